@@ -1,0 +1,26 @@
+FROM golang:1.26 AS build
+WORKDIR /src
+
+# Modules come first, so that a change to the code does not download them again.
+COPY go.mod go.sum ./
+RUN go mod download
+
+COPY . .
+RUN CGO_ENABLED=0 go build -trimpath -ldflags='-s -w' -o /out/ordersaga ./cmd/ordersaga \
+    && mkdir /out/data
+
+# This base adds root certificates, for providers and brokers behind TLS, and has no shell.
+FROM gcr.io/distroless/static-debian12:nonroot
+COPY --from=build /out/ordersaga /usr/local/bin/ordersaga
+# A new volume takes its owner from this folder, which lets the embedded stores write to it.
+COPY --from=build --chown=65532:65532 /out/data /data
+
+# Numeric, so that Kubernetes can tell that it is not root.
+USER 65532:65532
+
+# Beyond loopback the server starts only with ORDERSAGA_API_TOKEN and ORDERSAGA_ADMIN_TOKEN set.
+ENV ORDERSAGA_LISTEN=0.0.0.0:6080 ORDERSAGA_DATA=/data
+EXPOSE 6080
+
+ENTRYPOINT ["/usr/local/bin/ordersaga"]
+CMD ["serve"]
