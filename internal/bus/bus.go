@@ -1,0 +1,99 @@
+// Package bus owns the port through which services exchange records. Delivery is at least once,
+// and in order for the records of one key on one topic.
+package bus
+
+import (
+	"context"
+	"time"
+
+	"ordersaga/internal/domain/message"
+)
+
+// Header is one of a record's attributes.
+type Header struct {
+	Key   string `json:"key"`
+	Value []byte `json:"value"`
+}
+
+// Record is a message as bytes. Its topic never includes an adapter's prefix.
+type Record struct {
+	Topic   message.Topic `json:"topic"`
+	Key     []byte        `json:"key"`
+	Value   []byte        `json:"value"`
+	Headers []Header      `json:"headers"`
+	// Partition, Offset and Time tell one delivered record from another.
+	Partition int32     `json:"partition"`
+	Offset    int64     `json:"offset"`
+	Time      time.Time `json:"time"`
+	// Message is Value decoded, while the record is still in the process that published it.
+	// Subscribers share it, and must not change it.
+	Message *message.Message `json:"-"`
+}
+
+// The CloudEvents attribute that lets a reader skip a record without decoding it.
+const TypeHeader = "ce_type"
+
+// WireHeaders returns the headers that the record has outside the process: the CloudEvents
+// attributes of its message, or else its own.
+func (r *Record) WireHeaders() []Header {
+	m := r.Message
+	if m == nil {
+		return r.Headers
+	}
+	headers := []Header{
+		{TypeHeader, []byte(m.Type)},
+		{"ce_specversion", []byte("1.0")},
+		{"ce_id", []byte(m.ID())},
+		{"ce_source", []byte("/ordersaga/" + r.Topic.Publisher())},
+		{"ce_subject", r.Key},
+		{"ce_time", m.Time.AppendFormat(nil, time.RFC3339Nano)},
+		{"content-type", []byte("application/json")},
+	}
+	if m.Trace != "" {
+		headers = append(headers, Header{"traceparent", []byte(m.Trace)})
+	}
+	return headers
+}
+
+// Header returns the value of the first header with the key, or nil.
+func (r *Record) Header(key string) []byte {
+	for _, header := range r.Headers {
+		if header.Key == key {
+			return header.Value
+		}
+	}
+	return nil
+}
+
+// Rejection is a record that the bus will never take, such as one too large for its topic.
+type Rejection struct {
+	Record Record
+	Reason string
+}
+
+// Subscription is what one service reads. All instances of the service share the records.
+type Subscription struct {
+	Group  string
+	Topics []message.Topic
+}
+
+// Handler commits a batch. After an error the batch is delivered again, before any later record.
+type Handler func(ctx context.Context, records []Record) error
+
+// Bus carries records between services.
+type Bus interface {
+	// Publish returns once every record is safe or rejected. After an error any of them may have
+	// been delivered, and the caller publishes them all again.
+	Publish(ctx context.Context, records []Record) ([]Rejection, error)
+	// Subscribe feeds the handler, one batch at a time, from the group's oldest unhandled record
+	// until stop is called. It outlasts outages. Stop waits for the batch in hand.
+	Subscribe(subscription Subscription, handle Handler) (stop func(), err error)
+	// Lag counts the records that a subscription has yet to handle.
+	Lag(ctx context.Context, subscription Subscription) (int64, error)
+	// Barrier returns once the subscriptions, in whatever process, have handled all that was
+	// published before the call.
+	Barrier(ctx context.Context, subscriptions ...Subscription) error
+	// Ping reports whether records can be published now.
+	Ping(ctx context.Context) error
+	Close()
+}

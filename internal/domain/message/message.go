@@ -1,0 +1,85 @@
+// Package message owns the vocabulary that services share: facts, commands and their topics.
+package message
+
+import (
+	"strconv"
+	"time"
+
+	"ordersaga/internal/domain/purchase"
+)
+
+// Flow is how an order's steps are coordinated.
+type Flow string
+
+// The flows.
+const (
+	Choreography  Flow = "choreography"
+	Orchestration Flow = "orchestration"
+)
+
+// Step is one thing that an order needs done, named after the service that does it.
+type Step string
+
+// The steps.
+const (
+	Inventory Step = "inventory"
+	Payment   Step = "payment"
+	Shipping  Step = "shipping"
+)
+
+// Reason is why an order was cancelled.
+type Reason string
+
+// The reasons.
+const (
+	OutOfStock      Reason = "OUT_OF_STOCK"
+	UnknownProduct  Reason = "UNKNOWN_PRODUCT"
+	PaymentDeclined Reason = "PAYMENT_DECLINED"
+	ShippingRefused Reason = "SHIPPING_REFUSED"
+	Fraud           Reason = "FRAUD"
+	Requested       Reason = "REQUESTED"
+	Timeout         Reason = "TIMEOUT"
+)
+
+// Action is what the customer must do before a payment can go on, such as 3-D Secure.
+type Action struct {
+	Type         string `json:"type"`
+	ClientSecret string `json:"clientSecret,omitempty"`
+	RedirectURL  string `json:"redirectUrl,omitempty"`
+}
+
+// Fact is the part of a message that its publisher remembers.
+type Fact struct {
+	Type   Type      `json:"type"`
+	Time   time.Time `json:"time"`
+	Reason Reason    `json:"reason,omitempty"`
+	// Detail is for people: a provider's explanation or an operator's note.
+	Detail string `json:"detail,omitempty"`
+	// Step is set on the types that all steps share.
+	Step Step `json:"step,omitempty"`
+	// Settled is what a person says became of Step, on OrderResolved.
+	Settled Result  `json:"settled,omitempty"`
+	Action  *Action `json:"action,omitempty"`
+}
+
+// Message is a fact or a command about one order.
+type Message struct {
+	Fact
+	OrderID string `json:"orderId"`
+	// Seq counts the publisher's facts about this order from 1, so a reader can tell the newer of two.
+	Seq  int  `json:"seq"`
+	Flow Flow `json:"flow"`
+	// Attempt and RetryRefused belong to OrderRedriven. Only an operator's retry repeats a refused undo.
+	Attempt      int        `json:"attempt,omitempty"`
+	RetryRefused bool       `json:"retryRefused,omitempty"`
+	FulfilledAt  *time.Time `json:"fulfilledAt,omitempty"`
+	// Trace is the W3C traceparent of the work that published the message.
+	Trace string `json:"traceparent,omitempty"`
+	*purchase.Purchase
+}
+
+// ID is the same however often the message is published.
+func (m *Message) ID() string { return m.OrderID + "/" + string(m.Type) + "/" + strconv.Itoa(m.Seq) }
+
+// Foreign reports that another program wrote the message: ours always have a Seq.
+func (m *Message) Foreign() bool { return m.Seq == 0 }

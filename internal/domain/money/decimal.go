@@ -1,0 +1,108 @@
+// Package money owns exact amounts. No value in it is ever a float.
+package money
+
+import (
+	"errors"
+	"math/big"
+	"strconv"
+	"strings"
+)
+
+// maxScale is the most decimal places that leave a whole digit in an int64.
+const maxScale = 18
+
+// Errors of parsing and arithmetic, worded to follow the name of a field.
+var (
+	ErrSyntax     = errors.New("is not a decimal number")
+	ErrRange      = errors.New("is too large")
+	ErrTooPrecise = errors.New("has too many decimal places")
+)
+
+// Decimal is the exact number Units / 10^Scale. In JSON it is a number with Scale decimal places.
+type Decimal struct {
+	Units int64
+	Scale int
+}
+
+// Parse reads a number as JSON spells it. It also takes leading zeros, ".5" and "5.".
+func Parse(text string) (Decimal, error) {
+	exponent := 0
+	if at := strings.IndexAny(text, "eE"); at >= 0 {
+		parsed, err := strconv.ParseInt(text[at+1:], 10, 8)
+		if errors.Is(err, strconv.ErrSyntax) {
+			return Decimal{}, ErrSyntax
+		}
+		text, exponent = text[:at], int(parsed) // ParseInt clamps, and a clamped exponent fails below.
+	}
+	unsigned, negative := strings.CutPrefix(text, "-")
+	whole, fraction, _ := strings.Cut(unsigned, ".")
+	digits := whole + fraction
+	if digits == "" || strings.Trim(digits, "0123456789") != "" {
+		return Decimal{}, ErrSyntax
+	}
+	scale := len(fraction) - exponent
+	if scale < 0 {
+		digits, scale = digits+strings.Repeat("0", -scale), 0
+	}
+	// Trailing zeros are kept, since they tell a currency's digits, unless only they stand in the way.
+	digits = strings.TrimLeft(digits, "0")
+	if digits == "" {
+		return Decimal{Scale: min(scale, maxScale)}, nil
+	}
+	for scale > 0 && strings.HasSuffix(digits, "0") && (scale > maxScale || !fitsInt64(digits)) {
+		digits, scale = digits[:len(digits)-1], scale-1
+	}
+	units, err := strconv.ParseInt(digits, 10, 64)
+	switch {
+	case scale > maxScale, err != nil && len(digits)-scale < maxScale && scale > 0:
+		return Decimal{}, ErrTooPrecise
+	case err != nil:
+		return Decimal{}, ErrRange
+	case negative:
+		units = -units
+	}
+	return Decimal{Units: units, Scale: scale}, nil
+}
+
+func fitsInt64(digits string) bool {
+	const largest = "9223372036854775807"
+	return len(digits) < len(largest) || len(digits) == len(largest) && digits <= largest
+}
+
+// String spells the number with all of its decimal places.
+func (d Decimal) String() string { return withPoint(strconv.FormatInt(d.Units, 10), d.Scale) }
+
+func withPoint(integer string, scale int) string {
+	if scale <= 0 {
+		return integer
+	}
+	digits := strings.TrimPrefix(integer, "-")
+	sign := integer[:len(integer)-len(digits)]
+	if len(digits) <= scale {
+		digits = strings.Repeat("0", scale+1-len(digits)) + digits
+	}
+	return sign + digits[:len(digits)-scale] + "." + digits[len(digits)-scale:]
+}
+
+// Compare returns -1, 0 or 1 as d is less than, equal to or greater than other.
+func (d Decimal) Compare(other Decimal) int {
+	return shifted(big.NewInt(d.Units), other.Scale).Cmp(shifted(big.NewInt(other.Units), d.Scale))
+}
+
+// shifted returns n * 10^places.
+func shifted(n *big.Int, places int) *big.Int {
+	if places == 0 {
+		return n
+	}
+	power := new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(places)), nil)
+	return power.Mul(power, n)
+}
+
+// MarshalJSON writes a JSON number.
+func (d Decimal) MarshalJSON() ([]byte, error) { return []byte(d.String()), nil }
+
+// UnmarshalJSON reads a JSON number.
+func (d *Decimal) UnmarshalJSON(data []byte) (err error) {
+	*d, err = Parse(string(data))
+	return err
+}

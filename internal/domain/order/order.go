@@ -1,0 +1,182 @@
+// Package order owns an order's life as its shop sees it: status, cancellation, deadline and attention.
+package order
+
+import (
+	"time"
+
+	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/domain/saga"
+)
+
+// Status is an order's position in the shop's words.
+type Status string
+
+// The statuses.
+const (
+	PendingStock   Status = "PENDING_STOCK"
+	PendingPayment Status = "PENDING_PAYMENT"
+	Paid           Status = "PAID"
+	Fulfilled      Status = "FULFILLED"
+	Cancelling     Status = "CANCELLING"
+	Cancelled      Status = "CANCELLED"
+)
+
+// Statuses lists every status.
+func Statuses() []Status {
+	return []Status{PendingStock, PendingPayment, Paid, Fulfilled, Cancelling, Cancelled}
+}
+
+// Final reports that no work is under way. A final order reopens if it is cancelled, or its refund fails.
+func (s Status) Final() bool { return s == Fulfilled || s == Cancelled }
+
+var statusAt = map[saga.Position]Status{
+	{Step: message.Inventory}:                PendingStock,
+	{Step: message.Payment}:                  PendingPayment,
+	{Step: message.Shipping}:                 Paid,
+	{}:                                       Fulfilled,
+	{Step: message.Shipping, Undoing: true}:  Cancelling,
+	{Step: message.Payment, Undoing: true}:   Cancelling,
+	{Step: message.Inventory, Undoing: true}: Cancelling,
+	{Undoing: true}:                          Cancelled,
+}
+
+// Order is the order service's record of one order.
+type Order struct {
+	ID string
+	purchase.Purchase
+	Flow message.Flow
+	// Saga is nil in choreography.
+	Saga     *saga.Saga
+	Status   Status
+	Reason   message.Reason
+	Progress saga.Progress
+	Journal  message.Journal
+	// Attention says why the order needs a person, since FlaggedAt.
+	Attention  string
+	FlaggedAt  time.Time
+	FinishedAt time.Time
+	// TimedFrom is when the timeout starts to run. Overdue is set when it ran out during the undo.
+	TimedFrom time.Time
+	Overdue   bool
+	// Attempt counts redrives.
+	Attempt int
+}
+
+// Effect is what follows from a decision on an order.
+type Effect struct {
+	Changed  bool
+	Messages []message.Message
+}
+
+// Place accepts a purchase. The plan counts only in orchestration.
+func Place(id string, bought purchase.Purchase, flow message.Flow, plan saga.Plan, now time.Time) (*Order, Effect) {
+	bought.PlacedAt = now
+	o := &Order{ID: id, Purchase: bought, Flow: flow, TimedFrom: now}
+	if flow == message.Orchestration {
+		o.Saga = &saga.Saga{OrderID: id, Plan: plan}
+	}
+	return o, o.advance(now, message.Fact{Type: message.OrderPlaced})
+}
+
+// Reads lists the types that Receive acts on.
+func Reads() []message.Type {
+	var types []message.Type
+	for _, t := range message.Facts() {
+		if t.Topics()[0].Publisher() != message.Orders.Publisher() {
+			types = append(types, t)
+		}
+	}
+	return types
+}
+
+// Receive takes in another service's fact.
+func (o *Order) Receive(m *message.Message, now time.Time) Effect {
+	if m.Type == message.FraudDetected {
+		return o.Cancel(message.Fraud, m.Detail, now)
+	}
+	if !o.Progress.Record(m) {
+		return Effect{}
+	}
+	if o.Reason == "" {
+		o.Reason = m.Reason
+	}
+	return o.advance(now)
+}
+
+// Cancel turns the order back, unless that has been done or tried before.
+func (o *Order) Cancel(reason message.Reason, note string, now time.Time) Effect {
+	if o.Status == Cancelling || o.Status == Cancelled || o.Journal.Has(message.CancellationRequested) {
+		return Effect{}
+	}
+	o.Reason = reason
+	return o.advance(now, message.Fact{Type: message.CancellationRequested, Reason: reason, Detail: note})
+}
+
+// advance records the facts, derives everything else from them, and returns what is to be sent.
+func (o *Order) advance(now time.Time, facts ...message.Fact) Effect {
+	published := len(o.Journal)
+	for _, fact := range facts {
+		o.publish(fact, now)
+	}
+	position := o.position()
+	if status := statusAt[position]; status != o.Status {
+		o.enter(status, now)
+	}
+	o.flag(now)
+	messages := o.subject().Messages(o.Journal, published)
+	if o.Saga != nil {
+		messages = o.withCommand(messages, o.Saga.MoveTo(position, o.Reason), now)
+	}
+	return Effect{Changed: true, Messages: messages}
+}
+
+func (o *Order) enter(status Status, now time.Time) {
+	o.Status, o.Overdue, o.FinishedAt = status, false, time.Time{}
+	if status.Final() {
+		o.FinishedAt = now
+	}
+	switch {
+	case status == Cancelling:
+		o.TimedFrom = now
+	case status == Fulfilled && !o.Journal.Has(message.OrderFulfilled):
+		o.publish(message.Fact{Type: message.OrderFulfilled}, now)
+	case status == Cancelled && !o.Journal.Has(message.OrderCancelled):
+		o.publish(message.Fact{Type: message.OrderCancelled, Reason: o.Reason}, now)
+	}
+}
+
+func (o *Order) position() saga.Position {
+	return o.plan().Locate(&o.Progress, o.Journal.Has(message.CancellationRequested))
+}
+
+func (o *Order) plan() saga.Plan {
+	if o.Saga != nil {
+		return o.Saga.Plan
+	}
+	return saga.ReserveFirst()
+}
+
+func (o *Order) subject() message.Subject {
+	return message.Subject{OrderID: o.ID, Flow: o.Flow, Purchase: &o.Purchase}
+}
+
+func (o *Order) publish(fact message.Fact, now time.Time) {
+	fact.Time = now
+	o.Journal = append(o.Journal, fact)
+}
+
+func (o *Order) withCommand(messages []message.Message, command message.Type, now time.Time) []message.Message {
+	if command == "" {
+		return messages
+	}
+	return append(messages, o.subject().Message(message.Fact{Type: command, Time: now}, 1))
+}
+
+// PaymentAction returns what the customer must do before the payment can go on, or nil.
+func (o *Order) PaymentAction() *message.Action {
+	if notice := o.Progress.Payment.Notice; notice != nil && o.Status == PendingPayment {
+		return notice.Action
+	}
+	return nil
+}

@@ -1,0 +1,87 @@
+// Package participant owns the rules that inventory, payment and shipping share: do once, undo once,
+// whatever arrives twice, late or in the wrong order.
+package participant
+
+import (
+	"ordersaga/internal/domain/call"
+	"ordersaga/internal/domain/message"
+)
+
+// State is how far a step has got with an order.
+type State string
+
+// The states. A record that has none has not been stored.
+const (
+	Doing   State = "DOING"
+	Done    State = "DONE"
+	Refused State = "REFUSED"
+	// Skipped is the tombstone: the undo came first, so the action will never happen.
+	Skipped     State = "SKIPPED"
+	Undoing     State = "UNDOING"
+	Undone      State = "UNDONE"
+	UndoRefused State = "UNDO_REFUSED"
+)
+
+// Holds reports that the action has happened and is not known to be reversed.
+func (s State) Holds() bool { return s == Done || s == Undoing || s == UndoRefused }
+
+// Record is one step's part in one order. Keeping it for good is the guard against duplicates.
+type Record struct {
+	message.Subject
+	Marks
+	Journal message.Journal
+}
+
+// Marks is the part of a record that changes, other than its journal.
+type Marks struct {
+	State State
+	// UndoWanted is an undo that waits for the action's outcome.
+	UndoWanted bool
+	// Reference is the provider's name for the action.
+	Reference  string
+	Checkpoint string
+	// Round counts refused undos. Each makes the next one a new operation, with a new key.
+	Round int
+	// Attempt is the highest OrderRedriven answered.
+	Attempt int
+}
+
+// vocabulary is all that differs between the steps.
+type vocabulary struct {
+	do, undo                                    call.Operation
+	done, refused, skipped, undone, undoRefused message.Type
+	refusal                                     message.Reason
+}
+
+var vocabularies = map[message.Step]*vocabulary{
+	message.Inventory: {
+		do: call.Reserve, undo: call.Release, refusal: message.OutOfStock,
+		done: message.StockReserved, refused: message.StockRejected,
+		skipped: message.StockReleased, undone: message.StockReleased,
+	},
+	message.Payment: {
+		do: call.Charge, undo: call.Refund, refusal: message.PaymentDeclined,
+		done: message.PaymentApproved, refused: message.PaymentFailed,
+		skipped: message.PaymentCancelled, undone: message.PaymentRefunded, undoRefused: message.RefundFailed,
+	},
+	message.Shipping: {
+		do: call.Book, undo: call.Cancel, refusal: message.ShippingRefused,
+		done: message.ShipmentBooked, refused: message.ShipmentRefused,
+		skipped: message.ShipmentCancelled, undone: message.ShipmentCancelled, undoRefused: message.ShipmentCancelRefused,
+	},
+}
+
+// Request returns the call that the record waits on, or the zero Request.
+func (r *Record) Request(step message.Step) call.Request {
+	if r.State != Doing && r.State != Undoing {
+		return call.Request{}
+	}
+	request := call.Request{OrderID: r.OrderID, Purchase: r.Purchase, Checkpoint: r.Checkpoint}
+	if r.State == Doing {
+		request.Operation, request.Abandon = vocabularies[step].do, r.UndoWanted && r.Checkpoint != ""
+	} else {
+		request.Operation, request.Reference = vocabularies[step].undo, r.Reference
+	}
+	request.Key = call.Key(r.OrderID, request.Operation, r.Round)
+	return request
+}

@@ -1,0 +1,63 @@
+package saga
+
+import "ordersaga/internal/domain/message"
+
+// Progress is the latest word from each step of one order.
+type Progress struct {
+	Inventory Standing `json:"inventory"`
+	Payment   Standing `json:"payment"`
+	Shipping  Standing `json:"shipping"`
+}
+
+// Standing is the latest word from one step.
+type Standing struct {
+	Result message.Result `json:"result,omitempty"`
+	Seq    int            `json:"seq,omitempty"`
+	Detail string         `json:"detail,omitempty"`
+	// Notice is a StepWaiting or StepStalled that is newer than the result.
+	Notice    *message.Fact `json:"notice,omitempty"`
+	NoticeSeq int           `json:"noticeSeq,omitempty"`
+	// Accepted is set once a person has agreed to live with a refused undo.
+	Accepted bool `json:"accepted,omitempty"`
+}
+
+// Of returns the standing of a step.
+func (p *Progress) Of(step message.Step) *Standing {
+	switch step {
+	case message.Inventory:
+		return &p.Inventory
+	case message.Payment:
+		return &p.Payment
+	default:
+		return &p.Shipping
+	}
+}
+
+// Record takes in a step's fact, and reports whether it was news.
+func (p *Progress) Record(m *message.Message) bool {
+	kind := m.Kind()
+	standing := p.Of(kind.Step)
+	switch {
+	case m.Seq <= standing.Seq:
+		return false
+	case kind.Result != "":
+		standing.Result, standing.Seq, standing.Detail, standing.Accepted = kind.Result, m.Seq, m.Detail, false
+		if standing.NoticeSeq < m.Seq {
+			standing.Notice, standing.NoticeSeq = nil, 0
+		}
+	case m.Seq <= standing.NoticeSeq:
+		return false
+	default:
+		standing.Notice, standing.NoticeSeq = new(m.Fact), m.Seq
+	}
+	return true
+}
+
+// Clear reports that the step holds nothing for the order, and never will.
+func (s *Standing) Clear() bool { return s.Result == message.Refused || s.Result == message.Undone }
+
+// Stalled reports that the step's provider has long given no clear answer.
+func (s *Standing) Stalled() bool { return s.Notice != nil && s.Notice.Type == message.StepStalled }
+
+// Blocked reports a refused undo that still waits for a person.
+func (s *Standing) Blocked() bool { return s.Result == message.UndoRefused && !s.Accepted }

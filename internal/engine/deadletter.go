@@ -1,0 +1,134 @@
+package engine
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"ordersaga/internal/bus"
+	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/store"
+)
+
+const (
+	maxReasonBytes = 1000
+	dlqHeaders     = "x-dlq-"
+)
+
+// DeadLetter is a record that a service could not use.
+type DeadLetter struct {
+	// ID is the service's name, a dash, and a hash of the record and its place.
+	ID     string
+	Topic  message.Topic
+	Reason string
+	Record bus.Record
+	// ParkedAt is cleared when an operator has dealt with it. The row stays, without its record,
+	// so that a redelivery does not park it again.
+	ParkedAt time.Time
+}
+
+// DeadLetters is in every service's schema.
+var DeadLetters = store.NewTable("dead_letters",
+	store.Text("id", func(d *DeadLetter) *string { return &d.ID }),
+	store.Text("topic", func(d *DeadLetter) *message.Topic { return &d.Topic }).Fixed(),
+	store.Text("reason", func(d *DeadLetter) *string { return &d.Reason }).Fixed(),
+	store.JSON("record", func(d *DeadLetter) *bus.Record { return &d.Record }),
+	store.Time("parked_at", func(d *DeadLetter) *time.Time { return &d.ParkedAt }),
+)
+
+// DeadLettersWaiting holds those that no operator has dealt with, oldest first.
+var DeadLettersWaiting = DeadLetters.Index("parked_at")
+
+// park stores a dead letter, and sends its copy to the topic's dead-letter topic.
+func (e *Engine) park(source *bus.Record, reason string) *Task {
+	record := *source
+	record.Headers = withoutHeaders(source.WireHeaders(), dlqHeaders)
+	record.Message = nil
+	hash := sha256.Sum256(fmt.Appendf(nil, "%s %d %d %d %q %s", record.Topic, record.Partition, record.Offset, record.Time.UnixMilli(), record.Key, record.Value))
+	id := fmt.Sprintf("%s-%x", e.Name(), hash[:8])
+	reason = purchase.Clean(reason, maxReasonBytes)
+	return &Task{
+		name: "park a record",
+		Need: func(b *Batch) { DeadLetters.Need(b.Rows, id) },
+		Decide: func(b *Batch) {
+			if DeadLetters.Get(b.Rows, id) != nil {
+				return
+			}
+			DeadLetters.Put(b.Rows, &DeadLetter{ID: id, Topic: record.Topic, Reason: reason, Record: record, ParkedAt: b.Now})
+			if record.Topic != "" {
+				b.publishRaw(deadCopy(record, reason))
+			}
+			b.AfterCommit(func() {
+				e.Log.Warn("a record was parked as a dead letter", "id", id, "topic", record.Topic,
+					"orderId", purchase.Clean(string(record.Key), purchase.MaxTextBytes), "reason", reason)
+			})
+		},
+	}
+}
+
+func deadCopy(record bus.Record, reason string) bus.Record {
+	header := func(name, value string) bus.Header { return bus.Header{Key: dlqHeaders + name, Value: []byte(value)} }
+	return bus.Record{Topic: record.Topic.DeadLetters(), Key: record.Key, Value: record.Value, Headers: append(slices.Clone(record.Headers),
+		header("reason", reason),
+		header("source-topic", string(record.Topic)),
+		header("source-partition", strconv.Itoa(int(record.Partition))),
+		header("source-offset", strconv.FormatInt(record.Offset, 10)),
+		header("original-timestamp", record.Time.UTC().Format(time.RFC3339Nano)),
+	)}
+}
+
+func withoutHeaders(headers []bus.Header, prefix string) []bus.Header {
+	return slices.DeleteFunc(slices.Clone(headers), func(h bus.Header) bool { return strings.HasPrefix(h.Key, prefix) })
+}
+
+// Replay sends waiting dead letters to their topics again, with the corrected value if that is not
+// nil. It returns the ids of those that were waiting.
+func (e *Engine) Replay(ctx context.Context, ids []string, corrected []byte) ([]string, error) {
+	return e.clear(ctx, "replay dead letters", ids, func(b *Batch, record bus.Record) {
+		if corrected != nil {
+			record.Value, record.Headers = corrected, withoutHeaders(record.Headers, "ce_") // They described the old value.
+		}
+		b.publishRaw(record)
+	})
+}
+
+// Discard drops waiting dead letters. It returns the ids of those that were waiting.
+func (e *Engine) Discard(ctx context.Context, ids []string) ([]string, error) {
+	return e.clear(ctx, "discard dead letters", ids, func(*Batch, bus.Record) {})
+}
+
+func (e *Engine) clear(ctx context.Context, name string, ids []string, then func(*Batch, bus.Record)) ([]string, error) {
+	var cleared []string
+	err := e.Do(ctx, name, &Task{
+		Need: func(b *Batch) {
+			for _, id := range ids {
+				DeadLetters.Need(b.Rows, id)
+			}
+		},
+		Decide: func(b *Batch) {
+			cleared = nil
+			for _, id := range ids {
+				if letter := DeadLetters.Get(b.Rows, id); letter != nil && !letter.ParkedAt.IsZero() {
+					then(b, letter.Record)
+					letter.Record, letter.ParkedAt = bus.Record{}, time.Time{}
+					DeadLetters.Put(b.Rows, letter)
+					cleared = append(cleared, id)
+				}
+			}
+		},
+	})
+	if err != nil {
+		return nil, err
+	}
+	return cleared, nil
+}
+
+// CountDeadLetters counts those that wait.
+func (e *Engine) CountDeadLetters(ctx context.Context) (int, error) {
+	return DeadLetters.Count(ctx, e.Reader(), store.Query{Index: DeadLettersWaiting, Omit: "record"})
+}

@@ -1,0 +1,95 @@
+// Package engine owns every transaction, acknowledgement and retry. A service gives it tables and
+// pure decisions; it gives back batches, an outbox, durable calls and dead letters.
+//
+// Step, Receive, Relay and the methods of Runner each do one piece of work and return. Start drives
+// them with goroutines; a simulator may drive them instead.
+package engine
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"ordersaga/internal/bus"
+	"ordersaga/internal/domain/call"
+	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/store"
+)
+
+// DefaultMaxBatch is past the size at which a commit's cost per message stops mattering, and
+// still takes only tens of milliseconds.
+const DefaultMaxBatch = 1000
+
+// Config is all that an engine takes from outside.
+type Config struct {
+	Schema     store.Schema
+	Store      store.Store
+	Bus        bus.Bus
+	Now        func() time.Time
+	Log        *slog.Logger
+	Currencies purchase.Currencies
+	// Observer may be nil.
+	Observer Observer
+	// MaxBatch is DefaultMaxBatch if zero.
+	MaxBatch int
+	// Alone promises that no other process runs the service, so calls left by a dead one resume at once.
+	Alone bool
+}
+
+// Observer is told of work, for metrics and traces. A trace is a W3C traceparent.
+type Observer interface {
+	// Trace returns the trace that a request's context carries, or "".
+	Trace(ctx context.Context) string
+	// Task begins a span that ends when its task is committed, and returns the trace that goes on from it.
+	Task(parent, service, name string) (trace string, end func())
+	// Call surrounds a call to a provider. The parent is "" if there is no trace.
+	Call(ctx context.Context, parent, service string, request call.Request) (context.Context, func(call.Outcome))
+}
+
+// Engine runs one service.
+type Engine struct {
+	Config
+	reading reading
+	runner  Runner
+	chores  []chore
+	// queue is set by Start. Until then Do commits on the caller's goroutine.
+	queue     atomic.Pointer[queue]
+	relayBell bell
+	health    health
+}
+
+// NewSchema adds the engine's own tables to a service's.
+func NewSchema(service string, tables ...*store.Spec) store.Schema {
+	return store.Schema{Service: service, Tables: slices.Concat(tables, []*store.Spec{DeadLetters.Spec, store.Outbox.Spec})}
+}
+
+// New returns an engine that does nothing until it is driven.
+func New(config Config) *Engine {
+	config.MaxBatch = cmp.Or(config.MaxBatch, DefaultMaxBatch)
+	config.Log = config.Log.With("service", config.Schema.Service)
+	return &Engine{Config: config, relayBell: newBell()}
+}
+
+// Name is the service's name.
+func (e *Engine) Name() string { return e.Schema.Service }
+
+// Reader reads what is committed now.
+func (e *Engine) Reader() store.Reader { return store.Latest(e.Store) }
+
+// Clock tells the time as stores keep it: in UTC, to the microsecond.
+func Clock() time.Time { return time.Now().UTC().Truncate(time.Microsecond) }
+
+// bell wakes one goroutine. Rings that it has not yet heard count as one.
+type bell chan struct{}
+
+func newBell() bell { return make(bell, 1) }
+
+func (b bell) ring() {
+	select {
+	case b <- struct{}{}:
+	default:
+	}
+}

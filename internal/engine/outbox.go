@@ -1,0 +1,109 @@
+package engine
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/segmentio/encoding/json"
+
+	"ordersaga/internal/bus"
+	"ordersaga/internal/domain/message"
+	"ordersaga/internal/store"
+	"ordersaga/internal/wire"
+)
+
+// parcelBytes is the size at which a commit's messages go on in another row. With relayParcels it
+// bounds the memory of a relay.
+const parcelBytes = 128 << 10
+
+// rawLine is a line of a parcel that holds a record as it is: a dead letter's copy or its replay.
+// Every other line is a message.
+type rawLine struct {
+	Record bus.Record `json:"record"`
+}
+
+const rawPrefix = `{"record":`
+
+// packer gathers the lines that a batch publishes.
+type packer struct {
+	full     []store.Parcel
+	payload  []byte
+	messages int
+	err      error
+}
+
+// Publish puts messages in the outbox, to leave in order once the batch is durable.
+func (b *Batch) Publish(messages ...message.Message) {
+	for i := range messages {
+		messages[i].Trace = b.trace
+		b.outbox.add(wire.AppendMessage(b.outbox.payload, &messages[i]))
+	}
+}
+
+func (b *Batch) publishRaw(record bus.Record) {
+	b.outbox.add(json.Append(b.outbox.payload, rawLine{Record: record}, 0))
+}
+
+func (p *packer) add(extended []byte, err error) {
+	p.payload, p.err = append(extended, '\n'), errors.Join(p.err, err)
+	if p.messages++; len(p.payload) >= parcelBytes {
+		p.seal()
+	}
+}
+
+func (p *packer) seal() {
+	if p.messages > 0 {
+		p.full = append(p.full, store.Parcel{Messages: p.messages, Payload: string(p.payload)})
+		p.payload, p.messages = p.payload[:0], 0
+	}
+}
+
+func (p *packer) empty() bool { return len(p.full) == 0 && p.messages == 0 }
+
+func (p *packer) parcels(now time.Time) ([]store.Row, error) {
+	if p.err != nil {
+		return nil, fmt.Errorf("%w: encoding a message: %w", store.ErrBadData, p.err)
+	}
+	p.seal()
+	rows := make([]store.Row, len(p.full))
+	for i, parcel := range p.full {
+		parcel.CreatedAt = now
+		var err error
+		if rows[i], err = store.Outbox.Encode(&parcel); err != nil {
+			return nil, err
+		}
+	}
+	return rows, nil
+}
+
+// unpack returns the parcels' records, and apart from them any line that has been damaged.
+func unpack(parcels []*store.Parcel) (records []bus.Record, damaged []bus.Rejection) {
+	for _, parcel := range parcels {
+		var number int32
+		for line := range bytes.Lines([]byte(parcel.Payload)) {
+			record, err := unpackLine(bytes.TrimSuffix(line, []byte("\n")))
+			record.Partition, record.Offset, record.Time = number, parcel.ID, parcel.CreatedAt
+			if number++; err != nil {
+				damaged = append(damaged, bus.Rejection{Record: record, Reason: "the outbox row is damaged: " + err.Error()})
+			} else {
+				records = append(records, record)
+			}
+		}
+	}
+	return records, damaged
+}
+
+func unpackLine(line []byte) (bus.Record, error) {
+	if bytes.HasPrefix(line, []byte(rawPrefix)) {
+		var raw rawLine
+		err := json.Unmarshal(line, &raw)
+		return raw.Record, err
+	}
+	m := new(message.Message)
+	if _, err := json.Parse(line, m, json.ZeroCopy); err != nil {
+		return bus.Record{Value: line}, err
+	}
+	return bus.Record{Topic: m.Kind().Topic, Key: []byte(m.OrderID), Value: line, Message: m}, nil
+}

@@ -1,0 +1,100 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+)
+
+// queueSize bounds the requests that wait for a commit. A few full batches is as long as a caller
+// should wait before being told to come back.
+const queueSize = 4 * DefaultMaxBatch
+
+// What a request may end in, other than an outage.
+var (
+	// ErrOverloaded means that the request was not taken, and may be sent again soon.
+	ErrOverloaded = errors.New("too much work is waiting")
+	// ErrPoison means that the request ran into a bug or a damaged row, and would again.
+	ErrPoison = errors.New("the request cannot be processed")
+)
+
+var errStopped = errors.New("the service is stopping")
+
+// queue gathers the tasks of many goroutines into shared commits.
+type queue struct {
+	waiting chan submission
+	stopped chan struct{}
+}
+
+type submission struct {
+	tasks []*Task
+	done  chan error
+}
+
+// Do commits the tasks of a request, along with whatever else is waiting. After any error but
+// ErrOverloaded they may have been committed all the same.
+func (e *Engine) Do(ctx context.Context, name string, tasks ...*Task) error {
+	if q := e.queue.Load(); q != nil && len(q.waiting) == queueSize {
+		return ErrOverloaded
+	}
+	trace := ""
+	if e.Observer != nil {
+		trace = e.Observer.Trace(ctx)
+	}
+	for _, task := range tasks {
+		task.name, task.trace = name, trace
+	}
+	if err := e.submit(ctx, tasks); err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	for _, task := range tasks {
+		if task.err != nil {
+			return task.err
+		}
+	}
+	return nil
+}
+
+func (e *Engine) submit(ctx context.Context, tasks []*Task) error {
+	q := e.queue.Load()
+	if q == nil || len(tasks) == 0 {
+		return e.Step(ctx, tasks)
+	}
+	s := submission{tasks: tasks, done: make(chan error, 1)}
+	for waiting := q.waiting; ; {
+		select {
+		case waiting <- s:
+			waiting = nil
+		case err := <-s.done:
+			return err
+		case <-q.stopped:
+			return errStopped
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+// serve commits whatever is waiting, without lingering: a batch grows while the last one commits.
+func (e *Engine) serve(ctx context.Context, q *queue) {
+	defer close(q.stopped)
+	for {
+		var taken []submission
+		select {
+		case s := <-q.waiting:
+			taken = append(taken, s)
+		case <-ctx.Done():
+			return
+		}
+		tasks := append([]*Task(nil), taken[0].tasks...)
+		for len(tasks) < e.MaxBatch && len(q.waiting) > 0 {
+			s := <-q.waiting
+			taken, tasks = append(taken, s), append(tasks, s.tasks...)
+		}
+		err := e.Step(ctx, tasks)
+		e.report(ctx, "database", err)
+		for _, s := range taken {
+			s.done <- err
+		}
+	}
+}

@@ -1,0 +1,108 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"ordersaga/internal/bus"
+	"ordersaga/internal/domain/message"
+	"ordersaga/internal/store"
+)
+
+const (
+	// relayParcels is enough that a relay keeps up when every commit holds a single message.
+	relayParcels = 256
+	// barrierPoll is how often a barrier looks at an outbox, which another process may be relaying.
+	barrierPoll = 5 * time.Millisecond
+)
+
+// Relay publishes the oldest rows of the outbox, and deletes them once the bus has them all.
+// It reports whether more may be waiting.
+func (e *Engine) Relay(ctx context.Context) (more bool, err error) {
+	err = e.Store.Relay(ctx, relayParcels, func(rows []store.Row) error {
+		more = len(rows) == relayParcels
+		parcels, err := store.Outbox.Decode(rows)
+		if err != nil {
+			return err
+		}
+		records, damaged := unpack(parcels)
+		rejected, err := e.Bus.Publish(ctx, records)
+		if err != nil {
+			return fmt.Errorf("publishing: %w", err)
+		}
+		return e.submit(ctx, e.parkRejected(append(damaged, rejected...)))
+	})
+	return more, err
+}
+
+func (e *Engine) parkRejected(rejected []bus.Rejection) []*Task {
+	var tasks []*Task
+	for _, rejection := range rejected {
+		if topic := rejection.Record.Topic; strings.HasSuffix(string(topic), string(message.Topic("").DeadLetters())) {
+			e.Log.Warn("a dead letter is in the database only", "topic", topic, "reason", rejection.Reason)
+		} else {
+			tasks = append(tasks, e.park(&rejection.Record, rejection.Reason))
+		}
+	}
+	return tasks
+}
+
+// Backlog is what waits in an outbox.
+type Backlog struct {
+	Messages int
+	// Oldest is the zero time if nothing waits.
+	Oldest time.Time
+}
+
+// Backlog measures the outbox.
+func (e *Engine) Backlog(ctx context.Context) (backlog Backlog, err error) {
+	for parcel, err := range store.Outbox.All(ctx, e.Reader(), store.Query{Omit: "payload"}) {
+		if err != nil {
+			return Backlog{}, err
+		}
+		if backlog.Messages == 0 {
+			backlog.Oldest = parcel.CreatedAt
+		}
+		backlog.Messages += parcel.Messages
+	}
+	return backlog, nil
+}
+
+// outboxEnd returns the id at one end of the outbox, or 0 if it is empty.
+func (e *Engine) outboxEnd(ctx context.Context, newest bool) (int64, error) {
+	rows, err := e.Reader().Scan(ctx, store.Outbox.Spec, store.Query{Descending: newest, Limit: 1, Omit: "payload"})
+	if err != nil || len(rows) == 0 {
+		return 0, err
+	}
+	return rows[0][0].Int, nil
+}
+
+// Flushed returns once the bus has all that the service committed before the call.
+func (e *Engine) Flushed(ctx context.Context) error {
+	last, err := e.outboxEnd(ctx, true)
+	for oldest := last; err == nil && oldest != 0 && oldest <= last; {
+		if err = sleep(ctx, barrierPoll); err == nil {
+			oldest, err = e.outboxEnd(ctx, false)
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("waiting for the outbox of %s: %w", e.Name(), err)
+	}
+	return nil
+}
+
+// Barrier returns once the readers have handled all that the writers committed before the call.
+func Barrier(ctx context.Context, writers, readers []*Engine) error {
+	for _, writer := range writers {
+		if err := writer.Flushed(ctx); err != nil {
+			return err
+		}
+	}
+	subscriptions := make([]bus.Subscription, len(readers))
+	for i, reader := range readers {
+		subscriptions[i] = reader.Subscription()
+	}
+	return readers[0].Bus.Barrier(ctx, subscriptions...)
+}

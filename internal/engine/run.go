@@ -1,0 +1,144 @@
+package engine
+
+import (
+	"context"
+	"sync"
+	"time"
+)
+
+const (
+	// pollEvery finds work that no bell announced: what another instance left when it died.
+	pollEvery = time.Second
+	// An outage is tried again quickly at first, and then often enough to end soon after it does.
+	firstRetry, longestRetry = 25 * time.Millisecond, time.Second
+)
+
+type chore struct {
+	name  string
+	every time.Duration
+	run   func(context.Context) error
+}
+
+// Every has Work call run again and again, with a pause between.
+func (e *Engine) Every(pause time.Duration, name string, run func(context.Context) error) {
+	e.chores = append(e.chores, chore{name: name, every: pause, run: run})
+}
+
+// Running is an engine with goroutines behind it.
+type Running struct {
+	engine *Engine
+	ctx    context.Context //nolint:containedctx // It is the life of the goroutines, not of a request.
+	cancel context.CancelFunc
+	group  sync.WaitGroup
+	// unsubscribe is nil unless the service is at work.
+	unsubscribe func()
+}
+
+// Start lets requests share commits. By itself it neither publishes, consumes nor calls.
+func (e *Engine) Start(ctx context.Context) *Running {
+	r := &Running{engine: e}
+	r.ctx, r.cancel = context.WithCancel(context.WithoutCancel(ctx))
+	if e.runner != nil {
+		e.runner.shared().idle.Store(true)
+	}
+	q := &queue{waiting: make(chan submission, queueSize), stopped: make(chan struct{})}
+	e.queue.Store(q)
+	r.group.Go(func() { e.serve(r.ctx, q) })
+	return r
+}
+
+// Work makes the process an instance of the service: it consumes, calls and does the chores.
+func (r *Running) Work() (err error) {
+	e := r.engine
+	if e.runner != nil {
+		e.runner.shared().idle.Store(false)
+		e.runJobs(r.ctx, &r.group)
+	}
+	for _, c := range e.chores {
+		r.group.Go(func() {
+			for ok := true; ok; ok = sleep(r.ctx, c.every) == nil {
+				e.report(r.ctx, c.name, c.run(r.ctx))
+			}
+		})
+	}
+	r.unsubscribe, err = e.Bus.Subscribe(e.Subscription(), e.Receive)
+	return err
+}
+
+// Publish starts the relay. On a bus inside the process, everything must be at Work first.
+func (r *Running) Publish() {
+	e := r.engine
+	r.group.Go(func() {
+		for r.ctx.Err() == nil {
+			more := false
+			e.persist(r.ctx, "relay", func() (err error) {
+				more, err = e.Relay(r.ctx)
+				return err
+			})
+			if !more {
+				await(r.ctx, e.relayBell, pollEvery)
+			}
+		}
+	})
+}
+
+// Unsubscribe finishes the batch in hand, and takes no more from the bus.
+func (r *Running) Unsubscribe() {
+	if r.unsubscribe != nil {
+		r.unsubscribe()
+		r.unsubscribe = nil
+	}
+}
+
+// Idle reports that no call is in flight and nothing waits to be published.
+func (r *Running) Idle(ctx context.Context) bool {
+	if runner := r.engine.runner; runner != nil && runner.shared().unrecorded.Load() > 0 {
+		return false
+	}
+	oldest, err := r.engine.outboxEnd(ctx, false)
+	return err == nil && oldest == 0
+}
+
+// Stop ends the goroutines. What they leave undone is durable, and the next start resumes it.
+func (r *Running) Stop() {
+	r.cancel()
+	r.group.Wait()
+	r.Unsubscribe()
+}
+
+// persist repeats a step through an outage. No number of failures makes it give up.
+func (e *Engine) persist(ctx context.Context, part string, step func() error) {
+	for pause := firstRetry; ; pause = min(2*pause, longestRetry) {
+		err := step()
+		e.report(ctx, part, err)
+		if err == nil || sleep(ctx, pause) != nil {
+			return
+		}
+	}
+}
+
+func sleep(ctx context.Context, pause time.Duration) error {
+	await(ctx, nil, pause)
+	return ctx.Err()
+}
+
+// await returns at the bell, after the pause or when the context ends.
+func await(ctx context.Context, b bell, pause time.Duration) {
+	timer := time.NewTimer(pause)
+	defer timer.Stop()
+	select {
+	case <-b:
+	case <-timer.C:
+	case <-ctx.Done():
+	}
+}
+
+// receive reports false once the context has ended.
+func receive[T any](ctx context.Context, from <-chan T) (value T, open bool) {
+	select {
+	case value = <-from:
+		return value, ctx.Err() == nil
+	case <-ctx.Done():
+		return value, false
+	}
+}

@@ -1,0 +1,96 @@
+package store
+
+import (
+	"time"
+
+	"github.com/segmentio/encoding/json"
+)
+
+// Field ties a column to a part of the row type R.
+type Field[R any] struct {
+	column Column
+	get    func(*R) (Value, error)
+	set    func(*R, Value) error
+}
+
+// Fixed marks a column that never changes after the insert.
+func (f Field[R]) Fixed() Field[R] { f.column.Fixed = true; return f }
+
+// Optional stores the zero value as NULL.
+func (f Field[R]) Optional() Field[R] { f.column.Optional = true; return f }
+
+// NonNegative has the database refuse a value below zero.
+func (f Field[R]) NonNegative() Field[R] { f.column.NonNegative = true; return f }
+
+// AddedBy names the migration that adds the column to an existing table.
+func (f Field[R]) AddedBy(migration int) Field[R] { f.column.Migration = migration; return f }
+
+func plain[R any](column Column, get func(*R) Value, set func(*R, Value)) Field[R] {
+	return Field[R]{
+		column: column,
+		get:    func(r *R) (Value, error) { return get(r), nil },
+		set:    func(r *R, v Value) error { set(r, v); return nil },
+	}
+}
+
+// Text is a column of text.
+func Text[R any, T ~string](name string, at func(*R) *T) Field[R] {
+	return plain(Column{Name: name, Kind: KindText},
+		func(r *R) Value { return Value{Text: string(*at(r))} },
+		func(r *R, v Value) { *at(r) = T(v.Text) })
+}
+
+// Int is a column of integers.
+func Int[R any, T ~int | ~int32 | ~int64](name string, at func(*R) *T) Field[R] {
+	return plain(Column{Name: name, Kind: KindInt},
+		func(r *R) Value { return Value{Int: int64(*at(r))} },
+		func(r *R, v Value) { *at(r) = T(v.Int) })
+}
+
+// Flag is a column of 0 or 1.
+func Flag[R any](name string, at func(*R) *bool) Field[R] {
+	return plain(Column{Name: name, Kind: KindInt},
+		func(r *R) Value {
+			if *at(r) {
+				return Value{Int: 1}
+			}
+			return Value{}
+		},
+		func(r *R, v Value) { *at(r) = v.Int != 0 })
+}
+
+// Time is a column of instants, to the microsecond. The zero time is NULL.
+func Time[R any](name string, at func(*R) *time.Time) Field[R] {
+	return plain(Column{Name: name, Kind: KindTime, Optional: true},
+		func(r *R) Value {
+			if at(r).IsZero() {
+				return Value{}
+			}
+			return Value{Int: at(r).UnixMicro()}
+		},
+		func(r *R, v Value) {
+			if v.Int != 0 {
+				*at(r) = time.UnixMicro(v.Int).UTC()
+			}
+		})
+}
+
+// JSON is a column of text that holds a value which is never searched.
+func JSON[R, T any](name string, at func(*R) *T) Field[R] {
+	return Field[R]{
+		column: Column{Name: name, Kind: KindText},
+		get: func(r *R) (Value, error) {
+			var buffer [512]byte
+			data, err := json.Append(buffer[:0], at(r), json.SortMapKeys)
+			return Value{Text: string(data)}, err
+		},
+		set: func(r *R, v Value) error {
+			if v.Text == "" {
+				return nil
+			}
+			// The bytes are a private copy, so decoded strings may point into them.
+			_, err := json.Parse([]byte(v.Text), at(r), json.ZeroCopy)
+			return err
+		},
+	}
+}

@@ -1,0 +1,158 @@
+// Package memory is the store that forgets: for trying things out, tests and simulation.
+package memory
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	"ordersaga/internal/store"
+)
+
+// Store keeps each table in copy-on-write trees, so a snapshot or a rollback costs almost nothing.
+type Store struct {
+	writer, relay sync.Mutex
+	serial        int64 // guarded by writer
+
+	mu        sync.Mutex
+	committed snapshot
+}
+
+// snapshot is never changed once it is committed.
+type snapshot map[*store.Spec]*table
+
+// New returns an empty store.
+func New(schema store.Schema) *Store {
+	tables := snapshot{}
+	for _, spec := range schema.Tables {
+		tables[spec] = newTable(spec)
+	}
+	return &Store{committed: tables}
+}
+
+func (s *Store) current() snapshot {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.committed
+}
+
+// View implements store.Store.
+func (s *Store) View(_ context.Context, work func(store.Reader) error) error {
+	return work(s.current())
+}
+
+// Update implements store.Store. Writers take turns.
+func (s *Store) Update(_ context.Context, work func(store.Tx) error) error {
+	return s.update(func(t *tx) error { return work(t) })
+}
+
+func (s *Store) update(work func(*tx) error) error {
+	s.writer.Lock()
+	defer s.writer.Unlock()
+	t := &tx{store: s, tables: maps.Clone(s.current())}
+	if err := work(t); err != nil {
+		return err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.committed = t.tables
+	return nil
+}
+
+// Relay implements store.Store.
+func (s *Store) Relay(_ context.Context, limit int, publish func([]store.Row) error) error {
+	s.relay.Lock()
+	defer s.relay.Unlock()
+	rows := s.current()[store.Outbox.Spec].scan(store.Query{Limit: limit})
+	if len(rows) == 0 {
+		return nil
+	}
+	if err := publish(rows); err != nil {
+		return err
+	}
+	return s.update(func(t *tx) error {
+		outbox := t.writable(store.Outbox.Spec)
+		for _, row := range rows {
+			outbox.remove(row)
+		}
+		return nil
+	})
+}
+
+// Close implements store.Store.
+func (s *Store) Close() error { return nil }
+
+func (s snapshot) Get(_ context.Context, spec *store.Spec, keys []string) ([]store.Row, error) {
+	var rows []store.Row
+	for _, key := range keys {
+		if row, found := s[spec].find(store.Row{{Text: key}}); found {
+			rows = append(rows, row)
+		}
+	}
+	return rows, nil
+}
+
+func (s snapshot) Scan(_ context.Context, spec *store.Spec, query store.Query) ([]store.Row, error) {
+	return s[spec].scan(query), nil
+}
+
+type tx struct {
+	store  *Store
+	tables snapshot
+}
+
+func (t *tx) writable(spec *store.Spec) *table {
+	t.tables[spec] = t.tables[spec].clone()
+	return t.tables[spec]
+}
+
+func (t *tx) Lock(ctx context.Context, spec *store.Spec, keys []string) ([]store.Row, error) {
+	return t.tables.Get(ctx, spec, keys)
+}
+
+func (t *tx) Write(_ context.Context, changes []store.Change) error {
+	for _, change := range changes {
+		if err := t.apply(change); err != nil {
+			return fmt.Errorf("writing %s: %w", change.Table.Name, err)
+		}
+	}
+	return nil
+}
+
+func (t *tx) apply(change store.Change) error {
+	target, columns := t.writable(change.Table), change.Table.Columns
+	for i, row := range slices.Concat(change.Inserts, change.Appends) {
+		row = slices.Clone(row)
+		if columns[0].Kind == store.KindSerial {
+			t.store.serial++
+			row[0].Int = t.store.serial
+		}
+		if _, taken := target.find(row); taken && i < len(change.Inserts) {
+			return store.ErrConflict
+		} else if taken {
+			continue
+		}
+		if err := target.add(row); err != nil {
+			return err
+		}
+	}
+	for _, row := range change.Updates {
+		old, found := target.find(row)
+		if !found {
+			continue
+		}
+		row = slices.Clone(row)
+		for i, column := range columns {
+			if column.Fixed {
+				row[i] = old[i]
+			}
+		}
+		target.remove(old)
+		if err := target.add(row); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,140 @@
+package memory
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/google/btree"
+
+	"ordersaga/internal/store"
+)
+
+// degree is small, since every commit copies the nodes that it touches.
+const degree = 8
+
+// table is a tree for the key, then one for each index.
+type table struct {
+	spec  *store.Spec
+	trees []tree
+}
+
+type tree struct {
+	order []int
+	rows  *btree.BTreeG[store.Row]
+}
+
+func compare(a, b store.Value) int {
+	return cmp.Or(cmp.Compare(a.Int, b.Int), strings.Compare(a.Text, b.Text))
+}
+
+func (t tree) less(a, b store.Row) bool {
+	for _, position := range t.order {
+		if c := compare(a[position], b[position]); c != 0 {
+			return c < 0
+		}
+	}
+	return false
+}
+
+func newTable(spec *store.Spec) *table {
+	t := &table{spec: spec}
+	for _, index := range append([]*store.Index{nil}, spec.Indexes...) {
+		ordered := tree{order: spec.Order(index)}
+		ordered.rows = btree.NewG(degree, ordered.less)
+		t.trees = append(t.trees, ordered)
+	}
+	return t
+}
+
+func (t *table) clone() *table {
+	clone := &table{spec: t.spec, trees: slices.Clone(t.trees)}
+	for i := range clone.trees {
+		clone.trees[i].rows = clone.trees[i].rows.Clone()
+	}
+	return clone
+}
+
+func (t *table) find(key store.Row) (store.Row, bool) { return t.trees[0].rows.Get(key) }
+
+func (t *table) add(row store.Row) error {
+	for i := range t.spec.Columns {
+		if column := &t.spec.Columns[i]; column.NonNegative && row[i].Int < 0 {
+			return fmt.Errorf("%w: %s is negative", store.ErrBadData, column.Name)
+		}
+	}
+	for _, ordered := range t.trees {
+		if first := ordered.order[0]; !t.spec.Columns[first].Null(row[first]) {
+			ordered.rows.ReplaceOrInsert(row)
+		}
+	}
+	return nil
+}
+
+func (t *table) remove(row store.Row) {
+	for _, ordered := range t.trees {
+		ordered.rows.Delete(row)
+	}
+}
+
+func (t *table) scan(query store.Query) []store.Row {
+	ordered := t.trees[slices.Index(t.spec.Indexes, query.Index)+1]
+	low, high := t.bounds(ordered, query.Where)
+	var after store.Row
+	if query.After != nil {
+		after = make(store.Row, len(t.spec.Columns))
+		for i, position := range ordered.order {
+			after[position] = query.After[i]
+		}
+	}
+	start, end, before, walk := low, high, ordered.less, ordered.rows.AscendGreaterOrEqual
+	if query.Descending {
+		start, end, walk = high, low, ordered.rows.DescendLessOrEqual
+		before = func(a, b store.Row) bool { return ordered.less(b, a) }
+	}
+	if after != nil && before(start, after) {
+		start = after
+	}
+	var rows []store.Row
+	walk(start, func(row store.Row) bool {
+		if (after == nil || before(after, row)) && t.meets(row, query.Where) {
+			rows = append(rows, row)
+		}
+		return len(rows) < query.Limit && !before(end, row)
+	})
+	return rows
+}
+
+// bounds returns rows that sort no later, and no earlier, than any that meets the conditions.
+func (t *table) bounds(ordered tree, conditions []store.Condition) (low, high store.Row) {
+	const extreme = 1<<63 - 1
+	low = slices.Repeat(store.Row{{Int: -extreme}}, len(t.spec.Columns))
+	high = slices.Repeat(store.Row{{Int: extreme}}, len(t.spec.Columns))
+	for _, condition := range conditions {
+		position := t.spec.Position(condition.Column)
+		if !slices.Contains(ordered.order, position) {
+			continue
+		}
+		if condition.Operator != store.Below {
+			low[position] = condition.Value
+		}
+		if condition.Operator != store.AtLeast {
+			high[position] = condition.Value
+		}
+	}
+	return low, high
+}
+
+func (t *table) meets(row store.Row, conditions []store.Condition) bool {
+	for _, condition := range conditions {
+		position := t.spec.Position(condition.Column)
+		c := compare(row[position], condition.Value)
+		met := condition.Operator == store.Equal && c == 0 ||
+			condition.Operator == store.AtLeast && c >= 0 || condition.Operator == store.Below && c < 0
+		if !met || t.spec.Columns[position].Null(row[position]) {
+			return false
+		}
+	}
+	return true
+}

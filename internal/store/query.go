@@ -1,0 +1,98 @@
+package store
+
+import (
+	"encoding/base64"
+	"errors"
+	"time"
+
+	"github.com/segmentio/encoding/json"
+
+	"ordersaga/internal/domain/purchase"
+)
+
+// Operator compares a column with a value, as SQL spells it.
+type Operator string
+
+// The operators.
+const (
+	Equal   Operator = "="
+	AtLeast Operator = ">="
+	Below   Operator = "<"
+)
+
+// Condition is a test of one column. NULL meets none.
+type Condition struct {
+	Column   string
+	Operator Operator
+	Value    Value
+}
+
+// TextIs tests a text column.
+func TextIs[T ~string](column string, operator Operator, text T) Condition {
+	return Condition{Column: column, Operator: operator, Value: Value{Text: string(text)}}
+}
+
+// TimeIs tests a time column.
+func TimeIs(column string, operator Operator, at time.Time) Condition {
+	return Condition{Column: column, Operator: operator, Value: Value{Int: at.UnixMicro()}}
+}
+
+// Query is a range of an index. Conditions on the index's leading columns bound the range;
+// others only filter it.
+type Query struct {
+	// Index is nil for the order of the key.
+	Index      *Index
+	Where      []Condition
+	Descending bool
+	// After resumes behind a row.
+	After Cursor
+	// Limit must be positive.
+	Limit int
+	// Omit names a bulky column that the caller does not need. It may come back as the zero value.
+	Omit string
+}
+
+// Cursor is a row's place in an index: its values in the columns of Spec.Order.
+type Cursor []Value
+
+// CursorAt returns a row's place in an index.
+func (s *Spec) CursorAt(index *Index, row Row) Cursor {
+	var cursor Cursor
+	for _, position := range s.Order(index) {
+		cursor = append(cursor, row[position])
+	}
+	return cursor
+}
+
+// ErrBadCursor is a cursor that no page of this query gave out.
+var ErrBadCursor = errors.New("the cursor is not one that this list gave out")
+
+// String spells the cursor for a URL; the empty string if there is none.
+func (c Cursor) String() string {
+	if c == nil {
+		return ""
+	}
+	data, _ := json.Marshal([]Value(c)) // Strings and integers always encode.
+	return base64.RawURLEncoding.EncodeToString(data)
+}
+
+// ParseCursor reads what Cursor.String wrote.
+func ParseCursor(text string) (Cursor, error) {
+	if text == "" {
+		return nil, nil
+	}
+	var cursor Cursor
+	data, err := base64.RawURLEncoding.DecodeString(text)
+	if err != nil || json.Unmarshal(data, &cursor) != nil || len(cursor) == 0 {
+		return nil, ErrBadCursor
+	}
+	for _, value := range cursor {
+		if purchase.TextProblem(value.Text, len(text)) != "" || value.Int < 0 || value.Int > maxMicros {
+			return nil, ErrBadCursor
+		}
+	}
+	return cursor, nil
+}
+
+// maxMicros is the end of the year 9999, which every database can hold.
+const maxMicros = 253_402_300_799_999_999

@@ -1,0 +1,182 @@
+package sqlite
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/ncruces/go-sqlite3"
+
+	"ordersaga/internal/store"
+	"ordersaga/internal/store/sqlstore"
+)
+
+const (
+	// Keys are in time order, so the pages in use are few. A reader's cache empties at every commit.
+	writerCacheKiB = 4096
+	readerCacheKiB = 512
+
+	// A longer log lets a checkpoint copy a busy page once for many commits.
+	pragmas = `PRAGMA busy_timeout=5000; PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL;
+		PRAGMA wal_autocheckpoint=4000; PRAGMA journal_size_limit=67108864; PRAGMA cache_size=-%d`
+)
+
+// connection runs statements, each prepared once. There is no round trip to save inside a process,
+// so a set of rows is one statement run once a row.
+type connection struct {
+	path     string
+	cacheKiB int
+
+	conn       *sqlite3.Conn
+	statements map[string]*sqlite3.Stmt
+}
+
+func (c *connection) open() error {
+	if c.conn != nil {
+		return nil
+	}
+	conn, err := sqlite3.OpenFlags(c.path, sqlite3.OPEN_READWRITE|sqlite3.OPEN_CREATE)
+	if err != nil {
+		return fmt.Errorf("opening %s: %w", c.path, err)
+	}
+	c.conn, c.statements = conn, map[string]*sqlite3.Stmt{}
+	if err := conn.Exec(fmt.Sprintf(pragmas, c.cacheKiB)); err != nil {
+		return errors.Join(fmt.Errorf("opening %s: %w", c.path, err), c.close())
+	}
+	return nil
+}
+
+func (c *connection) close() (err error) {
+	for _, statement := range c.statements {
+		err = errors.Join(err, statement.Close())
+	}
+	err = errors.Join(err, c.conn.Close())
+	c.conn, c.statements = nil, nil
+	return err
+}
+
+func (c *connection) inTransaction() bool { return c.conn != nil && !c.conn.GetAutocommit() }
+
+func (c *connection) prepare(sql string) (*sqlite3.Stmt, error) {
+	if statement := c.statements[sql]; statement != nil {
+		return statement, nil
+	}
+	statement, _, err := c.conn.PrepareFlags(sql, sqlite3.PREPARE_PERSISTENT)
+	if err == nil {
+		c.statements[sql] = statement
+	}
+	return statement, err
+}
+
+func (c *connection) run(sql string) error {
+	statement, err := c.prepare(sql)
+	if err != nil {
+		return err
+	}
+	return statement.Exec()
+}
+
+func (c *connection) Exec(_ context.Context, sql string) error { return c.conn.Exec(sql) }
+
+func (c *connection) Query(_ context.Context, sql string, args []sqlstore.Arg, columns []store.Column) ([]store.Row, error) {
+	statement, err := c.prepare(sql)
+	if err != nil {
+		return nil, err
+	}
+	for i, arg := range args {
+		if err := bind(statement, i+1, &store.Column{Kind: arg.Kind}, arg.Value); err != nil {
+			return nil, err
+		}
+	}
+	return appendRows(nil, statement, columns)
+}
+
+func (c *connection) Load(_ context.Context, table *store.Spec, keys []string) ([]store.Row, error) {
+	statement, err := c.prepare(textsOf(table).get)
+	if err != nil {
+		return nil, err
+	}
+	var rows []store.Row
+	for _, key := range keys {
+		if err := statement.BindText(1, key); err != nil {
+			return nil, err
+		}
+		if rows, err = appendRows(rows, statement, table.Columns); err != nil {
+			return nil, err
+		}
+	}
+	return rows, nil
+}
+
+func (c *connection) Save(_ context.Context, changes []store.Change) error {
+	for _, change := range changes {
+		texts := textsOf(change.Table)
+		err := c.each(texts.insert, change.Table, texts.inserted, change.Inserts)
+		if err == nil {
+			err = c.each(texts.insert+" ON CONFLICT DO NOTHING", change.Table, texts.inserted, change.Appends)
+		}
+		if err == nil {
+			err = c.each(texts.update, change.Table, texts.updatedThenKey, change.Updates)
+		}
+		switch {
+		case errors.Is(err, sqlite3.CONSTRAINT_PRIMARYKEY):
+			return fmt.Errorf("%w: %w", store.ErrConflict, err)
+		case errors.Is(err, sqlite3.CONSTRAINT), errors.Is(err, sqlite3.TOOBIG):
+			return fmt.Errorf("%w: %w", store.ErrBadData, err)
+		case err != nil:
+			return fmt.Errorf("writing %s: %w", change.Table.Name, err)
+		}
+	}
+	return nil
+}
+
+func (c *connection) each(sql string, table *store.Spec, positions []int, rows []store.Row) error {
+	if len(rows) == 0 {
+		return nil
+	}
+	statement, err := c.prepare(sql)
+	if err != nil {
+		return err
+	}
+	var previous store.Row
+	for _, row := range rows {
+		for i, position := range positions {
+			if previous != nil && previous[position] == row[position] {
+				continue // A binding outlasts a run of its statement.
+			}
+			if err := bind(statement, i+1, &table.Columns[position], row[position]); err != nil {
+				return err
+			}
+		}
+		if err := statement.Exec(); err != nil {
+			return err
+		}
+		previous = row
+	}
+	return nil
+}
+
+func bind(statement *sqlite3.Stmt, parameter int, column *store.Column, value store.Value) error {
+	switch {
+	case column.Null(value):
+		return statement.BindNull(parameter)
+	case column.Kind == store.KindText:
+		return statement.BindText(parameter, value.Text)
+	}
+	return statement.BindInt64(parameter, value.Int)
+}
+
+func appendRows(rows []store.Row, statement *sqlite3.Stmt, columns []store.Column) ([]store.Row, error) {
+	for statement.Step() {
+		row := make(store.Row, len(columns))
+		for i := range columns {
+			if columns[i].Kind == store.KindText {
+				row[i].Text = statement.ColumnText(i)
+			} else {
+				row[i].Int = statement.ColumnInt64(i)
+			}
+		}
+		rows = append(rows, row)
+	}
+	return rows, statement.Reset() // Reset returns the error of a failed Step.
+}

@@ -1,0 +1,65 @@
+// Package sqlstore is the one SQL adapter. It owns transactions, queries and migrations, and leaves
+// to a Dialect how to connect, spell types, and move sets of rows.
+package sqlstore
+
+import (
+	"context"
+
+	"ordersaga/internal/store"
+)
+
+// Mode is what a session is for.
+type Mode int
+
+// The modes.
+const (
+	// Snapshot reads one consistent state, and holds up no writer.
+	Snapshot Mode = iota
+	// Write is a durable transaction whose Load locks.
+	Write
+	// Migrate is Write, in turn with every other Migrate of the service in any process.
+	Migrate
+	// Relay is in turn with every other Relay of the service in any process, and sees all that was
+	// committed before its turn came. It holds up no writer, and need not be durable.
+	Relay
+)
+
+// Dialect is one kind of database, connected.
+type Dialect interface {
+	Begin(ctx context.Context, mode Mode) (Session, error)
+	Syntax() Syntax
+	Close() error
+}
+
+// Syntax is where SQL differs between databases.
+type Syntax struct {
+	// Types spells each kind. That of KindSerial makes the column the primary key.
+	Types map[store.Kind]string
+	// TableOptions follows the columns in CREATE TABLE. It may be nil.
+	TableOptions func(*store.Spec) string
+	// NoIndexes is for a database that scans faster than it keeps indexes.
+	NoIndexes bool
+	// IndexHint is a format that follows a table's name, to make a query use the named index.
+	IndexHint string
+}
+
+// Session is a transaction. It wraps errors in store.ErrConflict and store.ErrBadData where they fit.
+type Session interface {
+	Exec(ctx context.Context, sql string) error
+	// Query runs SQL whose parameters are $1, $2... in order of appearance, and whose result has the columns.
+	Query(ctx context.Context, sql string, args []Arg, columns []store.Column) ([]store.Row, error)
+	// Load is store.Tx.Lock in a Write session, else store.Reader.Get.
+	Load(ctx context.Context, table *store.Spec, keys []string) ([]store.Row, error)
+	// Save is store.Tx.Write.
+	Save(ctx context.Context, changes []store.Change) error
+	// DeleteParcels removes rows of the outbox.
+	DeleteParcels(ctx context.Context, ids []int64) error
+	// End commits or rolls back, and frees the connection either way.
+	End(ctx context.Context, commit bool) error
+}
+
+// Arg is a query's parameter. It is never NULL.
+type Arg struct {
+	Kind  store.Kind
+	Value store.Value
+}

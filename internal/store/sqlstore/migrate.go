@@ -1,0 +1,97 @@
+package sqlstore
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"ordersaga/internal/store"
+)
+
+// migrate applies the migrations that the database lacks, all or none. Migration n creates the
+// tables, columns and indexes that name n, so a new database and an old one end up the same.
+func migrate(ctx context.Context, session Session, syntax Syntax, schema store.Schema) error {
+	if err := session.Exec(ctx, "CREATE TABLE IF NOT EXISTS schema_migrations (version BIGINT PRIMARY KEY)"); err != nil {
+		return err
+	}
+	rows, err := session.Query(ctx, "SELECT coalesce(max(version), 0) FROM schema_migrations", nil, []store.Column{{Kind: store.KindInt}})
+	if err != nil {
+		return err
+	}
+	applied := int(rows[0][0].Int)
+	if applied > schema.Version() {
+		return fmt.Errorf("%w: its schema is at version %d, and this one knows up to %d", store.ErrNewerSchema, applied, schema.Version())
+	}
+	for number := applied + 1; number <= schema.Version(); number++ {
+		var statements []string
+		for _, table := range schema.Tables {
+			statements = append(statements, migration(syntax, table, number)...)
+		}
+		for _, sql := range append(statements, fmt.Sprintf("INSERT INTO schema_migrations VALUES (%d)", number)) {
+			if err := session.Exec(ctx, sql); err != nil {
+				return fmt.Errorf("migration %d: %w", number, err)
+			}
+		}
+	}
+	return nil
+}
+
+func migration(syntax Syntax, table *store.Spec, number int) []string {
+	created := max(table.Migration, 1)
+	var statements, definitions []string
+	for i, column := range table.Columns {
+		switch added := max(column.Migration, created); {
+		case added != number:
+		case added == created:
+			definitions = append(definitions, definition(syntax, column, i == 0))
+		default:
+			// Not every database can add a constraint, so a later column may hold NULL.
+			statements = append(statements, fmt.Sprintf("ALTER TABLE %s ADD COLUMN %s %s%s",
+				Quote(table.Name), Quote(column.Name), syntax.Types[column.Kind], zeroDefault(column)))
+		}
+	}
+	if number == created {
+		sql := fmt.Sprintf("CREATE TABLE %s (%s)", Quote(table.Name), strings.Join(definitions, ", "))
+		if syntax.TableOptions != nil {
+			sql += " " + syntax.TableOptions(table)
+		}
+		statements = append(statements, sql)
+	}
+	for _, index := range table.Indexes {
+		if max(index.Migration, created) != number || syntax.NoIndexes {
+			continue
+		}
+		order := table.Order(index)
+		sql := fmt.Sprintf("CREATE INDEX %s ON %s (%s)", Quote(index.Name), Quote(table.Name), List(table, order, "%[1]s"))
+		if first := table.Columns[order[0]]; first.Optional {
+			sql += " WHERE " + Quote(first.Name) + " IS NOT NULL"
+		}
+		statements = append(statements, sql)
+	}
+	return statements
+}
+
+func definition(syntax Syntax, column store.Column, key bool) string {
+	sql := Quote(column.Name) + " " + syntax.Types[column.Kind]
+	switch {
+	case column.Kind == store.KindSerial:
+	case key:
+		sql += " PRIMARY KEY"
+	case !column.Optional:
+		sql += " NOT NULL"
+	}
+	if column.NonNegative {
+		sql += " CHECK (" + Quote(column.Name) + " >= 0)"
+	}
+	return sql
+}
+
+func zeroDefault(column store.Column) string {
+	switch {
+	case column.Optional:
+		return ""
+	case column.Kind == store.KindText:
+		return " DEFAULT ''"
+	}
+	return " DEFAULT 0"
+}

@@ -1,0 +1,99 @@
+package sqlstore
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"ordersaga/internal/store"
+)
+
+// Store implements store.Store on a Dialect.
+type Store struct{ dialect Dialect }
+
+// Open migrates the database to the schema. It closes the dialect if that fails.
+func Open(ctx context.Context, dialect Dialect, schema store.Schema) (*Store, error) {
+	s := &Store{dialect: dialect}
+	err := s.within(ctx, Migrate, func(session Session) error { return migrate(ctx, session, dialect.Syntax(), schema) })
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("preparing the %s database: %w", schema.Service, err), dialect.Close())
+	}
+	return s, nil
+}
+
+func (s *Store) within(ctx context.Context, mode Mode, work func(Session) error) error {
+	session, err := s.dialect.Begin(ctx, mode)
+	if err != nil {
+		return fmt.Errorf("beginning a transaction: %w", err)
+	}
+	ended := false
+	defer func() {
+		if !ended {
+			_ = session.End(ctx, false) // The cause, an error or a panic, is already on its way up.
+		}
+	}()
+	if err := work(session); err != nil {
+		return err
+	}
+	ended = true
+	if err := session.End(ctx, true); err != nil {
+		return fmt.Errorf("committing: %w", err)
+	}
+	return nil
+}
+
+// Update implements store.Store.
+func (s *Store) Update(ctx context.Context, work func(store.Tx) error) error {
+	return s.within(ctx, Write, func(session Session) error { return work(s.access(session)) })
+}
+
+// View implements store.Store.
+func (s *Store) View(ctx context.Context, work func(store.Reader) error) error {
+	return s.within(ctx, Snapshot, func(session Session) error { return work(s.access(session)) })
+}
+
+// Relay implements store.Store. It always reads from the start, so a row whose lower id commits
+// late is still found.
+func (s *Store) Relay(ctx context.Context, limit int, publish func([]store.Row) error) error {
+	return s.within(ctx, Relay, func(session Session) error {
+		rows, err := s.access(session).Scan(ctx, store.Outbox.Spec, store.Query{Limit: limit})
+		if err != nil || len(rows) == 0 {
+			return err
+		}
+		if err := publish(rows); err != nil {
+			return err
+		}
+		ids := make([]int64, len(rows))
+		for i, row := range rows {
+			ids[i] = row[0].Int
+		}
+		return session.DeleteParcels(ctx, ids)
+	})
+}
+
+// Close implements store.Store.
+func (s *Store) Close() error { return s.dialect.Close() }
+
+type access struct {
+	session Session
+	dialect Dialect
+}
+
+func (s *Store) access(session Session) access { return access{session: session, dialect: s.dialect} }
+
+func (a access) Get(ctx context.Context, table *store.Spec, keys []string) ([]store.Row, error) {
+	return a.session.Load(ctx, table, keys)
+}
+
+func (a access) Lock(ctx context.Context, table *store.Spec, keys []string) ([]store.Row, error) {
+	return a.session.Load(ctx, table, keys)
+}
+
+func (a access) Write(ctx context.Context, changes []store.Change) error {
+	return a.session.Save(ctx, changes)
+}
+
+func (a access) Scan(ctx context.Context, table *store.Spec, query store.Query) ([]store.Row, error) {
+	sql, args := selectRange(a.dialect.Syntax(), table, query)
+	return a.session.Query(ctx, sql, args, table.Columns)
+}

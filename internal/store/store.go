@@ -1,0 +1,82 @@
+// Package store owns the port to a service's database, and the descriptions of its tables.
+// It offers look-ups by key, ranges over an index and writes in sets, and nothing else.
+package store
+
+import (
+	"context"
+	"errors"
+	"strings"
+)
+
+// Adapters wrap these two. Any other error is an outage.
+var (
+	// ErrConflict means that another transaction got in the way: run this one again.
+	ErrConflict = errors.New("conflict with another transaction")
+	// ErrBadData means that the database will never take, or cannot give back, one of the rows.
+	ErrBadData = errors.New("bad data")
+)
+
+// ErrNewerSchema means that a later release has migrated the database.
+var ErrNewerSchema = errors.New("the database was written by a newer release")
+
+// Store is one service's database.
+type Store interface {
+	// Update runs a transaction, and commits it durably if work returns nil. After an outage the
+	// caller cannot know whether it was committed.
+	Update(ctx context.Context, work func(Tx) error) error
+	// View reads from one snapshot. It does not hold up writers.
+	View(ctx context.Context, work func(Reader) error) error
+	// Relay passes the oldest rows of Outbox, if there are any, to publish, and deletes exactly
+	// those if it returns nil. Calls take turns, across processes too; publish may call Update.
+	// The deletion need not be durable: losing it only repeats messages.
+	Relay(ctx context.Context, limit int, publish func([]Row) error) error
+	Close() error
+}
+
+// Reader reads rows.
+type Reader interface {
+	// Get returns the rows that have the keys, which are sorted and distinct, in any order.
+	Get(ctx context.Context, table *Spec, keys []string) ([]Row, error)
+	Scan(ctx context.Context, table *Spec, query Query) ([]Row, error)
+}
+
+// Tx is a transaction: any number of Locks, then at most one Write.
+type Tx interface {
+	// Lock is Get, but keeps other transactions from the rows. An absent row cannot be locked,
+	// so a race to insert it ends in ErrConflict.
+	Lock(ctx context.Context, table *Spec, keys []string) ([]Row, error)
+	// Write applies the changes in order.
+	Write(ctx context.Context, changes []Change) error
+}
+
+// Change is a set of writes to one table. No key stands in it twice.
+type Change struct {
+	Table *Spec
+	// Inserts fail with ErrConflict if their key is taken. A Serial key is assigned in their order.
+	Inserts []Row
+	// Appends are dropped if their key is taken.
+	Appends []Row
+	// Updates leave Fixed columns as they are.
+	Updates []Row
+}
+
+// Value is one cell. Its column's Kind says which field counts.
+type Value struct {
+	Text string
+	Int  int64
+}
+
+// Row has a Value for each of its table's columns. The first is the key.
+type Row []Value
+
+// keySeparator sorts before all that an order id may hold, so keys that begin with one sort as the ids do.
+const keySeparator = "\t"
+
+// Key joins the parts of a composite key.
+func Key(parts ...string) string { return strings.Join(parts, keySeparator) }
+
+// KeyHead returns the first part of a key.
+func KeyHead(key string) string {
+	head, _, _ := strings.Cut(key, keySeparator)
+	return head
+}

@@ -1,0 +1,156 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"slices"
+)
+
+// Table is a Spec whose rows are values of R.
+type Table[R any] struct {
+	*Spec
+	fields []Field[R]
+}
+
+// NewTable describes a table. The first field is its key.
+func NewTable[R any](name string, fields ...Field[R]) *Table[R] {
+	table := &Table[R]{Spec: &Spec{Name: name}, fields: fields}
+	for _, field := range fields {
+		table.Columns = append(table.Columns, field.column)
+	}
+	table.Columns[0].Fixed = true
+	return table
+}
+
+// Index adds an index, for queries to name.
+func (t *Table[R]) Index(columns ...string) *Index {
+	index := &Index{Name: t.Name + "_by_" + columns[0], Columns: columns}
+	t.Order(index) // Panics now on a misspelt column.
+	t.Indexes = append(t.Indexes, index)
+	return index
+}
+
+// Encode turns a value into a Row to insert.
+func (t *Table[R]) Encode(value *R) (Row, error) { return t.encode(value, true) }
+
+func (t *Table[R]) encode(value *R, whole bool) (Row, error) {
+	row := make(Row, len(t.fields))
+	for i := range t.fields {
+		if !whole && i > 0 && t.Columns[i].Fixed {
+			continue
+		}
+		var err error
+		if row[i], err = t.fields[i].get(value); err != nil {
+			return nil, fmt.Errorf("%w: encoding %s.%s: %w", ErrBadData, t.Name, t.Columns[i].Name, err)
+		}
+	}
+	return row, nil
+}
+
+// Decode turns Rows into values.
+func (t *Table[R]) Decode(rows []Row) ([]*R, error) {
+	values := make([]*R, len(rows))
+	for n, row := range rows {
+		values[n] = new(R)
+		for i := range t.fields {
+			if err := t.fields[i].set(values[n], row[i]); err != nil {
+				return nil, fmt.Errorf("%w: decoding %s.%s of %q: %w", ErrBadData, t.Name, t.Columns[i].Name, row[0].Text, err)
+			}
+		}
+	}
+	return values, nil
+}
+
+// Find returns the rows that have the keys, in any order.
+func (t *Table[R]) Find(ctx context.Context, reader Reader, keys ...string) ([]*R, error) {
+	if len(keys) == 0 {
+		return nil, nil
+	}
+	rows, err := reader.Get(ctx, t.Spec, slices.Compact(slices.Sorted(slices.Values(keys))))
+	if err != nil {
+		return nil, fmt.Errorf("reading %s: %w", t.Name, err)
+	}
+	return t.Decode(rows)
+}
+
+// Page is part of a query's rows. Next is nil on the last page.
+type Page[R any] struct {
+	Items []*R
+	Next  Cursor
+}
+
+// Page runs a query.
+func (t *Table[R]) Page(ctx context.Context, reader Reader, query Query) (Page[R], error) {
+	if query.After != nil && len(query.After) != len(t.Order(query.Index)) {
+		return Page[R]{}, ErrBadCursor
+	}
+	limit := query.Limit
+	query.Limit++
+	rows, err := reader.Scan(ctx, t.Spec, query)
+	if err != nil {
+		return Page[R]{}, fmt.Errorf("reading %s: %w", t.Name, err)
+	}
+	var page Page[R]
+	if len(rows) > limit {
+		rows, page.Next = rows[:limit], t.CursorAt(query.Index, rows[limit-1])
+	}
+	page.Items, err = t.Decode(rows)
+	return page, err
+}
+
+// pageRows keeps a page of the largest orders within some tens of megabytes.
+const pageRows = 250
+
+// All yields every row of a query, a page at a time, and ends after an error.
+func (t *Table[R]) All(ctx context.Context, reader Reader, query Query) iter.Seq2[*R, error] {
+	return func(yield func(*R, error) bool) {
+		for query.Limit = pageRows; ; {
+			page, err := t.Page(ctx, reader, query)
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			for _, item := range page.Items {
+				if !yield(item, nil) {
+					return
+				}
+			}
+			if query.After = page.Next; page.Next == nil {
+				return
+			}
+		}
+	}
+}
+
+// Count counts the rows of a query by reading them, so it suits short ranges.
+func (t *Table[R]) Count(ctx context.Context, reader Reader, query Query) (count int, err error) {
+	for _, err := range t.All(ctx, reader, query) {
+		if err != nil {
+			return 0, err
+		}
+		count++
+	}
+	return count, nil
+}
+
+// Latest returns a Reader that takes a new snapshot for each read.
+func Latest(s Store) Reader { return latest{s} }
+
+type latest struct{ store Store }
+
+func (l latest) Get(ctx context.Context, table *Spec, keys []string) (rows []Row, err error) {
+	err = l.store.View(ctx, func(reader Reader) error {
+		rows, err = reader.Get(ctx, table, keys)
+		return err
+	})
+	return rows, err
+}
+
+func (l latest) Scan(ctx context.Context, table *Spec, query Query) (rows []Row, err error) {
+	err = l.store.View(ctx, func(reader Reader) error {
+		rows, err = reader.Scan(ctx, table, query)
+		return err
+	})
+	return rows, err
+}

@@ -1,0 +1,153 @@
+package wire
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/segmentio/encoding/json"
+
+	"ordersaga/internal/domain/money"
+	"ordersaga/internal/domain/purchase"
+)
+
+// MaxOrderBytes bounds an order as its sender wrote it.
+const MaxOrderBytes = 512 << 10
+
+// SyntaxError is a body that could not be read as a JSON object at all.
+type SyntaxError struct{ Problem string }
+
+func (e SyntaxError) Error() string { return e.Problem }
+
+// ParsePurchase reads and checks an order. Its error is a SyntaxError, or purchase.Faults naming
+// every field at fault.
+func ParsePurchase(data []byte, currencies purchase.Currencies) (purchase.Purchase, error) {
+	fields, err := parseObject(data)
+	if err != nil {
+		return purchase.Purchase{}, err
+	}
+	return fields.purchase(currencies)
+}
+
+// object takes a JSON object apart field by field, so that one bad field does not hide the next.
+type object struct {
+	fields map[string]json.RawMessage
+	// name gives a field its full name, for a fault.
+	name   func(field string) string
+	faults *purchase.Faults
+}
+
+func parseObject(data []byte) (object, error) {
+	o := object{name: func(field string) string { return field }, faults: new(purchase.Faults)}
+	switch {
+	case len(data) > MaxOrderBytes:
+		return o, SyntaxError{fmt.Sprintf("the order is larger than the limit of %d bytes", MaxOrderBytes)}
+	case !utf8.Valid(data):
+		return o, SyntaxError{"the order is not valid UTF-8"}
+	}
+	if err := unmarshal(data, &o.fields); err != nil {
+		return o, SyntaxError{"the order is not a JSON object: " + err.Error()}
+	}
+	return o, nil
+}
+
+func (o object) purchase(currencies purchase.Currencies) (purchase.Purchase, error) {
+	draft := purchase.Draft{
+		CustomerID: o.text("customerId"), Items: o.lines(), Currency: o.text("currency"),
+		Reference: o.text("reference"), Channel: o.text("channel"), Email: o.text("email"),
+		ShippingAddress: o.address(), PaymentMethod: o.text("paymentMethod"), PaymentCustomer: o.text("paymentCustomer"),
+	}
+	o.take("total") // It is always computed here.
+	o.refuseRest()
+
+	checked, broken := draft.Check(currencies)
+	named := make(map[string]bool, len(*o.faults))
+	for _, fault := range *o.faults {
+		named[fault.Field] = true
+	}
+	broken = slices.DeleteFunc(broken, func(fault purchase.Fault) bool { return named[fault.Field] })
+	return checked, append(*o.faults, broken...).Err()
+}
+
+// take removes a field. It returns nil for one that is absent or null.
+func (o object) take(field string) json.RawMessage {
+	raw := o.fields[field]
+	delete(o.fields, field)
+	if string(raw) == "null" {
+		return nil
+	}
+	return raw
+}
+
+func (o object) text(field string) (text string) {
+	if raw := o.take(field); raw != nil && json.Unmarshal(raw, &text) != nil {
+		o.faults.Add(o.name(field), "must be a string")
+	}
+	return text
+}
+
+func (o object) number(field string) money.Decimal {
+	raw := o.take(field)
+	number, err := money.Parse(string(raw))
+	switch {
+	case raw == nil:
+		o.faults.Add(o.name(field), "is required")
+	case err != nil:
+		o.faults.Add(o.name(field), err.Error())
+	}
+	return number
+}
+
+func (o object) lines() []purchase.Line {
+	var items []map[string]json.RawMessage
+	if raw := o.take("items"); raw != nil && unmarshal(raw, &items) != nil {
+		o.faults.Add("items", "must be a list of objects")
+		return nil
+	}
+	lines := make([]purchase.Line, len(items))
+	if len(items) > purchase.MaxLines {
+		return lines
+	}
+	for i, fields := range items {
+		item := object{fields: fields, faults: o.faults, name: func(field string) string { return purchase.LineField(i, field) }}
+		lines[i].SKU = item.text("sku")
+		quantity, err := item.number("quantity").In(money.Currency{})
+		if err != nil {
+			o.faults.Add(item.name("quantity"), "must be a whole number")
+		}
+		lines[i].Quantity, lines[i].UnitPrice = quantity.Minor, item.number("unitPrice")
+		item.refuseRest()
+	}
+	return lines
+}
+
+// address keeps whatever shape the shop's carrier wants, spelled one way so that two can be compared.
+func (o object) address() json.RawMessage {
+	raw := o.take("shippingAddress")
+	if raw == nil || len(raw) > purchase.MaxAddressBytes {
+		return raw
+	}
+	var address any
+	decoder := json.NewDecoder(bytes.NewReader(raw))
+	decoder.UseNumber()
+	err := decoder.Decode(&address)
+	if err == nil {
+		raw, err = json.Append(nil, address, json.SortMapKeys)
+	}
+	if err != nil || raw[0] != '{' && raw[0] != '"' {
+		o.faults.Add("shippingAddress", "must be an object or a string")
+	}
+	return raw
+}
+
+// refuseRest names the fields that nothing took: a misspelt "currency" must not pass for the default.
+func (o object) refuseRest() {
+	if len(o.fields) == 0 {
+		return
+	}
+	for _, field := range slices.Sorted(maps.Keys(o.fields)) {
+		o.faults.Add(o.name(purchase.Clean(field, purchase.MaxTextBytes)), "is not a known field")
+	}
+}

@@ -1,0 +1,109 @@
+// Package wire owns the JSON of orders and messages, and checks all of it that comes from outside.
+package wire
+
+import (
+	"bytes"
+	stdjson "encoding/json"
+	"errors"
+	"fmt"
+	"unicode/utf8"
+
+	"github.com/segmentio/encoding/json"
+
+	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/money"
+	"ordersaga/internal/domain/purchase"
+)
+
+// maxDetailBytes bounds the free text of a message.
+const maxDetailBytes = 4096
+
+// maxBrackets is as deep as the standard library lets JSON nest.
+const maxBrackets = 10_000
+
+// unmarshal reads JSON from outside. The fast decoder recurses without a limit, so text that
+// could nest deeply goes to the standard one.
+func unmarshal[T any](data []byte, into *T) error {
+	if bytes.Count(data, []byte("["))+bytes.Count(data, []byte("{")) > maxBrackets {
+		return stdjson.Unmarshal(data, into)
+	}
+	return json.Unmarshal(data, into)
+}
+
+// AppendMessage appends a message as one line of flat JSON, without the line's end.
+func AppendMessage(buffer []byte, m *message.Message) ([]byte, error) {
+	return json.Append(buffer, m, 0)
+}
+
+// ParseMessage reads and checks a record's value. An error means that the record is malformed.
+func ParseMessage(topic message.Topic, value []byte, currencies purchase.Currencies) (*message.Message, error) {
+	if !utf8.Valid(value) {
+		return nil, errors.New("the value is not valid UTF-8")
+	}
+	m := new(message.Message)
+	err := unmarshal(value, m)
+	switch {
+	case m.Type == "" && topic == message.Orders:
+		return parseRequest(value, currencies)
+	case err != nil:
+		return nil, fmt.Errorf("the value is not a JSON message: %w", err)
+	case m.Foreign() && topic == message.OrderEvents && (m.Type == "" || m.Type == message.OrderFulfilled):
+		return foreignFulfilment(m)
+	}
+	return m, check(topic, m)
+}
+
+func parseRequest(value []byte, currencies purchase.Currencies) (*message.Message, error) {
+	fields, err := parseObject(value)
+	if err != nil {
+		return nil, err
+	}
+	id := fields.text("orderId")
+	fields.faults.Add("orderId", purchase.OrderIDProblem(id))
+	bought, err := fields.purchase(currencies)
+	return &message.Message{Fact: message.Fact{Type: message.OrderRequested}, OrderID: id, Purchase: &bought}, err
+}
+
+func foreignFulfilment(m *message.Message) (*message.Message, error) {
+	var faults purchase.Faults
+	known := &message.Message{Fact: message.Fact{Type: message.OrderFulfilled}, OrderID: m.OrderID, Purchase: new(purchase.Purchase)}
+	if m.Purchase != nil {
+		known.CustomerID = m.CustomerID
+	}
+	if m.FulfilledAt != nil {
+		known.Time = *m.FulfilledAt
+	}
+	faults.Add("orderId", purchase.OrderIDProblem(known.OrderID))
+	faults.Add("customerId", purchase.NameProblem(known.CustomerID))
+	return known, faults.Err()
+}
+
+func check(topic message.Topic, m *message.Message) error {
+	var faults purchase.Faults
+	require := func(holds bool, field, problem string) {
+		if !holds {
+			faults.Add(field, problem)
+		}
+	}
+	kind := m.Kind()
+	require(kind.Topic == topic, "type", "is not a type of this topic")
+	faults.Add("orderId", purchase.OrderIDProblem(m.OrderID))
+	require(m.Seq > 0, "seq", "must be 1 or more")
+	require(!m.Time.IsZero(), "time", "is required")
+	require(m.Flow == message.Choreography || m.Flow == message.Orchestration, "flow", "must be choreography or orchestration")
+	require(kind.Result != message.Refused || m.Reason != "", "reason", "is required")
+	faults.Add("reason", purchase.TextProblem(string(m.Reason), purchase.MaxTextBytes))
+	faults.Add("detail", purchase.TextProblem(m.Detail, maxDetailBytes))
+	faults.Add("traceparent", purchase.TextProblem(m.Trace, purchase.MaxTextBytes))
+	require(!kind.Carries || m.Purchase != nil, "items", "is required")
+	if kind.Carries && m.Purchase != nil {
+		// The order was checked against the currency list of its day, so its own digits hold.
+		checked, broken := m.Check(func(code string) (money.Currency, bool) {
+			return m.Amount().Currency, len(code) == len("USD") && purchase.NameProblem(code) == ""
+		})
+		faults = append(faults, broken...)
+		require(len(broken) > 0 || checked.Total == m.Total, "total", "is not the sum of the lines")
+		m.Draft = checked.Draft
+	}
+	return faults.Err()
+}
