@@ -27,7 +27,7 @@ func (e *Engine) Every(pause time.Duration, name string, run func(context.Contex
 // Running is an engine with goroutines behind it.
 type Running struct {
 	engine *Engine
-	ctx    context.Context //nolint:containedctx // It is the life of the goroutines, not of a request.
+	ctx    context.Context // It is the life of the goroutines, not of a request.
 	cancel context.CancelFunc
 	group  sync.WaitGroup
 	// unsubscribe is nil unless the service is at work.

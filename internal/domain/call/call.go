@@ -75,6 +75,14 @@ type Outcome struct {
 	RetryAfter time.Duration
 }
 
+// Notice is word from a provider that nobody asked for, such as a webhook. Notices come in any order
+// and repeat, so most only say "ask again now". One with a Key reports an outcome that is final.
+type Notice struct {
+	OrderID string
+	Key     string
+	Outcome Outcome
+}
+
 // Key names an operation on an order. The round counts the earlier ones that were refused.
 // An id that is long, or unsafe in a header, is replaced by its hash.
 func Key(orderID string, operation Operation, round int) string {

@@ -1,0 +1,100 @@
+// Package testenv owns what tests need from outside the module: real servers and tools.
+// Without them a test skips and says why. With ORDERSAGA_TEST_STRICT=1 it fails instead.
+package testenv
+
+import (
+	"context"
+	"crypto/rand"
+	"net/url"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// Missing skips the test, or fails it where everything is meant to be present.
+func Missing(t testing.TB, reason string) {
+	t.Helper()
+	if os.Getenv("ORDERSAGA_TEST_STRICT") == "1" {
+		t.Fatal(reason)
+	}
+	t.Skip(reason)
+}
+
+func variable(t testing.TB, name string) string {
+	t.Helper()
+	value := os.Getenv(name)
+	if value == "" {
+		Missing(t, name+" is not set; export what `scripts/stack up` prints")
+	}
+	return value
+}
+
+// Brokers returns the seeds of a real Kafka.
+func Brokers(t testing.TB) []string {
+	t.Helper()
+	return strings.Split(variable(t, "ORDERSAGA_TEST_BROKERS"), ",")
+}
+
+// Tool returns the path of a program.
+func Tool(t testing.TB, name string) string {
+	t.Helper()
+	path, err := exec.LookPath(name)
+	if err != nil {
+		Missing(t, name+" is not on PATH; .ci/install installs it")
+	}
+	return path
+}
+
+// Name returns a new name that suits a database or a topic prefix.
+func Name() string { return "test_" + strings.ToLower(rand.Text()[:12]) }
+
+// Postgres returns the URL of a new database, which is dropped when the test ends.
+func Postgres(t testing.TB) string {
+	t.Helper()
+	server, name := variable(t, "ORDERSAGA_TEST_POSTGRES"), Name()
+	address, err := url.Parse(server)
+	if err != nil {
+		t.Fatal("ORDERSAGA_TEST_POSTGRES is not a URL")
+	}
+	SQL(t, server, "CREATE DATABASE "+name)
+	t.Cleanup(func() { SQL(t, server, "DROP DATABASE "+name+" WITH (FORCE)") })
+	address.Path = "/" + name
+	return address.String()
+}
+
+// SQL runs statements on a PostgreSQL database.
+func SQL(t testing.TB, database, statements string) {
+	t.Helper()
+	ctx := context.Background() // The test's own has ended by the time of a clean-up.
+	conn, err := pgx.Connect(ctx, database)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer conn.Close(ctx)
+	if _, err := conn.Exec(ctx, statements); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// patience only ends a test that would hang. It is no claim about speed.
+const patience = 90 * time.Second
+
+// Eventually waits until check returns nil, and fails the test with its last error if it never does.
+func Eventually(t testing.TB, check func() error) {
+	t.Helper()
+	deadline := time.Now().Add(patience)
+	for pause := time.Millisecond; ; pause = min(2*pause, 100*time.Millisecond) {
+		err := check()
+		if err == nil {
+			return
+		}
+		if time.Now().After(deadline) {
+			t.Fatalf("gave up waiting: %v", err)
+		}
+		time.Sleep(pause)
+	}
+}
