@@ -103,15 +103,13 @@ func (e *Engine) Discard(ctx context.Context, ids []string) ([]string, error) {
 }
 
 func (e *Engine) clear(ctx context.Context, name string, ids []string, then func(*Batch, bus.Record)) ([]string, error) {
-	var cleared []string
-	err := e.Do(ctx, name, &Task{
-		Need: func(b *Batch) {
+	return Ask(ctx, e, name,
+		func(b *Batch) {
 			for _, id := range ids {
 				DeadLetters.Need(b.Rows, id)
 			}
 		},
-		Decide: func(b *Batch) {
-			cleared = nil
+		func(b *Batch) (cleared []string, _ error) {
 			for _, id := range ids {
 				if letter := DeadLetters.Get(b.Rows, id); letter != nil && !letter.ParkedAt.IsZero() {
 					then(b, letter.Record)
@@ -120,12 +118,8 @@ func (e *Engine) clear(ctx context.Context, name string, ids []string, then func
 					cleared = append(cleared, id)
 				}
 			}
-		},
-	})
-	if err != nil {
-		return nil, err
-	}
-	return cleared, nil
+			return cleared, nil
+		})
 }
 
 // CountDeadLetters counts those that wait.

@@ -125,7 +125,9 @@ func (j *Jobs[R]) release(b *Batch, schedule *Schedule, due time.Time) {
 }
 
 // Submit commits the tasks that Perform returned.
-func (j *Jobs[R]) Submit(ctx context.Context, tasks []*Task) error { return j.engine.submit(ctx, tasks) }
+func (j *Jobs[R]) Submit(ctx context.Context, tasks []*Task) error {
+	return j.engine.submit(ctx, tasks)
+}
 
 // onRow is a task on one row, which does nothing if the row is gone.
 func (j *Jobs[R]) onRow(name, key string, decide func(*Batch, *R, *Schedule)) *Task {

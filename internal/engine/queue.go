@@ -55,6 +55,18 @@ func (e *Engine) Do(ctx context.Context, name string, tasks ...*Task) error {
 	return nil
 }
 
+// Ask is Do for one task that has an answer. An error from decide is a refusal to pass on to the
+// caller: it does not fail the batch.
+func Ask[T any](ctx context.Context, e *Engine, name string, need func(*Batch), decide func(*Batch) (T, error)) (T, error) {
+	var answer T
+	var refusal error
+	if err := e.Do(ctx, name, &Task{Need: need, Decide: func(b *Batch) { answer, refusal = decide(b) }}); err != nil {
+		var none T // The task may still be running, so its answer must not be read.
+		return none, err
+	}
+	return answer, refusal
+}
+
 func (e *Engine) submit(ctx context.Context, tasks []*Task) error {
 	q := e.queue.Load()
 	if q == nil || len(tasks) == 0 {

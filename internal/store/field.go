@@ -40,6 +40,13 @@ func Text[R any, T ~string](name string, at func(*R) *T) Field[R] {
 		func(r *R, v Value) { *at(r) = T(v.Text) })
 }
 
+// Bytes is a column of text that the row holds as bytes. Empty text reads as nil.
+func Bytes[R any, T ~[]byte](name string, at func(*R) *T) Field[R] {
+	return plain(Column{Name: name, Kind: KindText},
+		func(r *R) Value { return Value{Text: string(*at(r))} },
+		func(r *R, v Value) { *at(r) = append(T(nil), v.Text...) })
+}
+
 // Int is a column of integers.
 func Int[R any, T ~int | ~int32 | ~int64](name string, at func(*R) *T) Field[R] {
 	return plain(Column{Name: name, Kind: KindInt},

@@ -1,8 +1,11 @@
 package store
 
 import (
+	"cmp"
 	"encoding/base64"
 	"errors"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/segmentio/encoding/json"
@@ -37,6 +40,24 @@ func TimeIs(column string, operator Operator, at time.Time) Condition {
 	return Condition{Column: column, Operator: operator, Value: Value{Int: at.UnixMicro()}}
 }
 
+// Period tests that a time column is from one instant and before another. A zero time is no bound.
+func Period(column string, from, to time.Time) []Condition {
+	var conditions []Condition
+	if !from.IsZero() {
+		conditions = append(conditions, TimeIs(column, AtLeast, from))
+	}
+	if !to.IsZero() {
+		conditions = append(conditions, TimeIs(column, Below, to))
+	}
+	return conditions
+}
+
+// Under picks the rows whose composite key begins with head.
+func (s *Spec) Under(head string) []Condition {
+	key := s.Columns[0].Name
+	return []Condition{TextIs(key, AtLeast, head+keySeparator), TextIs(key, Below, head+string(keySeparator[0]+1))}
+}
+
 // Query is a range of an index. Conditions on the index's leading columns bound the range;
 // others only filter it.
 type Query struct {
@@ -62,6 +83,13 @@ func (s *Spec) CursorAt(index *Index, row Row) Cursor {
 		cursor = append(cursor, row[position])
 	}
 	return cursor
+}
+
+// Compare orders two places in one index.
+func (c Cursor) Compare(other Cursor) int {
+	return slices.CompareFunc(c, other, func(a, b Value) int {
+		return cmp.Or(cmp.Compare(a.Int, b.Int), strings.Compare(a.Text, b.Text))
+	})
 }
 
 // ErrBadCursor is a cursor that no page of this query gave out.

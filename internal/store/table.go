@@ -99,6 +99,29 @@ func (t *Table[R]) Page(ctx context.Context, reader Reader, query Query) (Page[R
 	return page, err
 }
 
+// PageOf is Page over values that are already in memory, in any order.
+func (t *Table[R]) PageOf(values []*R, index *Index, after Cursor, limit int) (Page[R], error) {
+	if after != nil && len(after) != len(t.Order(index)) {
+		return Page[R]{}, ErrBadCursor
+	}
+	var page Page[R]
+	places := map[*R]Cursor{}
+	for _, value := range values {
+		row, err := t.Encode(value)
+		if err != nil {
+			return Page[R]{}, err
+		}
+		if places[value] = t.CursorAt(index, row); places[value].Compare(after) > 0 {
+			page.Items = append(page.Items, value)
+		}
+	}
+	slices.SortFunc(page.Items, func(a, b *R) int { return places[a].Compare(places[b]) })
+	if len(page.Items) > limit {
+		page.Items, page.Next = page.Items[:limit], places[page.Items[limit-1]]
+	}
+	return page, nil
+}
+
 // pageRows keeps a page of the largest orders within some tens of megabytes.
 const pageRows = 250
 

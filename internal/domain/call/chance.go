@@ -18,6 +18,9 @@ func (r Request) Drilled(rate float64) bool {
 	return rate > 0 && fraction(string(r.Operation)+r.OrderID) < rate
 }
 
+// Drill is the answer to a request that is Drilled.
+func Drill() Outcome { return Outcome{Status: Refused, Detail: "refused by a failure drill"} }
+
 const (
 	firstDelay = 250 * time.Millisecond
 	// briskDelay caps the wait early in an outage, so that a short one ends with a short drain.

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"ordersaga/internal/domain/message"
 )
 
 // Rule says that MaxOrders orders within Window are all fraud.
@@ -17,9 +19,10 @@ type Rule struct {
 
 // Sighting is one order of a customer.
 type Sighting struct {
-	OrderID  string `json:"orderId"`
-	AtMicros int64  `json:"at"`
-	Flagged  bool   `json:"flagged,omitempty"`
+	OrderID  string       `json:"orderId"`
+	AtMicros int64        `json:"at"`
+	Flow     message.Flow `json:"flow"`
+	Flagged  bool         `json:"flagged,omitempty"`
 	// Attempt is the highest OrderRedriven answered.
 	Attempt int `json:"attempt,omitempty"`
 }
@@ -54,12 +57,11 @@ func Find(spans []*Span, orderID string, at time.Time) *Sighting {
 	return nil
 }
 
-// See adds a new order to the spans that Spans named. It returns the ids of the orders that
-// are fraud now and were not before.
-func (r Rule) See(spans []*Span, orderID string, at time.Time) []string {
-	seen := Sighting{OrderID: orderID, AtMicros: at.UnixMicro()}
+// See adds a new order to the spans that Spans named. It returns the orders that are fraud now
+// and were not before.
+func (r Rule) See(spans []*Span, seen Sighting) []Sighting {
 	home := spans[len(spans)-1]
-	if at.Before(home.Start) {
+	if seen.AtMicros < home.Start.UnixMicro() {
 		home = spans[0]
 	}
 	i, _ := slices.BinarySearchFunc(home.Sightings, seen, compare)
@@ -73,7 +75,7 @@ func (r Rule) See(spans []*Span, orderID string, at time.Time) []string {
 			near = append(near, &span.Sightings[j])
 		}
 	}
-	var flagged []string
+	var flagged []Sighting
 	for first := 0; first+r.MaxOrders <= len(near); first++ {
 		run := near[first : first+r.MaxOrders]
 		oldest, newest := run[0], run[len(run)-1]
@@ -83,7 +85,7 @@ func (r Rule) See(spans []*Span, orderID string, at time.Time) []string {
 		for _, sighting := range run {
 			if !sighting.Flagged {
 				sighting.Flagged = true
-				flagged = append(flagged, sighting.OrderID)
+				flagged = append(flagged, *sighting)
 			}
 		}
 	}

@@ -23,9 +23,7 @@ const (
 )
 
 // Statuses lists every status.
-func Statuses() []Status {
-	return []Status{PendingStock, PendingPayment, Paid, Fulfilled, Cancelling, Cancelled}
-}
+var Statuses = [...]Status{PendingStock, PendingPayment, Paid, Fulfilled, Cancelling, Cancelled}
 
 // Final reports that no work is under way. A final order reopens if it is cancelled, or its refund fails.
 func (s Status) Final() bool { return s == Fulfilled || s == Cancelled }
@@ -111,6 +109,17 @@ func (o *Order) Cancel(reason message.Reason, note string, now time.Time) Effect
 	}
 	o.Reason = reason
 	return o.advance(now, message.Fact{Type: message.CancellationRequested, Reason: reason, Detail: note})
+}
+
+// CancelRefused reports that the order stays fulfilled because the carrier would not cancel.
+func (o *Order) CancelRefused() bool {
+	return o.Status == Fulfilled && o.Journal.Has(message.CancellationRequested)
+}
+
+// Sound reports that the status and the saga's state are those that the facts lead to.
+func (o *Order) Sound() bool {
+	position := o.position()
+	return o.Status == statusAt[position] && (o.Saga == nil || o.Saga.State == position.State())
 }
 
 // advance records the facts, derives everything else from them, and returns what is to be sent.

@@ -85,3 +85,21 @@ func (r *Record) Request(step message.Step) call.Request {
 	request.Key = call.Key(r.OrderID, request.Operation, r.Round)
 	return request
 }
+
+// Sound reports that the state is one that the journal's last result can lead to.
+func (r *Record) Sound(step message.Step) bool {
+	var last message.Type
+	for _, fact := range r.Journal {
+		if fact.Kind().Result != "" {
+			last = fact.Type
+		}
+	}
+	words := vocabularies[step]
+	if r.State == Undoing {
+		return last != "" && (last != words.undone || last == words.skipped)
+	}
+	reported, known := map[State]message.Type{
+		Doing: "", Done: words.done, Refused: words.refused, Skipped: words.skipped, Undone: words.undone, UndoRefused: words.undoRefused,
+	}[r.State]
+	return known && reported == last
+}

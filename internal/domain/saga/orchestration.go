@@ -40,10 +40,7 @@ type Saga struct {
 // MoveTo enters the state of a position. It returns the command to send, if the state is new and
 // has one. The caller must store the saga before the command leaves.
 func (s *Saga) MoveTo(position Position, reason message.Reason) message.Type {
-	state := orchestration[position.Step].doing
-	if position.Undoing {
-		state = orchestration[position.Step].undoing
-	}
+	state := position.State()
 	if state == s.State {
 		return ""
 	}
@@ -61,6 +58,14 @@ func (s *Saga) pendingStep() message.Step {
 		}
 	}
 	return ""
+}
+
+// State names the position.
+func (p Position) State() State {
+	if p.Undoing {
+		return orchestration[p.Step].undoing
+	}
+	return orchestration[p.Step].doing
 }
 
 // Command is what the orchestrator asks for at the position; nothing at an end.

@@ -1,0 +1,77 @@
+package books
+
+import (
+	"time"
+
+	"ordersaga/internal/domain/money"
+	"ordersaga/internal/domain/order"
+	"ordersaga/internal/domain/participant"
+)
+
+// MaxViolations bounds a report. The rest are only counted.
+const MaxViolations = 1000
+
+// Report is the result of a reconciliation.
+type Report struct {
+	// Balanced means that no rule is broken. Orders may still be open.
+	Balanced    bool                   `json:"balanced"`
+	Open        int64                  `json:"open"`
+	DeadLetters int                    `json:"deadLetters"`
+	Orders      map[order.Status]int64 `json:"orders"`
+	Payments    Payments               `json:"payments"`
+	// Net is money taken less money returned, by currency.
+	Net        map[string]money.Sum `json:"net"`
+	Violations []Violation          `json:"violations"`
+	// Unlisted counts the violations past MaxViolations.
+	Unlisted  int       `json:"unlistedViolations,omitempty"`
+	CheckedAt time.Time `json:"checkedAt"`
+}
+
+// Payments counts payments by what became of them. None is counted twice.
+type Payments struct {
+	Paid                  int64 `json:"paid"`
+	Declined              int64 `json:"declined"`
+	Refunded              int64 `json:"refunded"`
+	CancelledBeforeCharge int64 `json:"cancelledBeforeCharge"`
+}
+
+// NewReport returns the report of no orders.
+func NewReport() *Report {
+	return &Report{
+		Balanced: true, Orders: map[order.Status]int64{order.Fulfilled: 0, order.Cancelled: 0},
+		Net: map[string]money.Sum{}, Violations: []Violation{},
+	}
+}
+
+// Count adds a file to the totals.
+func (r *Report) Count(f *File) {
+	if f.Order != nil {
+		r.Orders[f.Order.Status]++
+		if !f.Order.Status.Final() {
+			r.Open++
+		}
+	}
+	currency := f.Charge.Currency
+	switch payment := state(f.Payment); {
+	case payment.Holds():
+		r.Payments.Paid++
+		r.Net[currency.Code] = r.Net[currency.Code].Plus(money.SumOf(f.Charge.Decimal()))
+	case payment == participant.Undone:
+		r.Payments.Refunded++
+		r.Net[currency.Code] = r.Net[currency.Code].Plus(money.SumOf(money.Decimal{Scale: currency.Digits}))
+	case payment == participant.Refused:
+		r.Payments.Declined++
+	case payment == participant.Skipped:
+		r.Payments.CancelledBeforeCharge++
+	}
+}
+
+// Violate adds violations.
+func (r *Report) Violate(violations []Violation) {
+	listed := min(len(violations), MaxViolations-len(r.Violations))
+	r.Violations, r.Unlisted = append(r.Violations, violations[:listed]...), r.Unlisted+len(violations)-listed
+	r.Balanced = len(r.Violations) == 0
+}
+
+// Settled reports that nothing is left to happen or to be dealt with.
+func (r *Report) Settled() bool { return r.Open == 0 && r.DeadLetters == 0 }

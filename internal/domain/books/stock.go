@@ -1,0 +1,49 @@
+package books
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"ordersaga/internal/domain/inventory"
+	"ordersaga/internal/domain/participant"
+)
+
+// Stocktake checks that no unit has appeared or vanished. Give it every reservation, then every
+// product, all from one snapshot.
+type Stocktake struct {
+	held       map[string]int64
+	violations []Violation
+}
+
+// Reservation counts the units that an order holds.
+func (s *Stocktake) Reservation(record *participant.Record) {
+	if !record.State.Holds() || record.Purchase == nil {
+		return
+	}
+	if s.held == nil {
+		s.held = map[string]int64{}
+	}
+	for _, line := range record.Purchase.Items {
+		s.held[line.SKU] += line.Quantity
+	}
+}
+
+// Product checks one SKU.
+func (s *Stocktake) Product(p *inventory.Product) {
+	held := s.held[p.SKU]
+	delete(s.held, p.SKU)
+	if p.Reserved != held || p.Available+held != p.Supplied || p.Available < 0 {
+		s.violations = append(s.violations, Violation{SKU: p.SKU, Rule: "stock-not-conserved", Detail: fmt.Sprintf(
+			"%d units were supplied and orders hold %d, but %d are available and %d reserved", p.Supplied, held, p.Available, p.Reserved)})
+	}
+}
+
+// Violations ends the stocktake.
+func (s *Stocktake) Violations() []Violation {
+	violations := s.violations
+	for _, sku := range slices.Sorted(maps.Keys(s.held)) {
+		violations = append(violations, Violation{SKU: sku, Rule: "missing-product", Detail: fmt.Sprintf("orders hold %d units of a product that does not exist", s.held[sku])})
+	}
+	return violations
+}

@@ -1,0 +1,60 @@
+// Package sales owns the arithmetic of sales figures.
+package sales
+
+import (
+	"time"
+
+	"ordersaga/internal/domain/money"
+	"ordersaga/internal/domain/purchase"
+)
+
+// Sale is one order's part in the figures. It counts at the time the order was placed.
+type Sale struct {
+	OrderID  string
+	Time     time.Time
+	Currency string
+	Items    []purchase.Line
+	// Cancelled is final, so a fulfilment that is heard of later, or again, adds nothing.
+	Cancelled bool
+}
+
+// Figure is a count with the money that goes with it: orders, or units of one product.
+type Figure struct {
+	Count   int64
+	Revenue money.Sum
+}
+
+// Plus adds two figures.
+func (f Figure) Plus(other Figure) Figure {
+	return Figure{Count: f.Count + other.Count, Revenue: f.Revenue.Plus(other.Revenue)}
+}
+
+// OfLine is a line's figure; with a sign of -1, what takes it away again.
+func OfLine(line purchase.Line, sign int64) Figure {
+	// The order's total was checked to fit, so each line's does.
+	amount := money.Decimal{Units: sign * line.Quantity * line.UnitPrice.Units, Scale: line.UnitPrice.Scale}
+	return Figure{Count: sign * line.Quantity, Revenue: money.SumOf(amount)}
+}
+
+// Figure is the whole order's figure; with a sign of -1, what takes it away again.
+func (s *Sale) Figure(sign int64) Figure {
+	var total money.Decimal
+	for _, line := range s.Items {
+		total = money.Decimal{Units: total.Units + sign*line.Quantity*line.UnitPrice.Units, Scale: line.UnitPrice.Scale}
+	}
+	return Figure{Count: sign, Revenue: money.SumOf(total)}
+}
+
+// Hear takes in that the order was fulfilled or cancelled, given what was known before, which may be
+// nil. It returns the sign with which the sale must be added to the figures, and whether to store it.
+func (s *Sale) Hear(before *Sale) (sign int64, changed bool) {
+	switch {
+	case before == nil && s.Cancelled:
+		return 0, true
+	case before == nil:
+		return +1, true
+	case !before.Cancelled && s.Cancelled:
+		return -1, true
+	}
+	return 0, false
+}

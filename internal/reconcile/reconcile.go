@@ -1,0 +1,162 @@
+// Package reconcile proves, from the services' separate databases, that orders, money and stock agree.
+package reconcile
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"sync/atomic"
+	"time"
+
+	"ordersaga/internal/deadletters"
+	"ordersaga/internal/domain/books"
+	"ordersaga/internal/engine"
+	"ordersaga/internal/service"
+	"ordersaga/internal/service/inventory"
+	"ordersaga/internal/store"
+)
+
+const (
+	// suspectsAtOnce bounds the files held for a second look, and spreads a barrier's wait over many.
+	suspectsAtOnce = 2000
+	// maxLooks is more than the number of times that an order's records change on its longest way.
+	maxLooks = 50
+	// barrierTimeout outlasts the move of a dead instance's partitions.
+	barrierTimeout = 30 * time.Second
+	// courtesyTimeout bounds the wait for messages that are under way when a run begins.
+	courtesyTimeout = 3 * time.Second
+)
+
+// Reconciler runs one reconciliation at a time, and remembers the last.
+type Reconciler struct {
+	set     *service.Set
+	sources []source
+	turn    chan struct{}
+	last    atomic.Pointer[books.Report]
+}
+
+// New returns a reconciler for a set that has every service open.
+func New(set *service.Set) *Reconciler {
+	return &Reconciler{set: set, sources: sources(set), turn: make(chan struct{}, 1)}
+}
+
+// Last returns this process's latest report, or nil.
+func (r *Reconciler) Last() *books.Report { return r.last.Load() }
+
+// Run checks every order and SKU. An error means that it could not, and says nothing of the books.
+func (r *Reconciler) Run(ctx context.Context) (*books.Report, error) {
+	select {
+	case r.turn <- struct{}{}:
+		defer func() { <-r.turn }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	r.letNewsArrive(ctx)
+	report := books.NewReport()
+	if err := errors.Join(r.checkOrders(ctx, report), r.checkStock(ctx, report), r.countDeadLetters(ctx, report)); err != nil {
+		return nil, fmt.Errorf("the books could not be checked: %w", err)
+	}
+	report.CheckedAt = r.set.Orders.Now()
+	r.last.Store(report)
+	return report, nil
+}
+
+// letNewsArrive gives a fraud finding the two hops that it needs to reopen an order, so that a
+// quiet system reports its final totals. No verdict depends on it, so it may fail.
+func (r *Reconciler) letNewsArrive(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, courtesyTimeout)
+	defer cancel()
+	for range 2 {
+		_ = engine.Barrier(ctx, r.set.Engines, r.set.Engines)
+	}
+}
+
+func (r *Reconciler) checkOrders(ctx context.Context, report *books.Report) error {
+	var suspects []*books.File
+	err := merge(ctx, r.sources, func(file *books.File) error {
+		if len(file.Check()) == 0 {
+			report.Count(file)
+			return nil
+		}
+		if suspects = append(suspects, file); len(suspects) < suspectsAtOnce {
+			return nil
+		}
+		batch := suspects
+		suspects = nil
+		return r.lookAgain(ctx, report, batch)
+	})
+	if err != nil {
+		return err
+	}
+	return r.lookAgain(ctx, report, suspects)
+}
+
+// lookAgain tells a violation from a message that is under way. The databases share no snapshot,
+// but a file that is the same after a barrier had no such message, so what it breaks is broken.
+func (r *Reconciler) lookAgain(ctx context.Context, report *books.Report, suspects []*books.File) error {
+	for looks := 0; len(suspects) > 0; looks++ {
+		if looks == maxLooks {
+			return fmt.Errorf("order %s kept changing", suspects[0].OrderID)
+		}
+		if err := r.barrier(ctx); err != nil {
+			return err
+		}
+		ids := make([]string, len(suspects))
+		for i, file := range suspects {
+			ids[i] = file.OrderID
+		}
+		files, err := gather(ctx, r.sources, ids)
+		if err != nil {
+			return err
+		}
+		var moving []*books.File
+		for i, file := range files {
+			if violations := file.Check(); len(violations) == 0 || reflect.DeepEqual(file, suspects[i]) {
+				report.Count(file)
+				report.Violate(violations)
+			} else {
+				moving = append(moving, file)
+			}
+		}
+		suspects = moving
+	}
+	return nil
+}
+
+// barrier waits for the services whose rows are in a file.
+func (r *Reconciler) barrier(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, barrierTimeout)
+	defer cancel()
+	s := r.set
+	readers := []*engine.Engine{s.Orders.Engine, s.Inventory.Engine, s.Payment.Engine, s.Shipping.Engine, s.Notification.Engine, s.Audit.Engine}
+	if err := engine.Barrier(ctx, s.Engines, readers); err != nil {
+		return fmt.Errorf("messages are not getting through; is every service running? %w", err)
+	}
+	return nil
+}
+
+func (r *Reconciler) checkStock(ctx context.Context, report *books.Report) error {
+	return r.set.Inventory.Store.View(ctx, func(reader store.Reader) error {
+		var stocktake books.Stocktake
+		for row, err := range inventory.Reservations.All(ctx, reader, store.Query{Omit: "journal"}) {
+			if err != nil {
+				return err
+			}
+			stocktake.Reservation(&row.Record)
+		}
+		for product, err := range inventory.Products.All(ctx, reader, store.Query{}) {
+			if err != nil {
+				return err
+			}
+			stocktake.Product(product)
+		}
+		report.Violate(stocktake.Violations())
+		return nil
+	})
+}
+
+func (r *Reconciler) countDeadLetters(ctx context.Context, report *books.Report) (err error) {
+	report.DeadLetters, err = deadletters.New(r.set).Count(ctx)
+	return err
+}

@@ -1,0 +1,98 @@
+// Package audit is the service that keeps the trail of every fact about every order.
+package audit
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"ordersaga/internal/domain/message"
+	"ordersaga/internal/engine"
+	"ordersaga/internal/store"
+)
+
+// Level is how much a fact should worry an operator.
+type Level int
+
+// The levels.
+const (
+	Info Level = iota
+	Warn
+	Error
+)
+
+var levelNames = [...]string{Info: "INFO", Warn: "WARN", Error: "ERROR"}
+
+func (l Level) String() string { return levelNames[min(max(l, Info), Error)] }
+
+// ParseLevel reads a level's name in any letter case, and "warning" too.
+func ParseLevel(name string) (Level, bool) {
+	for level, known := range levelNames {
+		if strings.TrimSuffix(strings.ToUpper(name), "ING") == known {
+			return Level(level), true
+		}
+	}
+	return Info, false
+}
+
+// levels has every type that is not Info: a warning turns an order back, an error needs a person.
+var levels = map[message.Type]Level{
+	message.StockRejected: Warn, message.PaymentFailed: Warn, message.ShipmentRefused: Warn,
+	message.FraudDetected: Warn, message.CancellationRequested: Warn, message.OrderCancelled: Warn,
+	message.OrderRedriven: Warn, message.OrderResolved: Warn,
+	message.RefundFailed: Error, message.ShipmentCancelRefused: Error, message.StepStalled: Error,
+}
+
+// Event is one fact in the trail.
+type Event struct {
+	Key     string
+	OrderID string
+	Type    message.Type
+	Seq     int
+	Service string
+	Level   Level
+	Time    time.Time
+	Reason  message.Reason
+	Detail  string
+}
+
+// Events has a row for each fact. An order's rows are together, since their keys begin with its id.
+var Events = store.NewTable("audit_events",
+	store.Text("key", func(e *Event) *string { return &e.Key }),
+	store.Text("order_id", func(e *Event) *string { return &e.OrderID }),
+	store.Text("type", func(e *Event) *message.Type { return &e.Type }),
+	store.Int("seq", func(e *Event) *int { return &e.Seq }),
+	store.Text("service", func(e *Event) *string { return &e.Service }),
+	store.Int("level", func(e *Event) *Level { return &e.Level }),
+	store.Time("time", func(e *Event) *time.Time { return &e.Time }),
+	store.Text("reason", func(e *Event) *message.Reason { return &e.Reason }).Optional(),
+	store.Text("detail", func(e *Event) *string { return &e.Detail }).Optional(),
+)
+
+var byTime = Events.Index("time")
+
+// Schema is the service's database.
+var Schema = engine.NewSchema("audit", Events.Spec)
+
+// Service is the audit service.
+type Service struct{ *engine.Engine }
+
+// New binds the service to its engine.
+func New(e *engine.Engine) *Service {
+	e.Read(message.Facts(), record)
+	return &Service{Engine: e}
+}
+
+func record(m *message.Message) *engine.Task {
+	if m.Foreign() {
+		return nil
+	}
+	return &engine.Task{Decide: func(b *engine.Batch) {
+		Events.Append(b.Rows, &Event{
+			// The number comes before the type, so facts of one instant sort as they were published.
+			Key:     store.Key(m.OrderID, fmt.Sprintf("%02d", m.Seq), string(m.Type)),
+			OrderID: m.OrderID, Type: m.Type, Seq: m.Seq, Service: m.Kind().Topic.Publisher(),
+			Level: levels[m.Type], Time: m.Time, Reason: m.Reason, Detail: m.Detail,
+		})
+	}}
+}

@@ -1,0 +1,131 @@
+// Package orders is the service that accepts orders, follows them to their end, and orchestrates
+// those that ask for it.
+package orders
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/order"
+	"ordersaga/internal/domain/saga"
+	"ordersaga/internal/engine"
+)
+
+// Config is how the service treats orders.
+type Config struct {
+	// Flow and Plan apply to new orders.
+	Flow message.Flow
+	Plan saga.Plan
+	// Timeout is how long an order may stay open.
+	Timeout time.Duration
+	// MaxOpen is the number of open orders at which new ones are refused; 0 means no limit.
+	MaxOpen int64
+	NewID   func() string
+	// Slot names this instance's row of the counts. Instances that share one only slow each other.
+	Slot string
+	// Barrier returns once this service has read all that the others had to tell it.
+	Barrier func(context.Context) error
+	// Finished, if not nil, is told of each order that becomes final. It must not keep or change it.
+	Finished func(*order.Order)
+}
+
+// Service is the order service.
+type Service struct {
+	*engine.Engine
+	config    Config
+	watchers  watchers
+	admission admission
+}
+
+// New binds the service to its engine.
+func New(e *engine.Engine, config Config) *Service {
+	s := &Service{Engine: e, config: config}
+	e.Read(append(order.Reads(), message.OrderRequested), s.handle)
+	e.Every(min(max(config.Timeout/10, shortestSweep), longestSweep), "deadlines", s.Sweep)
+	return s
+}
+
+func (s *Service) handle(m *message.Message) *engine.Task {
+	return &engine.Task{
+		Need: func(b *engine.Batch) { s.need(b, m.OrderID) },
+		Decide: func(b *engine.Batch) {
+			switch o := s.get(b, m.OrderID); {
+			case m.Type == message.OrderRequested && o == nil:
+				s.place(b, m.OrderID, m.Purchase)
+			case m.Type != message.OrderRequested && o != nil:
+				s.change(b, o, func() order.Effect { return o.Receive(m, b.Now) })
+			}
+		},
+	}
+}
+
+// need asks for all that a change to an order touches.
+func (s *Service) need(b *engine.Batch, id string) {
+	tallies.Need(b.Rows, s.config.Slot)
+	if !Orders.Need(b.Rows, id) {
+		return
+	}
+	if o := Orders.Get(b.Rows, id); o != nil && o.Flow == message.Orchestration {
+		Sagas.Need(b.Rows, id)
+	}
+}
+
+func (s *Service) get(b *engine.Batch, id string) *order.Order {
+	o := Orders.Get(b.Rows, id)
+	if o != nil && o.Flow == message.Orchestration {
+		if o.Saga = Sagas.Get(b.Rows, id); o.Saga == nil {
+			panic("the saga of order " + id + " is missing") // Parks the message, to be replayed after a repair.
+		}
+	}
+	return o
+}
+
+// change makes a decision on an order, and stores what follows from it.
+func (s *Service) change(b *engine.Batch, o *order.Order, decide func() order.Effect) bool {
+	before := o.Status
+	effect := decide()
+	if effect.Changed {
+		s.save(b, o, before, effect)
+	}
+	return effect.Changed
+}
+
+func (s *Service) save(b *engine.Batch, o *order.Order, before order.Status, effect order.Effect) {
+	Orders.Put(b.Rows, o)
+	if o.Saga != nil {
+		Sagas.Put(b.Rows, o.Saga)
+	}
+	b.Publish(effect.Messages...)
+	if o.Status == before {
+		return
+	}
+	s.count(b, before, -1)
+	s.count(b, o.Status, +1)
+	if o.Status.Final() {
+		finished := *o
+		b.AfterCommit(func() { s.finished(&finished) })
+	}
+}
+
+func (s *Service) count(b *engine.Batch, status order.Status, delta int64) {
+	i := slices.Index(order.Statuses[:], status)
+	if i < 0 {
+		return
+	}
+	share := tallies.Get(b.Rows, s.config.Slot)
+	if share == nil {
+		share = &tally{Slot: s.config.Slot}
+	}
+	share.Counts[i] += delta
+	tallies.Put(b.Rows, share)
+}
+
+func (s *Service) finished(o *order.Order) {
+	s.watchers.wake(o.ID)
+	if s.config.Finished != nil {
+		s.config.Finished(o)
+	}
+	s.Log.Debug("order finished", "orderId", o.ID, "status", o.Status, "reason", o.Reason)
+}

@@ -1,0 +1,84 @@
+package orders
+
+import (
+	"encoding/json"
+	"strings"
+	"time"
+
+	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/order"
+	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/domain/saga"
+	"ordersaga/internal/engine"
+	"ordersaga/internal/store"
+)
+
+// Orders has a row for each accepted order. An order's Saga is not in it.
+var Orders = store.NewTable("orders",
+	store.Text("order_id", func(o *order.Order) *string { return &o.ID }),
+	store.Text("status", func(o *order.Order) *order.Status { return &o.Status }),
+	store.Text("reason", func(o *order.Order) *message.Reason { return &o.Reason }).Optional(),
+	store.Text("customer_id", func(o *order.Order) *string { return &o.CustomerID }).Fixed(),
+	store.Text("reference", func(o *order.Order) *string { return &o.Reference }).Fixed().Optional(),
+	store.Text("currency", func(o *order.Order) *string { return &o.Currency }).Fixed(),
+	store.Int("total_minor", func(o *order.Order) *int64 { return &o.Total.Units }).Fixed().NonNegative(),
+	store.Int("currency_digits", func(o *order.Order) *int { return &o.Total.Scale }).Fixed(),
+	store.Text("flow", func(o *order.Order) *message.Flow { return &o.Flow }).Fixed(),
+	store.Time("placed_at", func(o *order.Order) *time.Time { return &o.PlacedAt }).Fixed(),
+	store.Time("finished_at", func(o *order.Order) *time.Time { return &o.FinishedAt }),
+	store.Time("timed_from", func(o *order.Order) *time.Time { return &o.TimedFrom }),
+	store.Flag("overdue", func(o *order.Order) *bool { return &o.Overdue }),
+	store.Int("attempt", func(o *order.Order) *int { return &o.Attempt }),
+	store.Time("flagged_at", func(o *order.Order) *time.Time { return &o.FlaggedAt }),
+	store.Text("attention", func(o *order.Order) *string { return &o.Attention }).Optional(),
+	store.Text("channel", func(o *order.Order) *string { return &o.Channel }).Fixed().Optional(),
+	store.Text("email", func(o *order.Order) *string { return &o.Email }).Fixed().Optional(),
+	store.Text("payment_method", func(o *order.Order) *string { return &o.PaymentMethod }).Fixed().Optional(),
+	store.Text("payment_customer", func(o *order.Order) *string { return &o.PaymentCustomer }).Fixed().Optional(),
+	store.Bytes("shipping_address", func(o *order.Order) *json.RawMessage { return &o.ShippingAddress }).Fixed().Optional(),
+	store.JSON("progress", func(o *order.Order) *saga.Progress { return &o.Progress }),
+	store.JSON("journal", func(o *order.Order) *message.Journal { return &o.Journal }),
+	store.JSON("items", func(o *order.Order) *[]purchase.Line { return &o.Items }).Fixed(),
+)
+
+var (
+	byTime      = Orders.Index("placed_at")
+	byStatus    = Orders.Index("status", "placed_at")
+	byCustomer  = Orders.Index("customer_id", "placed_at")
+	byReference = Orders.Index("reference", "placed_at")
+	byFlag      = Orders.Index("flagged_at")
+)
+
+// Sagas has a row for each orchestrated order.
+var Sagas = store.NewTable("sagas",
+	store.Text("order_id", func(s *saga.Saga) *string { return &s.OrderID }),
+	store.Text("state", func(s *saga.Saga) *saga.State { return &s.State }),
+	store.Text("failure_step", func(s *saga.Saga) *message.Step { return &s.FailureStep }).Optional(),
+	store.Text("failure_reason", func(s *saga.Saga) *message.Reason { return &s.FailureReason }).Optional(),
+	store.JSON("steps", func(s *saga.Saga) *saga.Plan { return &s.Plan }).Fixed(),
+)
+
+type keyRow struct{ Key, OrderID string }
+
+var idempotencyKeys = store.NewTable("idempotency_keys",
+	store.Text("key", func(k *keyRow) *string { return &k.Key }),
+	store.Text("order_id", func(k *keyRow) *string { return &k.OrderID }),
+)
+
+// tally is one slot's share of the number of orders in each status; a share may be negative.
+// Instances write different slots, so they do not queue for one row.
+type tally struct {
+	Slot   string
+	Counts [len(order.Statuses)]int64
+}
+
+var tallies = func() *store.Table[tally] {
+	fields := []store.Field[tally]{store.Text("slot", func(t *tally) *string { return &t.Slot })}
+	for i, status := range order.Statuses {
+		fields = append(fields, store.Int(strings.ToLower(string(status)), func(t *tally) *int64 { return &t.Counts[i] }))
+	}
+	return store.NewTable("order_counts", fields...)
+}()
+
+// Schema is the service's database.
+var Schema = engine.NewSchema("orders", idempotencyKeys.Spec, Orders.Spec, Sagas.Spec, tallies.Spec)

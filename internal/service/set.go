@@ -1,0 +1,99 @@
+// Package service lists the services, and builds any set of them on engines that it is given.
+package service
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	fraudrule "ordersaga/internal/domain/fraud"
+	"ordersaga/internal/engine"
+	"ordersaga/internal/service/audit"
+	"ordersaga/internal/service/fraud"
+	"ordersaga/internal/service/inventory"
+	"ordersaga/internal/service/notification"
+	"ordersaga/internal/service/orders"
+	"ordersaga/internal/service/payment"
+	"ordersaga/internal/service/sales"
+	"ordersaga/internal/service/shipping"
+	"ordersaga/internal/service/step"
+	"ordersaga/internal/store"
+)
+
+// Schemas has each service's database, in the order in which an order's news flows through them.
+var Schemas = []store.Schema{
+	orders.Schema, inventory.Schema, payment.Schema, shipping.Schema,
+	notification.Schema, fraud.Schema, audit.Schema, sales.Schema,
+}
+
+// webhookBackoff is the longest wait between tries of a notification, which go on until it is delivered.
+const webhookBackoff = time.Hour
+
+// Settings is what the services take from outside.
+type Settings struct {
+	// Orders' Barrier is filled in if it is nil.
+	Orders               orders.Config
+	InventoryFailureRate float64
+	Fraud                fraudrule.Rule
+	Payment              engine.Provider
+	Shipping             engine.Provider
+	Notification         engine.Provider
+	Calls                engine.CallLimits
+}
+
+// Set is the services that one process has open. The others are nil.
+type Set struct {
+	Orders       *orders.Service
+	Inventory    *inventory.Service
+	Payment      *step.Remote
+	Shipping     *step.Remote
+	Notification *notification.Service
+	Fraud        *fraud.Service
+	Audit        *audit.Service
+	Sales        *sales.Service
+	Engines      []*engine.Engine
+}
+
+// NewSet binds to each engine the service that its schema names.
+func NewSet(settings Settings, engines ...*engine.Engine) *Set {
+	s := &Set{Engines: engines}
+	if settings.Orders.Barrier == nil {
+		settings.Orders.Barrier = s.ordersCaughtUp
+	}
+	for _, e := range engines {
+		switch e.Name() {
+		case orders.Schema.Service:
+			s.Orders = orders.New(e, settings.Orders)
+		case inventory.Schema.Service:
+			s.Inventory = inventory.New(e, settings.InventoryFailureRate)
+		case payment.Schema.Service:
+			s.Payment = payment.New(e, settings.Payment, settings.Calls)
+		case shipping.Schema.Service:
+			s.Shipping = shipping.New(e, settings.Shipping, settings.Calls)
+		case notification.Schema.Service:
+			limits := settings.Calls
+			limits.LongestBackoff = webhookBackoff
+			s.Notification = notification.New(e, settings.Notification, limits)
+		case fraud.Schema.Service:
+			s.Fraud = fraud.New(e, settings.Fraud)
+		case audit.Schema.Service:
+			s.Audit = audit.New(e)
+		case sales.Schema.Service:
+			s.Sales = sales.New(e)
+		}
+	}
+	return s
+}
+
+// Engine returns the engine of a service, or nil if it is not open.
+func (s *Set) Engine(name string) *engine.Engine {
+	if i := slices.IndexFunc(s.Engines, func(e *engine.Engine) bool { return e.Name() == name }); i >= 0 {
+		return s.Engines[i]
+	}
+	return nil
+}
+
+// ordersCaughtUp covers the bus, and those outboxes that this process can see.
+func (s *Set) ordersCaughtUp(ctx context.Context) error {
+	return engine.Barrier(ctx, s.Engines, []*engine.Engine{s.Orders.Engine})
+}

@@ -1,0 +1,60 @@
+// Package step is what the inventory, payment and shipping services have in common: the table of
+// their records, and the binding of the participant's rules to the engine.
+package step
+
+import (
+	"slices"
+
+	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/money"
+	"ordersaga/internal/domain/participant"
+	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/engine"
+	"ordersaga/internal/store"
+)
+
+// Row is one step's record of one order.
+type Row struct {
+	participant.Record
+	// Amount is the purchase's total, in columns that an operator can sum. Only payments store it.
+	Amount   money.Money
+	Schedule engine.Schedule
+}
+
+// NewTable describes the table of a step that needs no provider.
+func NewTable(name string, extra ...store.Field[Row]) *store.Table[Row] {
+	return store.NewTable(name, slices.Concat([]store.Field[Row]{
+		store.Text("order_id", func(r *Row) *string { return &r.OrderID }),
+		store.Text("state", func(r *Row) *participant.State { return &r.State }),
+		store.Text("flow", func(r *Row) *message.Flow { return &r.Flow }).Fixed(),
+		store.Int("attempt", func(r *Row) *int { return &r.Attempt }),
+	}, extra, []store.Field[Row]{
+		store.JSON("journal", func(r *Row) *message.Journal { return &r.Journal }),
+		store.JSON("purchase", func(r *Row) **purchase.Purchase { return &r.Purchase }).Fixed(),
+	})...)
+}
+
+// RemoteTable is the table of a step that calls a provider.
+type RemoteTable struct {
+	*store.Table[Row]
+	due *store.Index
+}
+
+// NewRemoteTable describes the table of a step that calls a provider.
+func NewRemoteTable(name string, extra ...store.Field[Row]) RemoteTable {
+	table := NewTable(name, slices.Concat(extra, []store.Field[Row]{
+		store.Text("reference", func(r *Row) *string { return &r.Reference }).Optional(),
+		store.Text("checkpoint", func(r *Row) *string { return &r.Checkpoint }).Optional(),
+		store.Flag("undo_wanted", func(r *Row) *bool { return &r.UndoWanted }),
+		store.Int("round", func(r *Row) *int { return &r.Round }),
+	}, engine.ScheduleFields(func(r *Row) *engine.Schedule { return &r.Schedule }))...)
+	return RemoteTable{Table: table, due: table.Index("due_at")}
+}
+
+// Load returns the order's row from the batch, or a blank one that is not stored until it is put.
+func Load(b *engine.Batch, table *store.Table[Row], orderID string) *Row {
+	if row := table.Get(b.Rows, orderID); row != nil {
+		return row
+	}
+	return new(Row)
+}
