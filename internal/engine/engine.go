@@ -44,7 +44,7 @@ type Observer interface {
 	// Trace returns the trace that a request's context carries, or "".
 	Trace(ctx context.Context) string
 	// Task begins a span that ends when its task is committed, and returns the trace that goes on from it.
-	Task(parent, service, name string) (trace string, end func())
+	Task(parent, service, name, orderID string) (trace string, end func())
 	// Call surrounds a call to a provider. The parent is "" if there is no trace.
 	Call(ctx context.Context, parent, service string, request call.Request) (context.Context, func(call.Outcome))
 }

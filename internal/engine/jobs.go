@@ -111,7 +111,7 @@ func (j *Jobs[R]) dispatch(b *Batch, row *R) {
 	if j.room() > b.dispatched {
 		b.dispatched++
 		schedule.DueAt, schedule.Leased = b.Now.Add(j.Limits.Timeout+queueAllowance), true
-		job := Job{row: j.Key(row), request: j.Request(row), schedule: *schedule}
+		job := &Job{row: j.Key(row), request: j.Request(row), schedule: *schedule}
 		b.AfterCommit(func() { j.offer(job) })
 	} else {
 		j.release(b, schedule, b.Now)
@@ -143,7 +143,7 @@ func (j *Jobs[R]) onRow(name, key string, decide func(*Batch, *R, *Schedule)) *T
 }
 
 // Perform implements Runner.
-func (j *Jobs[R]) Perform(ctx context.Context, job Job) *Task {
+func (j *Jobs[R]) Perform(ctx context.Context, job *Job) *Task {
 	if job.schedule.DueAt.Sub(j.engine.Now()) < j.Limits.Timeout {
 		// The lease would run out during the call. If it is still ours, renew it and queue again.
 		return j.onRow("renew a lease", job.row, func(b *Batch, row *R, schedule *Schedule) {
@@ -156,11 +156,11 @@ func (j *Jobs[R]) Perform(ctx context.Context, job Job) *Task {
 	task := j.onRow(string(job.request.Operation)+" "+string(outcome.Status), job.row, func(b *Batch, row *R, schedule *Schedule) {
 		j.record(b, row, schedule, job, outcome)
 	})
-	task.trace = trace
+	task.trace, task.orderID = trace, job.request.OrderID
 	return task
 }
 
-func (j *Jobs[R]) record(b *Batch, row *R, schedule *Schedule, job Job, outcome call.Outcome) {
+func (j *Jobs[R]) record(b *Batch, row *R, schedule *Schedule, job *Job, outcome call.Outcome) {
 	before := j.Request(row)
 	result := Result{Request: job.request, Outcome: outcome}
 	unknown := outcome.Status == call.Unknown

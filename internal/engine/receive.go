@@ -65,7 +65,7 @@ func (e *Engine) interpret(record *bus.Record) *Task {
 	}
 	task := e.reading.handle(m)
 	if task != nil {
-		task.name, task.trace, task.record = string(m.Type), m.Trace, record
+		task.name, task.trace, task.orderID, task.record = string(m.Type), m.Trace, m.OrderID, record
 	}
 	return task
 }

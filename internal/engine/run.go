@@ -99,9 +99,11 @@ func (r *Running) Idle(ctx context.Context) bool {
 	return err == nil && oldest == 0
 }
 
-// Stop ends the goroutines. What they leave undone is durable, and the next start resumes it.
-func (r *Running) Stop() {
-	r.cancel()
+// Halt tells the goroutines to end. What they leave undone is durable, and the next start resumes it.
+func (r *Running) Halt() { r.cancel() }
+
+// Wait returns once the goroutines have ended.
+func (r *Running) Wait() {
 	r.group.Wait()
 	r.Unsubscribe()
 }

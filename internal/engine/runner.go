@@ -30,9 +30,9 @@ type Runner interface {
 	// Claim leases the calls that are due, and returns when it should be called again.
 	Claim(ctx context.Context) (next time.Time, err error)
 	// Ready holds the leased calls.
-	Ready() <-chan Job
+	Ready() <-chan *Job
 	// Perform makes a call, outside any transaction, and returns the task that records its outcome.
-	Perform(ctx context.Context, job Job) *Task
+	Perform(ctx context.Context, job *Job) *Task
 	// Submit commits tasks that Perform returned. If they are lost, the lease runs out.
 	Submit(ctx context.Context, tasks []*Task) error
 
@@ -50,7 +50,7 @@ type Job struct {
 }
 
 // holds reports whether the job's lease is the row's current one.
-func (j Job) holds(schedule *Schedule) bool {
+func (j *Job) holds(schedule *Schedule) bool {
 	return schedule.Leased && schedule.DueAt.Equal(j.schedule.DueAt)
 }
 
@@ -59,7 +59,7 @@ type dispatcher struct {
 	engine *Engine
 	limits CallLimits
 	born   time.Time
-	ready  chan Job
+	ready  chan *Job
 	// resumed belongs to whoever calls Claim.
 	resumed bool
 	// idle is set in a process that serves the service's requests but does not run it.
@@ -73,13 +73,13 @@ type dispatcher struct {
 }
 
 func newDispatcher(e *Engine, limits CallLimits) *dispatcher {
-	return &dispatcher{engine: e, limits: limits, born: e.Now(), ready: make(chan Job, readyJobs), bell: newBell()}
+	return &dispatcher{engine: e, limits: limits, born: e.Now(), ready: make(chan *Job, readyJobs), bell: newBell()}
 }
 
 func (d *dispatcher) shared() *dispatcher { return d }
 
 // Ready implements Runner.
-func (d *dispatcher) Ready() <-chan Job { return d.ready }
+func (d *dispatcher) Ready() <-chan *Job { return d.ready }
 
 func (d *dispatcher) room() int {
 	if d.idle.Load() {
@@ -89,7 +89,7 @@ func (d *dispatcher) room() int {
 }
 
 // offer never blocks a commit. A job that does not fit after all waits out its lease.
-func (d *dispatcher) offer(job Job) {
+func (d *dispatcher) offer(job *Job) {
 	select {
 	case d.ready <- job:
 		d.unrecorded.Add(1)
@@ -108,7 +108,7 @@ func (d *dispatcher) expect(due time.Time) {
 }
 
 // call asks the provider, and makes whatever comes back fit to store.
-func (d *dispatcher) call(ctx context.Context, provider Provider, job Job) (outcome call.Outcome, trace string) {
+func (d *dispatcher) call(ctx context.Context, provider Provider, job *Job) (outcome call.Outcome, trace string) {
 	ctx, cancel := context.WithTimeout(ctx, d.limits.Timeout)
 	defer cancel()
 	if observer := d.engine.Observer; observer != nil {

@@ -27,7 +27,7 @@ type Task struct {
 	Need   func(*Batch)
 	Decide func(*Batch)
 
-	name, trace string
+	name, trace, orderID string
 	// record is what to park if the task turns out to be poison. Without one, err is set instead.
 	record *bus.Record
 	err    error
@@ -57,7 +57,7 @@ func (e *Engine) Step(ctx context.Context, tasks []*Task) error {
 		if task.trace != "" && e.Observer != nil {
 			parent := task.trace
 			var end func()
-			task.trace, end = e.Observer.Task(parent, e.Name(), task.name)
+			task.trace, end = e.Observer.Task(parent, e.Name(), task.name, task.orderID)
 			defer func() { end(); task.trace = parent }()
 		}
 	}
@@ -86,7 +86,7 @@ func (e *Engine) isolate(ctx context.Context, tasks []*Task) error {
 	case tasks[0].record != nil:
 		return e.commit(ctx, []*Task{e.park(tasks[0].record, err.Error())})
 	}
-	e.Log.Error("a task failed on its own", "task", tasks[0].name, "error", err)
+	e.Log.Error("a task failed on its own", "task", tasks[0].name, "orderId", tasks[0].orderID, "error", err)
 	tasks[0].err = fmt.Errorf("%w: %w", ErrPoison, err)
 	return nil
 }

@@ -10,7 +10,20 @@ import (
 )
 
 // MaxUnits bounds a stock level far below where sums of them could overflow.
-const MaxUnits = 1_000_000_000_000
+const MaxUnits int64 = 1_000_000_000_000
+
+// MaxLabelBytes bounds a product's name and an adjustment's reason.
+const MaxLabelBytes = 1000
+
+// CheckProduct applies the rules to what an operator says of a product.
+func CheckProduct(sku, name string, available int64) (faults purchase.Faults) {
+	faults.Add("sku", purchase.NameProblem(sku))
+	faults.Add("name", purchase.TextProblem(name, MaxLabelBytes))
+	if available < 0 || available > MaxUnits {
+		faults.Add("available", fmt.Sprintf("must be from 0 to %d, not %d", MaxUnits, available))
+	}
+	return faults
+}
 
 // Product is the stock of one SKU. Available + Reserved = Supplied, always.
 type Product struct {

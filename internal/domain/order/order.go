@@ -189,3 +189,13 @@ func (o *Order) PaymentAction() *message.Action {
 	}
 	return nil
 }
+
+// FirstFinishedAt is when the order first became final, or the zero time.
+func (o *Order) FirstFinishedAt() time.Time {
+	for _, fact := range o.Journal {
+		if fact.Type == message.OrderFulfilled || fact.Type == message.OrderCancelled {
+			return fact.Time
+		}
+	}
+	return time.Time{}
+}

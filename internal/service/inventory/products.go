@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"ordersaga/internal/domain/inventory"
+	"ordersaga/internal/domain/purchase"
 	"ordersaga/internal/engine"
 	"ordersaga/internal/store"
 )
@@ -19,6 +20,9 @@ var (
 
 // Set creates a product, or sets the units available of one. An empty name keeps the old one.
 func (s *Service) Set(ctx context.Context, sku, name string, available int64) (product inventory.Product, created bool, err error) {
+	if faults := inventory.CheckProduct(sku, name, available); len(faults) > 0 {
+		return product, false, faults
+	}
 	type answer struct {
 		product inventory.Product
 		created bool
@@ -45,6 +49,9 @@ func (s *Service) Set(ctx context.Context, sku, name string, available int64) (p
 
 // Adjust applies an adjustment once for its key, and returns the product as it is now.
 func (s *Service) Adjust(ctx context.Context, idempotencyKey string, adjustment Adjustment) (inventory.Product, error) {
+	if problem := purchase.TextProblem(adjustment.Reason, inventory.MaxLabelBytes); problem != "" {
+		return inventory.Product{}, purchase.Faults{{Field: "reason", Problem: problem}}
+	}
 	key := store.Key(idempotencyKey, adjustment.SKU)
 	return engine.Ask(ctx, s.Engine, "adjust a product",
 		func(b *engine.Batch) {

@@ -8,6 +8,7 @@ import (
 
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/order"
+	"ordersaga/internal/domain/purchase"
 	"ordersaga/internal/engine"
 )
 
@@ -18,10 +19,13 @@ var (
 	ErrUnfitting = errors.New("this does not fit the order as it stands")
 )
 
+// maxNoteBytes bounds an operator's note, which every redrive publishes again.
+const maxNoteBytes = 1000
+
 // Action is something that is asked of an order.
 type Action struct {
-	name  string
-	apply func(*order.Order, time.Time) order.Effect
+	name, note string
+	apply      func(*order.Order, time.Time) order.Effect
 	// excuse says why the action changed nothing, or returns nil if that is as good as success.
 	excuse func(*order.Order) error
 }
@@ -29,7 +33,7 @@ type Action struct {
 // Cancel turns an order back. Asking again, or for an order that is already going back, is harmless.
 func Cancel(note string) Action {
 	return Action{
-		name:  "cancel an order",
+		name: "cancel an order", note: note,
 		apply: func(o *order.Order, now time.Time) order.Effect { return o.Cancel(message.Requested, note, now) },
 		excuse: func(o *order.Order) error {
 			if o.CancelRefused() {
@@ -42,13 +46,13 @@ func Cancel(note string) Action {
 
 // Retry drives an order again from what the databases hold.
 func Retry(note string) Action {
-	return Action{name: "retry an order", apply: func(o *order.Order, now time.Time) order.Effect { return o.Retry(note, now) }}
+	return Action{name: "retry an order", note: note, apply: func(o *order.Order, now time.Time) order.Effect { return o.Retry(note, now) }}
 }
 
 // Resolve records what a person settled outside, and lets the saga go on.
 func Resolve(resolution order.Resolution, note string) Action {
 	return Action{
-		name:  "resolve an order",
+		name: "resolve an order", note: note,
 		apply: func(o *order.Order, now time.Time) order.Effect { return o.Resolve(resolution, note, now) },
 		excuse: func(o *order.Order) error {
 			if fitting := o.Resolutions(); len(fitting) > 0 {
@@ -67,6 +71,9 @@ type Acted struct {
 
 // Act applies an action to each of the orders, in shared commits.
 func (s *Service) Act(ctx context.Context, action Action, ids ...string) ([]Acted, error) {
+	if problem := purchase.TextProblem(action.note, maxNoteBytes); problem != "" {
+		return nil, purchase.Faults{{Field: "note", Problem: problem}}
+	}
 	results := make([]Acted, len(ids))
 	tasks := make([]*engine.Task, len(ids))
 	for i, id := range ids {

@@ -1,0 +1,122 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"ordersaga/internal/domain/order"
+	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/service/orders"
+)
+
+// MaxBulk is the most ids that one request may name.
+const MaxBulk = 1000
+
+// Note is the body of an action on an order.
+type Note struct {
+	Note string `json:"note,omitempty" doc:"Goes into the audit trail. At most 1,000 bytes."`
+}
+
+// Resolution is the body of a resolve.
+type Resolution struct {
+	Outcome order.Resolution `json:"outcome" enum:"charged,not-charged,refunded,booked,not-booked,shipment-cancelled,shipped"`
+	Note
+}
+
+// Selection names the orders of an action in bulk.
+type Selection struct {
+	OrderIDs []string `json:"orderIds" minItems:"1" maxItems:"1000" nullable:"false"`
+}
+
+// BulkNote is the body of a retry in bulk.
+type BulkNote struct {
+	Selection
+	Note
+}
+
+// BulkResolution is the body of a resolve in bulk.
+type BulkResolution struct {
+	Selection
+	Resolution
+}
+
+// Acted is what an action in bulk did to one order.
+type Acted struct {
+	OrderID string       `json:"orderId"`
+	Status  order.Status `json:"status,omitempty"`
+	Refused string       `json:"refused,omitempty" doc:"Why nothing was done to this order."`
+}
+
+type noteInput struct {
+	ID   string `path:"id"`
+	Body *Note
+}
+
+func (in *noteInput) note() string {
+	if in.Body == nil {
+		return ""
+	}
+	return in.Body.Note
+}
+
+type resolveInput struct {
+	ID   string `path:"id"`
+	Body Resolution
+}
+
+func (s *Server) actionRoutes() {
+	post := func(id, path, summary string, access Access) route {
+		return route{id: id, method: http.MethodPost, path: path, tag: "orders", summary: summary, access: access, status: http.StatusAccepted}
+	}
+	answer(s, post("cancel-order", "/orders/{id}/cancel", "Cancel an order", Shop),
+		func(ctx context.Context, in *noteInput) (Order, error) {
+			return s.actOn(ctx, orders.Cancel(in.note()), in.ID)
+		})
+	answer(s, post("retry-order", "/orders/{id}/retry", "Drive an order again", Admin),
+		func(ctx context.Context, in *noteInput) (Order, error) {
+			return s.actOn(ctx, orders.Retry(in.note()), in.ID)
+		})
+	answer(s, post("resolve-order", "/orders/{id}/resolve", "Record what a person settled outside", Admin),
+		func(ctx context.Context, in *resolveInput) (Order, error) {
+			return s.actOn(ctx, orders.Resolve(in.Body.Outcome, in.Body.Note.Note), in.ID)
+		})
+	answer(s, post("retry-orders", "/orders/retry", "Drive many orders again", Admin),
+		func(ctx context.Context, in *struct{ Body BulkNote }) (List[Acted], error) {
+			return s.actOnAll(ctx, orders.Retry(in.Body.Note.Note), in.Body.OrderIDs)
+		})
+	answer(s, post("resolve-orders", "/orders/resolve", "Record one outcome for many orders", Admin),
+		func(ctx context.Context, in *struct{ Body BulkResolution }) (List[Acted], error) {
+			return s.actOnAll(ctx, orders.Resolve(in.Body.Outcome, in.Body.Note.Note), in.Body.OrderIDs)
+		})
+}
+
+func (s *Server) actOn(ctx context.Context, action orders.Action, id string) (Order, error) {
+	o, err := s.Services.Orders.ActOn(ctx, action, id)
+	if err != nil {
+		return Order{}, err
+	}
+	return showOrder(o), nil
+}
+
+func (s *Server) actOnAll(ctx context.Context, action orders.Action, ids []string) (List[Acted], error) {
+	if err := checkIDs("body.orderIds", ids); err != nil {
+		return List[Acted]{}, err
+	}
+	results, err := s.Services.Orders.Act(ctx, action, ids...)
+	acted := List[Acted]{Items: make([]Acted, len(results))}
+	for i, result := range results {
+		acted.Items[i] = Acted{OrderID: ids[i], Status: result.Order.Status}
+		if result.Refusal != nil {
+			acted.Items[i].Refused = result.Refusal.Error()
+		}
+	}
+	return acted, err
+}
+
+func checkIDs(location string, ids []string) error {
+	var faults purchase.Faults
+	for _, id := range ids {
+		faults.Add(location, purchase.NameProblem(id))
+	}
+	return faults.Err()
+}

@@ -1,0 +1,59 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/service/audit"
+	"ordersaga/internal/store"
+)
+
+// AuditEvent is one fact of the audit trail.
+type AuditEvent struct {
+	ID      string         `json:"id" doc:"The event's ce_id."`
+	Type    message.Type   `json:"type"`
+	OrderID string         `json:"orderId"`
+	Service string         `json:"service"`
+	Level   string         `json:"level" enum:"INFO,WARN,ERROR"`
+	Time    time.Time      `json:"time"`
+	Reason  message.Reason `json:"reason,omitempty"`
+	Detail  string         `json:"detail,omitempty"`
+}
+
+func showEvent(e *audit.Event) AuditEvent {
+	fact := message.Message{Fact: message.Fact{Type: e.Type}, OrderID: e.OrderID, Seq: e.Seq}
+	return AuditEvent{
+		ID: fact.ID(), Type: e.Type, OrderID: e.OrderID, Service: e.Service, Level: e.Level.String(),
+		Time: e.Time, Reason: e.Reason, Detail: e.Detail,
+	}
+}
+
+type auditInput struct {
+	Paging
+	Period
+	OrderID string `query:"orderId"`
+	Service string `query:"service" doc:"The service that published the fact."`
+	Level   string `query:"level" default:"INFO" doc:"At least this level: INFO, WARN or ERROR, in any letter case."`
+}
+
+func (s *Server) auditRoutes() {
+	answer(s, route{id: "list-audit-events", method: http.MethodGet, path: "/audit-events", tag: "audit", summary: "List facts, oldest first"},
+		func(ctx context.Context, in *auditInput) (List[AuditEvent], error) {
+			var faults purchase.Faults
+			level, known := audit.ParseLevel(in.Level)
+			if !known {
+				faults.Add("query.level", "must be INFO, WARN or ERROR")
+			}
+			from, to := in.parse(&faults)
+			if len(faults) > 0 {
+				return List[AuditEvent]{}, faults
+			}
+			filter := audit.Filter{OrderID: in.OrderID, Service: in.Service, AtLeast: level, From: from, To: to}
+			return list(in.Paging, func(after store.Cursor, limit int) (store.Page[audit.Event], error) {
+				return s.Services.Audit.List(ctx, filter, after, limit)
+			}, showEvent)
+		})
+}

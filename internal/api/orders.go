@@ -1,0 +1,95 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/order"
+	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/domain/saga"
+	"ordersaga/internal/service/orders"
+	"ordersaga/internal/store"
+)
+
+// MaxWait bounds how long GET /orders/{id} holds its answer.
+const MaxWait = time.Minute
+
+// Order is an order as callers see it.
+type Order struct {
+	OrderID string       `json:"orderId"`
+	Status  order.Status `json:"status" enum:"PENDING_STOCK,PENDING_PAYMENT,PAID,FULFILLED,CANCELLING,CANCELLED"`
+	purchase.Purchase
+	FinishedAt    time.Time          `json:"finishedAt,omitzero" doc:"When the order became final."`
+	Flow          message.Flow       `json:"flow" enum:"choreography,orchestration"`
+	Reason        message.Reason     `json:"reason,omitempty" doc:"The first cause recorded for turning the order back."`
+	Attention     string             `json:"attention,omitempty" doc:"Why the order needs a person."`
+	Resolutions   []order.Resolution `json:"resolutions,omitempty" doc:"The outcomes that resolving the order takes now."`
+	PaymentAction *message.Action    `json:"paymentAction,omitempty" doc:"What the customer must do for the payment to go on."`
+	Saga          *Saga              `json:"saga,omitempty" doc:"Only on orchestrated orders."`
+}
+
+// Saga is where the orchestrator stands.
+type Saga struct {
+	State         saga.State     `json:"state"`
+	FailureStep   message.Step   `json:"failureStep,omitempty"`
+	FailureReason message.Reason `json:"failureReason,omitempty"`
+}
+
+func showOrder(o *order.Order) Order {
+	shown := Order{
+		OrderID: o.ID, Status: o.Status, Purchase: o.Purchase, FinishedAt: o.FinishedAt, Flow: o.Flow, Reason: o.Reason,
+		Attention: o.Attention, Resolutions: o.Resolutions(), PaymentAction: o.PaymentAction(),
+	}
+	if o.Saga != nil {
+		shown.Saga = &Saga{State: o.Saga.State, FailureStep: o.Saga.FailureStep, FailureReason: o.Saga.FailureReason}
+	}
+	return shown
+}
+
+type getOrderInput struct {
+	ID   string `path:"id"`
+	Wait string `query:"wait" example:"5s" doc:"Answer as soon as the order is final, or after this long; at most 1m."`
+}
+
+type listOrdersInput struct {
+	Paging
+	Status     order.Status `query:"status" enum:"PENDING_STOCK,PENDING_PAYMENT,PAID,FULFILLED,CANCELLING,CANCELLED"`
+	CustomerID string       `query:"customerId"`
+	Reference  string       `query:"reference"`
+	Attention  bool         `query:"attention" doc:"Only orders that need a person."`
+}
+
+func (s *Server) orderRoutes() {
+	service := s.Services.Orders
+	answer(s, route{id: "get-order", method: http.MethodGet, path: "/orders/{id}", tag: "orders", access: Shop, summary: "Read an order"}, s.getOrder)
+	answer(s, route{id: "list-orders", method: http.MethodGet, path: "/orders", tag: "orders", summary: "List orders, newest first"},
+		func(ctx context.Context, in *listOrdersInput) (List[Order], error) {
+			filter := orders.Filter{Status: in.Status, CustomerID: in.CustomerID, Reference: in.Reference, Attention: in.Attention}
+			return list(in.Paging, func(after store.Cursor, limit int) (store.Page[order.Order], error) {
+				return service.List(ctx, filter, after, limit)
+			}, showOrder)
+		})
+	answer(s, route{id: "get-stats", method: http.MethodGet, path: "/stats", tag: "orders", summary: "Count orders by status"},
+		func(ctx context.Context, _ *struct{}) (orders.Stats, error) { return service.Stats(ctx) })
+}
+
+func (s *Server) getOrder(ctx context.Context, in *getOrderInput) (Order, error) {
+	var o *order.Order
+	wait, err := time.ParseDuration(in.Wait)
+	switch {
+	case in.Wait == "":
+		o, err = s.Services.Orders.Order(ctx, in.ID)
+	case err != nil || wait < 0 || wait > MaxWait:
+		err = purchase.Faults{{Field: "query.wait", Problem: "must be a duration from 0s to the limit of 1m, such as 5s"}}
+	default:
+		patience, cancel := context.WithTimeout(s.Serving, wait)
+		defer cancel()
+		o, err = s.Services.Orders.Await(ctx, in.ID, patience.Done())
+	}
+	if err != nil {
+		return Order{}, err
+	}
+	return showOrder(o), nil
+}

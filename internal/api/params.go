@@ -1,0 +1,83 @@
+package api
+
+import (
+	"strings"
+	"time"
+	"unicode"
+
+	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/store"
+)
+
+// List is a page of items. Next is the cursor of the page after it, or empty on the last.
+type List[T any] struct {
+	Items []T    `json:"items" nullable:"false"`
+	Next  string `json:"next,omitempty" doc:"Pass it as cursor to get the next page. Absent on the last."`
+}
+
+// Paging is the parameters of every list.
+type Paging struct {
+	Limit  int    `query:"limit" minimum:"1" maximum:"1000" default:"100"`
+	Cursor string `query:"cursor"`
+}
+
+// list reads a page and shows each of its rows.
+func list[R, T any](paging Paging, read func(store.Cursor, int) (store.Page[R], error), show func(*R) T) (List[T], error) {
+	after, err := store.ParseCursor(paging.Cursor)
+	if err != nil {
+		return List[T]{}, err
+	}
+	page, err := read(after, paging.Limit)
+	shown := List[T]{Items: make([]T, len(page.Items)), Next: page.Next.String()}
+	for i, row := range page.Items {
+		shown.Items[i] = show(row)
+	}
+	return shown, err
+}
+
+// Period is the parameters of a stretch of time.
+type Period struct {
+	From string `query:"from" doc:"Inclusive: an RFC 3339 time, or a date in UTC."`
+	To   string `query:"to" doc:"Exclusive: an RFC 3339 time, or a date in UTC."`
+}
+
+func (p Period) parse(faults *purchase.Faults) (from, to time.Time) {
+	instant := func(name, text string) time.Time {
+		if text == "" {
+			return time.Time{}
+		}
+		layout := time.RFC3339
+		if len(text) == len(time.DateOnly) {
+			layout = time.DateOnly
+		}
+		// An offset's plus sign arrives as a space unless the caller escaped it.
+		at, err := time.Parse(layout, strings.ReplaceAll(text, " ", "+"))
+		if err != nil {
+			faults.Add("query."+name, "must be a time such as 2026-01-31T09:00:00Z, or a date such as 2026-01-31")
+		}
+		// Nothing is older than this, and to a store the epoch itself means no time.
+		if earliest := time.Unix(1, 0); at.Before(earliest) {
+			return earliest
+		}
+		return at
+	}
+	return instant("from", p.From), instant("to", p.To)
+}
+
+const idempotencyKeyHeader = "Idempotency-Key"
+
+// idempotencyKey reads the header's value, bare or quoted.
+func idempotencyKey(header string, faults *purchase.Faults) string {
+	key := header
+	if len(key) >= 2 && key[0] == '"' && key[len(key)-1] == '"' {
+		key = key[1 : len(key)-1]
+	}
+	const location = "header." + idempotencyKeyHeader
+	if header != "" {
+		faults.Add(location, purchase.NameProblem(key))
+	}
+	if strings.ContainsFunc(key, unicode.IsControl) {
+		faults.Add(location, "contains a control character")
+	}
+	return key
+}

@@ -1,0 +1,53 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"strings"
+
+	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/service/sales"
+)
+
+// SalesScope is the parameters that both sales reports take.
+type SalesScope struct {
+	Period
+	Currency string `query:"currency" doc:"Only this currency."`
+}
+
+func (in SalesScope) scope() (sales.Scope, error) {
+	var faults purchase.Faults
+	from, to := in.parse(&faults)
+	return sales.Scope{From: from, To: to, Currency: strings.ToUpper(in.Currency)}, faults.Err()
+}
+
+type topProductsInput struct {
+	SalesScope
+	By    string `query:"by" enum:"units,revenue" default:"units"`
+	Limit int    `query:"limit" minimum:"1" maximum:"1000" default:"10" doc:"Products for each currency."`
+}
+
+type revenueInput struct {
+	SalesScope
+	Interval sales.Interval `query:"interval" enum:"hour,day,month" doc:"Split the period, in UTC."`
+}
+
+func (s *Server) salesRoutes() {
+	service := s.Services.Sales
+	answer(s, route{id: "get-top-products", method: http.MethodGet, path: "/sales/top-products", tag: "sales", summary: "Rank products, net of cancellations"},
+		func(ctx context.Context, in *topProductsInput) (report List[sales.ProductSales], _ error) {
+			scope, err := in.scope()
+			if err == nil {
+				report.Items, err = service.TopProducts(ctx, scope, in.By == "revenue", in.Limit)
+			}
+			return report, err
+		})
+	answer(s, route{id: "get-revenue", method: http.MethodGet, path: "/sales/revenue", tag: "sales", summary: "Sum revenue, net of cancellations"},
+		func(ctx context.Context, in *revenueInput) (report List[sales.Revenue], _ error) {
+			scope, err := in.scope()
+			if err == nil {
+				report.Items, err = service.Revenue(ctx, scope, in.Interval)
+			}
+			return report, err
+		})
+}

@@ -1,0 +1,82 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+
+	"ordersaga/internal/domain/books"
+)
+
+// readyTimeout is shorter than a probe's usual patience, so that a hung database reads as "not ready".
+const readyTimeout = 2 * time.Second
+
+// Health is the answer of the two probes.
+type Health struct {
+	Status string `json:"status" enum:"ok"`
+}
+
+// Setup is how one process is configured, as far as a tool needs to know.
+type Setup struct {
+	Version       string   `json:"version"`
+	Services      []string `json:"services" nullable:"false" doc:"The services that this process runs."`
+	Currency      string   `json:"currency" doc:"For orders that name none."`
+	RealProviders bool     `json:"realProviders" doc:"Whether this process is configured with a payment provider, a carrier or a webhook."`
+}
+
+func (s *Server) systemRoutes() {
+	s.access["GET /openapi.json"] = Public
+	answer(s, route{id: "get-setup", method: http.MethodGet, path: "/setup", tag: "system", summary: "How the process is configured"},
+		func(context.Context, *struct{}) (Setup, error) { return s.Setup, nil })
+	answer(s, route{id: "get-health", method: http.MethodGet, path: "/health", tag: "system", access: Public, summary: "Whether the process is alive"},
+		func(context.Context, *struct{}) (Health, error) { return Health{Status: "ok"}, nil })
+	answer(s, route{id: "get-ready", method: http.MethodGet, path: "/ready", tag: "system", access: Public, summary: "Whether its databases and bus answer"},
+		func(ctx context.Context, _ *struct{}) (Health, error) {
+			ctx, cancel := context.WithTimeout(ctx, readyTimeout)
+			defer cancel()
+			err := s.Ready(ctx)
+			switch {
+			case err == nil:
+				return Health{Status: "ok"}, nil
+			case s.Tokens.None():
+				return Health{}, unavailable(err.Error())
+			}
+			return Health{}, unavailable("a database or the bus does not answer; the log says which") // The route is public.
+		})
+}
+
+func (s *Server) reconciliationRoute() {
+	answer(s, route{id: "get-reconciliation", method: http.MethodGet, path: "/reconciliation", tag: "reconciliation", summary: "Check every order and SKU now", slow: true},
+		func(ctx context.Context, _ *struct{}) (*books.Report, error) {
+			report, err := s.Reconciler.Run(ctx)
+			if err != nil {
+				return nil, unavailable(err.Error())
+			}
+			return report, nil
+		})
+}
+
+// takeAnyTime lifts the server's write timeout, for work that grows with the data.
+func takeAnyTime(ctx huma.Context, next func(huma.Context)) {
+	_, w := humago.Unwrap(ctx)
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Time{}) // Where there is no deadline to lift, all is well.
+	next(ctx)
+}
+
+func (s *Server) stripeWebhook(w http.ResponseWriter, r *http.Request) {
+	body, err := readBody(r)
+	if err == nil {
+		notice, relevant, invalid := s.StripeNotice(body, r.Header)
+		if invalid != nil {
+			err = newProblem(http.StatusBadRequest, invalid.Error())
+		} else if relevant {
+			err = s.Services.Payment.Notice(r.Context(), notice)
+		}
+	}
+	if err != nil {
+		s.problem(r.Context(), err).write(w)
+	}
+}

@@ -1,0 +1,104 @@
+package telemetry
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"ordersaga/internal/domain/order"
+	"ordersaga/internal/engine"
+	"ordersaga/internal/service"
+)
+
+// scrapeTimeout leaves time to answer within Prometheus's usual ten seconds.
+const scrapeTimeout = 3 * time.Second
+
+func gauge(name, help string, labels ...string) *prometheus.Desc {
+	return prometheus.NewDesc("ordersaga_"+name, help, labels, nil)
+}
+
+var (
+	serviceUp      = gauge("service_up", "1 if the service's database and the bus answered this scrape.", "service")
+	outboxMessages = gauge("outbox_messages", "Messages committed and not yet published.", "service")
+	outboxAge      = gauge("outbox_oldest_age_seconds", "Age of the oldest outbox row; 0 if there is none.", "service")
+	consumerLag    = gauge("consumer_lag", "Records on Kafka that the service has yet to handle.", "service")
+	deadLetters    = gauge("dead_letters", "Dead letters that wait for an operator.", "service")
+	ordersByStatus = gauge("orders", "Orders by status.", "status")
+	openAge        = gauge("oldest_open_order_age_seconds", "Age of the oldest open order; 0 if there is none.")
+	attention      = gauge("orders_needing_attention", "Orders that cannot finish without a person.")
+)
+
+// state reads the databases when it is scraped, so an idle process spends nothing on it.
+// Instances of one service report the same values.
+type state struct{ set *service.Set }
+
+func (state) Describe(descriptions chan<- *prometheus.Desc) {
+	for _, d := range []*prometheus.Desc{serviceUp, outboxMessages, outboxAge, consumerLag, deadLetters, ordersByStatus, openAge, attention} {
+		descriptions <- d
+	}
+}
+
+// scrape passes on the values that could be read, and remembers whether all could.
+type scrape struct {
+	metrics chan<- prometheus.Metric
+	err     error
+}
+
+func (s *scrape) report(d *prometheus.Desc, value float64, err error, labels ...string) {
+	if s.err = errors.Join(s.err, err); err == nil {
+		s.metrics <- prometheus.MustNewConstMetric(d, prometheus.GaugeValue, value, labels...)
+	}
+}
+
+func age(now, since time.Time) float64 {
+	if since.IsZero() {
+		return 0
+	}
+	return now.Sub(since).Seconds()
+}
+
+func (c state) Collect(metrics chan<- prometheus.Metric) {
+	ctx, cancel := context.WithTimeout(context.Background(), scrapeTimeout)
+	defer cancel()
+	var group sync.WaitGroup
+	for _, e := range c.set.Engines {
+		group.Go(func() {
+			s := &scrape{metrics: metrics}
+			if c.set.Orders != nil && e == c.set.Orders.Engine {
+				c.orders(ctx, s)
+			}
+			c.engine(ctx, s, e)
+			up := 1.0
+			if s.err != nil {
+				up = 0
+			}
+			s.report(serviceUp, up, nil, e.Name())
+		})
+	}
+	group.Wait()
+}
+
+func (state) engine(ctx context.Context, s *scrape, e *engine.Engine) {
+	backlog, err := e.Backlog(ctx)
+	s.report(outboxMessages, float64(backlog.Messages), err, e.Name())
+	s.report(outboxAge, age(e.Now(), backlog.Oldest), err, e.Name())
+	parked, err := e.CountDeadLetters(ctx)
+	s.report(deadLetters, float64(parked), err, e.Name())
+	lag, err := e.Bus.Lag(ctx, e.Subscription())
+	s.report(consumerLag, float64(lag), err, e.Name())
+}
+
+func (c state) orders(ctx context.Context, s *scrape) {
+	orders := c.set.Orders
+	stats, err := orders.Stats(ctx)
+	for _, status := range order.Statuses {
+		s.report(ordersByStatus, float64(stats.Orders[status]), err, string(status))
+	}
+	_, placedAt, err := orders.OldestOpen(ctx)
+	s.report(openAge, age(orders.Now(), placedAt), err)
+	flagged, err := orders.CountFlagged(ctx)
+	s.report(attention, float64(flagged), err)
+}
