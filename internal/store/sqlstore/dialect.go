@@ -41,6 +41,9 @@ type Syntax struct {
 	NoIndexes bool
 	// IndexHint is a format that follows a table's name, to make a query use the named index.
 	IndexHint string
+	// Pin spells the test that an index's first column equals a parameter, for a database that
+	// takes no hint. It may be nil.
+	Pin func(column store.Column, parameter string) string
 }
 
 // Session is a transaction. It wraps errors in store.ErrConflict and store.ErrBadData where they fit.

@@ -77,8 +77,13 @@ func selectRange(syntax Syntax, table *store.Spec, query store.Query) (string, [
 		conditions = append(conditions, fmt.Sprintf("(%s) %s (%s)", List(table, order[pinned:], "%[1]s"), comparison, strings.Join(values, ", ")))
 	}
 	for _, c := range query.Where {
-		kind := table.Columns[table.Position(c.Column)].Kind
-		conditions = append(conditions, Quote(c.Column)+" "+string(c.Operator)+" "+parameter(kind, c.Value))
+		column := table.Columns[table.Position(c.Column)]
+		value := parameter(column.Kind, c.Value)
+		if syntax.Pin != nil && query.Index != nil && c.Operator == store.Equal && c.Column == query.Index.Columns[0] {
+			conditions = append(conditions, syntax.Pin(column, value))
+		} else {
+			conditions = append(conditions, Quote(c.Column)+" "+string(c.Operator)+" "+value)
+		}
 	}
 
 	selected := make([]string, len(table.Columns))

@@ -1,0 +1,193 @@
+package kafka
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"ordersaga/internal/bus"
+	"ordersaga/internal/domain/message"
+)
+
+const (
+	// pollRecords is a few of a service's transactions. The client hands over all of one fetch before
+	// it makes the next, and partitions take turns to come first in a fetch, so none starves.
+	pollRecords = 4000
+	fetchBytes  = 8 << 20
+	// fetchWait delays no record, but a partition that is ready late joins only the next fetch.
+	fetchWait = time.Second
+	// A dead member's partitions move after sessionTimeout and one heartbeat of the others.
+	sessionTimeout, heartbeatEvery = 8 * time.Second, time.Second
+	// rebalanceTimeout outlasts a batch whose database hangs.
+	rebalanceTimeout = 30 * time.Second
+	// leaveTimeout bounds a farewell to a broker that is down. The session then runs out by itself.
+	leaveTimeout = 3 * time.Second
+)
+
+// Subscribe implements bus.Bus.
+func (b *Bus) Subscribe(subscription bus.Subscription, handle bus.Handler) (func(), error) {
+	topics, err := b.namesOf(subscription)
+	if err != nil {
+		return nil, err
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.ctx.Err() != nil {
+		return nil, errClosed
+	}
+	ctx, cancel := context.WithCancel(b.ctx)
+	stopped := make(chan struct{})
+	b.running.Go(func() {
+		defer close(stopped)
+		for ctx.Err() == nil {
+			if current, err := b.currentEra(ctx); err == nil {
+				m := &member{bus: b, era: current, handle: handle, log: b.log.With("group", subscription.Group)}
+				m.run(ctx, b.config.TopicPrefix+subscription.Group, topics)
+			}
+		}
+	})
+	return func() { cancel(); <-stopped }, nil
+}
+
+func (b *Bus) namesOf(subscription bus.Subscription) ([]string, error) {
+	if subscription.Group == "" || len(subscription.Topics) == 0 {
+		return nil, fmt.Errorf("a subscription needs a group and a topic, not %v", subscription)
+	}
+	names := make([]string, len(subscription.Topics))
+	for i, topic := range subscription.Topics {
+		if names[i] = b.names[topic]; names[i] == "" {
+			return nil, fmt.Errorf("%s subscribes to %q, and there is no such topic", subscription.Group, topic)
+		}
+	}
+	return names, nil
+}
+
+// member is a subscription's place in its group, for one era.
+type member struct {
+	bus     *Bus
+	era     *era
+	handle  bus.Handler
+	log     *slog.Logger
+	client  *kgo.Client
+	offsets *committer
+	// failing is set from a failed fetch until the next record, so that an outage is logged once.
+	failing bool
+
+	// mu is held while the handler runs, which holds off a rebalance.
+	mu sync.Mutex
+	// batch is polled and not yet handled. Nothing more is polled while there is one.
+	batch []*kgo.Record
+}
+
+func (m *member) run(ctx context.Context, group string, topics []string) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(m.era.ctx, cancel)()
+	// The client outlives ctx, to commit and to leave the group.
+	life, kill := context.WithCancel(context.WithoutCancel(ctx))
+	defer kill()
+
+	m.offsets = newCommitter(m.era)
+	var err error
+	m.client, err = m.bus.newClient(
+		kgo.WithContext(life), kgo.ConsumerGroup(group), kgo.ConsumeTopics(topics...),
+		// Ranges give one member the same partition of every topic, and so all of an order's messages.
+		// They also take every partition away at each rebalance, which revoked and lost rely on.
+		kgo.Balancers(kgo.RangeBalancer()),
+		kgo.SessionTimeout(sessionTimeout), kgo.HeartbeatInterval(heartbeatEvery), kgo.RebalanceTimeout(rebalanceTimeout),
+		kgo.DisableAutoCommit(), kgo.BlockRebalanceOnPoll(),
+		kgo.OnPartitionsRevoked(m.revoked), kgo.OnPartitionsLost(m.lost), kgo.OnOffsetsFetched(m.era.dropStaleOffsets),
+		kgo.ConsumeResetOffset(kgo.NewOffset().AtStart()), kgo.FetchMaxWait(fetchWait), kgo.FetchMaxBytes(fetchBytes),
+		// Another program may write in transactions. Their markers take up offsets, which must be committed too.
+		kgo.FetchIsolationLevel(kgo.ReadCommitted()), kgo.KeepControlRecords(),
+	)
+	if err != nil {
+		m.log.Error("cannot start a consumer", "error", err)
+		pause(ctx, lookEvery)
+		return
+	}
+	var committing sync.WaitGroup
+	committing.Go(func() { m.offsets.run(ctx, life, m.client) })
+	for ctx.Err() == nil {
+		m.poll(ctx)
+		for failures := 0; !m.deliver() && pause(ctx, backoff(failures)); failures++ {
+		}
+	}
+	defer time.AfterFunc(leaveTimeout, kill).Stop()
+	committing.Wait()
+	_ = m.offsets.flush(life, m.client) // What is not committed is delivered again.
+	m.client.CloseAllowingRebalance()
+}
+
+func (m *member) poll(ctx context.Context) {
+	fetches := m.client.PollRecords(ctx, pollRecords)
+	defer m.client.AllowRebalance()
+	m.failing = m.failing && fetches.NumRecords() == 0
+	fetches.EachError(func(topic string, _ int32, err error) {
+		if ctx.Err() == nil && !m.failing {
+			m.failing = true
+			m.log.Warn("reading from Kafka failed, and will be tried again", "topic", topic, "error", err)
+		}
+	})
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.batch = fetches.Records()
+}
+
+// deliver reports whether the batch is done with. A rebalance may come between two tries, so that a
+// member whose database is down does not hold up its group.
+func (m *member) deliver() bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	records := make([]bus.Record, 0, len(m.batch))
+	for _, record := range m.batch {
+		if !record.Attrs.IsControl() {
+			records = append(records, m.bus.decode(record))
+		}
+	}
+	if len(records) > 0 && m.handle(m.bus.ctx, records) != nil {
+		return false
+	}
+	m.offsets.mark(m.batch)
+	m.batch = nil
+	return true
+}
+
+// revoked commits what was handled before the partitions go.
+func (m *member) revoked(ctx context.Context, client *kgo.Client, _ map[string][]int32) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	_ = m.offsets.flush(ctx, client) // What is not committed is delivered again.
+	m.letGo()
+}
+
+func (m *member) lost(context.Context, *kgo.Client, map[string][]int32) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.letGo()
+}
+
+// letGo drops a batch that failed: whoever gets its partitions starts from the committed offsets.
+func (m *member) letGo() {
+	m.batch = nil
+	m.offsets.forget()
+}
+
+func (b *Bus) decode(record *kgo.Record) bus.Record {
+	decoded := bus.Record{
+		Topic: message.Topic(strings.TrimPrefix(record.Topic, b.config.TopicPrefix)), Key: record.Key, Value: record.Value,
+		Partition: record.Partition, Offset: record.Offset, Time: record.Timestamp,
+	}
+	if len(record.Headers) > 0 {
+		decoded.Headers = make([]bus.Header, len(record.Headers))
+		for i, header := range record.Headers {
+			decoded.Headers[i] = bus.Header(header)
+		}
+	}
+	return decoded
+}

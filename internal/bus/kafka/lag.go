@@ -1,0 +1,102 @@
+package kafka
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kerr"
+
+	"ordersaga/internal/bus"
+)
+
+// span is the offsets of a partition that a group has yet to handle.
+type span struct{ next, end int64 }
+
+// Lag implements bus.Bus. A record counts until its offset is committed.
+func (b *Bus) Lag(ctx context.Context, subscription bus.Subscription) (lag int64, err error) {
+	unhandled, err := b.unhandled(ctx, subscription)
+	for _, s := range unhandled {
+		lag += s.end - s.next
+	}
+	return lag, err
+}
+
+// Barrier implements bus.Bus.
+func (b *Bus) Barrier(ctx context.Context, subscriptions ...bus.Subscription) (err error) {
+	goals := make([]map[partition]span, len(subscriptions))
+	for i, subscription := range subscriptions {
+		if goals[i], err = b.unhandled(ctx, subscription); err != nil {
+			return err
+		}
+	}
+	for i, subscription := range subscriptions {
+		for looks := 0; len(goals[i]) > 0; looks++ {
+			if !pause(ctx, min(backoff(looks), commitPause)) {
+				return fmt.Errorf("waiting for %s to catch up: %w", subscription.Group, ctx.Err())
+			}
+			unhandled, err := b.unhandled(ctx, subscription)
+			if err != nil {
+				return err
+			}
+			for p, goal := range goals[i] {
+				if s, behind := unhandled[p]; !behind || s.next >= goal.end {
+					delete(goals[i], p)
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// unhandled returns the partitions in which the group is behind. It outlasts a change of leader.
+func (b *Bus) unhandled(ctx context.Context, subscription bus.Subscription) (map[partition]span, error) {
+	topics, err := b.namesOf(subscription)
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	for failures := 0; ; failures++ {
+		spans, err := b.readOffsets(ctx, b.config.TopicPrefix+subscription.Group, topics)
+		if err == nil {
+			return spans, nil
+		}
+		if !kerr.IsRetriable(err) || !pause(ctx, backoff(failures)) {
+			return nil, fmt.Errorf("reading the offsets of %s from Kafka: %w", subscription.Group, err)
+		}
+	}
+}
+
+func (b *Bus) readOffsets(ctx context.Context, group string, topics []string) (map[partition]span, error) {
+	current, err := b.currentEra(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// Commits are read first, so one that lies beyond the end is out of range and not merely newer.
+	commits, err := b.admin.FetchOffsets(ctx, group)
+	if err = cmp.Or(err, commits.Error()); err != nil && !errors.Is(err, kerr.GroupIDNotFound) {
+		return nil, err
+	}
+	starts, err := b.admin.ListStartOffsets(ctx, topics...)
+	if err = cmp.Or(err, starts.Error()); err != nil {
+		return nil, err
+	}
+	ends, err := b.admin.ListEndOffsets(ctx, topics...)
+	if err = cmp.Or(err, ends.Error()); err != nil {
+		return nil, err
+	}
+	spans := map[partition]span{}
+	ends.Each(func(end kadm.ListedOffset) {
+		next := starts[end.Topic][end.Partition].Offset
+		if commit, found := commits.Lookup(end.Topic, end.Partition); found && commit.At <= end.Offset && !current.stale(end.Topic, commit.Metadata) {
+			next = max(next, commit.At)
+		}
+		if next < end.Offset {
+			spans[partition{end.Topic, end.Partition}] = span{next: next, end: end.Offset}
+		}
+	})
+	return spans, nil
+}

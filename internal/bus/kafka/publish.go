@@ -1,0 +1,195 @@
+package kafka
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"ordersaga/internal/bus"
+)
+
+// publishTimeout ends before a database would take the waiting relay for frozen.
+const publishTimeout = 7 * time.Second
+
+// producer serves one Publish at a time, and sends nothing until it has all the records. So a
+// failure takes all the later records of its partition with it, and none can overtake.
+type producer struct {
+	era    *era
+	client *kgo.Client
+}
+
+// Publish implements bus.Bus.
+func (b *Bus) Publish(ctx context.Context, records []bus.Record) ([]bus.Rejection, error) {
+	ctx, cancel := context.WithTimeout(ctx, publishTimeout)
+	defer cancel()
+	var rejected []bus.Rejection
+	known := make([]*bus.Record, 0, len(records))
+	for i := range records {
+		if b.names[records[i].Topic] == "" {
+			rejected = append(rejected, bus.Rejection{Record: records[i], Reason: "there is no such topic"})
+		} else {
+			known = append(known, &records[i])
+		}
+	}
+	refused, _, err := b.send(ctx, known)
+	if err == nil && len(refused) > 0 {
+		// An operator may have changed a topic's limit since the producers read it.
+		b.dropProducers()
+		var alone []bus.Rejection
+		alone, err = b.isolate(ctx, refused)
+		rejected = append(rejected, alone...)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("writing to Kafka: %w", err)
+	}
+	return rejected, nil
+}
+
+// isolate sends the records, and halves those that are refused until the culprits stand alone.
+// A broker refuses a whole batch for one record in it.
+func (b *Bus) isolate(ctx context.Context, records []*bus.Record) ([]bus.Rejection, error) {
+	refused, reason, err := b.send(ctx, records)
+	if err != nil || len(refused) == 0 {
+		return nil, err
+	}
+	if len(records) == 1 {
+		return []bus.Rejection{{Record: *records[0], Reason: reason}}, nil
+	}
+	first, err := b.isolate(ctx, refused[:len(refused)/2])
+	if err != nil {
+		return nil, err
+	}
+	second, err := b.isolate(ctx, refused[len(refused)/2:])
+	return append(first, second...), err
+}
+
+// send returns, in order, the records that were refused for what they or their batch held.
+func (b *Bus) send(ctx context.Context, records []*bus.Record) (refused []*bus.Record, reason string, err error) {
+	if len(records) == 0 {
+		return nil, "", nil
+	}
+	p, err := b.takeProducer(ctx)
+	if err != nil {
+		return nil, "", err
+	}
+	defer func() { b.releaseProducer(p, err == nil) }()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(p.era.ctx, cancel)()
+
+	outcomes := make([]error, len(records))
+	for i, record := range records {
+		p.client.Produce(p.era.ctx, b.encode(record), func(_ *kgo.Record, err error) { outcomes[i] = err })
+	}
+	if err := p.client.Flush(ctx); err != nil {
+		_, trouble := b.state()
+		return nil, "", errors.Join(fmt.Errorf("no acknowledgement: %w", err), trouble)
+	}
+	for i, outcome := range outcomes {
+		switch {
+		case errors.Is(outcome, kerr.MessageTooLarge), errors.Is(outcome, kerr.RecordListTooLarge):
+			refused, reason = append(refused, records[i]), "the record is too large for its topic: "+outcome.Error()
+		case errors.Is(outcome, kerr.InvalidRecord):
+			refused, reason = append(refused, records[i]), "the broker refuses the record: "+outcome.Error()
+		case outcome != nil:
+			return nil, "", outcome
+		}
+	}
+	return refused, reason, nil
+}
+
+func (b *Bus) encode(record *bus.Record) *kgo.Record {
+	headers := record.WireHeaders()
+	encoded := &kgo.Record{Topic: b.names[record.Topic], Key: record.Key, Value: record.Value, Headers: make([]kgo.RecordHeader, len(headers))}
+	for i, header := range headers {
+		encoded.Headers[i] = kgo.RecordHeader(header)
+	}
+	return encoded
+}
+
+func (b *Bus) takeProducer(ctx context.Context) (*producer, error) {
+	current, err := b.currentEra(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for p := b.popProducer(); p != nil; p = b.popProducer() {
+		if p.era == current {
+			return p, nil
+		}
+		p.client.Close()
+	}
+	limits, err := b.sizeLimits(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("reading the topics' settings: %w", err)
+	}
+	// The client is idempotent and waits for all replicas in sync, unless it is told otherwise.
+	client, err := b.newClient(
+		kgo.ManualFlushing(), kgo.ProducerLinger(0), kgo.MaxBufferedRecords(math.MaxInt32),
+		kgo.RecordPartitioner(kgo.StickyKeyPartitioner(nil)), // Keys hash as in the Java client.
+		kgo.ProducerBatchCompression(kgo.NoCompression()),
+		// The client never gives up on a record by itself, which would let the next one overtake it.
+		kgo.UnknownTopicRetries(-1),
+		kgo.ProducerBatchMaxBytesFn(func(topic string) int32 {
+			if limit, found := limits[topic]; found {
+				return limit
+			}
+			return maxDeadLetterBytes
+		}),
+	)
+	return &producer{era: current, client: client}, err
+}
+
+// sizeLimits returns the largest batch of each topic whose settings the user may read.
+func (b *Bus) sizeLimits(ctx context.Context) (map[string]int32, error) {
+	described, err := b.admin.DescribeTopicConfigs(ctx, slices.Collect(maps.Values(b.names))...)
+	if _, forbidden := errors.AsType[*kadm.AuthError](err); err != nil && !forbidden {
+		return nil, err
+	}
+	const smallest, largest = 512, 64 << 20 // What the client can work with.
+	limits := map[string]int32{}
+	for _, topic := range described {
+		for _, setting := range topic.Configs {
+			if limit, err := strconv.Atoi(setting.MaybeValue()); err == nil && setting.Key == sizeSetting {
+				limits[topic.Name] = int32(min(max(limit, smallest), largest))
+			}
+		}
+	}
+	return limits, nil
+}
+
+func (b *Bus) popProducer() (p *producer) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if last := len(b.idle) - 1; last >= 0 {
+		p, b.idle = b.idle[last], b.idle[:last]
+	}
+	return p
+}
+
+// releaseProducer closes a producer that failed, so that what it still holds is never sent.
+func (b *Bus) releaseProducer(p *producer, sound bool) {
+	b.mu.Lock()
+	keep := sound && p.era.ctx.Err() == nil
+	if keep {
+		b.idle = append(b.idle, p)
+	}
+	b.mu.Unlock()
+	if !keep {
+		p.client.Close()
+	}
+}
+
+func (b *Bus) dropProducers() {
+	for p := b.popProducer(); p != nil; p = b.popProducer() {
+		p.client.Close()
+	}
+}

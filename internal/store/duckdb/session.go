@@ -1,0 +1,195 @@
+//go:build duckdb
+
+package duckdb
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/duckdb/duckdb-go/v2"
+	"golang.org/x/sync/semaphore"
+
+	"ordersaga/internal/store"
+	"ordersaga/internal/store/sqlstore"
+)
+
+type session struct {
+	dialect       *dialect
+	conn          *sql.Conn
+	turn          *semaphore.Weighted
+	inTransaction bool
+}
+
+func (s *session) Exec(ctx context.Context, sql string) error {
+	_, err := s.conn.ExecContext(ctx, sql)
+	return classify(err)
+}
+
+func (s *session) Query(ctx context.Context, sql string, args []sqlstore.Arg, columns []store.Column) ([]store.Row, error) {
+	values := make([]any, len(args))
+	for i, arg := range args {
+		values[i] = toDriver(&store.Column{Kind: arg.Kind}, arg.Value)
+	}
+	return s.query(ctx, sql, values, columns)
+}
+
+func (s *session) Load(ctx context.Context, table *store.Spec, keys []string) ([]store.Row, error) {
+	sql := fmt.Sprintf("SELECT %s FROM %s WHERE %s IN (SELECT unnest($1::VARCHAR[]))",
+		sqlstore.List(table, sqlstore.Every(table), "%[1]s"), sqlstore.Quote(table.Name), sqlstore.Quote(table.Columns[0].Name))
+	return s.query(ctx, sql, []any{keys}, table.Columns)
+}
+
+func (s *session) query(ctx context.Context, sql string, args []any, columns []store.Column) ([]store.Row, error) {
+	result, err := s.conn.QueryContext(ctx, sql, args...)
+	if err != nil {
+		return nil, classify(err)
+	}
+	defer result.Close()
+	cells, targets := make([]cell, len(columns)), make([]any, len(columns))
+	for i := range cells {
+		targets[i] = &cells[i]
+	}
+	var rows []store.Row
+	for result.Next() {
+		if err := result.Scan(targets...); err != nil {
+			return nil, err
+		}
+		row := make(store.Row, len(cells))
+		for i := range cells {
+			row[i] = store.Value(cells[i])
+		}
+		rows = append(rows, row)
+	}
+	return rows, classify(result.Err())
+}
+
+func (s *session) Save(ctx context.Context, changes []store.Change) error {
+	for _, change := range changes {
+		table := change.Table
+		name, key := sqlstore.Quote(table.Name), sqlstore.Quote(table.Columns[0].Name)
+		inserted, updated := sqlstore.Inserted(table), sqlstore.Updated(table)
+		insert := fmt.Sprintf("INSERT INTO %s (%s) SELECT * FROM given", name, sqlstore.List(table, inserted, "%[1]s"))
+		err := s.write(ctx, insert, table, inserted, change.Inserts)
+		if err == nil {
+			err = s.write(ctx, insert+" ON CONFLICT DO NOTHING", table, inserted, change.Appends)
+		}
+		if err == nil && len(updated) > 0 {
+			update := fmt.Sprintf("UPDATE %s SET %s FROM given WHERE %[1]s.%[3]s = given.%[3]s", name, sqlstore.List(table, updated, "%[1]s = given.%[1]s"), key)
+			err = s.write(ctx, update, table, append(updated, 0), change.Updates)
+		}
+		if err != nil {
+			return fmt.Errorf("writing %s: %w", table.Name, classify(err))
+		}
+	}
+	return nil
+}
+
+var wireTypes = map[store.Kind]duckdb.Type{
+	store.KindText: duckdb.TYPE_VARCHAR, store.KindInt: duckdb.TYPE_BIGINT, store.KindTime: duckdb.TYPE_TIMESTAMP,
+}
+
+// write runs one statement over the rows' columns at the positions, which it knows as the table "given".
+func (s *session) write(ctx context.Context, sql string, table *store.Spec, positions []int, rows []store.Row) (err error) {
+	if len(rows) == 0 {
+		return nil
+	}
+	names, types := make([]string, len(positions)), make([]duckdb.TypeInfo, len(positions))
+	for i, position := range positions {
+		names[i] = table.Columns[position].Name
+		if types[i], err = duckdb.NewTypeInfo(wireTypes[table.Columns[position].Kind]); err != nil {
+			return err
+		}
+	}
+	return s.conn.Raw(func(raw any) error {
+		conn, _ := raw.(driver.Conn) // The appender refuses anything else.
+		appender, err := duckdb.NewQueryAppender(conn, sql, "given", types, names)
+		if err != nil {
+			return err
+		}
+		values := make([]driver.Value, len(positions))
+		for _, row := range rows {
+			for i, position := range positions {
+				values[i] = toDriver(&table.Columns[position], row[position])
+			}
+			if err := appender.AppendRow(values...); err != nil {
+				return errors.Join(err, appender.Clear(), appender.Close())
+			}
+		}
+		return appender.CloseWithCancel(ctx)
+	})
+}
+
+func (s *session) DeleteParcels(ctx context.Context, ids []int64) error {
+	if err := s.dialect.writer.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer s.dialect.writer.Release(1)
+	// With one writer, ids commit in order, so the rows that were read are all those up to the last.
+	_, err := s.conn.ExecContext(ctx, "DELETE FROM outbox WHERE id <= $1", ids[len(ids)-1])
+	return err
+}
+
+func (s *session) End(ctx context.Context, commit bool) (err error) {
+	defer s.turn.Release(1)
+	if s.inTransaction {
+		ending := "ROLLBACK"
+		if commit {
+			ending = "COMMIT"
+		}
+		if err = s.Exec(context.WithoutCancel(ctx), ending); err != nil {
+			// The transaction may still be open, so the connection must not be used again.
+			_ = s.conn.Raw(func(any) error { return driver.ErrBadConn })
+			return err
+		}
+	}
+	return s.conn.Close()
+}
+
+func toDriver(column *store.Column, value store.Value) driver.Value {
+	switch {
+	case column.Null(value):
+		return nil
+	case column.Kind == store.KindText:
+		return value.Text
+	case column.Kind == store.KindTime:
+		return time.UnixMicro(value.Int).UTC()
+	}
+	return value.Int
+}
+
+type cell store.Value
+
+// Scan implements sql.Scanner.
+func (c *cell) Scan(source any) error {
+	switch value := source.(type) {
+	case nil:
+		*c = cell{}
+	case string:
+		*c = cell{Text: value}
+	case int64:
+		*c = cell{Int: value}
+	case time.Time:
+		*c = cell{Int: value.UnixMicro()}
+	default:
+		return fmt.Errorf("a column holds a %T", source)
+	}
+	return nil
+}
+
+func classify(err error) error {
+	failure, found := errors.AsType[*duckdb.Error](err)
+	switch {
+	case !found:
+		return err
+	case strings.Contains(strings.ToLower(failure.Msg), "duplicate key"):
+		return fmt.Errorf("%w: %w", store.ErrConflict, err)
+	case failure.Type == duckdb.ErrorTypeConstraint, failure.Type == duckdb.ErrorTypeConversion, failure.Type == duckdb.ErrorTypeOutOfRange:
+		return fmt.Errorf("%w: %w", store.ErrBadData, err)
+	}
+	return err
+}

@@ -1,0 +1,151 @@
+package postgres
+
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"ordersaga/internal/store"
+	"ordersaga/internal/store/sqlstore"
+)
+
+const (
+	// answerTimeout turns a server that hangs into one that is down. Migrations take as long as they need.
+	answerTimeout = 20 * time.Second
+	// rollbackTimeout is short, since closing the connection does as well.
+	rollbackTimeout = 2 * time.Second
+)
+
+// session queues the statements that return nothing, and sends them with the next one that does.
+// So BEGIN travels with the first read, and the writes with COMMIT.
+type session struct {
+	dialect *dialect
+	mode    sqlstore.Mode
+	conn    *pgxpool.Conn
+	queued  []statement
+}
+
+func (s *session) Exec(ctx context.Context, sql string) error {
+	if len(s.queued) > 0 {
+		if _, err := s.flush(ctx, nil); err != nil {
+			return err
+		}
+	}
+	return s.conn.Conn().PgConn().Exec(ctx, sql).Close()
+}
+
+func (s *session) Query(ctx context.Context, sql string, args []sqlstore.Arg, columns []store.Column) ([]store.Row, error) {
+	parameters := make([][]byte, len(args))
+	for i, arg := range args {
+		parameters[i] = appendValue([]byte{}, arg.Kind, arg.Value) // A nil parameter would be NULL.
+	}
+	s.queue(sql, parameters...)
+	return s.flush(ctx, columns)
+}
+
+func (s *session) Load(ctx context.Context, table *store.Spec, keys []string) ([]store.Row, error) {
+	sql := textsOf(table).get
+	if s.mode == sqlstore.Write {
+		sql = textsOf(table).lock
+	}
+	s.queue(sql, array(&table.Columns[0], len(keys), func(i int) store.Value { return store.Value{Text: keys[i]} }))
+	return s.flush(ctx, table.Columns)
+}
+
+func (s *session) Save(_ context.Context, changes []store.Change) error {
+	for _, change := range changes {
+		texts := textsOf(change.Table)
+		write := func(sql string, positions []int, rows []store.Row) {
+			if len(rows) > 0 {
+				s.queue(sql, arrays(change.Table, positions, rows)...)
+			}
+		}
+		write(texts.insert, texts.inserted, change.Inserts)
+		write(texts.append, texts.inserted, change.Appends)
+		if len(texts.keyThenUpdated) > 1 {
+			write(texts.update, texts.keyThenUpdated, change.Updates)
+		}
+	}
+	return nil
+}
+
+func (s *session) DeleteParcels(_ context.Context, ids []int64) error {
+	s.queue("DELETE FROM outbox WHERE id = ANY($1)",
+		array(&store.Outbox.Columns[0], len(ids), func(i int) store.Value { return store.Value{Int: ids[i]} }))
+	return nil
+}
+
+func (s *session) End(ctx context.Context, commit bool) (err error) {
+	defer s.conn.Release() // The pool closes a connection that is still in a transaction.
+	if commit {
+		s.queue("COMMIT")
+		_, err = s.flush(ctx, nil)
+	}
+	s.rollBack(ctx)
+	return err
+}
+
+func (s *session) rollBack(ctx context.Context) {
+	if conn := s.conn.Conn().PgConn(); conn.TxStatus() != 'I' {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), rollbackTimeout)
+		defer cancel()
+		_ = conn.Exec(ctx, "ROLLBACK").Close() // It fails only with the connection, which ends the transaction too.
+	}
+}
+
+func (s *session) queue(sql string, parameters ...[]byte) {
+	s.queued = append(s.queued, statement{sql, parameters})
+}
+
+// flush sends what is queued, and returns the last statement's rows.
+func (s *session) flush(ctx context.Context, columns []store.Column) ([]store.Row, error) {
+	statements := s.queued
+	s.queued = nil
+	opening := s.conn.Conn().PgConn().TxStatus() == 'I'
+	for {
+		rows, err := s.roundTrip(ctx, statements, columns)
+		if !hasState(err, lockNotAvailable) {
+			return rows, classify(err)
+		}
+		s.rollBack(ctx)
+		// Without the right to do this, the wait only lasts until the holder wakes or dies.
+		_, _ = s.roundTrip(ctx, []statement{s.dialect.evictFrozen()}, nil)
+		// A relay waits for its turn however long that takes.
+		if s.mode != sqlstore.Relay || !opening {
+			return nil, classify(err)
+		}
+	}
+}
+
+func (s *session) roundTrip(ctx context.Context, statements []statement, columns []store.Column) (rows []store.Row, err error) {
+	if s.mode != sqlstore.Migrate {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, answerTimeout)
+		defer cancel()
+	}
+	var batch pgconn.Batch
+	for _, next := range statements {
+		prepared, err := s.conn.Conn().Prepare(ctx, next.sql, next.sql) // Once a connection.
+		if err != nil {
+			return nil, err
+		}
+		batch.ExecPrepared(prepared.Name, next.parameters, binaryFormat, binaryFormat)
+	}
+	results := s.conn.Conn().PgConn().ExecBatch(ctx, &batch)
+	for results.NextResult() {
+		rows = nil
+		result := results.ResultReader()
+		for err == nil && len(result.FieldDescriptions()) == len(columns) && result.NextRow() {
+			var row store.Row
+			row, err = decodeRow(columns, result.Values())
+			rows = append(rows, row)
+		}
+		_, _ = result.Close() // Closing the results gives the same error.
+	}
+	if failure := results.Close(); failure != nil {
+		return nil, failure
+	}
+	return rows, err
+}

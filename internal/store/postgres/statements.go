@@ -1,0 +1,98 @@
+package postgres
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+
+	"ordersaga/internal/store"
+	"ordersaga/internal/store/sqlstore"
+)
+
+type statement struct {
+	sql        string
+	parameters [][]byte
+}
+
+// outboxOptions suit a table whose every row is soon deleted: it is vacuumed after a fixed amount
+// of garbage, at full speed, and no time goes into compressing what is read only once.
+const outboxOptions = `WITH (toast_tuple_target = 8160, vacuum_index_cleanup = on,
+	autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 500, autovacuum_vacuum_cost_delay = 0,
+	toast.autovacuum_vacuum_scale_factor = 0, toast.autovacuum_vacuum_threshold = 500, toast.autovacuum_vacuum_cost_delay = 0);
+	ALTER TABLE outbox ALTER payload SET STORAGE EXTERNAL`
+
+var syntax = sqlstore.Syntax{
+	Types: map[store.Kind]string{
+		store.KindText: `TEXT COLLATE "C"`, store.KindInt: "BIGINT", store.KindTime: "TIMESTAMPTZ",
+		store.KindSerial: "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY",
+	},
+	TableOptions: func(table *store.Spec) string {
+		if table == store.Outbox.Spec {
+			return outboxOptions
+		}
+		return ""
+	},
+	Pin: func(column store.Column, parameter string) string {
+		return seek(sqlstore.Quote(column.Name), parameter+"::"+wireTypes[column.Kind].name)
+	},
+}
+
+// seek is an equality from which the planner can infer nothing. Given a plain one, it may walk all
+// of some index that has the right order; this leaves it only a look-up in the column's own.
+func seek(column, value string) string { return column + " = ANY(ARRAY[" + value + "])" }
+
+// texts is a table's statements, with the positions of the columns that fill their parameters.
+type texts struct {
+	get, lock, insert, append, update string
+	inserted, keyThenUpdated          []int
+}
+
+var textsByTable sync.Map
+
+func textsOf(table *store.Spec) *texts {
+	cached, _ := textsByTable.Load(table)
+	if t, found := cached.(*texts); found {
+		return t
+	}
+	name, key := sqlstore.Quote(table.Name), sqlstore.Quote(table.Columns[0].Name)
+	updated := sqlstore.Updated(table)
+	t := &texts{inserted: sqlstore.Inserted(table), keyThenUpdated: append([]int{0}, updated...)}
+	t.get = fmt.Sprintf("SELECT %s FROM %s WHERE %s = ANY($1) ORDER BY %[3]s", sqlstore.List(table, sqlstore.Every(table), "%[1]s"), name, key)
+	t.lock = t.get + " FOR UPDATE"
+	t.insert = fmt.Sprintf("INSERT INTO %s (%s) %s", name, sqlstore.List(table, t.inserted, "%[1]s"), unnest(table, t.inserted))
+	t.append = t.insert + " ON CONFLICT DO NOTHING"
+	t.update = fmt.Sprintf("UPDATE %s SET %s FROM (%s) AS given WHERE %s",
+		name, sqlstore.List(table, updated, "%[1]s = given.%[1]s"), unnest(table, t.keyThenUpdated), seek(name+"."+key, "given."+key))
+	textsByTable.Store(table, t)
+	return t
+}
+
+// unnest turns an array a column into rows, in order.
+func unnest(table *store.Spec, positions []int) string {
+	items := make([]string, len(positions))
+	for i, position := range positions {
+		column := table.Columns[position]
+		items[i] = fmt.Sprintf("unnest($%d::%s[]) AS %s", i+1, wireTypes[column.Kind].name, sqlstore.Quote(column.Name))
+	}
+	return "SELECT " + strings.Join(items, ", ")
+}
+
+// takeTurn waits for a lock that ends with the transaction.
+func (d *dialect) takeTurn(purpose string) statement {
+	return statement{"SELECT pg_advisory_xact_lock(hashtextextended($1, 0))", [][]byte{[]byte(d.application(purpose))}}
+}
+
+// createSchema looks first, since IF NOT EXISTS needs the right to create a schema even if there is one.
+func (d *dialect) createSchema() statement {
+	return statement{sql: fmt.Sprintf("DO $$ BEGIN IF NOT EXISTS (SELECT FROM pg_namespace WHERE nspname = '%s') THEN CREATE SCHEMA %s; END IF; END $$",
+		d.service, sqlstore.Quote(d.service))}
+}
+
+// evictFrozen ends the transactions of this service's instances that froze halfway through sending
+// statements or reading rows. The server counts those as active, so its own timeout spares them.
+func (d *dialect) evictFrozen() statement {
+	sql := fmt.Sprintf(`SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+		WHERE datname = current_database() AND usename = current_user AND application_name IN ($1, $2)
+		AND xact_start IS NOT NULL AND wait_event_type = 'Client' AND state_change < now() - interval '%d ms'`, d.limits.silence.Milliseconds())
+	return statement{sql, [][]byte{[]byte(d.application("writer")), []byte(d.application("relay"))}}
+}
