@@ -101,8 +101,8 @@ func unpackLine(line []byte) (bus.Record, error) {
 		err := json.Unmarshal(line, &raw)
 		return raw.Record, err
 	}
-	m := new(message.Message)
-	if _, err := json.Parse(line, m, json.ZeroCopy); err != nil {
+	m, err := wire.ReadMessage(line)
+	if err != nil {
 		return bus.Record{Value: line}, err
 	}
 	return bus.Record{Topic: m.Kind().Topic, Key: []byte(m.OrderID), Value: line, Message: m}, nil

@@ -30,9 +30,33 @@ func unmarshal[T any](data []byte, into *T) error {
 	return json.Unmarshal(data, into)
 }
 
+// flat is a message with its purchase. Both are embedded by value, since the encoder misreads
+// omitempty behind an embedded pointer.
+type flat struct {
+	message.Message
+	purchase.Purchase
+}
+
+func (f *flat) message() *message.Message {
+	if f.Purchase.CustomerID != "" || f.Purchase.Items != nil {
+		f.Message.Purchase = &f.Purchase
+	}
+	return &f.Message
+}
+
 // AppendMessage appends a message as one line of flat JSON, without the line's end.
 func AppendMessage(buffer []byte, m *message.Message) ([]byte, error) {
-	return json.Append(buffer, m, 0)
+	if m.Purchase == nil {
+		return json.Append(buffer, m, 0)
+	}
+	return json.Append(buffer, &flat{Message: *m, Purchase: *m.Purchase}, 0)
+}
+
+// ReadMessage reads, without checking it, what AppendMessage wrote. The message keeps the bytes.
+func ReadMessage(line []byte) (*message.Message, error) {
+	var f flat
+	_, err := json.Parse(line, &f, json.ZeroCopy)
+	return f.message(), err
 }
 
 // ParseMessage reads and checks a record's value. An error means that the record is malformed.
@@ -40,8 +64,9 @@ func ParseMessage(topic message.Topic, value []byte, currencies purchase.Currenc
 	if !utf8.Valid(value) {
 		return nil, errors.New("the value is not valid UTF-8")
 	}
-	m := new(message.Message)
-	err := unmarshal(value, m)
+	var f flat
+	err := unmarshal(value, &f)
+	m := f.message()
 	switch {
 	case m.Type == "" && topic == message.Orders:
 		return parseRequest(value, currencies)

@@ -75,7 +75,8 @@ type Message struct {
 	FulfilledAt  *time.Time `json:"fulfilledAt,omitempty"`
 	// Trace is the W3C traceparent of the work that published the message.
 	Trace string `json:"traceparent,omitempty"`
-	*purchase.Purchase
+	// Purchase is nil unless the type carries it. In JSON its fields stand beside the others.
+	*purchase.Purchase `json:"-"`
 }
 
 // ID is the same however often the message is published.

@@ -28,11 +28,13 @@ type Decimal struct {
 func Parse(text string) (Decimal, error) {
 	exponent := 0
 	if at := strings.IndexAny(text, "eE"); at >= 0 {
-		parsed, err := strconv.ParseInt(text[at+1:], 10, 8)
-		if errors.Is(err, strconv.ErrSyntax) {
+		parsed, err := strconv.ParseInt(text[at+1:], 10, 32)
+		if err != nil && strings.Trim(text[at+1:], "+-0123456789") != "" || errors.Is(err, strconv.ErrSyntax) {
 			return Decimal{}, ErrSyntax
 		}
-		text, exponent = text[:at], int(parsed) // ParseInt clamps, and a clamped exponent fails below.
+		// No digits can make up for an exponent past this bound, so clamping it changes no verdict.
+		bound := int64(at + 2*maxScale)
+		text, exponent = text[:at], int(min(max(parsed, -bound), bound))
 	}
 	unsigned, negative := strings.CutPrefix(text, "-")
 	whole, fraction, _ := strings.Cut(unsigned, ".")
@@ -54,7 +56,7 @@ func Parse(text string) (Decimal, error) {
 	}
 	units, err := strconv.ParseInt(digits, 10, 64)
 	switch {
-	case scale > maxScale, err != nil && len(digits)-scale < maxScale && scale > 0:
+	case scale > maxScale, err != nil && len(digits)-scale < maxScale/2 && scale > 0:
 		return Decimal{}, ErrTooPrecise
 	case err != nil:
 		return Decimal{}, ErrRange

@@ -95,7 +95,7 @@ func (t *Turn) resolve(m *message.Message) {
 		t.acted(call.Outcome{Status: call.Abandoned, Detail: m.Detail})
 	case r.State == Doing && m.Settled == message.Refused:
 		t.acted(call.Outcome{Status: call.Refused, Detail: m.Detail})
-	case (r.State == Undoing || r.State == UndoRefused) && m.Settled == message.Undone:
+	case r.State.Holds() && m.Settled == message.Undone:
 		r.Round++ // No later word on the provider's own undo may reopen this.
 		t.enter(Undone, message.Fact{Type: t.words.undone, Detail: m.Detail})
 	}

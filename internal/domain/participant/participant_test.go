@@ -1,0 +1,132 @@
+package participant_test
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"ordersaga/internal/domain/call"
+	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/participant"
+	"ordersaga/internal/domain/purchase"
+)
+
+type payment struct {
+	participant.Record
+	published []message.Message
+}
+
+func (p *payment) turn(play func(*participant.Turn)) {
+	turn := participant.Begin(message.Payment, &p.Record, time.Unix(1e9, 0))
+	play(turn)
+	p.published = append(p.published, turn.Messages()...)
+}
+
+func (p *payment) receive(m message.Message) {
+	m.OrderID, m.Flow, m.Purchase = "o", message.Orchestration, new(purchase.Purchase)
+	p.turn(func(turn *participant.Turn) { turn.Receive(&m) })
+}
+
+func (p *payment) command(kind message.Type) {
+	p.receive(message.Message{Fact: message.Fact{Type: kind}})
+}
+
+func (p *payment) answer(key string, status call.Status) {
+	p.turn(func(turn *participant.Turn) { turn.Report(key, call.Outcome{Status: status}) })
+}
+
+func (p *payment) key() string { return p.Request(message.Payment).Key }
+
+func TestAStepActsAtMostOnceAndUndoesAtMostOnce(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		var p payment
+		answers, effects := map[string]call.Status{}, map[call.Operation]int{}
+		var keys []string
+		attempt, forbidden := 0, false
+		t.Repeat(map[string]func(*rapid.T){
+			"do": func(*rapid.T) { p.command(message.ChargePayment) },
+			"undo": func(*rapid.T) {
+				forbidden = forbidden || p.State == ""
+				p.command(message.RefundPayment)
+			},
+			"retry": func(*rapid.T) {
+				attempt++
+				p.receive(message.Message{Fact: message.Fact{Type: message.OrderRedriven}, Attempt: attempt, RetryRefused: true})
+			},
+			"call": func(t *rapid.T) {
+				request := p.Request(message.Payment)
+				if request.Key == "" || answers[request.Key] != "" {
+					return
+				}
+				keys, answers[request.Key] = append(keys, request.Key), rapid.SampledFrom([]call.Status{call.Done, call.Refused}).Draw(t, "answer")
+				if answers[request.Key] == call.Done {
+					effects[request.Operation]++
+				}
+			},
+			"hear": func(t *rapid.T) {
+				if len(keys) > 0 {
+					key := rapid.SampledFrom(keys).Draw(t, "key")
+					p.answer(key, rapid.SampledFrom([]call.Status{answers[key], call.Unknown}).Draw(t, "heard"))
+				}
+			},
+			"": func(t *rapid.T) {
+				held := effects[call.Charge] - effects[call.Refund]
+				switch {
+				case effects[call.Charge] > 1 || held < 0 || forbidden && len(keys) > 0:
+					t.Fatalf("the provider did %v", effects)
+				case p.key() == "" && p.State.Holds() != (held == 1):
+					t.Fatalf("the record is %s after %v", p.State, effects)
+				case p.State != "" && !p.Sound(message.Payment):
+					t.Fatalf("the record is %s with %v", p.State, p.Journal)
+				}
+				for _, m := range p.published {
+					if m.Type != p.Journal[m.Seq-1].Type {
+						t.Fatalf("fact %d was published as %s", m.Seq, m.Type)
+					}
+				}
+			},
+		})
+	})
+}
+
+func TestARetryOfARefusedUndoHasANewKeyAndOfAnUnknownOneTheSame(t *testing.T) {
+	var p payment
+	p.command(message.ChargePayment)
+	p.answer(p.key(), call.Done)
+	p.command(message.RefundPayment)
+	first := p.key()
+	retry := func(attempt int, byOperator bool) {
+		p.receive(message.Message{Fact: message.Fact{Type: message.OrderRedriven}, Attempt: attempt, RetryRefused: byOperator})
+	}
+
+	p.answer(first, call.Unknown)
+	if retry(1, true); p.key() != first {
+		t.Fatalf("an unknown refund changed its key to %q", p.key())
+	}
+	p.answer(first, call.Refused)
+	if retry(2, false); p.key() != "" {
+		t.Fatal("the deadline repeated a refused refund")
+	}
+	if retry(3, true); p.key() == "" || p.key() == first {
+		t.Fatalf("the retry has the key %q", p.key())
+	}
+}
+
+func TestAChargeThatLandsAfterAPersonSaidItHadNotIsRefunded(t *testing.T) {
+	var p payment
+	p.command(message.ChargePayment)
+	charge := p.key()
+	p.receive(message.Message{Fact: message.Fact{Type: message.OrderResolved, Step: message.Payment, Settled: message.Refused}})
+	p.answer(charge, call.Done)
+	p.answer(p.key(), call.Done)
+
+	var types []message.Type
+	for _, m := range p.published {
+		types = append(types, m.Type)
+	}
+	if !slices.Equal(types, []message.Type{message.PaymentFailed, message.PaymentRefunded}) {
+		t.Fatalf("published %v", types)
+	}
+}

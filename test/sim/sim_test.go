@@ -1,0 +1,68 @@
+package sim_test
+
+import (
+	"flag"
+	"maps"
+	"slices"
+	"testing"
+
+	"ordersaga/test/sim"
+)
+
+var (
+	seeds = flag.Uint64("seeds", 600, "how many seeds to run")
+	first = flag.Uint64("seed", 1, "the first seed; with -seeds 1 its trace is printed")
+)
+
+// reached is what the fixed seeds must run into, or they would prove less than they seem to.
+var reached = []string{
+	"crash", "crash between effects", "failed commit", "commit that reports failure", "conflict", "half a publish",
+	"frozen relay", "frozen consumer", "frozen worker", "rewind", "wipe", "deadline",
+	"lost request", "lost reply", "request that lands late", "refund that failed later",
+	"charge abandoned", "refund refused", "cancel refused",
+	"operator retries", "operator resolves a stall of", "operator refunds by hand",
+}
+
+func TestThePromisesHoldUnderEverySchedule(t *testing.T) {
+	seen := map[string]int{}
+	for seed := *first; seed < *first+*seeds; seed++ {
+		outcome := sim.Run(t.Context(), seed, *seeds == 1)
+		if outcome.Broken != nil {
+			t.Fatalf("%s\nseed %d broke a promise: %v\nrun it again: make simulate SEED=%d SEEDS=1", outcome.Trace, seed, outcome.Broken, seed)
+		}
+		if *seeds == 1 {
+			t.Log("\n" + outcome.Trace)
+			return
+		}
+		for what, count := range outcome.Seen {
+			seen[what] += count
+		}
+	}
+	wanted := slices.Clone(reached)
+	for _, flow := range []string{"choreography", "orchestration"} {
+		for _, ending := range []string{"FULFILLED ", "CANCELLED OUT_OF_STOCK", "CANCELLED PAYMENT_DECLINED", "CANCELLED SHIPPING_REFUSED",
+			"CANCELLED FRAUD", "CANCELLED REQUESTED", "CANCELLED TIMEOUT", "FULFILLED REQUESTED"} {
+			wanted = append(wanted, flow+" "+ending)
+		}
+	}
+	for _, what := range wanted {
+		if seen[what] == 0 && *seeds >= 600 {
+			t.Errorf("no seed reached %q", what)
+		}
+	}
+	for _, what := range slices.Sorted(maps.Keys(seen)) {
+		t.Logf("%9d  %s", seen[what], what)
+	}
+}
+
+func TestASeedGivesTheSameTraceEveryTime(t *testing.T) {
+	for seed := range uint64(20) {
+		one, again, other := sim.Run(t.Context(), seed, true), sim.Run(t.Context(), seed, true), sim.Run(t.Context(), seed+100, true)
+		if one.Trace != again.Trace {
+			t.Fatalf("seed %d gave two traces:\n%s\nand\n%s", seed, one.Trace, again.Trace)
+		}
+		if one.Trace == other.Trace {
+			t.Fatalf("seeds %d and %d gave the same trace", seed, seed+100)
+		}
+	}
+}
