@@ -24,7 +24,7 @@ type AuditEvent struct {
 }
 
 func showEvent(e *audit.Event) AuditEvent {
-	fact := message.Message{Fact: message.Fact{Type: e.Type}, OrderID: e.OrderID, Seq: e.Seq}
+	fact := message.Message{Fact: message.Fact{Type: e.Type, Step: message.Step(e.Service)}, OrderID: e.OrderID, Seq: e.Seq}
 	return AuditEvent{
 		ID: fact.ID(), Type: e.Type, OrderID: e.OrderID, Service: e.Service, Level: e.Level.String(),
 		Time: e.Time, Reason: e.Reason, Detail: e.Detail,

@@ -113,6 +113,15 @@ func (f *Fact) Kind() Kind {
 	return kind
 }
 
+// Name is the fact's type, with its step if that is a shared type. Each step counts its own facts,
+// so two may publish a shared type with the same Seq.
+func (f *Fact) Name() string {
+	if catalogue[f.Type].Topic == "" {
+		return string(f.Type) + "." + string(f.Step)
+	}
+	return string(f.Type)
+}
+
 // Topics lists where messages of the type travel.
 func (t Type) Topics() []Topic {
 	switch {

@@ -80,7 +80,7 @@ type Message struct {
 }
 
 // ID is the same however often the message is published.
-func (m *Message) ID() string { return m.OrderID + "/" + string(m.Type) + "/" + strconv.Itoa(m.Seq) }
+func (m *Message) ID() string { return m.OrderID + "/" + m.Name() + "/" + strconv.Itoa(m.Seq) }
 
 // Foreign reports that another program wrote the message: ours always have a Seq.
 func (m *Message) Foreign() bool { return m.Seq == 0 }

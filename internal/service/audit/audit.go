@@ -90,7 +90,7 @@ func record(m *message.Message) *engine.Task {
 	return &engine.Task{Decide: func(b *engine.Batch) {
 		Events.Append(b.Rows, &Event{
 			// The number comes before the type, so facts of one instant sort as they were published.
-			Key:     store.Key(m.OrderID, fmt.Sprintf("%02d", m.Seq), string(m.Type)),
+			Key:     store.Key(m.OrderID, fmt.Sprintf("%02d", m.Seq), m.Name()),
 			OrderID: m.OrderID, Type: m.Type, Seq: m.Seq, Service: m.Kind().Topic.Publisher(),
 			Level: levels[m.Type], Time: m.Time, Reason: m.Reason, Detail: m.Detail,
 		})
