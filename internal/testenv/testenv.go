@@ -5,9 +5,12 @@ package testenv
 import (
 	"context"
 	"crypto/rand"
+	"net"
 	"net/url"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -97,4 +100,31 @@ func Eventually(t testing.TB, check func() error) {
 		}
 		time.Sleep(pause)
 	}
+}
+
+// FreeAddress returns a loopback address that nothing listened on a moment ago.
+func FreeAddress(t testing.TB) string {
+	t.Helper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer listener.Close()
+	return listener.Addr().String()
+}
+
+// Retail returns the path of a file of the Online Retail data set, which is kept beside the checkout.
+// Its absence fails a test only in CI, and only if the folder around it is there.
+func Retail(t testing.TB, name string) string {
+	t.Helper()
+	_, here, _, _ := runtime.Caller(0)
+	shared := filepath.Join(filepath.Dir(here), "..", "..", "..", "shared")
+	path := filepath.Join(shared, "retail", name)
+	if _, err := os.Stat(path); err != nil {
+		if _, absent := os.Stat(shared); absent == nil && os.Getenv("CI") == "true" {
+			t.Fatal(err)
+		}
+		t.Skip("the real orders are not beside the checkout: ", err)
+	}
+	return path
 }

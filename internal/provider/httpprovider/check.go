@@ -1,0 +1,129 @@
+package httpprovider
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"ordersaga/internal/domain/call"
+	"ordersaga/internal/domain/money"
+	"ordersaga/internal/domain/purchase"
+)
+
+const (
+	checkTimeout = 10 * time.Second
+	// checkRacers is how many requests with one key are sent at once.
+	checkRacers = 4
+)
+
+// Kind is "payment" or "shipping".
+type Kind string
+
+// Finding is the result of one check.
+type Finding struct {
+	Name   string `json:"name"`
+	OK     bool   `json:"ok"`
+	Detail string `json:"detail,omitempty"`
+}
+
+type checker struct {
+	provider *Provider
+	do, undo call.Operation
+	findings []Finding
+}
+
+// Check calls a provider with test orders of 1.00 USD, and undoes what it did.
+func Check(ctx context.Context, config Config, kind Kind) ([]Finding, error) {
+	provider, err := New(config)
+	if err != nil {
+		return nil, err
+	}
+	c := &checker{provider: provider, do: call.Charge, undo: call.Refund}
+	if kind == "shipping" {
+		c.do, c.undo = call.Book, call.Cancel
+	}
+	if c.repeat(ctx) {
+		c.race(ctx)
+	}
+	return c.findings, nil
+}
+
+// repeat reports whether the provider acted at all.
+func (c *checker) repeat(ctx context.Context) bool {
+	action := c.newAction()
+	first := c.call(ctx, action)
+	acted := first.Status == call.Done
+	c.find(fmt.Sprintf("/%s answers ok, with a reference", c.do), acted && first.Reference != "", first)
+	if !acted {
+		return false
+	}
+	again := c.call(ctx, action)
+	c.find("the same key again gets the same answer", again == first, first, again)
+
+	undo := c.undoOf(action, first)
+	undone := c.call(ctx, undo)
+	c.find(fmt.Sprintf("/%s answers ok", c.undo), undone.Status == call.Done, undone)
+	undoneAgain := c.call(ctx, undo)
+	c.find("the same undo again gets the same answer", undoneAgain == undone && undone.Status != call.Unknown, undone, undoneAgain)
+	late := c.call(ctx, action)
+	c.find("the first key after the undo still gets its first answer", late == first, first, late)
+	return true
+}
+
+// race allows a provider to turn away a request while another with its key is running.
+func (c *checker) race(ctx context.Context) {
+	action := c.newAction()
+	answers := make([]call.Outcome, checkRacers)
+	var racers sync.WaitGroup
+	for i := range answers {
+		racers.Go(func() { answers[i] = c.call(ctx, action) })
+	}
+	racers.Wait()
+	last := c.call(ctx, action)
+	agreed := last.Status == call.Done
+	for _, answer := range answers {
+		agreed = agreed && (answer == last || answer.Status == call.Unknown)
+	}
+	c.find("one key several times at once acts once", agreed, append(answers, last)...)
+	if last.Status == call.Done {
+		undone := c.call(ctx, c.undoOf(action, last))
+		c.find("that order is undone too", undone.Status == call.Done, undone)
+	}
+}
+
+func (c *checker) newAction() call.Request {
+	id, price := "check-"+strings.ToLower(rand.Text()), money.Decimal{Units: 100, Scale: 2}
+	return call.Request{Operation: c.do, Key: call.Key(id, c.do, 0), OrderID: id, Purchase: &purchase.Purchase{
+		Draft: purchase.Draft{
+			CustomerID: "provider-check", Currency: "USD", Channel: "check",
+			Items: []purchase.Line{{SKU: "CHECK", Quantity: 1, UnitPrice: price}},
+		},
+		Total: price, PlacedAt: time.Now().UTC(),
+	}}
+}
+
+func (c *checker) undoOf(action call.Request, done call.Outcome) call.Request {
+	action.Operation, action.Key, action.Reference = c.undo, call.Key(action.OrderID, c.undo, 0), done.Reference
+	return action
+}
+
+func (c *checker) call(ctx context.Context, request call.Request) call.Outcome {
+	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
+	defer cancel()
+	return c.provider.Call(ctx, request)
+}
+
+func (c *checker) find(name string, ok bool, answers ...call.Outcome) {
+	finding := Finding{Name: name, OK: ok}
+	if !ok {
+		said := make([]string, len(answers))
+		for i, answer := range answers {
+			said[i] = fmt.Sprintf("%s %q", answer.Status, answer.Reference+answer.Detail)
+		}
+		finding.Detail = "got " + strings.Join(said, ", then ")
+	}
+	c.findings = append(c.findings, finding)
+}

@@ -1,0 +1,101 @@
+package providertest
+
+import (
+	"maps"
+	"slices"
+
+	"ordersaga/internal/domain/call"
+)
+
+type answer struct {
+	Status    string `json:"status"`
+	Reference string `json:"reference,omitempty"`
+	Reason    string `json:"reason,omitempty"`
+}
+
+// account is all that happened to one order.
+type account struct {
+	calls   []Call
+	answers map[string]answer
+	effects []call.Operation
+}
+
+// follows has, for each effect, the one that must stand when it happens.
+var follows = map[call.Operation]call.Operation{call.Refund: call.Charge, call.Cancel: call.Book}
+
+func (s *Server) arrive(c Call) Behaviour {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	a := s.accounts[c.OrderID]
+	if a == nil {
+		a = &account{answers: map[string]answer{}}
+		s.accounts[c.OrderID] = a
+	}
+	if i := slices.IndexFunc(a.calls, func(earlier Call) bool { return earlier.Key == c.Key }); i >= 0 && a.calls[i].Body != c.Body {
+		s.t.Errorf("the key %s came with two bodies:\n%s\n%s", c.Key, a.calls[i].Body, c.Body)
+	}
+	a.calls = append(a.calls, c)
+	return s.script(c)
+}
+
+// act has an effect once for each key, and fails the test if that breaks a promise.
+func (s *Server) act(c Call, refuse bool) answer {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	a := s.accounts[c.OrderID]
+	if earlier, known := a.answers[c.Key]; known {
+		return earlier
+	}
+	if refuse {
+		a.answers[c.Key] = answer{Status: "refused", Reason: RefusalReason}
+		return a.answers[c.Key]
+	}
+	has := func(operation call.Operation) bool { return slices.Contains(a.effects, operation) }
+	switch action, isUndo := follows[c.Operation]; {
+	case has(c.Operation):
+		s.t.Errorf("order %s had a second %s, under the key %s", c.OrderID, c.Operation, c.Key)
+	case isUndo && (!has(action) || c.Reference != reference(action, c.OrderID)):
+		s.t.Errorf("order %s had a %s of %q, after only %v", c.OrderID, c.Operation, c.Reference, a.effects)
+	case c.Operation == call.Book && c.Amount != "0.00" && (!has(call.Charge) || has(call.Refund)):
+		s.t.Errorf("order %s was shipped unpaid, after %v", c.OrderID, a.effects)
+	case c.Operation == call.Refund && has(call.Book) && !has(call.Cancel):
+		s.t.Errorf("order %s was refunded while its shipment stands", c.OrderID)
+	}
+	a.effects, a.answers[c.Key] = append(a.effects, c.Operation), answer{Status: "ok", Reference: reference(c.Operation, c.OrderID)}
+	return a.answers[c.Key]
+}
+
+func reference(operation call.Operation, orderID string) string { return string(operation) + "/" + orderID }
+
+func (s *Server) account(orderID string) account {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if a := s.accounts[orderID]; a != nil {
+		return account{calls: slices.Clone(a.calls), effects: slices.Clone(a.effects)}
+	}
+	return account{}
+}
+
+// Effects lists what was really charged, refunded, booked and cancelled for an order, in order.
+func (s *Server) Effects(orderID string) []call.Operation {
+	return slices.DeleteFunc(s.account(orderID).effects, func(operation call.Operation) bool {
+		return operation == call.NotifyFulfilled || operation == call.NotifyCancelled
+	})
+}
+
+// Had reports whether an operation, which may be a notification, took effect for an order.
+func (s *Server) Had(orderID string, operation call.Operation) bool {
+	return slices.Contains(s.account(orderID).effects, operation)
+}
+
+// Calls lists the requests for one operation on an order.
+func (s *Server) Calls(orderID string, operation call.Operation) []Call {
+	return slices.DeleteFunc(s.account(orderID).calls, func(c Call) bool { return c.Operation != operation })
+}
+
+// Orders lists every order that a call has named.
+func (s *Server) Orders() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Sorted(maps.Keys(s.accounts))
+}

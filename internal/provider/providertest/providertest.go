@@ -1,0 +1,135 @@
+// Package providertest is a payment provider, carrier and webhook recipient on loopback. It keeps a
+// ledger of its own, by which tests judge the product, and misbehaves on request.
+package providertest
+
+import (
+	"encoding/json"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync"
+	"testing"
+
+	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
+
+	"ordersaga/internal/domain/call"
+)
+
+// Secret is what every call must be signed with.
+const Secret = "whsec_dGhlIHNlY3JldCBvZiB0aGUgdGVzdCBwcm92aWRlcg=="
+
+// Call is a request that arrived.
+type Call struct {
+	Operation  call.Operation `json:"type"`
+	OrderID    string         `json:"orderId"`
+	CustomerID string         `json:"customerId"`
+	Amount     json.Number    `json:"amount"`
+	Currency   string         `json:"currency"`
+	Reference  string         `json:"reference"`
+	Key        string         `json:"-"`
+	Body       string         `json:"-"`
+	Header     http.Header    `json:"-"`
+}
+
+// Behaviour is how a call is met.
+type Behaviour int
+
+// The behaviours.
+const (
+	Accept Behaviour = iota
+	Refuse
+	// Fail answers 500 without acting.
+	Fail
+	ActThenFail
+	ActThenDrop
+)
+
+// RefusalReason is hard to store.
+const RefusalReason = "no\x00 \xff<b>thanks</b>"
+
+// Server is the provider.
+type Server struct {
+	URL string
+
+	t        testing.TB
+	verifier *standardwebhooks.Webhook
+
+	mu       sync.Mutex
+	script   func(Call) Behaviour
+	gates    []*Gate
+	accounts map[string]*account
+}
+
+// New starts a provider that accepts everything, and ends with the test. Notifications go to /notify.
+func New(t testing.TB) *Server {
+	verifier, err := standardwebhooks.NewWebhook(Secret)
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := &Server{t: t, verifier: verifier, accounts: map[string]*account{}, script: func(Call) Behaviour { return Accept }}
+	server := httptest.NewServer(s)
+	t.Cleanup(server.Close)
+	s.URL = server.URL
+	return s
+}
+
+// Script decides how each later call is met. It runs for one call at a time.
+func (s *Server) Script(script func(Call) Behaviour) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.script = script
+}
+
+// Always meets one operation in one way, and accepts the others.
+func (s *Server) Always(operation call.Operation, behaviour Behaviour) {
+	s.Script(func(c Call) Behaviour {
+		if c.Operation == operation {
+			return behaviour
+		}
+		return Accept
+	})
+}
+
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	c, whole := s.read(r)
+	if !whole {
+		return
+	}
+	behaviour := s.arrive(c)
+	if behaviour == Fail || !s.pass(r.Context(), c, BeforeActing) {
+		http.Error(w, RefusalReason, http.StatusInternalServerError)
+		return
+	}
+	answer := s.act(c, behaviour == Refuse)
+	switch {
+	case !s.pass(r.Context(), c, AfterActing), behaviour == ActThenDrop:
+		panic(http.ErrAbortHandler)
+	case behaviour == ActThenFail:
+		http.Error(w, RefusalReason, http.StatusInternalServerError)
+	default:
+		_ = json.NewEncoder(w).Encode(answer) // The caller may have been killed.
+	}
+}
+
+func (s *Server) read(r *http.Request) (c Call, whole bool) {
+	body, err := io.ReadAll(r.Body)
+	if err != nil {
+		return c, false // The caller was killed while it sent.
+	}
+	c = Call{Operation: call.Operation(strings.TrimPrefix(r.URL.Path, "/")), Key: r.Header.Get("Idempotency-Key"), Body: string(body), Header: r.Header}
+	envelope := struct {
+		*Call
+		Data *Call `json:"data"`
+	}{&c, &c}
+	if c.Operation == "notify" {
+		c.Key = r.Header.Get(standardwebhooks.HeaderWebhookID)
+	}
+	if err := json.Unmarshal(body, &envelope); err != nil || c.Key == "" || c.OrderID == "" {
+		s.t.Errorf("the provider got a malformed call with the key %q: %s", c.Key, body)
+	}
+	if err := s.verifier.Verify(body, r.Header); err != nil {
+		s.t.Errorf("the provider got a call that is not signed: %v", err)
+	}
+	return c, true
+}

@@ -1,0 +1,113 @@
+// Package stripe charges and refunds through Stripe's PaymentIntents.
+//
+// Stripe forgets an idempotency key after a day, so no decision here rests on one: each call first
+// looks up what has happened. Keys only cover the moments between that look-up and the request.
+package stripe
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/stripe/stripe-go/v85"
+
+	"ordersaga/internal/domain/call"
+	"ordersaga/internal/provider/outbound"
+)
+
+// The metadata that ties Stripe's objects to an order, and to one operation on it.
+const (
+	orderTag = "ordersaga_order_id"
+	keyTag   = "ordersaga_key"
+)
+
+// Config is a Stripe account.
+type Config struct {
+	SecretKey, WebhookSecret string
+	// BaseURL is empty for Stripe itself.
+	BaseURL   string
+	Transport http.RoundTripper
+}
+
+// Provider implements engine.Provider.
+type Provider struct {
+	client        *stripe.Client
+	webhookSecret string
+}
+
+// New checks the configuration. It makes no call.
+func New(config Config) (*Provider, error) {
+	switch {
+	case config.SecretKey == "":
+		return nil, errors.New("the secret key is missing")
+	case config.WebhookSecret == "":
+		return nil, errors.New("the webhook secret is missing, and only a webhook tells of a refund that fails later")
+	}
+	backend := &stripe.BackendConfig{
+		HTTPClient: outbound.Client(config.Transport), EnableTelemetry: new(false),
+		MaxNetworkRetries: new(int64(0)), // The engine retries, durably.
+		LeveledLogger:     &stripe.LeveledLogger{Level: stripe.LevelNull},
+	}
+	if config.BaseURL != "" {
+		if _, err := outbound.ParseURL(config.BaseURL); err != nil {
+			return nil, err
+		}
+		backend.URL = &config.BaseURL
+	}
+	client := stripe.NewClient(config.SecretKey, stripe.WithBackends(stripe.NewBackendsWithConfig(backend)))
+	return &Provider{client: client, webhookSecret: config.WebhookSecret}, nil
+}
+
+// Call implements engine.Provider.
+func (p *Provider) Call(ctx context.Context, request call.Request) call.Outcome {
+	switch {
+	case request.Operation == call.Refund:
+		return p.refund(ctx, request)
+	case request.Checkpoint == "":
+		return p.createIntent(ctx, request)
+	}
+	return p.advanceIntent(ctx, request)
+}
+
+func tags(request call.Request) map[string]string {
+	return map[string]string{orderTag: request.OrderID, keyTag: request.Key}
+}
+
+// rejection returns the error if Stripe has turned the request itself down, and would again.
+// Anything about the account, the key or the moment is no rejection.
+func rejection(err error) *stripe.Error {
+	failure, answered := errors.AsType[*stripe.Error](err)
+	switch {
+	case !answered:
+	case failure.Code == stripe.ErrorCodePaymentIntentUnexpectedState, failure.Code == stripe.ErrorCodeRateLimit:
+	case failure.HTTPStatusCode != http.StatusBadRequest && failure.HTTPStatusCode != http.StatusPaymentRequired:
+	case failure.Type == stripe.ErrorTypeCard, failure.Type == stripe.ErrorTypeInvalidRequest:
+		return failure
+	}
+	return nil
+}
+
+func refused(detail string) call.Outcome { return call.Outcome{Status: call.Refused, Detail: detail} }
+
+func unknown(err error) call.Outcome {
+	failure, answered := errors.AsType[*stripe.Error](err)
+	if !answered {
+		return outbound.Unanswered(err)
+	}
+	said := failure.Msg
+	if failure.HTTPStatusCode == http.StatusUnauthorized || failure.HTTPStatusCode == http.StatusForbidden {
+		said = "the secret key is wrong, or lacks a permission" // Stripe's own sentence quotes part of the key.
+	}
+	return call.Outcome{
+		Status: call.Unknown, Detail: fmt.Sprintf("Stripe answered %d: %s", failure.HTTPStatusCode, said),
+		RetryAfter: outbound.RetryAfter(headerOf(failure)),
+	}
+}
+
+func headerOf(failure *stripe.Error) http.Header {
+	if failure.LastResponse == nil {
+		return nil
+	}
+	return failure.LastResponse.Header
+}

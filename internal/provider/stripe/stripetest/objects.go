@@ -1,0 +1,130 @@
+package stripetest
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+)
+
+// The payment methods that do not simply succeed.
+const (
+	Declined      = "pm_declined"
+	NeedsAction   = "pm_needs_action"
+	Processing    = "pm_processing"
+	PendingRefund = "pm_pending_refund"
+)
+
+const minimumAmount = 50
+
+type intent struct {
+	ID               string            `json:"id"`
+	Object           string            `json:"object"`
+	Status           string            `json:"status"`
+	Amount           int64             `json:"amount"`
+	Currency         string            `json:"currency"`
+	ClientSecret     string            `json:"client_secret"`
+	Metadata         map[string]string `json:"metadata"`
+	NextAction       map[string]string `json:"next_action,omitempty"`
+	LastPaymentError *apiError         `json:"last_payment_error,omitempty"`
+	method           string
+}
+
+type refund struct {
+	ID            string            `json:"id"`
+	Object        string            `json:"object"`
+	Status        string            `json:"status"`
+	Intent        string            `json:"payment_intent"`
+	FailureReason string            `json:"failure_reason,omitempty"`
+	Metadata      map[string]string `json:"metadata"`
+}
+
+const orderTag = "ordersaga_order_id"
+
+func metadata(r *http.Request) map[string]string {
+	return map[string]string{orderTag: r.FormValue("metadata[" + orderTag + "]"), "ordersaga_key": r.FormValue("metadata[ordersaga_key]")}
+}
+
+func invalid(code, message string) reply {
+	return failure(http.StatusBadRequest, "invalid_request_error", code, message)
+}
+
+func (s *Server) create(r *http.Request) reply {
+	amount, err := strconv.ParseInt(r.FormValue("amount"), 10, 64)
+	if err != nil || amount < minimumAmount {
+		return invalid("amount_too_small", "the amount is below the minimum")
+	}
+	id := fmt.Sprint("pi_", len(s.intents)+1)
+	created := &intent{
+		ID: id, Object: "payment_intent", Status: "requires_confirmation", Amount: amount, Currency: r.FormValue("currency"),
+		ClientSecret: id + "_secret", Metadata: metadata(r), method: r.FormValue("payment_method"),
+	}
+	s.intents = append(s.intents, created)
+	return respond(http.StatusOK, created)
+}
+
+func (s *Server) intent(id string) *intent {
+	if i := slices.IndexFunc(s.intents, func(i *intent) bool { return i.ID == id }); i >= 0 {
+		return s.intents[i]
+	}
+	return nil
+}
+
+func (s *Server) onIntent(act func(*intent) reply) func(*http.Request) reply {
+	return func(r *http.Request) reply {
+		if found := s.intent(r.PathValue("id")); found != nil {
+			return act(found)
+		}
+		return failure(http.StatusNotFound, "invalid_request_error", "resource_missing", "no such payment_intent")
+	}
+}
+
+func confirm(i *intent) reply {
+	switch {
+	case i.Status != "requires_confirmation":
+		return invalid("payment_intent_unexpected_state", "it is "+i.Status)
+	case i.method == Declined:
+		i.decline()
+		return respond(http.StatusPaymentRequired, map[string]*apiError{"error": i.LastPaymentError})
+	case i.method == NeedsAction:
+		i.Status, i.NextAction = "requires_action", map[string]string{"type": "use_stripe_sdk"}
+	case i.method == Processing:
+		i.Status = "processing"
+	default:
+		i.Status = "succeeded"
+	}
+	return respond(http.StatusOK, i)
+}
+
+func (i *intent) decline() {
+	i.Status, i.LastPaymentError = "requires_payment_method", &apiError{Type: "card_error", Code: "card_declined", Message: "the card was declined"}
+}
+
+func cancel(i *intent) reply {
+	if slices.Contains([]string{"succeeded", "processing", "canceled"}, i.Status) {
+		return invalid("payment_intent_unexpected_state", "it is "+i.Status)
+	}
+	i.Status, i.NextAction = "canceled", nil
+	return respond(http.StatusOK, i)
+}
+
+func (s *Server) createRefund(r *http.Request) reply {
+	paid := s.intent(r.FormValue("payment_intent"))
+	switch {
+	case paid == nil || paid.Status != "succeeded":
+		return invalid("charge_not_refundable", "nothing was paid")
+	case slices.ContainsFunc(s.refunds, func(other *refund) bool { return other.Intent == paid.ID && other.Status != "failed" }):
+		return invalid("charge_already_refunded", "it has been refunded")
+	}
+	created := &refund{ID: fmt.Sprint("re_", len(s.refunds)+1), Object: "refund", Status: "succeeded", Intent: paid.ID, Metadata: metadata(r)}
+	if paid.method == PendingRefund {
+		created.Status = "pending"
+	}
+	s.refunds = append(s.refunds, created)
+	return respond(http.StatusOK, created)
+}
+
+func (s *Server) listRefunds(r *http.Request) reply {
+	others := func(other *refund) bool { return other.Intent != r.FormValue("payment_intent") }
+	return respond(http.StatusOK, map[string][]*refund{"data": slices.DeleteFunc(slices.Clone(s.refunds), others)})
+}

@@ -1,0 +1,139 @@
+// Package stripetest is a stateful stand-in for Stripe on loopback, with a ledger of its own.
+// It stores answers by idempotency key, failures too, as Stripe does.
+package stripetest
+
+import (
+	"encoding/json"
+	"net/http"
+	"net/http/httptest"
+	"sync"
+	"testing"
+)
+
+// The secrets that the fake expects and signs with.
+const (
+	SecretKey     = "sk_test_fake"
+	WebhookSecret = "whsec_fake"
+)
+
+// Fault is what goes wrong with a request.
+type Fault struct {
+	Status int
+	// Acts has the request take effect all the same.
+	Acts bool
+}
+
+// Server is the fake.
+type Server struct {
+	URL string
+
+	mu      sync.Mutex
+	intents []*intent
+	refunds []*refund
+	stored  map[string]reply
+	faults  map[string][]Fault
+	keys    map[string][]string
+	revoked bool
+}
+
+type reply struct {
+	status int
+	body   []byte
+}
+
+func respond[T any](status int, body T) reply {
+	data, _ := json.Marshal(body) // Plain structs and maps always encode.
+	return reply{status: status, body: data}
+}
+
+type apiError struct {
+	Type    string `json:"type"`
+	Code    string `json:"code,omitempty"`
+	Message string `json:"message"`
+}
+
+func failure(status int, kind, code, message string) reply {
+	return respond(status, map[string]apiError{"error": {Type: kind, Code: code, Message: message}})
+}
+
+// New starts a fake that ends with the test.
+func New(t testing.TB) *Server {
+	s := &Server{stored: map[string]reply{}, faults: map[string][]Fault{}, keys: map[string][]string{}}
+	mux := http.NewServeMux()
+	mux.Handle("POST /v1/payment_intents", s.serve("create", s.create))
+	mux.Handle("GET /v1/payment_intents/{id}", s.serve("retrieve", s.onIntent(func(i *intent) reply { return respond(http.StatusOK, i) })))
+	mux.Handle("POST /v1/payment_intents/{id}/confirm", s.serve("confirm", s.onIntent(confirm)))
+	mux.Handle("POST /v1/payment_intents/{id}/cancel", s.serve("cancel", s.onIntent(cancel)))
+	mux.Handle("POST /v1/refunds", s.serve("refund", s.createRefund))
+	mux.Handle("GET /v1/refunds", s.serve("list", s.listRefunds))
+	server := httptest.NewServer(mux)
+	t.Cleanup(server.Close)
+	s.URL = server.URL
+	return s
+}
+
+func (s *Server) serve(name string, act func(*http.Request) reply) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		key := r.Header.Get("Idempotency-Key")
+		s.keys[name] = append(s.keys[name], key)
+		answer, replayed := s.stored[key]
+		switch {
+		case s.revoked || r.Header.Get("Authorization") != "Bearer "+SecretKey:
+			answer = failure(http.StatusUnauthorized, "invalid_request_error", "", "Invalid API Key provided: "+SecretKey)
+		case replayed:
+			w.Header().Set("Idempotent-Replayed", "true")
+		default:
+			answer = s.attempt(name, func() reply { return act(r) })
+			if key != "" && (answer.status < http.StatusConflict || answer.status >= http.StatusInternalServerError) {
+				s.stored[key] = answer
+			}
+		}
+		w.Header().Set("Content-Type", "application/json")
+		w.WriteHeader(answer.status)
+		_, _ = w.Write(answer.body) // The caller may have been killed.
+	}
+}
+
+func (s *Server) attempt(name string, act func() reply) reply {
+	if len(s.faults[name]) == 0 {
+		return act()
+	}
+	fault := s.faults[name][0]
+	if s.faults[name] = s.faults[name][1:]; fault.Acts {
+		act()
+	}
+	if fault.Status < http.StatusInternalServerError {
+		return failure(fault.Status, "invalid_request_error", "", http.StatusText(fault.Status))
+	}
+	return failure(fault.Status, "api_error", "", "something went wrong")
+}
+
+// Fail has the next requests of a kind go wrong: create, retrieve, confirm, cancel, refund or list.
+func (s *Server) Fail(name string, faults ...Fault) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.faults[name] = append(s.faults[name], faults...)
+}
+
+// Keys returns the idempotency key of each request of a kind.
+func (s *Server) Keys(name string) []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return append([]string(nil), s.keys[name]...)
+}
+
+// ExpireKeys forgets every idempotency key, as a day's passing does.
+func (s *Server) ExpireKeys() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	clear(s.stored)
+}
+
+// Revoke has the secret key refused, or taken again.
+func (s *Server) Revoke(revoked bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.revoked = revoked
+}

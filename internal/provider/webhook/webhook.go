@@ -1,0 +1,59 @@
+// Package webhook delivers notifications as Standard Webhooks.
+package webhook
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"ordersaga/internal/domain/call"
+	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/money"
+	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/provider/outbound"
+)
+
+// Recipient implements engine.Provider.
+type Recipient struct{ endpoint *outbound.Endpoint }
+
+// New checks the configuration. It makes no call.
+func New(config outbound.Config) (*Recipient, error) {
+	endpoint, err := outbound.New(config)
+	return &Recipient{endpoint: endpoint}, err
+}
+
+type event struct {
+	Type      call.Operation `json:"type"`
+	Timestamp time.Time      `json:"timestamp"`
+	Data      data           `json:"data"`
+}
+
+// data has only the two ids if another program reported the fulfilment.
+type data struct {
+	OrderID    string          `json:"orderId"`
+	CustomerID string          `json:"customerId"`
+	Reason     message.Reason  `json:"reason,omitempty"`
+	Reference  string          `json:"reference,omitempty"`
+	Channel    string          `json:"channel,omitempty"`
+	Email      string          `json:"email,omitempty"`
+	Currency   string          `json:"currency,omitempty"`
+	Total      *money.Decimal  `json:"total,omitempty"`
+	Items      []purchase.Line `json:"items,omitempty"`
+}
+
+// Call implements engine.Provider. A recipient cannot refuse: all but a 2xx is sent again.
+func (r *Recipient) Call(ctx context.Context, request call.Request) call.Outcome {
+	bought := request.Purchase
+	about := data{
+		OrderID: request.OrderID, CustomerID: bought.CustomerID, Reason: request.Reason, Reference: bought.Reference,
+		Channel: bought.Channel, Email: bought.Email, Currency: bought.Currency, Items: bought.Items,
+	}
+	if bought.Currency != "" {
+		about.Total = &bought.Total
+	}
+	reply := outbound.Post(ctx, r.endpoint, "", request.Key, event{Type: request.Operation, Timestamp: request.Time, Data: about})
+	if reply.Status >= http.StatusOK && reply.Status < http.StatusMultipleChoices {
+		return call.Outcome{Status: call.Done}
+	}
+	return reply.Unknown()
+}
