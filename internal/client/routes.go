@@ -15,6 +15,12 @@ import (
 	"ordersaga/internal/service/sales"
 )
 
+// Alive returns nil if there is a server at all.
+func (c *Client) Alive(ctx context.Context) error {
+	_, err := get[api.Health](ctx, c, "/health", nil)
+	return err
+}
+
 // Ready returns nil if the server can do its work.
 func (c *Client) Ready(ctx context.Context) error {
 	_, err := get[api.Health](ctx, c, "/ready", nil)

@@ -52,3 +52,18 @@ func (c *Client) ReconcileSettled(ctx context.Context, wait time.Duration) (*boo
 		}
 	}
 }
+
+// A request that is told to come back is sent again after retryPause, for up to patience.
+const (
+	retryPause = 100 * time.Millisecond
+	patience   = time.Minute
+)
+
+// Persist repeats a request that is safe to repeat while its failure is Passing.
+func Persist(ctx context.Context, request func() error) (retries int, err error) {
+	for first := time.Now(); ; retries++ {
+		if err = request(); !Passing(err) || time.Since(first) > patience || Pause(ctx, retryPause) != nil {
+			return retries, err
+		}
+	}
+}

@@ -22,3 +22,10 @@ func Find(code string) (money.Currency, bool) {
 func WithDefault(fallback string) purchase.Currencies {
 	return func(code string) (money.Currency, bool) { return Find(cmp.Or(code, fallback)) }
 }
+
+// Marks reports whether a sign beside an amount, such as "£" or "gbp", can stand for the currency.
+func Marks(sign, code string) bool {
+	symbol, _ := currency.GetSymbol(code, currency.NewLocale("en"))
+	// "CA$" is also written "$", but no part of a code stands for it.
+	return strings.EqualFold(sign, code) || symbol != code && strings.HasSuffix(symbol, sign)
+}

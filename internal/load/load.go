@@ -4,7 +4,6 @@ package load
 import (
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"strings"
 	"sync"
@@ -14,12 +13,7 @@ import (
 
 	"ordersaga/internal/api"
 	"ordersaga/internal/client"
-)
-
-const (
-	// A request that is told to come back is sent again after retryPause, for up to patience.
-	retryPause = 100 * time.Millisecond
-	patience   = time.Minute
+	"ordersaga/internal/service/orders"
 )
 
 // Config is the shape of a run.
@@ -118,19 +112,15 @@ func (r *run) send(ctx context.Context) error {
 
 func (r *run) place(ctx context.Context, n int, due time.Time) (string, error) {
 	key, draft := r.traffic.key(n), r.traffic.order(n)
-	for retries, first := 0, time.Now(); ; retries++ {
-		placement, err := r.server.Place(ctx, key, draft)
-		if err == nil {
-			r.record(placement.OrderID, sent{due: due, accepted: time.Since(due)}, retries)
-			return placement.OrderID, nil
-		}
-		if !client.Passing(err) || time.Since(first) > patience {
-			return "", err
-		}
-		if stopped := client.Pause(ctx, retryPause); stopped != nil {
-			return "", errors.Join(stopped, err)
-		}
+	var placement orders.Placement
+	retries, err := client.Persist(ctx, func() (err error) {
+		placement, err = r.server.Place(ctx, key, draft)
+		return err
+	})
+	if err == nil {
+		r.record(placement.OrderID, sent{due: due, accepted: time.Since(due)}, retries)
 	}
+	return placement.OrderID, err
 }
 
 func (r *run) record(id string, order sent, retries int) {

@@ -1,0 +1,208 @@
+// Package app is the assembly: the only place that chooses adapters, and that starts and stops them.
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"ordersaga/internal/bus"
+	"ordersaga/internal/engine"
+	"ordersaga/internal/iso4217"
+	"ordersaga/internal/provider/stripe"
+	"ordersaga/internal/service"
+	"ordersaga/internal/telemetry"
+)
+
+// A stop has ten seconds in all. Whatever is cut short is durable, and the next start finishes it.
+const (
+	requestsGrace = 2 * time.Second
+	drainGrace    = 4 * time.Second
+	closeGrace    = 3 * time.Second
+	drainPoll     = 10 * time.Millisecond
+)
+
+// App is a running process.
+type App struct {
+	Services *service.Set
+
+	plan      *plan
+	log       *slog.Logger
+	telemetry *telemetry.Telemetry
+	bus       bus.Bus
+	stripe    *stripe.Provider
+	running   []*engine.Running
+	closers   []func() error
+
+	listener    net.Listener
+	server      *http.Server
+	answering   sync.Once
+	routes      atomic.Pointer[http.Handler]
+	stopServing context.CancelFunc
+	failed      chan error
+}
+
+// Start opens everything and begins to serve. The context bounds the start only: call Stop to end.
+func Start(ctx context.Context, config Config, log *slog.Logger) (*App, error) {
+	p, err := newPlan(config)
+	if err != nil {
+		return nil, err
+	}
+	serving, stopServing := context.WithCancel(context.WithoutCancel(ctx))
+	a := &App{plan: p, log: log, stopServing: stopServing, failed: make(chan error, 1)}
+	a.server = a.newHTTPServer()
+	if err := a.start(ctx); err != nil {
+		return nil, errors.Join(err, a.Stop())
+	}
+	a.routes.Store(new(a.newRoutes(serving)))
+	a.serveHTTP()
+	log.Info("serving", "url", a.URL(), "services", p.Services, "flow", p.Flow)
+	return a, nil
+}
+
+func (a *App) start(ctx context.Context) error {
+	tracer, err := telemetry.NewTracer(ctx)
+	if err != nil {
+		return err
+	}
+	a.telemetry = telemetry.New(tracer)
+	a.onClose(func() error {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+		defer cancel()
+		if err := tracer.Close(ctx); err != nil {
+			a.log.Warn("the last spans were not sent", "error", err)
+		}
+		return nil
+	})
+	settings, err := a.settings()
+	if err != nil {
+		return err
+	}
+	var listenErr error
+	if a.listener, listenErr = new(net.ListenConfig).Listen(ctx, "tcp", a.plan.Listen); listenErr == nil {
+		a.onClose(func() error { _ = a.listener.Close(); return nil }) // A server that ran has closed it already.
+	}
+	// A second process on the same folder usually wants the same port too, and the folder is the real cause.
+	if err := errors.Join(a.claimFolder(), listenErr); err != nil {
+		return err
+	}
+	engines, err := a.openEngines(ctx)
+	if err != nil {
+		return err
+	}
+	a.Services = service.NewSet(settings, engines...)
+	return a.run(ctx)
+}
+
+func (a *App) openEngines(ctx context.Context) ([]*engine.Engine, error) {
+	opened, err := a.openBus(ctx)
+	if err != nil {
+		return nil, err
+	}
+	a.onClose(func() error { opened.Close(); return nil })
+	overrides := a.plan.Overrides
+	if a.bus = opened; overrides.Bus != nil {
+		a.bus = overrides.Bus(opened)
+	}
+	var engines []*engine.Engine
+	for _, o := range a.plan.opens {
+		database, err := a.openStore(ctx, o)
+		if err != nil {
+			return nil, err
+		}
+		a.onClose(database.Close)
+		if overrides.Store != nil {
+			database = overrides.Store(o.schema.Service, database)
+		}
+		engines = append(engines, engine.New(engine.Config{
+			Schema: o.schema, Store: database, Bus: a.bus, Now: engine.Clock, Log: a.log, Observer: a.telemetry,
+			Currencies: iso4217.WithDefault(a.plan.Currency), MaxBatch: overrides.MaxBatch, Alone: !isPostgres(o.store),
+		}))
+	}
+	return engines, nil
+}
+
+func (a *App) run(ctx context.Context) error {
+	for _, e := range a.Services.Engines {
+		running := e.Start(ctx)
+		a.running = append(a.running, running)
+		if a.plan.runs(e.Name()) {
+			if err := running.Work(); err != nil {
+				return fmt.Errorf("starting %s: %w", e.Name(), err)
+			}
+		}
+	}
+	for _, running := range a.running {
+		running.Publish()
+	}
+	return nil
+}
+
+func (a *App) onClose(closer func() error) { a.closers = append(a.closers, closer) }
+
+// URL is where the process serves.
+func (a *App) URL() string { return "http://" + a.listener.Addr().String() }
+
+// Failed delivers the error with which the HTTP server gave up, if it ever does.
+func (a *App) Failed() <-chan error { return a.failed }
+
+// Stop takes no more requests, lets work in hand finish, and closes everything.
+func (a *App) Stop() error {
+	a.stopServing()
+	ctx, cancel := context.WithTimeout(context.Background(), requestsGrace)
+	defer cancel()
+	if a.server.Shutdown(ctx) != nil {
+		_ = a.server.Close() // Callers that are cut off learn it, and send again.
+	}
+	stopped := make(chan error, 1)
+	go func() {
+		a.drain()
+		stopped <- a.close()
+	}()
+	select {
+	case err := <-stopped:
+		return err
+	case <-time.After(drainGrace + closeGrace):
+		a.log.Warn("stopping without waiting for a database or broker that does not answer")
+		return nil
+	}
+}
+
+func (a *App) drain() {
+	ctx, cancel := context.WithTimeout(context.Background(), drainGrace)
+	defer cancel()
+	if len(a.plan.Brokers) > 0 {
+		a.each((*engine.Running).Unsubscribe) // Other instances would keep this one busy for ever.
+	}
+	// Work can slip from a service not yet looked at to one already passed, so quiet is seen twice.
+	for quiet := 0; quiet < 2 && ctx.Err() == nil; quiet++ {
+		if slices.ContainsFunc(a.running, func(r *engine.Running) bool { return !r.Idle(ctx) }) {
+			quiet = -1
+			time.Sleep(drainPoll)
+		}
+	}
+}
+
+func (a *App) close() (err error) {
+	a.each((*engine.Running).Halt)
+	a.each((*engine.Running).Wait)
+	for _, closer := range slices.Backward(a.closers) {
+		err = errors.Join(err, closer())
+	}
+	return err
+}
+
+func (a *App) each(f func(*engine.Running)) {
+	var group sync.WaitGroup
+	for _, running := range a.running {
+		group.Go(func() { f(running) })
+	}
+	group.Wait()
+}

@@ -1,0 +1,84 @@
+package app
+
+import (
+	"time"
+
+	"github.com/alecthomas/kong"
+
+	"ordersaga/internal/bus"
+	"ordersaga/internal/domain/message"
+	"ordersaga/internal/engine"
+	"ordersaga/internal/store"
+)
+
+// Config is the arguments and flags of `serve`. Each flag is also the variable ORDERSAGA_<NAME>.
+type Config struct {
+	Services []string `arg:"" optional:"" name:"service" help:"Services to run; all if none is named: orders inventory payment shipping notification fraud audit sales ops."`
+
+	Listen     string `group:"HTTP" default:"127.0.0.1:6080" placeholder:"HOST:PORT" help:"Address to serve on (${default}). Any but a loopback address needs both tokens."`
+	APIToken   string `group:"HTTP" placeholder:"TOKEN" help:"Bearer token that may place, read and cancel an order by id, and read products."`
+	AdminToken string `group:"HTTP" placeholder:"TOKEN" help:"Bearer token that may do everything."`
+
+	Data     string   `group:"Storage" default:"./data" placeholder:"DIR" help:"Folder of the embedded stores, a file per service (${default})."`
+	Store    string   `group:"Storage" default:"sqlite" placeholder:"STORE" help:"sqlite (the default), memory, duckdb, or a postgres:// URL."`
+	StoreFor []string `group:"Storage" placeholder:"SERVICE=STORE" help:"Another store for one service. Repeatable, or a list with commas."`
+
+	Brokers            []string `group:"Kafka" placeholder:"HOST:PORT" help:"Seed brokers. Without them, messages are delivered inside the process."`
+	TopicPrefix        string   `group:"Kafka" placeholder:"TEXT" help:"Put before every topic and group name."`
+	Partitions         int32    `group:"Kafka" default:"4" help:"Partitions of each topic that has to be created."`
+	ReplicationFactor  int16    `group:"Kafka" default:"-1" help:"Replicas of each topic that has to be created; -1 is the broker's default."`
+	KafkaTLS           bool     `group:"Kafka" name:"kafka-tls" help:"Connect by TLS."`
+	KafkaCAFile        string   `group:"Kafka" name:"kafka-ca-file" placeholder:"FILE" help:"Connect by TLS, and trust the PEM certificates in this file."`
+	KafkaSASLMechanism string   `group:"Kafka" name:"kafka-sasl-mechanism" placeholder:"NAME" help:"plain, scram-sha-256 or scram-sha-512."`
+	KafkaSASLUser      string   `group:"Kafka" name:"kafka-sasl-user" placeholder:"USER" help:"SASL user."`
+	KafkaSASLPassword  string   `group:"Kafka" name:"kafka-sasl-password" placeholder:"PASSWORD" help:"SASL password."`
+
+	Flow           message.Flow  `group:"Orders" default:"choreography" enum:"choreography,orchestration" help:"Flow of new orders: choreography or orchestration."`
+	Steps          string        `group:"Orders" default:"inventory,payment,shipping" help:"With orchestration also payment,inventory,shipping."`
+	Currency       string        `group:"Orders" default:"USD" help:"For orders that name none."`
+	OrderTimeout   time.Duration `group:"Orders" default:"15m" help:"An order still open then is cancelled."`
+	MaxOpenOrders  int64         `group:"Orders" default:"100000" help:"With this many open, new orders get 503. 0 means no limit."`
+	FraudMaxOrders int           `group:"Orders" default:"5" help:"This many orders of one customer within the window are fraud. 0 turns the rule off."`
+	FraudWindow    time.Duration `group:"Orders" default:"10s" help:"The window of the fraud rule."`
+
+	PaymentProvider     string        `group:"Providers" default:"simulated" help:"simulated, stripe, or an http(s):// URL."`
+	ShippingProvider    string        `group:"Providers" default:"simulated" help:"simulated, or an http(s):// URL."`
+	ProviderTimeout     time.Duration `group:"Providers" default:"10s" help:"The time for one call."`
+	WorkerPoolSize      int           `group:"Providers" default:"64" help:"Calls in flight per provider."`
+	StallAfter          time.Duration `group:"Providers" default:"30s" help:"A call that is unknown this long flags its order for attention."`
+	WebhookURL          string        `group:"Providers" placeholder:"URL" help:"Where notifications go. Without it they are log lines."`
+	SigningSecret       string        `group:"Providers" placeholder:"whsec_..." help:"Signs notifications and provider calls."`
+	StripeSecretKey     string        `group:"Providers" placeholder:"sk_..." help:"Stripe's API key."`
+	StripeWebhookSecret string        `group:"Providers" placeholder:"whsec_..." help:"Verifies Stripe's webhooks at POST /webhooks/stripe."`
+	StripeURL           string        `group:"Providers" placeholder:"URL" help:"Another address for Stripe's API, such as a proxy's or a fake's."`
+
+	PaymentFailureRate   float64       `group:"Drills" env:"PAYMENT_FAILURE_RATE" placeholder:"SHARE" help:"Share of orders, from 0 to 1, that the simulated provider declines."`
+	InventoryFailureRate float64       `group:"Drills" env:"INVENTORY_FAILURE_RATE" placeholder:"SHARE" help:"Share of orders that inventory refuses."`
+	ShippingFailureRate  float64       `group:"Drills" env:"SHIPPING_FAILURE_RATE" placeholder:"SHARE" help:"Share of orders that the simulated carrier refuses."`
+	PaymentLimit         string        `group:"Drills" placeholder:"AMOUNT" help:"The simulated provider declines totals above this."`
+	SimulatedLatency     time.Duration `group:"Drills" placeholder:"DURATION" help:"The time that each simulated call takes."`
+
+	Overrides Overrides `kong:"-"`
+}
+
+// ParseFlags returns the Config that `serve` has with these arguments, leaving variables aside.
+func ParseFlags(args ...string) (config Config, err error) {
+	parser, err := kong.New(&config, kong.PostBuild(func(parser *kong.Kong) error {
+		for _, flag := range parser.Model.Flags {
+			flag.Envs, flag.Tag.Envs = nil, nil
+		}
+		return nil
+	}))
+	if err == nil {
+		_, err = parser.Parse(args)
+	}
+	return config, err
+}
+
+// Overrides replace parts that no flag chooses, for the demo, benchmarks and fault tests.
+type Overrides struct {
+	Payment, Shipping engine.Provider
+	MaxBatch          int
+	Store             func(service string, opened store.Store) store.Store
+	Bus               func(opened bus.Bus) bus.Bus
+}

@@ -1,0 +1,87 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"io"
+	"log/slog"
+	"net/http"
+	"strings"
+	"time"
+
+	"ordersaga/internal/api"
+	"ordersaga/internal/iso4217"
+	"ordersaga/internal/reconcile"
+	"ordersaga/internal/version"
+)
+
+const (
+	readHeaderTimeout = 10 * time.Second
+	readTimeout       = 30 * time.Second
+	// writeTimeout outlasts the longest ?wait.
+	writeTimeout   = api.MaxWait + 30*time.Second
+	idleTimeout    = 2 * time.Minute
+	maxHeaderBytes = 64 << 10
+)
+
+func (a *App) newHTTPServer() *http.Server {
+	return &http.Server{
+		Handler:           http.HandlerFunc(a.route),
+		ReadHeaderTimeout: readHeaderTimeout, ReadTimeout: readTimeout, WriteTimeout: writeTimeout, IdleTimeout: idleTimeout,
+		MaxHeaderBytes: maxHeaderBytes, ErrorLog: slog.NewLogLogger(a.log.Handler(), slog.LevelWarn),
+	}
+}
+
+// serveHTTP starts to answer, once. Until then callers wait in the listener's backlog, which is
+// kinder than a 503 for the moment that a normal start takes.
+func (a *App) serveHTTP() {
+	a.answering.Do(func() {
+		go func() {
+			if err := a.server.Serve(a.listener); !errors.Is(err, http.ErrServerClosed) {
+				a.failed <- err
+			}
+		}()
+	})
+}
+
+func (a *App) route(w http.ResponseWriter, r *http.Request) {
+	switch routes := a.routes.Load(); {
+	case routes != nil:
+		(*routes).ServeHTTP(w, r)
+	case r.URL.Path == "/health":
+		w.Header().Set("Content-Type", "application/json")
+		_, _ = io.WriteString(w, `{"status":"ok"}`+"\n") // Nobody is left to tell if the caller has gone.
+	default:
+		api.Unavailable(w, "the server is waiting for its database")
+	}
+}
+
+func (a *App) newRoutes(serving context.Context) http.Handler {
+	p := a.plan
+	config := api.Config{
+		Services: a.Services, Currencies: iso4217.WithDefault(p.Currency), Tokens: api.Tokens{API: p.APIToken, Admin: p.AdminToken},
+		Ready: a.ready, Serving: serving, Log: a.log,
+		Setup: api.Setup{
+			Version: version.String(), Services: p.Services, Currency: strings.ToUpper(p.Currency),
+			RealProviders: p.PaymentProvider != simulatedProvider || p.ShippingProvider != simulatedProvider || p.WebhookURL != "",
+		},
+	}
+	if a.stripe != nil {
+		config.StripeNotice = a.stripe.Notice
+	}
+	if p.runs(ops) {
+		config.Reconciler = reconcile.New(a.Services)
+	}
+	routes := api.New(config)
+	routes.Mount("GET /metrics", api.Admin, a.telemetry.Handler(a.Services))
+	return a.telemetry.Serve(routes)
+}
+
+func (a *App) ready(ctx context.Context) error {
+	for _, e := range a.Services.Engines {
+		if err := e.Ready(ctx); err != nil {
+			return err
+		}
+	}
+	return a.bus.Ping(ctx)
+}

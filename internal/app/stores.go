@@ -1,0 +1,82 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"ordersaga/internal/store"
+	"ordersaga/internal/store/duckdb"
+	"ordersaga/internal/store/memory"
+	"ordersaga/internal/store/postgres"
+	"ordersaga/internal/store/sqlite"
+)
+
+// databaseRetry is how often a database that is not up yet is tried.
+const databaseRetry = 500 * time.Millisecond
+
+func (a *App) openStore(ctx context.Context, o opening) (store.Store, error) {
+	if isPostgres(o.store) {
+		return a.awaitPostgres(ctx, o)
+	}
+	if o.store == memoryStore {
+		return memory.New(o.schema), nil
+	}
+	path := filepath.Join(a.plan.Data, o.schema.Service)
+	open, extension, other := sqlite.Open, ".db", ".duckdb"
+	if o.store == duckdbStore {
+		open, extension, other = duckdb.Open, other, extension
+	}
+	if _, err := os.Stat(path + other); err == nil {
+		return nil, fmt.Errorf("%s holds the data of %s, which the %s store would not see; choose the store that wrote it, or another --data", path+other, o.schema.Service, o.store)
+	}
+	return open(ctx, path+extension, o.schema)
+}
+
+// claimFolder keeps a second process from running any of the same services on the data folder.
+// The operating system frees the locks when the process ends, however it ends.
+func (a *App) claimFolder() error {
+	for _, o := range a.plan.opens {
+		if isPostgres(o.store) || o.store == memoryStore {
+			continue
+		}
+		if err := os.MkdirAll(a.plan.Data, 0o750); err != nil {
+			return fmt.Errorf("making the data folder: %w", err)
+		}
+		if !o.runs {
+			continue
+		}
+		lock := flock.New(filepath.Join(a.plan.Data, o.schema.Service+".lock"))
+		taken, err := lock.TryLock()
+		if err != nil {
+			return fmt.Errorf("locking the data folder: %w", err)
+		}
+		if !taken {
+			return fmt.Errorf("another process is already running %s on the data folder %s; stop it, or choose another --data", o.schema.Service, a.plan.Data)
+		}
+		a.onClose(lock.Unlock)
+	}
+	return nil
+}
+
+func (a *App) awaitPostgres(ctx context.Context, o opening) (store.Store, error) {
+	for said := false; ; said = true {
+		opened, err := postgres.Open(ctx, o.store, o.schema)
+		if err == nil || !postgres.Transient(err) {
+			return opened, err
+		}
+		if !said {
+			a.log.Warn("waiting for PostgreSQL", "service", o.schema.Service, "error", err)
+			a.serveHTTP()
+		}
+		select {
+		case <-time.After(databaseRetry):
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+}

@@ -1,0 +1,131 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+	"strings"
+
+	"ordersaga/internal/api"
+	"ordersaga/internal/client"
+	"ordersaga/internal/domain/order"
+	"ordersaga/internal/service/orders"
+)
+
+// Action is the arguments of every action on orders.
+type Action struct {
+	Remote
+	IDs  []string `arg:"" optional:"" name:"id" help:"The orders' ids."`
+	Note string   `placeholder:"TEXT" help:"Goes into the audit trail."`
+}
+
+// act applies an action to the named orders, and to those that the filters find.
+func (a *Action) act(ctx context.Context, streams Streams, filters []orders.Filter, apply func(*client.Client, []string) ([]api.Acted, error)) error {
+	if len(a.IDs) == 0 && len(filters) == 0 {
+		return errors.New("name at least one order (see --help)")
+	}
+	return a.connect(func(server *client.Client) error {
+		ids := slices.Clone(a.IDs)
+		for _, filter := range filters {
+			for o, err := range client.All(func(paging api.Paging) (api.List[api.Order], error) { return server.Orders(ctx, filter, paging) }) {
+				if err != nil {
+					return err
+				}
+				ids = append(ids, o.OrderID)
+			}
+		}
+		slices.Sort(ids)
+		results := api.List[api.Acted]{Items: []api.Acted{}}
+		for some := range slices.Chunk(slices.Compact(ids), api.MaxBulk) {
+			acted, err := apply(server, some)
+			if err != nil {
+				return err
+			}
+			results.Items = append(results.Items, acted...)
+		}
+		return a.report(streams, results)
+	})
+}
+
+func (a *Action) report(streams Streams, results api.List[api.Acted]) error {
+	err := show(streams.Out, a.JSON, results, func(t *table) {
+		t.row("ORDER", "STATUS", "RESULT")
+		for _, acted := range results.Items {
+			result := "accepted"
+			if acted.Refused != "" {
+				result = "refused: " + acted.Refused
+			}
+			t.row(acted.OrderID, string(acted.Status), result)
+		}
+	})
+	if err == nil && slices.ContainsFunc(results.Items, func(acted api.Acted) bool { return acted.Refused != "" }) {
+		return exitUnable
+	}
+	return err
+}
+
+type ordersCancelCommand struct{ Action }
+
+func (c *ordersCancelCommand) Run(ctx context.Context, streams Streams) error {
+	return c.act(ctx, streams, nil, func(server *client.Client, ids []string) ([]api.Acted, error) {
+		results := make([]api.Acted, len(ids))
+		for i, id := range ids {
+			o, err := server.Cancel(ctx, id, c.Note)
+			results[i] = api.Acted{OrderID: id, Status: o.Status}
+			if status := client.Status(err); status == http.StatusNotFound || status == http.StatusConflict {
+				results[i].Refused = err.Error()
+			} else if err != nil {
+				return nil, err
+			}
+		}
+		return results, nil
+	})
+}
+
+type ordersRetryCommand struct {
+	Action
+	Attention bool `help:"Every order that needs attention."`
+	Open      bool `help:"Every open order, as after messages were lost."`
+}
+
+func (ordersRetryCommand) Help() string {
+	return `Every service publishes its facts about the order again, and acts on what is missing. A call whose outcome is unknown is repeated at once with the same key. A refund or a shipment's cancellation that was refused is asked for anew.
+
+Example:
+
+  ordersaga orders retry --attention --note "the provider is back"`
+}
+
+func (c *ordersRetryCommand) Run(ctx context.Context, streams Streams) error {
+	var filters []orders.Filter
+	if c.Attention {
+		filters = append(filters, orders.Filter{Attention: true})
+	}
+	for _, status := range order.Statuses {
+		if c.Open && !status.Final() {
+			filters = append(filters, orders.Filter{Status: status})
+		}
+	}
+	return c.act(ctx, streams, filters, func(server *client.Client, ids []string) ([]api.Acted, error) { return server.Retry(ctx, ids, c.Note) })
+}
+
+type ordersResolveCommand struct {
+	Action
+	As string `required:"" aliases:"outcome" placeholder:"OUTCOME" help:"charged, not-charged, refunded, booked, not-booked, shipment-cancelled or shipped."`
+}
+
+func (ordersResolveCommand) Help() string {
+	return `First see in the provider's own records what happened. "orders show" lists the outcomes that fit an order.
+
+Example:
+
+  ordersaga orders resolve ORDER --as refunded --note "bank transfer 4711"`
+}
+
+func (c *ordersResolveCommand) Run(ctx context.Context, streams Streams) error {
+	resolution := api.Resolution{Outcome: order.Resolution(strings.ToLower(c.As)), Note: api.Note{Note: c.Note}}
+	return c.act(ctx, streams, nil, func(server *client.Client, ids []string) ([]api.Acted, error) {
+		return server.Resolve(ctx, ids, resolution)
+	})
+}

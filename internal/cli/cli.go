@@ -1,0 +1,101 @@
+// Package cli owns the command line: its grammar, its output and its exit codes.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"ordersaga/internal/version"
+)
+
+// Exit codes, other than 0.
+const (
+	// exitFound is a violation, or something that was refused.
+	exitFound exitCode = 1
+	// exitUnable is wrong usage, or work that could not be done.
+	exitUnable exitCode = 2
+	// exitUnsettled is books that balance while orders are open or dead letters wait.
+	exitUnsettled exitCode = 3
+)
+
+// exitCode is an error that has been explained already.
+type exitCode int
+
+func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) }
+
+type grammar struct {
+	Demo       demoCommand       `cmd:"" help:"Run everything on throwaway data, with sample traffic that shows every outcome."`
+	Serve      serveCommand      `cmd:"" help:"Run the named services, or all of them."`
+	Import     importCommand     `cmd:"" help:"Send the products or orders of a CSV file to a running server."`
+	Orders     ordersCommand     `cmd:"" help:"Look at orders, and act on them."`
+	DLQ        dlqCommand        `cmd:"" name:"dlq" help:"Look at dead letters, and replay or discard them."`
+	Reconcile  reconcileCommand  `cmd:"" help:"Check that orders, money and stock agree."`
+	Load       loadCommand       `cmd:"" help:"Drive a running server, and report completed sagas per second."`
+	Provider   providerCommand   `cmd:"" help:"Tools for those who write a provider."`
+	Completion completionCommand `cmd:"" help:"Print the script that completes commands in your shell."`
+	Version    versionCommand    `cmd:"" help:"Print the version."`
+}
+
+const description = `Takes a shop's orders through stock, payment, shipping and notification, and undoes what it did when a step fails.
+
+Start with "ordersaga demo".`
+
+// Streams are where a command reads and writes. Results go to Out; progress and logs to Err.
+type Streams struct {
+	In       io.Reader
+	Out, Err io.Writer
+}
+
+// Main runs the command line of a process, and returns its exit code.
+func Main(args []string) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // A second signal ends the process at once.
+	return Run(ctx, args, Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr})
+}
+
+// Run runs a command line, and returns its exit code.
+func Run(ctx context.Context, args []string, streams Streams) int {
+	helped := false
+	parser := kong.Must(new(grammar), kong.Name("ordersaga"), kong.Description(description),
+		kong.Writers(streams.Out, streams.Err), kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 110}),
+		kong.Exit(func(int) { helped = true }), kong.PostBuild(nameVariables),
+		kong.BindTo(ctx, (*context.Context)(nil)), kong.Bind(streams))
+	if completed(parser) {
+		return 0
+	}
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	command, err := parser.Parse(args)
+	switch {
+	case helped:
+		return 0
+	case err != nil:
+		err = fmt.Errorf("%w (see --help)", err)
+	default:
+		err = command.Run()
+	}
+	if code, explained := errors.AsType[exitCode](err); explained || err == nil {
+		return int(code)
+	}
+	for line := range strings.Lines(err.Error()) {
+		fmt.Fprintln(streams.Err, "ordersaga:", plain(strings.TrimSuffix(line, "\n")))
+	}
+	return int(exitUnable)
+}
+
+type versionCommand struct{}
+
+func (versionCommand) Run(streams Streams) error {
+	_, err := fmt.Fprintln(streams.Out, "ordersaga", version.String())
+	return err
+}

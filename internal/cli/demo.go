@@ -1,0 +1,61 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strings"
+	"time"
+
+	"ordersaga/internal/client"
+	"ordersaga/internal/demo"
+	"ordersaga/internal/domain/message"
+)
+
+// demoSettleWait only bounds a demo that has gone wrong.
+const demoSettleWait = time.Minute
+
+type demoCommand struct {
+	Orders int          `placeholder:"N" help:"Stop after this many orders, print the reconciliation and exit with its code."`
+	Flow   message.Flow `default:"choreography" enum:"choreography,orchestration" env:"ORDERSAGA_FLOW" help:"choreography or orchestration."`
+	Listen string       `env:"ORDERSAGA_LISTEN" placeholder:"HOST:PORT" help:"A loopback address to serve on (127.0.0.1:6080, or a free port if that is taken)."`
+	JSON   bool         `help:"Print only the reconciliation, as JSON."`
+}
+
+func (demoCommand) Help() string {
+	return `Examples:
+
+  ordersaga demo
+  ordersaga demo --orders 50 --flow orchestration`
+}
+
+func (c *demoCommand) Run(ctx context.Context, streams Streams) (err error) {
+	if c.Orders < 0 {
+		return errors.New("--orders must not be negative")
+	}
+	shop, err := demo.Open(ctx, c.Listen, c.Flow, newLog(streams.Err, "text", slog.LevelWarn))
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, shop.Close()) }()
+	fmt.Fprintf(streams.Err, "The console and the API are at %s (%s, throwaway data). Ctrl-C stops.\n\n", shop.URL(), c.Flow)
+
+	return Remote{URL: shop.URL()}.connect(func(server *client.Client) error {
+		err := demo.Trade(ctx, server, c.Orders, func(ending demo.Ending) {
+			if o := ending.Order; !c.JSON {
+				fmt.Fprintln(streams.Out, plain(strings.TrimRight(fmt.Sprintf("%s  %-12s %12s  %-9s  %-16s  %s",
+					o.OrderID, o.CustomerID, o.Amount(), o.Status, o.Reason, ending.Story), " ")))
+			}
+		})
+		if err != nil && ctx.Err() == nil {
+			return err
+		}
+		report, err := server.ReconcileSettled(context.WithoutCancel(ctx), demoSettleWait)
+		if err != nil {
+			return err
+		}
+		return cmp.Or(show(streams.Out, c.JSON, report, func(t *table) { t.row(); drawReport(t, report) }), verdict(report))
+	})
+}

@@ -1,0 +1,121 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"ordersaga/internal/api"
+	"ordersaga/internal/client"
+	"ordersaga/internal/domain/order"
+	"ordersaga/internal/service/orders"
+)
+
+type ordersCommand struct {
+	List    ordersListCommand    `cmd:"" help:"List orders, newest first."`
+	Show    ordersShowCommand    `cmd:"" help:"Print an order and its timeline."`
+	Cancel  ordersCancelCommand  `cmd:"" help:"Cancel orders, and undo what was done for them."`
+	Retry   ordersRetryCommand   `cmd:"" help:"Drive orders again from what the databases hold."`
+	Resolve ordersResolveCommand `cmd:"" help:"Record what a person settled outside, and let the orders go on."`
+}
+
+type ordersListCommand struct {
+	Remote
+	Status    string `placeholder:"STATUS" help:"PENDING_STOCK, PENDING_PAYMENT, PAID, FULFILLED, CANCELLING or CANCELLED."`
+	Customer  string `aliases:"customer-id" placeholder:"ID" help:"Only this customer's."`
+	Reference string `placeholder:"TEXT" help:"Only those with this reference."`
+	Attention bool   `help:"Only those that need a person."`
+	Limit     int    `default:"50" help:"How many, up to 1,000."`
+	Cursor    string `placeholder:"CURSOR" help:"Go on from an earlier list."`
+}
+
+func (ordersListCommand) Help() string {
+	return `Examples:
+
+  ordersaga orders list --attention
+  ordersaga orders list --customer bob --status cancelled --json`
+}
+
+func (c *ordersListCommand) Run(ctx context.Context, streams Streams) error {
+	return c.connect(func(server *client.Client) error {
+		filter := orders.Filter{Status: order.Status(strings.ToUpper(c.Status)), CustomerID: c.Customer, Reference: c.Reference, Attention: c.Attention}
+		list, err := server.Orders(ctx, filter, api.Paging{Limit: c.Limit, Cursor: c.Cursor})
+		if err != nil {
+			return err
+		}
+		defer sayMore(streams, list.Next)
+		return show(streams.Out, c.JSON, list, func(t *table) {
+			t.row("ORDER", "PLACED", "CUSTOMER", "TOTAL", "STATUS", "NOTE")
+			for _, o := range list.Items {
+				t.row(o.OrderID, clock(o.PlacedAt), o.CustomerID, o.Amount().String(), string(o.Status), strings.TrimSpace(string(o.Reason)+" "+o.Attention))
+			}
+		})
+	})
+}
+
+func sayMore(streams Streams, cursor string) {
+	if cursor != "" {
+		fmt.Fprintln(streams.Err, "There are more: add --cursor", plain(cursor))
+	}
+}
+
+type ordersShowCommand struct {
+	Remote
+	ID   string        `arg:"" help:"The order's id."`
+	Wait time.Duration `placeholder:"DURATION" help:"First wait up to this long for it to be final."`
+}
+
+type orderWithTimeline struct {
+	api.Order
+	Timeline []api.AuditEvent `json:"timeline"`
+}
+
+func (c *ordersShowCommand) Run(ctx context.Context, streams Streams) error {
+	return c.connect(func(server *client.Client) error {
+		o, err := server.Order(ctx, c.ID, c.Wait)
+		if err != nil {
+			return err
+		}
+		timeline, err := client.Collect(func(paging api.Paging) (api.List[api.AuditEvent], error) {
+			return server.AuditEvents(ctx, c.ID, paging)
+		})
+		if status := client.Status(err); status == http.StatusNotFound || status == http.StatusForbidden {
+			fmt.Fprintln(streams.Err, "No timeline: it needs the admin token, and a process that runs audit or ops.")
+		} else if err != nil {
+			return err
+		}
+		return show(streams.Out, c.JSON, orderWithTimeline{o, timeline}, func(t *table) {
+			drawOrder(t, &o)
+			t.row()
+			t.row("AFTER", "SERVICE", "EVENT", "DETAIL")
+			for _, event := range timeline {
+				t.row(event.Time.Sub(o.PlacedAt).Round(100*time.Microsecond).String(), event.Service, string(event.Type), strings.TrimSpace(string(event.Reason)+" "+event.Detail))
+			}
+		})
+	})
+}
+
+func drawOrder(t *table, o *api.Order) {
+	t.field("Order", o.OrderID)
+	t.field("Status", string(o.Status))
+	t.field("Reason", string(o.Reason))
+	t.field("Attention", o.Attention)
+	if len(o.Resolutions) > 0 {
+		t.field("Resolve as", strings.Trim(fmt.Sprint(o.Resolutions), "[]"))
+	}
+	t.field("Customer", o.CustomerID)
+	t.field("Reference", o.Reference)
+	t.field("Placed", clock(o.PlacedAt))
+	t.field("Flow", string(o.Flow))
+	if o.Saga != nil {
+		t.field("Saga", string(o.Saga.State))
+	}
+	t.field("Total", o.Amount().String())
+	t.row()
+	t.row("SKU", "QUANTITY", "UNIT PRICE")
+	for _, line := range o.Items {
+		t.row(line.SKU, number(line.Quantity), line.UnitPrice.String())
+	}
+}

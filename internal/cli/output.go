@@ -1,0 +1,87 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+	"time"
+	"unicode"
+
+	"golang.org/x/term"
+
+	"ordersaga/internal/client"
+)
+
+// Remote is the flags of every command that talks to a server.
+type Remote struct {
+	URL   string `default:"http://127.0.0.1:6080" env:"ORDERSAGA_URL" help:"The server."`
+	Token string `env:"ORDERSAGA_TOKEN,ORDERSAGA_ADMIN_TOKEN" placeholder:"TOKEN" help:"Bearer token, if the server has them."`
+	JSON  bool   `help:"Print the result as JSON."`
+}
+
+// connect calls work with a client of the server.
+func (r Remote) connect(work func(*client.Client) error) error {
+	server, err := client.New(r.URL, r.Token)
+	if err != nil {
+		return err
+	}
+	defer server.Close()
+	return work(server)
+}
+
+// show prints a result as JSON, or else as the text that draw writes.
+func show[T any](out io.Writer, asJSON bool, result T, draw func(*table)) error {
+	if asJSON {
+		encoder := json.NewEncoder(out)
+		encoder.SetIndent("", "  ")
+		encoder.SetEscapeHTML(false)
+		return encoder.Encode(result)
+	}
+	t := &table{tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)}
+	draw(t)
+	return t.Flush()
+}
+
+// table aligns the cells of adjacent rows.
+type table struct{ *tabwriter.Writer }
+
+// row writes cells, and no escape sequence that they may hold. With none it ends a block of rows.
+func (t *table) row(cells ...string) {
+	for i, cell := range cells {
+		cells[i] = plain(cell)
+	}
+	fmt.Fprintln(t, strings.TrimRight(strings.Join(cells, "\t"), "\t"))
+}
+
+// field writes a label and its value, unless that is empty.
+func (t *table) field(label, value string) {
+	if value != "" {
+		t.row(label, value)
+	}
+}
+
+// plain spells out the characters that a terminal would obey.
+func plain(text string) string {
+	var shown strings.Builder
+	for _, r := range text {
+		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
+			shown.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		} else {
+			shown.WriteRune(r)
+		}
+	}
+	return shown.String()
+}
+
+func number[T ~int | ~int32 | ~int64](n T) string { return strconv.FormatInt(int64(n), 10) }
+
+func clock(at time.Time) string { return at.UTC().Format("2006-01-02 15:04:05Z") }
+
+func isTerminal(w io.Writer) bool {
+	file, is := w.(*os.File)
+	return is && term.IsTerminal(int(file.Fd()))
+}

@@ -1,0 +1,33 @@
+package cli
+
+import (
+	"io"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+)
+
+// progress is a bar on a terminal, and nothing anywhere else. A bar that cannot be drawn is no reason to stop.
+type progress struct{ bar *progressbar.ProgressBar }
+
+// newProgress takes -1 for a total that is not known.
+func newProgress(to io.Writer, label string, total int) progress {
+	if !isTerminal(to) || total == 0 {
+		return progress{}
+	}
+	return progress{progressbar.NewOptions(total, progressbar.OptionSetWriter(to), progressbar.OptionSetDescription(label),
+		progressbar.OptionShowCount(), progressbar.OptionShowIts(), progressbar.OptionThrottle(100*time.Millisecond),
+		progressbar.OptionClearOnFinish())}
+}
+
+func (p progress) step() {
+	if p.bar != nil {
+		_ = p.bar.Add(1)
+	}
+}
+
+func (p progress) end() {
+	if p.bar != nil {
+		_ = p.bar.Finish()
+	}
+}

@@ -1,0 +1,108 @@
+package demo
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"ordersaga/internal/api"
+	"ordersaga/internal/client"
+	"ordersaga/internal/domain/order"
+	"ordersaga/internal/domain/purchase"
+)
+
+const (
+	// meanPause between customers is slow enough to read along.
+	meanPause = 300 * time.Millisecond
+	// customersAtOnce bounds a demo that runs flat out.
+	customersAtOnce = 64
+	// fraudOrders is the default rule's threshold, and fraudPoll how often its verdict is looked for.
+	fraudOrders = 5
+	fraudPoll   = 20 * time.Millisecond
+)
+
+// Ending is how one order turned out.
+type Ending struct {
+	Order api.Order
+	Story string
+}
+
+// Trade stocks the shop and places orders: count of them flat out, or if that is 0, at a
+// readable pace until the context ends. It tells each ending, one at a time.
+func Trade(ctx context.Context, server *client.Client, count int, tell func(Ending)) error {
+	for _, p := range append([]product{soldOut}, onSale...) {
+		if _, err := server.SetProduct(ctx, p.sku, api.StockLevel{Name: p.name, Available: p.stock}); err != nil {
+			return err
+		}
+	}
+	var telling sync.Mutex
+	customers, ctx := errgroup.WithContext(ctx)
+	customers.SetLimit(customersAtOnce)
+	for visit, placed := 0, 0; (count == 0 || placed < count) && ctx.Err() == nil; visit++ {
+		s := stories[visit%len(stories)]
+		if count > 0 && placed+s.orders > count {
+			s = happy
+		}
+		placed += max(s.orders, 1)
+		customers.Go(func() error {
+			endings, err := s.play(ctx, server, fmt.Sprintf("customer-%d", visit+1))
+			telling.Lock()
+			defer telling.Unlock()
+			for _, ending := range endings {
+				tell(ending)
+			}
+			return err
+		})
+		if count == 0 {
+			time.Sleep(rand.N(2 * meanPause))
+		}
+	}
+	return customers.Wait()
+}
+
+func (s story) play(ctx context.Context, server *client.Client, customer string) ([]Ending, error) {
+	var ids []string
+	for range max(s.orders, 1) {
+		draft := purchase.Draft{CustomerID: customer, Channel: "demo"}
+		for _, i := range rand.Perm(len(onSale))[:1+rand.IntN(3)] {
+			draft.Items = append(draft.Items, onSale[i].line(1+rand.Int64N(3)))
+		}
+		if s.twist != nil {
+			s.twist(&draft)
+		}
+		placement, err := server.Place(ctx, "", draft)
+		if err != nil {
+			return nil, err
+		}
+		ids = append(ids, placement.OrderID)
+	}
+	var endings []Ending
+	for _, id := range ids {
+		o, err := s.follow(ctx, server, id)
+		if err != nil {
+			return endings, err
+		}
+		endings = append(endings, Ending{Order: o, Story: s.told})
+	}
+	return endings, nil
+}
+
+// follow waits for the order's last word.
+func (s story) follow(ctx context.Context, server *client.Client, id string) (api.Order, error) {
+	o, err := server.Order(ctx, id, api.MaxWait)
+	if err == nil && s.regrets {
+		if _, err = server.Cancel(ctx, id, "the customer changed their mind"); err == nil {
+			o, err = server.Order(ctx, id, api.MaxWait)
+		}
+	}
+	// An order of a burst may be fulfilled before the finding reaches it.
+	for giveUp := time.Now().Add(orderTimeout); err == nil && s.orders >= fraudOrders && o.Status == order.Fulfilled && time.Now().Before(giveUp); {
+		time.Sleep(fraudPoll)
+		o, err = server.Order(ctx, id, api.MaxWait)
+	}
+	return o, err
+}
