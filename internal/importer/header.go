@@ -85,7 +85,7 @@ func findHeader(text []byte, fields []field, chosen map[string]string) (*header,
 		}
 	}
 	if best == nil {
-		return nil, fmt.Errorf("the file has no header; its first line should be like %s,%s", fields[0].name, fields[1].name)
+		return nil, fmt.Errorf("the file has no header, which must name %s", strings.Join(new(header).missing(fields), ", "))
 	}
 	missing := best.missing(fields)
 	return nil, fmt.Errorf("no column is named %s: line %d has %.300q; say which to use with --column %s=HEADER",

@@ -136,6 +136,13 @@ func TestASKUWhoseRowsDisagreeIsRefused(t *testing.T) {
 	}
 }
 
+func TestARowOfTotalsIsNoProduct(t *testing.T) {
+	good, bad, _ := importer.ReadProducts(strings.NewReader("sku,available\nA,2\nSUM,7\nTotal:,9\n"), importer.Options{})
+	if len(good) != 2 || len(bad) != 1 || bad[0].Line != 4 {
+		t.Error(good, bad)
+	}
+}
+
 func TestTheRealDaysHaveTheirKnownTotals(t *testing.T) {
 	for day, want := range map[string]string{"2010-12-01.csv": "136 7 3081 27007 58960.79", "2011-12-05.csv": "132 19 5302 44664 88741.96"} {
 		file, err := os.Open(testenv.Retail(t, day))

@@ -21,7 +21,7 @@ var (
 // splitSign takes a currency's sign or code off either end of an amount.
 func splitSign(cell string) (number, sign string) {
 	number = strings.TrimFunc(cell, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsSpace(r) || unicode.Is(unicode.Sc, r) })
-	if number == "" {
+	if !strings.ContainsFunc(number, unicode.IsDigit) {
 		return cell, ""
 	}
 	return number, strings.TrimSpace(strings.Replace(cell, number, "", 1))

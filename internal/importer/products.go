@@ -41,8 +41,13 @@ func ReadProducts(file io.Reader, options Options) ([]Product, []Refusal, error)
 	var products []Product
 	var refusals []Refusal
 	places, refused := map[string]int{}, map[string]bool{}
+	var sum int64
 	for _, r := range s.rows {
 		product, cause := s.product(r, numbers)
+		if cause == "" && product.Name == "" && product.Available == sum && slices.Contains([]string{"total", "grandtotal", "sum"}, fold(product.SKU)) {
+			cause = "it looks like the sum of the rows above; remove it, or give it a name"
+		}
+		sum += product.Available
 		place, seen := places[product.SKU]
 		if seen && cause == "" && (products[place].Available != product.Available || products[place].Name != product.Name) {
 			cause = fmt.Sprintf("line %d has the same SKU with other values", products[place].Line)

@@ -56,7 +56,7 @@ func (s *Server) act(c Call, refuse bool) answer {
 		s.t.Errorf("order %s had a second %s, under the key %s", c.OrderID, c.Operation, c.Key)
 	case isUndo && (!has(action) || c.Reference != reference(action, c.OrderID)):
 		s.t.Errorf("order %s had a %s of %q, after only %v", c.OrderID, c.Operation, c.Reference, a.effects)
-	case c.Operation == call.Book && c.Amount != "0.00" && (!has(call.Charge) || has(call.Refund)):
+	case c.Operation == call.Book && c.Amount != "0.00" && (!has(call.Charge) || has(call.Refund)) && !s.paidElsewhere(c.OrderID):
 		s.t.Errorf("order %s was shipped unpaid, after %v", c.OrderID, a.effects)
 	case c.Operation == call.Refund && has(call.Book) && !has(call.Cancel):
 		s.t.Errorf("order %s was refunded while its shipment stands", c.OrderID)
@@ -65,7 +65,16 @@ func (s *Server) act(c Call, refuse bool) answer {
 	return a.answers[c.Key]
 }
 
-func reference(operation call.Operation, orderID string) string { return string(operation) + "/" + orderID }
+// PaidElsewhere tells the carrier of orders that another payment provider has charged.
+func (s *Server) PaidElsewhere(paid func(orderID string) bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.paidElsewhere = paid
+}
+
+func reference(operation call.Operation, orderID string) string {
+	return string(operation) + "/" + orderID
+}
 
 func (s *Server) account(orderID string) account {
 	s.mu.Lock()

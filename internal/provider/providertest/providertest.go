@@ -55,10 +55,11 @@ type Server struct {
 	t        testing.TB
 	verifier *standardwebhooks.Webhook
 
-	mu       sync.Mutex
-	script   func(Call) Behaviour
-	gates    []*Gate
-	accounts map[string]*account
+	mu            sync.Mutex
+	script        func(Call) Behaviour
+	gates         []*Gate
+	paidElsewhere func(orderID string) bool
+	accounts      map[string]*account
 }
 
 // New starts a provider that accepts everything, and ends with the test. Notifications go to /notify.
@@ -68,6 +69,7 @@ func New(t testing.TB) *Server {
 		t.Fatal(err)
 	}
 	s := &Server{t: t, verifier: verifier, accounts: map[string]*account{}, script: func(Call) Behaviour { return Accept }}
+	s.paidElsewhere = func(string) bool { return false }
 	server := httptest.NewServer(s)
 	t.Cleanup(server.Close)
 	s.URL = server.URL

@@ -5,6 +5,7 @@ package duckdb
 import (
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -48,7 +49,11 @@ func connect(ctx context.Context, path string) (*dialect, error) {
 		return nil, errors.New("it is in use, and a DuckDB file cannot be shared")
 	}
 	// The file is attached and not named here, where a ? # or % in its path would be read as a URL's.
-	connector, err := duckdb.NewConnector(settings, nil)
+	literal := strings.ReplaceAll(path, "'", "''")
+	connector, err := duckdb.NewConnector(settings, func(conn driver.ExecerContext) error {
+		_, err := conn.ExecContext(context.Background(), "ATTACH IF NOT EXISTS '"+literal+"' AS service (TYPE duckdb); USE service", nil)
+		return err
+	})
 	if err != nil {
 		return nil, errors.Join(err, owner.Unlock())
 	}
@@ -57,9 +62,7 @@ func connect(ctx context.Context, path string) (*dialect, error) {
 		writer: semaphore.NewWeighted(1), relay: semaphore.NewWeighted(1), readers: semaphore.NewWeighted(readers),
 	}
 	d.db.SetMaxIdleConns(readers + 2)
-	literal := strings.ReplaceAll(path, "'", "''")
-	attach := fmt.Sprintf("SET temp_directory = '%s.tmp'; ATTACH '%[1]s' AS service (TYPE duckdb); USE service; DETACH memory", literal)
-	if _, err := d.db.ExecContext(ctx, attach); err != nil {
+	if _, err := d.db.ExecContext(ctx, "SET temp_directory = '"+literal+".tmp'"); err != nil {
 		return nil, errors.Join(err, d.Close())
 	}
 	return d, nil

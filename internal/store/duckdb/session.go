@@ -188,7 +188,8 @@ func classify(err error) error {
 		return err
 	case strings.Contains(strings.ToLower(failure.Msg), "duplicate key"):
 		return fmt.Errorf("%w: %w", store.ErrConflict, err)
-	case failure.Type == duckdb.ErrorTypeConstraint, failure.Type == duckdb.ErrorTypeConversion, failure.Type == duckdb.ErrorTypeOutOfRange:
+	case strings.Contains(failure.Msg, "constraint failed"), // The appender's errors have no type of their own.
+		failure.Type == duckdb.ErrorTypeConstraint, failure.Type == duckdb.ErrorTypeConversion, failure.Type == duckdb.ErrorTypeOutOfRange:
 		return fmt.Errorf("%w: %w", store.ErrBadData, err)
 	}
 	return err

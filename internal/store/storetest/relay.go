@@ -1,0 +1,85 @@
+package storetest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"ordersaga/internal/store"
+)
+
+func (s subject) post(payloads ...string) {
+	change := store.Change{Table: store.Outbox.Spec}
+	for _, payload := range payloads {
+		row, err := store.Outbox.Encode(&store.Parcel{CreatedAt: time.Unix(1, 0), Messages: 1, Payload: payload})
+		s.must(err)
+		change.Inserts = append(change.Inserts, row)
+	}
+	s.must(s.write(change))
+}
+
+// Relay publishes up to limit parcels, and returns their payloads. Meanwhile runs while it holds them.
+func Relay(s store.Store, limit int, meanwhile func(payloads []string) error) (payloads []string, err error) {
+	err = s.Relay(context.Background(), limit, func(rows []store.Row) error {
+		parcels, err := store.Outbox.Decode(rows)
+		for _, parcel := range parcels {
+			payloads = append(payloads, parcel.Payload)
+		}
+		if meanwhile != nil {
+			err = errors.Join(err, meanwhile(payloads))
+		}
+		return err
+	})
+	return payloads, err
+}
+
+func (s subject) relayDeletes() {
+	s.post("z", "y", "x")
+	outage := errors.New("outage")
+	if _, err := Relay(s.store, 9, func([]string) error { return outage }); !errors.Is(err, outage) {
+		s.Errorf("got %v", err)
+	}
+	var got [][]string
+	for _, meanwhile := range []func([]string) error{nil, func([]string) error { s.post("late"); return nil }, nil, nil} {
+		payloads, err := Relay(s.store, 2, meanwhile)
+		s.must(err)
+		got = append(got, payloads)
+	}
+	if fmt.Sprint(got) != "[[z y] [x] [late] []]" {
+		s.Errorf("relayed %v", got)
+	}
+}
+
+func (s subject) relayTurns() { relayTogether(slices.Repeat([]subject{s}, 3)) }
+
+func relayTogether(relays []subject) {
+	var want, got []string
+	for i := range 40 {
+		want = append(want, fmt.Sprint(i))
+	}
+	relays[0].post(want...)
+	var mu sync.Mutex
+	var group sync.WaitGroup
+	for _, s := range relays {
+		group.Go(func() {
+			for more := true; more; {
+				payloads, err := Relay(s.store, 3, func(payloads []string) error {
+					mu.Lock()
+					defer mu.Unlock()
+					got = append(got, payloads...)
+					return nil
+				})
+				if more = err == nil && len(payloads) > 0; err != nil {
+					s.Error(err)
+				}
+			}
+		})
+	}
+	group.Wait()
+	if !slices.Equal(got, want) {
+		relays[0].Errorf("relayed %v", got)
+	}
+}

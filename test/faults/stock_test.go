@@ -1,0 +1,111 @@
+package faults
+
+import (
+	"fmt"
+	"testing"
+
+	"golang.org/x/sync/errgroup"
+
+	"ordersaga/internal/api"
+	"ordersaga/internal/domain/call"
+	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/purchase"
+	"ordersaga/test/rig"
+)
+
+func TestS1_TwoHundredBuyersForTenUnits(t *testing.T) {
+	rig.Each(t, func(s *rig.Shop) {
+		s.Start()
+		s.Stock("A", 10)
+		ids := s.Rush(200, oneA, instances(s)...)
+		s.Equal("orders", s.Settled().Orders, "map[CANCELLED:190 FULFILLED:10]")
+		asked := 0
+		for _, id := range ids {
+			asked += min(1, len(s.Provider.Calls(id, call.Charge)))
+		}
+		s.Equal("orders that reached the provider, and stock", []int64{int64(asked), s.Available("A")}, "[10 0]")
+	}, everywhere...)
+}
+
+func TestS2_TwoLinesOfOneSKUCountTogether(t *testing.T) {
+	rig.Each(t, func(s *rig.Shop) {
+		s.Start()
+		s.Stock("A", 3)
+		draft := rig.Basket("bob", "A", "A")
+		draft.Items[0].Quantity, draft.Items[1].Quantity = 2, 2
+		s.Ends(s.Buy(draft), "CANCELLED OUT_OF_STOCK")
+		s.Settled()
+		s.Equal("stock", s.Available("A"), "3")
+	}, rig.Embedded)
+}
+
+func TestS3_OpposedBasketsAllFinish(t *testing.T) {
+	rig.Each(t, func(s *rig.Shop) {
+		open(s)
+		s.Stock("B", 1000)
+		s.Rush(300, func(n int) purchase.Draft { return rig.Basket("bob", [][]string{{"A", "B"}, {"B", "A"}}[n/2%2]...) }, instances(s)...)
+		s.Equal("paid", s.Settled().Payments.Paid, "300")
+	}, everywhere...)
+}
+
+func TestS4_AReleaseBeforeItsReserveHoldsNoStock(t *testing.T) {
+	rig.Each(t, func(s *rig.Shop) {
+		s.Use(s.Launch([]string{"orders", "payment", "shipping", "notification", "fraud", "audit", "sales", "ops"}).Ready())
+		s.Stock("A", 5)
+		id := s.Buy(oneA(1))
+		s.Regret(id)
+		s.Hears(id, message.PaymentCancelled)
+
+		// Inventory has read nothing yet. Its input is written again, the wrong way round.
+		topic := map[message.Flow]message.Topic{message.Choreography: message.Orders, message.Orchestration: message.InventoryCommands}[s.Flow]
+		s.Until("records", func() any { return len(s.Topics().Read(topic)) }, "2")
+		records := s.Topics().Read(topic)
+		s.Topics().Wipe()
+		s.Main.Says("topics were created again")
+		s.Topics().Write(topic, id, string(records[1].Value), string(records[0].Value))
+		s.Launch([]string{"inventory"}).Ready()
+		s.Hears(id, message.StockReleased)
+		s.CLI(0, "orders", "retry", id)
+		s.Ends(id, "CANCELLED REQUESTED")
+		s.Settled()
+		s.Equal("inventory's events", s.Topics().Events(message.InventoryEvents)[id][0], "StockReleased")
+		s.Equal("stock", s.Available("A"), "5")
+	}, rig.Servers)
+}
+
+func TestS5_ARefusedOrderStaysRefusedAfterARestock(t *testing.T) {
+	rig.Each(t, func(s *rig.Shop) {
+		s.Start()
+		s.Stock("A", 0)
+		id := s.Ends(s.Buy(oneA(1)), "CANCELLED OUT_OF_STOCK").OrderID
+		s.Stock("A", 5)
+		s.CLI(0, "orders", "retry", id) // This publishes the order again.
+		s.Hears(id, message.OrderRedriven)
+		s.Settled()
+		s.Ends(id, "CANCELLED OUT_OF_STOCK")
+		s.Equal("stock", s.Available("A"), "5")
+	}, everywhere...)
+}
+
+func TestS6_StockChangesWhileOrdersReserveIt(t *testing.T) {
+	rig.Each(t, func(s *rig.Shop) {
+		open(s)
+		s.Stock("B", 1000)
+		at := instances(s)
+		var operators errgroup.Group
+		for n := range 100 {
+			operators.Go(func() error {
+				// Each delivery is sent twice.
+				_, err := at[n%len(at)].Adjust(s.Context(), "A", fmt.Sprint(n/2), api.Adjustment{Delta: 3})
+				if err == nil {
+					_, err = at[n%len(at)].SetProduct(s.Context(), "B", api.StockLevel{Available: 500})
+				}
+				return err
+			})
+		}
+		s.Rush(200, func(int) purchase.Draft { return rig.Basket("bob", "A", "B") }, at...)
+		s.Must(operators.Wait())
+		s.Equal("paid", s.Settled().Payments.Paid, "200")
+		s.Equal("stock", s.Available("A"), "950")
+	}, everywhere...)
+}
