@@ -30,8 +30,12 @@ type Record struct {
 	Message *message.Message `json:"-"`
 }
 
-// The CloudEvents attribute that lets a reader skip a record without decoding it.
-const TypeHeader = "ce_type"
+const (
+	// TypeHeader is the CloudEvents attribute that lets a reader skip a record without decoding it.
+	TypeHeader = "ce_type"
+	// SourceTopicHeader names a dead letter's topic. An adapter writes it with its prefix.
+	SourceTopicHeader = "x-dlq-source-topic"
+)
 
 // WireHeaders returns the headers that the record has outside the process: the CloudEvents
 // attributes of its message, or else its own.

@@ -75,7 +75,7 @@ func deadCopy(record bus.Record, reason string) bus.Record {
 	header := func(name, value string) bus.Header { return bus.Header{Key: dlqHeaders + name, Value: []byte(value)} }
 	return bus.Record{Topic: record.Topic.DeadLetters(), Key: record.Key, Value: record.Value, Headers: append(slices.Clone(record.Headers),
 		header("reason", reason),
-		header("source-topic", string(record.Topic)),
+		bus.Header{Key: bus.SourceTopicHeader, Value: []byte(record.Topic)},
 		header("source-partition", strconv.Itoa(int(record.Partition))),
 		header("source-offset", strconv.FormatInt(record.Offset, 10)),
 		header("original-timestamp", record.Time.UTC().Format(time.RFC3339Nano)),

@@ -47,7 +47,7 @@ func TestM5_AFrozenProcessIsReplacedAndWakesHarmlessly(t *testing.T) {
 				s.Ends(id, "CANCELLED REQUESTED")
 
 				frozen.Signal(syscall.SIGCONT)
-				frozen.Says("recovered")
+				frozen.Says("an outage began") // It has found that its transaction is gone.
 				s.Settled()
 				s.Effects(id, "[charge book cancel refund]")
 				s.Equal("stock", s.Available("A"), "10")
