@@ -50,19 +50,26 @@ func (s *Server) systemRoutes() {
 
 func (s *Server) reconciliationRoute() {
 	answer(s, route{id: "get-reconciliation", method: http.MethodGet, path: "/reconciliation", tag: "reconciliation", summary: "Check every order and SKU now", slow: true},
-		func(ctx context.Context, _ *struct{}) (*books.Report, error) {
-			report, err := s.Reconciler.Run(ctx)
-			if err != nil {
-				return nil, unavailable(err.Error())
-			}
-			return report, nil
-		})
+		func(ctx context.Context, _ *struct{}) (*books.Report, error) { return s.Reconcile(ctx) })
 }
 
-// takeAnyTime lifts the server's write timeout, for work that grows with the data.
+// Reconcile checks the books. If it cannot, the caller may be shown why.
+func (s *Server) Reconcile(ctx context.Context) (*books.Report, error) {
+	report, err := s.Reconciler.Run(ctx)
+	if err != nil {
+		return nil, unavailable(err.Error())
+	}
+	return report, nil
+}
+
+// TakeAnyTime lifts the server's write timeout, for work that grows with the data.
+func TakeAnyTime(w http.ResponseWriter) {
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Time{}) // Where there is no deadline to lift, all is well.
+}
+
 func takeAnyTime(ctx huma.Context, next func(huma.Context)) {
 	_, w := humago.Unwrap(ctx)
-	_ = http.NewResponseController(w).SetWriteDeadline(time.Time{}) // Where there is no deadline to lift, all is well.
+	TakeAnyTime(w)
 	next(ctx)
 }
 

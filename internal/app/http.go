@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"ordersaga/internal/api"
+	"ordersaga/internal/console"
 	"ordersaga/internal/iso4217"
 	"ordersaga/internal/reconcile"
 	"ordersaga/internal/version"
@@ -74,6 +75,9 @@ func (a *App) newRoutes(serving context.Context) http.Handler {
 	}
 	routes := api.New(config)
 	routes.Mount("GET /metrics", api.Admin, a.telemetry.Handler(a.Services))
+	if p.runs(ops) {
+		console.Mount(routes)
+	}
 	return a.telemetry.Serve(routes)
 }
 

@@ -2,6 +2,7 @@ package importer
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"slices"
 	"sync"
@@ -10,6 +11,7 @@ import (
 
 	"ordersaga/internal/api"
 	"ordersaga/internal/client"
+	"ordersaga/internal/service/orders"
 )
 
 // Item is an Order or a Product.
@@ -21,6 +23,9 @@ type Item interface {
 
 func (o Order) send(ctx context.Context, server *client.Client) (accepted, duplicate int, err error) {
 	placement, err := server.Place(ctx, o.Key(), o.Draft)
+	if refusal, is := errors.AsType[*client.Refusal](err); is && refusal.Detail == orders.ErrKeyReused.Error() {
+		refusal.Detail = "it was imported before with other rows or another currency, and stays as it was"
+	}
 	if placement.Replayed {
 		return 0, 1, err
 	}

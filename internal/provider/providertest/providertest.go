@@ -51,6 +51,8 @@ const RefusalReason = "no\x00 \xff<b>thanks</b>"
 // Server is the provider.
 type Server struct {
 	URL string
+	// HangUp cuts every open connection.
+	HangUp func()
 
 	t        testing.TB
 	verifier *standardwebhooks.Webhook
@@ -72,7 +74,7 @@ func New(t testing.TB) *Server {
 	s.paidElsewhere = func(string) bool { return false }
 	server := httptest.NewServer(s)
 	t.Cleanup(server.Close)
-	s.URL = server.URL
+	s.URL, s.HangUp = server.URL, server.CloseClientConnections
 	return s
 }
 

@@ -28,7 +28,8 @@ const (
 	Month Interval = "month"
 )
 
-func (i Interval) start(at time.Time) time.Time {
+// Start returns where the interval that holds an instant begins.
+func (i Interval) Start(at time.Time) time.Time {
 	switch at = at.UTC(); i {
 	case Hour:
 		return at.Truncate(time.Hour)
@@ -97,7 +98,7 @@ func (s *Service) sum(ctx context.Context, rollup *store.Table[entry], scope Sco
 	err := s.Store.View(ctx, func(reader store.Reader) error {
 		return walk(ctx, reader, rollup, scope, func(part *entry) {
 			if scope.Currency == "" || scope.Currency == part.Currency {
-				key := group{interval.start(part.Time), part.Currency, part.SKU}
+				key := group{interval.Start(part.Time), part.Currency, part.SKU}
 				figures[key] = figures[key].Plus(part.Figure)
 			}
 		})

@@ -1,0 +1,83 @@
+package console
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"ordersaga/internal/api"
+	"ordersaga/internal/domain/order"
+	"ordersaga/internal/service/orders"
+	"ordersaga/internal/store"
+)
+
+type ordersPage struct {
+	listing[order.Order]
+	Query, By string
+	Status    order.Status
+	Statuses  []order.Status
+}
+
+func (c *console) listOrders(ctx context.Context, r *http.Request, filter orders.Filter) (listing[order.Order], error) {
+	return list(r, func(after store.Cursor, limit int) (store.Page[order.Order], error) {
+		return c.Orders.List(ctx, filter, after, limit)
+	})
+}
+
+func (c *console) orderList(ctx context.Context, r *http.Request) (v view, err error) {
+	p := ordersPage{Query: strings.TrimSpace(r.FormValue("q")), By: r.FormValue("by"), Status: order.Status(r.FormValue("status")), Statuses: order.Statuses[:]}
+	if p.Query != "" && p.By == "" {
+		if o, err := c.Orders.Order(ctx, p.Query); !errors.Is(err, orders.ErrNoOrder) {
+			p.Items = []*order.Order{o}
+			return show("orders", "orders", "Orders", p), err
+		}
+	}
+	if p.By != "reference" {
+		p.listing, err = c.listOrders(ctx, r, orders.Filter{Status: p.Status, CustomerID: p.Query})
+	}
+	if err == nil && p.Query != "" && p.By != "customer" && len(p.Items) == 0 {
+		p.listing, err = c.listOrders(ctx, r, orders.Filter{Status: p.Status, Reference: p.Query})
+	}
+	return show("orders", "orders", "Orders", p), err
+}
+
+func (c *console) attention(ctx context.Context, r *http.Request) (view, error) {
+	flagged, err := c.listOrders(ctx, r, orders.Filter{Attention: true})
+	return show("attention", "attention", "Needs attention", flagged).live(), err
+}
+
+type orderPage struct {
+	*order.Order
+	Timeline   timeline
+	Cancelable bool
+}
+
+func (c *console) order(ctx context.Context, r *http.Request) (view, error) {
+	o, err := c.Orders.Order(ctx, r.PathValue("id"))
+	if err != nil {
+		return view{}, err
+	}
+	p := orderPage{Order: o, Cancelable: o.Status != order.Cancelling && o.Status != order.Cancelled && !o.CancelRefused()}
+	p.Timeline, err = c.timeline(ctx, o)
+	return show("order", "orders", "Order "+o.ID, p).live(), err
+}
+
+func (c *console) actOnOrder(ctx context.Context, r *http.Request) (string, error) {
+	id, name, note := r.PathValue("id"), r.PathValue("action"), strings.TrimSpace(r.PostForm.Get("note"))
+	action, known := map[string]orders.Action{
+		"cancel": orders.Cancel(note), "retry": orders.Retry(note), "resolve": orders.Resolve(order.Resolution(r.PostForm.Get("outcome")), note),
+	}[name]
+	if !known {
+		return "", orders.ErrUnfitting
+	}
+	_, err := c.Orders.ActOn(ctx, action, id)
+	return "/console/orders/" + url.PathEscape(id) + "?done=" + name, err
+}
+
+func (c *console) retryFlagged(ctx context.Context, r *http.Request) (string, error) {
+	ids := r.PostForm["id"]
+	_, err := c.Orders.Act(ctx, orders.Retry(""), ids[:min(len(ids), api.MaxBulk)]...)
+	return "/console/attention?done=retry", err
+}

@@ -1,0 +1,60 @@
+package console
+
+import (
+	"context"
+	"crypto/rand"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+
+	stock "ordersaga/internal/domain/inventory"
+	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/service/inventory"
+	"ordersaga/internal/store"
+)
+
+type stockPage struct {
+	listing[stock.Product]
+	From string
+	// Key makes a form that is sent twice adjust once.
+	Key string
+}
+
+func (c *console) stock(ctx context.Context, r *http.Request) (v view, err error) {
+	p := stockPage{From: r.FormValue("from"), Key: rand.Text()}
+	p.listing, err = list(r, func(after store.Cursor, limit int) (store.Page[stock.Product], error) {
+		query := store.Query{Where: []store.Condition{store.TextIs("sku", store.AtLeast, p.From)}, After: after, Limit: limit}
+		return inventory.Products.Page(ctx, c.Inventory.Reader(), query)
+	})
+	return show("stock", "stock", "Stock", p), err
+}
+
+// changeStock reads a form's SKU and number, and leads back to a list that shows the product.
+func changeStock(r *http.Request, field string, change func(sku string, units int64) error) (string, error) {
+	sku := r.PostForm.Get("sku")
+	units, err := strconv.ParseInt(strings.TrimSpace(r.PostForm.Get(field)), 10, 64)
+	if err != nil {
+		return "", purchase.Faults{{Field: field, Problem: "must be a whole number"}}
+	}
+	from := sku
+	if r.PostForm.Has("from") {
+		from = r.PostForm.Get("from")
+	}
+	return "/console/stock?" + url.Values{"from": {from}, "done": {"stock"}}.Encode(), change(sku, units)
+}
+
+func (c *console) adjust(ctx context.Context, r *http.Request) (string, error) {
+	return changeStock(r, "delta", func(sku string, delta int64) error {
+		key := "console:" + purchase.Clean(r.PostForm.Get("key"), purchase.MaxTextBytes)
+		_, err := c.Inventory.Adjust(ctx, key, inventory.Adjustment{SKU: sku, Delta: delta, Reason: r.PostForm.Get("reason")})
+		return err
+	})
+}
+
+func (c *console) setStock(ctx context.Context, r *http.Request) (string, error) {
+	return changeStock(r, "available", func(sku string, available int64) error {
+		_, _, err := c.Inventory.Set(ctx, sku, r.PostForm.Get("name"), available)
+		return err
+	})
+}
