@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [duckdb]
+  build-tags: [duckdb, chaos, mutants]
   timeout: 10m
 linters:
   default: standard

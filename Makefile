@@ -1,0 +1,66 @@
+SHELL := bash
+.SHELLFLAGS := -euo pipefail -c
+
+VERSION ?= $(shell git describe --tags --always --dirty)
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+SEED ?= 1
+SEEDS ?= 10000
+FUZZTIME ?= 1m
+
+TAGS := duckdb,chaos,mutants
+# Starts the shared servers unless they run already, and names them in the two ORDERSAGA_TEST_ variables.
+STACK := servers=$$(scripts/stack up); export $$servers
+
+.PHONY: help build test race lint chaos simulate mutants fuzz bench run psql consume-dlq dist
+
+help: ## List the targets.
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 14
+
+build: ## Build ./ordersaga.
+	CGO_ENABLED=0 go build -o ordersaga ./cmd/ordersaga
+
+test: ## Run the tests that need only Go.
+	go test ./...
+
+race: ## Run them under the race detector, but for the simulator, which has one goroutine.
+	go test -race $$(go list ./... | grep -v /test/sim)
+
+lint: ## Check types and style, tests included.
+	go vet -tags $(TAGS) ./...
+	golangci-lint run ./...
+	cd bench && go vet ./... && golangci-lint run ./...
+
+chaos: ## Run the fault suites on a real Kafka and PostgreSQL, and on DuckDB. A skipped test fails.
+	scripts/stack with env ORDERSAGA_TEST_STRICT=1 bash -ec '\
+		go test -count=1 -tags duckdb,chaos -p 1 -parallel 6 -timeout 20m \
+			./internal/store/... ./internal/bus/... ./internal/provider/stripe/... ./test/e2e ./test/faults ./test/chaos; \
+		go -C bench test -count=1 ./...'
+
+simulate: ## Run SEEDS seeds of the simulator, from SEED on.
+	GOGC=1000 go test -count=1 -v -timeout 0 ./test/sim -run TestThePromisesHold -seed $(SEED) -seeds $(SEEDS)
+
+mutants: ## Remove each safeguard in turn, and check that the simulator notices.
+	go test -count=1 -v -tags mutants ./test/mutants
+
+fuzz: ## Fuzz each parser for FUZZTIME.
+	grep -r --include='*_test.go' -o '^func Fuzz\w*' internal | while IFS=': ' read -r file _ target; do \
+		go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) "./$${file%/*}"; \
+	done
+
+bench: build ## Measure ordersaga and DBOS in turn, and print the table.
+	scripts/stack with go -C bench run . -binary ../ordersaga $(BENCHFLAGS)
+
+run: build ## Serve on a real Kafka and PostgreSQL. "scripts/stack down" removes them.
+	@$(STACK); exec ./ordersaga serve --brokers "$$ORDERSAGA_TEST_BROKERS" --store "$$ORDERSAGA_TEST_POSTGRES"
+
+psql: ## Open psql on the databases of "make run".
+	@$(STACK); PGOPTIONS=--search_path=orders,inventory,payment,shipping,notification,audit,sales,fraud \
+		psql "$$ORDERSAGA_TEST_POSTGRES"
+
+consume-dlq: ## Follow the dead-letter topics of "make run".
+	@$(STACK); scripts/stack kafka-tool org.apache.kafka.tools.consumer.ConsoleConsumer \
+		--bootstrap-server "$$ORDERSAGA_TEST_BROKERS" --include '.*\.dlq' --from-beginning \
+		--formatter-property print.headers=true --formatter-property print.key=true
+
+dist: ## Build an archive for each of PLATFORMS into dist/.
+	VERSION=$(VERSION) scripts/dist $(PLATFORMS)
