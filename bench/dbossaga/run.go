@@ -18,15 +18,18 @@ import (
 	"github.com/dbos-inc/dbos-transact-golang/dbos"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"golang.org/x/sync/errgroup"
+
+	"ordersaga/bench/scratch"
 )
 
 const (
-	// Enough sagas to open every connection and prepare its statements before the clock starts.
-	warmUpSagas = 300
+	// WarmUpSagas is enough to open every connection and prepare its statements before the clock starts.
+	WarmUpSagas = 300
 	// DBOS keeps a connection to listen on, and polls in the background.
 	spareConnections = 4
 	// Stays inside a default server's limit of 100.
-	maxConnections = 64
+	maxConnections  = 64
+	shutdownTimeout = 30 * time.Second
 )
 
 // Config describes one run.
@@ -45,34 +48,25 @@ type Result struct {
 // Run times cfg.Sagas sagas in a database of its own, which it drops afterwards.
 // It fails unless every saga wrote all of its rows.
 func Run(ctx context.Context, cfg Config) (result Result, err error) {
-	// pgx would read an empty URL as whichever server is local.
-	if cfg.PostgresURL == "" {
-		return Result{}, errors.New("no PostgreSQL URL")
-	}
 	if cfg.Sagas < 1 || cfg.InFlight < 1 {
 		return Result{}, fmt.Errorf("need at least one saga and one in flight, got %d and %d", cfg.Sagas, cfg.InFlight)
 	}
-	poolConfig, err := pgxpool.ParseConfig(cfg.PostgresURL)
-	if err != nil {
-		return Result{}, fmt.Errorf("reading the PostgreSQL URL: %w", err)
-	}
-
-	database, err := createScratch(ctx, poolConfig.ConnConfig)
-	if err != nil {
-		return Result{}, err
-	}
-	defer func() { err = errors.Join(err, database.drop(ctx)) }()
-
-	// A connection for each saga in flight, where DBOS's default of 20 would make some wait.
-	poolConfig.MaxConns = int32(min(cfg.InFlight, maxConnections-spareConnections) + spareConnections)
-	poolConfig.ConnConfig.Database = database.name
-	pool, err := pgxpool.NewWithConfig(ctx, poolConfig)
-	if err != nil {
-		return Result{}, fmt.Errorf("opening the scratch database: %w", err)
-	}
-	defer pool.Close()
-
-	return measure(ctx, pool, cfg)
+	err = scratch.With(ctx, cfg.PostgresURL, func(database string) error {
+		poolConfig, err := pgxpool.ParseConfig(database)
+		if err != nil {
+			return fmt.Errorf("reading the PostgreSQL URL: %w", err)
+		}
+		// A connection for each saga in flight, where DBOS's default of 20 would make some wait.
+		poolConfig.MaxConns = int32(min(cfg.InFlight, maxConnections-spareConnections) + spareConnections)
+		pool, err := pgxpool.NewWithConfig(ctx, poolConfig)
+		if err != nil {
+			return fmt.Errorf("opening the scratch database: %w", err)
+		}
+		defer pool.Close()
+		result, err = measure(ctx, pool, cfg)
+		return err
+	})
+	return result, err
 }
 
 func measure(ctx context.Context, pool *pgxpool.Pool, cfg Config) (result Result, err error) {
@@ -87,7 +81,7 @@ func measure(ctx context.Context, pool *pgxpool.Pool, cfg Config) (result Result
 	if err != nil {
 		return Result{}, fmt.Errorf("setting up DBOS: %w", err)
 	}
-	defer func() { err = errors.Join(err, dbos.Shutdown(runtime, cleanupTimeout)) }()
+	defer func() { err = errors.Join(err, dbos.Shutdown(runtime, shutdownTimeout)) }()
 
 	source, err := dbos.NewDataSource(runtime, pool)
 	if err != nil {
@@ -99,16 +93,16 @@ func measure(ctx context.Context, pool *pgxpool.Pool, cfg Config) (result Result
 		return Result{}, fmt.Errorf("launching DBOS: %w", err)
 	}
 
-	if _, err := drive(ctx, s, 0, warmUpSagas, cfg.InFlight); err != nil {
+	if _, err := drive(ctx, s, 0, WarmUpSagas, cfg.InFlight); err != nil {
 		return Result{}, fmt.Errorf("warming up: %w", err)
 	}
 	began := time.Now()
-	latencies, err := drive(ctx, s, warmUpSagas, cfg.Sagas, cfg.InFlight)
+	latencies, err := drive(ctx, s, WarmUpSagas, cfg.Sagas, cfg.InFlight)
 	elapsed := time.Since(began)
 	if err != nil {
 		return Result{}, err
 	}
-	if err := verify(ctx, pool, warmUpSagas+cfg.Sagas); err != nil {
+	if err := verify(ctx, pool, WarmUpSagas+cfg.Sagas); err != nil {
 		return Result{}, err
 	}
 

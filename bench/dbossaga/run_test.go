@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"ordersaga/bench/scratch"
 )
 
 func TestARunReportsFiguresAndDropsItsDatabase(t *testing.T) {
@@ -55,8 +57,8 @@ func scratchDatabases(t *testing.T, url string) (count int) {
 		t.Fatal(err)
 	}
 	defer func() { _ = conn.Close(t.Context()) }()
-	const query = `SELECT count(*) FROM pg_database WHERE datname LIKE 'dbossaga%'`
-	if err := conn.QueryRow(t.Context(), query).Scan(&count); err != nil {
+	const query = `SELECT count(*) FROM pg_database WHERE datname LIKE $1 || '%'`
+	if err := conn.QueryRow(t.Context(), query, scratch.Prefix).Scan(&count); err != nil {
 		t.Fatal(err)
 	}
 	return count

@@ -47,7 +47,8 @@ func (b *Batch) publishRaw(record bus.Record) {
 }
 
 func (p *packer) add(extended []byte, err error) {
-	p.payload, p.err = append(extended, '\n'), errors.Join(p.err, err)
+	extended = append(extended, '\n')
+	p.payload, p.err = extended, errors.Join(p.err, err)
 	if p.messages++; len(p.payload) >= parcelBytes {
 		p.seal()
 	}

@@ -96,7 +96,7 @@ func (s *sheet) readRows(text []byte, h *header, spaced bool) error {
 			cells, line = splitLoosely(text[start:reader.InputOffset()], h.separator, spaced), line+broken.StartLine
 		case is:
 			return fmt.Errorf("line %d: a cell opens a quote and does not end with one; write a quote inside it twice", line+broken.StartLine)
-		case err != nil:
+		case errors.Is(err, io.EOF):
 			s.forgiveTrailingSeparators(len(h.cells), len(widths) == 1)
 			return nil
 		default:

@@ -38,7 +38,7 @@ type flat struct {
 }
 
 func (f *flat) message() *message.Message {
-	if f.Purchase.CustomerID != "" || f.Purchase.Items != nil {
+	if f.CustomerID != "" || f.Items != nil {
 		f.Message.Purchase = &f.Purchase
 	}
 	return &f.Message

@@ -129,14 +129,14 @@ func (s *Shop) Effects(id, want string) {
 	s.Equal("the provider's ledger for "+id, s.Provider.Effects(id), want)
 }
 
-// settleWait only ends a test that would hang.
-const settleWait = 3 * time.Minute
+// SettleWait only ends a test that would hang.
+const SettleWait = 3 * time.Minute
 
 // Settled waits for every order to end. The books must then balance, with no dead letter, and the
 // provider's own ledger must agree order by order.
 func (s *Shop) Settled() *books.Report {
 	s.Helper()
-	report, err := s.ReconcileSettled(s.Context(), settleWait)
+	report, err := s.ReconcileSettled(s.Context(), SettleWait)
 	if s.Must(err); !report.Balanced || !report.Settled() {
 		s.Fatalf("the books: %+v", report)
 	}

@@ -117,7 +117,7 @@ func (w *world) checkBooks(net money.Sum, orders int) {
 	set := service.NewSet(service.Settings{}, engines...)
 	report, err := reconcile.New(set).Run(w.ctx)
 	if err != nil || !report.Balanced || !report.Settled() || report.Net["USD"].Compare(net) != 0 {
-		w.fail("the ledger has %s, and the reconciliation says %+v (error: %v)", net, report, err) //nolint:errorlint // The error may be nil.
+		w.fail("the ledger has %s, and the reconciliation says %+v (error: %v)", net, report, err)
 		return
 	}
 	var sold money.Sum

@@ -68,8 +68,7 @@ func (c *committer) run(ctx, life context.Context, client *kgo.Client) {
 		case <-c.bell:
 		case <-ctx.Done():
 		}
-		for failures := 0; c.flush(life, client) != nil && pause(ctx, backoff(failures)); failures++ {
-		}
+		insist(ctx, func() bool { return c.flush(life, client) == nil })
 	}
 }
 

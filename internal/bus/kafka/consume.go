@@ -115,8 +115,7 @@ func (m *member) run(ctx context.Context, group string, topics []string) {
 	committing.Go(func() { m.offsets.run(ctx, life, m.client) })
 	for ctx.Err() == nil {
 		m.poll(ctx)
-		for failures := 0; !m.deliver() && pause(ctx, backoff(failures)); failures++ {
-		}
+		insist(ctx, m.deliver)
 	}
 	defer time.AfterFunc(leaveTimeout, kill).Stop()
 	committing.Wait()

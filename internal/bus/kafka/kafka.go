@@ -115,3 +115,11 @@ func pause(ctx context.Context, duration time.Duration) bool {
 	}
 	return ctx.Err() == nil
 }
+
+// insist repeats try, backing off, until it succeeds or the context ends.
+func insist(ctx context.Context, try func() bool) {
+	failures := 0
+	for !try() && pause(ctx, backoff(failures)) {
+		failures++
+	}
+}

@@ -1,0 +1,44 @@
+// Command bench measures ordersaga and DBOS in turn, and prints the table. `make bench` runs it.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+)
+
+// bench is what every measurement needs.
+type bench struct {
+	binary, brokers, postgres string
+	orders                    int
+}
+
+func main() {
+	b := bench{brokers: os.Getenv("ORDERSAGA_TEST_BROKERS"), postgres: os.Getenv("ORDERSAGA_TEST_POSTGRES")}
+	flag.StringVar(&b.binary, "binary", "ordersaga", "the product's binary")
+	flag.IntVar(&b.orders, "orders", 40_000, "orders of each run that goes flat out")
+	rounds := flag.Int("rounds", 3, "how often each run of the comparison is made")
+	total := flag.Int("endurance", 0, "in place of the comparison, put this many orders into one process")
+	flag.Parse()
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	var err error
+	switch {
+	case b.brokers == "" || b.postgres == "":
+		err = errors.New("export what `scripts/stack up` prints, or run `make bench`")
+	case *rounds < 1 || b.orders < 1 || *total != 0 && *total <= 2*b.orders:
+		err = errors.New("-rounds and -orders must be positive, and -endurance more than twice -orders")
+	case *total > 0:
+		err = b.endure(ctx, *total)
+	default:
+		err = b.compare(ctx, *rounds)
+	}
+	if stop(); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}

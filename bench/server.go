@@ -1,0 +1,99 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
+	"time"
+)
+
+const startTimeout = time.Minute
+
+// server is a running `ordersaga serve`.
+type server struct {
+	*exec.Cmd
+	url, folder string
+	// startup is the time from starting the process until it was ready.
+	startup time.Duration
+}
+
+// inFolder calls use with a folder that is removed afterwards.
+func inFolder(use func(folder string) error) error {
+	folder, err := os.MkdirTemp("", "ordersaga-bench-")
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(folder), os.RemoveAll(folder))
+}
+
+// serve calls use with a server whose data and log are in the folder, and then stops it.
+func (b bench) serve(ctx context.Context, folder string, flags []string, use func(*server) error) error {
+	probe, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return err
+	}
+	address := probe.Addr().String()
+	log, err := os.Create(filepath.Join(folder, "log"))
+	if err = errors.Join(err, probe.Close()); err != nil {
+		return err
+	}
+	defer log.Close()
+	s := &server{url: "http://" + address, folder: filepath.Join(folder, "data")}
+	s.Cmd = exec.Command(b.binary, append([]string{"serve", "--listen", address, "--data", s.folder}, flags...)...)
+	s.Stderr = log
+	began := time.Now()
+	if err := s.Start(); err != nil {
+		return err
+	}
+	for err = s.get(ctx, "/ready"); err != nil && ctx.Err() == nil && time.Since(began) < startTimeout; err = s.get(ctx, "/ready") {
+		time.Sleep(5 * time.Millisecond)
+	}
+	if s.startup = time.Since(began); err == nil {
+		err = use(s)
+	}
+	return errors.Join(err, s.Process.Signal(syscall.SIGTERM), s.Wait())
+}
+
+func (s *server) get(ctx context.Context, path string) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, s.url+path, nil)
+	if err != nil {
+		return err
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return fmt.Errorf("GET %s: %s", path, response.Status)
+	}
+	return json.NewDecoder(response.Body).Decode(new(json.RawMessage))
+}
+
+// figures is what one run measured.
+type figures struct {
+	Seconds    float64 `json:"seconds"`
+	PerSecond  float64 `json:"completedPerSecond"`
+	Completion struct {
+		P50 float64 `json:"p50Ms"`
+		P99 float64 `json:"p99Ms"`
+	} `json:"toCompletion"`
+}
+
+// load runs `ordersaga load`, which fails unless every order ends and the books balance.
+func (s *server) load(ctx context.Context, flags ...string) (f figures, err error) {
+	output, err := exec.CommandContext(ctx, s.Path, append([]string{"load", "--json", "--url", s.url}, flags...)...).Output()
+	if failure, is := errors.AsType[*exec.ExitError](err); is {
+		return f, fmt.Errorf("load %v: %w\n%s%s", flags, err, output, failure.Stderr)
+	} else if err != nil {
+		return f, err
+	}
+	return f, json.Unmarshal(output, &f)
+}

@@ -1,0 +1,5 @@
+//go:build duckdb
+
+package speed
+
+func init() { stores = append(stores, "duckdb") }
