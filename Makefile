@@ -47,8 +47,8 @@ fuzz: ## Fuzz each parser for FUZZTIME.
 		go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) "./$${file%/*}"; \
 	done
 
-bench: build ## Measure ordersaga and DBOS in turn, and print the table.
-	scripts/stack with go -C bench run . -binary ../ordersaga $(BENCHFLAGS)
+bench: build ## Measure ordersaga and DBOS in turn, and print the table. BENCHFLAGS=-h lists the options.
+	ORDERSAGA_STACK_JIT_LEVEL=4 scripts/stack with go -C bench run . -binary ../ordersaga $(BENCHFLAGS)
 
 run: build ## Serve on a real Kafka and PostgreSQL. "scripts/stack down" removes them.
 	@$(STACK); exec ./ordersaga serve --brokers "$$ORDERSAGA_TEST_BROKERS" --store "$$ORDERSAGA_TEST_POSTGRES"

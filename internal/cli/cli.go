@@ -56,6 +56,7 @@ type Streams struct {
 
 // Main runs the command line of a process, and returns its exit code.
 func Main(args []string) int {
+	defer tuneRuntime()()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // A second signal ends the process at once.

@@ -1,6 +1,8 @@
 package store
 
 import (
+	"strings"
+	"sync"
 	"time"
 
 	"github.com/segmentio/encoding/json"
@@ -82,14 +84,28 @@ func Time[R any](name string, at func(*R) *time.Time) Field[R] {
 		})
 }
 
+// List is JSON for a list of objects. It makes room for just those, where the decoder would for ten.
+func List[R, E any, T ~[]E](name string, at func(*R) *T) Field[R] {
+	field := JSON(name, at)
+	decode := field.set
+	field.set = func(r *R, v Value) error {
+		*at(r) = make(T, 0, strings.Count(v.Text, "},{")+1)
+		return decode(r, v)
+	}
+	return field
+}
+
+var buffers = sync.Pool{New: func() any { return new([]byte) }}
+
 // JSON is a column of text that holds a value which is never searched.
 func JSON[R, T any](name string, at func(*R) *T) Field[R] {
 	return Field[R]{
-		column: Column{Name: name, Kind: KindText},
-		get: func(r *R) (Value, error) {
-			var buffer [512]byte
-			data, err := json.Append(buffer[:0], at(r), json.SortMapKeys)
-			return Value{Text: string(data)}, err
+		column: Column{Name: name, Kind: KindText, Bulky: true},
+		get: func(r *R) (_ Value, err error) {
+			buffer := buffers.Get().(*[]byte)
+			defer buffers.Put(buffer)
+			*buffer, err = json.Append((*buffer)[:0], at(r), json.SortMapKeys)
+			return Value{Text: string(*buffer)}, err
 		},
 		set: func(r *R, v Value) error {
 			if v.Text == "" {

@@ -27,6 +27,8 @@ type Column struct {
 	Optional bool
 	// NonNegative is enforced by the database, as a last guard. Breaking it is ErrBadData.
 	NonNegative bool
+	// Bulky columns hold hundreds of bytes, which a database may want to keep out of its key's tree.
+	Bulky bool
 	// Migration is the number of the migration that adds the column; 0 means with its table.
 	// Older rows read as the zero value.
 	Migration int

@@ -39,8 +39,11 @@ type object struct {
 	faults *purchase.Faults
 }
 
+// newFields spares the decoder its own guess, which is a map of 64.
+func newFields() map[string]json.RawMessage { return map[string]json.RawMessage{} }
+
 func parseObject(data []byte) (object, error) {
-	o := object{name: func(field string) string { return field }, faults: new(purchase.Faults)}
+	o := object{fields: newFields(), name: func(field string) string { return field }, faults: new(purchase.Faults)}
 	switch {
 	case len(data) > MaxOrderBytes:
 		return o, SyntaxError{fmt.Sprintf("the order is larger than the limit of %d bytes", MaxOrderBytes)}
@@ -101,7 +104,7 @@ func (o object) number(field string) money.Decimal {
 }
 
 func (o object) lines() []purchase.Line {
-	var items []map[string]json.RawMessage
+	var items []json.RawMessage
 	if raw := o.take("items"); raw != nil && unmarshal(raw, &items) != nil {
 		o.faults.Add("items", "must be a list of objects")
 		return nil
@@ -110,8 +113,12 @@ func (o object) lines() []purchase.Line {
 	if len(items) > purchase.MaxLines {
 		return lines
 	}
-	for i, fields := range items {
-		item := object{fields: fields, faults: o.faults, name: func(field string) string { return purchase.LineField(i, field) }}
+	for i, raw := range items {
+		item := object{fields: newFields(), faults: o.faults, name: func(field string) string { return purchase.LineField(i, field) }}
+		if unmarshal(raw, &item.fields) != nil {
+			o.faults.Add("items", "must be a list of objects")
+			return nil
+		}
 		lines[i].SKU = item.text("sku")
 		quantity, err := item.number("quantity").In(money.Currency{})
 		if err != nil {

@@ -39,6 +39,7 @@ type storm struct {
 	// allowed is how many orders may be sent before the next fault.
 	next, allowed, placed atomic.Int64
 	accepted              sync.Map
+	verdicts              atomic.Int64
 }
 
 func TestNoAcceptedOrderIsLostInAStormOfFaults(t *testing.T) {
@@ -60,13 +61,15 @@ func TestNoAcceptedOrderIsLostInAStormOfFaults(t *testing.T) {
 		buyers.Go(s.buy)
 	}
 	var over atomic.Bool
-	verdicts := 0
-	auditor.Go(func() { verdicts = s.audit(&over) })
+	auditor.Go(func() { s.audit(&over) })
 	defer func() { over.Store(true); s.next.Store(int64(*orderCount)); buyers.Wait(); auditor.Wait() }()
 
 	faults, tally := s.faults(), map[string]int{}
 	share := int64(*orderCount / *faultCount)
 	for n := range *faultCount {
+		if n%8 == 7 {
+			s.trickleUntilAVerdict(int64(n+1) * share)
+		}
 		// Half a share is under way when the fault strikes, and the other half arrives during it.
 		s.allowed.Store(int64(n+1) * share)
 		s.Until("orders before the next fault", func() any { return s.placed.Load() >= int64(n)*share+share/2 }, "true")
@@ -87,8 +90,17 @@ func TestNoAcceptedOrderIsLostInAStormOfFaults(t *testing.T) {
 		return true
 	})
 	s.Equal("orders", report.Orders["FULFILLED"]+report.Orders["CANCELLED"], fmt.Sprint(*orderCount))
-	s.Equal("a reconciliation ran during the storm", verdicts > 0, "true")
-	t.Logf("faults: %v; %d reconciliations under way found nothing; the end: %+v", tally, verdicts, report)
+	t.Logf("faults: %v; %d reconciliations under way found nothing; the end: %+v", tally, s.verdicts.Load(), report)
+}
+
+// trickleUntilAVerdict keeps orders coming, up to a limit, until a reconciliation has run to its end.
+// Faults that follow each other closely leave it no time to.
+func (s *storm) trickleUntilAVerdict(limit int64) {
+	before := s.verdicts.Load()
+	s.Until("a reconciliation ends", func() any {
+		s.allowed.Store(min(s.allowed.Load()+3, limit))
+		return s.verdicts.Load() > before
+	}, "true")
 }
 
 func (s *storm) launch(i int) {
@@ -176,14 +188,13 @@ func (s *storm) buy() {
 }
 
 // audit reconciles while the storm lasts, and counts the verdicts. Being unable to check is no false alarm.
-func (s *storm) audit(over *atomic.Bool) (verdicts int) {
+func (s *storm) audit(over *atomic.Bool) {
 	for n := 0; !over.Load(); n++ {
 		if report, err := s.servers[n%len(s.servers)].Reconcile(s.Context()); err == nil {
-			if verdicts++; !report.Balanced {
+			if s.verdicts.Add(1); !report.Balanced {
 				s.Errorf("a false alarm: %+v", report.Violations)
 			}
 		}
-		time.Sleep(2 * time.Second)
+		time.Sleep(500 * time.Millisecond)
 	}
-	return verdicts
 }

@@ -1,6 +1,8 @@
 package rig
 
 import (
+	"encoding/base64"
+	"fmt"
 	"path/filepath"
 
 	"github.com/ncruces/go-sqlite3"
@@ -19,4 +21,11 @@ func (s *Shop) Tamper(service, sql string) {
 	s.Must(err)
 	defer conn.Close()
 	s.Must(conn.Exec("PRAGMA busy_timeout=30000; " + sql))
+}
+
+// Inject has a value delivered on the orders topic of an embedded shop, as if another program had written it.
+func (s *Shop) Inject(value string) {
+	s.Helper()
+	line := fmt.Sprintf(`{"record":{"topic":"orders","value":%q}}`, base64.StdEncoding.EncodeToString([]byte(value)))
+	s.Tamper("orders", "INSERT INTO outbox (messages, payload) VALUES (1, '"+line+"')")
 }

@@ -86,8 +86,10 @@ type Notice struct {
 // Key names an operation on an order. The round counts the earlier ones that were refused.
 // An id that is long, or unsafe in a header, is replaced by its hash.
 func Key(orderID string, operation Operation, round int) string {
-	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_"
-	if len(orderID) >= 2*sha256.Size || strings.Trim(orderID, plain) != "" {
+	unsafe := func(r rune) bool {
+		return (r < '0' || r > '9') && (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && r != '-' && r != '_'
+	}
+	if len(orderID) >= 2*sha256.Size || strings.ContainsFunc(orderID, unsafe) {
 		sum := sha256.Sum256([]byte(orderID))
 		orderID = hex.EncodeToString(sum[:])
 	}

@@ -22,7 +22,7 @@ type spanRow struct {
 var spans = store.NewTable("order_spans",
 	store.Text("key", func(r *spanRow) *string { return &r.Key }),
 	store.Time("start", func(r *spanRow) *time.Time { return &r.Start }).Fixed(),
-	store.JSON("sightings", func(r *spanRow) *[]fraud.Sighting { return &r.Sightings }),
+	store.List("sightings", func(r *spanRow) *[]fraud.Sighting { return &r.Sightings }),
 )
 
 // Schema is the service's database.

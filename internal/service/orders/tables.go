@@ -37,8 +37,8 @@ var Orders = store.NewTable("orders",
 	store.Text("payment_customer", func(o *order.Order) *string { return &o.PaymentCustomer }).Fixed().Optional(),
 	store.Bytes("shipping_address", func(o *order.Order) *json.RawMessage { return &o.ShippingAddress }).Fixed().Optional(),
 	store.JSON("progress", func(o *order.Order) *saga.Progress { return &o.Progress }),
-	store.JSON("journal", func(o *order.Order) *message.Journal { return &o.Journal }),
-	store.JSON("items", func(o *order.Order) *[]purchase.Line { return &o.Items }).Fixed(),
+	store.List("journal", func(o *order.Order) *message.Journal { return &o.Journal }),
+	store.List("items", func(o *order.Order) *[]purchase.Line { return &o.Items }).Fixed(),
 )
 
 var (

@@ -17,7 +17,7 @@ var salesTable = store.NewTable("sales",
 	store.Time("time", func(s *sales.Sale) *time.Time { return &s.Time }).Fixed(),
 	store.Text("currency", func(s *sales.Sale) *string { return &s.Currency }).Fixed(),
 	store.Flag("cancelled", func(s *sales.Sale) *bool { return &s.Cancelled }),
-	store.JSON("items", func(s *sales.Sale) *[]purchase.Line { return &s.Items }).Fixed(),
+	store.List("items", func(s *sales.Sale) *[]purchase.Line { return &s.Items }).Fixed(),
 )
 
 var salesByTime = salesTable.Index("time")

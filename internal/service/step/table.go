@@ -29,7 +29,7 @@ func NewTable(name string, extra ...store.Field[Row]) *store.Table[Row] {
 		store.Text("flow", func(r *Row) *message.Flow { return &r.Flow }).Fixed(),
 		store.Int("attempt", func(r *Row) *int { return &r.Attempt }),
 	}, extra, []store.Field[Row]{
-		store.JSON("journal", func(r *Row) *message.Journal { return &r.Journal }),
+		store.List("journal", func(r *Row) *message.Journal { return &r.Journal }),
 		store.JSON("purchase", func(r *Row) **purchase.Purchase { return &r.Purchase }).Fixed(),
 	})...)
 }

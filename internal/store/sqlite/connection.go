@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sort"
 
 	"github.com/ncruces/go-sqlite3"
 
@@ -16,9 +17,8 @@ const (
 	writerCacheKiB = 4096
 	readerCacheKiB = 512
 
-	// A longer log lets a checkpoint copy a busy page once for many commits.
 	pragmas = `PRAGMA busy_timeout=5000; PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL;
-		PRAGMA wal_autocheckpoint=4000; PRAGMA journal_size_limit=67108864; PRAGMA cache_size=-%d`
+		PRAGMA journal_size_limit=67108864; PRAGMA cache_size=-%d`
 )
 
 // connection runs statements, each prepared once. There is no round trip to save inside a process,
@@ -91,7 +91,11 @@ func (c *connection) Query(_ context.Context, sql string, args []sqlstore.Arg, c
 	return appendRows(nil, statement, columns)
 }
 
-func (c *connection) Load(_ context.Context, table *store.Spec, keys []string) ([]store.Row, error) {
+func (c *connection) Load(ctx context.Context, table *store.Spec, keys []string) ([]store.Row, error) {
+	keys, err := c.withoutNewest(ctx, table, keys)
+	if err != nil {
+		return nil, err
+	}
 	statement, err := c.prepare(textsOf(table).get)
 	if err != nil {
 		return nil, err
@@ -106,6 +110,19 @@ func (c *connection) Load(_ context.Context, table *store.Spec, keys []string) (
 		}
 	}
 	return rows, nil
+}
+
+// withoutNewest drops the keys that lie past the table's last. Ids rise with time, so for a batch of
+// new orders one look-up stands for all.
+func (c *connection) withoutNewest(ctx context.Context, table *store.Spec, keys []string) ([]string, error) {
+	if len(keys) < 2 {
+		return keys, nil
+	}
+	last, err := c.Query(ctx, textsOf(table).lastKey, nil, table.Columns[:1])
+	if err != nil {
+		return nil, err
+	}
+	return keys[:sort.Search(len(keys), func(i int) bool { return keys[i] > last[0][0].Text })], nil
 }
 
 func (c *connection) Save(_ context.Context, changes []store.Change) error {

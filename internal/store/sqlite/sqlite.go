@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -42,10 +43,10 @@ var syntax = sqlstore.Syntax{
 		store.KindSerial: "INTEGER PRIMARY KEY AUTOINCREMENT",
 	},
 	TableOptions: func(table *store.Spec) string {
-		if table.Columns[0].Kind == store.KindSerial {
+		if table == store.Outbox.Spec || slices.ContainsFunc(table.Columns, func(c store.Column) bool { return c.Bulky }) {
 			return ""
 		}
-		return "WITHOUT ROWID" // Rows live in the key's tree, which saves a second one.
+		return "WITHOUT ROWID" // Rows live in the key's tree. That saves a second one, but wide rows make it deep.
 	},
 	IndexHint: "INDEXED BY %s",
 }

@@ -10,8 +10,8 @@ import (
 
 // texts is a table's statements, with the positions of the columns that fill their parameters.
 type texts struct {
-	get, insert, update      string
-	inserted, updatedThenKey []int
+	get, lastKey, insert, update string
+	inserted, updatedThenKey     []int
 }
 
 var textsByTable sync.Map
@@ -24,7 +24,8 @@ func textsOf(table *store.Spec) *texts {
 	name, key := sqlstore.Quote(table.Name), sqlstore.Quote(table.Columns[0].Name)
 	inserted, updated := sqlstore.Inserted(table), sqlstore.Updated(table)
 	t := &texts{
-		get: fmt.Sprintf("SELECT %s FROM %s WHERE %s = ?", sqlstore.List(table, sqlstore.Every(table), "%[1]s"), name, key),
+		get:     fmt.Sprintf("SELECT %s FROM %s WHERE %s = ?", sqlstore.List(table, sqlstore.Every(table), "%[1]s"), name, key),
+		lastKey: fmt.Sprintf("SELECT max(%s) FROM %s", key, name),
 		// OR FAIL spares SQLite a journal per statement. Any failure rolls the transaction back anyway.
 		insert: fmt.Sprintf("INSERT OR FAIL INTO %s (%s) VALUES (%s)",
 			name, sqlstore.List(table, inserted, "%[1]s"), sqlstore.List(table, inserted, "?%[2]d")),

@@ -1,0 +1,67 @@
+package e2e
+
+import (
+	"archive/zip"
+	"os"
+	"testing"
+
+	"ordersaga/internal/api"
+	"ordersaga/internal/domain/message"
+	"ordersaga/internal/service/orders"
+	"ordersaga/internal/testenv"
+	"ordersaga/test/rig"
+)
+
+// testdata/first is what a process of the first release left when it was killed. In each flow it has
+// one order of 2.50 USD for each of these references, which is also its idempotency key after the flow's name.
+var firstRelease = map[string]string{
+	"fulfilled": "FULFILLED", "declined": "CANCELLED PAYMENT_DECLINED",
+	"charging": "FULFILLED", "booking": "FULFILLED", "unpublished": "FULFILLED",
+	"refunding": "CANCELLED REQUESTED", "owed": "CANCELLED REQUESTED",
+}
+
+func TestWhatTheFirstReleaseStoredOpensAndFinishes(t *testing.T) {
+	rig.EachIn(t, []message.Flow{message.Choreography}, func(s *rig.Shop) {
+		if s.Database != "" {
+			dump, err := os.ReadFile("testdata/first/postgres.sql")
+			s.Must(err)
+			testenv.SQL(s, s.Database, string(dump))
+		} else {
+			folder, err := zip.OpenReader("testdata/first/sqlite.zip")
+			s.Must(err)
+			defer folder.Close()
+			s.Must(os.CopyFS(s.Data, folder))
+		}
+		s.Simulated().With("--order-timeout=876000h").Start() // Or the deadline would end them all alike.
+
+		for _, flow := range rig.Flows {
+			for reference, ending := range firstRelease {
+				draft := rig.Basket("bob", "A")
+				draft.Reference = reference
+				placement, err := s.Place(s.Context(), string(flow)+" "+reference, draft)
+				s.Must(err)
+				s.Equal(reference+" is known by its key", placement.Replayed, "true")
+				if reference == "owed" {
+					s.Flagged(placement.OrderID, "the customer is owed 2.50 USD")
+					s.CLI(0, "orders", "retry", placement.OrderID)
+				}
+				s.Equal("the flow", s.Ends(placement.OrderID, ending).Flow, string(flow))
+			}
+		}
+		s.CLI(0, "dlq", "discard", theDeadLetter(s))
+		report := s.Settled()
+		s.Equal("payments", report.Payments, "{8 2 4 0}")
+		s.Equal("net", report.Net, "map[USD:20.00]")
+		product, err := s.Adjust(s.Context(), "A", "delivery-1", api.Adjustment{Delta: 10, Reason: "delivery"})
+		s.Must(err)
+		s.Equal("the stock, with a delivery that it had before", product, "{A Keyboard 102 8}")
+		s.Until("sales", func() any {
+			revenue, err := s.Revenue(s.Context(), nil)
+			s.Must(err)
+			return revenue[0].Revenue
+		}, "20.00")
+		listed, err := s.Orders(s.Context(), orders.Filter{CustomerID: "bob"}, api.Paging{Limit: 100})
+		s.Must(err)
+		s.Equal("bob's orders", len(listed.Items), "14")
+	}, rig.Embedded, rig.Platform{Store: "postgres"})
+}
