@@ -4,16 +4,10 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"html/template"
 	"io"
 	"net/http"
-	"net/url"
-	"strings"
 	"time"
-
-	"golang.org/x/text/language"
-	"golang.org/x/text/message"
 
 	"ordersaga/internal/store"
 	"ordersaga/internal/version"
@@ -22,42 +16,7 @@ import (
 // badgeTimeout keeps a database that hangs from taking the error page with it.
 const badgeTimeout = time.Second
 
-var english = message.NewPrinter(language.English)
-
-var templates = template.Must(template.New("").Funcs(template.FuncMap{
-	"segment": url.PathEscape,
-	"lower":   func(text any) string { return strings.ToLower(fmt.Sprint(text)) },
-	"words":   words,
-	"count":   func(n any) string { return english.Sprint(n) },
-	"clock":   func(at time.Time) string { return at.UTC().Format("2 Jan 2006, 15:04:05") + " UTC" },
-	"ago":     func(at time.Time) string { return span(time.Since(at).Truncate(time.Second)) + " ago" },
-	"span":    span,
-}).ParseFS(files, "pages/*.html"))
-
-// words turns OUT_OF_STOCK, or not-charged, into a phrase.
-func words(name any) string {
-	text := strings.ToLower(strings.NewReplacer("_", " ", "-", " ").Replace(fmt.Sprint(name)))
-	return strings.ToUpper(text[:min(1, len(text))]) + text[min(1, len(text)):]
-}
-
-// span spells a length of time to about three digits.
-func span(d time.Duration) string {
-	switch {
-	case d <= 0:
-		return "0 s"
-	case d < 10*time.Millisecond:
-		return fmt.Sprintf("%.1f ms", d.Seconds()*1000)
-	case d < time.Second:
-		return fmt.Sprintf("%d ms", d.Milliseconds())
-	case d < 2*time.Minute:
-		return fmt.Sprintf("%.3g s", d.Seconds())
-	case d < 2*time.Hour:
-		return fmt.Sprintf("%.0f min", d.Minutes())
-	case d < 48*time.Hour:
-		return fmt.Sprintf("%.0f h", d.Hours())
-	}
-	return fmt.Sprintf("%.0f days", d.Hours()/24)
-}
+var templates = template.Must(template.New("").Funcs(spellings).ParseFS(files, "pages/*.html"))
 
 // view is a page, ready to be drawn.
 type view struct {

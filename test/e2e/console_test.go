@@ -80,7 +80,7 @@ func TestAnOperatorStocksReplaysAndReconcilesByKeyboard(t *testing.T) {
 	b.Fill("delta", "5"+kb.Enter)
 	s.Until("the stock", func() any { return s.Available("A") }, "15")
 
-	const order = `{"orderId":"o1","customerId":"bob","items":[{"sku":"A","quantity":%d,"unitPrice":2.50}]}`
+	const order = `{"orderId":"o1","customerId":"bob","items":[{"sku":"A","quantity":%d,"unitPrice":617.25}]}`
 	s.Inject(fmt.Sprintf(order, 0))
 	b.Open("/console/dead-letters/" + theDeadLetter(s))
 	b.Shows("must be from 1 to")
@@ -95,7 +95,7 @@ func TestAnOperatorStocksReplaysAndReconcilesByKeyboard(t *testing.T) {
 	s.Settled()
 
 	b.Open("/console/sales")
-	b.Shows("5.00 USD")
+	b.Shows("1,234.50 USD")
 	s.Tamper("shipping", "DELETE FROM shipments")
 	b.Open("/console/reconciliation")
 	b.Press("Check the books now")

@@ -71,7 +71,7 @@ func (t *Turn) start(m *message.Message, signal saga.Signal) {
 		t.record.State, t.record.Purchase = Doing, m.Purchase
 		return
 	}
-	t.enter(Skipped, message.Fact{Type: t.words.skipped})
+	t.enter(Skipped, message.Fact{Type: t.words.skipped, Detail: "it had not begun"})
 }
 
 func (t *Turn) redrive(m *message.Message) {
