@@ -22,8 +22,9 @@ build: ## Build ./ordersaga.
 test: ## Run the tests that need only Go.
 	go test ./...
 
+# SQLite's generated code shares nothing between goroutines, and instrumenting it takes minutes.
 race: ## Run them under the race detector, but for the simulator, which has one goroutine.
-	go test -race $$(go list ./... | grep -v /test/sim)
+	go test -race -vet=off -gcflags='github.com/ncruces/go-sqlite3-wasm/...=-race=false' $$(go list ./... | grep -v /test/sim)
 
 lint: ## Check types and style, tests included.
 	go vet -tags $(TAGS) ./...
@@ -32,7 +33,7 @@ lint: ## Check types and style, tests included.
 
 chaos: ## Run the fault suites on a real Kafka and PostgreSQL, and on DuckDB. A skipped test fails.
 	scripts/stack with env ORDERSAGA_TEST_STRICT=1 bash -ec '\
-		go test -count=1 -tags duckdb,chaos -p 1 -parallel 6 -timeout 20m \
+		go test -count=1 -vet=off -tags duckdb,chaos -p 1 -parallel 6 -timeout 20m \
 			./internal/store/... ./internal/bus/... ./internal/provider/stripe/... ./test/e2e ./test/faults ./test/chaos; \
 		go -C bench test -count=1 ./...'
 

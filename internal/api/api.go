@@ -122,12 +122,14 @@ type route struct {
 	// status is 200 if zero.
 	status int
 	slow   bool
+	// filtered refuses unknown parameters: a misspelt filter must not pass for none.
+	filtered bool
 }
 
 func (r route) operation() huma.Operation {
 	operation := huma.Operation{
 		OperationID: r.id, Method: r.method, Path: r.path, Tags: []string{r.tag}, Summary: r.summary,
-		DefaultStatus: r.status, MaxBodyBytes: MaxBodyBytes + 1,
+		DefaultStatus: r.status, MaxBodyBytes: MaxBodyBytes + 1, RejectUnknownQueryParameters: r.filtered,
 	}
 	if r.access != Public {
 		operation.Security = []map[string][]string{{bearerScheme: {}}}

@@ -40,7 +40,7 @@ type auditInput struct {
 }
 
 func (s *Server) auditRoutes() {
-	answer(s, route{id: "list-audit-events", method: http.MethodGet, path: "/audit-events", tag: "audit", summary: "List facts, oldest first"},
+	answer(s, route{id: "list-audit-events", method: http.MethodGet, path: "/audit-events", tag: "audit", summary: "List facts, oldest first", filtered: true},
 		func(ctx context.Context, in *auditInput) (List[AuditEvent], error) {
 			var faults purchase.Faults
 			level, known := audit.ParseLevel(in.Level)

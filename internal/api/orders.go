@@ -64,7 +64,7 @@ type listOrdersInput struct {
 func (s *Server) orderRoutes() {
 	service := s.Services.Orders
 	answer(s, route{id: "get-order", method: http.MethodGet, path: "/orders/{id}", tag: "orders", access: Shop, summary: "Read an order"}, s.getOrder)
-	answer(s, route{id: "list-orders", method: http.MethodGet, path: "/orders", tag: "orders", summary: "List orders, newest first"},
+	answer(s, route{id: "list-orders", method: http.MethodGet, path: "/orders", tag: "orders", summary: "List orders, newest first", filtered: true},
 		func(ctx context.Context, in *listOrdersInput) (List[Order], error) {
 			filter := orders.Filter{Status: in.Status, CustomerID: in.CustomerID, Reference: in.Reference, Attention: in.Attention}
 			return list(in.Paging, func(after store.Cursor, limit int) (store.Page[order.Order], error) {

@@ -63,7 +63,8 @@ func Start(ctx context.Context, config Config, log *slog.Logger) (*App, error) {
 	}
 	a.routes.Store(new(a.newRoutes(serving)))
 	a.serveHTTP()
-	log.Info("serving", "url", a.URL(), "services", p.Services, "flow", p.Flow)
+	log.Info("serving", "url", a.URL(), "services", p.Services, "flow", p.Flow,
+		"payment", providerKind(p.PaymentProvider), "shipping", providerKind(p.ShippingProvider), "webhook", p.WebhookURL != "")
 	return a, nil
 }
 

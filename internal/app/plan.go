@@ -3,6 +3,7 @@ package app
 import (
 	"errors"
 	"fmt"
+	"net"
 	"slices"
 	"strings"
 
@@ -92,7 +93,9 @@ func (p *plan) checkRanges() error {
 }
 
 func (p *plan) checkAccess() error {
-	switch {
+	switch _, _, malformed := net.SplitHostPort(p.Listen); {
+	case malformed != nil:
+		return errors.New("--listen must be HOST:PORT, such as 127.0.0.1:6080")
 	case !api.IsLoopback(p.Listen) && (p.APIToken == "" || p.AdminToken == ""):
 		return fmt.Errorf("--listen %s is not a loopback address, so it needs both --api-token and --admin-token", p.Listen)
 	case p.APIToken != "" && p.APIToken == p.AdminToken:

@@ -20,10 +20,11 @@ import (
 	"ordersaga/internal/provider/webhook"
 	"ordersaga/internal/service"
 	"ordersaga/internal/service/orders"
+	"ordersaga/internal/service/step"
 )
 
 const (
-	simulatedProvider = "simulated"
+	simulatedProvider = step.Simulated
 	stripeProvider    = "stripe"
 
 	// providerBackoff is the longest wait between calls to a payment provider or a carrier.
@@ -46,10 +47,18 @@ func (a *App) settings() (service.Settings, error) {
 		Calls:                engine.CallLimits{Timeout: p.ProviderTimeout, Workers: p.WorkerPoolSize, StallAfter: p.StallAfter, LongestBackoff: providerBackoff},
 	}
 	var problems [3]error
-	settings.Payment, problems[0] = a.paymentProvider()
-	settings.Shipping, problems[1] = a.shippingProvider()
+	settings.Payment.Kind, settings.Shipping.Kind = providerKind(p.PaymentProvider), providerKind(p.ShippingProvider)
+	settings.Payment.Provider, problems[0] = a.paymentProvider()
+	settings.Shipping.Provider, problems[1] = a.shippingProvider()
 	settings.Notification, problems[2] = a.recipient()
 	return settings, errors.Join(problems[:]...)
+}
+
+func providerKind(flag string) string {
+	if flag == simulatedProvider || flag == stripeProvider {
+		return flag
+	}
+	return "http"
 }
 
 // transport keeps a connection for each worker.

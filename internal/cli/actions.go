@@ -50,6 +50,10 @@ func (a *Action) act(ctx context.Context, streams Streams, filters []orders.Filt
 
 func (a *Action) report(streams Streams, results api.List[api.Acted]) error {
 	err := show(streams.Out, a.JSON, results, func(t *table) {
+		if len(results.Items) == 0 {
+			t.row("No order matches.")
+			return
+		}
 		t.row("ORDER", "STATUS", "RESULT")
 		for _, acted := range results.Items {
 			result := "accepted"

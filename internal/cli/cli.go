@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -57,10 +58,21 @@ type Streams struct {
 // Main runs the command line of a process, and returns its exit code.
 func Main(args []string) int {
 	defer tuneRuntime()()
+	dropEmptyVariables()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // A second signal ends the process at once.
 	return Run(ctx, args, Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr})
+}
+
+// dropEmptyVariables lets a flag keep its default where a deployment's file leaves its variable blank.
+func dropEmptyVariables() {
+	for _, variable := range os.Environ() {
+		name, value, _ := strings.Cut(variable, "=")
+		if value == "" && (strings.HasPrefix(name, "ORDERSAGA_") || strings.HasSuffix(name, "_FAILURE_RATE")) {
+			_ = os.Unsetenv(name) // If it stays, parsing names it.
+		}
+	}
 }
 
 // Run runs a command line, and returns its exit code.
@@ -73,8 +85,13 @@ func Run(ctx context.Context, args []string, streams Streams) int {
 	if completed(parser) {
 		return 0
 	}
-	if len(args) == 0 {
+	switch {
+	case len(args) == 0:
 		args = []string{"--help"}
+	case args[0] == "help":
+		args = slices.Concat(args[1:], []string{"--help"})
+	case args[0] == "--version":
+		args = []string{"version"}
 	}
 	command, err := parser.Parse(args)
 	switch {

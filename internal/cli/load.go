@@ -33,7 +33,9 @@ type loadCommand struct {
 }
 
 func (loadCommand) Help() string {
-	return `It uses products and customers of its own, which stay in the server's data. It ends by reconciling, and exits with that code. The mix "declines" needs a server with a --payment-limit below a million.
+	return `It uses products and customers of its own, which stay in the server's data. It ends by reconciling, and exits with that code.
+
+Mixes: "plain" spreads orders over 100 SKUs, and "hot" puts them all on one. "declines" gives every tenth a total of a million, for a server with a lower --payment-limit. "scarce" gives every tenth a product that has 100 units. "fraud" makes 10 in every 200 a burst.
 
 Examples:
 

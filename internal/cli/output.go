@@ -1,10 +1,14 @@
 package cli
 
 import (
+	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"os"
+	"regexp"
 	"strconv"
 	"strings"
 	"text/tabwriter"
@@ -30,7 +34,10 @@ func (r Remote) connect(work func(*client.Client) error) error {
 		return err
 	}
 	defer server.Close()
-	return work(server)
+	if err = work(server); client.Status(err) == http.StatusUnauthorized {
+		return errors.New("the server wants a valid token: give --token, or set ORDERSAGA_TOKEN")
+	}
+	return err
 }
 
 // show prints a result as JSON, or else as the text that draw writes.
@@ -41,10 +48,16 @@ func show[T any](out io.Writer, asJSON bool, result T, draw func(*table)) error 
 		encoder.SetEscapeHTML(false)
 		return encoder.Encode(result)
 	}
-	t := &table{tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)}
+	var text bytes.Buffer
+	t := &table{tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)}
 	draw(t)
-	return t.Flush()
+	flushErr := t.Flush()
+	_, err := out.Write(padding.ReplaceAll(text.Bytes(), nil))
+	return errors.Join(flushErr, err)
 }
+
+// padding is what is left of an empty last cell.
+var padding = regexp.MustCompile(`(?m) +$`)
 
 // table aligns the cells of adjacent rows.
 type table struct{ *tabwriter.Writer }
@@ -54,7 +67,7 @@ func (t *table) row(cells ...string) {
 	for i, cell := range cells {
 		cells[i] = plain(cell)
 	}
-	fmt.Fprintln(t, strings.TrimRight(strings.Join(cells, "\t"), "\t"))
+	fmt.Fprintln(t, strings.Join(cells, "\t"))
 }
 
 // field writes a label and its value, unless that is empty.

@@ -112,7 +112,11 @@ func (j *Jobs[R]) dispatch(b *Batch, row *R) {
 		b.dispatched++
 		schedule.DueAt, schedule.Leased = b.Now.Add(j.Limits.Timeout+queueAllowance), true
 		job := &Job{row: j.Key(row), request: j.Request(row), schedule: *schedule}
-		b.AfterCommit(func() { j.offer(job) })
+		b.AfterCommit(func() {
+			if j.Request(row).Key == job.request.Key { // A later task of the batch may have settled it.
+				j.offer(job)
+			}
+		})
 	} else {
 		j.release(b, schedule, b.Now)
 	}

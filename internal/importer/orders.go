@@ -102,7 +102,7 @@ type builder struct {
 
 func (b *builder) refuse(r row, format string, args ...any) {
 	if b.refusal == nil {
-		b.refusal = &Refusal{Line: r.line, Subject: "the row", Cause: fmt.Sprintf(format, args...)}
+		b.refusal = &Refusal{Line: r.line, Subject: "row", Cause: fmt.Sprintf(format, args...)}
 		if id := b.rows[0].cells[orderField]; id != "" {
 			b.refusal.Subject = orderSubject(id)
 		}

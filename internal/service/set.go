@@ -35,8 +35,7 @@ type Settings struct {
 	Orders               orders.Config
 	InventoryFailureRate float64
 	Fraud                fraudrule.Rule
-	Payment              engine.Provider
-	Shipping             engine.Provider
+	Payment, Shipping    step.Provider
 	Notification         engine.Provider
 	Calls                engine.CallLimits
 }

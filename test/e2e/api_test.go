@@ -50,6 +50,14 @@ func TestABadRequestNamesEachFieldAtFaultAndStoresNothing(t *testing.T) {
 	s.Equal("what is stored", s.HTTP("GET", "/orders", "").Body+s.HTTP("GET", "/products", "").Body, "{\"items\":[]}\n{\"items\":[]}\n")
 }
 
+func TestAMisspeltFilterIsRefused(t *testing.T) {
+	s := alone(t)
+	s.Start()
+	for _, path := range []string{"/orders?customer=bob", "/audit-events?order=1"} {
+		s.Equal(path, s.HTTP("GET", path, "").Status, "422")
+	}
+}
+
 func TestAFirstOrderWithPlainCurl(t *testing.T) {
 	s := alone(t)
 	s.Start()

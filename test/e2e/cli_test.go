@@ -46,6 +46,7 @@ func TestASetupThatWouldLoseWorkOrBeOpenToAllIsRefusedWithItsReason(t *testing.T
 		"--payment-provider=ftp://u:hunter2@h": "must begin with http",
 		"--store=mysql://u:hunter2@h":          "must be sqlite, memory, duckdb or",
 		"--payment-failure-rate=2":             "from 0 to 1",
+		"--listen=6080":                        "must be HOST:PORT",
 		"cooking":                              `no service "cooking"`,
 	} {
 		output := rig.Run(t, "", append([]string{"serve", "--listen=127.0.0.1:0"}, strings.Fields(args)...)...)
@@ -87,7 +88,7 @@ func TestFlagsAreAlsoVariablesAndDrillsRefuseOrders(t *testing.T) {
 		"PAYMENT_FAILURE_RATE=1": "PAYMENT_DECLINED", "INVENTORY_FAILURE_RATE=1": "OUT_OF_STOCK",
 		"ORDERSAGA_SHIPPING_FAILURE_RATE=1": "SHIPPING_REFUSED", "ORDERSAGA_PAYMENT_LIMIT=2.49": "PAYMENT_DECLINED",
 	} {
-		s.Use(s.Launch([]string{variable}).Ready())
+		s.Use(s.Launch([]string{variable, "ORDERSAGA_ORDER_TIMEOUT="}).Ready())
 		s.Stock("A", 1)
 		s.Ends(s.Buy(rig.Basket("bob", "A")), "CANCELLED "+ending)
 		s.Main.Stop()

@@ -41,7 +41,7 @@ func TestAnOperatorSignsInAndFinishesAnOrderByKeyboard(t *testing.T) {
 	b.Press("Retry all on this page")
 	b.Shows("asked to go on")
 	s.Until("refunds asked for", func() any { return len(s.Provider.Calls(id, call.Refund)) }, "2")
-	s.Until("the trail", func() any { return s.Trail(id)[7:] }, "[RefundFailed OrderRedriven RefundFailed]")
+	s.Until("the trail", func() any { return s.Trail(id)[7:] }, "[RefundFailed OrderRedriven StepWaiting RefundFailed]")
 
 	b.Open("/console/orders/" + id)
 	b.Press("Resolve")

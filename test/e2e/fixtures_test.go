@@ -2,6 +2,9 @@ package e2e
 
 import (
 	"archive/zip"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"testing"
 
@@ -32,7 +35,10 @@ func TestWhatTheFirstReleaseStoredOpensAndFinishes(t *testing.T) {
 			defer folder.Close()
 			s.Must(os.CopyFS(s.Data, folder))
 		}
-		s.Simulated().With("--order-timeout=876000h").Start() // Or the deadline would end them all alike.
+		agreeable := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, `{"status":"ok"}`) }))
+		defer agreeable.Close()
+		s.Simulated().With("--payment-provider="+agreeable.URL, "--shipping-provider="+agreeable.URL)
+		s.With("--order-timeout=876000h").Start() // Or the deadline would end them all alike.
 
 		for _, flow := range rig.Flows {
 			for reference, ending := range firstRelease {

@@ -6,6 +6,7 @@ import (
 
 	"ordersaga/internal/api"
 	"ordersaga/internal/domain/call"
+	"ordersaga/internal/domain/message"
 	"ordersaga/internal/provider/providertest"
 	"ordersaga/internal/provider/stripe/stripetest"
 	"ordersaga/test/rig"
@@ -104,6 +105,20 @@ func TestP12_ARefundThatFailsLaterReopensTheOrder(t *testing.T) {
 		s.deliver(failed)
 		s.Equal("refunded", s.Settled().Payments.Refunded, "1")
 		s.ledger(id, "[succeeded 250 usd refund failed refund succeeded]")
+	})
+}
+
+func TestP12_AnIntentThatIsPaidAfterAnOperatorGaveItUpIsRefunded(t *testing.T) {
+	onStripe(t, func(s stripeShop) {
+		id := s.Await(s.pay(stripetest.NeedsAction), "waiting for 3-D Secure", func(o api.Order) bool { return o.PaymentAction != nil }).OrderID
+		s.stripe.Revoke(true)
+		s.Flagged(id, "the secret key is wrong")
+		s.CLI(0, "orders", "resolve", id, "--as=not-charged")
+		s.Ends(id, "CANCELLED PAYMENT_DECLINED")
+		s.stripe.Revoke(false)
+		s.deliver(s.stripe.FinishPayment(id, true))
+		s.Hears(id, message.PaymentRefunded)
+		s.ledger(id, "[succeeded 250 usd refund succeeded]")
 	})
 }
 

@@ -14,6 +14,7 @@ import (
 	"ordersaga/internal/iso4217"
 	"ordersaga/internal/service"
 	"ordersaga/internal/service/orders"
+	"ordersaga/internal/service/step"
 )
 
 // process is one instance of one service. A crash forgets all of it but its database.
@@ -54,7 +55,7 @@ func (p *process) start() {
 			Timeout: orderTimeout, NewID: w.shop.newID, Slot: strconv.Itoa(p.number),
 			Barrier: func(context.Context) error { return nil }, // No promise may depend on it.
 		},
-		Fraud: fraudRule, Payment: provider, Shipping: provider, Notification: provider,
+		Fraud: fraudRule, Payment: step.Provider{Provider: provider}, Shipping: step.Provider{Provider: provider}, Notification: provider,
 		Calls: engine.CallLimits{Timeout: callTimeout, StallAfter: stallAfter, LongestBackoff: time.Minute},
 	}, p.engine)
 	p.subscription = p.engine.Subscription()

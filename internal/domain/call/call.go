@@ -34,6 +34,8 @@ type Request struct {
 	Key      string
 	OrderID  string
 	Purchase *purchase.Purchase
+	// Provider is the kind of provider that the step began with.
+	Provider string
 	// Reference is what the provider called the action that an undo reverses.
 	Reference string
 	// Checkpoint is the one from this operation's last Pending outcome. It is durable by now.

@@ -31,6 +31,7 @@ const (
 	PaymentRefunded       Type = "PaymentRefunded"
 	PaymentCancelled      Type = "PaymentCancelled"
 	RefundFailed          Type = "RefundFailed"
+	RefundRepeated        Type = "RefundRepeated"
 	ShipmentBooked        Type = "ShipmentBooked"
 	ShipmentRefused       Type = "ShipmentRefused"
 	ShipmentCancelled     Type = "ShipmentCancelled"
@@ -88,6 +89,7 @@ var catalogue = map[Type]Kind{
 	PaymentRefunded:       {Topic: PaymentEvents, Step: Payment, Result: Undone, Carries: true},
 	PaymentCancelled:      {Topic: PaymentEvents, Step: Payment, Result: Undone},
 	RefundFailed:          {Topic: PaymentEvents, Step: Payment, Result: UndoRefused, Carries: true},
+	RefundRepeated:        {Topic: PaymentEvents, Step: Payment},
 	ShipmentBooked:        {Topic: ShippingEvents, Step: Shipping, Result: Done},
 	ShipmentRefused:       {Topic: ShippingEvents, Step: Shipping, Result: Refused},
 	ShipmentCancelled:     {Topic: ShippingEvents, Step: Shipping, Result: Undone},

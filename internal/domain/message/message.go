@@ -57,7 +57,7 @@ type Fact struct {
 	Detail string `json:"detail,omitempty"`
 	// Step is set on the types that all steps share.
 	Step Step `json:"step,omitempty"`
-	// Settled is what a person says became of Step, on OrderResolved.
+	// Settled is what a person says became of Step, on OrderResolved and on an undo that it stands for.
 	Settled Result  `json:"settled,omitempty"`
 	Action  *Action `json:"action,omitempty"`
 }

@@ -53,9 +53,9 @@ func (o *Order) fits(step message.Step, settled message.Result) bool {
 	stuck := standing.Stalled() || o.Overdue && o.position().Step == step
 	switch settled {
 	case message.Undone:
-		return standing.Result == message.UndoRefused || stuck && standing.Result != ""
+		return standing.Result == message.UndoRefused && standing.Notice == nil || standing.Repeated() || stuck && standing.Result != ""
 	case message.UndoRefused:
-		return standing.Blocked() && !standing.Stalled() && o.Status == Fulfilled
+		return standing.Blocked() && o.Status == Fulfilled
 	default:
 		return stuck && standing.Result == ""
 	}
@@ -67,8 +67,8 @@ func (o *Order) Resolve(resolution Resolution, note string, now time.Time) Effec
 		if r.name != resolution || !o.fits(r.step, r.settled) {
 			continue
 		}
-		if r.name == Shipped {
-			o.Progress.Shipping.Accepted = true
+		if standing := o.Progress.Of(r.step); r.name == Shipped || standing.Repeated() {
+			standing.Accepted = true
 		}
 		detail := "resolved as " + string(resolution)
 		if note != "" {
@@ -98,6 +98,8 @@ func (o *Order) trouble() string {
 		return fmt.Sprintf("The payment provider has not confirmed the refund of %s%s.", o.Amount(), aside(payment.Notice.Detail))
 	case payment.Blocked():
 		return fmt.Sprintf("The refund was refused%s, so the customer is owed %s.", aside(payment.Detail), o.Amount())
+	case payment.Repeated():
+		return fmt.Sprintf("The provider refunded %s after a person had recorded a refund, so the customer may have got it twice.", o.Amount())
 	case shipping.Stalled() && shipping.Result == "":
 		return fmt.Sprintf("The carrier has not said whether the shipment is booked%s.", aside(shipping.Notice.Detail))
 	case shipping.Stalled():

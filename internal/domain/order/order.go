@@ -96,6 +96,9 @@ func (o *Order) Receive(m *message.Message, now time.Time) Effect {
 	if !o.Progress.Record(m) {
 		return Effect{}
 	}
+	if o.Overdue { // The undo is moving again.
+		o.Overdue, o.TimedFrom = false, now
+	}
 	if o.Reason == "" {
 		o.Reason = m.Reason
 	}

@@ -82,6 +82,7 @@ func (t *Turn) redrive(m *message.Message) {
 	r.Attempt, t.published = m.Attempt, 0
 	if m.RetryRefused && r.State == UndoRefused {
 		r.State = Undoing
+		t.publish(message.Fact{Type: message.StepWaiting, Step: t.step, Detail: "the undo is asked for again"})
 	}
 }
 
@@ -97,7 +98,7 @@ func (t *Turn) resolve(m *message.Message) {
 		t.acted(call.Outcome{Status: call.Refused, Detail: m.Detail})
 	case r.State.Holds() && m.Settled == message.Undone:
 		r.Round++ // No later word on the provider's own undo may reopen this.
-		t.enter(Undone, message.Fact{Type: t.words.undone, Detail: m.Detail})
+		t.enter(Undone, message.Fact{Type: t.words.undone, Detail: m.Detail, Settled: message.Undone})
 	}
 }
 
@@ -114,7 +115,10 @@ func (t *Turn) Report(key string, outcome call.Outcome) {
 		t.undid(outcome)
 	case r.State == Undone && outcome.Status == call.Refused && key == call.Key(r.OrderID, t.words.undo, r.Round):
 		t.undid(outcome) // A refund can fail days after it was accepted.
-	case (r.State == Refused || r.State == Skipped) && outcome.Status == call.Done && key == call.Key(r.OrderID, t.words.do, 0):
+	case outcome.Status != call.Done || r.Purchase == nil:
+	case r.Journal.Last().Settled == message.Undone && key == call.Key(r.OrderID, call.Refund, r.Round-1):
+		t.publish(message.Fact{Type: message.RefundRepeated}) // A call in flight did what a person had done.
+	case (r.State == Refused || r.State == Skipped) && key == call.Key(r.OrderID, t.words.do, 0):
 		// A person said that the action never happened, but a call in flight did it.
 		r.State, r.Reference = Undoing, outcome.Reference
 	}

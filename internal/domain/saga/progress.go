@@ -14,11 +14,13 @@ type Standing struct {
 	Result message.Result `json:"result,omitempty"`
 	Seq    int            `json:"seq,omitempty"`
 	Detail string         `json:"detail,omitempty"`
-	// Notice is a StepWaiting or StepStalled that is newer than the result.
+	// Notice is a fact without a result, such as StepStalled, that is newer than the result.
 	Notice    *message.Fact `json:"notice,omitempty"`
 	NoticeSeq int           `json:"noticeSeq,omitempty"`
-	// Accepted is set once a person has agreed to live with a refused undo.
+	// Accepted is set once a person has agreed to live with a refused undo, or has seen to a repeated one.
 	Accepted bool `json:"accepted,omitempty"`
+	// Overruled is set if a later result followed a refusal: a person said "not done", and a call did it.
+	Overruled bool `json:"overruled,omitempty"`
 }
 
 // Of returns the standing of a step.
@@ -38,9 +40,12 @@ func (p *Progress) Record(m *message.Message) bool {
 	kind := m.Kind()
 	standing := p.Of(kind.Step)
 	switch {
+	case m.Seq < standing.Seq && kind.Result == message.Refused && !standing.Overruled:
+		standing.Overruled = true
 	case m.Seq <= standing.Seq:
 		return false
 	case kind.Result != "":
+		standing.Overruled = standing.refused()
 		standing.Result, standing.Seq, standing.Detail, standing.Accepted = kind.Result, m.Seq, m.Detail, false
 		if standing.NoticeSeq < m.Seq {
 			standing.Notice, standing.NoticeSeq = nil, 0
@@ -56,8 +61,18 @@ func (p *Progress) Record(m *message.Message) bool {
 // Clear reports that the step holds nothing for the order, and never will.
 func (s *Standing) Clear() bool { return s.Result == message.Refused || s.Result == message.Undone }
 
+// refused reports that the step turned the order back, whatever it did later.
+func (s *Standing) refused() bool { return s.Result == message.Refused || s.Overruled }
+
+// Repeated reports a second refund that still waits for a person.
+func (s *Standing) Repeated() bool {
+	return s.Notice != nil && s.Notice.Type == message.RefundRepeated && !s.Accepted
+}
+
 // Stalled reports that the step's provider has long given no clear answer.
 func (s *Standing) Stalled() bool { return s.Notice != nil && s.Notice.Type == message.StepStalled }
 
-// Blocked reports a refused undo that still waits for a person.
-func (s *Standing) Blocked() bool { return s.Result == message.UndoRefused && !s.Accepted }
+// Blocked reports a refused undo that still waits for a person. A newer notice means that it is being retried.
+func (s *Standing) Blocked() bool {
+	return s.Result == message.UndoRefused && s.Notice == nil && !s.Accepted
+}

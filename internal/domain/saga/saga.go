@@ -26,7 +26,7 @@ type Position struct {
 
 // Locate derives the position from the facts so far, so their order of arrival cannot matter.
 func (p Plan) Locate(progress *Progress, cancelling bool) Position {
-	turnedBack := slices.ContainsFunc(p, func(step message.Step) bool { return progress.Of(step).Clear() })
+	turnedBack := slices.ContainsFunc(p, func(step message.Step) bool { return progress.Of(step).Clear() || progress.Of(step).refused() })
 	if !turnedBack && progress.Shipping.Result == message.UndoRefused {
 		return Position{} // The parcel is on its way, so the customer keeps it and pays for it.
 	}
@@ -50,7 +50,7 @@ func (p Plan) Locate(progress *Progress, cancelling bool) Position {
 // any step may be about to start, so a cancellation must hear from all of them.
 func (p Plan) reachable(progress *Progress) Plan {
 	for i, step := range p {
-		if progress.Of(step).Result == message.Refused {
+		if progress.Of(step).refused() {
 			return p[:i+1]
 		}
 	}

@@ -17,16 +17,18 @@ const maxReasonBytes = 200
 type event struct {
 	Data struct {
 		Object struct {
+			ID            string                     `json:"id"`
 			Object        string                     `json:"object"`
-			Status        stripe.RefundStatus        `json:"status"`
+			Status        string                     `json:"status"`
 			FailureReason stripe.RefundFailureReason `json:"failure_reason"`
 			Metadata      map[string]string          `json:"metadata"`
 		} `json:"object"`
 	} `json:"data"`
 }
 
-// Notice verifies and reads a webhook. Events repeat and come in any order, so only a failed refund,
-// which is final, is taken at its word. Any other just has the order's call made again now.
+// Notice verifies and reads a webhook. Events repeat and come in any order, so only what is final is
+// taken at its word: a refund that failed, or a payment that succeeded, perhaps after a person gave it up.
+// Any other just has the order's call made again now.
 func (p *Provider) Notice(body []byte, header http.Header) (notice call.Notice, relevant bool, err error) {
 	if err := stripe.ValidatePayload(body, header.Get("Stripe-Signature"), p.webhookSecret); err != nil {
 		return notice, false, fmt.Errorf("the Stripe-Signature is not valid: %w", err)
@@ -35,9 +37,12 @@ func (p *Provider) Notice(body []byte, header http.Header) (notice call.Notice, 
 	readable := json.Unmarshal(body, &received) == nil // Another kind of object may have other types under these names.
 	object := received.Data.Object
 	notice.OrderID = object.Metadata[orderTag]
-	if outcome := refundOutcome(object.Status, object.FailureReason); object.Object == "refund" && outcome.Status == call.Refused {
+	if outcome := refundOutcome(stripe.RefundStatus(object.Status), object.FailureReason); object.Object == "refund" && outcome.Status == call.Refused {
 		outcome.Detail = purchase.Clean(outcome.Detail, maxReasonBytes)
 		notice.Key, notice.Outcome = object.Metadata[keyTag], outcome
+	}
+	if object.Object == "payment_intent" && object.Status == string(stripe.PaymentIntentStatusSucceeded) {
+		notice.Key, notice.Outcome = object.Metadata[keyTag], call.Outcome{Status: call.Done, Reference: purchase.Clean(object.ID, purchase.MaxTextBytes)}
 	}
 	return notice, readable && purchase.OrderIDProblem(notice.OrderID) == "", nil
 }

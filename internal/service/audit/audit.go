@@ -40,7 +40,7 @@ var levels = map[message.Type]Level{
 	message.StockRejected: Warn, message.PaymentFailed: Warn, message.ShipmentRefused: Warn,
 	message.FraudDetected: Warn, message.CancellationRequested: Warn, message.OrderCancelled: Warn,
 	message.OrderRedriven: Warn, message.OrderResolved: Warn,
-	message.RefundFailed: Error, message.ShipmentCancelRefused: Error, message.StepStalled: Error,
+	message.RefundFailed: Error, message.RefundRepeated: Error, message.ShipmentCancelRefused: Error, message.StepStalled: Error,
 }
 
 // Event is one fact in the trail.

@@ -37,7 +37,7 @@ func Cancel(note string) Action {
 		apply: func(o *order.Order, now time.Time) order.Effect { return o.Cancel(message.Requested, note, now) },
 		excuse: func(o *order.Order) error {
 			if o.CancelRefused() {
-				return fmt.Errorf("%w: the carrier has refused to cancel it, so an operator must retry or resolve it", ErrUnfitting)
+				return fmt.Errorf("%w: the carrier has refused to cancel it, so only an operator can take it further", ErrUnfitting)
 			}
 			return nil
 		},

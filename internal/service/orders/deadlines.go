@@ -2,6 +2,7 @@ package orders
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -33,7 +34,9 @@ func (s *Service) Sweep(ctx context.Context) error {
 		if err := s.config.Barrier(ctx); err != nil {
 			return fmt.Errorf("catching up before a deadline: %w", err)
 		}
-		if _, err := s.Act(ctx, expire, ids...); err != nil {
+		if _, err := s.Act(ctx, expire, ids...); errors.Is(err, engine.ErrPoison) {
+			return nil // A damaged row is no outage. The engine has logged it, and committed the others.
+		} else if err != nil {
 			return err
 		}
 	}

@@ -22,8 +22,9 @@ var Payments = step.NewRemoteTable("payments",
 var Schema = engine.NewSchema("payment", Payments.Spec)
 
 // New binds the service to its engine.
-func New(e *engine.Engine, provider engine.Provider, limits engine.CallLimits) *step.Remote {
-	return step.NewRemote(e, message.Payment, Payments, unlessFree{provider}, limits)
+func New(e *engine.Engine, provider step.Provider, limits engine.CallLimits) *step.Remote {
+	provider.Provider = unlessFree{provider.Provider}
+	return step.NewRemote(e, message.Payment, Payments, provider, limits)
 }
 
 // unlessFree keeps a total of zero from the provider: there is nothing to charge or refund.

@@ -14,6 +14,6 @@ var Shipments = step.NewRemoteTable("shipments")
 var Schema = engine.NewSchema("shipping", Shipments.Spec)
 
 // New binds the service to its engine.
-func New(e *engine.Engine, carrier engine.Provider, limits engine.CallLimits) *step.Remote {
+func New(e *engine.Engine, carrier step.Provider, limits engine.CallLimits) *step.Remote {
 	return step.NewRemote(e, message.Shipping, Shipments, carrier, limits)
 }

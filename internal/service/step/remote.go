@@ -13,17 +13,18 @@ import (
 type Remote struct {
 	*engine.Engine
 	step message.Step
+	kind string
 	jobs *engine.Jobs[Row]
 }
 
 // NewRemote binds a step to its engine.
-func NewRemote(e *engine.Engine, step message.Step, table RemoteTable, provider engine.Provider, limits engine.CallLimits) *Remote {
-	s := &Remote{Engine: e, step: step}
+func NewRemote(e *engine.Engine, step message.Step, table RemoteTable, provider Provider, limits engine.CallLimits) *Remote {
+	s := &Remote{Engine: e, step: step, kind: provider.Kind}
 	s.jobs = engine.NewJobs(e, engine.JobSpec[Row]{
 		Table: table.Table, Due: table.due, Provider: provider, Limits: limits,
 		Key:      func(r *Row) string { return r.OrderID },
 		Schedule: func(r *Row) *engine.Schedule { return &r.Schedule },
-		Request:  func(r *Row) call.Request { return r.Request(step) },
+		Request:  func(r *Row) call.Request { return r.request(step) },
 		Apply:    s.apply,
 	})
 	e.Read(participant.Reads(step), s.handle)
@@ -60,14 +61,14 @@ func (s *Remote) onRow(orderID string, decide func(*engine.Batch, *Row)) *engine
 
 // decide takes a turn on the row, and reports whether that changed it.
 func (s *Remote) decide(b *engine.Batch, row *Row, play func(*participant.Turn)) bool {
-	before, isNew := row.Request(s.step), row.State == ""
+	before, isNew := row.request(s.step), row.State == ""
 	turn := participant.Begin(s.step, &row.Record, b.Now)
 	play(turn)
 	if !turn.Changed() {
 		return false
 	}
 	if isNew && row.Purchase != nil {
-		row.Amount = row.Purchase.Amount()
+		row.Amount, row.Provider = row.Purchase.Amount(), s.kind
 	}
 	b.Publish(turn.Messages()...)
 	s.jobs.Follow(b, row, before)

@@ -5,6 +5,7 @@ package step
 import (
 	"slices"
 
+	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/participant"
@@ -17,8 +18,18 @@ import (
 type Row struct {
 	participant.Record
 	// Amount is the purchase's total, in columns that an operator can sum. Only payments store it.
-	Amount   money.Money
+	Amount money.Money
+	// Provider is the kind of provider that the process had when the row was made.
+	Provider string
 	Schedule engine.Schedule
+}
+
+func (r *Row) request(step message.Step) call.Request {
+	request := r.Request(step)
+	if request.Key != "" {
+		request.Provider = r.Provider
+	}
+	return request
 }
 
 // NewTable describes the table of a step that needs no provider.
@@ -43,6 +54,7 @@ type RemoteTable struct {
 // NewRemoteTable describes the table of a step that calls a provider.
 func NewRemoteTable(name string, extra ...store.Field[Row]) RemoteTable {
 	table := NewTable(name, slices.Concat(extra, []store.Field[Row]{
+		store.Text("provider", func(r *Row) *string { return &r.Provider }).Fixed(),
 		store.Text("reference", func(r *Row) *string { return &r.Reference }).Optional(),
 		store.Text("checkpoint", func(r *Row) *string { return &r.Checkpoint }).Optional(),
 		store.Flag("undo_wanted", func(r *Row) *bool { return &r.UndoWanted }),

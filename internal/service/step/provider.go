@@ -1,0 +1,33 @@
+package step
+
+import (
+	"context"
+	"fmt"
+
+	"ordersaga/internal/domain/call"
+	"ordersaga/internal/engine"
+)
+
+// Simulated is the kind of provider that has no effect outside the process.
+const Simulated = "simulated"
+
+// Provider keeps each order with the kind of provider that it began with. Otherwise a restart with a
+// flag forgotten would have a simulation "refund" real money.
+type Provider struct {
+	// Kind is stored with each order, so it leaves out what may change, such as a URL.
+	Kind string
+	engine.Provider
+}
+
+// Call implements engine.Provider.
+func (p Provider) Call(ctx context.Context, request call.Request) call.Outcome {
+	switch {
+	case request.Provider == p.Kind:
+		return p.Provider.Call(ctx, request)
+	case request.Provider != Simulated:
+		return call.Outcome{Status: call.Unknown, Detail: fmt.Sprintf("it began with the %s provider, but the server runs with the %s one", request.Provider, p.Kind)}
+	case request.Operation == call.Charge || request.Operation == call.Book:
+		return call.Outcome{Status: call.Refused, Detail: "it began as a simulation, which has ended"}
+	}
+	return call.Outcome{Status: call.Done, Detail: "it was only simulated"}
+}
