@@ -54,10 +54,8 @@ func (b bench) compare(ctx context.Context, rounds int) error {
 	)
 	runs := []*run{dbos16, dbos32, embedded, orchestrated, hot, servers, dbosSingly, singly, half, burst}
 	// A broker is slow until Java has compiled it.
-	for range 2 {
-		if _, err := servers.measure(ctx); err != nil {
-			return fmt.Errorf("warming up Kafka: %w", err)
-		}
+	if _, err := servers.measure(ctx); err != nil {
+		return fmt.Errorf("warming up Kafka: %w", err)
 	}
 	for round := range rounds {
 		for _, r := range runs {

@@ -20,7 +20,7 @@ type bench struct {
 func main() {
 	b := bench{brokers: os.Getenv("ORDERSAGA_TEST_BROKERS"), postgres: os.Getenv("ORDERSAGA_TEST_POSTGRES")}
 	flag.StringVar(&b.binary, "binary", "ordersaga", "the product's binary")
-	flag.IntVar(&b.orders, "orders", 40_000, "orders of each run that goes flat out")
+	flag.IntVar(&b.orders, "orders", 100_000, "orders of each run that goes flat out")
 	rounds := flag.Int("rounds", 3, "how often each run of the comparison is made")
 	total := flag.Int("endurance", 0, "in place of the comparison, put this many orders into one process")
 	flag.Parse()

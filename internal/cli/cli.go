@@ -14,6 +14,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"ordersaga/internal/app"
 	"ordersaga/internal/version"
 )
 
@@ -57,7 +58,7 @@ type Streams struct {
 
 // Main runs the command line of a process, and returns its exit code.
 func Main(args []string) int {
-	defer tuneRuntime()()
+	defer app.TuneRuntime()()
 	dropEmptyVariables()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"runtime"
 	"testing"
 
 	"github.com/google/uuid"
@@ -49,6 +50,8 @@ func start(b *testing.B, store string, overrides app.Overrides) *app.App {
 func BenchmarkSagas(b *testing.B) {
 	for _, batch := range []int{1, engine.DefaultMaxBatch} {
 		b.Run(fmt.Sprint("batch=", batch), func(b *testing.B) {
+			defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+			defer app.TuneRuntime()()
 			server, err := client.New(start(b, "sqlite", app.Overrides{MaxBatch: batch}).URL(), "")
 			must(b, err)
 			defer server.Close()

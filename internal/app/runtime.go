@@ -1,4 +1,4 @@
-package cli
+package app
 
 import (
 	"os"
@@ -13,8 +13,9 @@ const (
 	fewestThreads = 4
 )
 
-// tuneRuntime leaves alone whatever Go's own variables set. Call release when the work is done.
-func tuneRuntime() (release func()) {
+// TuneRuntime sets up the whole process, and leaves alone whatever Go's own variables set.
+// Call release when the work is done.
+func TuneRuntime() (release func()) {
 	if os.Getenv("GOMAXPROCS") == "" && runtime.GOMAXPROCS(0) < fewestThreads {
 		runtime.GOMAXPROCS(fewestThreads)
 	}
