@@ -8,6 +8,8 @@ SEEDS ?= 10000
 FUZZTIME ?= 1m
 
 TAGS := duckdb,chaos,mutants
+# Instrumenting these for the race detector takes minutes, and they are nearly all generated code.
+GENERATED := github.com/ncruces/go-sqlite3-wasm github.com/stripe/stripe-go
 # Starts the shared servers unless they run already, and names them in the two ORDERSAGA_TEST_ variables.
 STACK := servers=$$(scripts/stack up); export $$servers
 
@@ -22,9 +24,8 @@ build: ## Build ./ordersaga.
 test: ## Run the tests that need only Go.
 	go test ./...
 
-# SQLite's generated code shares nothing between goroutines, and instrumenting it takes minutes.
 race: ## Run them under the race detector, but for the simulator, which has one goroutine.
-	go test -race -vet=off -gcflags='github.com/ncruces/go-sqlite3-wasm/...=-race=false' $$(go list ./... | grep -v /test/sim)
+	go test -race -vet=off $(GENERATED:%=-gcflags=%/...=-race=false) $$(go list ./... | grep -v /test/sim)
 
 lint: ## Check types and style, tests included.
 	go vet -tags $(TAGS) ./...

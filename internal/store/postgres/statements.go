@@ -3,7 +3,6 @@ package postgres
 import (
 	"fmt"
 	"strings"
-	"sync"
 
 	"ordersaga/internal/store"
 	"ordersaga/internal/store/sqlstore"
@@ -47,13 +46,7 @@ type texts struct {
 	inserted, keyThenUpdated          []int
 }
 
-var textsByTable sync.Map
-
-func textsOf(table *store.Spec) *texts {
-	cached, _ := textsByTable.Load(table)
-	if t, found := cached.(*texts); found {
-		return t
-	}
+var textsOf = sqlstore.PerTable(func(table *store.Spec) *texts {
 	name, key := sqlstore.Quote(table.Name), sqlstore.Quote(table.Columns[0].Name)
 	updated := sqlstore.Updated(table)
 	t := &texts{inserted: sqlstore.Inserted(table), keyThenUpdated: append([]int{0}, updated...)}
@@ -63,9 +56,8 @@ func textsOf(table *store.Spec) *texts {
 	t.append = t.insert + " ON CONFLICT DO NOTHING"
 	t.update = fmt.Sprintf("UPDATE %s SET %s FROM (%s) AS given WHERE %s",
 		name, sqlstore.List(table, updated, "%[1]s = given.%[1]s"), unnest(table, t.keyThenUpdated), seek(name+"."+key, "given."+key))
-	textsByTable.Store(table, t)
 	return t
-}
+})
 
 // unnest turns an array a column into rows, in order.
 func unnest(table *store.Spec, positions []int) string {

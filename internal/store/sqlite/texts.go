@@ -2,7 +2,6 @@ package sqlite
 
 import (
 	"fmt"
-	"sync"
 
 	"ordersaga/internal/store"
 	"ordersaga/internal/store/sqlstore"
@@ -14,16 +13,10 @@ type texts struct {
 	inserted, updatedThenKey     []int
 }
 
-var textsByTable sync.Map
-
-func textsOf(table *store.Spec) *texts {
-	cached, _ := textsByTable.Load(table)
-	if t, found := cached.(*texts); found {
-		return t
-	}
+var textsOf = sqlstore.PerTable(func(table *store.Spec) *texts {
 	name, key := sqlstore.Quote(table.Name), sqlstore.Quote(table.Columns[0].Name)
 	inserted, updated := sqlstore.Inserted(table), sqlstore.Updated(table)
-	t := &texts{
+	return &texts{
 		get:     fmt.Sprintf("SELECT %s FROM %s WHERE %s = ?", sqlstore.List(table, sqlstore.Every(table), "%[1]s"), name, key),
 		lastKey: fmt.Sprintf("SELECT max(%s) FROM %s", key, name),
 		// OR FAIL spares SQLite a journal per statement. Any failure rolls the transaction back anyway.
@@ -32,6 +25,4 @@ func textsOf(table *store.Spec) *texts {
 		update:   fmt.Sprintf("UPDATE OR FAIL %s SET %s WHERE %s = ?", name, sqlstore.List(table, updated, "%[1]s = ?"), key),
 		inserted: inserted, updatedThenKey: append(updated, 0),
 	}
-	textsByTable.Store(table, t)
-	return t
-}
+})

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"ordersaga/internal/store"
 )
@@ -20,6 +21,18 @@ func List(table *store.Spec, positions []int, format string) string {
 		items[i] = fmt.Sprintf(format, Quote(table.Columns[position].Name), i+1)
 	}
 	return strings.Join(items, ", ")
+}
+
+// PerTable remembers what build makes of each table.
+func PerTable[T any](build func(*store.Spec) *T) func(*store.Spec) *T {
+	var built sync.Map
+	return func(table *store.Spec) *T {
+		known, found := built.Load(table)
+		if !found {
+			known, _ = built.LoadOrStore(table, build(table))
+		}
+		return known.(*T)
+	}
 }
 
 func positions(table *store.Spec, keep func(store.Column) bool) []int {
