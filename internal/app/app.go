@@ -18,6 +18,7 @@ import (
 	"ordersaga/internal/iso4217"
 	"ordersaga/internal/provider/stripe"
 	"ordersaga/internal/service"
+	"ordersaga/internal/service/step"
 	"ordersaga/internal/telemetry"
 )
 
@@ -99,6 +100,11 @@ func (a *App) start(ctx context.Context) error {
 		return err
 	}
 	a.Services = service.NewSet(settings, engines...)
+	for _, remote := range []*step.Remote{a.Services.Payment, a.Services.Shipping} {
+		if remote != nil && a.plan.runs(remote.Name()) {
+			remote.WarnOfAnotherProvider(ctx)
+		}
+	}
 	return a.run(ctx)
 }
 

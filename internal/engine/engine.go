@@ -58,7 +58,9 @@ type Engine struct {
 	// queue is set by Start. Until then Do commits on the caller's goroutine.
 	queue     atomic.Pointer[queue]
 	relayBell bell
-	health    health
+	// relayLimit is the most rows of the next Relay, and belongs to whoever calls that.
+	relayLimit int
+	health     health
 }
 
 // NewSchema adds the engine's own tables to a service's.
@@ -70,7 +72,7 @@ func NewSchema(service string, tables ...*store.Spec) store.Schema {
 func New(config Config) *Engine {
 	config.MaxBatch = cmp.Or(config.MaxBatch, DefaultMaxBatch)
 	config.Log = config.Log.With("service", config.Schema.Service)
-	return &Engine{Config: config, relayBell: newBell()}
+	return &Engine{Config: config, relayBell: newBell(), relayLimit: relayParcels}
 }
 
 // Name is the service's name.

@@ -59,6 +59,9 @@ func (e *Engine) interpret(record *bus.Record) *Task {
 		} else if err != nil {
 			return nil
 		}
+		if m.Type == message.OrderRequested {
+			m.PlacedAt = record.Time.UTC()
+		}
 	}
 	if !e.reading.types[m.Type] {
 		return nil

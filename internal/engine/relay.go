@@ -21,8 +21,9 @@ const (
 // Relay publishes the oldest rows of the outbox, and deletes them once the bus has them all.
 // It reports whether more may be waiting.
 func (e *Engine) Relay(ctx context.Context) (more bool, err error) {
-	err = e.Store.Relay(ctx, relayParcels, func(rows []store.Row) error {
-		more = len(rows) == relayParcels
+	limit := e.relayLimit
+	err = e.Store.Relay(ctx, limit, func(rows []store.Row) error {
+		more = len(rows) == limit
 		parcels, err := store.Outbox.Decode(rows)
 		if err != nil {
 			return err
@@ -30,8 +31,10 @@ func (e *Engine) Relay(ctx context.Context) (more bool, err error) {
 		records, damaged := unpack(parcels)
 		rejected, err := e.Bus.Publish(ctx, records)
 		if err != nil {
+			e.relayLimit = max(1, len(rows)/2) // A slow link might never carry so much in time.
 			return fmt.Errorf("publishing: %w", err)
 		}
+		e.relayLimit = min(2*limit, relayParcels)
 		return e.submit(ctx, e.parkRejected(append(damaged, rejected...)))
 	})
 	return more, err

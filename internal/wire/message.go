@@ -65,15 +65,16 @@ func ParseMessage(topic message.Topic, value []byte, currencies purchase.Currenc
 		return nil, errors.New("the value is not valid UTF-8")
 	}
 	var f flat
+	var foreign fulfilment
 	err := unmarshal(value, &f)
 	m := f.message()
 	switch {
 	case m.Type == "" && topic == message.Orders:
 		return parseRequest(value, currencies)
+	case m.Foreign() && topic == message.OrderEvents && foreign.read(value):
+		return foreign.message()
 	case err != nil:
 		return nil, fmt.Errorf("the value is not a JSON message: %w", err)
-	case m.Foreign() && topic == message.OrderEvents && (m.Type == "" || m.Type == message.OrderFulfilled):
-		return foreignFulfilment(m)
 	}
 	return m, check(topic, m)
 }
@@ -89,18 +90,27 @@ func parseRequest(value []byte, currencies purchase.Currencies) (*message.Messag
 	return &message.Message{Fact: message.Fact{Type: message.OrderRequested}, OrderID: id, Purchase: &bought}, err
 }
 
-func foreignFulfilment(m *message.Message) (*message.Message, error) {
+// fulfilment is what another program may write to order-events.
+type fulfilment struct {
+	Type        message.Type    `json:"type"`
+	Seq         int             `json:"seq"`
+	OrderID     string          `json:"orderId"`
+	CustomerID  string          `json:"customerId"`
+	FulfilledAt json.RawMessage `json:"fulfilledAt"`
+}
+
+func (f *fulfilment) read(value []byte) bool {
+	return unmarshal(value, f) == nil && f.Seq == 0 && (f.Type == "" || f.Type == message.OrderFulfilled)
+}
+
+func (f *fulfilment) message() (*message.Message, error) {
 	var faults purchase.Faults
-	known := &message.Message{Fact: message.Fact{Type: message.OrderFulfilled}, OrderID: m.OrderID, Purchase: new(purchase.Purchase)}
-	if m.Purchase != nil {
-		known.CustomerID = m.CustomerID
-	}
-	if m.FulfilledAt != nil {
-		known.Time = *m.FulfilledAt
-	}
-	faults.Add("orderId", purchase.OrderIDProblem(known.OrderID))
-	faults.Add("customerId", purchase.NameProblem(known.CustomerID))
-	return known, faults.Err()
+	m := &message.Message{Fact: message.Fact{Type: message.OrderFulfilled}, OrderID: f.OrderID, Purchase: new(purchase.Purchase)}
+	m.CustomerID = f.CustomerID
+	_ = m.Time.UnmarshalJSON(f.FulfilledAt) // A time in another spelling is no reason to withhold the news.
+	faults.Add("orderId", purchase.OrderIDProblem(m.OrderID))
+	faults.Add("customerId", purchase.NameProblem(m.CustomerID))
+	return m, faults.Err()
 }
 
 func check(topic message.Topic, m *message.Message) error {

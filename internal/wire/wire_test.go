@@ -161,3 +161,12 @@ func FuzzParseMessage(f *testing.F) {
 		}
 	})
 }
+
+func TestAnotherProgramsFulfilmentCountsHoweverItSpellsItsTime(t *testing.T) {
+	for at, year := range map[string]int{`"2026-01-31T09:00:00Z"`: 2026, `"2026-01-31T09:00:00"`: 1, `1766700000.123`: 1, `null`: 1} {
+		m, err := wire.ParseMessage(message.OrderEvents, []byte(`{"fulfilledAt":`+at+`,"orderId":"o","customerId":"bob"}`), nil)
+		if err != nil || m.Type != message.OrderFulfilled || m.CustomerID != "bob" || m.Time.Year() != year {
+			t.Errorf("%s: %+v, %v", at, m, err)
+		}
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -242,6 +243,18 @@ func TestP10_AmountsAreExact(t *testing.T) {
 		s.Equal("the books", fmt.Sprint(report.Orders, report.Net), "map[CANCELLED:0 FULFILLED:4] map[JPY:500 KWD:18.600 USD:0.30]")
 		s.Equal("charges of nothing", len(s.Provider.Calls(free, call.Charge)), "0")
 	}, everywhere...)
+}
+
+func TestP11_ABacklogOfOneCustomersOrdersIsNoBurst(t *testing.T) {
+	rig.Each(t, func(s *rig.Shop) {
+		open(s.With("--fraud-max-orders=3")).Stop()
+		for n := range 3 {
+			s.InjectAt(time.Now().Add(time.Duration(n-3)*time.Hour), request(fmt.Sprint("o", n)))
+		}
+		s.Start()
+		s.Hears("o2", message.OrderFulfilled)
+		s.Equal("orders", s.Settled().Orders, "map[CANCELLED:0 FULFILLED:3]")
+	}, rig.Embedded)
 }
 
 func TestP11_EveryOrderOfABurstIsUndoneAndNoOther(t *testing.T) {

@@ -77,6 +77,7 @@ func TestAnOrderStaysWithTheKindOfProviderThatItBeganWith(t *testing.T) {
 		s.Main.Stop()
 
 		s.Use(s.Launch(simulated).Ready())
+		s.Main.Says("the kind of provider has changed")
 		pretended := s.Ends(s.Buy(oneA(2)), "FULFILLED").OrderID
 		s.Regret(genuine)
 		s.Equal("the status", s.Flagged(genuine, "began with the http provider").Status, "CANCELLING")

@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"path/filepath"
+	"time"
 
 	"github.com/ncruces/go-sqlite3"
 
@@ -26,6 +27,12 @@ func (s *Shop) Tamper(service, sql string) {
 // Inject has a value delivered on the orders topic of an embedded shop, as if another program had written it.
 func (s *Shop) Inject(value string) {
 	s.Helper()
+	s.InjectAt(time.Now(), value)
+}
+
+// InjectAt is Inject for a record that was written at another time.
+func (s *Shop) InjectAt(at time.Time, value string) {
+	s.Helper()
 	line := fmt.Sprintf(`{"record":{"topic":"orders","value":%q}}`, base64.StdEncoding.EncodeToString([]byte(value)))
-	s.Tamper("orders", "INSERT INTO outbox (messages, payload) VALUES (1, '"+line+"')")
+	s.Tamper("orders", fmt.Sprintf("INSERT INTO outbox (created_at, messages, payload) VALUES (%d, 1, '%s')", at.UnixMicro(), line))
 }

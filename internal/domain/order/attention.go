@@ -99,7 +99,7 @@ func (o *Order) trouble() string {
 	case payment.Blocked():
 		return fmt.Sprintf("The refund was refused%s, so the customer is owed %s.", aside(payment.Detail), o.Amount())
 	case payment.Repeated():
-		return fmt.Sprintf("The provider refunded %s after a person had recorded a refund, so the customer may have got it twice.", o.Amount())
+		return fmt.Sprintf("The provider refunded %s and a person recorded a refund too, so the customer may have got it twice.", o.Amount())
 	case shipping.Stalled() && shipping.Result == "":
 		return fmt.Sprintf("The carrier has not said whether the shipment is booked%s.", aside(shipping.Notice.Detail))
 	case shipping.Stalled():

@@ -67,9 +67,12 @@ type Effect struct {
 	Messages []message.Message
 }
 
-// Place accepts a purchase. The plan counts only in orchestration.
+// Place accepts a purchase. The plan counts only in orchestration. A purchase that waited in a queue
+// keeps the time at which it was sent, or a backlog would look like a burst of fraud.
 func Place(id string, bought purchase.Purchase, flow message.Flow, plan saga.Plan, now time.Time) (*Order, Effect) {
-	bought.PlacedAt = now
+	if bought.PlacedAt.Unix() <= 0 || bought.PlacedAt.After(now) {
+		bought.PlacedAt = now
+	}
 	o := &Order{ID: id, Purchase: bought, Flow: flow, TimedFrom: now}
 	if flow == message.Orchestration {
 		o.Saga = &saga.Saga{OrderID: id, Plan: plan}

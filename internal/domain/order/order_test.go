@@ -126,3 +126,14 @@ func TestTheDeadlineCancelsThenFlagsAndBacksOff(t *testing.T) {
 		t.Fatal("the third redrive should come two timeouts after the second")
 	}
 }
+
+func TestABookingThatLandsAfterItWasCalledOffNeverFulfilsTheOrder(t *testing.T) {
+	o, _ := order.Place("o", purchase.Purchase{}, message.Choreography, nil, now)
+	o.Cancel(message.Requested, "", now)
+	for _, m := range (history{facts: []message.Type{message.StockReserved, message.PaymentApproved, message.ShipmentCancelled, message.ShipmentCancelRefused}}).messages() {
+		o.Receive(&m, now)
+	}
+	if o.Status != order.Cancelling || o.Attention == "" {
+		t.Errorf("the order is %s, with attention %q, while its refund is under way", o.Status, o.Attention)
+	}
+}

@@ -130,3 +130,23 @@ func TestAChargeThatLandsAfterAPersonSaidItHadNotIsRefunded(t *testing.T) {
 		t.Fatalf("published %v", types)
 	}
 }
+
+func TestARefundByHandAndOneByTheProviderAreReportedOnceInEitherOrder(t *testing.T) {
+	for _, providerFirst := range []bool{true, false} {
+		var p payment
+		p.command(message.ChargePayment)
+		p.answer(p.key(), call.Done)
+		p.command(message.RefundPayment)
+		refund := p.key()
+		if providerFirst {
+			p.answer(refund, call.Done)
+		}
+		for range 2 {
+			p.receive(message.Message{Fact: message.Fact{Type: message.OrderResolved, Step: message.Payment, Settled: message.Undone}})
+			p.answer(refund, call.Done)
+		}
+		if len(p.published) != 3 || p.published[2].Type != message.RefundRepeated {
+			t.Errorf("with the provider first %v, published %v", providerFirst, p.published)
+		}
+	}
+}

@@ -3,6 +3,8 @@
 package participant
 
 import (
+	"slices"
+
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/message"
 )
@@ -84,6 +86,11 @@ func (r *Record) Request(step message.Step) call.Request {
 	}
 	request.Key = call.Key(r.OrderID, request.Operation, r.Round)
 	return request
+}
+
+// refundedByHand reports that a person's refund has been heard of already.
+func (r *Record) refundedByHand() bool {
+	return slices.ContainsFunc(r.Journal, func(f message.Fact) bool { return f.Settled == message.Undone || f.Type == message.RefundRepeated })
 }
 
 // Sound reports that the state is one that the journal's last result can lead to.

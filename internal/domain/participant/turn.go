@@ -99,6 +99,9 @@ func (t *Turn) resolve(m *message.Message) {
 	case r.State.Holds() && m.Settled == message.Undone:
 		r.Round++ // No later word on the provider's own undo may reopen this.
 		t.enter(Undone, message.Fact{Type: t.words.undone, Detail: m.Detail, Settled: message.Undone})
+	case r.State == Undone && m.Settled == message.Undone && t.step == message.Payment && !r.refundedByHand():
+		r.Round++
+		t.publish(message.Fact{Type: message.RefundRepeated}) // The provider's own refund came just before.
 	}
 }
 

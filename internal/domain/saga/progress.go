@@ -19,7 +19,8 @@ type Standing struct {
 	NoticeSeq int           `json:"noticeSeq,omitempty"`
 	// Accepted is set once a person has agreed to live with a refused undo, or has seen to a repeated one.
 	Accepted bool `json:"accepted,omitempty"`
-	// Overruled is set if a later result followed a refusal: a person said "not done", and a call did it.
+	// Overruled is set if a result followed one that is meant to be the last: a person said "not done",
+	// and a call did it.
 	Overruled bool `json:"overruled,omitempty"`
 }
 
@@ -39,13 +40,17 @@ func (p *Progress) Of(step message.Step) *Standing {
 func (p *Progress) Record(m *message.Message) bool {
 	kind := m.Kind()
 	standing := p.Of(kind.Step)
+	// A refund may fail after it was accepted, so of the undos only a shipment's is the last word.
+	last := func(result message.Result) bool {
+		return result == message.Refused || result == message.Undone && kind.Step == message.Shipping
+	}
 	switch {
-	case m.Seq < standing.Seq && kind.Result == message.Refused && !standing.Overruled:
+	case m.Seq < standing.Seq && last(kind.Result) && !standing.Overruled:
 		standing.Overruled = true
 	case m.Seq <= standing.Seq:
 		return false
 	case kind.Result != "":
-		standing.Overruled = standing.refused()
+		standing.Overruled = standing.Overruled || last(standing.Result)
 		standing.Result, standing.Seq, standing.Detail, standing.Accepted = kind.Result, m.Seq, m.Detail, false
 		if standing.NoticeSeq < m.Seq {
 			standing.Notice, standing.NoticeSeq = nil, 0

@@ -11,7 +11,7 @@ import (
 // Simulated is the kind of provider that has no effect outside the process.
 const Simulated = "simulated"
 
-// Provider keeps each order with the kind of provider that it began with. Otherwise a restart with a
+// Provider keeps each payment or shipment with the kind of provider that it began with. Otherwise a restart with a
 // flag forgotten would have a simulation "refund" real money.
 type Provider struct {
 	// Kind is stored with each order, so it leaves out what may change, such as a URL.

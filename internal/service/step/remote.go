@@ -7,6 +7,7 @@ import (
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/participant"
 	"ordersaga/internal/engine"
+	"ordersaga/internal/store"
 )
 
 // Remote is a step whose action and undo are calls to a provider.
@@ -40,6 +41,17 @@ func (s *Remote) handle(m *message.Message) *engine.Task {
 			s.jobs.Hurry(b, row)
 		}
 	})
+}
+
+// WarnOfAnotherProvider logs it if the newest order went to another kind of provider: a flag may have been forgotten.
+func (s *Remote) WarnOfAnotherProvider(ctx context.Context) {
+	// An outage is reported by the work that meets it.
+	newest, _ := s.jobs.Table.Page(ctx, s.Reader(), store.Query{Descending: true, Limit: 1})
+	for _, row := range newest.Items {
+		if row.Provider != "" && row.Provider != s.kind {
+			s.Log.Warn("the kind of provider has changed; stop now if that is not meant", "was", row.Provider, "is", s.kind)
+		}
+	}
 }
 
 // Notice takes word from the provider that nobody asked for.
