@@ -6,6 +6,8 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 SEED ?= 1
 SEEDS ?= 10000
 FUZZTIME ?= 1m
+# The simulator has one goroutine.
+RACE ?= $(shell go list ./... | grep -v /test/sim)
 
 TAGS := duckdb,chaos,mutants
 # Instrumenting these for the race detector takes minutes, and they are nearly all generated code.
@@ -24,8 +26,8 @@ build: ## Build ./ordersaga.
 test: ## Run the tests that need only Go.
 	go test ./...
 
-race: ## Run them under the race detector, but for the simulator, which has one goroutine.
-	go test -race -vet=off $(GENERATED:%='-gcflags=%/...=-race=false -dwarf=false') $$(go list ./... | grep -v /test/sim)
+race: ## Run them under the race detector. RACE lists the packages.
+	go test -race -vet=off $(GENERATED:%='-gcflags=%/...=-race=false -dwarf=false') $(RACE)
 
 lint: ## Check types and style, tests included.
 	go vet -tags $(TAGS) ./...
