@@ -29,7 +29,12 @@ func TestM13_AFullDiskRefusesIntakeAndLosesNothing(t *testing.T) {
 		if client.Status(err) != http.StatusServiceUnavailable || len(accepted) == 0 {
 			s.Fatalf("after %d orders: %v", len(accepted), err)
 		}
-		s.Equal("ready", s.HTTP("GET", "/ready", "").Status, "503")
+		// A smaller write may still fit, and would end the outage. With no room at all, it lasts.
+		room(0)
+		s.Until("intake, ready", func() any {
+			_, err := s.Place(s.Context(), "", oneA(len(accepted)))
+			return []int{client.Status(err), s.HTTP("GET", "/ready", "").Status}
+		}, "[503 503]")
 		room(unix.RLIM_INFINITY)
 		for _, id := range accepted {
 			s.Ends(id, "FULFILLED")
