@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"ordersaga/internal/bus"
+	"ordersaga/internal/bus/local"
 	"ordersaga/internal/engine"
 	"ordersaga/internal/iso4217"
 	"ordersaga/internal/provider/stripe"
@@ -134,6 +135,13 @@ func (a *App) openEngines(ctx context.Context) ([]*engine.Engine, error) {
 		}))
 	}
 	return engines, nil
+}
+
+func (a *App) openBus(ctx context.Context) (bus.Bus, error) {
+	if len(a.plan.Brokers) == 0 {
+		return local.New(), nil
+	}
+	return a.openKafka(ctx)
 }
 
 func (a *App) run(ctx context.Context) error {

@@ -23,15 +23,7 @@ type Config struct {
 	Store    string   `group:"Storage" default:"sqlite" placeholder:"STORE" help:"sqlite (the default), memory, duckdb, or a postgres:// URL."`
 	StoreFor []string `group:"Storage" placeholder:"SERVICE=STORE" help:"Another store for one service. Repeatable, or a list with commas."`
 
-	Brokers            []string `group:"Kafka" placeholder:"HOST:PORT" help:"Seed brokers. Without them, messages are delivered inside the process."`
-	TopicPrefix        string   `group:"Kafka" placeholder:"TEXT" help:"Put before every topic and group name."`
-	Partitions         int32    `group:"Kafka" default:"4" help:"Partitions of each topic that has to be created."`
-	ReplicationFactor  int16    `group:"Kafka" default:"-1" help:"Replicas of each topic that has to be created; -1 is the broker's default."`
-	KafkaTLS           bool     `group:"Kafka" name:"kafka-tls" help:"Connect by TLS."`
-	KafkaCAFile        string   `group:"Kafka" name:"kafka-ca-file" placeholder:"FILE" help:"Connect by TLS, and trust the PEM certificates in this file."`
-	KafkaSASLMechanism string   `group:"Kafka" name:"kafka-sasl-mechanism" placeholder:"NAME" help:"plain, scram-sha-256 or scram-sha-512."`
-	KafkaSASLUser      string   `group:"Kafka" name:"kafka-sasl-user" placeholder:"USER" help:"SASL user."`
-	KafkaSASLPassword  string   `group:"Kafka" name:"kafka-sasl-password" placeholder:"PASSWORD" help:"SASL password."`
+	KafkaConfig `embed:""`
 
 	Flow           message.Flow  `group:"Orders" default:"choreography" enum:"choreography,orchestration" help:"Flow of new orders: choreography or orchestration."`
 	Steps          string        `group:"Orders" default:"inventory,payment,shipping" help:"With orchestration also payment,inventory,shipping."`

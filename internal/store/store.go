@@ -30,6 +30,8 @@ type Store interface {
 	// those if it returns nil. Calls take turns, across processes too; publish may call Update.
 	// The deletion need not be durable: losing it only repeats messages.
 	Relay(ctx context.Context, limit int, publish func([]Row) error) error
+	// Trim deletes the rows of Outbox up to an id. Like Relay's, the deletion need not be durable.
+	Trim(ctx context.Context, through int64) error
 	Close() error
 }
 

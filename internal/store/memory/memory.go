@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"sync"
 
@@ -72,6 +73,17 @@ func (s *Store) Relay(_ context.Context, limit int, publish func([]store.Row) er
 	if err := publish(rows); err != nil {
 		return err
 	}
+	return s.deleteFromOutbox(rows)
+}
+
+// Trim implements store.Store.
+func (s *Store) Trim(_ context.Context, through int64) error {
+	return s.deleteFromOutbox(s.current()[store.Outbox.Spec].scan(store.Query{Limit: math.MaxInt, Where: []store.Condition{
+		{Column: "id", Operator: store.Below, Value: store.Value{Int: through + 1}},
+	}}))
+}
+
+func (s *Store) deleteFromOutbox(rows []store.Row) error {
 	return s.update(func(t *tx) error {
 		outbox := t.writable(store.Outbox.Spec)
 		for _, row := range rows {

@@ -63,12 +63,36 @@ func (s *Store) Relay(ctx context.Context, limit int, publish func([]store.Row) 
 		if err := publish(rows); err != nil {
 			return err
 		}
-		ids := make([]int64, len(rows))
-		for i, row := range rows {
-			ids[i] = row[0].Int
-		}
-		return session.DeleteParcels(ctx, ids)
+		return session.DeleteParcels(ctx, serials(rows))
 	})
+}
+
+// trimRows bounds one deletion, which holds up the writer while it lasts.
+const trimRows = 500
+
+// Trim implements store.Store.
+func (s *Store) Trim(ctx context.Context, through int64) (err error) {
+	query := store.Query{Limit: trimRows, Omit: "payload", Where: []store.Condition{
+		{Column: "id", Operator: store.Below, Value: store.Value{Int: through + 1}},
+	}}
+	for more := true; more && err == nil; {
+		err = s.within(ctx, Relay, func(session Session) error {
+			rows, err := s.access(session).Scan(ctx, store.Outbox.Spec, query)
+			if more = len(rows) == trimRows; err != nil || len(rows) == 0 {
+				return err
+			}
+			return session.DeleteParcels(ctx, serials(rows))
+		})
+	}
+	return err
+}
+
+func serials(rows []store.Row) []int64 {
+	ids := make([]int64, len(rows))
+	for i, row := range rows {
+		ids[i] = row[0].Int
+	}
+	return ids
 }
 
 // Close implements store.Store.

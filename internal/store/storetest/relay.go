@@ -53,6 +53,17 @@ func (s subject) relayDeletes() {
 	}
 }
 
+func (s subject) trims() {
+	s.post(slices.Repeat([]string{"old"}, 600)...)
+	s.post("kept")
+	newest, err := store.Outbox.Page(s.Context(), store.Latest(s.store), store.Query{Descending: true, Limit: 2})
+	s.must(err)
+	s.must(s.store.Trim(s.Context(), newest.Items[1].ID))
+	if left, err := Relay(s.store, 9, nil); err != nil || !slices.Equal(left, []string{"kept"}) {
+		s.Errorf("left %v, %v", left, err)
+	}
+}
+
 func (s subject) relayTurns() { relayTogether(slices.Repeat([]subject{s}, 3)) }
 
 func relayTogether(relays []subject) {

@@ -55,6 +55,7 @@ func Run(t *testing.T, newDatabase func(*testing.T) Opener) {
 		"racing writers lose no update":                subject.racingWriters,
 		"every range pages as a sorted filter would":   subject.ranges,
 		"the relay deletes exactly what it published":  subject.relayDeletes,
+		"a trim deletes up to its id, and no further":  subject.trims,
 		"relays take turns":                            subject.relayTurns,
 	} {
 		t.Run(name, func(t *testing.T) { test(open(t, newDatabase(t), Schema)) })
