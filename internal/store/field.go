@@ -1,6 +1,7 @@
 package store
 
 import (
+	"reflect"
 	"strings"
 	"sync"
 	"time"
@@ -26,6 +27,10 @@ func (f Field[R]) NonNegative() Field[R] { f.column.NonNegative = true; return f
 
 // AddedBy names the migration that adds the column to an existing table.
 func (f Field[R]) AddedBy(migration int) Field[R] { f.column.Migration = migration; return f }
+
+// ReshapedBy names the last migration that changed the fields inside a JSON column. That raises the schema's
+// version even if no table changes, which stops an older release from writing the column back without them.
+func (f Field[R]) ReshapedBy(migration int) Field[R] { f.column.Reshaped = migration; return f }
 
 func plain[R any](column Column, get func(*R) Value, set func(*R, Value)) Field[R] {
 	return Field[R]{
@@ -100,7 +105,7 @@ var buffers = sync.Pool{New: func() any { return new([]byte) }}
 // JSON is a column of text that holds a value which is never searched.
 func JSON[R, T any](name string, at func(*R) *T) Field[R] {
 	return Field[R]{
-		column: Column{Name: name, Kind: KindText, Bulky: true},
+		column: Column{Name: name, Kind: KindText, Bulky: true, JSON: reflect.TypeFor[T]()},
 		get: func(r *R) (_ Value, err error) {
 			buffer := buffers.Get().(*[]byte)
 			defer buffers.Put(buffer)

@@ -1,6 +1,9 @@
 package store
 
-import "slices"
+import (
+	"reflect"
+	"slices"
+)
 
 // Kind is a column's type.
 type Kind int
@@ -32,6 +35,10 @@ type Column struct {
 	// Migration is the number of the migration that adds the column; 0 means with its table.
 	// Older rows read as the zero value.
 	Migration int
+	// JSON is the Go type whose encoding the column holds, or nil.
+	JSON reflect.Type
+	// Reshaped is the number of the last migration that changed the fields of that type; 0 means none.
+	Reshaped int
 }
 
 // Null reports whether the column stores the value as NULL.
@@ -87,7 +94,7 @@ func (s Schema) Version() int {
 	for _, table := range s.Tables {
 		version = max(version, table.Migration)
 		for _, column := range table.Columns {
-			version = max(version, column.Migration)
+			version = max(version, column.Migration, column.Reshaped)
 		}
 		for _, index := range table.Indexes {
 			version = max(version, index.Migration)

@@ -75,16 +75,7 @@ type dialect struct {
 	writer, relay, readers *semaphore.Weighted
 }
 
-var syntax = sqlstore.Syntax{
-	Types: map[store.Kind]string{
-		store.KindText: "VARCHAR", store.KindInt: "BIGINT", store.KindTime: "TIMESTAMP",
-		// Not declared a key: a checkpoint frees deleted rows only in a table that has no index.
-		store.KindSerial: "BIGINT NOT NULL DEFAULT nextval('serial')",
-	},
-	NoIndexes: true,
-}
-
-func (d *dialect) Syntax() sqlstore.Syntax { return syntax }
+func (d *dialect) Syntax() sqlstore.Syntax { return Syntax }
 
 func (d *dialect) Begin(ctx context.Context, mode sqlstore.Mode) (sqlstore.Session, error) {
 	turn, opening := d.writer, "BEGIN"

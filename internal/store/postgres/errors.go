@@ -26,6 +26,8 @@ const (
 	adminShutdown        = "57P01"
 	crashShutdown        = "57P02"
 	cannotConnectNow     = "57P03"
+	// newerSchema is ordersaga's own code. Its class is one that every release takes for an outage.
+	newerSchema = "OS001"
 )
 
 // hasState reports whether the server answered with one of the codes or classes.

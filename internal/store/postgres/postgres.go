@@ -48,16 +48,17 @@ func open(ctx context.Context, url string, schema store.Schema, limits limits) (
 	connect := func(role string, size int32, settings map[string]string) *pgxpool.Pool {
 		own := config.Copy()
 		own.MaxConns, own.MinConns, own.MinIdleConns = size, 0, 0
-		own.ConnConfig.RuntimeParams["application_name"] = d.application(role)
+		own.ConnConfig.RuntimeParams["application_name"] = application(d.service, role)
+		own.ConnConfig.RuntimeParams[sessionSetting] = application(d.service, role)
 		maps.Copy(own.ConnConfig.RuntimeParams, settings)
 		pool, failure := pgxpool.NewWithConfig(ctx, own)
 		err = errors.Join(err, failure)
 		return pool
 	}
-	d.writer = connect("writer", 1, limits.settings("on"))
-	d.relay = connect("relay", 1, limits.settings("off"))
+	d.writer = connect(writerRole, 1, limits.settings("on"))
+	d.relay = connect(relayRole, 1, limits.settings("off"))
 	// A frozen reader holds up nobody, but would keep vacuum from the outbox.
-	d.readers = connect("reader", readers, map[string]string{"idle_in_transaction_session_timeout": "1min"})
+	d.readers = connect(readerRole, readers, map[string]string{"idle_in_transaction_session_timeout": "1min"})
 	if err != nil {
 		return nil, err
 	}
@@ -108,9 +109,17 @@ type dialect struct {
 	writer, relay, readers *pgxpool.Pool
 }
 
-func (d *dialect) application(role string) string { return "ordersaga " + d.service + " " + role }
+// The roles of a service's connections.
+const (
+	writerRole = "writer"
+	relayRole  = "relay"
+	readerRole = "reader"
+)
 
-func (d *dialect) Syntax() sqlstore.Syntax { return syntax }
+// application names a connection, or an advisory lock. Instances of different releases must agree on it.
+func application(service, role string) string { return "ordersaga " + service + " " + role }
+
+func (d *dialect) Syntax() sqlstore.Syntax { return Syntax }
 
 func (d *dialect) Begin(ctx context.Context, mode sqlstore.Mode) (sqlstore.Session, error) {
 	// Each statement of such a transaction sees all that was committed while it waited for a lock.

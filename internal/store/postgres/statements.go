@@ -20,17 +20,19 @@ const outboxOptions = `WITH (toast_tuple_target = 8160, vacuum_index_cleanup = o
 	toast.autovacuum_vacuum_scale_factor = 0, toast.autovacuum_vacuum_threshold = 500, toast.autovacuum_vacuum_cost_delay = 0);
 	ALTER TABLE outbox ALTER payload SET STORAGE EXTERNAL`
 
-var syntax = sqlstore.Syntax{
+// Syntax is PostgreSQL's SQL.
+var Syntax = sqlstore.Syntax{
 	Types: map[store.Kind]string{
 		store.KindText: `TEXT COLLATE "C"`, store.KindInt: "BIGINT", store.KindTime: "TIMESTAMPTZ",
 		store.KindSerial: "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY",
 	},
-	TableOptions: func(table *store.Spec) string {
-		if table == store.Outbox.Spec {
+	TableOptions: func(table string, _ []store.Column) string {
+		if table == store.Outbox.Name {
 			return outboxOptions
 		}
 		return ""
 	},
+	FenceFirstRelease: fenceFirstRelease,
 	Pin: func(column store.Column, parameter string) string {
 		return seek(sqlstore.Quote(column.Name), parameter+"::"+wireTypes[column.Kind].name)
 	},
@@ -71,7 +73,7 @@ func unnest(table *store.Spec, positions []int) string {
 
 // takeTurn waits for a lock that ends with the transaction.
 func (d *dialect) takeTurn(purpose string) statement {
-	return statement{"SELECT pg_advisory_xact_lock(hashtextextended($1, 0))", [][]byte{[]byte(d.application(purpose))}}
+	return statement{"SELECT pg_advisory_xact_lock(hashtextextended($1, 0))", [][]byte{[]byte(application(d.service, purpose))}}
 }
 
 // createSchema looks first, since IF NOT EXISTS needs the right to create a schema even if there is one.
@@ -86,5 +88,5 @@ func (d *dialect) evictFrozen() statement {
 	sql := fmt.Sprintf(`SELECT pg_terminate_backend(pid) FROM pg_stat_activity
 		WHERE datname = current_database() AND usename = current_user AND application_name IN ($1, $2)
 		AND xact_start IS NOT NULL AND wait_event_type = 'Client' AND state_change < now() - interval '%d ms'`, d.limits.silence.Milliseconds())
-	return statement{sql, [][]byte{[]byte(d.application("writer")), []byte(d.application("relay"))}}
+	return statement{sql, [][]byte{[]byte(application(d.service, writerRole)), []byte(application(d.service, relayRole))}}
 }

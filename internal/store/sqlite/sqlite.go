@@ -37,13 +37,14 @@ type dialect struct {
 	turn *flock.Flock
 }
 
-var syntax = sqlstore.Syntax{
+// Syntax is SQLite's SQL.
+var Syntax = sqlstore.Syntax{
 	Types: map[store.Kind]string{
 		store.KindText: "TEXT", store.KindInt: "INTEGER", store.KindTime: "INTEGER",
 		store.KindSerial: "INTEGER PRIMARY KEY AUTOINCREMENT",
 	},
-	TableOptions: func(table *store.Spec) string {
-		if table == store.Outbox.Spec || slices.ContainsFunc(table.Columns, func(c store.Column) bool { return c.Bulky }) {
+	TableOptions: func(table string, columns []store.Column) string {
+		if table == store.Outbox.Name || slices.ContainsFunc(columns, func(c store.Column) bool { return c.Bulky }) {
 			return ""
 		}
 		return "WITHOUT ROWID" // Rows live in the key's tree. That saves a second one, but wide rows make it deep.
@@ -51,7 +52,7 @@ var syntax = sqlstore.Syntax{
 	IndexHint: "INDEXED BY %s",
 }
 
-func (d *dialect) Syntax() sqlstore.Syntax { return syntax }
+func (d *dialect) Syntax() sqlstore.Syntax { return Syntax }
 
 func (d *dialect) Begin(ctx context.Context, mode sqlstore.Mode) (sqlstore.Session, error) {
 	s := &session{dialect: d, mode: mode}

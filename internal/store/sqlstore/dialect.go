@@ -35,8 +35,12 @@ type Dialect interface {
 type Syntax struct {
 	// Types spells each kind. That of KindSerial makes the column the primary key.
 	Types map[store.Kind]string
-	// TableOptions follows the columns in CREATE TABLE. It may be nil.
-	TableOptions func(*store.Spec) string
+	// TableOptions follows the columns in CREATE TABLE. It is given only the columns that the table is
+	// created with, so that a later one cannot change a released migration. It may be nil.
+	TableOptions func(table string, columns []store.Column) string
+	// FenceFirstRelease returns the statements, part of migration 2, after which the database refuses the
+	// writes of the first release. That release checks the schema's version only as it starts. It may be nil.
+	FenceFirstRelease func(store.Schema) []string
 	// NoIndexes is for a database that scans faster than it keeps indexes.
 	NoIndexes bool
 	// IndexHint is a format that follows a table's name, to make a query use the named index.

@@ -23,11 +23,7 @@ func migrate(ctx context.Context, session Session, syntax Syntax, schema store.S
 		return fmt.Errorf("%w: its schema is at version %d, and this one knows up to %d", store.ErrNewerSchema, applied, schema.Version())
 	}
 	for number := applied + 1; number <= schema.Version(); number++ {
-		var statements []string
-		for _, table := range schema.Tables {
-			statements = append(statements, migration(syntax, table, number)...)
-		}
-		for _, sql := range append(statements, fmt.Sprintf("INSERT INTO schema_migrations VALUES (%d)", number)) {
+		for _, sql := range Migration(syntax, schema, number) {
 			if err := session.Exec(ctx, sql); err != nil {
 				return fmt.Errorf("migration %d: %w", number, err)
 			}
@@ -36,14 +32,27 @@ func migrate(ctx context.Context, session Session, syntax Syntax, schema store.S
 	return nil
 }
 
-func migration(syntax Syntax, table *store.Spec, number int) []string {
+// Migration returns the statements that take a database to a version from the one before.
+func Migration(syntax Syntax, schema store.Schema, number int) []string {
+	var statements []string
+	for _, table := range schema.Tables {
+		statements = append(statements, tableMigration(syntax, table, number)...)
+	}
+	if number == 2 && syntax.FenceFirstRelease != nil {
+		statements = append(statements, syntax.FenceFirstRelease(schema)...)
+	}
+	return append(statements, fmt.Sprintf("INSERT INTO schema_migrations VALUES (%d)", number))
+}
+
+func tableMigration(syntax Syntax, table *store.Spec, number int) []string {
 	created := max(table.Migration, 1)
 	var statements, definitions []string
+	var original []store.Column
 	for i, column := range table.Columns {
 		switch added := max(column.Migration, created); {
 		case added != number:
 		case added == created:
-			definitions = append(definitions, definition(syntax, column, i == 0))
+			definitions, original = append(definitions, definition(syntax, column, i == 0)), append(original, column)
 		default:
 			// Not every database can add a constraint, so a later column may hold NULL.
 			statements = append(statements, fmt.Sprintf("ALTER TABLE %s ADD COLUMN %s %s%s",
@@ -53,7 +62,7 @@ func migration(syntax Syntax, table *store.Spec, number int) []string {
 	if number == created {
 		sql := fmt.Sprintf("CREATE TABLE %s (%s)", Quote(table.Name), strings.Join(definitions, ", "))
 		if syntax.TableOptions != nil {
-			sql += " " + syntax.TableOptions(table)
+			sql += " " + syntax.TableOptions(table.Name, original)
 		}
 		statements = append(statements, sql)
 	}

@@ -1,0 +1,26 @@
+-- SQLite
+CREATE TABLE "reservations" ("order_id" TEXT PRIMARY KEY, "state" TEXT NOT NULL, "flow" TEXT NOT NULL, "attempt" INTEGER NOT NULL, "journal" TEXT NOT NULL, "purchase" TEXT NOT NULL) ;
+CREATE TABLE "adjustments" ("key" TEXT PRIMARY KEY, "sku" TEXT NOT NULL, "delta" INTEGER NOT NULL, "reason" TEXT NOT NULL, "time" INTEGER) WITHOUT ROWID;
+CREATE TABLE "products" ("sku" TEXT PRIMARY KEY, "name" TEXT NOT NULL, "available" INTEGER NOT NULL CHECK ("available" >= 0), "reserved" INTEGER NOT NULL CHECK ("reserved" >= 0), "supplied" INTEGER NOT NULL) WITHOUT ROWID;
+CREATE TABLE "dead_letters" ("id" TEXT PRIMARY KEY, "topic" TEXT NOT NULL, "reason" TEXT NOT NULL, "record" TEXT NOT NULL, "parked_at" INTEGER) ;
+CREATE INDEX "dead_letters_by_parked_at" ON "dead_letters" ("parked_at", "id") WHERE "parked_at" IS NOT NULL;
+CREATE TABLE "outbox" ("id" INTEGER PRIMARY KEY AUTOINCREMENT, "created_at" INTEGER, "messages" INTEGER NOT NULL, "payload" TEXT NOT NULL) ;
+INSERT INTO schema_migrations VALUES (1);
+-- PostgreSQL
+CREATE TABLE "reservations" ("order_id" TEXT COLLATE "C" PRIMARY KEY, "state" TEXT COLLATE "C" NOT NULL, "flow" TEXT COLLATE "C" NOT NULL, "attempt" BIGINT NOT NULL, "journal" TEXT COLLATE "C" NOT NULL, "purchase" TEXT COLLATE "C" NOT NULL) ;
+CREATE TABLE "adjustments" ("key" TEXT COLLATE "C" PRIMARY KEY, "sku" TEXT COLLATE "C" NOT NULL, "delta" BIGINT NOT NULL, "reason" TEXT COLLATE "C" NOT NULL, "time" TIMESTAMPTZ) ;
+CREATE TABLE "products" ("sku" TEXT COLLATE "C" PRIMARY KEY, "name" TEXT COLLATE "C" NOT NULL, "available" BIGINT NOT NULL CHECK ("available" >= 0), "reserved" BIGINT NOT NULL CHECK ("reserved" >= 0), "supplied" BIGINT NOT NULL) ;
+CREATE TABLE "dead_letters" ("id" TEXT COLLATE "C" PRIMARY KEY, "topic" TEXT COLLATE "C" NOT NULL, "reason" TEXT COLLATE "C" NOT NULL, "record" TEXT COLLATE "C" NOT NULL, "parked_at" TIMESTAMPTZ) ;
+CREATE INDEX "dead_letters_by_parked_at" ON "dead_letters" ("parked_at", "id") WHERE "parked_at" IS NOT NULL;
+CREATE TABLE "outbox" ("id" BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY, "created_at" TIMESTAMPTZ, "messages" BIGINT NOT NULL, "payload" TEXT COLLATE "C" NOT NULL) WITH (toast_tuple_target = 8160, vacuum_index_cleanup = on,
+	autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 500, autovacuum_vacuum_cost_delay = 0,
+	toast.autovacuum_vacuum_scale_factor = 0, toast.autovacuum_vacuum_threshold = 500, toast.autovacuum_vacuum_cost_delay = 0);
+	ALTER TABLE outbox ALTER payload SET STORAGE EXTERNAL;
+INSERT INTO schema_migrations VALUES (1);
+-- DuckDB
+CREATE TABLE "reservations" ("order_id" VARCHAR PRIMARY KEY, "state" VARCHAR NOT NULL, "flow" VARCHAR NOT NULL, "attempt" BIGINT NOT NULL, "journal" VARCHAR NOT NULL, "purchase" VARCHAR NOT NULL);
+CREATE TABLE "adjustments" ("key" VARCHAR PRIMARY KEY, "sku" VARCHAR NOT NULL, "delta" BIGINT NOT NULL, "reason" VARCHAR NOT NULL, "time" TIMESTAMP);
+CREATE TABLE "products" ("sku" VARCHAR PRIMARY KEY, "name" VARCHAR NOT NULL, "available" BIGINT NOT NULL CHECK ("available" >= 0), "reserved" BIGINT NOT NULL CHECK ("reserved" >= 0), "supplied" BIGINT NOT NULL);
+CREATE TABLE "dead_letters" ("id" VARCHAR PRIMARY KEY, "topic" VARCHAR NOT NULL, "reason" VARCHAR NOT NULL, "record" VARCHAR NOT NULL, "parked_at" TIMESTAMP);
+CREATE TABLE "outbox" ("id" BIGINT NOT NULL DEFAULT nextval('serial'), "created_at" TIMESTAMP, "messages" BIGINT NOT NULL, "payload" VARCHAR NOT NULL);
+INSERT INTO schema_migrations VALUES (1);
