@@ -4,6 +4,7 @@ package deadletters
 import (
 	"context"
 	"errors"
+	"math"
 	"slices"
 	"strings"
 
@@ -43,8 +44,9 @@ func (o *Office) Count(ctx context.Context) (total int, err error) {
 func (o *Office) List(ctx context.Context, after store.Cursor, limit int) (store.Page[engine.DeadLetter], error) {
 	var letters []*engine.DeadLetter
 	for _, e := range o.set.Engines {
-		// One more than the page holds shows whether there is a next.
-		page, err := engine.DeadLetters.Page(ctx, e.Reader(), store.Query{Index: engine.DeadLettersWaiting, After: after, Limit: limit + 1, Omit: "record"})
+		// One more than the page holds shows whether there is a next. None may end early, or the merge would skip letters.
+		query := store.Query{Index: engine.DeadLettersWaiting, After: after, Limit: limit + 1, MaxBytes: math.MaxInt, Omit: "record"}
+		page, err := engine.DeadLetters.Page(ctx, e.Reader(), query)
 		if err != nil {
 			return page, err
 		}

@@ -137,7 +137,7 @@ func (r *Reconciler) barrier(ctx context.Context) error {
 }
 
 func (r *Reconciler) checkStock(ctx context.Context, report *books.Report) error {
-	return r.set.Inventory.Store.View(ctx, func(reader store.Reader) error {
+	return r.set.Inventory.Store.Report(ctx, func(reader store.Reader) error {
 		var stocktake books.Stocktake
 		for row, err := range inventory.Reservations.All(ctx, reader, store.Query{Omit: "journal"}) {
 			if err != nil {

@@ -69,8 +69,24 @@ type Query struct {
 	After Cursor
 	// Limit must be positive.
 	Limit int
+	// MaxBytes, if positive, ends the result with the row that brings its Size to that much.
+	// So there is always at least one row, however large.
+	MaxBytes int
 	// Omit names a bulky column that the caller does not need. It may come back as the zero value.
 	Omit string
+}
+
+// Full reports whether rows of the given size are all that the query has room for.
+func (q Query) Full(size int) bool { return q.MaxBytes > 0 && size >= q.MaxBytes }
+
+// Size returns the bytes of text in the rows.
+func Size(rows ...Row) (size int) {
+	for _, row := range rows {
+		for _, value := range row {
+			size += len(value.Text)
+		}
+	}
+	return size
 }
 
 // Cursor is a row's place in an index: its values in the columns of Spec.Order.

@@ -22,10 +22,15 @@ var ErrNewerSchema = errors.New("the database was written by a newer release")
 // Store is one service's database.
 type Store interface {
 	// Update runs a transaction, and commits it durably if work returns nil. After an outage the
-	// caller cannot know whether it was committed.
+	// caller cannot know whether it was committed. Once a newer release has migrated the database,
+	// Update, Relay and Trim change nothing and return ErrNewerSchema.
 	Update(ctx context.Context, work func(Tx) error) error
-	// View reads from one snapshot. It does not hold up writers.
+	// View reads from one snapshot. It does not hold up writers. It is for reads that end soon, such as
+	// those that checkout and readiness depend on. A query stops when its context ends.
 	View(ctx context.Context, work func(Reader) error) error
+	// Report is View for work that may take long. Reports wait for each other, so that they never
+	// take all of the connections that View needs. Work must not begin another Report on the same store.
+	Report(ctx context.Context, work func(Reader) error) error
 	// Relay passes the oldest rows of Outbox, if there are any, to publish, and deletes exactly
 	// those if it returns nil. Calls take turns, across processes too; publish may call Update.
 	// The deletion need not be durable: losing it only repeats messages.

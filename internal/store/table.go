@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"iter"
@@ -80,20 +81,26 @@ type Page[R any] struct {
 	Next  Cursor
 }
 
-// Page runs a query.
+// PageBytes bounds a page of large rows. A reconciliation holds a page of each of eight tables,
+// and rows take about three times their size while they are decoded or sent.
+const PageBytes = 2 << 20
+
+// Page runs a query, whose MaxBytes is PageBytes unless it is set. A page that ends early for its
+// size has a Next, so the page after it may be empty.
 func (t *Table[R]) Page(ctx context.Context, reader Reader, query Query) (Page[R], error) {
 	if query.After != nil && len(query.After) != len(t.Order(query.Index)) {
 		return Page[R]{}, ErrBadCursor
 	}
 	limit := query.Limit
-	query.Limit++
+	query.Limit, query.MaxBytes = limit+1, cmp.Or(query.MaxBytes, PageBytes)
 	rows, err := reader.Scan(ctx, t.Spec, query)
 	if err != nil {
 		return Page[R]{}, fmt.Errorf("reading %s: %w", t.Name, err)
 	}
 	var page Page[R]
-	if len(rows) > limit {
-		rows, page.Next = rows[:limit], t.CursorAt(query.Index, rows[limit-1])
+	if len(rows) > limit || query.Full(Size(rows...)) {
+		rows = rows[:min(limit, len(rows))]
+		page.Next = t.CursorAt(query.Index, rows[len(rows)-1])
 	}
 	page.Items, err = t.Decode(rows)
 	return page, err
@@ -122,7 +129,7 @@ func (t *Table[R]) PageOf(values []*R, index *Index, after Cursor, limit int) (P
 	return page, nil
 }
 
-// pageRows keeps a page of the largest orders within some tens of megabytes.
+// pageRows is enough that the cost of a query is small beside that of its rows.
 const pageRows = 250
 
 // All yields every row of a query, a page at a time, and ends after an error.
@@ -158,12 +165,15 @@ func (t *Table[R]) Count(ctx context.Context, reader Reader, query Query) (count
 }
 
 // Latest returns a Reader that takes a new snapshot for each read.
-func Latest(s Store) Reader { return latest{s} }
+func Latest(s Store) Reader { return latest(s.View) }
 
-type latest struct{ store Store }
+// Reporting is Latest for reads that may take long, such as a range that is mostly filtered away.
+func Reporting(s Store) Reader { return latest(s.Report) }
+
+type latest func(context.Context, func(Reader) error) error
 
 func (l latest) Get(ctx context.Context, table *Spec, keys []string) (rows []Row, err error) {
-	err = l.store.View(ctx, func(reader Reader) error {
+	err = l(ctx, func(reader Reader) error {
 		rows, err = reader.Get(ctx, table, keys)
 		return err
 	})
@@ -171,7 +181,7 @@ func (l latest) Get(ctx context.Context, table *Spec, keys []string) (rows []Row
 }
 
 func (l latest) Scan(ctx context.Context, table *Spec, query Query) (rows []Row, err error) {
-	err = l.store.View(ctx, func(reader Reader) error {
+	err = l(ctx, func(reader Reader) error {
 		rows, err = reader.Scan(ctx, table, query)
 		return err
 	})

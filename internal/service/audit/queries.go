@@ -30,7 +30,9 @@ func (f Filter) conditions() []store.Condition {
 // List returns a page of events, oldest first.
 func (s *Service) List(ctx context.Context, filter Filter, after store.Cursor, limit int) (store.Page[Event], error) {
 	if filter.OrderID == "" {
-		return Events.Page(ctx, s.Reader(), store.Query{Index: byTime, Where: filter.conditions(), After: after, Limit: limit})
+		// No index has the level or the service, so a rare one means a walk through the whole trail.
+		query := store.Query{Index: byTime, Where: filter.conditions(), After: after, Limit: limit}
+		return Events.Page(ctx, store.Reporting(s.Store), query)
 	}
 	// One order has few events, so sorting them here saves every event an index.
 	var events []*Event

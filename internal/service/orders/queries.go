@@ -11,17 +11,20 @@ import (
 
 // Order returns one order.
 func (s *Service) Order(ctx context.Context, id string) (*order.Order, error) {
-	page, err := s.read(ctx, func(reader store.Reader) (page store.Page[order.Order], err error) {
-		page.Items, err = Orders.Find(ctx, reader, id)
-		return page, err
+	var found []*order.Order
+	err := s.Store.View(ctx, func(reader store.Reader) (err error) {
+		if found, err = Orders.Find(ctx, reader, id); err != nil {
+			return err
+		}
+		return joinSagas(ctx, reader, found)
 	})
 	if err != nil {
 		return nil, err
 	}
-	if len(page.Items) == 0 {
+	if len(found) == 0 {
 		return nil, ErrNoOrder
 	}
-	return page.Items[0], nil
+	return found[0], nil
 }
 
 // Filter picks orders. Its zero value picks all.
@@ -49,33 +52,34 @@ func (f Filter) query() store.Query {
 	return query
 }
 
-// List returns a page of orders, the latest placed or flagged first.
+// List returns a page of orders, the latest placed or flagged first. A page of large orders ends before its limit.
 func (s *Service) List(ctx context.Context, filter Filter, after store.Cursor, limit int) (store.Page[order.Order], error) {
 	query := filter.query()
 	query.After, query.Limit = after, limit
-	return s.read(ctx, func(reader store.Reader) (store.Page[order.Order], error) { return Orders.Page(ctx, reader, query) })
-}
-
-// read finds orders, and joins their sagas to them in the same snapshot.
-func (s *Service) read(ctx context.Context, find func(store.Reader) (store.Page[order.Order], error)) (page store.Page[order.Order], err error) {
-	err = s.Store.View(ctx, func(reader store.Reader) error {
-		if page, err = find(reader); err != nil {
+	var page store.Page[order.Order]
+	err := s.Store.Report(ctx, func(reader store.Reader) (err error) {
+		if page, err = Orders.Page(ctx, reader, query); err != nil {
 			return err
 		}
-		var ids []string
-		orchestrated := map[string]*order.Order{}
-		for _, o := range page.Items {
-			if o.Flow == message.Orchestration {
-				ids, orchestrated[o.ID] = append(ids, o.ID), o
-			}
-		}
-		sagas, err := Sagas.Find(ctx, reader, ids...)
-		for _, found := range sagas {
-			orchestrated[found.OrderID].Saga = found
-		}
-		return err
+		return joinSagas(ctx, reader, page.Items)
 	})
 	return page, err
+}
+
+// joinSagas gives each orchestrated order its saga. The reader must be the snapshot that the orders came from.
+func joinSagas(ctx context.Context, reader store.Reader, orders []*order.Order) error {
+	var ids []string
+	orchestrated := map[string]*order.Order{}
+	for _, o := range orders {
+		if o.Flow == message.Orchestration {
+			ids, orchestrated[o.ID] = append(ids, o.ID), o
+		}
+	}
+	sagas, err := Sagas.Find(ctx, reader, ids...)
+	for _, found := range sagas {
+		orchestrated[found.OrderID].Saga = found
+	}
+	return err
 }
 
 // Stats counts orders.

@@ -77,6 +77,9 @@ type dialect struct {
 
 func (d *dialect) Syntax() sqlstore.Syntax { return Syntax }
 
+func (d *dialect) Readers() int { return readers }
+
+// Begin need not check the schema's version, since no other process can open the file to migrate it.
 func (d *dialect) Begin(ctx context.Context, mode sqlstore.Mode) (sqlstore.Session, error) {
 	turn, opening := d.writer, "BEGIN"
 	switch mode {

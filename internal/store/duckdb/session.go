@@ -30,12 +30,12 @@ func (s *session) Exec(ctx context.Context, sql string) error {
 	return classify(err)
 }
 
-func (s *session) Query(ctx context.Context, sql string, args []sqlstore.Arg, columns []store.Column) ([]store.Row, error) {
-	values := make([]any, len(args))
-	for i, arg := range args {
+func (s *session) Query(ctx context.Context, query sqlstore.Select) ([]store.Row, error) {
+	values := make([]any, len(query.Args))
+	for i, arg := range query.Args {
 		values[i] = toDriver(&store.Column{Kind: arg.Kind}, arg.Value)
 	}
-	return s.query(ctx, sql, values, columns)
+	return s.query(ctx, query.SQL, values, query.Columns)
 }
 
 func (s *session) Load(ctx context.Context, table *store.Spec, keys []string) ([]store.Row, error) {

@@ -12,5 +12,6 @@ var Syntax = sqlstore.Syntax{
 		// Not declared a key: a checkpoint frees deleted rows only in a table that has no index.
 		store.KindSerial: "BIGINT NOT NULL DEFAULT nextval('serial')",
 	},
-	NoIndexes: true,
+	NoIndexes:  true,
+	ByteLength: "strlen",
 }

@@ -44,6 +44,11 @@ func (s *Store) View(_ context.Context, work func(store.Reader) error) error {
 	return work(s.current())
 }
 
+// Report implements store.Store. Readers never wait for each other here.
+func (s *Store) Report(ctx context.Context, work func(store.Reader) error) error {
+	return s.View(ctx, work)
+}
+
 // Update implements store.Store. Writers take turns.
 func (s *Store) Update(_ context.Context, work func(store.Tx) error) error {
 	return s.update(func(t *tx) error { return work(t) })
@@ -63,12 +68,12 @@ func (s *Store) update(work func(*tx) error) error {
 }
 
 // Relay implements store.Store.
-func (s *Store) Relay(_ context.Context, limit int, publish func([]store.Row) error) error {
+func (s *Store) Relay(ctx context.Context, limit int, publish func([]store.Row) error) error {
 	s.relay.Lock()
 	defer s.relay.Unlock()
-	rows := s.current()[store.Outbox.Spec].scan(store.Query{Limit: limit})
-	if len(rows) == 0 {
-		return nil
+	rows, err := s.current().Scan(ctx, store.Outbox.Spec, store.Query{Limit: limit})
+	if err != nil || len(rows) == 0 {
+		return err
 	}
 	if err := publish(rows); err != nil {
 		return err
@@ -77,10 +82,14 @@ func (s *Store) Relay(_ context.Context, limit int, publish func([]store.Row) er
 }
 
 // Trim implements store.Store.
-func (s *Store) Trim(_ context.Context, through int64) error {
-	return s.deleteFromOutbox(s.current()[store.Outbox.Spec].scan(store.Query{Limit: math.MaxInt, Where: []store.Condition{
+func (s *Store) Trim(ctx context.Context, through int64) error {
+	rows, err := s.current().Scan(ctx, store.Outbox.Spec, store.Query{Limit: math.MaxInt, Where: []store.Condition{
 		{Column: "id", Operator: store.Below, Value: store.Value{Int: through + 1}},
-	}}))
+	}})
+	if err != nil {
+		return err
+	}
+	return s.deleteFromOutbox(rows)
 }
 
 func (s *Store) deleteFromOutbox(rows []store.Row) error {
@@ -106,8 +115,8 @@ func (s snapshot) Get(_ context.Context, spec *store.Spec, keys []string) ([]sto
 	return rows, nil
 }
 
-func (s snapshot) Scan(_ context.Context, spec *store.Spec, query store.Query) ([]store.Row, error) {
-	return s[spec].scan(query), nil
+func (s snapshot) Scan(ctx context.Context, spec *store.Spec, query store.Query) ([]store.Row, error) {
+	return s[spec].scan(ctx, query)
 }
 
 type tx struct {

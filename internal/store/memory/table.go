@@ -2,6 +2,7 @@ package memory
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -78,7 +79,7 @@ func (t *table) remove(row store.Row) {
 	}
 }
 
-func (t *table) scan(query store.Query) []store.Row {
+func (t *table) scan(ctx context.Context, query store.Query) (rows []store.Row, err error) {
 	ordered := t.trees[slices.Index(t.spec.Indexes, query.Index)+1]
 	low, high := t.bounds(ordered, query.Where)
 	var after store.Row
@@ -96,14 +97,19 @@ func (t *table) scan(query store.Query) []store.Row {
 	if after != nil && before(start, after) {
 		start = after
 	}
-	var rows []store.Row
+	omitted, size := slices.IndexFunc(t.spec.Columns, func(c store.Column) bool { return c.Name == query.Omit }), 0
 	walk(start, func(row store.Row) bool {
 		if (after == nil || before(after, row)) && t.meets(row, query.Where) {
-			rows = append(rows, row)
+			if omitted >= 0 {
+				row = slices.Clone(row)
+				row[omitted] = store.Value{}
+			}
+			rows, size = append(rows, row), size+store.Size(row)
 		}
-		return len(rows) < query.Limit && !before(end, row)
+		err = ctx.Err()
+		return err == nil && len(rows) < query.Limit && !query.Full(size) && !before(end, row)
 	})
-	return rows
+	return rows, err
 }
 
 // bounds returns rows that sort no later, and no earlier, than any that meets the conditions.

@@ -19,6 +19,7 @@ const (
 	dataExceptions       = "22"
 	constraintViolations = "23"
 	uniqueViolation      = "23505"
+	readOnlyTransaction  = "25006"
 	serializationFailure = "40001"
 	deadlockDetected     = "40P01"
 	tooManyConnections   = "53300"
@@ -26,8 +27,9 @@ const (
 	adminShutdown        = "57P01"
 	crashShutdown        = "57P02"
 	cannotConnectNow     = "57P03"
-	// newerSchema is ordersaga's own code. Its class is one that every release takes for an outage.
-	newerSchema = "OS001"
+	// These two are ordersaga's own. Their class is one that every release takes for an outage.
+	newerSchema  = "OS001"
+	settingsLost = "OS002"
 )
 
 // hasState reports whether the server answered with one of the codes or classes.
@@ -40,6 +42,8 @@ func classify(err error) error {
 	switch {
 	case hasState(err, uniqueViolation, serializationFailure, deadlockDetected, lockNotAvailable):
 		return fmt.Errorf("%w: %w", store.ErrConflict, err)
+	case hasState(err, newerSchema):
+		return fmt.Errorf("%w: %w", store.ErrNewerSchema, err)
 	case hasState(err, dataExceptions, constraintViolations):
 		return fmt.Errorf("%w: %w", store.ErrBadData, err)
 	}
@@ -48,6 +52,9 @@ func classify(err error) error {
 
 // Transient reports whether Open failed because the server is not up or not ready, so that waiting may help.
 func Transient(err error) bool {
+	if errors.Is(err, errStandby) || hasState(err, readOnlyTransaction) {
+		return true
+	}
 	if _, answered := errors.AsType[*pgconn.PgError](err); answered {
 		return hasState(err, connectionExceptions, tooManyConnections, adminShutdown, crashShutdown, cannotConnectNow)
 	}

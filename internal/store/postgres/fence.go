@@ -7,8 +7,24 @@ import (
 	"ordersaga/internal/store/sqlstore"
 )
 
-// sessionSetting holds a connection's service and role. Every release but the first sets it.
-const sessionSetting = "ordersaga.session"
+// checkVersion fails a transaction if a newer release has migrated the database. It raises the error on the server,
+// so it can travel with the statements that it guards, COMMIT included. The lock makes it wait for a migration
+// that is under way, and makes a later migration wait for this transaction.
+func checkVersion(known int) statement {
+	return statement{sql: fmt.Sprintf(`DO $$ DECLARE applied bigint; BEGIN
+		LOCK TABLE schema_migrations IN ROW SHARE MODE;
+		SELECT max(version) INTO applied FROM schema_migrations;
+		IF applied > %[1]d THEN
+			RAISE 'its schema is at version %%, and this one knows up to %[1]d', applied USING ERRCODE = '%[2]s';
+		END IF;
+	END $$`, known, newerSchema)}
+}
+
+// excludeWriters is the migration's side of checkVersion. It waits for the relay first, because a relay may
+// itself be waiting for a writer, which the table's lock would hold up.
+func excludeWriters(service string) string {
+	return takeTurn(service, relayRole) + "; LOCK TABLE schema_migrations IN EXCLUSIVE MODE"
+}
 
 // fenceFirstRelease puts a trigger on each table that the first release knows. It fires only for a connection
 // that has that release's application name and lacks sessionSetting, so psql, pg_restore and other programs pass.

@@ -5,11 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
+	"slices"
 	"strings"
 	"time"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"ordersaga/internal/store"
@@ -17,8 +16,8 @@ import (
 )
 
 const (
-	// readers bounds the snapshots open at once. The writer and the relay each have a connection of
-	// their own besides, so nothing can starve them.
+	// readers bounds the snapshots open at once, of which one may be a report. The writer and the relay
+	// each have a connection of their own besides, so nothing can starve them.
 	readers        = 2
 	connectTimeout = 5 * time.Second
 )
@@ -41,16 +40,12 @@ func open(ctx context.Context, url string, schema store.Schema, limits limits) (
 	if err != nil {
 		return nil, err
 	}
-	maps.Copy(config.ConnConfig.RuntimeParams, planning)
-	config.ConnConfig.RuntimeParams["search_path"] = sqlstore.Quote(schema.Service)
-
 	d := &dialect{service: schema.Service, limits: limits}
 	connect := func(role string, size int32, settings map[string]string) *pgxpool.Pool {
 		own := config.Copy()
 		own.MaxConns, own.MinConns, own.MinIdleConns = size, 0, 0
-		own.ConnConfig.RuntimeParams["application_name"] = application(d.service, role)
-		own.ConnConfig.RuntimeParams[sessionSetting] = application(d.service, role)
-		maps.Copy(own.ConnConfig.RuntimeParams, settings)
+		own.ConnConfig.ValidateConnect = checkServer
+		own.AfterConnect = setUp(schema.Service, role, settings)
 		pool, failure := pgxpool.NewWithConfig(ctx, own)
 		err = errors.Join(err, failure)
 		return pool
@@ -58,7 +53,8 @@ func open(ctx context.Context, url string, schema store.Schema, limits limits) (
 	d.writer = connect(writerRole, 1, limits.settings("on"))
 	d.relay = connect(relayRole, 1, limits.settings("off"))
 	// A frozen reader holds up nobody, but would keep vacuum from the outbox.
-	d.readers = connect(readerRole, readers, map[string]string{"idle_in_transaction_session_timeout": "1min"})
+	d.readers = connect(readerRole, readers, map[string]string{"idle_in_transaction_session_timeout": "60000"})
+	d.openings = d.openingStatements(schema.Version())
 	if err != nil {
 		return nil, err
 	}
@@ -77,22 +73,7 @@ func parse(url string) (*pgxpool.Config, error) {
 	if config.ConnConfig.ConnectTimeout == 0 {
 		config.ConnConfig.ConnectTimeout = connectTimeout
 	}
-	config.ConnConfig.RuntimeParams["client_encoding"] = "UTF8"
-	config.AfterConnect = func(_ context.Context, conn *pgx.Conn) error {
-		// Any other would refuse some customers' text as bad data.
-		if encoding := conn.PgConn().ParameterStatus("server_encoding"); encoding != "UTF8" && encoding != "SQL_ASCII" {
-			return fmt.Errorf("the database's encoding is %s; create it with ENCODING 'UTF8'", encoding)
-		}
-		return nil
-	}
 	return config, nil
-}
-
-// planning leaves the planner only walks along an index. So a statement is planned once, and a plan
-// made for an empty table is still right for a large one.
-var planning = map[string]string{
-	"plan_cache_mode": "force_generic_plan", "jit": "off", "max_parallel_workers_per_gather": "0",
-	"enable_seqscan": "off", "enable_bitmapscan": "off", "enable_sort": "off", "enable_incremental_sort": "off",
 }
 
 func (l limits) settings(synchronousCommit string) map[string]string {
@@ -107,6 +88,7 @@ type dialect struct {
 	service                string
 	limits                 limits
 	writer, relay, readers *pgxpool.Pool
+	openings               map[sqlstore.Mode][]statement
 }
 
 // The roles of a service's connections.
@@ -121,24 +103,37 @@ func application(service, role string) string { return "ordersaga " + service + 
 
 func (d *dialect) Syntax() sqlstore.Syntax { return Syntax }
 
-func (d *dialect) Begin(ctx context.Context, mode sqlstore.Mode) (sqlstore.Session, error) {
+func (d *dialect) Readers() int { return readers }
+
+// openingStatements returns what each mode's transaction begins with.
+func (d *dialect) openingStatements(version int) map[sqlstore.Mode][]statement {
 	// Each statement of such a transaction sees all that was committed while it waited for a lock.
-	const begin = "BEGIN ISOLATION LEVEL READ COMMITTED"
-	pool, opening := d.writer, []statement{{sql: begin}}
+	begin := statement{sql: "BEGIN ISOLATION LEVEL READ COMMITTED"}
+	return map[sqlstore.Mode][]statement{
+		sqlstore.Snapshot: {{sql: "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"}, checkSession(d.service, readerRole)},
+		sqlstore.Write:    {begin, checkSession(d.service, writerRole), checkVersion(version)},
+		sqlstore.Relay:    {begin, checkSession(d.service, relayRole), {sql: takeTurn(d.service, relayRole)}, checkVersion(version)},
+		sqlstore.Migrate: {
+			begin, checkSession(d.service, writerRole), {sql: "SET LOCAL lock_timeout = 0"},
+			{sql: takeTurn(d.service, "migration")}, d.createSchema(),
+		},
+	}
+}
+
+func (d *dialect) Begin(ctx context.Context, mode sqlstore.Mode) (sqlstore.Session, error) {
+	pool := d.writer
 	switch mode {
 	case sqlstore.Snapshot:
-		pool, opening = d.readers, []statement{{sql: "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"}}
+		pool = d.readers
 	case sqlstore.Relay:
-		pool, opening = d.relay, append(opening, d.takeTurn("relay"))
-	case sqlstore.Migrate:
-		opening = append(opening, statement{sql: "SET LOCAL lock_timeout = 0"}, d.takeTurn("migration"), d.createSchema())
-	case sqlstore.Write:
+		pool = d.relay
+	case sqlstore.Write, sqlstore.Migrate:
 	}
 	conn, err := pool.Acquire(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return &session{dialect: d, mode: mode, conn: conn, queued: opening}, nil
+	return &session{dialect: d, mode: mode, conn: conn, queued: slices.Clone(d.openings[mode])}, nil
 }
 
 func (d *dialect) Close() error {

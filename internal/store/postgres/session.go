@@ -33,16 +33,16 @@ func (s *session) Exec(ctx context.Context, sql string) error {
 			return err
 		}
 	}
-	return s.conn.Conn().PgConn().Exec(ctx, sql).Close()
+	return classify(s.conn.Conn().PgConn().Exec(ctx, sql).Close())
 }
 
-func (s *session) Query(ctx context.Context, sql string, args []sqlstore.Arg, columns []store.Column) ([]store.Row, error) {
-	parameters := make([][]byte, len(args))
-	for i, arg := range args {
+func (s *session) Query(ctx context.Context, query sqlstore.Select) ([]store.Row, error) {
+	parameters := make([][]byte, len(query.Args))
+	for i, arg := range query.Args {
 		parameters[i] = appendValue([]byte{}, arg.Kind, arg.Value) // A nil parameter would be NULL.
 	}
-	s.queue(sql, parameters...)
-	return s.flush(ctx, columns)
+	s.queue(query.SQL, parameters...)
+	return s.flush(ctx, query.Columns)
 }
 
 func (s *session) Load(ctx context.Context, table *store.Spec, keys []string) ([]store.Row, error) {
@@ -106,6 +106,10 @@ func (s *session) flush(ctx context.Context, columns []store.Column) ([]store.Ro
 	opening := s.conn.Conn().PgConn().TxStatus() == 'I'
 	for {
 		rows, err := s.roundTrip(ctx, statements, columns)
+		if hasState(err, readOnlyTransaction, settingsLost) {
+			// This connection would fail for as long as it lasts. A new one may reach the primary, and is set up anew.
+			_ = s.conn.Conn().Close(ctx)
+		}
 		if !hasState(err, lockNotAvailable) {
 			return rows, classify(err)
 		}

@@ -33,6 +33,8 @@ var Syntax = sqlstore.Syntax{
 		return ""
 	},
 	FenceFirstRelease: fenceFirstRelease,
+	ExcludeWriters:    excludeWriters,
+	ByteLength:        "octet_length",
 	Pin: func(column store.Column, parameter string) string {
 		return seek(sqlstore.Quote(column.Name), parameter+"::"+wireTypes[column.Kind].name)
 	},
@@ -72,8 +74,8 @@ func unnest(table *store.Spec, positions []int) string {
 }
 
 // takeTurn waits for a lock that ends with the transaction.
-func (d *dialect) takeTurn(purpose string) statement {
-	return statement{"SELECT pg_advisory_xact_lock(hashtextextended($1, 0))", [][]byte{[]byte(application(d.service, purpose))}}
+func takeTurn(service, purpose string) string {
+	return fmt.Sprintf("SELECT pg_advisory_xact_lock(hashtextextended('%s', 0))", application(service, purpose))
 }
 
 // createSchema looks first, since IF NOT EXISTS needs the right to create a schema even if there is one.

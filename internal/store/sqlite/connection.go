@@ -17,7 +17,10 @@ const (
 	writerCacheKiB = 4096
 	readerCacheKiB = 512
 
-	pragmas = `PRAGMA busy_timeout=5000; PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL;
+	// On macOS a plain fsync leaves data in the drive's cache. With the two fullfsync pragmas the driver
+	// asks for F_FULLFSYNC there. Elsewhere they change nothing.
+	pragmas = `PRAGMA busy_timeout=5000; PRAGMA fullfsync=ON; PRAGMA checkpoint_fullfsync=ON;
+		PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL;
 		PRAGMA journal_size_limit=67108864; PRAGMA cache_size=-%d`
 )
 
@@ -78,17 +81,17 @@ func (c *connection) run(sql string) error {
 
 func (c *connection) Exec(_ context.Context, sql string) error { return c.conn.Exec(sql) }
 
-func (c *connection) Query(_ context.Context, sql string, args []sqlstore.Arg, columns []store.Column) ([]store.Row, error) {
-	statement, err := c.prepare(sql)
+func (c *connection) Query(_ context.Context, query sqlstore.Select) ([]store.Row, error) {
+	statement, err := c.prepare(query.SQL)
 	if err != nil {
 		return nil, err
 	}
-	for i, arg := range args {
+	for i, arg := range query.Args {
 		if err := bind(statement, i+1, &store.Column{Kind: arg.Kind}, arg.Value); err != nil {
 			return nil, err
 		}
 	}
-	return appendRows(nil, statement, columns)
+	return appendRows(nil, statement, query.Columns, query.MaxBytes)
 }
 
 func (c *connection) Load(ctx context.Context, table *store.Spec, keys []string) ([]store.Row, error) {
@@ -105,7 +108,7 @@ func (c *connection) Load(ctx context.Context, table *store.Spec, keys []string)
 		if err := statement.BindText(1, key); err != nil {
 			return nil, err
 		}
-		if rows, err = appendRows(rows, statement, table.Columns); err != nil {
+		if rows, err = appendRows(rows, statement, table.Columns, 0); err != nil {
 			return nil, err
 		}
 	}
@@ -118,7 +121,7 @@ func (c *connection) withoutNewest(ctx context.Context, table *store.Spec, keys 
 	if len(keys) < 2 {
 		return keys, nil
 	}
-	last, err := c.Query(ctx, textsOf(table).lastKey, nil, table.Columns[:1])
+	last, err := c.Query(ctx, sqlstore.Select{SQL: textsOf(table).lastKey, Columns: table.Columns[:1]})
 	if err != nil {
 		return nil, err
 	}
@@ -183,8 +186,8 @@ func bind(statement *sqlite3.Stmt, parameter int, column *store.Column, value st
 	return statement.BindInt64(parameter, value.Int)
 }
 
-func appendRows(rows []store.Row, statement *sqlite3.Stmt, columns []store.Column) ([]store.Row, error) {
-	for statement.Step() {
+func appendRows(rows []store.Row, statement *sqlite3.Stmt, columns []store.Column, maxBytes int) ([]store.Row, error) {
+	for size := 0; (maxBytes <= 0 || size < maxBytes) && statement.Step(); {
 		row := make(store.Row, len(columns))
 		for i := range columns {
 			if columns[i].Kind == store.KindText {
@@ -193,7 +196,7 @@ func appendRows(rows []store.Row, statement *sqlite3.Stmt, columns []store.Colum
 				row[i].Int = statement.ColumnInt64(i)
 			}
 		}
-		rows = append(rows, row)
+		rows, size = append(rows, row), size+store.Size(row)
 	}
 	return rows, statement.Reset() // Reset returns the error of a failed Step.
 }

@@ -25,7 +25,7 @@ const (
 func Open(ctx context.Context, path string, schema store.Schema) (*sqlstore.Store, error) {
 	d := &dialect{
 		writer: newPool(path, 1, writerCacheKiB), relay: newPool(path, 1, readerCacheKiB),
-		readers: newPool(path, readers, readerCacheKiB), turn: flock.New(path + "-turn"),
+		readers: newPool(path, readers, readerCacheKiB), turn: flock.New(path + "-turn"), version: schema.Version(),
 	}
 	return sqlstore.Open(ctx, d, schema)
 }
@@ -35,6 +35,8 @@ type dialect struct {
 	// turn keeps apart the relays and migrations of processes that share the file.
 	// Whoever holds the relay's connection may use it.
 	turn *flock.Flock
+	// version is that of the schema that this release knows.
+	version int
 }
 
 // Syntax is SQLite's SQL.
@@ -53,6 +55,8 @@ var Syntax = sqlstore.Syntax{
 }
 
 func (d *dialect) Syntax() sqlstore.Syntax { return Syntax }
+
+func (d *dialect) Readers() int { return readers }
 
 func (d *dialect) Begin(ctx context.Context, mode sqlstore.Mode) (sqlstore.Session, error) {
 	s := &session{dialect: d, mode: mode}
@@ -96,14 +100,24 @@ func (s *session) begin(ctx context.Context, from *pool, sql string) error {
 	if err == nil && sql != "" {
 		err = c.run(sql)
 	}
+	if err == nil && (s.mode == sqlstore.Write || s.mode == sqlstore.Relay) {
+		// A migration needs both the write lock and the turn, so none can run until this session ends.
+		_, err = sqlstore.CheckVersion(ctx, s, s.dialect.version)
+	}
 	if err != nil {
 		return errors.Join(err, s.End(ctx, false))
+	}
+	if s.mode == sqlstore.Snapshot {
+		c.conn.SetInterrupt(ctx)
 	}
 	return nil
 }
 
 func (s *session) End(_ context.Context, commit bool) (err error) {
 	defer s.pool.give(s.connection)
+	if s.conn != nil {
+		s.conn.SetInterrupt(context.Background()) // An interrupted connection could not even roll back.
+	}
 	if commit && s.inTransaction() {
 		err = s.run("COMMIT")
 	}
@@ -136,7 +150,9 @@ func (s *session) DeleteParcels(ctx context.Context, ids []int64) (err error) {
 		}
 	}()
 	// With one writer, ids commit in order, so the rows that were read are all those up to the last.
-	_, err = c.Query(ctx, "DELETE FROM outbox WHERE id <= $1", []sqlstore.Arg{{Kind: store.KindInt, Value: store.Value{Int: ids[len(ids)-1]}}}, nil)
+	_, err = c.Query(ctx, sqlstore.Select{
+		SQL: "DELETE FROM outbox WHERE id <= $1", Args: []sqlstore.Arg{{Kind: store.KindInt, Value: store.Value{Int: ids[len(ids)-1]}}},
+	})
 	return err
 }
 

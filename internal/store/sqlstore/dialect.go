@@ -15,12 +15,14 @@ type Mode int
 const (
 	// Snapshot reads one consistent state, and holds up no writer.
 	Snapshot Mode = iota
-	// Write is a durable transaction whose Load locks.
+	// Write is a durable transaction whose Load locks. If a newer release has migrated the database,
+	// or does so before it would commit, it fails with store.ErrNewerSchema.
 	Write
 	// Migrate is Write, in turn with every other Migrate of the service in any process.
 	Migrate
 	// Relay is in turn with every other Relay of the service in any process, and sees all that was
 	// committed before its turn came. It holds up no writer, and need not be durable.
+	// It fails as Write does once a newer release has migrated the database.
 	Relay
 )
 
@@ -28,6 +30,8 @@ const (
 type Dialect interface {
 	Begin(ctx context.Context, mode Mode) (Session, error)
 	Syntax() Syntax
+	// Readers is how many Snapshot sessions can be open at once. It is at least two.
+	Readers() int
 	Close() error
 }
 
@@ -41,6 +45,12 @@ type Syntax struct {
 	// FenceFirstRelease returns the statements, part of migration 2, after which the database refuses the
 	// writes of the first release. That release checks the schema's version only as it starts. It may be nil.
 	FenceFirstRelease func(store.Schema) []string
+	// ExcludeWriters returns SQL that waits for a service's Write and Relay sessions, and keeps new ones waiting
+	// until the transaction ends. It is nil where a Migrate session does that by itself.
+	ExcludeWriters func(service string) string
+	// ByteLength names the function that measures text, for a database that works out a whole result before
+	// it is read. It is empty where rows are made one at a time, so that Query can simply stop.
+	ByteLength string
 	// NoIndexes is for a database that scans faster than it keeps indexes.
 	NoIndexes bool
 	// IndexHint is a format that follows a table's name, to make a query use the named index.
@@ -53,8 +63,7 @@ type Syntax struct {
 // Session is a transaction. It wraps errors in store.ErrConflict and store.ErrBadData where they fit.
 type Session interface {
 	Exec(ctx context.Context, sql string) error
-	// Query runs SQL whose parameters are $1, $2... in order of appearance, and whose result has the columns.
-	Query(ctx context.Context, sql string, args []Arg, columns []store.Column) ([]store.Row, error)
+	Query(ctx context.Context, query Select) ([]store.Row, error)
 	// Load is store.Tx.Lock in a Write session, else store.Reader.Get.
 	Load(ctx context.Context, table *store.Spec, keys []string) ([]store.Row, error)
 	// Save is store.Tx.Write.
@@ -63,6 +72,16 @@ type Session interface {
 	DeleteParcels(ctx context.Context, ids []int64) error
 	// End commits or rolls back, and frees the connection either way.
 	End(ctx context.Context, commit bool) error
+}
+
+// Select is a statement that returns rows.
+type Select struct {
+	// SQL has the parameters $1, $2... in order of appearance.
+	SQL     string
+	Args    []Arg
+	Columns []store.Column
+	// MaxBytes is that of store.Query. It is zero if the SQL itself keeps to the bound.
+	MaxBytes int
 }
 
 // Arg is a query's parameter. It is never NULL.

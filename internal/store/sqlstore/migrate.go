@@ -14,13 +14,14 @@ func migrate(ctx context.Context, session Session, syntax Syntax, schema store.S
 	if err := session.Exec(ctx, "CREATE TABLE IF NOT EXISTS schema_migrations (version BIGINT PRIMARY KEY)"); err != nil {
 		return err
 	}
-	rows, err := session.Query(ctx, "SELECT coalesce(max(version), 0) FROM schema_migrations", nil, []store.Column{{Kind: store.KindInt}})
+	applied, err := CheckVersion(ctx, session, schema.Version())
 	if err != nil {
 		return err
 	}
-	applied := int(rows[0][0].Int)
-	if applied > schema.Version() {
-		return fmt.Errorf("%w: its schema is at version %d, and this one knows up to %d", store.ErrNewerSchema, applied, schema.Version())
+	if applied < schema.Version() && syntax.ExcludeWriters != nil {
+		if err := session.Exec(ctx, syntax.ExcludeWriters(schema.Service)); err != nil {
+			return fmt.Errorf("waiting for running instances: %w", err)
+		}
 	}
 	for number := applied + 1; number <= schema.Version(); number++ {
 		for _, sql := range Migration(syntax, schema, number) {
@@ -30,6 +31,21 @@ func migrate(ctx context.Context, session Session, syntax Syntax, schema store.S
 		}
 	}
 	return nil
+}
+
+// CheckVersion returns the version of the database's schema, or store.ErrNewerSchema if that is past the known one.
+func CheckVersion(ctx context.Context, session Session, known int) (int, error) {
+	rows, err := session.Query(ctx, Select{
+		SQL: "SELECT coalesce(max(version), 0) FROM schema_migrations", Columns: []store.Column{{Kind: store.KindInt}},
+	})
+	if err != nil {
+		return 0, err
+	}
+	applied := int(rows[0][0].Int)
+	if applied > known {
+		return 0, fmt.Errorf("%w: its schema is at version %d, and this one knows up to %d", store.ErrNewerSchema, applied, known)
+	}
+	return applied, nil
 }
 
 // Migration returns the statements that take a database to a version from the one before.

@@ -59,7 +59,7 @@ func Updated(table *store.Spec) []int {
 }
 
 // selectRange builds a query. Values are always parameters.
-func selectRange(syntax Syntax, table *store.Spec, query store.Query) (string, []Arg) {
+func selectRange(syntax Syntax, table *store.Spec, query store.Query) Select {
 	var args []Arg
 	parameter := func(kind store.Kind, value store.Value) string {
 		args = append(args, Arg{Kind: kind, Value: value})
@@ -102,7 +102,7 @@ func selectRange(syntax Syntax, table *store.Spec, query store.Query) (string, [
 	selected := make([]string, len(table.Columns))
 	for i, column := range table.Columns {
 		if selected[i] = Quote(column.Name); column.Name == query.Omit {
-			selected[i] = "NULL"
+			selected[i] = "NULL AS " + selected[i]
 		}
 	}
 	sql := "SELECT " + strings.Join(selected, ", ") + " FROM " + Quote(table.Name)
@@ -113,5 +113,26 @@ func selectRange(syntax Syntax, table *store.Spec, query store.Query) (string, [
 		sql += " WHERE " + strings.Join(conditions, " AND ")
 	}
 	sql += " ORDER BY " + List(table, order, direction) + " LIMIT " + parameter(store.KindInt, store.Value{Int: int64(query.Limit)})
-	return sql, args
+	if query.MaxBytes <= 0 || syntax.ByteLength == "" {
+		return Select{SQL: sql, Args: args, Columns: table.Columns, MaxBytes: query.MaxBytes}
+	}
+	maxBytes := parameter(store.KindInt, store.Value{Int: int64(query.MaxBytes)})
+	sql = withinBytes(syntax, table, query, sql, List(table, order, direction), maxBytes)
+	return Select{SQL: sql, Args: args, Columns: table.Columns}
+}
+
+// withinBytes keeps each row of a query for which the rows before it are smaller than maxBytes.
+// PostgreSQL knows the length of a large value without fetching it, so the rows left out cost little.
+func withinBytes(syntax Syntax, table *store.Spec, query store.Query, sql, ordering, maxBytes string) string {
+	lengths := []string{"0"}
+	for _, column := range table.Columns {
+		if column.Kind == store.KindText && column.Name != query.Omit {
+			lengths = append(lengths, fmt.Sprintf("coalesce(%s(%s), 0)", syntax.ByteLength, Quote(column.Name)))
+		}
+	}
+	return fmt.Sprintf(`SELECT %[1]s FROM (
+		SELECT *, sum(row_bytes) OVER (ORDER BY %[2]s ROWS UNBOUNDED PRECEDING) - row_bytes AS bytes_before
+		FROM (SELECT *, %[3]s AS row_bytes FROM (%[4]s) AS ranged) AS measured
+	) AS summed WHERE bytes_before < %[5]s ORDER BY %[2]s`,
+		List(table, Every(table), "%[1]s"), ordering, strings.Join(lengths, " + "), sql, maxBytes)
 }

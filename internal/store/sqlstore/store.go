@@ -5,16 +5,31 @@ import (
 	"errors"
 	"fmt"
 
+	"golang.org/x/sync/semaphore"
+
 	"ordersaga/internal/store"
 )
 
 // Store implements store.Store on a Dialect.
-type Store struct{ dialect Dialect }
+type Store struct {
+	dialect Dialect
+	// reports lets reports have half of the dialect's readers.
+	reports *semaphore.Weighted
+}
+
+// migrationTries allows for deadlocks with the transactions of instances that are still running.
+const migrationTries = 5
 
 // Open migrates the database to the schema. It closes the dialect if that fails.
 func Open(ctx context.Context, dialect Dialect, schema store.Schema) (*Store, error) {
-	s := &Store{dialect: dialect}
-	err := s.within(ctx, Migrate, func(session Session) error { return migrate(ctx, session, dialect.Syntax(), schema) })
+	s := &Store{dialect: dialect, reports: semaphore.NewWeighted(int64(dialect.Readers() / 2))}
+	var err error
+	for range migrationTries {
+		err = s.within(ctx, Migrate, func(session Session) error { return migrate(ctx, session, dialect.Syntax(), schema) })
+		if !errors.Is(err, store.ErrConflict) {
+			break
+		}
+	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("preparing the %s database: %w", schema.Service, err), dialect.Close())
 	}
@@ -49,7 +64,20 @@ func (s *Store) Update(ctx context.Context, work func(store.Tx) error) error {
 
 // View implements store.Store.
 func (s *Store) View(ctx context.Context, work func(store.Reader) error) error {
-	return s.within(ctx, Snapshot, func(session Session) error { return work(s.access(session)) })
+	err := s.within(ctx, Snapshot, func(session Session) error { return work(s.access(session)) })
+	if err != nil && ctx.Err() != nil && !errors.Is(err, ctx.Err()) {
+		return fmt.Errorf("%w: %w", ctx.Err(), err) // Each driver has its own error for an interrupted query.
+	}
+	return err
+}
+
+// Report implements store.Store.
+func (s *Store) Report(ctx context.Context, work func(store.Reader) error) error {
+	if err := s.reports.Acquire(ctx, 1); err != nil {
+		return fmt.Errorf("waiting for other reports: %w", err)
+	}
+	defer s.reports.Release(1)
+	return s.View(ctx, work)
 }
 
 // Relay implements store.Store. It always reads from the start, so a row whose lower id commits
@@ -118,6 +146,5 @@ func (a access) Write(ctx context.Context, changes []store.Change) error {
 }
 
 func (a access) Scan(ctx context.Context, table *store.Spec, query store.Query) ([]store.Row, error) {
-	sql, args := selectRange(a.dialect.Syntax(), table, query)
-	return a.session.Query(ctx, sql, args, table.Columns)
+	return a.session.Query(ctx, selectRange(a.dialect.Syntax(), table, query))
 }

@@ -38,6 +38,15 @@ func RunDurable(t *testing.T, newDatabase func(*testing.T) Opener) {
 	})
 }
 
+// NewerSchema is Schema as a later release has it, with a field added inside a JSON column and no table changed.
+func NewerSchema() store.Schema {
+	fields := thingFields()
+	fields[len(fields)-1] = fields[len(fields)-1].ReshapedBy(2)
+	reshaped := store.NewTable(things.Name, fields...)
+	reshaped.Indexes = things.Indexes
+	return store.Schema{Service: Schema.Service, Tables: []*store.Spec{reshaped.Spec, store.Outbox.Spec}}
+}
+
 // RunShared checks what holds for a database that several processes open at once.
 func RunShared(t *testing.T, newDatabase func(*testing.T) Opener) {
 	t.Run("instances start together, lose no update and relay in turn", func(t *testing.T) {
@@ -57,5 +66,26 @@ func RunShared(t *testing.T, newDatabase func(*testing.T) Opener) {
 		}
 		race(instances)
 		relayTogether(instances)
+	})
+	t.Run("O6 a running instance stops writing once a newer release has migrated", func(t *testing.T) {
+		opener := newDatabase(t)
+		older := open(t, opener, Schema)
+		older.post("left for the newer release")
+		newer := open(t, opener, NewerSchema())
+
+		_, relayErr := Relay(older.store, 9, nil)
+		for name, err := range map[string]error{
+			"a write": older.insert(Thing{Key: "a"}), "a locking write": older.store.Update(t.Context(), older.increment),
+			"a relay": relayErr, "a trim": older.store.Trim(t.Context(), 1),
+		} {
+			if !errors.Is(err, store.ErrNewerSchema) {
+				t.Errorf("%s gave %v", name, err)
+			}
+		}
+		newer.must(newer.insert(Thing{Key: "b"}))
+		older.holds(store.Latest(older.store), Thing{Key: "b"})
+		if left, err := Relay(newer.store, 9, nil); err != nil || len(left) != 1 {
+			t.Errorf("the outbox had %q: %v", left, err)
+		}
 	})
 }

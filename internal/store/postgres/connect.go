@@ -1,0 +1,99 @@
+package postgres
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"strconv"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"ordersaga/internal/store/sqlstore"
+)
+
+// oldestMajor is the oldest PostgreSQL that has every setting in planning.
+const oldestMajor = 13
+
+// sessionSetting holds a connection's service and role. Every release but the first sets it.
+const sessionSetting = "ordersaga.session"
+
+var errStandby = errors.New("the server is a standby, and ordersaga needs the primary")
+
+// planning leaves the planner only walks along an index. So a statement is planned once, and a plan
+// made for an empty table is still right for a large one.
+var planning = map[string]string{
+	"plan_cache_mode": "force_generic_plan", "jit": "off", "max_parallel_workers_per_gather": "0",
+	"enable_seqscan": "off", "enable_bitmapscan": "off", "enable_sort": "off", "enable_incremental_sort": "off",
+}
+
+// checkServer refuses a server that cannot hold the data. The driver then tries the URL's next host, if it has one.
+// Readers are kept from a standby too, since a barrier must see all that was committed.
+func checkServer(ctx context.Context, conn *pgconn.PgConn) error {
+	results, err := conn.Exec(ctx,
+		"SELECT current_setting('server_version_num'), current_setting('server_encoding'), pg_is_in_recovery()").ReadAll()
+	if err != nil {
+		return err
+	}
+	row := results[0].Rows[0]
+	version, err := strconv.Atoi(string(row[0]))
+	switch major, encoding := version/10_000, string(row[1]); {
+	case err != nil:
+		return fmt.Errorf("reading the server's version: %w", err)
+	case major < oldestMajor:
+		return fmt.Errorf("the server is PostgreSQL %d, and ordersaga needs %d or later", major, oldestMajor)
+	case encoding != "UTF8" && encoding != "SQL_ASCII": // Any other would refuse some customers' text as bad data.
+		return fmt.Errorf("the database's encoding is %s; create it with ENCODING 'UTF8'", encoding)
+	case string(row[2]) == "t":
+		return errStandby
+	}
+	return nil
+}
+
+// setUp returns what makes a new connection's settings, and reads them back. They are not sent as start-up
+// parameters, because some proxies drop those without a word. Each value is spelt as pg_settings shows it.
+func setUp(service, role string, own map[string]string) func(context.Context, *pgx.Conn) error {
+	settings := map[string]string{
+		"client_encoding": "UTF8", "search_path": sqlstore.Quote(service),
+		"application_name": application(service, role), sessionSetting: application(service, role),
+	}
+	maps.Copy(settings, planning)
+	maps.Copy(settings, own)
+	var names, values []string
+	for name, value := range settings {
+		names, values = append(names, name), append(values, value)
+	}
+	const given = "unnest($1::text[], $2::text[]) AS given (name, value)"
+	return func(ctx context.Context, conn *pgx.Conn) error {
+		ctx, cancel := context.WithTimeout(ctx, conn.Config().ConnectTimeout)
+		defer cancel()
+		if _, err := conn.Exec(ctx, "SELECT set_config(name, value, false) FROM "+given, pgx.QueryExecModeExec, names, values); err != nil {
+			return fmt.Errorf("making the connection's settings: %w", err)
+		}
+		// pg_settings gives durations in a fixed unit, but leaves out a program's own settings.
+		var lost string
+		err := conn.QueryRow(ctx, "SELECT coalesce(string_agg(name, ', ' ORDER BY name), '') FROM "+given+
+			" LEFT JOIN pg_settings USING (name) WHERE coalesce(setting, current_setting(name, true), '') <> value",
+			pgx.QueryExecModeExec, names, values).Scan(&lost)
+		switch {
+		case err != nil:
+			return fmt.Errorf("checking the connection's settings: %w", err)
+		case lost != "":
+			return fmt.Errorf("the connection did not keep its settings (%s); %s", lost, poolerAdvice)
+		}
+		return nil
+	}
+}
+
+const poolerAdvice = "connect directly, or through a pooler in session mode"
+
+// checkSession fails a transaction that runs in a session which setUp did not prepare for it. A pooler in
+// transaction mode passes sessions between clients, and one service would then use another's tables.
+func checkSession(service, role string) statement {
+	return statement{sql: fmt.Sprintf(`DO $$ BEGIN
+		IF current_setting('%s', true) IS DISTINCT FROM '%s' THEN
+			RAISE 'the connection did not keep its settings; %s' USING ERRCODE = '%s';
+		END IF;
+	END $$`, sessionSetting, application(service, role), poolerAdvice, settingsLost)}
+}

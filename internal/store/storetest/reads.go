@@ -1,0 +1,91 @@
+package storetest
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"ordersaga/internal/store"
+)
+
+func (s subject) largePages() {
+	for i, letters := range []int{10, 10, 2000, 300, 300, 10} {
+		// Each letter takes two bytes, so a store that counted letters would give longer pages.
+		s.must(s.insert(Thing{Key: fmt.Sprint(i), Owner: "ann", Count: int64(i), Tags: []string{strings.Repeat("é", letters)}}))
+	}
+	for want, query := range map[string]store.Query{
+		"012 34 5":  {Limit: 9},
+		"543 2 10":  {Limit: 9, Index: byOwner, Where: []store.Condition{store.TextIs("owner", store.Equal, "ann")}, Descending: true},
+		"01 2 34 5": {Limit: 2},
+		"012345":    {Limit: 9, Omit: "tags"},
+	} {
+		var pages []string
+		query.MaxBytes = 1000
+		for more := true; more; more = query.After != nil {
+			page, err := things.Page(s.Context(), store.Latest(s.store), query)
+			s.must(err)
+			keys := ""
+			for _, thing := range page.Items {
+				keys += thing.Key
+			}
+			pages, query.After = append(pages, keys), page.Next
+		}
+		if got := strings.Join(pages, " "); got != want {
+			s.Errorf("the pages were %q, not %q", got, want)
+		}
+	}
+}
+
+// patience only ends a test that would hang.
+const patience = 30 * time.Second
+
+// reportsLeaveRoom begins more reports than any store has readers, and holds those that get one.
+func (s subject) reportsLeaveRoom() {
+	ctx, cancel := context.WithTimeout(s.Context(), patience)
+	var reports, asked sync.WaitGroup
+	defer reports.Wait()
+	defer cancel()
+	for range 8 {
+		asked.Add(1)
+		// Each report is either running or waiting by the time that its context is first waited on.
+		watched := &watchedContext{Context: ctx, waited: sync.OnceFunc(asked.Done)}
+		reports.Go(func() {
+			_ = s.store.Report(watched, func(store.Reader) error { <-watched.Done(); return nil }) // It ends by being cancelled.
+		})
+	}
+	asked.Wait()
+	for range 20 {
+		_, err := things.Find(ctx, store.Latest(s.store), "a")
+		s.must(err)
+	}
+}
+
+type watchedContext struct {
+	context.Context
+	waited func()
+}
+
+func (w *watchedContext) Done() <-chan struct{} {
+	w.waited()
+	return w.Context.Done()
+}
+
+func (s subject) abandonedReads() {
+	s.must(s.insert(Thing{Key: "a"}))
+	ctx, cancel := context.WithCancel(s.Context())
+	defer cancel()
+	var scanErr error
+	_ = s.store.Report(ctx, func(reader store.Reader) error { // Only the scan's own error counts.
+		cancel()
+		_, scanErr = things.Page(ctx, reader, store.Query{Limit: 1})
+		return scanErr
+	})
+	if scanErr == nil {
+		s.Error("the scan ran after its context had ended")
+	}
+	for range 8 { // Every connection can still be used.
+		s.holds(store.Latest(s.store), Thing{Key: "a"})
+	}
+}
