@@ -4,6 +4,7 @@ package bus
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"ordersaga/internal/domain/message"
@@ -79,13 +80,28 @@ type Rejection struct {
 type Subscription struct {
 	Group  string
 	Topics []message.Topic
+	// StoreID names the database that the service works on. A group's offsets say what one database has handled, so
+	// the group belongs to that database. Without an id nothing is checked.
+	StoreID string
+	// Takeover is an operator's word that the database is new. The group's offsets then stand, whichever database made
+	// them. A process that still runs on another database is not displaced.
+	Takeover bool
 }
+
+// ErrOtherStore refuses a subscription whose group belongs to another database. The two would each miss the records
+// that the other read, and a blank database would act again on orders that are done.
+var ErrOtherStore = errors.New("the consumer group belongs to another database")
 
 // Handler commits a batch. After an error the batch is delivered again, before any later record.
 type Handler func(ctx context.Context, records []Record) error
 
 // Bus carries records between services.
 type Bus interface {
+	// Claim returns an error that wraps ErrOtherStore if the group belongs to another database. It is called before
+	// anything is published or consumed. Blank says that the database was just created, so that offsets which name no
+	// database cannot be its own. If the brokers do not answer, Claim returns nil within a few seconds, and the bus
+	// publishes and delivers nothing until they have.
+	Claim(ctx context.Context, subscription Subscription, blank bool) error
 	// Publish returns once every record is safe or rejected. After an error any of them may have
 	// been delivered, and the caller publishes them all again.
 	Publish(ctx context.Context, records []Record) ([]Rejection, error)
@@ -97,7 +113,7 @@ type Bus interface {
 	// Barrier returns once the subscriptions, in whatever process, have handled all that was
 	// published before the call.
 	Barrier(ctx context.Context, subscriptions ...Subscription) error
-	// Ping reports whether records can be published now.
+	// Ping reports whether the process can now use the topics and groups that it needs.
 	Ping(ctx context.Context) error
 	Close()
 }

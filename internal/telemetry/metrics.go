@@ -24,6 +24,7 @@ type Telemetry struct {
 	completion   prometheus.Histogram
 	calls        *prometheus.CounterVec
 	callDuration *prometheus.HistogramVec
+	lost         *prometheus.CounterVec
 }
 
 // New returns telemetry with a registry of its own.
@@ -33,7 +34,7 @@ func New(tracer *Tracer) *Telemetry {
 	factory := promauto.With(registry)
 	buckets := []float64{.005, .01, .025, .05, .1, .25, .5, 1, 2.5, 5, 10, 30, 60, 300, 900}
 	t := &Telemetry{
-		Tracer: tracer, registry: registry,
+		Tracer: tracer, registry: registry, lost: newLostRecords(factory),
 		outcomes: factory.NewCounterVec(prometheus.CounterOpts{
 			Name: "ordersaga_orders_finished_total", Help: "Times that an order became final in this process.",
 		}, []string{"status", "reason"}),
@@ -73,5 +74,6 @@ func (t *Telemetry) Call(ctx context.Context, parent, service string, request ca
 // Handler serves the metrics, among them the state of the set's services at each scrape.
 func (t *Telemetry) Handler(set *service.Set) http.Handler {
 	t.registry.MustRegister(state{set})
+	t.exposeLost(set)
 	return promhttp.HandlerFor(t.registry, promhttp.HandlerOpts{})
 }

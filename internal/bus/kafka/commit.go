@@ -1,10 +1,9 @@
 package kafka
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"maps"
-	"strings"
 	"sync"
 	"time"
 
@@ -13,13 +12,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
-const (
-	// commitPause lets batches share a commit, which costs the broker as much as a write.
-	commitPause = 100 * time.Millisecond
-	// stampPrefix begins the metadata of a commit, and the topic's id follows. A commit names its topic
-	// only by name, so a late one may land on a new topic, whose first records it would skip.
-	stampPrefix = "topic-id:"
-)
+// commitPause lets batches share a commit, which costs the broker as much as a write.
+const commitPause = 100 * time.Millisecond
 
 type partition struct {
 	topic  string
@@ -28,16 +22,17 @@ type partition struct {
 
 // committer commits the offsets of handled records, behind the handler's back.
 type committer struct {
-	era  *era
-	bell chan struct{}
+	era     *era
+	storeID string
+	bell    chan struct{}
 	// turn lets one commit be in flight, so that an older one cannot land after a newer.
 	turn    sync.Mutex
 	mu      sync.Mutex
 	pending map[partition]kgo.EpochOffset
 }
 
-func newCommitter(current *era) *committer {
-	return &committer{era: current, bell: make(chan struct{}, 1), pending: map[partition]kgo.EpochOffset{}}
+func newCommitter(current *era, storeID string) *committer {
+	return &committer{era: current, storeID: storeID, bell: make(chan struct{}, 1), pending: map[partition]kgo.EpochOffset{}}
 }
 
 func (c *committer) mark(handled []*kgo.Record) {
@@ -46,10 +41,7 @@ func (c *committer) mark(handled []*kgo.Record) {
 	for _, record := range handled {
 		c.pending[partition{record.Topic, record.Partition}] = kgo.EpochOffset{Epoch: record.LeaderEpoch, Offset: record.Offset + 1}
 	}
-	select {
-	case c.bell <- struct{}{}:
-	default:
-	}
+	ring(c.bell)
 }
 
 // forget returns once no offset that was marked can be committed any more.
@@ -72,66 +64,59 @@ func (c *committer) run(ctx, life context.Context, client *kgo.Client) {
 	}
 }
 
-func (c *committer) flush(ctx context.Context, client *kgo.Client) (err error) {
+func (c *committer) flush(ctx context.Context, client *kgo.Client) error {
 	c.turn.Lock()
 	defer c.turn.Unlock()
 	c.mu.Lock()
 	sent := maps.Clone(c.pending)
 	c.mu.Unlock()
-	if len(sent) == 0 {
+	if err := c.send(ctx, client, sent); err != nil {
+		return err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	maps.DeleteFunc(c.pending, func(p partition, offset kgo.EpochOffset) bool { return sent[p] == offset })
+	return nil
+}
+
+// commitNow tries once, and leaves nothing pending that could be committed after a rebalance.
+func (c *committer) commitNow(ctx context.Context, client *kgo.Client, offsets map[partition]kgo.EpochOffset) error {
+	c.turn.Lock()
+	defer c.turn.Unlock()
+	return c.send(ctx, client, offsets)
+}
+
+func (c *committer) send(ctx context.Context, client *kgo.Client, offsets map[partition]kgo.EpochOffset) (err error) {
+	if len(offsets) == 0 {
 		return nil
 	}
-	offsets := map[string]map[int32]kgo.EpochOffset{}
-	for p, offset := range sent {
-		if offsets[p.topic] == nil {
-			offsets[p.topic] = map[int32]kgo.EpochOffset{}
+	byTopic := map[string]map[int32]kgo.EpochOffset{}
+	for p, offset := range offsets {
+		if byTopic[p.topic] == nil {
+			byTopic[p.topic] = map[int32]kgo.EpochOffset{}
 		}
-		offsets[p.topic][p.number] = offset
+		byTopic[p.topic][p.number] = offset
 	}
-	ctx, cancel := context.WithTimeout(kgo.PreCommitFnContext(ctx, c.era.stampOffsets), requestTimeout)
+	ctx, cancel := context.WithTimeout(kgo.PreCommitFnContext(ctx, c.stamp), requestTimeout)
 	defer cancel()
-	client.CommitOffsetsSync(ctx, offsets, func(_ *kgo.Client, _ *kmsg.OffsetCommitRequest, response *kmsg.OffsetCommitResponse, failure error) {
-		if err = failure; err != nil {
+	client.CommitOffsetsSync(ctx, byTopic, func(_ *kgo.Client, _ *kmsg.OffsetCommitRequest, response *kmsg.OffsetCommitResponse, failed error) {
+		if err = failed; err != nil {
 			return
 		}
 		for _, topic := range response.Topics {
 			for _, p := range topic.Partitions {
-				err = errors.Join(err, kerr.ErrorForCode(p.ErrorCode))
+				err = cmp.Or(err, kerr.ErrorForCode(p.ErrorCode))
 			}
 		}
 	})
-	if err == nil {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		maps.DeleteFunc(c.pending, func(p partition, offset kgo.EpochOffset) bool { return sent[p] == offset })
-	}
 	return err
 }
 
-func (e *era) stamp(topic string) string { return stampPrefix + e.topics[topic].id.String() }
-
-// stale reports whether a commit was made for an earlier topic of the same name. One that has no
-// stamp is an operator's, and stands.
-func (e *era) stale(topic, metadata string) bool {
-	return strings.HasPrefix(metadata, stampPrefix) && metadata != e.stamp(topic)
-}
-
-func (e *era) stampOffsets(request *kmsg.OffsetCommitRequest) error {
+func (c *committer) stamp(request *kmsg.OffsetCommitRequest) error {
 	for _, topic := range request.Topics {
-		stamp := e.stamp(topic.Topic)
+		metadata := stamp{storeID: c.storeID, topicID: c.era.topics[topic.Topic].id.String()}.String()
 		for i := range topic.Partitions {
-			topic.Partitions[i].Metadata = &stamp
-		}
-	}
-	return nil
-}
-
-func (e *era) dropStaleOffsets(_ context.Context, _ *kgo.Client, response *kmsg.OffsetFetchResponse) error {
-	for _, topic := range response.Topics {
-		for i := range topic.Partitions {
-			if p := &topic.Partitions[i]; p.Metadata != nil && e.stale(topic.Topic, *p.Metadata) {
-				p.Offset, p.LeaderEpoch = -1, -1
-			}
+			topic.Partitions[i].Metadata = &metadata
 		}
 	}
 	return nil

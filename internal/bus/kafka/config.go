@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
-	"github.com/twmb/franz-go/pkg/sasl/plain"
-	"github.com/twmb/franz-go/pkg/sasl/scram"
+
+	"ordersaga/internal/domain/message"
 )
 
 // Config says how to reach a cluster, and how to create the topics that it lacks.
@@ -28,13 +28,14 @@ type Config struct {
 	SASL SASL
 	// Log may be nil.
 	Log *slog.Logger
-}
-
-// SASL is how to log in.
-type SASL struct {
-	// Mechanism is "plain", "scram-sha-256", "scram-sha-512", or empty for none.
-	Mechanism      string
-	User, Password string
+	// Services are those whose messages the process publishes. Empty means all. The bus touches only their topics,
+	// and those of the subscriptions that it is given.
+	Services []string
+	// Fatal is called once if a group turns out to belong to another database after Claim has returned. The bus has
+	// then stopped publishing and delivering. It may be nil.
+	Fatal func(error)
+	// Lost is told of records that were deleted before a group had read them. It may be nil.
+	Lost func(group string, topic message.Topic, records int64)
 }
 
 // legalPrefix leaves room for the longest topic within Kafka's 249 characters.
@@ -51,10 +52,6 @@ func (c Config) check() error {
 		return fmt.Errorf("a topic needs one partition at least, not %d", c.Partitions)
 	case c.Replication < 1 && c.Replication != -1:
 		return fmt.Errorf("replication must be 1 or more, or -1 for the broker's default, not %d", c.Replication)
-	case c.SASL.Mechanism == "" && c.SASL != SASL{}:
-		return errors.New("a SASL user or password needs a mechanism")
-	case c.SASL.Mechanism != "" && (c.SASL.User == "" || c.SASL.Password == ""):
-		return errors.New("a SASL mechanism needs a user and a password")
 	}
 	return nil
 }
@@ -65,7 +62,7 @@ func (c Config) options() ([]kgo.Opt, error) {
 		return nil, err
 	}
 	options := []kgo.Opt{
-		kgo.SeedBrokers(c.Brokers...), kgo.ClientID("ordersaga"), kgo.DisableClientMetrics(),
+		kgo.SeedBrokers(c.Brokers...), kgo.ClientID(clientID), kgo.DisableClientMetrics(),
 		kgo.DialTimeout(requestTimeout), kgo.RetryBackoffFn(backoff),
 		// The default would leave a new topic, or a partition whose leader moved, idle for 5 s.
 		kgo.MetadataMinAge(250 * time.Millisecond),
@@ -73,16 +70,13 @@ func (c Config) options() ([]kgo.Opt, error) {
 	if c.TLS != nil {
 		options = append(options, kgo.DialTLSConfig(c.TLS))
 	}
-	user, password := c.SASL.User, c.SASL.Password
-	switch strings.ToLower(c.SASL.Mechanism) {
-	case "":
-		return options, nil
-	case "plain":
-		return append(options, kgo.SASL(plain.Auth{User: user, Pass: password}.AsMechanism())), nil
-	case "scram-sha-256":
-		return append(options, kgo.SASL(scram.Auth{User: user, Pass: password}.AsSha256Mechanism())), nil
-	case "scram-sha-512":
-		return append(options, kgo.SASL(scram.Auth{User: user, Pass: password}.AsSha512Mechanism())), nil
+	mechanism, err := c.SASL.mechanism()
+	if mechanism != nil {
+		options = append(options, kgo.SASL(mechanism))
 	}
-	return nil, fmt.Errorf("the SASL mechanism %q is not plain, scram-sha-256 or scram-sha-512", c.SASL.Mechanism)
+	return options, err
+}
+
+func (c Config) serves(service string) bool {
+	return len(c.Services) == 0 || slices.Contains(c.Services, service)
 }

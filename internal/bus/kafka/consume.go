@@ -2,16 +2,16 @@ package kafka
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
-	"strings"
 	"sync"
 	"time"
 
+	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"ordersaga/internal/bus"
-	"ordersaga/internal/domain/message"
 )
 
 const (
@@ -27,6 +27,8 @@ const (
 	rebalanceTimeout = 30 * time.Second
 	// leaveTimeout bounds a farewell to a broker that is down. The session then runs out by itself.
 	leaveTimeout = 3 * time.Second
+	// rejoinPause keeps a member that cannot go on from rebalancing its group without a break.
+	rejoinPause = 250 * time.Millisecond
 )
 
 // Subscribe implements bus.Bus.
@@ -35,21 +37,21 @@ func (b *Bus) Subscribe(subscription bus.Subscription, handle bus.Handler) (func
 	if err != nil {
 		return nil, err
 	}
+	b.need(topics, mayRead)
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.ctx.Err() != nil {
 		return nil, errClosed
 	}
-	ctx, cancel := context.WithCancel(b.ctx)
+	ctx, cancel := context.WithCancel(b.admitted)
 	stopped := make(chan struct{})
 	b.running.Go(func() {
 		defer close(stopped)
-		for ctx.Err() == nil {
-			if current, err := b.currentEra(ctx); err == nil {
-				m := &member{bus: b, era: current, handle: handle, log: b.log.With("group", subscription.Group)}
-				m.run(ctx, b.config.TopicPrefix+subscription.Group, topics)
-			}
+		r := &reader{
+			Subscription: subscription, bus: b, group: b.config.TopicPrefix + subscription.Group, topics: topics, handle: handle,
+			log: b.log.With("group", subscription.Group),
 		}
+		r.run(ctx)
 	})
 	return func() { cancel(); <-stopped }, nil
 }
@@ -67,14 +69,40 @@ func (b *Bus) namesOf(subscription bus.Subscription) ([]string, error) {
 	return names, nil
 }
 
-// member is a subscription's place in its group, for one era.
+// reader is a subscription at work. It is one member of its group after another.
+type reader struct {
+	bus.Subscription
+	bus *Bus
+	// group and topics are the names on the broker.
+	group  string
+	topics []string
+	handle bus.Handler
+	log    *slog.Logger
+}
+
+func (r *reader) run(ctx context.Context) {
+	defer r.bus.forget(resource{"group", r.group})
+	for ctx.Err() == nil && r.bus.awaitClaims(ctx) == nil {
+		current, err := r.bus.eraWith(ctx, r.topics, mayRead)
+		if err == nil {
+			(&member{reader: r, era: current, created: make(chan struct{}), reported: map[partition]int64{}}).run(ctx)
+		}
+		if err != nil || current.ctx.Err() == nil {
+			pause(ctx, rejoinPause)
+		}
+	}
+}
+
+// member is a reader's place in its group. It lasts for one era at most.
 type member struct {
-	bus     *Bus
-	era     *era
-	handle  bus.Handler
-	log     *slog.Logger
+	*reader
+	era *era
+	// created is closed once client is set. The client may call back before that.
+	created chan struct{}
 	client  *kgo.Client
 	offsets *committer
+	// reported has the offset below which a partition's lost records have been reported, in case the commit that follows fails.
+	reported map[partition]int64
 	// failing is set from a failed fetch until the next record, so that an outage is logged once.
 	failing bool
 
@@ -84,7 +112,7 @@ type member struct {
 	batch []*kgo.Record
 }
 
-func (m *member) run(ctx context.Context, group string, topics []string) {
+func (m *member) run(ctx context.Context) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(m.era.ctx, cancel)()
@@ -92,20 +120,23 @@ func (m *member) run(ctx context.Context, group string, topics []string) {
 	life, kill := context.WithCancel(context.WithoutCancel(ctx))
 	defer kill()
 
-	m.offsets = newCommitter(m.era)
+	m.offsets = newCommitter(m.era, m.StoreID)
 	var err error
 	m.client, err = m.bus.newClient(
-		kgo.WithContext(life), kgo.ConsumerGroup(group), kgo.ConsumeTopics(topics...),
+		kgo.WithContext(life), kgo.ClientID(memberClientID(m.StoreID)), kgo.ConsumerGroup(m.group), kgo.ConsumeTopics(m.topics...),
 		// Ranges give one member the same partition of every topic, and so all of an order's messages.
 		// They also take every partition away at each rebalance, which revoked and lost rely on.
 		kgo.Balancers(kgo.RangeBalancer()),
 		kgo.SessionTimeout(sessionTimeout), kgo.HeartbeatInterval(heartbeatEvery), kgo.RebalanceTimeout(rebalanceTimeout),
 		kgo.DisableAutoCommit(), kgo.BlockRebalanceOnPoll(),
-		kgo.OnPartitionsRevoked(m.revoked), kgo.OnPartitionsLost(m.lost), kgo.OnOffsetsFetched(m.era.dropStaleOffsets),
-		kgo.ConsumeResetOffset(kgo.NewOffset().AtStart()), kgo.FetchMaxWait(fetchWait), kgo.FetchMaxBytes(fetchBytes),
+		kgo.OnPartitionsRevoked(m.revoked), kgo.OnPartitionsLost(m.lost), kgo.OnPartitionsAssigned(m.assigned),
+		kgo.AdjustFetchOffsetsFn(m.resume), kgo.WithHooks(m),
+		// The client would pass over deleted records in silence. The member joins again instead, and resume counts them.
+		kgo.ConsumeResetOffset(kgo.NoResetOffset()), kgo.FetchMaxWait(fetchWait), kgo.FetchMaxBytes(fetchBytes),
 		// Another program may write in transactions. Their markers take up offsets, which must be committed too.
 		kgo.FetchIsolationLevel(kgo.ReadCommitted()), kgo.KeepControlRecords(),
 	)
+	close(m.created)
 	if err != nil {
 		m.log.Error("cannot start a consumer", "error", err)
 		pause(ctx, lookEvery)
@@ -114,8 +145,11 @@ func (m *member) run(ctx context.Context, group string, topics []string) {
 	var committing sync.WaitGroup
 	committing.Go(func() { m.offsets.run(ctx, life, m.client) })
 	for ctx.Err() == nil {
-		m.poll(ctx)
+		outOfRange := m.poll(ctx)
 		insist(ctx, m.deliver)
+		if outOfRange {
+			cancel()
+		}
 	}
 	defer time.AfterFunc(leaveTimeout, kill).Stop()
 	committing.Wait()
@@ -123,12 +157,15 @@ func (m *member) run(ctx context.Context, group string, topics []string) {
 	m.client.CloseAllowingRebalance()
 }
 
-func (m *member) poll(ctx context.Context) {
+// poll reports whether a partition no longer holds the offset that the member has reached.
+func (m *member) poll(ctx context.Context) (outOfRange bool) {
 	fetches := m.client.PollRecords(ctx, pollRecords)
 	defer m.client.AllowRebalance()
 	m.failing = m.failing && fetches.NumRecords() == 0
 	fetches.EachError(func(topic string, _ int32, err error) {
-		if ctx.Err() == nil && !m.failing {
+		if errors.Is(err, kerr.OffsetOutOfRange) {
+			outOfRange = true
+		} else if ctx.Err() == nil && !m.failing {
 			m.failing = true
 			m.log.Warn("reading from Kafka failed, and will be tried again", "topic", topic, "error", err)
 		}
@@ -136,6 +173,7 @@ func (m *member) poll(ctx context.Context) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.batch = fetches.Records()
+	return outOfRange
 }
 
 // deliver reports whether the batch is done with. A rebalance may come between two tries, so that a
@@ -179,7 +217,7 @@ func (m *member) letGo() {
 
 func (b *Bus) decode(record *kgo.Record) bus.Record {
 	decoded := bus.Record{
-		Topic: message.Topic(strings.TrimPrefix(record.Topic, b.config.TopicPrefix)), Key: record.Key, Value: record.Value,
+		Topic: b.topicOf(record.Topic), Key: record.Key, Value: record.Value,
 		Partition: record.Partition, Offset: record.Offset, Time: record.Timestamp,
 	}
 	if len(record.Headers) > 0 {

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -41,13 +42,26 @@ type Bus struct {
 	cancel  context.CancelFunc
 	running sync.WaitGroup
 
-	// started is closed once there is an era.
-	started chan struct{}
-	mu      sync.Mutex
-	era     *era
-	// trouble is why the last look at the topics failed.
+	// admitted ends with the bus, or earlier with an ErrOtherStore as its cause.
+	admitted context.Context
+	expel    context.CancelCauseFunc
+	expelled sync.Once
+	// lookNow cuts short the wait for the next look at the topics.
+	lookNow chan struct{}
+
+	mu  sync.Mutex
+	era *era
+	// needs has each topic that the process uses, and the operations without which the process is not ready.
+	needs map[string]operations
+	// topics is what the last successful look found, and trouble is why the last look failed.
+	topics  map[string]description
 	trouble error
-	idle    []*producer
+	// looked is closed and replaced after each look.
+	looked chan struct{}
+	// problems has each needed topic or group that cannot be used now.
+	problems map[resource]error
+	claims   map[string]*claim
+	idle     []*producer
 }
 
 // Open fails only for a bad configuration. It does not wait for the brokers.
@@ -58,11 +72,18 @@ func Open(ctx context.Context, config Config) (*Bus, error) {
 	}
 	b := &Bus{
 		config: config, options: options, log: cmp.Or(config.Log, slog.New(slog.DiscardHandler)),
-		names: map[message.Topic]string{}, started: make(chan struct{}), trouble: errStarting,
+		names: map[message.Topic]string{}, needs: map[string]operations{}, problems: map[resource]error{}, claims: map[string]*claim{},
+		lookNow: make(chan struct{}, 1), looked: make(chan struct{}), trouble: errStarting,
 	}
 	for _, topic := range message.Topics() {
 		b.names[topic] = config.TopicPrefix + string(topic)
 		b.names[topic.DeadLetters()] = config.TopicPrefix + string(topic.DeadLetters())
+		if config.serves(topic.Publisher()) {
+			b.needs[b.names[topic]] = mayWrite
+		}
+		if config.serves(topic.Publisher()) || config.serves(topic.Owner()) {
+			b.needs[b.names[topic.DeadLetters()]] = optional // A dead letter is in the database too.
+		}
 	}
 	// Few retries, so that a failure is reported with its cause and not as a timeout.
 	if b.client, err = b.newClient(kgo.RequestRetries(2)); err != nil {
@@ -70,6 +91,8 @@ func Open(ctx context.Context, config Config) (*Bus, error) {
 	}
 	b.admin = kadm.NewClient(b.client)
 	b.ctx, b.cancel = context.WithCancel(context.WithoutCancel(ctx))
+	b.admitted, b.expel = context.WithCancelCause(b.ctx)
+	b.era = b.newEra(nil)
 	b.running.Go(b.keepTopics)
 	return b, nil
 }
@@ -82,7 +105,7 @@ func (b *Bus) newClient(options ...kgo.Opt) (*kgo.Client, error) {
 func (b *Bus) Ping(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	_, err := b.state()
+	err := b.health()
 	if err == nil {
 		err = b.client.Ping(ctx)
 	}
@@ -90,6 +113,32 @@ func (b *Bus) Ping(ctx context.Context) error {
 		return fmt.Errorf("reaching Kafka: %w", err)
 	}
 	return nil
+}
+
+// health returns what stands in the way, as far as the bus knows without asking a broker.
+func (b *Bus) health() error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if err := cmp.Or(b.stopped(), b.trouble); err != nil {
+		return err
+	}
+	if len(b.problems) > 0 {
+		problems := slices.Collect(maps.Values(b.problems))
+		slices.SortFunc(problems, func(one, other error) int { return cmp.Compare(one.Error(), other.Error()) })
+		return errors.Join(problems...)
+	}
+	if len(b.topics) < len(b.needs) {
+		return errStarting
+	}
+	return nil
+}
+
+// stopped returns why the bus has stopped for good, or nil.
+func (b *Bus) stopped() error {
+	if b.ctx.Err() != nil {
+		return errClosed
+	}
+	return context.Cause(b.admitted)
 }
 
 // Close implements bus.Bus. It also ends the subscriptions that are still running.
@@ -114,6 +163,14 @@ func pause(ctx context.Context, duration time.Duration) bool {
 	case <-ctx.Done():
 	}
 	return ctx.Err() == nil
+}
+
+// ring wakes the goroutine that waits on a bell of capacity 1. Rings that it has not yet heard count as one.
+func ring(bell chan<- struct{}) {
+	select {
+	case bell <- struct{}{}:
+	default:
+	}
 }
 
 // insist repeats try, backing off, until it succeeds or the context ends.

@@ -1,12 +1,9 @@
 package kafka
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 
-	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
 
 	"ordersaga/internal/bus"
@@ -60,7 +57,7 @@ func (b *Bus) unhandled(ctx context.Context, subscription bus.Subscription) (map
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	for failures := 0; ; failures++ {
-		spans, err := b.readOffsets(ctx, b.config.TopicPrefix+subscription.Group, topics)
+		spans, err := b.readSpans(ctx, b.config.TopicPrefix+subscription.Group, topics)
 		if err == nil {
 			return spans, nil
 		}
@@ -70,33 +67,25 @@ func (b *Bus) unhandled(ctx context.Context, subscription bus.Subscription) (map
 	}
 }
 
-func (b *Bus) readOffsets(ctx context.Context, group string, topics []string) (map[partition]span, error) {
-	current, err := b.currentEra(ctx)
+func (b *Bus) readSpans(ctx context.Context, group string, topics []string) (map[partition]span, error) {
+	current, err := b.eraWith(ctx, topics, mayDescribe)
 	if err != nil {
 		return nil, err
 	}
 	// Commits are read first, so one that lies beyond the end is out of range and not merely newer.
-	commits, err := b.admin.FetchOffsets(ctx, group)
-	if err = cmp.Or(err, commits.Error()); err != nil && !errors.Is(err, kerr.GroupIDNotFound) {
+	commits, err := b.readCommits(ctx, group, topics, current.topics)
+	if err != nil {
 		return nil, err
 	}
-	starts, err := b.admin.ListStartOffsets(ctx, topics...)
-	if err = cmp.Or(err, starts.Error()); err != nil {
-		return nil, err
-	}
-	ends, err := b.admin.ListEndOffsets(ctx, topics...)
-	if err = cmp.Or(err, ends.Error()); err != nil {
+	logs, err := b.readLogs(ctx, topics)
+	if err != nil {
 		return nil, err
 	}
 	spans := map[partition]span{}
-	ends.Each(func(end kadm.ListedOffset) {
-		next := starts[end.Topic][end.Partition].Offset
-		if commit, found := commits.Lookup(end.Topic, end.Partition); found && commit.At <= end.Offset && !current.stale(end.Topic, commit.Metadata) {
-			next = max(next, commit.At)
+	for p, log := range logs {
+		if next := log.resume(commits[p].Offset); next < log.end {
+			spans[p] = span{next: next, end: log.end}
 		}
-		if next < end.Offset {
-			spans[partition{end.Topic, end.Partition}] = span{next: next, end: end.Offset}
-		}
-	})
+	}
 	return spans, nil
 }

@@ -10,11 +10,11 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"ordersaga/internal/bus"
+	"ordersaga/internal/domain/message"
 )
 
 // publishTimeout ends before a database would take the waiting relay for frozen.
@@ -31,11 +31,21 @@ type producer struct {
 func (b *Bus) Publish(ctx context.Context, records []bus.Record) ([]bus.Rejection, error) {
 	ctx, cancel := context.WithTimeout(ctx, publishTimeout)
 	defer cancel()
+	if err := b.awaitClaims(ctx); err != nil {
+		return nil, fmt.Errorf("writing to Kafka: %w", err)
+	}
 	var rejected []bus.Rejection
-	known := make([]*bus.Record, 0, len(records))
+	known, reasons := make([]*bus.Record, 0, len(records)), map[message.Topic]string{}
 	for i := range records {
-		if b.names[records[i].Topic] == "" {
-			rejected = append(rejected, bus.Rejection{Record: records[i], Reason: "there is no such topic"})
+		topic := records[i].Topic
+		if _, checked := reasons[topic]; !checked {
+			var err error
+			if reasons[topic], err = b.checkTopic(ctx, topic); err != nil {
+				return nil, fmt.Errorf("writing to Kafka: %w", err)
+			}
+		}
+		if reasons[topic] != "" {
+			rejected = append(rejected, bus.Rejection{Record: records[i], Reason: reasons[topic]})
 		} else {
 			known = append(known, &records[i])
 		}
@@ -52,6 +62,24 @@ func (b *Bus) Publish(ctx context.Context, records []bus.Record) ([]bus.Rejectio
 		return nil, fmt.Errorf("writing to Kafka: %w", err)
 	}
 	return rejected, nil
+}
+
+// checkTopic waits for a topic, or returns the reason to reject its records.
+func (b *Bus) checkTopic(ctx context.Context, topic message.Topic) (reason string, err error) {
+	name := b.names[topic]
+	if name == "" {
+		return "there is no such topic", nil
+	}
+	if _, err = b.eraWith(ctx, []string{name}, optional); b.dispensable(topic, err) {
+		return err.Error(), nil
+	}
+	return "", err
+}
+
+// dispensable reports whether a write was denied that the outbox need not wait for: the copy of a dead letter, or a replay to
+// another service's topic. The caller keeps a rejected record as a dead letter. A service's own messages always wait.
+func (b *Bus) dispensable(topic message.Topic, err error) bool {
+	return denied(err) && (topic.Publisher() == "" || !b.config.serves(topic.Publisher()))
 }
 
 // isolate sends the records, and halves those that are refused until the culprits stand alone.
@@ -91,8 +119,7 @@ func (b *Bus) send(ctx context.Context, records []*bus.Record) (refused []*bus.R
 		p.client.Produce(p.era.ctx, b.encode(record), func(_ *kgo.Record, err error) { outcomes[i] = err })
 	}
 	if err := p.client.Flush(ctx); err != nil {
-		_, trouble := b.state()
-		return nil, "", errors.Join(fmt.Errorf("no acknowledgement: %w", err), trouble)
+		return nil, "", errors.Join(fmt.Errorf("no acknowledgement: %w", err), b.health())
 	}
 	for i, outcome := range outcomes {
 		switch {
@@ -100,8 +127,10 @@ func (b *Bus) send(ctx context.Context, records []*bus.Record) (refused []*bus.R
 			refused, reason = append(refused, records[i]), "the record is too large for its topic: "+outcome.Error()
 		case errors.Is(outcome, kerr.InvalidRecord):
 			refused, reason = append(refused, records[i]), "the broker refuses the record: "+outcome.Error()
+		case b.dispensable(records[i].Topic, outcome):
+			refused, reason = append(refused, records[i]), fmt.Sprintf("the topic %s: %v", b.names[records[i].Topic], outcome)
 		case outcome != nil:
-			return nil, "", outcome
+			return nil, "", fmt.Errorf("the topic %s: %w", b.names[records[i].Topic], outcome)
 		}
 	}
 	return refused, reason, nil
@@ -120,7 +149,7 @@ func (b *Bus) encode(record *bus.Record) *kgo.Record {
 }
 
 func (b *Bus) takeProducer(ctx context.Context) (*producer, error) {
-	current, err := b.currentEra(ctx)
+	current, err := b.eraWith(ctx, nil, optional)
 	if err != nil {
 		return nil, err
 	}
@@ -130,7 +159,7 @@ func (b *Bus) takeProducer(ctx context.Context) (*producer, error) {
 		}
 		p.client.Close()
 	}
-	limits, err := b.sizeLimits(ctx)
+	limits, err := b.sizeLimits(ctx, slices.Collect(maps.Keys(current.topics)))
 	if err != nil {
 		return nil, fmt.Errorf("reading the topics' settings: %w", err)
 	}
@@ -152,9 +181,9 @@ func (b *Bus) takeProducer(ctx context.Context) (*producer, error) {
 }
 
 // sizeLimits returns the largest batch of each topic whose settings the user may read.
-func (b *Bus) sizeLimits(ctx context.Context) (map[string]int32, error) {
-	described, err := b.admin.DescribeTopicConfigs(ctx, slices.Collect(maps.Values(b.names))...)
-	if _, forbidden := errors.AsType[*kadm.AuthError](err); err != nil && !forbidden {
+func (b *Bus) sizeLimits(ctx context.Context, names []string) (map[string]int32, error) {
+	described, err := b.admin.DescribeTopicConfigs(ctx, names...)
+	if err != nil && !denied(err) {
 		return nil, err
 	}
 	const smallest, largest = 512, 64 << 20 // What the client can work with.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -13,6 +14,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"ordersaga/internal/domain/message"
 )
 
 const (
@@ -37,33 +40,72 @@ type identity struct {
 	partitions int
 }
 
-func (b *Bus) state() (*era, error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.ctx.Err() != nil {
-		return nil, errClosed
-	}
-	return b.era, b.trouble
+// description is what a broker said of a topic. With an error, the rest is unknown.
+type description struct {
+	identity
+	allowed operations
+	err     error
 }
 
-// currentEra waits until the topics have existed once.
-func (b *Bus) currentEra(ctx context.Context) (*era, error) {
-	select {
-	case <-b.started:
-	case <-b.ctx.Done():
-	case <-ctx.Done():
+func (b *Bus) newEra(topics map[string]identity) *era {
+	e := &era{topics: topics}
+	e.ctx, e.end = context.WithCancel(b.ctx)
+	return e
+}
+
+// need adds topics to those that the bus keeps, and creates if they are missing.
+func (b *Bus) need(names []string, needed operations) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, name := range names {
+		if before, known := b.needs[name]; !known || before&needed != needed {
+			b.needs[name] = before | needed
+			ring(b.lookNow)
+		}
 	}
-	current, trouble := b.state()
-	if current == nil {
-		return nil, trouble
+}
+
+// eraWith waits until the topics have existed once. It does not wait for one that is denied.
+func (b *Bus) eraWith(ctx context.Context, names []string, needed operations) (*era, error) {
+	b.need(names, needed)
+	for {
+		b.mu.Lock()
+		current, looked, obstacle := b.era, b.looked, b.obstacle(names)
+		b.mu.Unlock()
+		if obstacle == nil {
+			return current, nil
+		}
+		if denied(obstacle) || ctx.Err() != nil || b.ctx.Err() != nil {
+			return nil, obstacle
+		}
+		select {
+		case <-looked:
+		case <-b.ctx.Done():
+		case <-ctx.Done():
+		}
 	}
-	return current, nil
+}
+
+// obstacle returns why the era lacks one of the topics, or nil. The caller holds mu.
+func (b *Bus) obstacle(names []string) error {
+	if b.ctx.Err() != nil {
+		return errClosed
+	}
+	for _, name := range names {
+		if _, found := b.era.topics[name]; !found || denied(b.topics[name].err) {
+			return cmp.Or(b.trouble, b.topics[name].err, errStarting)
+		}
+	}
+	return nil
 }
 
 // keepTopics looks at the topics until the bus closes, and logs the start and the end of an outage.
 func (b *Bus) keepTopics() {
 	for failures := 0; ; {
-		topics, err := b.ensureTopics()
+		b.mu.Lock()
+		needs := maps.Clone(b.needs)
+		b.mu.Unlock()
+		topics, err := b.ensureTopics(slices.Collect(maps.Keys(needs)))
 		if b.ctx.Err() != nil {
 			return
 		}
@@ -77,93 +119,132 @@ func (b *Bus) keepTopics() {
 			failures = 0
 			b.log.Info("Kafka answers")
 		}
+		for name, topic := range topics {
+			if needs[name] != optional {
+				b.report(resource{"topic", name}, topic.refuses(name, needs[name]))
+			}
+		}
 		b.note(topics, err)
-		pause(b.ctx, wait)
+		select {
+		case <-time.After(wait):
+		case <-b.lookNow:
+		case <-b.ctx.Done():
+		}
 	}
 }
 
-func (b *Bus) note(topics map[string]identity, trouble error) {
+// note records a look at the topics, and begins a new era if the clients of the old one cannot go on.
+func (b *Bus) note(topics map[string]description, trouble error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.trouble = trouble; trouble != nil || b.era != nil && maps.Equal(b.era.topics, topics) {
+	close(b.looked)
+	b.looked = make(chan struct{})
+	if b.trouble = trouble; trouble != nil {
 		return
 	}
-	if b.era == nil {
-		close(b.started)
-	} else {
-		b.log.Warn("Kafka's topics were created again or gained partitions: reconnecting")
-		b.era.end()
+	identities, changed := map[string]identity{}, false
+	maps.Copy(identities, b.era.topics)
+	for name, topic := range topics {
+		if topic.err == nil {
+			before, known := identities[name]
+			// A consumer that joined while a topic was denied has left that topic out.
+			changed = changed || known && (before != topic.identity || denied(b.topics[name].err))
+			identities[name] = topic.identity
+		}
 	}
-	b.era = &era{topics: topics}
-	b.era.ctx, b.era.end = context.WithCancel(b.ctx)
+	b.topics = topics
+	if changed {
+		b.log.Warn("Kafka's topics were created again, gained partitions or are allowed again: reconnecting")
+		b.era.end()
+		b.era = b.newEra(identities)
+	} else if len(identities) > len(b.era.topics) {
+		b.era = &era{topics: identities, ctx: b.era.ctx, end: b.era.end} // A further topic disturbs no client.
+	}
 }
 
-// ensureTopics creates the topics that are missing, and returns them all.
-func (b *Bus) ensureTopics() (map[string]identity, error) {
+// ensureTopics creates the topics that are missing, and describes them all. An error is about the cluster, not about one topic.
+func (b *Bus) ensureTopics(names []string) (map[string]description, error) {
+	refusals := map[string]error{}
 	for round := 0; ; round++ {
-		topics, err := b.describeTopics()
-		if err != nil || len(topics) == len(b.names) {
-			return topics, err
+		topics, err := b.describeTopics(b.ctx, names)
+		if err != nil {
+			return nil, err
+		}
+		var missing []string
+		for name, topic := range topics {
+			if refusals[name] != nil && topic.err != nil {
+				topics[name] = description{err: refusals[name]}
+			} else if errors.Is(topic.err, kerr.UnknownTopicOrPartition) {
+				missing = append(missing, name)
+			}
 		}
 		// A new topic takes a moment to reach every broker, and a deleted one to leave them.
 		const rounds = 10
-		if round == rounds {
-			return nil, errStarting
+		if len(missing) == 0 || round == rounds {
+			return topics, nil
 		}
-		if err := b.createMissing(topics); err != nil {
+		refused, err := b.createTopics(missing)
+		if err != nil {
 			return nil, err
 		}
+		maps.Copy(refusals, refused)
 		pause(b.ctx, backoff(round))
 	}
 }
 
-// describeTopics returns those that exist. It asks the broker itself, where kadm would use a cache.
-func (b *Bus) describeTopics() (map[string]identity, error) {
-	ctx, cancel := context.WithTimeout(b.ctx, requestTimeout)
+// describeTopics asks the broker itself, where kadm would use a cache.
+func (b *Bus) describeTopics(ctx context.Context, names []string) (map[string]description, error) {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	request := kmsg.NewPtrMetadataRequest()
-	for _, name := range b.names {
+	request.IncludeTopicAuthorizedOperations = true
+	request.Topics = []kmsg.MetadataRequestTopic{} // Nil would ask for every topic of the cluster.
+	for _, name := range names {
 		request.Topics = append(request.Topics, kmsg.MetadataRequestTopic{Topic: &name})
 	}
 	response, err := request.RequestWith(ctx, b.client)
 	if err != nil {
 		return nil, err
 	}
-	topics := map[string]identity{}
+	topics := map[string]description{}
 	for _, topic := range response.Topics {
-		if err := kerr.ErrorForCode(topic.ErrorCode); err == nil {
-			topics[*topic.Topic] = identity{id: topic.TopicID, partitions: len(topic.Partitions)}
-		} else if !errors.Is(err, kerr.UnknownTopicOrPartition) {
-			return nil, fmt.Errorf("looking up the topic %s: %w", *topic.Topic, err)
+		described := description{identity: identity{topic.TopicID, len(topic.Partitions)}, allowed: operations(topic.AuthorizedOperations)}
+		if err := kerr.ErrorForCode(topic.ErrorCode); err != nil {
+			described = description{err: fmt.Errorf("looking up the topic %s: %w", *topic.Topic, err)}
 		}
+		topics[*topic.Topic] = described
 	}
 	return topics, nil
 }
 
-func (b *Bus) createMissing(existing map[string]identity) error {
+// createTopics returns why the broker would not create some of the topics.
+func (b *Bus) createTopics(missing []string) (refusals map[string]error, err error) {
 	ctx, cancel := context.WithTimeout(b.ctx, 2*requestTimeout)
 	defer cancel()
 	namesBySize := map[int][]string{}
-	for topic, name := range b.names {
+	for _, name := range missing {
 		size := maxMessageBytes
-		if topic.Owner() == "" {
+		if b.topicOf(name).Owner() == "" {
 			size = maxDeadLetterBytes
 		}
-		if _, found := existing[name]; !found {
-			namesBySize[size] = append(namesBySize[size], name)
-		}
+		namesBySize[size] = append(namesBySize[size], name)
 	}
+	refusals = map[string]error{}
 	for size, names := range namesBySize {
 		settings := map[string]*string{sizeSetting: new(strconv.Itoa(size))}
 		created, err := b.admin.CreateTopics(ctx, b.config.Partitions, b.config.Replication, settings, names...)
 		if err != nil {
-			return fmt.Errorf("creating topics: %w", err)
+			return nil, fmt.Errorf("creating topics: %w", err)
 		}
-		for _, topic := range created.Sorted() {
+		for name, topic := range created {
 			if topic.Err != nil && !errors.Is(topic.Err, kerr.TopicAlreadyExists) {
-				return fmt.Errorf("creating the topic %s: %w (%s)", topic.Topic, topic.Err, cmp.Or(topic.ErrMessage, "no detail"))
+				refusals[name] = fmt.Errorf("creating the topic %s: %w (%s)", name, topic.Err, cmp.Or(topic.ErrMessage, "no detail"))
 			}
 		}
 	}
-	return nil
+	return refusals, nil
+}
+
+func (b *Bus) topicOf(name string) message.Topic {
+	return message.Topic(strings.TrimPrefix(name, b.config.TopicPrefix))
 }

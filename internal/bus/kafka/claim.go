@@ -1,0 +1,190 @@
+package kafka
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+
+	"ordersaga/internal/bus"
+)
+
+const (
+	// clientID is that of every connection but a member's. The first release gave it to its members too.
+	clientID = "ordersaga"
+	// memberPrefix begins a member's client id, and its database's id follows.
+	memberPrefix = clientID + ".store."
+	// claimPatience is how long a start waits for brokers that neither answer nor refuse the connection.
+	claimPatience = 3 * time.Second
+)
+
+func memberClientID(storeID string) string {
+	if storeID == "" {
+		return clientID
+	}
+	return memberPrefix + storeID
+}
+
+// claim is a call of Claim.
+type claim struct {
+	// answered is closed once Kafka has shown the group, or has denied it.
+	answered chan struct{}
+	// blank holds until a member has been admitted. From then on the first release may share the database, as in a rollback.
+	blank atomic.Bool
+}
+
+func (c *claim) open() bool {
+	select {
+	case <-c.answered:
+		return false
+	default:
+		return true
+	}
+}
+
+// Claim implements bus.Bus.
+func (b *Bus) Claim(ctx context.Context, subscription bus.Subscription, blank bool) error {
+	topics, err := b.namesOf(subscription)
+	if err != nil || subscription.StoreID == "" {
+		return err
+	}
+	c := &claim{answered: make(chan struct{})}
+	c.blank.Store(blank)
+	b.mu.Lock()
+	// Once one claim has gone unanswered, the others do not wait: a process may have eight.
+	unreachable := slices.ContainsFunc(slices.Collect(maps.Values(b.claims)), (*claim).open)
+	b.claims[subscription.Group] = c
+	b.mu.Unlock()
+
+	if !unreachable {
+		ctx, cancel := context.WithTimeout(ctx, claimPatience)
+		defer cancel()
+		if answered, refusal := b.tryClaim(ctx, subscription, topics); answered {
+			close(c.answered)
+			return refusal
+		}
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.ctx.Err() != nil {
+		return errClosed
+	}
+	b.running.Go(func() {
+		defer close(c.answered)
+		insist(b.ctx, func() bool {
+			answered, refusal := b.tryClaim(b.ctx, subscription, topics)
+			b.stopFor(refusal)
+			return answered
+		})
+	})
+	return nil
+}
+
+// tryClaim counts a denial as an answer, so that it holds up no other service. That group is checked when its member has joined.
+func (b *Bus) tryClaim(ctx context.Context, subscription bus.Subscription, topics []string) (answered bool, refusal error) {
+	described, err := b.describeTopics(ctx, topics)
+	if err != nil {
+		return false, nil
+	}
+	existing := map[string]identity{}
+	for name, topic := range described {
+		if topic.err == nil {
+			existing[name] = topic.identity
+		}
+	}
+	_, err = b.checkGroup(ctx, subscription, existing, false)
+	if errors.Is(err, bus.ErrOtherStore) {
+		return true, err
+	}
+	return err == nil || denied(err), nil
+}
+
+// awaitClaims holds back the whole process until Kafka has answered every claim. What a wrong database publishes does harm too.
+func (b *Bus) awaitClaims(ctx context.Context) error {
+	b.mu.Lock()
+	claims := slices.Collect(maps.Values(b.claims))
+	b.mu.Unlock()
+	for _, c := range claims {
+		select {
+		case <-c.answered:
+		case <-ctx.Done():
+			return errors.Join(fmt.Errorf("checking whose the consumer groups are: %w", ctx.Err()), b.health())
+		}
+	}
+	return b.stopped()
+}
+
+// admit checks the group again once the member has joined, when two processes that started together can see each other.
+func (m *member) admit(ctx context.Context) (map[partition]commit, error) {
+	commits, err := m.bus.checkGroup(ctx, m.Subscription, m.era.topics, true)
+	m.bus.stopFor(err)
+	return commits, err
+}
+
+// stopFor ends all publishing and delivery if the error is an ErrOtherStore.
+func (b *Bus) stopFor(err error) {
+	if errors.Is(err, bus.ErrOtherStore) {
+		b.expelled.Do(func() {
+			b.expel(err)
+			if b.config.Fatal != nil {
+				b.config.Fatal(err)
+			}
+		})
+	}
+}
+
+// checkGroup returns the group's commits, unless the group belongs to another database.
+func (b *Bus) checkGroup(ctx context.Context, s bus.Subscription, existing map[string]identity, joined bool) (map[partition]commit, error) {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	topics, err := b.namesOf(s)
+	if err != nil {
+		return nil, err
+	}
+	group := b.config.TopicPrefix + s.Group
+	// Members are read first, so a rival that commits and leaves between the two reads is still seen.
+	members, err := b.readMembers(ctx, group)
+	if err != nil {
+		return nil, err
+	}
+	commits, err := b.readCommits(ctx, group, topics, existing)
+	if err != nil || s.StoreID == "" {
+		return commits, err
+	}
+	b.mu.Lock()
+	c := b.claims[s.Group]
+	b.mu.Unlock()
+	claimant := claimant{storeID: s.StoreID, takeover: s.Takeover, blank: c != nil && c.blank.Load(), joined: joined}
+	if objection := claimant.objection(members, slices.Collect(maps.Values(commits))); objection != "" {
+		return nil, fmt.Errorf("%w: the group %s, under --topic-prefix %q, %s", bus.ErrOtherStore, group, b.config.TopicPrefix, objection)
+	}
+	if c != nil && joined {
+		c.blank.Store(false)
+	}
+	return commits, nil
+}
+
+// readMembers returns the database of each of ordersaga's members of the group. It is "" for a member of the first release.
+func (b *Bus) readMembers(ctx context.Context, group string) (storeIDs []string, err error) {
+	described, err := b.admin.DescribeGroups(ctx, group)
+	if err == nil {
+		err = described.Error()
+	}
+	if err != nil && !errors.Is(err, kerr.GroupIDNotFound) {
+		return nil, err
+	}
+	for _, member := range described[group].Members {
+		if id, found := strings.CutPrefix(member.ClientID, memberPrefix); found {
+			storeIDs = append(storeIDs, id)
+		} else if member.ClientID == clientID {
+			storeIDs = append(storeIDs, "")
+		}
+	}
+	return storeIDs, nil
+}

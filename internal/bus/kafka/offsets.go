@@ -1,0 +1,94 @@
+package kafka
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kgo"
+)
+
+const (
+	storeIDPrefix = "store-id:"
+	topicIDPrefix = "topic-id:"
+)
+
+// stamp is the metadata of a commit. An operator's commit has none, and one of the first release has no storeID.
+type stamp struct {
+	storeID string
+	// topicID is needed because a commit names its topic only by name. A late one may land on a new topic, whose first
+	// records it would skip.
+	topicID string
+}
+
+// String puts the store first. The first release takes metadata that begins otherwise than its own for an operator's, and obeys it.
+func (s stamp) String() string {
+	if s.storeID == "" {
+		return topicIDPrefix + s.topicID
+	}
+	return storeIDPrefix + s.storeID + " " + topicIDPrefix + s.topicID
+}
+
+func parseStamp(metadata string) (s stamp) {
+	for field := range strings.FieldsSeq(metadata) {
+		if id, found := strings.CutPrefix(field, storeIDPrefix); found {
+			s.storeID = id
+		} else if id, found := strings.CutPrefix(field, topicIDPrefix); found {
+			s.topicID = id
+		}
+	}
+	return s
+}
+
+// commit is a group's position in a partition.
+type commit struct {
+	kgo.EpochOffset
+	stamp
+}
+
+// readCommits returns a group's commits on the topics, without those that were made for an earlier topic of the same name.
+func (b *Bus) readCommits(ctx context.Context, group string, topics []string, existing map[string]identity) (map[partition]commit, error) {
+	fetched, err := b.admin.FetchOffsets(ctx, group)
+	if err = cmp.Or(err, fetched.Error()); err != nil && !errors.Is(err, kerr.GroupIDNotFound) {
+		return nil, err
+	}
+	commits := map[partition]commit{}
+	fetched.Each(func(offset kadm.OffsetResponse) {
+		c := commit{kgo.EpochOffset{Epoch: offset.LeaderEpoch, Offset: offset.At}, parseStamp(offset.Metadata)}
+		topic, exists := existing[offset.Topic]
+		stale := !exists || c.topicID != "" && c.topicID != topic.id.String()
+		if c.Offset >= 0 && !stale && slices.Contains(topics, offset.Topic) {
+			commits[partition{offset.Topic, offset.Partition}] = c
+		}
+	})
+	return commits, nil
+}
+
+// logRange is the offsets that a partition holds.
+type logRange struct{ start, end int64 }
+
+// resume returns where a group goes on from its commit. A commit beyond the end means that the broker has lost records,
+// and then nothing tells which of the remaining ones were handled.
+func (l logRange) resume(committed int64) int64 {
+	if committed < l.start || committed > l.end {
+		return l.start
+	}
+	return committed
+}
+
+// readLogs returns the partitions whose leaders answered, even with an error about the others.
+func (b *Bus) readLogs(ctx context.Context, topics []string) (map[partition]logRange, error) {
+	starts, startErr := b.admin.ListStartOffsets(ctx, topics...)
+	ends, endErr := b.admin.ListEndOffsets(ctx, topics...)
+	logs := map[partition]logRange{}
+	ends.Each(func(end kadm.ListedOffset) {
+		if start, found := starts.Lookup(end.Topic, end.Partition); found && start.Err == nil && end.Err == nil {
+			logs[partition{end.Topic, end.Partition}] = logRange{start: start.Offset, end: end.Offset}
+		}
+	})
+	return logs, cmp.Or(startErr, starts.Error(), endErr, ends.Error())
+}
