@@ -1,11 +1,13 @@
 package telemetry
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
 	"os"
+	"slices"
 	"strings"
 
 	"go.opentelemetry.io/otel/attribute"
@@ -32,13 +34,8 @@ type Tracer struct {
 
 // NewTracer reads the standard OTEL_* variables. It returns nil unless they ask for OTLP.
 func NewTracer(ctx context.Context) (*Tracer, error) {
-	exporterName := os.Getenv("OTEL_TRACES_EXPORTER")
-	asked := exporterName != "" || os.Getenv("OTEL_EXPORTER_OTLP_ENDPOINT") != "" || os.Getenv("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT") != ""
-	if !asked || exporterName == "none" || strings.EqualFold(os.Getenv("OTEL_SDK_DISABLED"), "true") {
-		return nil, nil
-	}
-	if exporterName != "" && exporterName != "otlp" || os.Getenv("OTEL_EXPORTER_OTLP_PROTOCOL") == "grpc" || os.Getenv("OTEL_EXPORTER_OTLP_TRACES_PROTOCOL") == "grpc" {
-		return nil, errors.New("traces are sent by OTLP over HTTP only: set OTEL_TRACES_EXPORTER to otlp or none, and the protocol to http/protobuf")
+	if wanted, err := wantsOTLP(); !wanted {
+		return nil, err
 	}
 	exporter, err := otlptracehttp.New(ctx)
 	if err != nil {
@@ -47,11 +44,31 @@ func NewTracer(ctx context.Context) (*Tracer, error) {
 	about, err := resource.New(ctx, resource.WithAttributes(
 		attribute.String("service.name", "ordersaga"), attribute.String("service.version", version.String()),
 	), resource.WithFromEnv())
-	if err != nil {
+	// An entry of OTEL_RESOURCE_ATTRIBUTES without a value, such as a trailing comma leaves, is left out.
+	if err != nil && !errors.Is(err, resource.ErrPartialResource) {
 		return nil, fmt.Errorf("setting up tracing: %w", err)
 	}
 	provider := sdktrace.NewTracerProvider(sdktrace.WithBatcher(exporter), sdktrace.WithResource(about))
 	return &Tracer{provider: provider, tracer: provider.Tracer("ordersaga")}, nil
+}
+
+// setting reads a variable that names a choice. The specification has those ignore case.
+func setting(name string) string { return strings.ToLower(strings.TrimSpace(os.Getenv(name))) }
+
+// wantsOTLP reports whether the variables ask for traces, and refuses a way of sending them that is not built in.
+func wantsOTLP() (bool, error) {
+	exporters := strings.Fields(strings.ReplaceAll(setting("OTEL_TRACES_EXPORTER"), ",", " "))
+	hasEndpoint := setting("OTEL_EXPORTER_OTLP_ENDPOINT") != "" || setting("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT") != ""
+	protocol := cmp.Or(setting("OTEL_EXPORTER_OTLP_TRACES_PROTOCOL"), setting("OTEL_EXPORTER_OTLP_PROTOCOL"))
+	switch {
+	case setting("OTEL_SDK_DISABLED") == "true", slices.Contains(exporters, "none"), len(exporters) == 0 && !hasEndpoint:
+		return false, nil
+	case slices.ContainsFunc(exporters, func(name string) bool { return name != "otlp" }):
+		return false, errors.New("traces are sent by OTLP only: set OTEL_TRACES_EXPORTER to otlp or none")
+	case protocol == "grpc":
+		return false, errors.New("traces are sent over HTTP only: set OTEL_EXPORTER_OTLP_TRACES_PROTOCOL to http/protobuf")
+	}
+	return true, nil
 }
 
 // Close sends the spans that are still held.
