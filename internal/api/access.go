@@ -51,7 +51,7 @@ func IsLoopback(host string) bool {
 // ServeHTTP applies what holds for every route, then routes.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("X-Content-Type-Options", "nosniff")
-	handler, pattern := s.mux.Handler(r)
+	handler, pattern := s.find(r)
 	if refusal := s.admit(r, pattern); refusal != nil {
 		refusal.write(w)
 		return
@@ -60,9 +60,23 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		noRoute(w, r, handler)
 		return
 	}
-	r.Body = http.MaxBytesReader(w, r.Body, MaxBodyBytes+1)
-	s.mux.ServeHTTP(w, r)
+	budget := s.budget
+	if s.access[pattern] == Public {
+		budget = s.publicBudget
+	}
+	release, refusal := holdBody(r, budget)
+	defer release()
+	if refusal != nil {
+		w.Header().Set("Connection", "close") // Otherwise net/http waits for the rest of the body before it answers.
+		refusal.write(w)
+		return
+	}
+	handler.ServeHTTP(w, r)
 }
+
+// MaxURLBytes is many times what the longest filters and cursor need. Pages repeat parts of their URL,
+// escaped, so this also bounds their size.
+const MaxURLBytes = 16 << 10
 
 func (s *Server) admit(r *http.Request, pattern string) *problem {
 	switch {
@@ -73,6 +87,8 @@ func (s *Server) admit(r *http.Request, pattern string) *problem {
 		return newProblem(http.StatusForbidden, "a page on another site may not change anything here")
 	case r.ContentLength > MaxBodyBytes:
 		return tooLarge()
+	case len(r.RequestURI) > MaxURLBytes:
+		return newProblem(http.StatusRequestURITooLong, "the URL is longer than the limit of 16 KiB")
 	case !storable(r.URL):
 		return newProblem(http.StatusBadRequest, "the URL must be valid UTF-8 without NUL characters")
 	case pattern == "" || s.Tokens.None() || s.access[pattern] == Public:

@@ -3,26 +3,19 @@ package api
 
 import (
 	"context"
-	"encoding/json"
 	"log/slog"
 	"net/http"
-	"reflect"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
+	"golang.org/x/sync/semaphore"
 
 	"ordersaga/internal/deadletters"
 	"ordersaga/internal/domain/call"
-	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/purchase"
 	"ordersaga/internal/reconcile"
 	"ordersaga/internal/service"
-	"ordersaga/internal/version"
-	"ordersaga/internal/wire"
 )
-
-// MaxBodyBytes bounds every request's body.
-const MaxBodyBytes = wire.MaxOrderBytes
 
 // Config is what the routes stand on.
 type Config struct {
@@ -49,13 +42,17 @@ type Server struct {
 	huma    huma.API
 	access  map[string]Access
 	origins *http.CrossOriginProtection
+	// The budgets count the bytes of large bodies.
+	budget, publicBudget *semaphore.Weighted
 }
 
 // New registers the routes of the services that are open.
 func New(config Config) *Server {
 	s := &Server{Config: config, mux: http.NewServeMux(), access: map[string]Access{}, origins: http.NewCrossOriginProtection()}
+	s.budget, s.publicBudget = semaphore.NewWeighted(bodyBudgetBytes), semaphore.NewWeighted(publicBodyBudgetBytes)
 	s.huma = humago.New(s.mux, describe())
 	s.huma.UseMiddleware(readAsJSON)
+	s.describeOutbound()
 	s.systemRoutes()
 	if s.Services.Orders != nil {
 		s.placeRoute()
@@ -66,7 +63,7 @@ func New(config Config) *Server {
 		s.productRoutes()
 	}
 	if s.Services.Payment != nil && s.StripeNotice != nil {
-		s.Mount("POST /webhooks/stripe", Public, http.HandlerFunc(s.stripeWebhook))
+		s.stripeRoute()
 	}
 	if s.Services.Audit != nil {
 		s.auditRoutes()
@@ -87,34 +84,6 @@ func (s *Server) Mount(pattern string, access Access, handler http.Handler) {
 	s.mux.Handle(pattern, handler)
 }
 
-const bearerScheme = "bearer"
-
-func describe() huma.Config {
-	config := huma.DefaultConfig("ordersaga", version.String())
-	config.Info.Description = "Takes orders, reserves stock, charges, ships and notifies, and undoes what it did when a step fails."
-	config.Formats = map[string]huma.Format{"application/json": huma.DefaultJSONFormat, "json": huma.DefaultJSONFormat}
-	config.CreateHooks, config.DocsPath, config.SchemasPath = nil, "", ""
-	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{bearerScheme: {
-		Type: "http", Scheme: "bearer", Description: "The API token or the admin token. Needed only if the server has tokens.",
-	}}
-	for _, exact := range []reflect.Type{reflect.TypeFor[money.Decimal](), reflect.TypeFor[money.Sum]()} {
-		config.Components.Schemas.RegisterTypeAlias(exact, reflect.TypeFor[number]())
-	}
-	return config
-}
-
-// readAsJSON lets a plain "curl -d", which calls its body a form, work.
-func readAsJSON(ctx huma.Context, next func(huma.Context)) {
-	request, _ := humago.Unwrap(ctx)
-	request.Header.Set("Content-Type", "application/json")
-	next(ctx)
-}
-
-// number describes an exact amount.
-type number json.Number
-
-func (number) Schema(huma.Registry) *huma.Schema { return &huma.Schema{Type: huma.TypeNumber} }
-
 // route is an operation's entry in the OpenAPI document, and who may call it.
 type route struct {
 	id, method, path, tag, summary string
@@ -122,20 +91,29 @@ type route struct {
 	// status is 200 if zero.
 	status int
 	slow   bool
-	// filtered refuses unknown parameters: a misspelt filter must not pass for none.
+	// filtered marks a list or a report, where a misspelt filter must not pass for none.
 	filtered bool
+}
+
+// report is the route of a list or a report, for the admin token.
+func report(id, path, tag, summary string) route {
+	return route{id: id, method: http.MethodGet, path: path, tag: tag, summary: summary, filtered: true}
 }
 
 func (r route) operation() huma.Operation {
 	operation := huma.Operation{
 		OperationID: r.id, Method: r.method, Path: r.path, Tags: []string{r.tag}, Summary: r.summary,
-		DefaultStatus: r.status, MaxBodyBytes: MaxBodyBytes + 1, RejectUnknownQueryParameters: r.filtered,
+		DefaultStatus: r.status, MaxBodyBytes: MaxBodyBytes + 1,
+		BodyReadTimeout: -1, // The body is in memory by the time that the framework reads it.
 	}
 	if r.access != Public {
 		operation.Security = []map[string][]string{{bearerScheme: {}}}
 	}
 	if r.slow {
-		operation.Middlewares = huma.Middlewares{takeAnyTime}
+		operation.Middlewares = append(operation.Middlewares, takeAnyTime)
+	}
+	if r.filtered {
+		operation.Middlewares = append(operation.Middlewares, refuseOtherParameters)
 	}
 	if r.access == Admin {
 		operation.Description = "Needs the admin token."

@@ -2,7 +2,6 @@ package api
 
 import (
 	"context"
-	"net/http"
 	"time"
 
 	"ordersaga/internal/domain/message"
@@ -40,7 +39,7 @@ type auditInput struct {
 }
 
 func (s *Server) auditRoutes() {
-	answer(s, route{id: "list-audit-events", method: http.MethodGet, path: "/audit-events", tag: "audit", summary: "List facts, oldest first", filtered: true},
+	answer(s, report("list-audit-events", "/audit-events", "audit", "List facts, oldest first"),
 		func(ctx context.Context, in *auditInput) (List[AuditEvent], error) {
 			var faults purchase.Faults
 			level, known := audit.ParseLevel(in.Level)

@@ -49,8 +49,9 @@ func showOrder(o *order.Order) Order {
 }
 
 type getOrderInput struct {
-	ID   string `path:"id"`
-	Wait string `query:"wait" example:"5s" doc:"Answer as soon as the order is final, or after this long; at most 1m."`
+	ID    string `path:"id"`
+	Wait  string `query:"wait" example:"5s" doc:"Answer as soon as the order is final, or after this long; at most 1m."`
+	Until string `query:"until" enum:"final,action" default:"final" doc:"With action, a wait also ends once there is a paymentAction."`
 }
 
 type listOrdersInput struct {
@@ -64,14 +65,14 @@ type listOrdersInput struct {
 func (s *Server) orderRoutes() {
 	service := s.Services.Orders
 	answer(s, route{id: "get-order", method: http.MethodGet, path: "/orders/{id}", tag: "orders", access: Shop, summary: "Read an order"}, s.getOrder)
-	answer(s, route{id: "list-orders", method: http.MethodGet, path: "/orders", tag: "orders", summary: "List orders, newest first", filtered: true},
+	answer(s, report("list-orders", "/orders", "orders", "List orders, newest first"),
 		func(ctx context.Context, in *listOrdersInput) (List[Order], error) {
 			filter := orders.Filter{Status: in.Status, CustomerID: in.CustomerID, Reference: in.Reference, Attention: in.Attention}
 			return list(in.Paging, func(after store.Cursor, limit int) (store.Page[order.Order], error) {
 				return service.List(ctx, filter, after, limit)
 			}, showOrder)
 		})
-	answer(s, route{id: "get-stats", method: http.MethodGet, path: "/stats", tag: "orders", summary: "Count orders by status"},
+	answer(s, report("get-stats", "/stats", "orders", "Count orders by status"),
 		func(ctx context.Context, _ *struct{}) (orders.Stats, error) { return service.Stats(ctx) })
 }
 
@@ -86,7 +87,11 @@ func (s *Server) getOrder(ctx context.Context, in *getOrderInput) (Order, error)
 	default:
 		patience, cancel := context.WithTimeout(s.Serving, wait)
 		defer cancel()
-		o, err = s.Services.Orders.Await(ctx, in.ID, patience.Done())
+		await := s.Services.Orders.Await
+		if in.Until == "action" {
+			await = s.Services.Orders.AwaitAction
+		}
+		o, err = await(ctx, in.ID, patience.Done())
 	}
 	if err != nil {
 		return Order{}, err

@@ -1,9 +1,14 @@
 package api
 
 import (
+	"net/url"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"ordersaga/internal/domain/purchase"
 	"ordersaga/internal/store"
@@ -33,6 +38,32 @@ func list[R, T any](paging Paging, read func(store.Cursor, int) (store.Page[R], 
 		shown.Items[i] = show(row)
 	}
 	return shown, err
+}
+
+// refuseOtherParameters refuses a query parameter that the route does not know, or that is given twice.
+// It splits the query itself, because url.ParseQuery drops a parameter with a semicolon, which the framework reads.
+func refuseOtherParameters(ctx huma.Context, next func(huma.Context)) {
+	request, w := humago.Unwrap(ctx)
+	var faults purchase.Faults
+	seen := map[string]bool{}
+	for pair := range strings.SplitSeq(request.URL.RawQuery, "&") {
+		escaped, _, _ := strings.Cut(pair, "=")
+		name, _ := url.QueryUnescape(escaped) // A malformed query has been refused already.
+		isThis := func(p *huma.Param) bool { return p.In == "query" && p.Name == name }
+		switch {
+		case pair == "" || len(faults) == maxValidatorFaults:
+		case !slices.ContainsFunc(ctx.Operation().Parameters, isThis):
+			faults.Add("query."+name, "is not a known parameter")
+		case seen[name]:
+			faults.Add("query."+name, "is given twice")
+		}
+		seen[name] = true
+	}
+	if len(faults) > 0 {
+		invalid(faults).write(w)
+		return
+	}
+	next(ctx)
 }
 
 // Period is the parameters of a stretch of time.

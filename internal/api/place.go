@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"reflect"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -24,19 +23,12 @@ type Placed struct {
 // prices as floats, and would cost as much as the rest of the request.
 func (s *Server) placeRoute() {
 	r := route{id: "place-order", method: http.MethodPost, path: "/orders", tag: "orders", access: Shop, summary: "Place an order"}
-	content := func(mediaType string, of reflect.Type) map[string]*huma.MediaType {
-		return map[string]*huma.MediaType{mediaType: {Schema: s.huma.OpenAPI().Components.Schemas.Schema(of, true, "")}}
-	}
 	operation := r.operation()
-	operation.Parameters = []*huma.Param{{
-		Name: idempotencyKeyHeader, In: "header", Schema: &huma.Schema{Type: huma.TypeString},
-		Description: "The same key with the same order returns the first orderId. With another order it is a 422.",
-	}}
-	operation.RequestBody = &huma.RequestBody{Required: true, Content: content("application/json", reflect.TypeFor[purchase.Draft]())}
-	operation.Responses = map[string]*huma.Response{
-		"202":     {Description: "The order is durable", Content: content("application/json", reflect.TypeFor[Placed]())},
-		"default": {Description: "Error", Content: content("application/problem+json", reflect.TypeFor[Problem]())},
+	operation.Parameters = []*huma.Param{
+		header(idempotencyKeyHeader, false, "The same key with the same order returns the first orderId. With another order it is a 422."),
 	}
+	operation.RequestBody = jsonRequest[purchase.Draft](s)
+	operation.Responses = map[string]*huma.Response{"202": jsonResponse[Placed](s, "The order is durable"), "default": problemResponse(s)}
 	s.huma.OpenAPI().AddOperation(&operation)
 	s.Mount(r.method+" "+r.path, r.access, http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		if err := s.place(w, request); err != nil {
@@ -46,13 +38,9 @@ func (s *Server) placeRoute() {
 }
 
 func (s *Server) place(w http.ResponseWriter, r *http.Request) error {
-	body, err := readBody(r)
-	if err != nil {
-		return err
-	}
 	var faults purchase.Faults
 	key := idempotencyKey(r.Header.Get(idempotencyKeyHeader), &faults)
-	bought, err := wire.ParsePurchase(body, s.Currencies)
+	bought, err := wire.ParsePurchase(bodyOf(r), s.Currencies)
 	if broken, is := errors.AsType[purchase.Faults](err); is {
 		for _, fault := range broken {
 			faults.Add("body."+fault.Field, fault.Problem)
@@ -75,15 +63,4 @@ func (s *Server) place(w http.ResponseWriter, r *http.Request) error {
 	w.WriteHeader(http.StatusAccepted)
 	_, _ = io.WriteString(w, `{"orderId":"`+placement.OrderID+"\"}\n") // A UUID needs no escaping. The order stands if the caller has gone.
 	return nil
-}
-
-func readBody(r *http.Request) ([]byte, error) {
-	body, err := io.ReadAll(r.Body)
-	switch {
-	case len(body) > MaxBodyBytes:
-		return nil, tooLarge()
-	case err != nil:
-		return nil, newProblem(http.StatusBadRequest, "the body could not be read to its end")
-	}
-	return body, nil
 }

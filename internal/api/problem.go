@@ -19,9 +19,15 @@ import (
 	"ordersaga/internal/wire"
 )
 
-// maxListedFaults keeps the answer to a hostile body small. It is more than an order of the
-// most lines can have with each of a line's fields wrong.
-const maxListedFaults = 4 * purchase.MaxLines
+// These limits keep the answer to a bad request under 1 MB, whatever the request held.
+const (
+	// maxProblemTextBytes bounds each sentence and location, since some repeat what the caller sent.
+	maxProblemTextBytes = 2 << 10
+	// maxFaultListBytes bounds the list of faults as JSON. It has room for a fault or two in each line of the longest order.
+	maxFaultListBytes = 512 << 10
+	// maxValidatorFaults bounds the list on routes whose requests have only a few fields.
+	maxValidatorFaults = 100
+)
 
 // Problem is an RFC 9457 problem document.
 type Problem = huma.ErrorModel
@@ -33,7 +39,39 @@ type problem struct {
 }
 
 func newProblem(status int, detail string) *problem {
-	return &problem{Problem: Problem{Type: "about:blank", Title: http.StatusText(status), Status: status, Detail: detail}}
+	return &problem{Problem: Problem{Type: "about:blank", Title: http.StatusText(status), Status: status, Detail: clip(detail)}}
+}
+
+func clip(text string) string { return purchase.Clean(text, maxProblemTextBytes) }
+
+// listed returns the faults that fit into an answer, each cut to size.
+func listed(faults []*huma.ErrorDetail) []*huma.ErrorDetail {
+	size := 0
+	for i, fault := range faults {
+		fault.Location, fault.Message = clip(fault.Location), clip(fault.Message)
+		switch value := fault.Value.(type) {
+		case string:
+			fault.Value = clip(value)
+		case map[string]any, []any:
+			fault.Value = nil // The validator attaches the whole object to each of its unknown fields.
+		}
+		encoded, _ := json.Marshal(fault) // Texts and decoded JSON always encode.
+		if size += len(encoded); size > maxFaultListBytes {
+			return faults[:i]
+		}
+	}
+	return faults
+}
+
+// shortenProblem applies the limits to the problem documents that the framework's validator writes.
+func shortenProblem(_ huma.Context, _ string, body any) (any, error) {
+	if p, is := body.(*Problem); is {
+		found := len(p.Errors)
+		if p.Errors = listed(p.Errors[:min(found, maxValidatorFaults)]); len(p.Errors) < found {
+			p.Detail += fmt.Sprintf("; %d of %d faults are listed", len(p.Errors), found)
+		}
+	}
+	return body, nil
 }
 
 // GetHeaders implements huma.HeadersError.
@@ -44,10 +82,6 @@ func (p *problem) write(w http.ResponseWriter) {
 	w.Header().Set("Content-Type", "application/problem+json")
 	w.WriteHeader(p.Status)
 	_ = json.NewEncoder(w).Encode(p.Problem) // Nobody is left to tell if the caller has gone.
-}
-
-func tooLarge() *problem {
-	return newProblem(http.StatusRequestEntityTooLarge, fmt.Sprintf("the body is larger than the limit of 512 KiB (%d bytes)", MaxBodyBytes))
 }
 
 // Unavailable answers that the caller should come back.
@@ -67,9 +101,10 @@ func invalid(faults purchase.Faults) *problem {
 		detail += fmt.Sprintf("; and %d more", len(faults)-summarised)
 	}
 	p := newProblem(http.StatusUnprocessableEntity, detail)
-	for _, fault := range faults[:min(len(faults), maxListedFaults)] {
+	for _, fault := range faults {
 		p.Errors = append(p.Errors, &huma.ErrorDetail{Location: fault.Field, Message: fault.Problem})
 	}
+	p.Errors = listed(p.Errors)
 	return p
 }
 

@@ -70,7 +70,9 @@ func (s *Server) productRoutes() {
 			product, err := service.Product(ctx, in.SKU)
 			return showProduct(&product), err
 		})
-	answer(s, route{id: "list-products", method: http.MethodGet, path: "/products", tag: "products", access: Shop, summary: "List products by SKU"},
+	listing := report("list-products", "/products", "products", "List products by SKU")
+	listing.access = Shop
+	answer(s, listing,
 		func(ctx context.Context, in *Paging) (List[Product], error) {
 			return list(*in, func(after store.Cursor, limit int) (store.Page[stock.Product], error) {
 				return service.List(ctx, after, limit)

@@ -2,7 +2,6 @@ package api
 
 import (
 	"context"
-	"net/http"
 	"strings"
 
 	"ordersaga/internal/domain/purchase"
@@ -34,7 +33,7 @@ type revenueInput struct {
 
 func (s *Server) salesRoutes() {
 	service := s.Services.Sales
-	answer(s, route{id: "get-top-products", method: http.MethodGet, path: "/sales/top-products", tag: "sales", summary: "Rank products, net of cancellations"},
+	answer(s, report("get-top-products", "/sales/top-products", "sales", "Rank products, net of cancellations"),
 		func(ctx context.Context, in *topProductsInput) (report List[sales.ProductSales], _ error) {
 			scope, err := in.scope()
 			if err == nil {
@@ -42,7 +41,7 @@ func (s *Server) salesRoutes() {
 			}
 			return report, err
 		})
-	answer(s, route{id: "get-revenue", method: http.MethodGet, path: "/sales/revenue", tag: "sales", summary: "Sum revenue, net of cancellations"},
+	answer(s, report("get-revenue", "/sales/revenue", "sales", "Sum revenue, net of cancellations"),
 		func(ctx context.Context, in *revenueInput) (report List[sales.Revenue], _ error) {
 			scope, err := in.scope()
 			if err == nil {

@@ -49,8 +49,9 @@ func (s *Server) systemRoutes() {
 }
 
 func (s *Server) reconciliationRoute() {
-	answer(s, route{id: "get-reconciliation", method: http.MethodGet, path: "/reconciliation", tag: "reconciliation", summary: "Check every order and SKU now", slow: true},
-		func(ctx context.Context, _ *struct{}) (*books.Report, error) { return s.Reconcile(ctx) })
+	r := report("get-reconciliation", "/reconciliation", "reconciliation", "Check every order and SKU now")
+	r.slow = true
+	answer(s, r, func(ctx context.Context, _ *struct{}) (*books.Report, error) { return s.Reconcile(ctx) })
 }
 
 // Reconcile checks the books. If it cannot, the caller may be shown why.
@@ -71,19 +72,4 @@ func takeAnyTime(ctx huma.Context, next func(huma.Context)) {
 	_, w := humago.Unwrap(ctx)
 	TakeAnyTime(w)
 	next(ctx)
-}
-
-func (s *Server) stripeWebhook(w http.ResponseWriter, r *http.Request) {
-	body, err := readBody(r)
-	if err == nil {
-		notice, relevant, invalid := s.StripeNotice(body, r.Header)
-		if invalid != nil {
-			err = newProblem(http.StatusBadRequest, invalid.Error())
-		} else if relevant {
-			err = s.Services.Payment.Notice(r.Context(), notice)
-		}
-	}
-	if err != nil {
-		s.problem(r.Context(), err).write(w)
-	}
 }

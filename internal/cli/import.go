@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -89,10 +88,8 @@ func runImport[T importer.Item, B any](ctx context.Context, streams Streams, c *
 		return err
 	}
 	if c.DryRun {
-		encoder := json.NewEncoder(streams.Out)
-		encoder.SetEscapeHTML(false)
 		for _, item := range items {
-			err = cmp.Or(err, encoder.Encode(body(item)))
+			err = cmp.Or(err, printJSON(streams.Out, body(item), ""))
 		}
 		return cmp.Or(err, sayRefused(streams, refusals))
 	}

@@ -43,10 +43,7 @@ func (r Remote) connect(work func(*client.Client) error) error {
 // show prints a result as JSON, or else as the text that draw writes.
 func show[T any](out io.Writer, asJSON bool, result T, draw func(*table)) error {
 	if asJSON {
-		encoder := json.NewEncoder(out)
-		encoder.SetIndent("", "  ")
-		encoder.SetEscapeHTML(false)
-		return encoder.Encode(result)
+		return printJSON(out, result, "  ")
 	}
 	var text bytes.Buffer
 	t := &table{tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)}
@@ -55,6 +52,29 @@ func show[T any](out io.Writer, asJSON bool, result T, draw func(*table)) error 
 	_, err := out.Write(padding.ReplaceAll(text.Bytes(), nil))
 	return errors.Join(flushErr, err)
 }
+
+// printJSON writes a value and a line end. It escapes the characters that a terminal would obey, most of
+// which JSON allows raw. They can only be inside strings, where an escape means the same.
+func printJSON[T any](out io.Writer, value T, indent string) error {
+	var encoded, shown bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetIndent("", indent)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	for _, r := range encoded.String() {
+		if r != '\n' && terminalObeys(r) {
+			fmt.Fprintf(&shown, `\u%04x`, r)
+		} else {
+			shown.WriteRune(r)
+		}
+	}
+	_, err := shown.WriteTo(out)
+	return err
+}
+
+func terminalObeys(r rune) bool { return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) }
 
 // padding is what is left of an empty last cell.
 var padding = regexp.MustCompile(`(?m) +$`)
@@ -81,7 +101,7 @@ func (t *table) field(label, value string) {
 func plain(text string) string {
 	var shown strings.Builder
 	for _, r := range text {
-		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
+		if terminalObeys(r) {
 			shown.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
 		} else {
 			shown.WriteRune(r)

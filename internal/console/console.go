@@ -10,7 +10,6 @@ import (
 
 	"ordersaga/internal/api"
 	"ordersaga/internal/deadletters"
-	"ordersaga/internal/domain/purchase"
 	"ordersaga/internal/service"
 )
 
@@ -45,11 +44,11 @@ func Mount(server *api.Server) {
 	c.page("/console/sales", c.sales)
 	c.page("/console/reconciliation", c.reconciliation)
 
-	c.action("/console/orders/{id}/{action}", c.actOnOrder)
-	c.action("/console/attention/retry", c.retryFlagged)
-	c.action("/console/dead-letters/{id}/{action}", c.actOnLetter)
-	c.action("/console/stock/adjust", c.adjust)
-	c.action("/console/stock/set", c.setStock)
+	c.action("/console/orders/{id}/{action}", c.actOnOrder, "note", "outcome")
+	c.action("/console/attention/retry", c.retryFlagged, selection)
+	c.action("/console/dead-letters/{id}/{action}", c.actOnLetter, "value")
+	c.action("/console/stock/adjust", c.adjust, "sku", "key", "from", "delta", "reason")
+	c.action("/console/stock/set", c.setStock, "sku", "from", "name", "available")
 	c.action("/console/reconciliation", c.reconcile)
 
 	c.open("POST /console/sign-in", c.signIn)
@@ -75,10 +74,14 @@ func (c *console) guarded(pattern string, handler func(http.ResponseWriter, *htt
 		if !c.signedIn(r) {
 			c.askToSignIn(w, r, r.URL.RequestURI(), false)
 		} else if err := handler(w, r); err != nil {
-			status, detail := c.server.Explain(r.Context(), err)
-			c.render(w, r, status, show("error", "", http.StatusText(status), errorPage{Status: status, Detail: detail}))
+			c.showError(w, r, err)
 		}
 	})
+}
+
+func (c *console) showError(w http.ResponseWriter, r *http.Request, err error) {
+	status, detail := c.server.Explain(r.Context(), err)
+	c.render(w, r, status, show("error", "", http.StatusText(status), errorPage{Status: status, Detail: detail}))
 }
 
 type errorPage struct {
@@ -97,17 +100,10 @@ func (c *console) page(path string, read func(context.Context, *http.Request) (v
 }
 
 // action mounts a form's target. It answers with the address to go to, so a reload repeats nothing.
-func (c *console) action(path string, act func(context.Context, *http.Request) (next string, err error)) {
+func (c *console) action(path string, act func(context.Context, *http.Request) (next string, err error), fields ...string) {
 	c.guarded("POST "+path, func(w http.ResponseWriter, r *http.Request) error {
-		var faults purchase.Faults
-		if r.ParseForm() != nil {
-			faults.Add("the form", "is malformed, or larger than 512 KiB")
-		}
-		for name := range r.PostForm {
-			faults.Add(name, purchase.TextProblem(r.PostForm.Get(name), api.MaxBodyBytes))
-		}
-		if len(faults) > 0 {
-			return faults
+		if err := readForm(r, fields); err != nil {
+			return err
 		}
 		api.TakeAnyTime(w)
 		next, err := act(r.Context(), r)

@@ -73,11 +73,21 @@ func (c *console) actOnOrder(ctx context.Context, r *http.Request) (string, erro
 		return "", orders.ErrUnfitting
 	}
 	_, err := c.Orders.ActOn(ctx, action, id)
-	return "/console/orders/" + url.PathEscape(id) + "?done=" + name, err
+	return orderURL(id, "", url.Values{"done": {name}}), err
+}
+
+// orderURL is the address of an order's page, or with a suffix such as "/cancel" of one of its forms.
+// An id that a browser or a proxy would take for a step between folders goes into the query.
+func orderURL(id, suffix string, query url.Values) string {
+	if id == "." || id == ".." || id == "/" {
+		query.Set("id", id)
+		id = api.InQuery
+	}
+	return strings.TrimSuffix("/console/orders/"+url.PathEscape(id)+suffix+"?"+query.Encode(), "?")
 }
 
 func (c *console) retryFlagged(ctx context.Context, r *http.Request) (string, error) {
-	ids := r.PostForm["id"]
+	ids := r.PostForm[selection]
 	_, err := c.Orders.Act(ctx, orders.Retry(""), ids[:min(len(ids), api.MaxBulk)]...)
 	return "/console/attention?done=retry", err
 }

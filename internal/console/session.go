@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"ordersaga/internal/api"
 )
 
 const (
@@ -55,11 +57,15 @@ func (c *console) askToSignIn(w http.ResponseWriter, r *http.Request, next strin
 var ownPage = regexp.MustCompile(`^/console/[a-z][^\\]*$`)
 
 func (c *console) signIn(w http.ResponseWriter, r *http.Request) {
-	next := r.PostFormValue("next")
-	if !ownPage.MatchString(next) {
+	if err := readForm(r, []string{"next", "token"}); err != nil {
+		c.showError(w, r, err)
+		return
+	}
+	next := r.PostForm.Get("next")
+	if len(next) > api.MaxURLBytes || !ownPage.MatchString(next) {
 		next = "/"
 	}
-	if !c.server.Tokens.IsAdmin(strings.TrimSpace(r.PostFormValue("token"))) {
+	if !c.server.Tokens.IsAdmin(strings.TrimSpace(r.PostForm.Get("token"))) {
 		c.askToSignIn(w, r, next, true)
 		return
 	}

@@ -16,15 +16,16 @@ var english = message.NewPrinter(language.English)
 
 // spellings is how pages write values.
 var spellings = template.FuncMap{
-	"segment": url.PathEscape,
-	"lower":   func(text any) string { return strings.ToLower(fmt.Sprint(text)) },
-	"words":   words,
-	"count":   func(n any) string { return english.Sprint(n) },
-	"clock":   func(at time.Time) string { return at.UTC().Format("2 Jan 2006, 15:04:05") + " UTC" },
-	"ago":     ago,
-	"amount":  amount,
-	"address": address,
-	"span":    span,
+	"segment":  url.PathEscape,
+	"orderURL": func(id, suffix string) string { return orderURL(id, suffix, url.Values{}) },
+	"lower":    func(text any) string { return strings.ToLower(fmt.Sprint(text)) },
+	"words":    words,
+	"count":    func(n any) string { return english.Sprint(n) },
+	"clock":    func(at time.Time) string { return at.UTC().Format("2 Jan 2006, 15:04:05") + " UTC" },
+	"ago":      ago,
+	"amount":   amount,
+	"address":  address,
+	"span":     span,
 }
 
 // words turns OUT_OF_STOCK, or not-charged, into a phrase.

@@ -16,6 +16,12 @@ import (
 // MaxOrderBytes bounds an order as its sender wrote it.
 const MaxOrderBytes = 512 << 10
 
+// orderShape has room for twice the values of an order with the most lines and the longest address.
+var orderShape = Shape{MaxValues: 32 << 10}
+
+// maxUnknownFields is the number of faults after which further unknown fields go unnamed.
+const maxUnknownFields = 100
+
 // SyntaxError is a body that could not be read as a JSON object at all.
 type SyntaxError struct{ Problem string }
 
@@ -53,7 +59,7 @@ func parseObject(data []byte) (object, error) {
 	if err := unmarshal(data, &o.fields); err != nil {
 		return o, SyntaxError{"the order is not a JSON object: " + err.Error()}
 	}
-	return o, nil
+	return o, orderShape.Check(data).Err()
 }
 
 func (o object) purchase(currencies purchase.Currencies) (purchase.Purchase, error) {
@@ -151,10 +157,11 @@ func (o object) address() json.RawMessage {
 
 // refuseRest names the fields that nothing took: a misspelt "currency" must not pass for the default.
 func (o object) refuseRest() {
-	if len(o.fields) == 0 {
+	room := maxUnknownFields - len(*o.faults)
+	if len(o.fields) == 0 || room <= 0 {
 		return
 	}
-	for _, field := range slices.Sorted(maps.Keys(o.fields)) {
+	for _, field := range slices.Sorted(maps.Keys(o.fields))[:min(len(o.fields), room)] {
 		o.faults.Add(o.name(purchase.Clean(field, purchase.MaxTextBytes)), "is not a known field")
 	}
 }

@@ -170,3 +170,26 @@ func TestAnotherProgramsFulfilmentCountsHoweverItSpellsItsTime(t *testing.T) {
 		}
 	}
 }
+
+func TestR4_AnOrderFromKafkaMeetsTheSameShape(t *testing.T) {
+	_, err := wire.ParseMessage(message.Orders, []byte(`{"orderId":"a","orderId":"b","customerId":"b","items":[`+item+`]}`), currencies)
+	if err == nil || err.Error() != "orderId is given twice" {
+		t.Error(err)
+	}
+}
+
+// FuzzShape holds that the field of any valid object is found again when it is repeated, and nothing else is.
+func FuzzShape(f *testing.F) {
+	for _, name := range []string{"a", "", `\ud800`, `\ud800\u0041`, `\udc00\ud800x`, `\"\\\/`, "\xff", "é\x7f"} {
+		f.Add(name, `[{},"x",{"y":[]}]`)
+	}
+	f.Fuzz(func(t *testing.T, name, value string) {
+		shape, field := wire.Shape{MaxValues: 1 << 20}, `"`+name+`":`+value
+		if !json.Valid([]byte(`"`+name+`"`)) || !json.Valid([]byte(value)) || shape.Check([]byte(`[{`+field+`}]`)) != nil {
+			return
+		}
+		if shape.Check([]byte(`{`+field+`,`+field+`}`)) == nil || shape.Check([]byte(`[{`+field+`},{`+field+`}]`)) != nil {
+			t.Errorf("%q", field)
+		}
+	})
+}

@@ -17,11 +17,21 @@ const (
 
 // Await returns an order once it is final, or as it is when patience is closed.
 func (s *Service) Await(ctx context.Context, id string, patience <-chan struct{}) (*order.Order, error) {
+	return s.await(ctx, id, patience, func(o *order.Order) bool { return o.Status.Final() })
+}
+
+// AwaitAction is Await, but it also returns once the customer must act for the payment to go on.
+// Nothing wakes the caller for that, so it is seen at the next look.
+func (s *Service) AwaitAction(ctx context.Context, id string, patience <-chan struct{}) (*order.Order, error) {
+	return s.await(ctx, id, patience, func(o *order.Order) bool { return o.Status.Final() || o.PaymentAction() != nil })
+}
+
+func (s *Service) await(ctx context.Context, id string, patience <-chan struct{}, reached func(*order.Order) bool) (*order.Order, error) {
 	finished, leave := s.watchers.watch(id)
 	defer leave()
 	for pause, last := firstLook, false; ; pause = min(2*pause, longestLook) {
 		o, err := s.Order(ctx, id)
-		if err != nil || o.Status.Final() || last {
+		if err != nil || reached(o) || last {
 			return o, err
 		}
 		select {

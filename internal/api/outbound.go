@@ -1,0 +1,108 @@
+package api
+
+import (
+	"strings"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/money"
+	"ordersaga/internal/domain/purchase"
+)
+
+// The types of this file only describe the requests that the provider package sends, and their answers.
+// TestR5 holds the real requests against them.
+
+type notification struct {
+	Type      string           `json:"type" enum:"order.fulfilled,order.cancelled,order.cancellation_refused"`
+	Timestamp time.Time        `json:"timestamp" doc:"When it happened. Notifications may arrive in any order."`
+	Data      notificationData `json:"data"`
+}
+
+type notificationData struct {
+	OrderID    string          `json:"orderId"`
+	CustomerID string          `json:"customerId"`
+	Reason     message.Reason  `json:"reason,omitempty"`
+	Detail     string          `json:"detail,omitempty" doc:"What happened, in words."`
+	Reference  string          `json:"reference,omitempty"`
+	Channel    string          `json:"channel,omitempty"`
+	Email      string          `json:"email,omitempty"`
+	Currency   string          `json:"currency,omitempty"`
+	Total      money.Decimal   `json:"total,omitzero"`
+	Items      []purchase.Line `json:"items,omitempty" nullable:"false"`
+}
+
+type providerCall struct {
+	OrderID string `json:"orderId"`
+	purchase.Draft
+	Amount         money.Decimal `json:"amount"`
+	PlacedAt       time.Time     `json:"placedAt"`
+	Reference      string        `json:"reference,omitempty" doc:"Only on an undo: what the provider answered to the action."`
+	OrderReference string        `json:"orderReference,omitempty" doc:"The shop's own reference."`
+}
+
+type providerAnswer struct {
+	_         struct{} `additionalProperties:"true"`
+	Status    string   `json:"status" enum:"ok,refused" doc:"ok: it is done. refused: it is not done, and never will be."`
+	Reference string   `json:"reference,omitempty" doc:"The provider's name for what it did."`
+	Reason    string   `json:"reason,omitempty" doc:"Why it refused."`
+}
+
+type voidAnswer struct {
+	_         struct{} `additionalProperties:"true"`
+	Status    string   `json:"status" enum:"voided,ok" doc:"voided: it was not done, and its key will now be refused. ok: it had been done."`
+	Reference string   `json:"reference,omitempty" doc:"The provider's name for what it had done."`
+}
+
+type capabilities struct {
+	_        struct{} `additionalProperties:"true"`
+	Supports []string `json:"supports" nullable:"false" doc:"The optional calls that the provider takes, such as void."`
+}
+
+// describeOutbound adds the requests that ordersaga sends to the OpenAPI document, as its webhooks.
+func (s *Server) describeOutbound() {
+	webhooks := map[string]*huma.PathItem{}
+	s.huma.OpenAPI().Webhooks = webhooks
+	post := func(name, tag, summary, description string, body *huma.RequestBody, responses map[string]*huma.Response) {
+		responses["default"] = &huma.Response{Description: "The request is sent again, with the same key and body."}
+		webhooks[name] = &huma.PathItem{Post: &huma.Operation{
+			OperationID: strings.NewReplacer(".", "-", "_", "-").Replace(name), Tags: []string{tag}, Summary: summary, Description: description,
+			RequestBody: body, Responses: responses, Parameters: []*huma.Param{
+				header(idempotencyKeyHeader, true, "The same on every attempt. Act once for each key, and repeat the first answer."),
+				header("webhook-id", true, "The key again, as Standard Webhooks names it."),
+				header("webhook-timestamp", true, "When this attempt was sent, in seconds since 1970."),
+				header("webhook-signature", false, "The Standard Webhooks signature, if the server has a signing secret."),
+			},
+		}}
+	}
+
+	for name, summary := range map[string]string{
+		"order.fulfilled":            "An order is paid and its shipment is booked",
+		"order.cancelled":            "An order is cancelled, and holds no stock or money",
+		"order.cancellation_refused": "The carrier refused to cancel an order's shipment",
+	} {
+		post(name, "notifications", summary, "Sent to --webhook-url.", jsonRequest[notification](s),
+			map[string]*huma.Response{"2XX": {Description: "It is delivered."}})
+	}
+	for _, c := range []struct{ path, flag, summary string }{
+		{"charge", "--payment-provider", "Take an order's amount"},
+		{"refund", "--payment-provider", "Return an order's amount"},
+		{"book", "--shipping-provider", "Book an order's shipment"},
+		{"cancel", "--shipping-provider", "Cancel an order's shipment"},
+	} {
+		post("provider."+c.path, "providers", c.summary, "Sent to /"+c.path+" under the URL of "+c.flag+".", jsonRequest[providerCall](s),
+			map[string]*huma.Response{"200": jsonResponse[providerAnswer](s, "The outcome")})
+	}
+	post("provider.void", "providers", "Call off a request whose outcome is unknown",
+		"Sent to /void under the URL of a provider that supports void, with the key and body of the request that is no longer wanted.",
+		jsonRequest[providerCall](s), map[string]*huma.Response{"200": jsonResponse[voidAnswer](s, "The outcome")})
+	webhooks["provider.capabilities"] = &huma.PathItem{Get: &huma.Operation{
+		OperationID: "provider-capabilities", Tags: []string{"providers"}, Summary: "Ask which optional calls a provider takes",
+		Description: "Sent to /capabilities under a provider's URL.",
+		Responses: map[string]*huma.Response{
+			"200": jsonResponse[capabilities](s, "What it supports"),
+			"404": {Description: "It supports none. So it is with 405, 501, or a 200 with another body."},
+		},
+	}}
+}

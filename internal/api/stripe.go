@@ -1,0 +1,39 @@
+package api
+
+import (
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+)
+
+// stripeEvent describes Stripe's own format, which the adapter reads.
+type stripeEvent map[string]any
+
+// stripeRoute is served without the framework, because the signature covers the body's exact bytes.
+func (s *Server) stripeRoute() {
+	r := route{
+		id: "receive-stripe-event", method: http.MethodPost, path: "/webhooks/stripe", tag: "payments", access: Public,
+		summary: "Take a payment_intent.* or refund.* event from Stripe",
+	}
+	operation := r.operation()
+	operation.Parameters = []*huma.Param{header("Stripe-Signature", true, "Made with the endpoint's secret, --stripe-webhook-secret.")}
+	operation.RequestBody = jsonRequest[stripeEvent](s)
+	operation.Responses = map[string]*huma.Response{
+		"200":     {Description: "The event is taken, or is about nothing of ours"},
+		"default": problemResponse(s),
+	}
+	s.huma.OpenAPI().AddOperation(&operation)
+	s.Mount(r.method+" "+r.path, r.access, http.HandlerFunc(s.stripeWebhook))
+}
+
+func (s *Server) stripeWebhook(w http.ResponseWriter, r *http.Request) {
+	notice, relevant, err := s.StripeNotice(bodyOf(r), r.Header)
+	if err != nil {
+		err = newProblem(http.StatusBadRequest, err.Error())
+	} else if relevant {
+		err = s.Services.Payment.Notice(r.Context(), notice)
+	}
+	if err != nil {
+		s.problem(r.Context(), err).write(w)
+	}
+}
