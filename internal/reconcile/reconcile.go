@@ -1,11 +1,11 @@
-// Package reconcile proves, from the services' separate databases, that orders, money and stock agree.
+// Package reconcile proves, from the services' separate databases, that orders, money, stock and sales agree.
 package reconcile
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -19,7 +19,10 @@ import (
 
 const (
 	// suspectsAtOnce bounds the files held for a second look, and spreads a barrier's wait over many.
+	// They are held without their purchases, so each takes a few kilobytes.
 	suspectsAtOnce = 2000
+	// filesAtOnce bounds the whole files that a second look reads together. The largest is nearly 3 MB.
+	filesAtOnce = 8
 	// maxLooks is more than the number of times that an order's records change on its longest way.
 	maxLooks = 50
 	// barrierTimeout outlasts the move of a dead instance's partitions.
@@ -54,8 +57,10 @@ func (r *Reconciler) Run(ctx context.Context) (*books.Report, error) {
 	}
 	r.letNewsArrive(ctx)
 	report := books.NewReport()
-	if err := errors.Join(r.checkOrders(ctx, report), r.checkStock(ctx, report), r.countDeadLetters(ctx, report)); err != nil {
-		return nil, fmt.Errorf("the books could not be checked: %w", err)
+	for _, check := range []func(context.Context, *books.Report) error{r.checkOrders, r.checkStock, r.checkSales, r.countDeadLetters} {
+		if err := check(ctx, report); err != nil {
+			return nil, fmt.Errorf("the books could not be checked: %w", err)
+		}
 	}
 	report.CheckedAt = r.set.Orders.Now()
 	r.last.Store(report)
@@ -79,7 +84,7 @@ func (r *Reconciler) checkOrders(ctx context.Context, report *books.Report) erro
 			report.Count(file)
 			return nil
 		}
-		if suspects = append(suspects, file); len(suspects) < suspectsAtOnce {
+		if suspects = append(suspects, file.WithoutPurchases()); len(suspects) < suspectsAtOnce {
 			return nil
 		}
 		batch := suspects
@@ -102,21 +107,20 @@ func (r *Reconciler) lookAgain(ctx context.Context, report *books.Report, suspec
 		if err := r.barrier(ctx); err != nil {
 			return err
 		}
-		ids := make([]string, len(suspects))
-		for i, file := range suspects {
-			ids[i] = file.OrderID
-		}
-		files, err := gather(ctx, r.sources, ids)
-		if err != nil {
-			return err
-		}
 		var moving []*books.File
-		for i, file := range files {
-			if violations := file.Check(); len(violations) == 0 || reflect.DeepEqual(file, suspects[i]) {
+		for few := range slices.Chunk(suspects, filesAtOnce) {
+			files, err := gather(ctx, r.sources, few)
+			if err != nil {
+				return err
+			}
+			for i, file := range files {
+				violations, now := file.Check(), file.WithoutPurchases()
+				if len(violations) > 0 && !reflect.DeepEqual(now, few[i]) {
+					moving = append(moving, now)
+					continue
+				}
 				report.Count(file)
 				report.Violate(violations)
-			} else {
-				moving = append(moving, file)
 			}
 		}
 		suspects = moving
@@ -129,7 +133,9 @@ func (r *Reconciler) barrier(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, barrierTimeout)
 	defer cancel()
 	s := r.set
-	readers := []*engine.Engine{s.Orders.Engine, s.Inventory.Engine, s.Payment.Engine, s.Shipping.Engine, s.Notification.Engine, s.Audit.Engine}
+	readers := []*engine.Engine{
+		s.Orders.Engine, s.Inventory.Engine, s.Payment.Engine, s.Shipping.Engine, s.Notification.Engine, s.Audit.Engine, s.Sales.Engine,
+	}
 	if err := engine.Barrier(ctx, s.Engines, readers); err != nil {
 		return fmt.Errorf("messages are not getting through; is every service running? %w", err)
 	}
@@ -154,6 +160,10 @@ func (r *Reconciler) checkStock(ctx context.Context, report *books.Report) error
 		report.Violate(stocktake.Violations())
 		return nil
 	})
+}
+
+func (r *Reconciler) checkSales(ctx context.Context, report *books.Report) error {
+	return r.set.Sales.Store.Report(ctx, func(snapshot store.Reader) error { return recountSales(ctx, snapshot, report) })
 }
 
 func (r *Reconciler) countDeadLetters(ctx context.Context, report *books.Report) (err error) {

@@ -7,6 +7,7 @@ import (
 	"ordersaga/internal/domain/books"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/saga"
+	figures "ordersaga/internal/domain/sales"
 	"ordersaga/internal/engine"
 	"ordersaga/internal/service"
 	"ordersaga/internal/service/audit"
@@ -14,6 +15,7 @@ import (
 	"ordersaga/internal/service/notification"
 	"ordersaga/internal/service/orders"
 	"ordersaga/internal/service/payment"
+	"ordersaga/internal/service/sales"
 	"ordersaga/internal/service/shipping"
 	"ordersaga/internal/service/step"
 	"ordersaga/internal/store"
@@ -37,6 +39,8 @@ type source interface {
 func sources(set *service.Set) []source {
 	stepID := func(r *step.Row) string { return r.OrderID }
 	return []source{
+		table[figures.Sale]{set.Sales.Engine, sales.Sales, plain, func(s *figures.Sale) string { return s.OrderID },
+			func(f *books.File, s *figures.Sale) { f.Sale = s }},
 		table[audit.Event]{set.Audit.Engine, audit.Events, composite, func(e *audit.Event) string { return e.Key },
 			func(f *books.File, e *audit.Event) {
 				f.Audit = append(f.Audit, books.Entry{OrderID: e.OrderID, Service: e.Service, Type: e.Type, Seq: e.Seq})
@@ -76,7 +80,7 @@ func (t table[R]) sheet(row *R) sheet {
 
 func (t table[R]) all(ctx context.Context) iter.Seq2[sheet, error] {
 	return func(yield func(sheet, error) bool) {
-		for row, err := range t.rows.All(ctx, t.engine.Reader(), store.Query{}) {
+		for row, err := range t.rows.All(ctx, store.Reporting(t.engine.Store), store.Query{}) {
 			if err != nil {
 				yield(sheet{}, err)
 			} else if !yield(t.sheet(row), nil) {
@@ -87,7 +91,7 @@ func (t table[R]) all(ctx context.Context) iter.Seq2[sheet, error] {
 }
 
 func (t table[R]) some(ctx context.Context, ids []string) (sheets []sheet, err error) {
-	err = t.engine.Store.View(ctx, func(reader store.Reader) error {
+	err = t.engine.Store.Report(ctx, func(reader store.Reader) error {
 		if t.keying == plain {
 			rows, err := t.rows.Find(ctx, reader, ids...)
 			for _, row := range rows {
@@ -152,12 +156,12 @@ func merge(ctx context.Context, sources []source, visit func(*books.File) error)
 	}
 }
 
-// gather returns the files of the given orders, in their order.
-func gather(ctx context.Context, sources []source, ids []string) ([]*books.File, error) {
-	files, byID := make([]*books.File, len(ids)), make(map[string]*books.File, len(ids))
-	for i, id := range ids {
-		files[i] = &books.File{OrderID: id}
-		byID[id] = files[i]
+// gather reads files again, and returns them in the same order.
+func gather(ctx context.Context, sources []source, earlier []*books.File) ([]*books.File, error) {
+	ids, files, byID := make([]string, len(earlier)), make([]*books.File, len(earlier)), map[string]*books.File{}
+	for i, file := range earlier {
+		ids[i], files[i] = file.OrderID, &books.File{OrderID: file.OrderID}
+		byID[file.OrderID] = files[i]
 	}
 	for _, from := range sources {
 		sheets, err := from.some(ctx, ids)

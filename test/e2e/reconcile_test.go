@@ -4,7 +4,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
+
+	"golang.org/x/sync/errgroup"
 
 	"ordersaga/internal/domain/books"
 	"ordersaga/internal/domain/message"
@@ -31,6 +34,10 @@ func TestReconciliationNamesEachPlantedError(t *testing.T) {
 		{"payment", "UPDATE payments SET order_id = 'stray payment' WHERE order_id = ?", "missing-payment"},
 		{"inventory", "UPDATE reservations SET order_id = 'stray reservation' WHERE order_id = ?", "missing-reservation"},
 		{"shipping", "UPDATE shipments SET order_id = 'stray shipment' WHERE order_id = ?", "missing-shipment"},
+		{"sales", "DELETE FROM sales WHERE order_id = ?", "missing-sale"},
+		{"sales", "UPDATE sales SET cancelled = 1 WHERE order_id = ?", "wrong-sale"},
+		{"sales", "UPDATE sales SET items = replace(items, '2.50', '2.51') WHERE order_id = ?", "wrong-sale"},
+		{"sales", "UPDATE sales SET order_id = 'stray sale' WHERE order_id = ?", "missing-sale"},
 	}
 	rig.Each(t, func(s *rig.Shop) {
 		s.Start()
@@ -38,7 +45,10 @@ func TestReconciliationNamesEachPlantedError(t *testing.T) {
 		s.Stock("B", 100)
 		ids := s.Rush(len(planted)+5, func(int) purchase.Draft { return rig.Basket("bob", "A") })
 		s.Settled()
-		want := []string{"stray payment orphaned-payment", "stray reservation orphaned-reservation", "stray shipment orphaned-shipment", "B stock-not-conserved"}
+		want := []string{
+			"stray payment orphaned-payment", "stray reservation orphaned-reservation", "stray shipment orphaned-shipment",
+			"stray sale orphaned-sale", "B stock-not-conserved", "A wrong-sales-total",
+		}
 		s.Tamper("inventory", "UPDATE products SET available = available + 1 WHERE sku = 'B'")
 		for i, e := range planted {
 			s.Tamper(e.service, strings.Replace(e.sql, "?", "'"+ids[i]+"'", 1))
@@ -57,6 +67,62 @@ func TestReconciliationNamesEachPlantedError(t *testing.T) {
 		}
 		s.Equal("the verdict", strings.Contains(s.CLI(1, "reconcile").Out, "NOT BALANCED"), "true")
 	}, rig.Embedded, rig.Platform{Store: "postgres"})
+}
+
+// broken returns the rules that a reconciliation finds broken.
+func broken(s *rig.Shop) []string {
+	s.Helper()
+	report, err := s.Reconcile(s.Context())
+	s.Must(err)
+	var rules []string
+	for _, violation := range report.Violations {
+		rules = append(rules, violation.Rule)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(rules)))
+}
+
+func TestO7_WrongOrLostSalesAreAViolation(t *testing.T) {
+	rig.EachIn(t, []message.Flow{message.Choreography}, func(s *rig.Shop) {
+		s.Start()
+		s.Stock("A", 1)
+		s.Ends(s.Buy(rig.Basket("bob", "A")), "FULFILLED")
+		s.Settled()
+
+		s.Tamper("sales", "UPDATE orders_by_hour SET revenue = '2.51'")
+		s.Equal("with a cent too much", broken(s), "[wrong-sales-total]")
+		s.Tamper("sales", "DELETE FROM sales; DELETE FROM orders_by_hour; DELETE FROM products_by_hour")
+		s.Equal("with all sales lost", broken(s), "[missing-sale]")
+	}, rig.Embedded, rig.Platform{Store: "postgres"})
+}
+
+func TestO7_TrafficRaisesNoFalseAlarm(t *testing.T) {
+	rig.EachIn(t, []message.Flow{message.Choreography}, func(s *rig.Shop) {
+		s.Start()
+		s.Stock("A", 1_000_000)
+		var reconciled atomic.Bool
+		var shoppers errgroup.Group
+		for range 4 {
+			shoppers.Go(func() error {
+				// The bound keeps a slow reconciliation from being outrun.
+				for n := 0; n < 250 && !reconciled.Load(); n++ {
+					placement, err := s.Place(s.Context(), "", rig.Basket("bob", "A"))
+					if err == nil && n%2 == 0 {
+						_, err = s.Cancel(s.Context(), placement.OrderID, "")
+					}
+					if err != nil {
+						return err
+					}
+				}
+				return nil
+			})
+		}
+		for range 5 {
+			s.Equal("broken under traffic", broken(s), "[]")
+		}
+		reconciled.Store(true)
+		s.Must(shoppers.Wait())
+		s.Settled()
+	}, rig.Embedded, rig.Servers)
 }
 
 func TestBooksThatCannotBeReadAreNeverCalledBalanced(t *testing.T) {

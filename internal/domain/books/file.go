@@ -9,10 +9,12 @@ import (
 	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/participant"
+	"ordersaga/internal/domain/purchase"
 	"ordersaga/internal/domain/saga"
+	"ordersaga/internal/domain/sales"
 )
 
-// Violation is a broken rule, about an order or a SKU.
+// Violation is a broken rule, about an order, a SKU, or an hour's sales, which has neither.
 type Violation struct {
 	OrderID string `json:"orderId,omitempty"`
 	SKU     string `json:"sku,omitempty"`
@@ -38,6 +40,28 @@ type File struct {
 	Charge   money.Money
 	Audit    []Entry
 	Notified []message.Type
+	Sale     *sales.Sale
+}
+
+// WithoutPurchases returns a copy that lacks the purchase, of which a file has up to five copies. A stored
+// purchase never changes, so what is left is small and still shows whether anything has happened to the order.
+func (f *File) WithoutPurchases() *File {
+	light := *f
+	if f.Order != nil {
+		light.Order = new(*f.Order)
+		light.Order.Purchase = purchase.Purchase{}
+	}
+	for _, record := range []**participant.Record{&light.Reservation, &light.Payment, &light.Shipment} {
+		if *record != nil {
+			*record = new(**record)
+			(*record).Purchase = nil
+		}
+	}
+	if f.Sale != nil {
+		light.Sale = new(*f.Sale)
+		light.Sale.Items = nil
+	}
+	return &light
 }
 
 // part is one step's record, with what it is called in a violation.
@@ -81,6 +105,7 @@ func (f *File) Check() []Violation {
 	}
 	c.shipment()
 	c.trail()
+	c.sale()
 	return c.violations
 }
 
@@ -93,6 +118,9 @@ func (c *checker) orphans() {
 	}
 	if c.Saga != nil {
 		c.violate("orphaned-saga", "there is a saga, but no order")
+	}
+	if c.Sale != nil {
+		c.violate("orphaned-sale", "there is a sale, but no order")
 	}
 	if len(c.Audit) > 0 {
 		c.violate("orphaned-audit-record", "the audit trail has %s, but there is no order", c.Audit[0].Type)
@@ -113,6 +141,9 @@ func (c *checker) order() {
 	checked, faults := o.Check(func(string) (money.Currency, bool) { return o.Amount().Currency, true })
 	if len(faults) > 0 || checked.Total != o.Total {
 		c.violate("wrong-amount", "the order's total is %s, but its lines make %s", o.Amount(), checked.Amount())
+	}
+	if o.Progress.Payment.Repeated() {
+		c.violate("refunded-twice", "both the provider and a person refunded %s, and nobody has resolved that yet", o.Amount())
 	}
 	for _, news := range []message.Type{message.OrderFulfilled, message.OrderCancelled} {
 		if o.Journal.Has(news) && !slices.Contains(c.Notified, news) {
@@ -136,6 +167,26 @@ func (c *checker) step(p part) {
 		c.violate("wrong-amount", "the order's total is %s, but its payment is for %s", o.Amount(), c.Charge)
 	case p.record.Purchase == nil || !o.Equal(&p.record.Purchase.Draft) || o.Total != p.record.Purchase.Total:
 		c.violate("wrong-"+p.noun, "the %s is for other lines, amounts or details than the order", p.noun)
+	}
+}
+
+// sale checks the row from which the order counts in the sales figures, or is known not to.
+func (c *checker) sale() {
+	o, sale := c.Order, c.Sale
+	cancelled := o.Journal.Has(message.OrderCancelled)
+	finished := cancelled || o.Journal.Has(message.OrderFulfilled)
+	switch {
+	case sale == nil && finished:
+		c.violate("missing-sale", "the order is %s, but the sales service has no record of it", o.Status)
+	case sale == nil:
+	case !finished:
+		c.violate("orphaned-sale", "there is a sale, but the order has never been fulfilled or cancelled")
+	case cancelled && !sale.Cancelled:
+		c.violate("wrong-sale", "the order was cancelled, but still counts as a sale")
+	case sale.Cancelled && !cancelled:
+		c.violate("wrong-sale", "the order is %s, but its sale is marked as cancelled", o.Status)
+	case sale.Currency != o.Currency || !sale.Time.Equal(o.PlacedAt) || !slices.Equal(sale.Items, o.Items):
+		c.violate("wrong-sale", "the sale has other lines, or another currency or time, than the order")
 	}
 }
 

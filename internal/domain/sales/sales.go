@@ -29,6 +29,19 @@ func (f Figure) Plus(other Figure) Figure {
 	return Figure{Count: f.Count + other.Count, Revenue: f.Revenue.Plus(other.Revenue)}
 }
 
+// Equal reports whether two figures are the same.
+func (f Figure) Equal(other Figure) bool {
+	return f.Count == other.Count && f.Revenue.Compare(other.Revenue) == 0
+}
+
+// Total is the stored figure of one hour and currency: for one product, or with no SKU, for whole orders.
+type Total struct {
+	Hour     time.Time
+	Currency string
+	SKU      string
+	Figure
+}
+
 // OfLine is a line's figure; with a sign of -1, what takes it away again.
 func OfLine(line purchase.Line, sign int64) Figure {
 	// The order's total was checked to fit, so each line's does.

@@ -118,11 +118,7 @@ func walk(ctx context.Context, reader store.Reader, rollup *store.Table[entry], 
 	if !scope.To.IsZero() && first.After(last) {
 		return walkSales(ctx, reader, rollup, scope.From, scope.To, visit)
 	}
-	hours := []store.Condition{store.TextIs("key", store.AtLeast, hourKey(first))}
-	if !scope.To.IsZero() {
-		hours = append(hours, store.TextIs("key", store.Below, hourKey(last)))
-	}
-	for hour, err := range rollup.All(ctx, reader, store.Query{Where: hours}) {
+	for hour, err := range rollup.All(ctx, reader, store.Query{Where: hours(first, last, !scope.To.IsZero())}) {
 		if err != nil {
 			return err
 		}
@@ -134,11 +130,20 @@ func walk(ctx context.Context, reader store.Reader, rollup *store.Table[entry], 
 	return walkSales(ctx, reader, rollup, last, scope.To, visit)
 }
 
+// hours picks a rollup's rows from one hour on, and before another if the range has an end.
+func hours(from, to time.Time, ends bool) []store.Condition {
+	conditions := []store.Condition{store.TextIs("key", store.AtLeast, hourKey(from))}
+	if ends {
+		conditions = append(conditions, store.TextIs("key", store.Below, hourKey(to)))
+	}
+	return conditions
+}
+
 func walkSales(ctx context.Context, reader store.Reader, rollup *store.Table[entry], from, to time.Time, visit func(*entry)) error {
 	if !from.Before(to) {
 		return nil
 	}
-	for sale, err := range salesTable.All(ctx, reader, store.Query{Index: salesByTime, Where: store.Period("time", from, to)}) {
+	for sale, err := range Sales.All(ctx, reader, store.Query{Index: salesByTime, Where: store.Period("time", from, to)}) {
 		if err != nil {
 			return err
 		}

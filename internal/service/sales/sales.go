@@ -12,7 +12,8 @@ import (
 	"ordersaga/internal/store"
 )
 
-var salesTable = store.NewTable("sales",
+// Sales has a row for each order that was fulfilled or cancelled.
+var Sales = store.NewTable("sales",
 	store.Text("order_id", func(s *sales.Sale) *string { return &s.OrderID }),
 	store.Time("time", func(s *sales.Sale) *time.Time { return &s.Time }).Fixed(),
 	store.Text("currency", func(s *sales.Sale) *string { return &s.Currency }).Fixed(),
@@ -20,7 +21,7 @@ var salesTable = store.NewTable("sales",
 	store.List("items", func(s *sales.Sale) *[]purchase.Line { return &s.Items }).Fixed(),
 )
 
-var salesByTime = salesTable.Index("time")
+var salesByTime = Sales.Index("time")
 
 // entry is a figure for one currency and time: of one product, or with no SKU, of whole orders.
 type entry struct {
@@ -49,7 +50,7 @@ var (
 )
 
 // Schema is the service's database.
-var Schema = engine.NewSchema("sales", salesTable.Spec, hourlyProducts.Spec, hourlyOrders.Spec)
+var Schema = engine.NewSchema("sales", Sales.Spec, hourlyProducts.Spec, hourlyOrders.Spec)
 
 func hourKey(at time.Time) string { return at.UTC().Format("2006-01-02T15") }
 
@@ -83,10 +84,10 @@ func handle(m *message.Message) *engine.Task {
 	return &engine.Task{
 		Need: func(b *engine.Batch) {
 			// A sale that this same batch counts has had its rollups loaded for that.
-			if !salesTable.Need(b.Rows, sale.OrderID) {
+			if !Sales.Need(b.Rows, sale.OrderID) {
 				return
 			}
-			if sign, _ := sale.Hear(salesTable.Get(b.Rows, sale.OrderID)); sign != 0 {
+			if sign, _ := sale.Hear(Sales.Get(b.Rows, sale.OrderID)); sign != 0 {
 				hourlyOrders.Need(b.Rows, prefix)
 				for _, line := range sale.Items {
 					hourlyProducts.Need(b.Rows, prefix+line.SKU)
@@ -94,9 +95,9 @@ func handle(m *message.Message) *engine.Task {
 			}
 		},
 		Decide: func(b *engine.Batch) {
-			sign, changed := sale.Hear(salesTable.Get(b.Rows, sale.OrderID))
+			sign, changed := sale.Hear(Sales.Get(b.Rows, sale.OrderID))
 			if changed {
-				salesTable.Put(b.Rows, sale)
+				Sales.Put(b.Rows, sale)
 			}
 			if sign != 0 {
 				add(b, hourlyOrders, prefix, sale, sign)

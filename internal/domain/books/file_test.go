@@ -1,0 +1,182 @@
+package books_test
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"ordersaga/internal/domain/books"
+	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/money"
+	"ordersaga/internal/domain/order"
+	"ordersaga/internal/domain/participant"
+	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/domain/saga"
+	"ordersaga/internal/domain/sales"
+)
+
+var now = time.Date(2026, 1, 1, 9, 30, 0, 0, time.UTC)
+
+func cents(units int64) money.Decimal { return money.Decimal{Units: units, Scale: 2} }
+
+// bought returns two units of A, for 5.00 USD.
+func bought() *purchase.Purchase {
+	lines := []purchase.Line{{SKU: "A", Quantity: 2, UnitPrice: cents(250)}}
+	return &purchase.Purchase{Draft: purchase.Draft{CustomerID: "bob", Currency: "USD", Items: lines}, Total: cents(500), PlacedAt: now}
+}
+
+// history keeps a file as the services would once every message has arrived.
+type history struct{ *books.File }
+
+func placed() history {
+	o, effect := order.Place("o", *bought(), message.Choreography, nil, now)
+	h := history{&books.File{OrderID: o.ID, Order: o}}
+	h.publish(effect.Messages...)
+	return h
+}
+
+func fulfilled() history {
+	h := placed()
+	h.step(&h.Reservation, participant.Done, message.StockReserved)
+	h.step(&h.Payment, participant.Done, message.PaymentApproved)
+	h.step(&h.Shipment, participant.Done, message.ShipmentBooked)
+	h.Charge = h.Order.Amount()
+	return h
+}
+
+func refunded() history {
+	h := fulfilled()
+	h.publish(h.Order.Cancel(message.Requested, "", now).Messages...)
+	h.step(&h.Shipment, participant.Undone, message.ShipmentCancelled)
+	h.step(&h.Payment, participant.Undone, message.PaymentRefunded)
+	h.step(&h.Reservation, participant.Undone, message.StockReleased)
+	return h
+}
+
+func refundedTwice() history {
+	h := refunded()
+	h.Payment.Journal = append(h.Payment.Journal, message.Fact{Type: message.RefundRepeated})
+	h.report(h.Payment)
+	return h
+}
+
+func (h history) step(record **participant.Record, state participant.State, fact message.Type) {
+	if *record == nil {
+		*record = &participant.Record{Subject: message.Subject{OrderID: h.OrderID, Purchase: bought()}}
+	}
+	(*record).State, (*record).Journal = state, append((*record).Journal, message.Fact{Type: fact})
+	h.report(*record)
+}
+
+// report passes on a step's newest fact.
+func (h history) report(record *participant.Record) {
+	m := record.Message(record.Journal.Last(), len(record.Journal))
+	h.publish(m)
+	h.publish(h.Order.Receive(&m, now).Messages...)
+}
+
+func (h history) publish(messages ...message.Message) {
+	for _, m := range messages {
+		h.Audit = append(h.Audit, books.Entry{OrderID: h.OrderID, Service: m.Kind().Topic.Publisher(), Type: m.Type, Seq: m.Seq})
+		if m.Type == message.OrderFulfilled || m.Type == message.OrderCancelled {
+			h.Notified = append(h.Notified, m.Type)
+			h.Sale = &sales.Sale{OrderID: h.OrderID, Time: now, Currency: "USD", Items: bought().Items, Cancelled: m.Type == message.OrderCancelled}
+		}
+	}
+}
+
+func rules(violations []books.Violation) string {
+	var names []string
+	for _, violation := range violations {
+		names = append(names, violation.Rule)
+	}
+	return strings.Join(slices.Compact(slices.Sorted(slices.Values(names))), " ")
+}
+
+type errorCase struct {
+	from  func() history
+	plant func(history)
+	want  string
+}
+
+func checkCases(t *testing.T, cases map[string]errorCase) {
+	for name, c := range cases {
+		h := c.from()
+		c.plant(h)
+		if got := h.Check(); rules(got) != c.want {
+			t.Errorf("%s: got %v, want %q", name, got, c.want)
+		}
+	}
+}
+
+func nothing(history) {}
+
+func TestEachErrorInAFileBreaksItsRule(t *testing.T) {
+	checkCases(t, map[string]errorCase{
+		"a new order":        {placed, nothing, ""},
+		"a fulfilled order":  {fulfilled, nothing, ""},
+		"a refunded order":   {refunded, nothing, ""},
+		"another total":      {placed, func(h history) { h.Order.Total = cents(1) }, "wrong-amount"},
+		"another charge":     {fulfilled, func(h history) { h.Charge.Minor++ }, "wrong-amount"},
+		"another status":     {placed, func(h history) { h.Order.Status = order.Paid }, "wrong-status"},
+		"a stray saga":       {placed, func(h history) { h.Saga = &saga.Saga{} }, "orphaned-saga"},
+		"no saga":            {placed, func(h history) { h.Order.Flow = message.Orchestration }, "missing-saga"},
+		"other lines":        {fulfilled, func(h history) { h.Shipment.Purchase.Items[0].Quantity++ }, "wrong-shipment"},
+		"money kept":         {refunded, func(h history) { h.Payment.State = participant.Done }, "wrong-payment"},
+		"money returned":     {fulfilled, func(h history) { h.Payment.State = participant.Undone }, "shipped-unpaid wrong-payment"},
+		"stock released":     {fulfilled, func(h history) { h.Reservation.State = participant.Undone }, "shipped-without-stock wrong-reservation"},
+		"no shipment":        {fulfilled, func(h history) { h.Shipment = nil }, "missing-shipment orphaned-audit-record"},
+		"no notification":    {fulfilled, func(h history) { h.Notified = nil }, "missing-notification"},
+		"a gap in the trail": {fulfilled, func(h history) { h.Audit = h.Audit[1:] }, "missing-audit-record"},
+		"no order": {fulfilled, func(h history) { h.Order = nil },
+			"orphaned-audit-record orphaned-payment orphaned-reservation orphaned-sale orphaned-shipment"},
+	})
+}
+
+func TestO7_ASecondRefundOrAWrongSaleBreaksARule(t *testing.T) {
+	resolve := func(h history) { h.publish(h.Order.Resolve(order.Refunded, "", now).Messages...) }
+	checkCases(t, map[string]errorCase{
+		"refunded twice":       {refundedTwice, nothing, "refunded-twice"},
+		"and resolved":         {refundedTwice, resolve, ""},
+		"no sale":              {fulfilled, func(h history) { h.Sale = nil }, "missing-sale"},
+		"no cancelled sale":    {refunded, func(h history) { h.Sale = nil }, "missing-sale"},
+		"a sale too early":     {placed, func(h history) { h.Sale = fulfilled().Sale }, "orphaned-sale"},
+		"a sale not counted":   {fulfilled, func(h history) { h.Sale.Cancelled = true }, "wrong-sale"},
+		"a sale still counted": {refunded, func(h history) { h.Sale.Cancelled = false }, "wrong-sale"},
+		"another price":        {fulfilled, func(h history) { h.Sale.Items[0].UnitPrice.Units++ }, "wrong-sale"},
+		"another currency":     {fulfilled, func(h history) { h.Sale.Currency = "EUR" }, "wrong-sale"},
+		"another time":         {fulfilled, func(h history) { h.Sale.Time = now.Add(time.Microsecond) }, "wrong-sale"},
+	})
+}
+
+func TestR2_AFileWithoutItsPurchasesStillShowsAChange(t *testing.T) {
+	h := fulfilled()
+	light := h.WithoutPurchases()
+	if light.Order.Items != nil || light.Sale.Items != nil || light.Reservation.Purchase != nil ||
+		light.Payment.Purchase != nil || light.Shipment.Purchase != nil {
+		t.Errorf("a purchase is left in %+v", light)
+	}
+	if !reflect.DeepEqual(h, fulfilled()) {
+		t.Error("the whole file was changed")
+	}
+	if !reflect.DeepEqual(light, fulfilled().WithoutPurchases()) || reflect.DeepEqual(light, refunded().WithoutPurchases()) {
+		t.Error("light files do not compare as the whole ones do")
+	}
+}
+
+func TestAReportCountsEachPaymentOnceAndListsOnlySoManyViolations(t *testing.T) {
+	report := books.NewReport()
+	for _, h := range []history{placed(), fulfilled(), fulfilled(), refunded()} {
+		report.Count(h.File)
+	}
+	if report.Open != 1 || report.Payments != (books.Payments{Paid: 2, Refunded: 1}) || report.Net["USD"].String() != "10.00" {
+		t.Errorf("counted %+v", report)
+	}
+	report.Violate(make([]books.Violation, books.MaxViolations-1))
+	report.Violate(make([]books.Violation, 3))
+	if report.Balanced || len(report.Violations) != books.MaxViolations || report.Unlisted != 2 {
+		t.Errorf("listed %d violations, and counted %d more", len(report.Violations), report.Unlisted)
+	}
+}

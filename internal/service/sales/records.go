@@ -1,0 +1,32 @@
+package sales
+
+import (
+	"context"
+	"iter"
+	"time"
+
+	"ordersaga/internal/domain/sales"
+	"ordersaga/internal/store"
+)
+
+// OldestFirst yields every sale, cancelled ones too, by the time at which its order was placed.
+func OldestFirst(ctx context.Context, reader store.Reader) iter.Seq2[*sales.Sale, error] {
+	return Sales.All(ctx, reader, store.Query{Index: salesByTime})
+}
+
+// Totals yields the rows of both rollups from one whole hour and before another. A zero time is no bound.
+func Totals(ctx context.Context, reader store.Reader, from, to time.Time) iter.Seq2[sales.Total, error] {
+	return func(yield func(sales.Total, error) bool) {
+		for _, rollup := range []*store.Table[entry]{hourlyOrders, hourlyProducts} {
+			for row, err := range rollup.All(ctx, reader, store.Query{Where: hours(from, to, !to.IsZero())}) {
+				if err != nil {
+					yield(sales.Total{}, err)
+					return
+				}
+				if !yield(sales.Total{Hour: row.Time, Currency: row.Currency, SKU: row.SKU, Figure: row.Figure}, nil) {
+					return
+				}
+			}
+		}
+	}
+}
