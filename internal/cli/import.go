@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -8,6 +9,7 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"runtime/debug"
 	"slices"
 
 	"ordersaga/internal/client"
@@ -50,7 +52,7 @@ Example:
 }
 
 func (c *importProductsCommand) Run(ctx context.Context, streams Streams) error {
-	return runImport(ctx, streams, &c.Import, importer.ReadProducts, func(p importer.Product) importer.Product { return p })
+	return runImport(ctx, streams, &c.Import, importer.OpenProducts, func(p importer.Product) importer.Product { return p })
 }
 
 type importOrdersCommand struct{ Import }
@@ -77,70 +79,108 @@ func (c *importOrdersCommand) Run(ctx context.Context, streams Streams) error {
 			return err
 		}
 	}
-	return runImport(ctx, streams, &c.Import, importer.ReadOrders, func(o importer.Order) purchase.Draft { return o.Draft })
+	return runImport(ctx, streams, &c.Import, importer.OpenOrders, func(o importer.Order) purchase.Draft { return o.Draft })
 }
 
-type reader[T importer.Item] func(io.Reader, importer.Options) ([]T, []importer.Refusal, error)
+type opener[T importer.Item] func(io.Reader, importer.Options) (*importer.File[T], error)
 
-func runImport[T importer.Item, B any](ctx context.Context, streams Streams, c *Import, read reader[T], body func(T) B) error {
-	items, refusals, err := readImport(c, streams.In, read)
+// importGCPercent keeps garbage small beside the file. By default it may grow to the size of all that is in use.
+// Collecting often costs little, because the file and its index hold no pointers.
+const importGCPercent = 10
+
+func runImport[T importer.Item, B any](ctx context.Context, streams Streams, c *Import, open opener[T], body func(T) B) error {
+	if os.Getenv("GOGC") == "" {
+		defer debug.SetGCPercent(debug.SetGCPercent(importGCPercent))
+	}
+	file, err := openImport(c, streams.In, open)
 	if err != nil {
 		return err
 	}
 	if c.DryRun {
-		for _, item := range items {
-			err = cmp.Or(err, printJSON(streams.Out, body(item), ""))
-		}
-		return cmp.Or(err, sayRefused(streams, refusals))
+		return printImport(ctx, streams, file, body)
 	}
 	return c.connect(func(server *client.Client) error {
 		if err := server.Alive(ctx); err != nil {
 			return err
 		}
-		progress := newProgress(streams.Err, "importing", len(items))
-		result, err := importer.Send(ctx, server, items, c.Connections, progress.step)
-		progress.end()
-		refusals = append(refusals, result.Refusals...)
-		refused := sayRefused(streams, refusals)
+		counts, err := sendImport(ctx, streams, server, file, c.Connections)
 		if err != nil {
-			return fmt.Errorf("stopped after %d were accepted; it is safe to import the file again: %w", result.Accepted, err)
+			return fmt.Errorf("stopped after %d were accepted; it is safe to import the file again: %w", counts.Accepted, err)
 		}
-		counts := importCounts{Accepted: result.Accepted, Duplicate: result.Duplicate, Refused: len(refusals)}
 		return cmp.Or(show(streams.Out, c.JSON, counts, func(t *table) {
 			t.row(fmt.Sprintf("%d accepted, %d duplicate, %d refused", counts.Accepted, counts.Duplicate, counts.Refused))
-		}), refused)
+		}), counts.exit())
 	})
 }
 
-func readImport[T importer.Item](c *Import, input io.Reader, read reader[T]) ([]T, []importer.Refusal, error) {
+func printImport[T importer.Item, B any](ctx context.Context, streams Streams, file *importer.File[T], body func(T) B) error {
+	var counts importCounts
+	out := bufio.NewWriter(streams.Out)
+	for items, refusals := range file.Batches() {
+		for _, item := range items {
+			if err := printJSON(out, body(item), ""); err != nil {
+				return err
+			}
+		}
+		if err := cmp.Or(out.Flush(), ctx.Err()); err != nil {
+			return err
+		}
+		counts.refuse(streams, refusals)
+	}
+	return counts.exit()
+}
+
+func sendImport[T importer.Item](
+	ctx context.Context, streams Streams, server *client.Client, file *importer.File[T], connections int,
+) (counts importCounts, _ error) {
+	progress := newProgress(streams.Err, "importing", file.Len())
+	defer progress.end()
+	for items, refusals := range file.Batches() {
+		result, err := importer.Send(ctx, server, items, connections, progress.step)
+		counts.Accepted, counts.Duplicate = counts.Accepted+result.Accepted, counts.Duplicate+result.Duplicate
+		progress.skip(len(refusals))
+		counts.refuse(streams, append(refusals, result.Refusals...))
+		if err != nil {
+			return counts, err
+		}
+	}
+	return counts, nil
+}
+
+func openImport[T importer.Item](c *Import, input io.Reader, open opener[T]) (*importer.File[T], error) {
 	options := importer.Options{
 		Columns: c.Column, Currency: cmp.Or(c.Currency, "USD"), SKUSpaces: c.SKUSpaces,
 		Decimal: map[string]string{"point": ".", "comma": ","}[c.Decimal],
 	}
 	if _, known := iso4217.Find(options.Currency); !known {
-		return nil, nil, errors.New("--currency must be an ISO 4217 code, such as USD")
+		return nil, errors.New("--currency must be an ISO 4217 code, such as USD")
 	}
 	if c.Connections < 1 || c.Connections > maxConnections {
-		return nil, nil, fmt.Errorf("--connections must be from 1 to %d", maxConnections)
+		return nil, fmt.Errorf("--connections must be from 1 to %d", maxConnections)
 	}
 	if c.File != "-" {
 		file, err := os.Open(c.File)
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		defer file.Close()
 		input = file
 	}
-	return read(input, options)
+	return open(input, options)
 }
 
-// sayRefused prints the refusals by line, and returns the exit code that they call for.
-func sayRefused(streams Streams, refusals []importer.Refusal) error {
+// refuse prints refusals by line, and counts them.
+func (c *importCounts) refuse(streams Streams, refusals []importer.Refusal) {
 	slices.SortStableFunc(refusals, func(a, b importer.Refusal) int { return a.Line - b.Line })
 	for _, refusal := range refusals {
 		fmt.Fprintln(streams.Err, plain(refusal.String()))
 	}
-	if len(refusals) > 0 {
+	c.Refused += len(refusals)
+}
+
+// exit returns the exit code that the counts call for.
+func (c *importCounts) exit() error {
+	if c.Refused > 0 {
 		return exitFound
 	}
 	return nil

@@ -64,7 +64,7 @@ func printJSON[T any](out io.Writer, value T, indent string) error {
 		return err
 	}
 	for _, r := range encoded.String() {
-		if r != '\n' && terminalObeys(r) {
+		if r > '~' && terminalObeys(r) { // The encoder has escaped the controls below the space.
 			fmt.Fprintf(&shown, `\u%04x`, r)
 		} else {
 			shown.WriteRune(r)

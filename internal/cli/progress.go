@@ -26,6 +26,14 @@ func (p progress) step() {
 	}
 }
 
+// skip counts work that is left out, and clears the bar so that lines about it can be printed. The next step draws it again.
+func (p progress) skip(count int) {
+	if p.bar != nil {
+		_ = p.bar.Add(count)
+		_ = p.bar.Clear()
+	}
+}
+
 func (p progress) end() {
 	if p.bar != nil {
 		_ = p.bar.Finish()

@@ -34,11 +34,23 @@ type header struct {
 // fold leaves what counts of a header: its letters and digits, in lower case.
 func fold(text string) string {
 	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+		if counts(r) {
 			return unicode.ToLower(r)
 		}
 		return -1
 	}, text)
+}
+
+func counts(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+// initial returns the first character of the folded text, or 0.
+func initial(text string) rune {
+	for _, r := range text {
+		if counts(r) {
+			return unicode.ToLower(r)
+		}
+	}
+	return 0
 }
 
 // accepted returns the folded headers that stand for each field.
@@ -70,7 +82,7 @@ func findHeader(text []byte, fields []field, chosen map[string]string) (*header,
 		if end, number = end+len(line), number+1; !bytes.ContainsFunc(line, unicode.IsLetter) {
 			continue
 		}
-		if tried++; tried > maxTitleLines {
+		if tried++; tried > maxTitleLines || len(line) > maxRowBytes {
 			break
 		}
 		for _, separator := range separators {
@@ -131,9 +143,10 @@ func (h *header) checkUnique(fields []field) error {
 }
 
 // repeats reports a row that is the header again, as where two files were joined.
+// It runs for every row of every pass, so it compares initials before it folds.
 func (h *header) repeats(cells []string) bool {
 	for _, places := range h.places {
-		if i := places[0]; i >= len(cells) || fold(cells[i]) != fold(h.cells[i]) {
+		if i := places[0]; i >= len(cells) || initial(cells[i]) != initial(h.cells[i]) || fold(cells[i]) != fold(h.cells[i]) {
 			return false
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -124,6 +126,63 @@ func (endless) Read(buffer []byte) (int, error) { return len(buffer), nil }
 func TestAFilePastTheLimitIsRefused(t *testing.T) {
 	if _, _, err := importer.ReadOrders(io.MultiReader(strings.NewReader(clean), endless{}), importer.Options{}); !errors.Is(err, importer.ErrTooLarge) {
 		t.Error(err)
+	}
+}
+
+func TestALongUTF16FileIsNotCutShortInSilence(t *testing.T) {
+	start, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
+	emptyLines := strings.Repeat("\n\x00", importer.MaxFileBytes/2)
+	last := strings.Join(strings.Split("2,B,1,1,\n", ""), "\x00") + "\x00"
+	file := io.MultiReader(strings.NewReader(start), strings.NewReader(emptyLines), strings.NewReader(last))
+	if good, _, err := importer.ReadOrders(file, importer.Options{Currency: "EUR"}); err != nil || len(good[1].Draft.Items) != 2 {
+		t.Error(good, err)
+	}
+}
+
+func TestARowPastTheLimitStopsTheFile(t *testing.T) {
+	if got := orders(clean+"3"+strings.Repeat(",", 1<<20), importer.Options{}); got != "line 5: the row is longer than the limit of 1 MiB" {
+		t.Errorf("%.200s", got)
+	}
+}
+
+func TestAnIDIsTheSameHoweverItIsQuoted(t *testing.T) {
+	got := orders("order_id,sku,quantity,unit_price\n\"7\"\"x\",A,1,1\n8,A,1,1\n7\"x,B,1,1\n\"8\",B,1,1\n", importer.Options{})
+	if want := `import:7"x guest-7"x EUR [{A 1 1.00} {B 1 1.00}]` + "\nimport:8 guest-8 EUR [{A 1 1.00} {B 1 1.00}]"; got != want {
+		t.Error(got)
+	}
+}
+
+func heapBytes() int {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&stats)
+	return int(stats.HeapAlloc)
+}
+
+func TestR2_AnImportHoldsLittleMoreThanItsFileThoughNoRowsAreAdjacent(t *testing.T) {
+	const count, lines = 50_000, 3
+	var text strings.Builder
+	text.WriteString("order_id,sku,note,quantity,unit_price\n")
+	for n := range count * lines {
+		fmt.Fprintf(&text, "%d,SKU-%d,a note of about the usual length,1,2.50\n", n%count, n/count)
+	}
+	before := heapBytes()
+	file, err := importer.OpenOrders(strings.NewReader(text.String()), importer.Options{Currency: "EUR"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	n, held := 0, 0
+	for good := range file.Batches() {
+		held = max(held, heapBytes()-before)
+		for _, o := range good {
+			if o.Draft.Reference != strconv.Itoa(n) || o.Line != n+2 || len(o.Draft.Items) != lines || o.Draft.Items[2].SKU != "SKU-2" {
+				t.Fatalf("order %d is %+v", n, o)
+			}
+			n++
+		}
+	}
+	if n != count || held > 2*text.Len() {
+		t.Errorf("%d orders, and %d bytes held for a file of %d", n, held, text.Len())
 	}
 }
 

@@ -60,17 +60,18 @@ func (s *sheet) numerals(chosen string, count, price int) (numerals, error) {
 	}
 	marks := map[string]bool{}
 	var doubt error
-	for _, r := range s.rows {
+	for r := range s.rows() {
 		for i, cell := range r.cells {
-			if i != count && i != price || r.overflow != nil || !strings.ContainsAny(cell, ".,") {
+			if i != count && i != price || r.overflows || !strings.ContainsAny(cell, ".,") {
 				continue
 			}
 			number, _ := splitSign(cell)
 			if mark := ownMark(number); mark != "" {
 				_, err := numerals{}.read(number)
 				marks[mark] = marks[mark] || err == nil
-			} else if plainPrice := i == price && s.separator == ',' && strings.Contains(number, "."); doubt == nil && !plainPrice {
-				doubt = fmt.Errorf("line %d: the %s %q has either decimals or thousands; name the file's decimal mark with --decimal point or --decimal comma", r.line, s.fields[i].name, cell)
+			} else if plainPrice := i == price && s.header.separator == ',' && strings.Contains(number, "."); doubt == nil && !plainPrice {
+				doubt = fmt.Errorf("line %d: the %s %.40q has either decimals or thousands; "+
+					"name the file's decimal mark with --decimal point or --decimal comma", s.line(r.start), s.fields[i].name, cell)
 			}
 		}
 	}

@@ -43,53 +43,57 @@ func (o Order) Key() string {
 
 func orderSubject(id string) string { return fmt.Sprintf("order %.300q", id) }
 
-// ReadOrders returns the good orders and the bad, each in the order of their first rows.
+// ReadOrders returns all the good orders and the bad, each in the order of their first rows.
 func ReadOrders(file io.Reader, options Options) ([]Order, []Refusal, error) {
+	return collect(OpenOrders(file, options))
+}
+
+// OpenOrders reads a file of orders, and returns an error if anything in it is ambiguous.
+func OpenOrders(file io.Reader, options Options) (*File[Order], error) {
 	s, err := readSheet(file, orderFields, options)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	numbers, err := s.numerals(options.Decimal, quantityField, priceField)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	var orders []Order
-	var refusals []Refusal
-	for _, rows := range s.groupByOrder() {
-		b := builder{sheet: s, numbers: numbers, rows: rows}
-		if draft := b.build(options.Currency); b.refusal == nil {
-			orders = append(orders, Order{Line: rows[0].line, Draft: draft})
-		} else {
-			refusals = append(refusals, *b.refusal)
+	orders := s.groupBy(orderField)
+	strays := findStrays(orders)
+	return &File[Order]{groups: orders, build: func(first int32) (Order, *Refusal) {
+		b := builder{sheet: s, numbers: numbers}
+		for r := range orders.members(first) {
+			if b.rows = append(b.rows, r); len(b.rows) > purchase.MaxLines {
+				break // These are enough to have it refused.
+			}
 		}
-	}
-	return orders, refusals, nil
+		if strays != nil && strays[first] != 0 {
+			b.rows = append(b.rows, s.rowAt(int(strays[first])))
+		}
+		draft := b.build(options.Currency)
+		return Order{Line: s.line(b.rows[0].start), Draft: draft}, b.refusal
+	}}, nil
 }
 
-// groupByOrder leaves a row without an id by itself. A row with displaced cells also joins every
-// order that it may belong to, so that none of them goes in without it.
-func (s *sheet) groupByOrder() [][]row {
-	var groups [][]row
-	places := map[string]int{}
-	for _, r := range s.rows {
-		id := r.cells[orderField]
-		if place, known := places[id]; known && id != "" {
-			groups[place] = append(groups[place], r)
-		} else {
-			places[id], groups = len(groups), append(groups, []row{r})
-		}
+// findStrays looks for rows whose id may be displaced. Such a row joins every order that it may belong to,
+// so that none of them goes in without it. At each order's first index, the result has the start of the first
+// such row, or 0. It is nil if no row overflows.
+func findStrays(orders *groups) (starts []int32) {
+	if !orders.anyOverflows {
+		return nil
 	}
-	for _, r := range s.rows {
-		if r.overflow == nil || strings.TrimSpace(r.overflow[0]) == r.cells[orderField] {
+	starts = make([]int32, orders.rowCount)
+	for r, cells := range orders.rows() {
+		if !r.overflows || strings.TrimSpace(cells[0]) == r.cells[orderField] {
 			continue // Nothing displaces the first cell.
 		}
-		for _, cell := range r.overflow {
-			if place, known := places[strings.TrimSpace(cell)]; known {
-				groups[place] = append(groups[place], r)
+		for _, cell := range cells {
+			if first, found := orders.find(strings.TrimSpace(cell)); found && starts[first] == 0 {
+				starts[first] = int32(r.start)
 			}
 		}
 	}
-	return groups
+	return starts
 }
 
 // builder makes one order of its rows, and keeps the first cause to refuse it.
@@ -102,7 +106,7 @@ type builder struct {
 
 func (b *builder) refuse(r row, format string, args ...any) {
 	if b.refusal == nil {
-		b.refusal = &Refusal{Line: r.line, Subject: "row", Cause: fmt.Sprintf(format, args...)}
+		b.refusal = &Refusal{Line: b.line(r.start), Subject: "row", Cause: fmt.Sprintf(format, args...)}
 		if id := b.rows[0].cells[orderField]; id != "" {
 			b.refusal.Subject = orderSubject(id)
 		}
@@ -111,7 +115,7 @@ func (b *builder) refuse(r row, format string, args ...any) {
 
 func (b *builder) build(defaultCurrency string) purchase.Draft {
 	for _, r := range b.rows {
-		if r.overflow != nil {
+		if r.overflows {
 			b.refuse(r, "%s", b.overflowCause())
 		}
 	}
@@ -124,7 +128,7 @@ func (b *builder) build(defaultCurrency string) purchase.Draft {
 		Currency: strings.ToUpper(cmp.Or(b.agreed(currencyField), defaultCurrency)),
 	}
 	for _, r := range b.rows {
-		draft.Items = append(draft.Items, b.line(r, draft.Currency))
+		draft.Items = append(draft.Items, b.item(r, draft.Currency))
 	}
 	checked, faults := draft.Check(iso4217.Find)
 	if len(faults) > 0 {
@@ -147,7 +151,7 @@ func (b *builder) agreed(at int) (value string) {
 	return value
 }
 
-func (b *builder) line(r row, currency string) purchase.Line {
+func (b *builder) item(r row, currency string) purchase.Line {
 	quantity, err := b.numbers.whole(r.cells[quantityField])
 	if err != nil {
 		b.refuse(r, "quantity %v", err)

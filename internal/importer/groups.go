@@ -1,0 +1,77 @@
+package importer
+
+import (
+	"bytes"
+	"cmp"
+	"iter"
+	"slices"
+)
+
+// groups gathers the rows that have the same key, such as an order's id, wherever they are in the file.
+// A row with an empty key is a group by itself. It takes 12 bytes for each row and 4 for each group.
+type groups struct {
+	*sheet
+	// entries has one for each row, sorted by key and then by the place in the file.
+	entries []entry
+	// firsts has each group's first index in entries, sorted by the place in the file.
+	firsts []int32
+	// unquoted holds the keys that the file spells otherwise, as where it writes a quote twice.
+	unquoted []byte
+	// rowsRead and bytesRead count what members has yielded, for a caller that bounds what it holds.
+	rowsRead, bytesRead int
+}
+
+// entry says where a row and its key are. Offsets past the end of the text go on into unquoted.
+type entry struct{ start, keyStart, keyEnd int32 }
+
+func (s *sheet) groupBy(field int) *groups {
+	g := &groups{sheet: s, entries: make([]entry, 0, s.rowCount)}
+	for r := range s.rows() {
+		key := []byte(r.cells[field])
+		at := r.start + bytes.Index(s.text[r.start:r.end], key)
+		if at < r.start {
+			at, g.unquoted = len(s.text)+len(g.unquoted), append(g.unquoted, key...)
+		}
+		g.entries = append(g.entries, entry{int32(r.start), int32(at), int32(at + len(key))})
+	}
+	slices.SortFunc(g.entries, func(a, b entry) int { return cmp.Or(bytes.Compare(g.key(a), g.key(b)), cmp.Compare(a.start, b.start)) })
+	g.firsts = make([]int32, 0, len(g.entries))
+	for i := range int32(len(g.entries)) {
+		if g.beginsGroup(i) {
+			g.firsts = append(g.firsts, i)
+		}
+	}
+	slices.SortFunc(g.firsts, func(a, b int32) int { return cmp.Compare(g.entries[a].start, g.entries[b].start) })
+	return g
+}
+
+func (g *groups) key(e entry) []byte {
+	if size := int32(len(g.text)); e.keyStart >= size {
+		return g.unquoted[e.keyStart-size : e.keyEnd-size]
+	}
+	return g.text[e.keyStart:e.keyEnd]
+}
+
+func (g *groups) beginsGroup(i int32) bool {
+	key := g.key(g.entries[i])
+	return i == 0 || len(key) == 0 || !bytes.Equal(key, g.key(g.entries[i-1]))
+}
+
+// find returns the first index of the group that has a key.
+func (g *groups) find(key string) (first int32, found bool) {
+	i, found := slices.BinarySearchFunc(g.entries, []byte(key), func(e entry, key []byte) int { return bytes.Compare(g.key(e), key) })
+	return int32(i), found && key != ""
+}
+
+// members yields the rows of the group that begins at an index, in the file's order.
+func (g *groups) members(first int32) iter.Seq[row] {
+	return func(yield func(row) bool) {
+		for i := first; int(i) < len(g.entries) && (i == first || !g.beginsGroup(i)); i++ {
+			r := g.rowAt(int(g.entries[i].start))
+			g.rowsRead, g.bytesRead = g.rowsRead+1, g.bytesRead+r.end-r.start
+			if !yield(r) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,130 @@
+package importer
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+)
+
+// maxRowBytes bounds a row, because its cells take many times its size in memory.
+const maxRowBytes = 1 << 20
+
+// row is the cells of the known fields, and nothing else of the line.
+type row struct {
+	// start and end are offsets in the file's text.
+	start, end int
+	cells      []string
+	// overflows says that the row is wider than the header, so that any of its cells may be displaced.
+	overflows bool
+}
+
+// records reads the CSV record at any offset of a text. Rows are read again whenever they are needed,
+// since keeping their cells would take more than ten times the size of the file.
+type records struct {
+	text   []byte
+	window bytes.Reader
+	buffer *bufio.Reader
+	csv    *csv.Reader
+}
+
+func newRecords(text []byte, separator rune, spaced bool) *records {
+	r := &records{text: text}
+	r.buffer = bufio.NewReader(&r.window)
+	r.csv = csv.NewReader(r.buffer) // It uses a bufio.Reader as it is, so resetting that moves it.
+	r.csv.Comma, r.csv.FieldsPerRecord, r.csv.TrimLeadingSpace, r.csv.ReuseRecord = separator, -1, spaced, true
+	return r
+}
+
+var (
+	errOpenQuote = errors.New("a cell opens a quote and does not end with one; write a quote inside it twice")
+	errLongRow   = errors.New("the row is longer than the limit of 1 MiB")
+)
+
+// at returns the record that begins at an offset, and where it ends. The slice is reused by the next call.
+func (r *records) at(start int) (cells []string, end int, err error) {
+	r.window.Reset(r.text[start:min(len(r.text), start+maxRowBytes+1)])
+	r.buffer.Reset(&r.window)
+	before := r.csv.InputOffset()
+	cells, err = r.csv.Read()
+	end = start + int(r.csv.InputOffset()-before)
+	switch {
+	case errors.Is(err, csv.ErrQuote):
+		return nil, end, errOpenQuote
+	case end-start > maxRowBytes:
+		return nil, end, errLongRow
+	case errors.Is(err, csv.ErrBareQuote): // Such as 12" for inches.
+		return splitLoosely(r.text[start:end], r.csv.Comma, r.csv.TrimLeadingSpace), end, nil
+	}
+	return cells, end, nil // The only other error is the end of the text, which gives no cells.
+}
+
+// scan calls visit with each row that holds data and with all of its cells, until visit returns false.
+func (s *sheet) scan(visit func(r row, cells []string) bool) error {
+	for start := s.header.end; ; {
+		if start = len(s.text) - len(bytes.TrimLeft(s.text[start:], "\r\n")); start == len(s.text) {
+			return nil
+		}
+		cells, end, err := s.records.at(start)
+		if err != nil {
+			return fmt.Errorf("line %d: %w", s.line(start), err)
+		}
+		if !blank(cells) && !s.header.repeats(cells) && !visit(s.pick(start, end, cells), cells) {
+			return nil
+		}
+		start = end
+	}
+}
+
+// rows yields what scan visits. The cells are reused for the next row.
+func (s *sheet) rows() iter.Seq2[row, []string] {
+	return func(yield func(row, []string) bool) { _ = s.scan(yield) } // It succeeded when the file was opened.
+}
+
+func (s *sheet) rowAt(start int) row {
+	cells, end, _ := s.records.at(start) // It succeeded when the file was opened.
+	return s.pick(start, end, cells)
+}
+
+func (s *sheet) pick(start, end int, cells []string) row {
+	r := row{start: start, end: end, cells: make([]string, len(s.fields)), overflows: len(cells) > s.width}
+	for i, f := range s.fields {
+		if places := s.header.places[f.name]; places != nil && places[0] < len(cells) {
+			r.cells[i] = cells[places[0]]
+		}
+		if i != skuField || s.trimsSKU(r.cells[i]) {
+			r.cells[i] = strings.TrimSpace(r.cells[i])
+		}
+	}
+	return r
+}
+
+func (s *sheet) trimsSKU(sku string) bool {
+	return s.skuSpaces == "trim" || (s.skuSpaces == "" && strings.TrimSpace(sku) == "")
+}
+
+func blank(cells []string) bool {
+	return !slices.ContainsFunc(cells, func(cell string) bool { return strings.TrimSpace(cell) != "" })
+}
+
+// lineBlockBytes is the distance between the offsets whose line numbers are kept.
+const lineBlockBytes = 1 << 10
+
+// numberLines returns the number of the line on which each block of the text begins.
+func numberLines(text []byte) []int {
+	lines := []int{1}
+	for block := range slices.Chunk(text, lineBlockBytes) {
+		lines = append(lines, lines[len(lines)-1]+bytes.Count(block, []byte("\n")))
+	}
+	return lines
+}
+
+// line returns the number of the line that holds an offset.
+func (s *sheet) line(offset int) int {
+	block := offset / lineBlockBytes
+	return s.blockLines[block] + bytes.Count(s.text[block*lineBlockBytes:offset], []byte("\n"))
+}
