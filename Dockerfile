@@ -7,11 +7,13 @@ RUN go mod download
 
 COPY . .
 RUN CGO_ENABLED=0 go build -trimpath -ldflags='-s -w' -o /out/ordersaga ./cmd/ordersaga \
+    && scripts/notices >/out/THIRD_PARTY_NOTICES.txt \
     && mkdir /out/data
 
 # This base adds root certificates, for providers and brokers behind TLS, and has no shell.
-FROM gcr.io/distroless/static-debian12:nonroot
+FROM gcr.io/distroless/static-debian13:nonroot
 COPY --from=build /out/ordersaga /usr/local/bin/ordersaga
+COPY --from=build /out/THIRD_PARTY_NOTICES.txt /usr/share/doc/ordersaga/
 # A new volume takes its owner from this folder, which lets the embedded stores write to it.
 COPY --from=build --chown=65532:65532 /out/data /data
 
