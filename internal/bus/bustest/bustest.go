@@ -28,7 +28,13 @@ type Reader struct {
 // Subscribe starts a reader that fails its first so many batches, and ends with the test.
 func Subscribe(t *testing.T, b bus.Bus, group string, failures int, topics ...message.Topic) *Reader {
 	t.Helper()
-	r := &Reader{Subscription: bus.Subscription{Group: group, Topics: topics}, failures: failures}
+	return Start(t, b, bus.Subscription{Group: group, Topics: topics}, failures)
+}
+
+// Start is Subscribe for any subscription.
+func Start(t *testing.T, b bus.Bus, subscription bus.Subscription, failures int) *Reader {
+	t.Helper()
+	r := &Reader{Subscription: subscription, failures: failures}
 	stop, err := b.Subscribe(r.Subscription, func(_ context.Context, records []bus.Record) error {
 		r.mu.Lock()
 		defer r.mu.Unlock()
@@ -50,6 +56,11 @@ func Subscribe(t *testing.T, b bus.Bus, group string, failures int, topics ...me
 func (r *Reader) Records(t *testing.T, b bus.Bus) []bus.Record {
 	t.Helper()
 	testenv.Eventually(t, func() error { return b.Barrier(t.Context(), r.Subscription) })
+	return r.SoFar()
+}
+
+// SoFar returns what the reader has committed, and waits for nothing.
+func (r *Reader) SoFar() []bus.Record {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return slices.Clone(r.records)

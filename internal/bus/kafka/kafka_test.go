@@ -17,13 +17,17 @@ import (
 	"ordersaga/internal/testenv"
 )
 
-func fake(t *testing.T, options ...kfake.Opt) []string {
+func fakeCluster(t *testing.T, options ...kfake.Opt) *kfake.Cluster {
 	cluster, err := kfake.NewCluster(append(options, kfake.NumBrokers(1))...)
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(cluster.Close)
-	return cluster.ListenAddrs()
+	return cluster
+}
+
+func fake(t *testing.T, options ...kfake.Opt) []string {
+	return fakeCluster(t, options...).ListenAddrs()
 }
 
 func open(t *testing.T, config kafka.Config) bus.Bus {
