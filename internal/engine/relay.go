@@ -23,7 +23,7 @@ const (
 func (e *Engine) Relay(ctx context.Context) (more bool, err error) {
 	limit := e.relayLimit
 	err = e.Store.Relay(ctx, limit, func(rows []store.Row) error {
-		more = len(rows) == limit
+		more = len(rows) == limit || store.Size(rows...) >= store.RelayBytes
 		parcels, err := store.Outbox.Decode(rows)
 		if err != nil {
 			return err

@@ -124,6 +124,9 @@ func (e *Engine) commit(ctx context.Context, tasks []*Task) error {
 }
 
 func (e *Engine) load(ctx context.Context, tx store.Tx, b *Batch, tasks []*Task) error {
+	if len(tasks) > 1 {
+		b.Rows.Bound()
+	}
 	for waiting := slices.Clone(tasks); len(waiting) > 0; {
 		unmet := waiting[:0]
 		for _, task := range waiting {

@@ -76,8 +76,8 @@ type Query struct {
 	Omit string
 }
 
-// Full reports whether rows of the given size are all that the query has room for.
-func (q Query) Full(size int) bool { return q.MaxBytes > 0 && size >= q.MaxBytes }
+// Full reports whether rows of the given size have reached a bound. A bound of zero is never reached.
+func Full(size, maxBytes int) bool { return maxBytes > 0 && size >= maxBytes }
 
 // Size returns the bytes of text in the rows.
 func Size(rows ...Row) (size int) {

@@ -5,6 +5,7 @@ package store
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 )
 
@@ -15,6 +16,13 @@ var (
 	// ErrBadData means that the database will never take, or cannot give back, one of the rows.
 	ErrBadData = errors.New("bad data")
 )
+
+// ErrTooLarge means that the rows which a transaction needs are more than its Workspace may hold.
+// It is a kind of ErrBadData because the remedy is the same: run the decisions in smaller batches.
+var ErrTooLarge = fmt.Errorf("%w: the rows are too large for one transaction", ErrBadData)
+
+// RelayBytes bounds the rows that one Relay passes on, as Query.MaxBytes does.
+const RelayBytes = 2 << 20
 
 // ErrNewerSchema means that a later release has migrated the database.
 var ErrNewerSchema = errors.New("the database was written by a newer release")
@@ -52,6 +60,9 @@ type Tx interface {
 	// Lock is Get, but keeps other transactions from the rows. An absent row cannot be locked,
 	// so a race to insert it ends in ErrConflict.
 	Lock(ctx context.Context, table *Spec, keys []string) ([]Row, error)
+	// LockUpTo is Lock, but may leave out the rows after the one that brings their Size to maxBytes.
+	// So a result of that size or more may be incomplete. Zero is no bound.
+	LockUpTo(ctx context.Context, table *Spec, keys []string, maxBytes int) ([]Row, error)
 	// Write applies the changes in order.
 	Write(ctx context.Context, changes []Change) error
 }

@@ -98,7 +98,7 @@ func (t *Table[R]) Page(ctx context.Context, reader Reader, query Query) (Page[R
 		return Page[R]{}, fmt.Errorf("reading %s: %w", t.Name, err)
 	}
 	var page Page[R]
-	if len(rows) > limit || query.Full(Size(rows...)) {
+	if len(rows) > limit || Full(Size(rows...), query.MaxBytes) {
 		rows = rows[:min(limit, len(rows))]
 		page.Next = t.CursorAt(query.Index, rows[len(rows)-1])
 	}

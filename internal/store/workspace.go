@@ -13,10 +13,12 @@ type Workspace struct {
 	schema Schema
 	sheets []anySheet // as in schema.Tables; nil until used
 	missed bool
+	// room is how many more bytes of rows may be loaded, or zero if there is no bound.
+	room int
 }
 
 type anySheet interface {
-	load(ctx context.Context, tx Tx) (bool, error)
+	load(ctx context.Context, tx Tx, w *Workspace) (bool, error)
 	change() (Change, error)
 }
 
@@ -37,6 +39,13 @@ type cell[R any] struct {
 func NewWorkspace(schema Schema) *Workspace {
 	return &Workspace{schema: schema, sheets: make([]anySheet, len(schema.Tables))}
 }
+
+// batchBytes is more than a full batch of ordinary orders loads, and is eight of the largest.
+const batchBytes = 4 << 20
+
+// Bound has LoadNext fail with ErrTooLarge in place of loading more than a few megabytes of rows.
+// It is for a batch that can be split.
+func (w *Workspace) Bound() { w.room = batchBytes }
 
 func (t *Table[R]) sheet(w *Workspace) *sheet[R] {
 	i := slices.Index(w.schema.Tables, t.Spec)
@@ -105,7 +114,7 @@ func (w *Workspace) LoadNext(ctx context.Context, tx Tx) error {
 		if s == nil {
 			continue
 		}
-		if loaded, err := s.load(ctx, tx); loaded || err != nil {
+		if loaded, err := s.load(ctx, tx, w); loaded || err != nil {
 			return err
 		}
 	}
@@ -130,14 +139,21 @@ func (w *Workspace) Changes() ([]Change, error) {
 	return changes, nil
 }
 
-func (s *sheet[R]) load(ctx context.Context, tx Tx) (bool, error) {
+func (s *sheet[R]) load(ctx context.Context, tx Tx, w *Workspace) (bool, error) {
 	if len(s.wanted) == 0 {
 		return false, nil
 	}
 	slices.Sort(s.wanted)
-	rows, err := tx.Lock(ctx, s.table.Spec, s.wanted)
+	rows, err := tx.LockUpTo(ctx, s.table.Spec, s.wanted, w.room)
 	if err != nil {
 		return false, fmt.Errorf("locking %s: %w", s.table.Name, err)
+	}
+	if w.room > 0 {
+		size := Size(rows...)
+		if Full(size, w.room) {
+			return false, ErrTooLarge
+		}
+		w.room -= size
 	}
 	values, err := s.table.Decode(rows)
 	if err != nil {

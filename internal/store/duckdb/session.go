@@ -35,16 +35,16 @@ func (s *session) Query(ctx context.Context, query sqlstore.Select) ([]store.Row
 	for i, arg := range query.Args {
 		values[i] = toDriver(&store.Column{Kind: arg.Kind}, arg.Value)
 	}
-	return s.query(ctx, query.SQL, values, query.Columns)
+	return s.query(ctx, query.SQL, values, query.Columns, query.MaxBytes)
 }
 
-func (s *session) Load(ctx context.Context, table *store.Spec, keys []string) ([]store.Row, error) {
+func (s *session) Load(ctx context.Context, table *store.Spec, keys []string, maxBytes int) ([]store.Row, error) {
 	sql := fmt.Sprintf("SELECT %s FROM %s WHERE %s IN (SELECT unnest($1::VARCHAR[]))",
 		sqlstore.List(table, sqlstore.Every(table), "%[1]s"), sqlstore.Quote(table.Name), sqlstore.Quote(table.Columns[0].Name))
-	return s.query(ctx, sql, []any{keys}, table.Columns)
+	return s.query(ctx, sql, []any{keys}, table.Columns, maxBytes)
 }
 
-func (s *session) query(ctx context.Context, sql string, args []any, columns []store.Column) ([]store.Row, error) {
+func (s *session) query(ctx context.Context, sql string, args []any, columns []store.Column, maxBytes int) ([]store.Row, error) {
 	result, err := s.conn.QueryContext(ctx, sql, args...)
 	if err != nil {
 		return nil, classify(err)
@@ -55,7 +55,7 @@ func (s *session) query(ctx context.Context, sql string, args []any, columns []s
 		targets[i] = &cells[i]
 	}
 	var rows []store.Row
-	for result.Next() {
+	for size := 0; !store.Full(size, maxBytes) && result.Next(); {
 		if err := result.Scan(targets...); err != nil {
 			return nil, err
 		}
@@ -63,7 +63,7 @@ func (s *session) query(ctx context.Context, sql string, args []any, columns []s
 		for i := range cells {
 			row[i] = store.Value(cells[i])
 		}
-		rows = append(rows, row)
+		rows, size = append(rows, row), size+store.Size(row)
 	}
 	return rows, classify(result.Err())
 }

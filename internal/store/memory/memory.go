@@ -71,7 +71,7 @@ func (s *Store) update(work func(*tx) error) error {
 func (s *Store) Relay(ctx context.Context, limit int, publish func([]store.Row) error) error {
 	s.relay.Lock()
 	defer s.relay.Unlock()
-	rows, err := s.current().Scan(ctx, store.Outbox.Spec, store.Query{Limit: limit})
+	rows, err := s.current().Scan(ctx, store.Outbox.Spec, store.Query{Limit: limit, MaxBytes: store.RelayBytes})
 	if err != nil || len(rows) == 0 {
 		return err
 	}
@@ -131,6 +131,11 @@ func (t *tx) writable(spec *store.Spec) *table {
 
 func (t *tx) Lock(ctx context.Context, spec *store.Spec, keys []string) ([]store.Row, error) {
 	return t.tables.Get(ctx, spec, keys)
+}
+
+// LockUpTo leaves nothing out, since the rows are in memory already.
+func (t *tx) LockUpTo(ctx context.Context, spec *store.Spec, keys []string, _ int) ([]store.Row, error) {
+	return t.Lock(ctx, spec, keys)
 }
 
 func (t *tx) Write(_ context.Context, changes []store.Change) error {

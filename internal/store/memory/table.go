@@ -107,7 +107,7 @@ func (t *table) scan(ctx context.Context, query store.Query) (rows []store.Row, 
 			rows, size = append(rows, row), size+store.Size(row)
 		}
 		err = ctx.Err()
-		return err == nil && len(rows) < query.Limit && !query.Full(size) && !before(end, row)
+		return err == nil && len(rows) < query.Limit && !store.Full(size, query.MaxBytes) && !before(end, row)
 	})
 	return rows, err
 }

@@ -29,7 +29,7 @@ type session struct {
 
 func (s *session) Exec(ctx context.Context, sql string) error {
 	if len(s.queued) > 0 {
-		if _, err := s.flush(ctx, nil); err != nil {
+		if _, err := s.flush(ctx, result{}); err != nil {
 			return err
 		}
 	}
@@ -42,16 +42,16 @@ func (s *session) Query(ctx context.Context, query sqlstore.Select) ([]store.Row
 		parameters[i] = appendValue([]byte{}, arg.Kind, arg.Value) // A nil parameter would be NULL.
 	}
 	s.queue(query.SQL, parameters...)
-	return s.flush(ctx, query.Columns)
+	return s.flush(ctx, result{query.Columns, query.MaxBytes})
 }
 
-func (s *session) Load(ctx context.Context, table *store.Spec, keys []string) ([]store.Row, error) {
+func (s *session) Load(ctx context.Context, table *store.Spec, keys []string, maxBytes int) ([]store.Row, error) {
 	sql := textsOf(table).get
 	if s.mode == sqlstore.Write {
 		sql = textsOf(table).lock
 	}
 	s.queue(sql, array(&table.Columns[0], len(keys), func(i int) store.Value { return store.Value{Text: keys[i]} }))
-	return s.flush(ctx, table.Columns)
+	return s.flush(ctx, result{table.Columns, maxBytes})
 }
 
 func (s *session) Save(_ context.Context, changes []store.Change) error {
@@ -81,7 +81,7 @@ func (s *session) End(ctx context.Context, commit bool) (err error) {
 	defer s.conn.Release() // The pool closes a connection that is still in a transaction.
 	if commit {
 		s.queue("COMMIT")
-		_, err = s.flush(ctx, nil)
+		_, err = s.flush(ctx, result{})
 	}
 	s.rollBack(ctx)
 	return err
@@ -99,13 +99,19 @@ func (s *session) queue(sql string, parameters ...[]byte) {
 	s.queued = append(s.queued, statement{sql, parameters})
 }
 
+// result says how to read the last statement's rows. Those past maxBytes are received and thrown away.
+type result struct {
+	columns  []store.Column
+	maxBytes int
+}
+
 // flush sends what is queued, and returns the last statement's rows.
-func (s *session) flush(ctx context.Context, columns []store.Column) ([]store.Row, error) {
+func (s *session) flush(ctx context.Context, want result) ([]store.Row, error) {
 	statements := s.queued
 	s.queued = nil
 	opening := s.conn.Conn().PgConn().TxStatus() == 'I'
 	for {
-		rows, err := s.roundTrip(ctx, statements, columns)
+		rows, err := s.roundTrip(ctx, statements, want)
 		if hasState(err, readOnlyTransaction, settingsLost) {
 			// This connection would fail for as long as it lasts. A new one may reach the primary, and is set up anew.
 			_ = s.conn.Conn().Close(ctx)
@@ -115,7 +121,7 @@ func (s *session) flush(ctx context.Context, columns []store.Column) ([]store.Ro
 		}
 		s.rollBack(ctx)
 		// Without the right to do this, the wait only lasts until the holder wakes or dies.
-		_, _ = s.roundTrip(ctx, []statement{s.dialect.evictFrozen()}, nil)
+		_, _ = s.roundTrip(ctx, []statement{s.dialect.evictFrozen()}, result{})
 		// A relay waits for its turn however long that takes.
 		if s.mode != sqlstore.Relay || !opening {
 			return nil, classify(err)
@@ -123,7 +129,7 @@ func (s *session) flush(ctx context.Context, columns []store.Column) ([]store.Ro
 	}
 }
 
-func (s *session) roundTrip(ctx context.Context, statements []statement, columns []store.Column) (rows []store.Row, err error) {
+func (s *session) roundTrip(ctx context.Context, statements []statement, want result) (rows []store.Row, err error) {
 	if s.mode != sqlstore.Migrate {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, answerTimeout)
@@ -140,13 +146,14 @@ func (s *session) roundTrip(ctx context.Context, statements []statement, columns
 	results := s.conn.Conn().PgConn().ExecBatch(ctx, &batch)
 	for results.NextResult() {
 		rows = nil
-		result := results.ResultReader()
-		for err == nil && len(result.FieldDescriptions()) == len(columns) && result.NextRow() {
+		reader, size := results.ResultReader(), 0
+		wanted := len(reader.FieldDescriptions()) == len(want.columns)
+		for err == nil && wanted && !store.Full(size, want.maxBytes) && reader.NextRow() {
 			var row store.Row
-			row, err = decodeRow(columns, result.Values())
-			rows = append(rows, row)
+			row, err = decodeRow(want.columns, reader.Values())
+			rows, size = append(rows, row), size+store.Size(row)
 		}
-		_, _ = result.Close() // Closing the results gives the same error.
+		_, _ = reader.Close() // Closing the results gives the same error.
 	}
 	if failure := results.Close(); failure != nil {
 		return nil, failure

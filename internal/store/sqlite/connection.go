@@ -94,7 +94,7 @@ func (c *connection) Query(_ context.Context, query sqlstore.Select) ([]store.Ro
 	return appendRows(nil, statement, query.Columns, query.MaxBytes)
 }
 
-func (c *connection) Load(ctx context.Context, table *store.Spec, keys []string) ([]store.Row, error) {
+func (c *connection) Load(ctx context.Context, table *store.Spec, keys []string, maxBytes int) ([]store.Row, error) {
 	keys, err := c.withoutNewest(ctx, table, keys)
 	if err != nil {
 		return nil, err
@@ -104,12 +104,17 @@ func (c *connection) Load(ctx context.Context, table *store.Spec, keys []string)
 		return nil, err
 	}
 	var rows []store.Row
+	size := 0
 	for _, key := range keys {
+		before := len(rows)
 		if err := statement.BindText(1, key); err != nil {
 			return nil, err
 		}
 		if rows, err = appendRows(rows, statement, table.Columns, 0); err != nil {
 			return nil, err
+		}
+		if size += store.Size(rows[before:]...); store.Full(size, maxBytes) {
+			break
 		}
 	}
 	return rows, nil
@@ -187,7 +192,7 @@ func bind(statement *sqlite3.Stmt, parameter int, column *store.Column, value st
 }
 
 func appendRows(rows []store.Row, statement *sqlite3.Stmt, columns []store.Column, maxBytes int) ([]store.Row, error) {
-	for size := 0; (maxBytes <= 0 || size < maxBytes) && statement.Step(); {
+	for size := 0; !store.Full(size, maxBytes) && statement.Step(); {
 		row := make(store.Row, len(columns))
 		for i := range columns {
 			if columns[i].Kind == store.KindText {

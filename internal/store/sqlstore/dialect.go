@@ -64,8 +64,8 @@ type Syntax struct {
 type Session interface {
 	Exec(ctx context.Context, sql string) error
 	Query(ctx context.Context, query Select) ([]store.Row, error)
-	// Load is store.Tx.Lock in a Write session, else store.Reader.Get.
-	Load(ctx context.Context, table *store.Spec, keys []string) ([]store.Row, error)
+	// Load is store.Tx.LockUpTo in a Write session, else store.Reader.Get.
+	Load(ctx context.Context, table *store.Spec, keys []string, maxBytes int) ([]store.Row, error)
 	// Save is store.Tx.Write.
 	Save(ctx context.Context, changes []store.Change) error
 	// DeleteParcels removes rows of the outbox.

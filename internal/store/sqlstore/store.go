@@ -84,7 +84,7 @@ func (s *Store) Report(ctx context.Context, work func(store.Reader) error) error
 // late is still found.
 func (s *Store) Relay(ctx context.Context, limit int, publish func([]store.Row) error) error {
 	return s.within(ctx, Relay, func(session Session) error {
-		rows, err := s.access(session).Scan(ctx, store.Outbox.Spec, store.Query{Limit: limit})
+		rows, err := s.access(session).Scan(ctx, store.Outbox.Spec, store.Query{Limit: limit, MaxBytes: store.RelayBytes})
 		if err != nil || len(rows) == 0 {
 			return err
 		}
@@ -134,11 +134,15 @@ type access struct {
 func (s *Store) access(session Session) access { return access{session: session, dialect: s.dialect} }
 
 func (a access) Get(ctx context.Context, table *store.Spec, keys []string) ([]store.Row, error) {
-	return a.session.Load(ctx, table, keys)
+	return a.session.Load(ctx, table, keys, 0)
 }
 
 func (a access) Lock(ctx context.Context, table *store.Spec, keys []string) ([]store.Row, error) {
-	return a.session.Load(ctx, table, keys)
+	return a.session.Load(ctx, table, keys, 0)
+}
+
+func (a access) LockUpTo(ctx context.Context, table *store.Spec, keys []string, maxBytes int) ([]store.Row, error) {
+	return a.session.Load(ctx, table, keys, maxBytes)
 }
 
 func (a access) Write(ctx context.Context, changes []store.Change) error {

@@ -2,7 +2,9 @@ package storetest
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -34,6 +36,45 @@ func (s subject) largePages() {
 		}
 		if got := strings.Join(pages, " "); got != want {
 			s.Errorf("the pages were %q, not %q", got, want)
+		}
+	}
+}
+
+func (s subject) largeBatches() {
+	megabyte, keys := strings.Repeat("x", 1<<20), []string{"a", "b", "c", "d", "e"}
+	for _, key := range keys {
+		s.must(s.insert(Thing{Key: key, Note: megabyte}))
+	}
+	load := func(bounded bool, keys ...string) error {
+		return s.store.Update(s.Context(), func(tx store.Tx) error {
+			w := store.NewWorkspace(Schema)
+			if bounded {
+				w.Bound()
+			}
+			// The bound is on all of a batch's loads together.
+			for some := range slices.Chunk(keys, 3) {
+				for _, key := range some {
+					things.Need(w, key)
+				}
+				if err := w.LoadNext(s.Context(), tx); err != nil {
+					return err
+				}
+			}
+			if slices.ContainsFunc(keys, func(key string) bool { return things.Get(w, key) == nil }) {
+				return errors.New("a row that exists was taken for absent")
+			}
+			return nil
+		})
+	}
+	s.must(errors.Join(load(true, keys[:3]...), load(false, keys...)))
+	if err := load(true, keys...); !errors.Is(err, store.ErrTooLarge) {
+		s.Errorf("loading too much gave %v", err)
+	}
+
+	s.post(megabyte, megabyte, megabyte)
+	for _, want := range []int{2, 1} {
+		if payloads, err := Relay(s.store, 9, nil); err != nil || len(payloads) != want {
+			s.Errorf("relayed %d rows, not %d: %v", len(payloads), want, err)
 		}
 	}
 }

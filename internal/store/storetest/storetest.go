@@ -47,19 +47,20 @@ type Opener func(store.Schema) (store.Store, error)
 // Run checks what holds for every store.
 func Run(t *testing.T, newDatabase func(*testing.T) Opener) {
 	for name, test := range map[string]func(subject){
-		"rows come back as they were written":          subject.roundTrip,
-		"a taken key conflicts, unless it is appended": subject.takenKeys,
-		"an update leaves fixed columns":               subject.fixedColumns,
-		"a failed transaction leaves nothing":          subject.atomicity,
-		"a snapshot does not see later commits":        subject.snapshots,
-		"racing writers lose no update":                subject.racingWriters,
-		"every range pages as a sorted filter would":   subject.ranges,
-		"R2 a page ends once it is large":              subject.largePages,
-		"R3 a short read does not wait for reports":    subject.reportsLeaveRoom,
-		"R3 a read ends with its context":              subject.abandonedReads,
-		"the relay deletes exactly what it published":  subject.relayDeletes,
-		"a trim deletes up to its id, and no further":  subject.trims,
-		"relays take turns":                            subject.relayTurns,
+		"rows come back as they were written":               subject.roundTrip,
+		"a taken key conflicts, unless it is appended":      subject.takenKeys,
+		"an update leaves fixed columns":                    subject.fixedColumns,
+		"a failed transaction leaves nothing":               subject.atomicity,
+		"a snapshot does not see later commits":             subject.snapshots,
+		"racing writers lose no update":                     subject.racingWriters,
+		"every range pages as a sorted filter would":        subject.ranges,
+		"R2 a page ends once it is large":                   subject.largePages,
+		"R2 a batch and a relay hold only a few large rows": subject.largeBatches,
+		"R3 a short read does not wait for reports":         subject.reportsLeaveRoom,
+		"R3 a read ends with its context":                   subject.abandonedReads,
+		"the relay deletes exactly what it published":       subject.relayDeletes,
+		"a trim deletes up to its id, and no further":       subject.trims,
+		"relays take turns":                                 subject.relayTurns,
 	} {
 		t.Run(name, func(t *testing.T) { test(open(t, newDatabase(t), Schema)) })
 	}
