@@ -44,12 +44,15 @@ type Server struct {
 	origins *http.CrossOriginProtection
 	// The budgets count the bytes of large bodies.
 	budget, publicBudget *semaphore.Weighted
+	// parsing holds an element for each large order that is being parsed.
+	parsing chan struct{}
 }
 
 // New registers the routes of the services that are open.
 func New(config Config) *Server {
 	s := &Server{Config: config, mux: http.NewServeMux(), access: map[string]Access{}, origins: http.NewCrossOriginProtection()}
 	s.budget, s.publicBudget = semaphore.NewWeighted(bodyBudgetBytes), semaphore.NewWeighted(publicBodyBudgetBytes)
+	s.parsing = make(chan struct{}, largeOrdersAtOnce)
 	s.huma = humago.New(s.mux, describe())
 	s.huma.UseMiddleware(readAsJSON)
 	s.describeOutbound()

@@ -40,7 +40,7 @@ func (s *Server) placeRoute() {
 func (s *Server) place(w http.ResponseWriter, r *http.Request) error {
 	var faults purchase.Faults
 	key := idempotencyKey(r.Header.Get(idempotencyKeyHeader), &faults)
-	bought, err := wire.ParsePurchase(bodyOf(r), s.Currencies)
+	bought, err := s.parseOrder(bodyOf(r))
 	if broken, is := errors.AsType[purchase.Faults](err); is {
 		for _, fault := range broken {
 			faults.Add("body."+fault.Field, fault.Problem)
@@ -63,4 +63,16 @@ func (s *Server) place(w http.ResponseWriter, r *http.Request) error {
 	w.WriteHeader(http.StatusAccepted)
 	_, _ = io.WriteString(w, `{"orderId":"`+placement.OrderID+"\"}\n") // A UUID needs no escaping. The order stands if the caller has gone.
 	return nil
+}
+
+// largeOrdersAtOnce bounds how many large orders are being parsed. Parsing can take forty times a body's size
+// in memory, which the budget for bodies does not count. It waits for nothing, so more at once would gain little.
+const largeOrdersAtOnce = 4
+
+func (s *Server) parseOrder(body []byte) (purchase.Purchase, error) {
+	if len(body) > smallBodyBytes {
+		s.parsing <- struct{}{}
+		defer func() { <-s.parsing }()
+	}
+	return wire.ParsePurchase(body, s.Currencies)
 }

@@ -1,8 +1,12 @@
 package console
 
 import (
+	"bytes"
+	"fmt"
+	"io"
 	"maps"
 	"net/http"
+	"net/url"
 	"slices"
 
 	"ordersaga/internal/api"
@@ -12,11 +16,21 @@ import (
 // selection is the one field that a form may repeat: it names each order of an action in bulk.
 const selection = "id"
 
-// readForm parses a form that has no fields but those named. Its faults end with the first unknown field,
-// since no page of ours sends one.
+// maxFormFields is checked before a form is parsed, because each field takes many times its size in memory.
+const maxFormFields = api.MaxBulk
+
+// readForm sets the request's PostForm, which may have no fields but those named. The faults end with the first
+// unknown field, since no page of ours sends one.
 func readForm(r *http.Request, fields []string) error {
-	if r.ParseForm() != nil {
-		return purchase.Faults{{Field: "the form", Problem: "is malformed, or has too many fields"}}
+	body, err := io.ReadAll(r.Body)
+	if bytes.Count(body, []byte("&")) >= maxFormFields {
+		return purchase.Faults{{Field: "the form", Problem: fmt.Sprintf("has more than the limit of %d fields", maxFormFields)}}
+	}
+	if err == nil {
+		r.PostForm, err = url.ParseQuery(string(body))
+	}
+	if err != nil {
+		return purchase.Faults{{Field: "the form", Problem: "is malformed"}}
 	}
 	var faults purchase.Faults
 	for _, name := range slices.Sorted(maps.Keys(r.PostForm)) {

@@ -87,7 +87,6 @@ func orderURL(id, suffix string, query url.Values) string {
 }
 
 func (c *console) retryFlagged(ctx context.Context, r *http.Request) (string, error) {
-	ids := r.PostForm[selection]
-	_, err := c.Orders.Act(ctx, orders.Retry(""), ids[:min(len(ids), api.MaxBulk)]...)
+	_, err := c.Orders.Act(ctx, orders.Retry(""), r.PostForm[selection]...)
 	return "/console/attention?done=retry", err
 }

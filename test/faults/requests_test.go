@@ -72,7 +72,7 @@ func TestR1_ABodyOfManyUnknownFieldsGetsASmall422OnEveryRoute(t *testing.T) {
 		}
 	}
 	s.Equal("the routes with a body were found", len(routes) > 10, "true")
-	for _, fields := range []int{1500, 30_000, 45_000} {
+	for _, fields := range []int{900, 1500, 30_000, 45_000} {
 		for _, route := range routes {
 			refusedWithin(s, 16<<10, 422, route, "{"+numbered(`"f%d":0`, ",", fields)+"}", "Idempotency-Key", "k")
 		}
