@@ -15,7 +15,7 @@ import (
 )
 
 // A file's whole text is kept, with an index of its rows, because an order's rows need not be adjacent.
-// These two limits hold that to about 300 MB.
+// These two limits bound the memory that they take.
 const (
 	// MaxFileBytes bounds a file, as UTF-8.
 	MaxFileBytes = 128 << 20
