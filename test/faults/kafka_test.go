@@ -71,12 +71,14 @@ func onManagedKafka(s *rig.Shop) managedShop {
 	return managedShop{Shop: s, client: client, admin: kadm.NewClient(client)}
 }
 
+func literally() *kadm.ACLBuilder { return kadm.NewACLs().ResourcePatternType(kadm.ACLPatternLiteral) }
+
 func (s managedShop) launch(service string) *rig.Process {
 	return s.Launch([]string{service, "--kafka-sasl-user=" + service}).Serving()
 }
 
-func (s managedShop) write(value string) {
-	s.Must(s.client.ProduceSync(s.Context(), &kgo.Record{Topic: "orders", Value: []byte(value)}).FirstErr())
+func (s managedShop) write(topic, value string) {
+	s.Must(s.client.ProduceSync(s.Context(), &kgo.Record{Topic: topic, Value: []byte(value)}).FirstErr())
 }
 
 func (s managedShop) isUnready(p *rig.Process) {
@@ -88,6 +90,8 @@ func (s managedShop) isUnready(p *rig.Process) {
 func TestI4_EachServiceWorksWithItsLeastACLs(t *testing.T) {
 	rig.EachIn(t, []message.Flow{message.Orchestration}, func(shop *rig.Shop) {
 		s := onManagedKafka(shop)
+		_, err := s.admin.CreateACLs(s.Context(), literally().Allow("User:orders").Topics("fraud-events.dlq").Operations(kadm.OpDescribe))
+		s.Must(err) // This topic of dead letters is denied only at the write, and the others already at the look-up.
 		processes := map[string]*rig.Process{}
 		for service := range leastACLs {
 			processes[service] = s.launch(service).Ready()
@@ -95,8 +99,10 @@ func TestI4_EachServiceWorksWithItsLeastACLs(t *testing.T) {
 		s.Use(processes["inventory"])
 		s.Stock("A", 1)
 		s.Use(processes["orders"])
-		s.write("not an order") // Its copy for orders.dlq is denied, and must not hold up the outbox.
-		s.Main.Says("a dead letter is in the database only")
+		for _, topic := range []string{"orders", "fraud-events"} {
+			s.write(topic, "not JSON") // Its copy is denied, and must not hold up the outbox.
+			s.Main.Says("the topic " + topic + ".dlq: TOPIC_AUTHORIZATION_FAILED")
+		}
 		id := s.Ends(s.Buy(oneA(1)), "FULFILLED").OrderID
 		s.Regret(id)
 		s.Ends(id, "CANCELLED REQUESTED")
@@ -109,7 +115,7 @@ func TestI4_EachServiceWorksWithItsLeastACLs(t *testing.T) {
 
 func TestI4_ADeniedGroupOrTopicIsNamedAndMakesTheProcessUnready(t *testing.T) {
 	deny := func() *kadm.ACLBuilder {
-		return kadm.NewACLs().Deny("User:fraud").ResourcePatternType(kadm.ACLPatternLiteral)
+		return literally().Deny("User:fraud")
 	}
 	for name, test := range map[string]struct {
 		acl   *kadm.ACLBuilder
@@ -140,9 +146,7 @@ func TestI4_ADeniedGroupOrTopicIsNamedAndMakesTheProcessUnready(t *testing.T) {
 func TestI4_ADeniedTopicBlocksNoOtherServiceOfTheProcess(t *testing.T) {
 	t.Parallel()
 	s := onManagedKafka(rig.New(t, rig.Embedded, message.Choreography))
-	all := func() *kadm.ACLBuilder {
-		return kadm.NewACLs().ResourcePatternType(kadm.ACLPatternLiteral).Operations(kadm.OpAll)
-	}
+	all := func() *kadm.ACLBuilder { return literally().Operations(kadm.OpAll) }
 	_, allowErr := s.admin.CreateACLs(s.Context(), all().Allow("User:orders").Topics("*").Groups("*"))
 	_, denyErr := s.admin.CreateACLs(s.Context(), all().Deny("User:orders").Topics("inventory-commands"))
 	s.Must(errors.Join(allowErr, denyErr))
@@ -185,7 +189,7 @@ func TestI3_OrdersThatRetentionDeletedUnreadAreLoggedAndCounted(t *testing.T) {
 	t.Parallel()
 	s := onManagedKafka(rig.New(t, rig.Embedded, message.Choreography))
 	for _, id := range []string{"o-1", "o-2", "o-3"} {
-		s.write(`{"orderId":"` + id + `","customerId":"bob","items":[{"sku":"A","quantity":1,"unitPrice":2.50}]}`)
+		s.write("orders", `{"orderId":"` + id + `","customerId":"bob","items":[{"sku":"A","quantity":1,"unitPrice":2.50}]}`)
 	}
 	var expired kadm.Offsets
 	expired.AddOffset("orders", 0, 2, -1)

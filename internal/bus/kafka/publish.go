@@ -159,7 +159,7 @@ func (b *Bus) takeProducer(ctx context.Context) (*producer, error) {
 		}
 		p.client.Close()
 	}
-	limits, err := b.sizeLimits(ctx, slices.Collect(maps.Keys(current.topics)))
+	limits, err := b.sizeLimits(ctx, b.written(current))
 	if err != nil {
 		return nil, fmt.Errorf("reading the topics' settings: %w", err)
 	}
@@ -180,7 +180,16 @@ func (b *Bus) takeProducer(ctx context.Context) (*producer, error) {
 	return &producer{era: current, client: client}, err
 }
 
-// sizeLimits returns the largest batch of each topic whose settings the user may read.
+// written lists the era's topics that the process writes to.
+func (b *Bus) written(current *era) []string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return slices.DeleteFunc(slices.Collect(maps.Keys(current.topics)), func(name string) bool {
+		return b.needs[name] != optional && b.needs[name]&mayWrite == 0
+	})
+}
+
+// sizeLimits returns the largest batch of each topic, or of none if the user may not read the settings of them all.
 func (b *Bus) sizeLimits(ctx context.Context, names []string) (map[string]int32, error) {
 	described, err := b.admin.DescribeTopicConfigs(ctx, names...)
 	if err != nil && !denied(err) {
