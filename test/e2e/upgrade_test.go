@@ -123,7 +123,8 @@ func (left *leftBehind) restoreKafka(s *rig.Shop) {
 	}
 	var records []*kgo.Record
 	for _, r := range left.Records {
-		record := &kgo.Record{Topic: s.Prefix + r.Topic, Partition: r.Partition, Timestamp: r.Time, Key: []byte(r.Key), Value: []byte(r.Value)}
+		record := &kgo.Record{Topic: s.Prefix + r.Topic, Partition: r.Partition, Timestamp: r.Time}
+		record.Key, record.Value = []byte(r.Key), []byte(r.Value)
 		for _, header := range r.Headers {
 			record.Headers = append(record.Headers, kgo.RecordHeader{Key: header[0], Value: []byte(header[1])})
 		}

@@ -48,7 +48,8 @@ func TestKeysCallsAndEventsAreAsReleased(t *testing.T) {
 		s.Provider.Always(call.Book, providertest.Refuse)
 		s.Ends(w.buy("unshippable"), "CANCELLED SHIPPING_REFUSED")
 
-		for undo, refusal := range map[call.Operation]message.Type{call.Refund: message.RefundFailed, call.Cancel: message.ShipmentCancelRefused} {
+		refusals := map[call.Operation]message.Type{call.Refund: message.RefundFailed, call.Cancel: message.ShipmentCancelRefused}
+		for undo, refusal := range refusals {
 			s.Provider.Always(undo, providertest.Refuse)
 			id := s.Ends(w.buy("second-"+string(undo)), "FULFILLED").OrderID
 			s.Regret(id)

@@ -52,7 +52,9 @@ func onManagedKafka(s *rig.Shop) managedShop {
 		var acls []kfake.ACL
 		allow := func(kind kmsg.ACLResourceType, operation kmsg.ACLOperation, names string) {
 			for name := range strings.FieldsSeq(names) {
-				acls = append(acls, kfake.ACL{Resource: kind, Name: name, Pattern: kmsg.ACLResourcePatternTypeLiteral, Operation: operation, Allow: true})
+				acls = append(acls, kfake.ACL{
+					Resource: kind, Name: name, Pattern: kmsg.ACLResourcePatternTypeLiteral, Operation: operation, Allow: true,
+				})
 			}
 		}
 		allow(kmsg.ACLResourceTypeGroup, kmsg.ACLOperationRead, service)
@@ -189,7 +191,7 @@ func TestI3_OrdersThatRetentionDeletedUnreadAreLoggedAndCounted(t *testing.T) {
 	t.Parallel()
 	s := onManagedKafka(rig.New(t, rig.Embedded, message.Choreography))
 	for _, id := range []string{"o-1", "o-2", "o-3"} {
-		s.write("orders", `{"orderId":"` + id + `","customerId":"bob","items":[{"sku":"A","quantity":1,"unitPrice":2.50}]}`)
+		s.write("orders", `{"orderId":"`+id+`","customerId":"bob","items":[{"sku":"A","quantity":1,"unitPrice":2.50}]}`)
 	}
 	var expired kadm.Offsets
 	expired.AddOffset("orders", 0, 2, -1)

@@ -149,9 +149,12 @@ func resumption(t *testing.T, b bus.Bus) {
 
 func bytesAndHeaders(t *testing.T, b bus.Bus) {
 	r := Subscribe(t, b, "one", 0, message.Orders.DeadLetters())
-	Publish(t, b, bus.Record{Topic: message.Orders.DeadLetters(), Key: []byte{0xff}, Value: []byte{0, 0xfe}, Headers: []bus.Header{{Key: "why", Value: []byte{1}}}})
+	Publish(t, b, bus.Record{
+		Topic: message.Orders.DeadLetters(), Key: []byte{0xff}, Value: []byte{0, 0xfe}, Headers: []bus.Header{{Key: "why", Value: []byte{1}}},
+	})
 	got := r.Records(t, b)
-	if len(got) != 1 || fmt.Sprintf("%s %v %v %v", got[0].Topic, got[0].Key, got[0].Value, got[0].Headers) != "orders.dlq [255] [0 254] [{why [1]}]" {
+	const want = "orders.dlq [255] [0 254] [{why [1]}]"
+	if len(got) != 1 || fmt.Sprintf("%s %v %v %v", got[0].Topic, got[0].Key, got[0].Value, got[0].Headers) != want {
 		t.Errorf("got %+v", got)
 	}
 }

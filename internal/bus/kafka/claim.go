@@ -140,7 +140,9 @@ func (b *Bus) stopFor(err error) {
 }
 
 // checkGroup returns the group's commits, unless the group belongs to another database.
-func (b *Bus) checkGroup(ctx context.Context, s bus.Subscription, existing map[string]identity, joined bool) (map[partition]commit, error) {
+func (b *Bus) checkGroup(
+	ctx context.Context, s bus.Subscription, existing map[string]identity, joined bool,
+) (map[partition]commit, error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	topics, err := b.namesOf(s)

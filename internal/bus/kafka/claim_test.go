@@ -152,7 +152,8 @@ func TestO3_AStrangerThatJoinsLateIsStoppedAndTheOwnerIsNot(t *testing.T) {
 				owner.write(3)
 				owner.gets(reader, 3)
 				_, err := stranger.Publish(s.Context(), []bus.Record{{Topic: message.Orders}})
-				if len(strangers.SoFar()) > 0 || !errors.Is(err, bus.ErrOtherStore) || !errors.Is(stranger.Ping(s.Context()), bus.ErrOtherStore) {
+				halted := errors.Is(err, bus.ErrOtherStore) && errors.Is(stranger.Ping(s.Context()), bus.ErrOtherStore)
+				if len(strangers.SoFar()) > 0 || !halted {
 					s.Errorf("the stranger read %d records, and publishing gave %v", len(strangers.SoFar()), err)
 				}
 			})

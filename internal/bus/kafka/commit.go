@@ -99,7 +99,7 @@ func (c *committer) send(ctx context.Context, client *kgo.Client, offsets map[pa
 	}
 	ctx, cancel := context.WithTimeout(kgo.PreCommitFnContext(ctx, c.stamp), requestTimeout)
 	defer cancel()
-	client.CommitOffsetsSync(ctx, byTopic, func(_ *kgo.Client, _ *kmsg.OffsetCommitRequest, response *kmsg.OffsetCommitResponse, failed error) {
+	answered := func(_ *kgo.Client, _ *kmsg.OffsetCommitRequest, response *kmsg.OffsetCommitResponse, failed error) {
 		if err = failed; err != nil {
 			return
 		}
@@ -108,7 +108,8 @@ func (c *committer) send(ctx context.Context, client *kgo.Client, offsets map[pa
 				err = cmp.Or(err, kerr.ErrorForCode(p.ErrorCode))
 			}
 		}
-	})
+	}
+	client.CommitOffsetsSync(ctx, byTopic, answered)
 	return err
 }
 

@@ -47,7 +47,8 @@ func (c Config) check() error {
 	case len(c.Brokers) == 0 || slices.ContainsFunc(c.Brokers, malformed):
 		return errors.New("each broker must be HOST:PORT, and there must be one at least")
 	case !legalPrefix.MatchString(c.TopicPrefix):
-		return fmt.Errorf("the topic prefix %q may have only letters, digits, dots, dashes and underscores, and 200 at most", c.TopicPrefix)
+		return fmt.Errorf("the topic prefix %q may have only letters, digits, dots, dashes and underscores, and 200 at most",
+			c.TopicPrefix)
 	case c.Partitions < 1:
 		return fmt.Errorf("a topic needs one partition at least, not %d", c.Partitions)
 	case c.Replication < 1 && c.Replication != -1:

@@ -83,9 +83,11 @@ func TestTLSWithEachSASLMechanism(t *testing.T) {
 	trusted := x509.NewCertPool()
 	trusted.AddCert(certified.Certificate())
 	for _, mechanism := range []string{"plain", "scram-sha-256", "scram-sha-512"} {
-		brokers := fake(t, kfake.TLS(&tls.Config{Certificates: certified.TLS.Certificates}), kfake.EnableSASL(), kfake.Superuser(strings.ToUpper(mechanism), "shop", "right"))
+		brokers := fake(t, kfake.TLS(&tls.Config{Certificates: certified.TLS.Certificates}),
+			kfake.EnableSASL(), kfake.Superuser(strings.ToUpper(mechanism), "shop", "right"))
 		login := func(password string) bus.Bus {
-			return open(t, kafka.Config{Brokers: brokers, TLS: &tls.Config{RootCAs: trusted}, SASL: kafka.SASL{Mechanism: mechanism, User: "shop", Password: password}})
+			sasl := kafka.SASL{Mechanism: mechanism, User: "shop", Password: password}
+			return open(t, kafka.Config{Brokers: brokers, TLS: &tls.Config{RootCAs: trusted}, SASL: sasl})
 		}
 		right, wrong := login("right"), login("hunter2")
 		bustest.Publish(t, right, bus.Record{Topic: message.Orders})

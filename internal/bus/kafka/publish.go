@@ -138,7 +138,8 @@ func (b *Bus) send(ctx context.Context, records []*bus.Record) (refused []*bus.R
 
 func (b *Bus) encode(record *bus.Record) *kgo.Record {
 	headers := record.WireHeaders()
-	encoded := &kgo.Record{Topic: b.names[record.Topic], Key: record.Key, Value: record.Value, Headers: make([]kgo.RecordHeader, len(headers))}
+	encoded := &kgo.Record{Topic: b.names[record.Topic], Key: record.Key, Value: record.Value}
+	encoded.Headers = make([]kgo.RecordHeader, len(headers))
 	for i, header := range headers {
 		if header.Key == bus.SourceTopicHeader {
 			header.Value = append([]byte(b.config.TopicPrefix), header.Value...)

@@ -112,7 +112,8 @@ func (b *Bus) keepTopics() {
 		wait := lookEvery
 		if err != nil {
 			if failures++; failures == 1 {
-				b.log.Warn("waiting for Kafka: messages are held in the outboxes", "brokers", strings.Join(b.config.Brokers, ","), "error", err)
+				b.log.Warn("waiting for Kafka: messages are held in the outboxes",
+					"brokers", strings.Join(b.config.Brokers, ","), "error", err)
 			}
 			wait = backoff(failures)
 		} else if failures > 0 {
