@@ -62,9 +62,12 @@ func newHandler(secret string) (_ http.Handler, err error) {
 		p.verifier, err = standardwebhooks.NewWebhook(secret)
 	}
 	mux := http.NewServeMux()
-	for _, operation := range []string{"charge", "refund", "book", "cancel"} {
+	for _, operation := range []string{"charge", "refund", "book", "cancel", "void"} {
 		mux.HandleFunc("POST /"+operation, func(w http.ResponseWriter, r *http.Request) { p.serve(w, r, operation) })
 	}
+	mux.HandleFunc("GET /capabilities", func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, `{"supports":["void"]}`) // If the answer is lost, the question comes again.
+	})
 	return mux, err
 }
 
@@ -87,14 +90,25 @@ func (p *provider) serve(w http.ResponseWriter, r *http.Request, operation strin
 func (p *provider) once(key, operation string, order request) answer {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if earlier, seen := p.answers[key]; seen {
-		return earlier
+	result, seen := p.answers[key]
+	if !seen {
+		result = act(operation, order)
+		p.answers[key] = result
+		log.Printf("%s %q for order %q: %s", operation, order.Amount.String()+" "+order.Currency, order.OrderID, result.Status)
 	}
-	result := answer{Status: "ok", Reference: operation + "_" + rand.Text()}
-	if amount, valid := new(big.Rat).SetString(order.Amount.String()); operation == "charge" && (!valid || amount.Cmp(limit) > 0) {
-		result = answer{Status: "refused", Reason: "the total is above the card's limit"}
+	if operation == "void" && result.Status == "refused" {
+		return answer{Status: "voided"}
 	}
-	log.Printf("%s %q for order %q: %s", operation, order.Amount.String()+" "+order.Currency, order.OrderID, result.Status)
-	p.answers[key] = result
 	return result
+}
+
+func act(operation string, order request) answer {
+	amount, valid := new(big.Rat).SetString(order.Amount.String())
+	switch {
+	case operation == "void": // The key is that of the call to be called off, which may yet arrive.
+		return answer{Status: "refused", Reason: "it was voided"}
+	case operation == "charge" && (!valid || amount.Cmp(limit) > 0):
+		return answer{Status: "refused", Reason: "the total is above the card's limit"}
+	}
+	return answer{Status: "ok", Reference: operation + "_" + rand.Text()}
 }

@@ -31,7 +31,7 @@ type Config struct {
 	// Serving ends when waiting callers should be answered, since the process is about to stop.
 	Serving context.Context
 	// StripeNotice, if not nil, verifies and reads a webhook from Stripe.
-	StripeNotice func(body []byte, header http.Header) (notice call.Notice, relevant bool, err error)
+	StripeNotice func(ctx context.Context, body []byte, header http.Header) (notice call.Notice, relevant bool, err error)
 	Log          *slog.Logger
 }
 

@@ -43,7 +43,7 @@ func (reason) Schema(huma.Registry) *huma.Schema {
 	schema := &huma.Schema{Type: huma.TypeString}
 	for _, known := range []message.Reason{
 		message.OutOfStock, message.UnknownProduct, message.PaymentDeclined, message.ShippingRefused,
-		message.Fraud, message.Requested, message.Timeout,
+		message.Fraud, message.Requested, message.Timeout, message.AmountNotSupported, message.Disputed,
 	} {
 		schema.Enum = append(schema.Enum, string(known))
 	}

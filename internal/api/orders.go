@@ -24,6 +24,8 @@ type Order struct {
 	FinishedAt    time.Time          `json:"finishedAt,omitzero" doc:"When the order became final."`
 	Flow          message.Flow       `json:"flow" enum:"choreography,orchestration"`
 	Reason        message.Reason     `json:"reason,omitempty" doc:"The first cause recorded for turning the order back."`
+	Detail        string             `json:"detail,omitempty" doc:"Explains the reason: the SKU that was short, the provider's words, or a note."`
+	Simulated     []message.Step     `json:"simulated,omitempty" doc:"The steps that no real provider was behind."`
 	Attention     string             `json:"attention,omitempty" doc:"Why the order needs a person."`
 	Resolutions   []order.Resolution `json:"resolutions,omitempty" doc:"The outcomes that resolving the order takes now."`
 	PaymentAction *message.Action    `json:"paymentAction,omitempty" doc:"What the customer must do for the payment to go on."`
@@ -40,6 +42,7 @@ type Saga struct {
 func showOrder(o *order.Order) Order {
 	shown := Order{
 		OrderID: o.ID, Status: o.Status, Purchase: o.Purchase, FinishedAt: o.FinishedAt, Flow: o.Flow, Reason: o.Reason,
+		Detail: o.Detail(), Simulated: o.SimulatedSteps(),
 		Attention: o.Attention, Resolutions: o.Resolutions(), PaymentAction: o.PaymentAction(),
 	}
 	if o.Saga != nil {

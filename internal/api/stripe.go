@@ -1,7 +1,10 @@
 package api
 
 import (
+	"errors"
 	"net/http"
+
+	"ordersaga/internal/domain/call"
 
 	"github.com/danielgtaylor/huma/v2"
 )
@@ -27,10 +30,13 @@ func (s *Server) stripeRoute() {
 }
 
 func (s *Server) stripeWebhook(w http.ResponseWriter, r *http.Request) {
-	notice, relevant, err := s.StripeNotice(bodyOf(r), r.Header)
-	if err != nil {
+	notice, relevant, err := s.StripeNotice(r.Context(), bodyOf(r), r.Header)
+	switch {
+	case errors.Is(err, call.ErrForgedNotice):
 		err = newProblem(http.StatusBadRequest, err.Error())
-	} else if relevant {
+	case err != nil:
+		err = unavailable(err.Error())
+	case relevant:
 		err = s.Services.Payment.Notice(r.Context(), notice)
 	}
 	if err != nil {

@@ -14,12 +14,11 @@ import (
 	"time"
 
 	"ordersaga/internal/bus"
-	"ordersaga/internal/bus/local"
+	"ordersaga/internal/domain/deployment"
 	"ordersaga/internal/engine"
 	"ordersaga/internal/iso4217"
 	"ordersaga/internal/provider/stripe"
 	"ordersaga/internal/service"
-	"ordersaga/internal/service/step"
 	"ordersaga/internal/telemetry"
 )
 
@@ -38,10 +37,12 @@ type App struct {
 	plan      *plan
 	log       *slog.Logger
 	telemetry *telemetry.Telemetry
-	bus       bus.Bus
-	stripe    *stripe.Provider
-	running   []*engine.Running
-	closers   []func() error
+	databases []*database
+	// bus is nil without brokers.
+	bus     bus.Bus
+	stripe  *stripe.Provider
+	running []*engine.Running
+	closers []func() error
 
 	listener    net.Listener
 	server      *http.Server
@@ -60,13 +61,14 @@ func Start(ctx context.Context, config Config, log *slog.Logger) (*App, error) {
 	serving, stopServing := context.WithCancel(context.WithoutCancel(ctx))
 	a := &App{plan: p, log: log, stopServing: stopServing, failed: make(chan error, 1)}
 	a.server = a.newHTTPServer()
+	a.warnOfWeakSecrets()
 	if err := a.start(ctx); err != nil {
 		return nil, errors.Join(err, a.Stop())
 	}
 	a.routes.Store(new(a.newRoutes(serving)))
 	a.serveHTTP()
 	log.Info("serving", "url", a.URL(), "services", p.Services, "flow", p.Flow,
-		"payment", providerKind(p.PaymentProvider), "shipping", providerKind(p.ShippingProvider), "webhook", p.WebhookURL != "")
+		"payment", p.paymentKind(), "shipping", p.shippingKind(), "webhook", deployment.Real(p.webhookKind()))
 	return a, nil
 }
 
@@ -101,47 +103,41 @@ func (a *App) start(ctx context.Context) error {
 		return err
 	}
 	a.Services = service.NewSet(settings, engines...)
-	for _, remote := range []*step.Remote{a.Services.Payment, a.Services.Shipping} {
-		if remote != nil && a.plan.runs(remote.Name()) {
-			remote.WarnOfAnotherProvider(ctx)
+	if err := a.checkDeployment(ctx); err != nil {
+		return err
+	}
+	if a.bus == nil {
+		if err := engine.Join(ctx, engines...); err != nil {
+			return err
 		}
 	}
 	return a.run(ctx)
 }
 
-func (a *App) openEngines(ctx context.Context) ([]*engine.Engine, error) {
-	opened, err := a.openBus(ctx)
-	if err != nil {
-		return nil, err
-	}
-	a.onClose(func() error { opened.Close(); return nil })
+func (a *App) openEngines(ctx context.Context) (engines []*engine.Engine, err error) {
 	overrides := a.plan.Overrides
-	if a.bus = opened; overrides.Bus != nil {
-		a.bus = overrides.Bus(opened)
+	if a.bus = overrides.Bus; len(a.plan.Brokers) > 0 {
+		if a.bus, err = a.openKafka(ctx); err != nil {
+			return nil, err
+		}
+		a.onClose(func() error { a.bus.Close(); return nil })
 	}
-	var engines []*engine.Engine
 	for _, o := range a.plan.opens {
-		database, err := a.openStore(ctx, o)
+		opened, err := a.openStore(ctx, o)
 		if err != nil {
 			return nil, err
 		}
-		a.onClose(database.Close)
+		a.onClose(opened.Close)
 		if overrides.Store != nil {
-			database = overrides.Store(o.schema.Service, database)
+			opened = overrides.Store(o.schema.Service, opened)
 		}
-		engines = append(engines, engine.New(engine.Config{
-			Schema: o.schema, Store: database, Bus: a.bus, Now: engine.Clock, Log: a.log, Observer: a.telemetry,
+		e := engine.New(engine.Config{
+			Schema: o.schema, Store: opened, Bus: a.bus, Now: engine.Clock, Log: a.log, Observer: a.telemetry, Fatal: a.fail,
 			Currencies: iso4217.WithDefault(a.plan.Currency), MaxBatch: overrides.MaxBatch, Alone: !isPostgres(o.store),
-		}))
+		})
+		engines, a.databases = append(engines, e), append(a.databases, &database{opening: o, engine: e})
 	}
 	return engines, nil
-}
-
-func (a *App) openBus(ctx context.Context) (bus.Bus, error) {
-	if len(a.plan.Brokers) == 0 {
-		return local.New(), nil
-	}
-	return a.openKafka(ctx)
 }
 
 func (a *App) run(ctx context.Context) error {
@@ -165,8 +161,16 @@ func (a *App) onClose(closer func() error) { a.closers = append(a.closers, close
 // URL is where the process serves.
 func (a *App) URL() string { return "http://" + a.listener.Addr().String() }
 
-// Failed delivers the error with which the HTTP server gave up, if it ever does.
+// Failed delivers the reason why the process must stop, if there ever is one.
 func (a *App) Failed() <-chan error { return a.failed }
+
+// fail keeps the first reason to stop.
+func (a *App) fail(reason error) {
+	select {
+	case a.failed <- reason:
+	default:
+	}
+}
 
 // Stop takes no more requests, lets work in hand finish, and closes everything.
 func (a *App) Stop() error {

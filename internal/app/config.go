@@ -19,9 +19,10 @@ type Config struct {
 	APIToken   string `group:"HTTP" placeholder:"TOKEN" help:"Bearer token that may place, read and cancel an order by id, and read products."`
 	AdminToken string `group:"HTTP" placeholder:"TOKEN" help:"Bearer token that may do everything."`
 
-	Data     string   `group:"Storage" default:"./data" placeholder:"DIR" help:"Folder of the embedded stores, a file per service (${default})."`
-	Store    string   `group:"Storage" default:"sqlite" placeholder:"STORE" help:"sqlite (the default), memory, duckdb, or a postgres:// URL."`
-	StoreFor []string `group:"Storage" placeholder:"SERVICE=STORE" help:"Another store for one service. Repeatable, or a list with commas."`
+	Data       string   `group:"Storage" default:"./data" placeholder:"DIR" help:"Folder of the embedded stores, a file per service (${default})."`
+	Store      string   `group:"Storage" default:"sqlite" placeholder:"STORE" help:"sqlite (the default), memory, duckdb, or a postgres:// URL."`
+	StoreFor   []string `group:"Storage" placeholder:"SERVICE=STORE" help:"Another store for one service. Repeatable, or a list with commas."`
+	AdoptStore []string `group:"Storage" placeholder:"SERVICE" help:"Take this service's database as it is, although the others have run with another. For one start, after a database is lost for good."`
 
 	KafkaConfig `embed:""`
 
@@ -33,16 +34,20 @@ type Config struct {
 	FraudMaxOrders int           `group:"Orders" default:"5" help:"This many orders of one customer within the window are fraud. 0 turns the rule off."`
 	FraudWindow    time.Duration `group:"Orders" default:"10s" help:"The window of the fraud rule."`
 
-	PaymentProvider     string        `group:"Providers" default:"simulated" help:"simulated, stripe, or an http(s):// URL."`
-	ShippingProvider    string        `group:"Providers" default:"simulated" help:"simulated, or an http(s):// URL."`
-	ProviderTimeout     time.Duration `group:"Providers" default:"10s" help:"The time for one call."`
-	WorkerPoolSize      int           `group:"Providers" default:"64" help:"Calls in flight per provider."`
-	StallAfter          time.Duration `group:"Providers" default:"30s" help:"A call that is unknown this long flags its order for attention."`
-	WebhookURL          string        `group:"Providers" placeholder:"URL" help:"Where notifications go. Without it they are log lines."`
-	SigningSecret       string        `group:"Providers" placeholder:"whsec_..." help:"Signs notifications and provider calls."`
-	StripeSecretKey     string        `group:"Providers" placeholder:"sk_..." help:"Stripe's API key."`
-	StripeWebhookSecret string        `group:"Providers" placeholder:"whsec_..." help:"Verifies Stripe's webhooks at POST /webhooks/stripe."`
-	StripeURL           string        `group:"Providers" placeholder:"URL" help:"Another address for Stripe's API, such as a proxy's or a fake's."`
+	PaymentProvider       string        `group:"Providers" placeholder:"PROVIDER" help:"simulated, stripe, or an http(s):// URL. The default is simulated, until a real one has been used."`
+	ShippingProvider      string        `group:"Providers" placeholder:"PROVIDER" help:"simulated, or an http(s):// URL. The default is simulated, until a real one has been used."`
+	PaymentRate           *float64      `group:"Providers" placeholder:"CALLS" help:"The most calls a second from this process to the payment provider; 0 means no limit. Only Stripe has one by default."`
+	ProviderTimeout       time.Duration `group:"Providers" default:"10s" help:"The time for one call."`
+	WorkerPoolSize        int           `group:"Providers" default:"64" help:"Calls in flight per provider."`
+	StallAfter            time.Duration `group:"Providers" default:"30s" help:"A call that is unknown this long flags its order for attention."`
+	WebhookURL            string        `group:"Providers" placeholder:"URL" help:"Where notifications go. With none they are log lines, which is the default until a URL has been used."`
+	SigningSecret         string        `group:"Providers" placeholder:"whsec_..." help:"Signs notifications and provider calls. To rotate it, give the new and the old with a comma between."`
+	PaymentSigningSecret  string        `group:"Providers" placeholder:"whsec_..." help:"In place of --signing-secret, for the payment provider."`
+	ShippingSigningSecret string        `group:"Providers" placeholder:"whsec_..." help:"In place of --signing-secret, for the carrier."`
+	WebhookSigningSecret  string        `group:"Providers" placeholder:"whsec_..." help:"In place of --signing-secret, for notifications."`
+	StripeSecretKey       string        `group:"Providers" placeholder:"sk_..." help:"Stripe's API key."`
+	StripeWebhookSecret   string        `group:"Providers" placeholder:"whsec_..." help:"Verifies Stripe's webhooks at POST /webhooks/stripe."`
+	StripeURL             string        `group:"Providers" placeholder:"URL" help:"Another address for Stripe's API, such as a proxy's or a fake's."`
 
 	PaymentFailureRate   float64       `group:"Drills" env:"PAYMENT_FAILURE_RATE" placeholder:"SHARE" help:"Share of orders, from 0 to 1, that the simulated provider declines."`
 	InventoryFailureRate float64       `group:"Drills" env:"INVENTORY_FAILURE_RATE" placeholder:"SHARE" help:"Share of orders that inventory refuses."`
@@ -72,5 +77,5 @@ type Overrides struct {
 	Payment, Shipping engine.Provider
 	MaxBatch          int
 	Store             func(service string, opened store.Store) store.Store
-	Bus               func(opened bus.Bus) bus.Bus
+	Bus               bus.Bus
 }

@@ -6,11 +6,13 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
 	"ordersaga/internal/api"
 	"ordersaga/internal/console"
+	"ordersaga/internal/engine"
 	"ordersaga/internal/iso4217"
 	"ordersaga/internal/reconcile"
 	"ordersaga/internal/version"
@@ -64,7 +66,7 @@ func (a *App) newRoutes(serving context.Context) http.Handler {
 		Ready: a.ready, Serving: serving, Log: a.log,
 		Setup: api.Setup{
 			Version: version.String(), Services: p.Services, Currency: strings.ToUpper(p.Currency),
-			RealProviders: p.PaymentProvider != simulatedProvider || p.ShippingProvider != simulatedProvider || p.WebhookURL != "",
+			RealProviders: p.hasRealProviders(),
 		},
 	}
 	if a.stripe != nil {
@@ -81,11 +83,16 @@ func (a *App) newRoutes(serving context.Context) http.Handler {
 	return a.telemetry.Serve(routes)
 }
 
+// ready leaves out the listeners of a process that takes part in checkout, which goes on without them.
 func (a *App) ready(ctx context.Context) error {
-	for _, e := range a.Services.Engines {
+	needed := slices.DeleteFunc(slices.Clone(a.Services.Engines), func(e *engine.Engine) bool { return !inSaga(e.Name()) })
+	if !slices.ContainsFunc(a.plan.Services, inSaga) {
+		needed = a.Services.Engines
+	}
+	for _, e := range needed {
 		if err := e.Ready(ctx); err != nil {
 			return err
 		}
 	}
-	return a.bus.Ping(ctx)
+	return needed[0].PingBus(ctx)
 }

@@ -41,13 +41,7 @@ func (a *App) openKafka(ctx context.Context) (bus.Bus, error) {
 	}
 	config := kafka.Config{
 		Brokers: p.Brokers, TopicPrefix: p.TopicPrefix, Partitions: p.Partitions, Replication: p.ReplicationFactor,
-		TLS: secure, SASL: p.kafkaSASL(), Log: a.log, Lost: a.telemetry.Lost,
-		Fatal: func(err error) {
-			select {
-			case a.failed <- err:
-			default: // The process is already stopping for another failure.
-			}
-		},
+		TLS: secure, SASL: p.kafkaSASL(), Log: a.log, Lost: a.telemetry.Lost, Fatal: a.fail,
 	}
 	for _, o := range p.opens {
 		config.Services = append(config.Services, o.schema.Service)

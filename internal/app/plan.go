@@ -12,6 +12,7 @@ import (
 	"ordersaga/internal/domain/saga"
 	"ordersaga/internal/iso4217"
 	"ordersaga/internal/service"
+	"ordersaga/internal/service/orders"
 	"ordersaga/internal/store"
 )
 
@@ -37,6 +38,11 @@ func serviceNames() []string {
 	return append(names, ops)
 }
 
+// inSaga tells the services that checkout needs from those that only listen.
+func inSaga(service string) bool {
+	return service == orders.Schema.Service || slices.Contains(saga.ReserveFirst(), message.Step(service))
+}
+
 // plan is a Config that has been checked, with what follows from it.
 type plan struct {
 	Config
@@ -60,12 +66,12 @@ func newPlan(config Config) (*plan, error) {
 	if len(p.Services) == 0 {
 		p.Services = serviceNames()
 	}
-	for _, name := range p.Services {
+	for _, name := range slices.Concat(p.Services, p.AdoptStore) {
 		if !slices.Contains(serviceNames(), name) {
 			return nil, fmt.Errorf("there is no service %q; there are %s", name, strings.Join(serviceNames(), ", "))
 		}
 	}
-	return p, errors.Join(p.checkRanges(), p.checkAccess(), p.chooseSteps(), p.chooseStores())
+	return p, errors.Join(p.checkRanges(), p.checkAccess(), p.checkProviders(), p.chooseSteps(), p.chooseStores())
 }
 
 func (p *plan) checkRanges() error {
@@ -81,6 +87,7 @@ func (p *plan) checkRanges() error {
 	require(p.ProviderTimeout > 0, "--provider-timeout must be more than 0")
 	require(p.StallAfter > 0, "--stall-after must be more than 0")
 	require(p.WorkerPoolSize > 0, "--worker-pool-size must be at least 1")
+	require(p.paymentRate() >= 0, "--payment-rate must not be negative")
 	require(p.Partitions > 0, "--partitions must be at least 1")
 	require(p.MaxOpenOrders >= 0, "--max-open-orders must not be negative")
 	require(p.FraudMaxOrders >= 0 && p.FraudWindow >= 0, "--fraud-max-orders and --fraud-window must not be negative")
@@ -150,7 +157,6 @@ func (p *plan) chooseStores() error {
 
 func (p *plan) checkStore(o opening, choices map[string]string) error {
 	name := o.schema.Service
-	inSaga := slices.Contains(saga.ReserveFirst(), message.Step(name))
 	switch {
 	case !o.runs && len(p.Brokers) == 0:
 		return fmt.Errorf("without --brokers messages stay inside the process, so it must run every service, or %s would miss them", name)
@@ -161,7 +167,7 @@ func (p *plan) checkStore(o opening, choices map[string]string) error {
 		return fmt.Errorf("%s cannot use the memory store with --brokers: Kafka would remember its offsets while a restart forgot the work behind them", name)
 	case o.store == duckdbStore && !o.runs:
 		return fmt.Errorf("only one process can open a DuckDB file, so ops must run in the same process as %s", name)
-	case inSaga && (o.store == memoryStore) != (choices["orders"] == memoryStore):
+	case inSaga(name) && (o.store == memoryStore) != (choices["orders"] == memoryStore):
 		return fmt.Errorf("orders and %s must both use the memory store or neither: a restart would forget half of each order", name)
 	}
 	return nil

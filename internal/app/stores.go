@@ -26,15 +26,26 @@ func (a *App) openStore(ctx context.Context, o opening) (store.Store, error) {
 	if o.store == memoryStore {
 		return memory.New(o.schema), nil
 	}
-	path := filepath.Join(a.plan.Data, o.schema.Service)
-	open, extension, other := sqlite.Open, ".db", ".duckdb"
+	open, other := sqlite.Open, opening{schema: o.schema, store: duckdbStore}
 	if o.store == duckdbStore {
-		open, extension, other = duckdb.Open, other, extension
+		open, other.store = duckdb.Open, sqliteStore
 	}
-	if _, err := os.Stat(path + other); err == nil {
-		return nil, fmt.Errorf("%s holds the data of %s, which the %s store would not see; choose the store that wrote it, or another --data", path+other, o.schema.Service, o.store)
+	if _, err := os.Stat(a.plan.location(other)); err == nil {
+		return nil, fmt.Errorf("%s holds the data of %s, which the %s store would not see; choose the store that wrote it, or another --data",
+			a.plan.location(other), o.schema.Service, o.store)
 	}
-	return open(ctx, path+extension, o.schema)
+	return open(ctx, a.plan.location(o), o.schema)
+}
+
+// location says where a durable database is, without any password.
+func (p *plan) location(o opening) string {
+	switch o.store {
+	case sqliteStore:
+		return filepath.Join(p.Data, o.schema.Service+".db")
+	case duckdbStore:
+		return filepath.Join(p.Data, o.schema.Service+".duckdb")
+	}
+	return "the schema " + o.schema.Service + " in PostgreSQL"
 }
 
 // claimFolder keeps a second process from running any of the same services on the data folder.

@@ -101,6 +101,8 @@ func drawOrder(t *table, o *api.Order) {
 	t.field("Order", o.OrderID)
 	t.field("Status", string(o.Status))
 	t.field("Reason", string(o.Reason))
+	t.field("Detail", o.Detail)
+	t.field("Simulated", strings.Trim(fmt.Sprint(o.Simulated), "[]"))
 	t.field("Attention", o.Attention)
 	if len(o.Resolutions) > 0 {
 		t.field("Resolve as", strings.Trim(fmt.Sprint(o.Resolutions), "[]"))

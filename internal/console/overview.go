@@ -102,6 +102,6 @@ func (c *console) backlogs(ctx context.Context) []backlog {
 
 func backlogOf(ctx context.Context, e *engine.Engine) backlog {
 	outbox, outboxErr := e.Backlog(ctx)
-	lag, lagErr := e.Bus.Lag(ctx, e.Subscription())
+	lag, lagErr := e.Lag(ctx)
 	return backlog{Service: e.Name(), Outbox: outbox.Messages, Lag: lag, Unknown: outboxErr != nil || lagErr != nil}
 }

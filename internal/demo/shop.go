@@ -74,7 +74,7 @@ func (provider) Call(ctx context.Context, request call.Request) call.Outcome {
 	switch operation := request.Operation; {
 	case operation == call.Charge && card == declinedCard:
 		return call.Outcome{Status: call.Refused, Detail: "insufficient funds"}
-	case operation == call.Charge && card == absentOwner && request.Abandon:
+	case operation == call.Charge && card == absentOwner && request.Intent != call.Perform:
 		return call.Outcome{Status: call.Abandoned}
 	case operation == call.Charge && card == absentOwner:
 		return call.Outcome{Status: call.Pending, Checkpoint: request.Key, Detail: "waiting for 3-D Secure", Action: &message.Action{Type: "3d_secure"}}

@@ -1,7 +1,7 @@
 // Package engine owns every transaction, acknowledgement and retry. A service gives it tables and
 // pure decisions; it gives back batches, an outbox, durable calls and dead letters.
 //
-// Step, Receive, Relay and the methods of Runner each do one piece of work and return. Start drives
+// Step, Receive, Relay and the methods of Runner and Feed each do one piece of work and return. Start drives
 // them with goroutines; a simulator may drive them instead.
 package engine
 
@@ -25,8 +25,9 @@ const DefaultMaxBatch = 1000
 
 // Config is all that an engine takes from outside.
 type Config struct {
-	Schema     store.Schema
-	Store      store.Store
+	Schema store.Schema
+	Store  store.Store
+	// Bus is nil for an engine that is to Join others.
 	Bus        bus.Bus
 	Now        func() time.Time
 	Log        *slog.Logger
@@ -37,6 +38,11 @@ type Config struct {
 	MaxBatch int
 	// Alone promises that no other process runs the service, so calls left by a dead one resume at once.
 	Alone bool
+	// StoreID and Takeover are those of the service's bus.Subscription. Set them before Work.
+	StoreID  string
+	Takeover bool
+	// Fatal is told why the service can never work again in this process. It may be nil.
+	Fatal func(error)
 }
 
 // Observer is told of work, for metrics and traces. A trace is a W3C traceparent.
@@ -55,17 +61,20 @@ type Engine struct {
 	reading reading
 	runner  Runner
 	chores  []chore
+	feed    *Feed
 	// queue is set by Start. Until then Do commits on the caller's goroutine.
 	queue     atomic.Pointer[queue]
 	relayBell bell
 	// relayLimit is the most rows of the next Relay, and belongs to whoever calls that.
 	relayLimit int
 	health     health
+	skipped    atomic.Int64
 }
 
 // NewSchema adds the engine's own tables to a service's.
 func NewSchema(service string, tables ...*store.Spec) store.Schema {
-	return store.Schema{Service: service, Tables: slices.Concat(tables, []*store.Spec{DeadLetters.Spec, store.Outbox.Spec})}
+	own := []*store.Spec{DeadLetters.Spec, deployments.Spec, positions.Spec, store.Outbox.Spec}
+	return store.Schema{Service: service, Tables: slices.Concat(tables, own)}
 }
 
 // New returns an engine that does nothing until it is driven.

@@ -2,9 +2,12 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"time"
+
+	"ordersaga/internal/store"
 )
 
 // outageMemory is how long a failure counts if its part is not tried again. A part that is being
@@ -26,6 +29,9 @@ type outage struct {
 func (e *Engine) report(ctx context.Context, part string, err error) {
 	if ctx.Err() != nil {
 		return
+	}
+	if errors.Is(err, store.ErrNewerSchema) && e.Fatal != nil {
+		e.Fatal(fmt.Errorf("stopping %s: %w", e.Name(), err))
 	}
 	h := &e.health
 	h.mu.Lock()

@@ -103,6 +103,9 @@ func unpackLine(line []byte) (bus.Record, error) {
 		return raw.Record, err
 	}
 	m, err := wire.ReadMessage(line)
+	if err == nil && m.Kind().Topic == "" {
+		err = fmt.Errorf("the type %q is not one that this release knows", m.Type)
+	}
 	if err != nil {
 		return bus.Record{Value: line}, err
 	}

@@ -2,10 +2,13 @@ package engine
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 
 	"ordersaga/internal/bus"
 	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/purchase"
 	"ordersaga/internal/wire"
 )
 
@@ -30,45 +33,68 @@ func (e *Engine) Subscription() bus.Subscription {
 	for t := range e.reading.types {
 		read = append(read, t.Topics()...)
 	}
-	return bus.Subscription{Group: e.Name(), Topics: slices.DeleteFunc(message.Topics(), func(topic message.Topic) bool {
+	topics := slices.DeleteFunc(message.Topics(), func(topic message.Topic) bool {
 		return topic.Owner() != e.Name() && !slices.Contains(read, topic)
-	})}
+	})
+	return bus.Subscription{Group: e.Name(), Topics: topics, StoreID: e.StoreID, Takeover: e.Takeover}
 }
 
 // Receive is the service's bus.Handler: it returns nil only once the records' effects are durable.
 func (e *Engine) Receive(ctx context.Context, records []bus.Record) error {
 	tasks := make([]*Task, 0, len(records))
 	for i := range records {
-		if task := e.interpret(&records[i]); task != nil {
+		task, err := e.interpret(&records[i])
+		if err != nil {
+			e.report(ctx, "reading", err)
+			return err
+		}
+		if task != nil {
 			tasks = append(tasks, task)
 		}
 	}
 	return e.submit(ctx, tasks)
 }
 
-func (e *Engine) interpret(record *bus.Record) *Task {
+// interpret returns nil for a record that asks nothing of the service. After an error the record must be held.
+func (e *Engine) interpret(record *bus.Record) (*Task, error) {
 	m := record.Message
 	if m == nil {
-		owned := record.Topic.Owner() == e.Name()
-		if declared := record.Header(bus.TypeHeader); !owned && declared != nil && !e.reading.types[message.Type(declared)] {
-			return nil
+		owned, declared := record.Topic.Owner() == e.Name(), message.Type(record.Header(bus.TypeHeader))
+		if !owned && declared.Known() && !e.reading.types[declared] {
+			return nil, nil
 		}
 		var err error
-		if m, err = wire.ParseMessage(record.Topic, record.Value, e.Currencies); err != nil && owned {
-			return e.park(record, err.Error())
-		} else if err != nil {
-			return nil
-		}
-		if m.Type == message.OrderRequested {
+		switch m, err = wire.ParseMessage(record.Topic, record.Value, e.Currencies); {
+		case errors.Is(err, wire.ErrNewerFormat):
+			return nil, fmt.Errorf("%s, partition %d, offset %d: %w", record.Topic, record.Partition, record.Offset, err)
+		case err != nil && owned:
+			return e.park(record, err.Error()), nil
+		case err != nil:
+			e.skip(record, err)
+			return nil, nil
+		case m.Type == message.OrderRequested:
 			m.PlacedAt = record.Time.UTC()
 		}
 	}
 	if !e.reading.types[m.Type] {
-		return nil
+		return nil, nil
 	}
 	task := e.reading.handle(m)
 	if task != nil {
 		task.name, task.trace, task.orderID, task.record = string(m.Type), m.Trace, m.OrderID, record
 	}
-	return task
+	return task, nil
 }
+
+// skip passes over a record that the service cannot read. The topic's owner keeps it as a dead letter,
+// whose replay reaches every reader.
+func (e *Engine) skip(record *bus.Record, cause error) {
+	// The line comes ever more rarely, so that a flood of such records cannot fill a disk.
+	if count := e.skipped.Add(1); count&(count-1) == 0 {
+		e.Log.Warn("a record could not be read, and is left to the dead letters of its topic's owner", "topic", record.Topic,
+			"partition", record.Partition, "offset", record.Offset, "skipped", count, "reason", purchase.Clean(cause.Error(), maxReasonBytes))
+	}
+}
+
+// Skipped counts the records that the service could not read, and left to their topic's owner.
+func (e *Engine) Skipped() int64 { return e.skipped.Load() }

@@ -82,10 +82,14 @@ func (e *Engine) outboxEnd(ctx context.Context, newest bool) (int64, error) {
 	return rows[0][0].Int, nil
 }
 
-// Flushed returns once the bus has all that the service committed before the call.
-func (e *Engine) Flushed(ctx context.Context) error {
+// flushed returns once all that the service committed before the call has left its outbox, or, on a
+// feed, has been handled by the readers.
+func (e *Engine) flushed(ctx context.Context, readers []*Engine) error {
 	last, err := e.outboxEnd(ctx, true)
 	for oldest := last; err == nil && oldest != 0 && oldest <= last; {
+		if e.feed != nil && e.feed.passed(readers, last) {
+			return nil
+		}
 		if err = sleep(ctx, barrierPoll); err == nil {
 			oldest, err = e.outboxEnd(ctx, false)
 		}
@@ -99,13 +103,32 @@ func (e *Engine) Flushed(ctx context.Context) error {
 // Barrier returns once the readers have handled all that the writers committed before the call.
 func Barrier(ctx context.Context, writers, readers []*Engine) error {
 	for _, writer := range writers {
-		if err := writer.Flushed(ctx); err != nil {
+		if err := writer.flushed(ctx, readers); err != nil {
 			return err
 		}
+	}
+	if readers[0].feed != nil {
+		return nil
 	}
 	subscriptions := make([]bus.Subscription, len(readers))
 	for i, reader := range readers {
 		subscriptions[i] = reader.Subscription()
 	}
 	return readers[0].Bus.Barrier(ctx, subscriptions...)
+}
+
+// Lag counts the records on the bus that the service has yet to handle. On a feed they wait in the outboxes.
+func (e *Engine) Lag(ctx context.Context) (int64, error) {
+	if e.feed != nil {
+		return 0, nil
+	}
+	return e.Bus.Lag(ctx, e.Subscription())
+}
+
+// PingBus returns nil if the service's messages can travel now.
+func (e *Engine) PingBus(ctx context.Context) error {
+	if e.feed != nil {
+		return nil
+	}
+	return e.Bus.Ping(ctx)
 }

@@ -61,25 +61,19 @@ func (r *Running) Work() (err error) {
 			}
 		})
 	}
-	r.unsubscribe, err = e.Bus.Subscribe(e.Subscription(), e.Receive)
+	if e.feed == nil {
+		r.unsubscribe, err = e.Bus.Subscribe(e.Subscription(), e.Receive)
+	}
 	return err
 }
 
-// Publish starts the relay. On a bus inside the process, everything must be at Work first.
+// Publish starts the relay, or the feed of an engine that is joined.
 func (r *Running) Publish() {
-	e := r.engine
-	r.group.Go(func() {
-		for r.ctx.Err() == nil {
-			more := false
-			e.persist(r.ctx, "relay", func() (err error) {
-				more, err = e.Relay(r.ctx)
-				return err
-			})
-			if !more {
-				await(r.ctx, e.relayBell, pollEvery)
-			}
-		}
-	})
+	if e := r.engine; e.feed != nil {
+		e.feed.run(r.ctx, &r.group)
+	} else {
+		r.group.Go(func() { e.keepAt(r.ctx, "relay", e.relayBell, e.Relay) })
+	}
 }
 
 // Unsubscribe finishes the batch in hand, and takes no more from the bus.
@@ -106,6 +100,20 @@ func (r *Running) Halt() { r.cancel() }
 func (r *Running) Wait() {
 	r.group.Wait()
 	r.Unsubscribe()
+}
+
+// keepAt repeats a step until the context ends: at once while it finds more to do, else at the bell.
+func (e *Engine) keepAt(ctx context.Context, part string, wake bell, step func(context.Context) (more bool, err error)) {
+	for ctx.Err() == nil {
+		more := false
+		e.persist(ctx, part, func() (err error) {
+			more, err = step(ctx)
+			return err
+		})
+		if !more {
+			await(ctx, wake, pollEvery)
+		}
+	}
 }
 
 // persist repeats a step through an outage. No number of failures makes it give up.

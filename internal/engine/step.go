@@ -38,17 +38,33 @@ type Batch struct {
 	Rows *store.Workspace
 	Now  time.Time
 
-	trace      string
-	outbox     packer
-	dispatched int
-	after      []func()
+	trace  string
+	outbox packer
+	after  []func()
+	// rejection is why the task in hand cannot be decided.
+	rejection error
+	// claimed has the keys of rows whose calls have waited their turn, and due of those whose calls
+	// have just come due. claimedAll says that no other call waits in the table.
+	claimed, due []string
+	claimedAll   bool
 }
+
+// Reject gives up the task in hand, and all that it did. If it is a message, it becomes a dead letter.
+func (b *Batch) Reject(cause error) { b.rejection = fmt.Errorf("%w: %w", errRejected, cause) }
 
 // AfterCommit runs f once the batch is durable, and only then.
 func (b *Batch) AfterCommit(f func()) { b.after = append(b.after, f) }
 
-// errPanic marks a bug that one task ran into.
-var errPanic = errors.New("panic")
+var (
+	// errPanic marks a bug that one task ran into.
+	errPanic    = errors.New("panic")
+	errRejected = errors.New("rejected")
+)
+
+// poisoned reports an error that one task causes, and would cause again.
+func poisoned(err error) bool {
+	return errors.Is(err, errPanic) || errors.Is(err, errRejected) || errors.Is(err, store.ErrBadData)
+}
 
 // Step commits the tasks in order, in as few transactions as MaxBatch allows. An error is an
 // outage: any of the tasks may have been committed, and all may be run again.
@@ -76,7 +92,7 @@ func (e *Engine) isolate(ctx context.Context, tasks []*Task) error {
 		err = e.commit(ctx, tasks)
 	}
 	switch {
-	case !errors.Is(err, errPanic) && !errors.Is(err, store.ErrBadData):
+	case !poisoned(err):
 		return err
 	case len(tasks) > 1:
 		if err := e.isolate(ctx, tasks[:len(tasks)/2]); err != nil {
@@ -105,9 +121,19 @@ func (e *Engine) commit(ctx context.Context, tasks []*Task) error {
 				return err
 			}
 		}
+		if e.runner != nil {
+			if err := e.guard(e.runner.lease, b); err != nil {
+				return err
+			}
+		}
 		changes, err := b.changes()
 		if err != nil || len(changes) == 0 {
 			return err
+		}
+		if !b.outbox.empty() {
+			if err := e.awaitWritersTurn(ctx, tx); err != nil {
+				return err
+			}
 		}
 		return tx.Write(ctx, changes)
 	})
@@ -155,7 +181,7 @@ func (e *Engine) guard(f func(*Batch), b *Batch) (err error) {
 	if f != nil {
 		f(b)
 	}
-	return nil
+	return b.rejection
 }
 
 func (b *Batch) changes() ([]store.Change, error) {

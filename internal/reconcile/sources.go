@@ -45,7 +45,7 @@ func sources(set *service.Set) []source {
 			func(f *books.File, e *audit.Event) {
 				f.Audit = append(f.Audit, books.Entry{OrderID: e.OrderID, Service: e.Service, Type: e.Type, Seq: e.Seq})
 			}},
-		table[notification.Notification]{set.Notification.Engine, notification.Notifications, composite,
+		table[notification.Notification]{set.Notification.Engine, notification.Notifications.Table, composite,
 			func(n *notification.Notification) string { return n.Key },
 			func(f *books.File, n *notification.Notification) { f.Notified = append(f.Notified, n.Type) }},
 		table[step.Row]{set.Shipping.Engine, shipping.Shipments.Table, plain, stepID,

@@ -38,6 +38,8 @@ type Settings struct {
 	Payment, Shipping    step.Provider
 	Notification         engine.Provider
 	Calls                engine.CallLimits
+	// PaymentRate is the Rate of the payment provider's calls.
+	PaymentRate float64
 }
 
 // Set is the services that one process has open. The others are nil.
@@ -66,7 +68,9 @@ func NewSet(settings Settings, engines ...*engine.Engine) *Set {
 		case inventory.Schema.Service:
 			s.Inventory = inventory.New(e, settings.InventoryFailureRate)
 		case payment.Schema.Service:
-			s.Payment = payment.New(e, settings.Payment, settings.Calls)
+			limits := settings.Calls
+			limits.Rate = settings.PaymentRate
+			s.Payment = payment.New(e, settings.Payment, limits)
 		case shipping.Schema.Service:
 			s.Shipping = shipping.New(e, settings.Shipping, settings.Calls)
 		case notification.Schema.Service:
@@ -90,6 +94,33 @@ func (s *Set) Engine(name string) *engine.Engine {
 		return s.Engines[i]
 	}
 	return nil
+}
+
+// HoldsOrders reports whether a service of the saga has a row for any order.
+func (s *Set) HoldsOrders(ctx context.Context, name string) (bool, error) {
+	table, inSaga := map[string]*store.Spec{
+		orders.Schema.Service: orders.Orders.Spec, inventory.Schema.Service: inventory.Reservations.Spec,
+		payment.Schema.Service: payment.Payments.Spec, shipping.Schema.Service: shipping.Shipments.Spec,
+	}[name]
+	if !inSaga {
+		return false, nil
+	}
+	rows, err := s.Engine(name).Reader().Scan(ctx, table, store.Query{Limit: 1})
+	return len(rows) > 0, err
+}
+
+// LastProvider infers from a service's rows the kind of provider that it last ran with, for a database
+// of stored format 1, which has no record of that. It returns "" if the rows do not tell.
+func (s *Set) LastProvider(ctx context.Context, name string) (string, error) {
+	switch name {
+	case payment.Schema.Service:
+		return s.Payment.LastProvider(ctx)
+	case shipping.Schema.Service:
+		return s.Shipping.LastProvider(ctx)
+	case notification.Schema.Service:
+		return s.Notification.LastProvider(ctx)
+	}
+	return "", nil
 }
 
 // ordersCaughtUp covers the bus, and those outboxes that this process can see.

@@ -45,6 +45,8 @@ type Store interface {
 	Relay(ctx context.Context, limit int, publish func([]Row) error) error
 	// Trim deletes the rows of Outbox up to an id. Like Relay's, the deletion need not be durable.
 	Trim(ctx context.Context, through int64) error
+	// Created reports that the database did not exist until it was opened.
+	Created() bool
 	Close() error
 }
 

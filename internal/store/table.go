@@ -24,6 +24,12 @@ func NewTable[R any](name string, fields ...Field[R]) *Table[R] {
 	return table
 }
 
+// AddedBy names the migration that adds the table.
+func (t *Table[R]) AddedBy(migration int) *Table[R] {
+	t.Migration = migration
+	return t
+}
+
 // Index adds an index, for queries to name.
 func (t *Table[R]) Index(columns ...string) *Index {
 	index := &Index{Name: t.Name + "_by_" + columns[0], Columns: columns}

@@ -21,7 +21,7 @@ func gauge(name, help string, labels ...string) *prometheus.Desc {
 }
 
 var (
-	serviceUp      = gauge("service_up", "1 if the service's database and the bus answered this scrape.", "service")
+	serviceUp      = gauge("service_up", "1 if the service's database and the bus answered this scrape, and no part of it is in an outage.", "service")
 	outboxMessages = gauge("outbox_messages", "Messages committed and not yet published.", "service")
 	outboxAge      = gauge("outbox_oldest_age_seconds", "Age of the oldest outbox row; 0 if there is none.", "service")
 	consumerLag    = gauge("consumer_lag", "Records on Kafka that the service has yet to handle.", "service")
@@ -29,6 +29,9 @@ var (
 	ordersByStatus = gauge("orders", "Orders by status.", "status")
 	openAge        = gauge("oldest_open_order_age_seconds", "Age of the oldest open order; 0 if there is none.")
 	attention      = gauge("orders_needing_attention", "Orders that cannot finish without a person.")
+	undelivered    = gauge("undelivered_notifications", "Notifications that the shop has yet to accept.")
+	providerUp     = gauge("provider_up", "0 while this process sends only probes to the service's provider or webhook.", "service")
+	skipped        = gauge("records_skipped_total", "Records that the service could not read, and left to their topic's owner.", "service")
 )
 
 // state reads the databases when it is scraped, so an idle process spends nothing on it.
@@ -36,7 +39,9 @@ var (
 type state struct{ set *service.Set }
 
 func (state) Describe(descriptions chan<- *prometheus.Desc) {
-	for _, d := range []*prometheus.Desc{serviceUp, outboxMessages, outboxAge, consumerLag, deadLetters, ordersByStatus, openAge, attention} {
+	for _, d := range []*prometheus.Desc{
+		serviceUp, outboxMessages, outboxAge, consumerLag, deadLetters, ordersByStatus, openAge, attention, undelivered, providerUp, skipped,
+	} {
 		descriptions <- d
 	}
 }
@@ -51,6 +56,13 @@ func (s *scrape) report(d *prometheus.Desc, value float64, err error, labels ...
 	if s.err = errors.Join(s.err, err); err == nil {
 		s.metrics <- prometheus.MustNewConstMetric(d, prometheus.GaugeValue, value, labels...)
 	}
+}
+
+func oneIf(holds bool) float64 {
+	if holds {
+		return 1
+	}
+	return 0
 }
 
 func age(now, since time.Time) float64 {
@@ -70,12 +82,12 @@ func (c state) Collect(metrics chan<- prometheus.Metric) {
 			if c.set.Orders != nil && e == c.set.Orders.Engine {
 				c.orders(ctx, s)
 			}
-			c.engine(ctx, s, e)
-			up := 1.0
-			if s.err != nil {
-				up = 0
+			if c.set.Notification != nil && e == c.set.Notification.Engine {
+				count, err := c.set.Notification.CountUndelivered(ctx)
+				s.report(undelivered, float64(count), err)
 			}
-			s.report(serviceUp, up, nil, e.Name())
+			c.engine(ctx, s, e)
+			s.report(serviceUp, oneIf(s.err == nil && e.Ready(ctx) == nil), nil, e.Name())
 		})
 	}
 	group.Wait()
@@ -87,8 +99,13 @@ func (state) engine(ctx context.Context, s *scrape, e *engine.Engine) {
 	s.report(outboxAge, age(e.Now(), backlog.Oldest), err, e.Name())
 	parked, err := e.CountDeadLetters(ctx)
 	s.report(deadLetters, float64(parked), err, e.Name())
-	lag, err := e.Bus.Lag(ctx, e.Subscription())
+	lag, err := e.Lag(ctx)
 	s.report(consumerLag, float64(lag), err, e.Name())
+	s.metrics <- prometheus.MustNewConstMetric(skipped, prometheus.CounterValue, float64(e.Skipped()), e.Name())
+	if runner := e.Runner(); runner != nil {
+		health := runner.Health()
+		s.report(providerUp, oneIf(!health.Down()), nil, e.Name())
+	}
 }
 
 func (c state) orders(ctx context.Context, s *scrape) {

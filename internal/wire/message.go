@@ -59,7 +59,10 @@ func ReadMessage(line []byte) (*message.Message, error) {
 	return f.message(), err
 }
 
-// ParseMessage reads and checks a record's value. An error means that the record is malformed.
+// ErrNewerFormat is a message that this release would get wrong. It must wait for an upgrade.
+var ErrNewerFormat = errors.New("the record was written by a newer release, so upgrade this instance")
+
+// ParseMessage reads and checks a record's value. Any error but ErrNewerFormat means that the record is malformed.
 func ParseMessage(topic message.Topic, value []byte, currencies purchase.Currencies) (*message.Message, error) {
 	if !utf8.Valid(value) {
 		return nil, errors.New("the value is not valid UTF-8")
@@ -69,6 +72,8 @@ func ParseMessage(topic message.Topic, value []byte, currencies purchase.Currenc
 	err := unmarshal(value, &f)
 	m := f.message()
 	switch {
+	case m.Format > message.Format && m.Type != "" && !m.Foreign():
+		return nil, fmt.Errorf("%w: its format is %d, and this one reads up to %d", ErrNewerFormat, m.Format, message.Format)
 	case m.Type == "" && topic == message.Orders:
 		return parseRequest(value, currencies)
 	case m.Foreign() && topic == message.OrderEvents && foreign.read(value):
@@ -121,6 +126,7 @@ func check(topic message.Topic, m *message.Message) error {
 		}
 	}
 	kind := m.Kind()
+	require(m.Type == "" || m.Type.Known(), "type", "is not known to this release; if a newer one wrote it, upgrade and then replay it")
 	require(kind.Topic == topic, "type", "is not a type of this topic")
 	faults.Add("orderId", purchase.OrderIDProblem(m.OrderID))
 	require(m.Seq > 0, "seq", "must be 1 or more")

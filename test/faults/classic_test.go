@@ -164,7 +164,7 @@ func TestF6_TwoInstancesRelayOneOutbox(t *testing.T) {
 
 func TestF7_ARepeatedFulfilmentNotifiesOnce(t *testing.T) {
 	rig.Each(t, func(s *rig.Shop) {
-		s.With("--webhook-url=").LedgerAside()
+		s.With("--webhook-url=none").LedgerAside()
 		first := open(s, rig.Trap{Fate: rig.Die, Moment: rig.AfterPublish, Service: "orders", Text: "OrderFulfilled"})
 		id := buyUnsure(s, oneA(1))
 		afterCrash(s)

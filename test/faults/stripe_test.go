@@ -2,11 +2,14 @@ package faults
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"ordersaga/internal/api"
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/order"
+	"ordersaga/internal/domain/purchase"
 	"ordersaga/internal/provider/providertest"
 	"ordersaga/internal/provider/stripe/stripetest"
 	"ordersaga/test/rig"
@@ -20,7 +23,7 @@ type stripeShop struct {
 func onStripe(t *testing.T, test func(stripeShop)) {
 	rig.Each(t, func(shop *rig.Shop) {
 		s := stripeShop{Shop: shop, stripe: stripetest.New(shop)}
-		s.With("--payment-provider=stripe", "--stripe-url="+s.stripe.URL, "--stall-after=100ms",
+		s.With("--payment-provider=stripe", "--stripe-url="+s.stripe.URL, "--stall-after=100ms", "--payment-rate=0",
 			"--stripe-secret-key="+stripetest.SecretKey, "--stripe-webhook-secret="+stripetest.WebhookSecret).LedgerAside()
 		s.Provider.PaidElsewhere(func(id string) bool { return slices.Contains(s.stripe.Ledger(id), "succeeded 250 usd") })
 		open(shop)
@@ -129,5 +132,115 @@ func TestP12_ARefusedKeyPausesOrdersAndDeclinesNone(t *testing.T) {
 		s.Equal("the status", s.Flagged(id, "the secret key is wrong").Status, "PENDING_PAYMENT")
 		s.stripe.Revoke(false)
 		s.Ends(id, "FULFILLED")
+	})
+}
+
+func (s stripeShop) fulfilled(method string) string {
+	s.Helper()
+	return s.Ends(s.pay(method), "FULFILLED").OrderID
+}
+
+func TestT1_ADashboardRefundThatFailsLaterReopensTheOrder(t *testing.T) {
+	onStripe(t, func(s stripeShop) {
+		id := s.fulfilled("pm_card")
+		s.deliver(s.stripe.RefundInDashboard(id, 250))
+		s.Regret(id)
+		s.Ends(id, "CANCELLED REQUESTED")
+		s.deliver(s.stripe.FinishRefund(id, false))
+		s.Equal("the status", s.Flagged(id, "owed 2.50 USD").Status, "CANCELLING")
+		s.CLI(0, "orders", "retry", id)
+		s.ledger(id, "[succeeded 250 usd refund failed refund succeeded]")
+	})
+}
+
+func TestT2_ARefundThatADisputePreventsWarnsAgainstPayingByHand(t *testing.T) {
+	onStripe(t, func(s stripeShop) {
+		id := s.fulfilled(stripetest.Disputed)
+		s.Regret(id)
+		attention := s.Flagged(id, "the bank has the money").Attention
+		s.Equal("it warns, and owes nothing", []bool{strings.Contains(attention, "Do not pay"), strings.Contains(attention, "owed")}, "[true false]")
+		resolve(s.Shop, order.Refunded, id)
+		unflagged(s.Shop, id)
+		s.ledger(id, "[succeeded 250 usd]")
+	})
+}
+
+func TestT3_AnErrorAboutTheAccountIsAnOutage(t *testing.T) {
+	onStripe(t, func(s stripeShop) {
+		for request, code := range map[string]string{"create": "testmode_charges_only", "confirm": "account_invalid"} {
+			s.stripe.Fail(request, stripetest.Fault{Status: 400, Code: code}) // Stripe stores it under the key.
+			s.ledger(s.fulfilled("pm_card"), "[succeeded 250 usd]")
+		}
+	})
+}
+
+func TestT4_AWebhookOnlyPromptsALookUpOfOurOwnIntent(t *testing.T) {
+	onStripe(t, func(s stripeShop) {
+		waiting := func() string {
+			return s.Await(s.pay(stripetest.NeedsAction), "waiting for 3-D Secure", func(o api.Order) bool { return o.PaymentAction != nil }).OrderID
+		}
+		other, cheaper := waiting(), waiting()
+		s.deliver(s.stripe.PayAnother(other))
+		s.Regret(other)
+		s.Ends(other, "CANCELLED REQUESTED")
+		s.deliver(s.stripe.PayAnother(other))
+
+		s.stripe.ChangeAmount(cheaper, 100)
+		s.deliver(s.stripe.FinishPayment(cheaper, true))
+		s.Equal("the status", s.Flagged(cheaper, "is not for this order's 2.50 USD").Status, "PENDING_PAYMENT")
+		resolve(s.Shop, order.NotCharged, cheaper)
+		s.Settled()
+		s.ledger(other, "[canceled 250 usd succeeded 250 usd succeeded 250 usd]")
+		s.Effects(other, "[]")
+		s.Effects(cheaper, "[]")
+	})
+}
+
+func TestT5_ARateLimitFlagsNothing(t *testing.T) {
+	onStripe(t, func(s stripeShop) {
+		s.stripe.Fail("create", slices.Repeat([]stripetest.Fault{{Status: 429, Code: "rate_limit"}}, 8)...)
+		ids := s.Rush(8, func(n int) purchase.Draft {
+			draft := oneA(n)
+			draft.PaymentMethod = "pm_card"
+			return draft
+		})
+		s.Settled()
+		for _, id := range ids {
+			s.Equal("it was flagged", slices.Contains(s.Trail(id), message.StepStalled), "false")
+			s.ledger(id, "[succeeded 250 usd]")
+		}
+	})
+}
+
+func TestT6_ARefundThatStripeCompletesAfterOneByHandIsFlagged(t *testing.T) {
+	onStripe(t, func(s stripeShop) {
+		id := s.fulfilled("pm_card")
+		s.stripe.Fail("refund", stripetest.Fault{Status: 500})
+		s.Regret(id)
+		s.Flagged(id, "has not confirmed the refund")
+		resolve(s.Shop, order.Refunded, id)
+		s.Hears(id, message.StepConfirmed)
+		s.deliver(s.stripe.CompleteRefund(id, call.Key(id, call.Refund, 0)))
+		s.Flagged(id, "may have got it twice")
+		s.ledger(id, "[succeeded 250 usd refund succeeded]")
+		resolve(s.Shop, order.Refunded, id)
+	})
+}
+
+func TestT6_AnImportedOrderDoesNotWaitForAnAbsentCustomer(t *testing.T) {
+	onStripe(t, func(s stripeShop) {
+		draft := oneA(1)
+		draft.PaymentMethod, draft.Channel = stripetest.NeedsAction, purchase.ChannelImport
+		s.ledger(s.Ends(s.Buy(draft), "CANCELLED PAYMENT_DECLINED").OrderID, "[canceled 250 usd]")
+	})
+}
+
+func TestT6_AnAmountThatStripeCannotExpressIsNamed(t *testing.T) {
+	onStripe(t, func(s stripeShop) {
+		draft := oneA(1)
+		draft.PaymentMethod, draft.Currency, draft.Items[0].UnitPrice.Units = "pm_card", "MGA", 500040
+		o := s.Ends(s.Buy(draft), "CANCELLED AMOUNT_NOT_SUPPORTED")
+		s.Equal("the detail", o.Detail, "Stripe cannot charge 5000.40 MGA: it has 0 decimal places for that currency")
+		s.ledger(o.OrderID, "[]")
 	})
 }

@@ -25,14 +25,32 @@ var mutants = []struct{ without, file, from, to string }{
 		"return fmt.Errorf(\"publishing: %w\", err)", "return nil"},
 	{"stable idempotency keys", "engine/runner.go",
 		"return provider.Call(ctx, job.request), trace",
-		"request := job.request\n\trequest.Key += fmt.Sprint(job.schedule.Tries)\n\treturn provider.Call(ctx, request), trace"},
+		"request := job.request\n\trequest.Key += fmt.Sprint(job.lease.Until.Unix())\n\treturn provider.Call(ctx, request), trace"},
 	{"unknown is not refused", "domain/participant/turn.go",
-		"\tcurrent := r.State", "\tif outcome.Status == call.Unknown {\n\t\toutcome.Status = call.Refused\n\t}\n\tcurrent := r.State"},
+		"if outcome.Status == call.Unknown {\n\t\treturn", "if outcome.Status == call.Unknown {\n\t\toutcome.Status = call.Refused"},
 	{"reverse order in orchestration", "domain/saga/saga.go", "slices.Backward(", "slices.All("},
 	{"reverse order in choreography", "domain/saga/choreography.go",
-		"message.StockReserved:         Do,\n\t\tmessage.CancellationRequested: Forbid,", "message.StockReserved: Do,\n\t\tmessage.CancellationRequested: Undo,"},
+		"message.StockReserved:         Do,\n\t\tmessage.CancellationRequested: Forbid,",
+		"message.StockReserved: Do,\n\t\tmessage.CancellationRequested: Undo,"},
 	{"an undo that waits for the call", "domain/participant/turn.go",
 		"r.UndoWanted = true", "t.enter(Skipped, message.Fact{Type: t.words.skipped})"},
+
+	{"C1: withdrawing a queued call", "engine/jobs.go", "j.withdraw(j.Key(row))", ""},
+	{"C1: doubting a person's word", "domain/participant/correction.go", "if t.Unsent {", "if true {"},
+	{"C2: dropping an unsent call", "service/step/remote.go", "turn.Unsent = row.Schedule.Unsent", ""},
+	{"C3: leaving downtime out of deadlines", "domain/order/uptime.go", "from.Before(now)", "from.IsZero()"},
+	{"O4: judging by the rule of the order's time", "domain/fraud/history.go", "!placedAt.Before(period.Since)", "true"},
+	{"a lease counting as sent", "domain/call/schedule.go", "s.DueAt, s.Leased, s.Unsent = until, true, false", "s.DueAt, s.Leased = until, true"},
+	{"a lease that runs out", "domain/call/schedule.go", "return !s.DueAt.IsZero() &&", "return !s.Leased && !s.DueAt.IsZero() &&"},
+	{"a notice that outlasts the call in flight", "domain/participant/turn.go", "max(r.Answered, request.Prompt)", "r.Prompts"},
+	{"a feed's position following the commit", "engine/feed.go", "err := r.Receive(ctx, records); err != nil", "r.Receive(ctx, records) != nil && false"},
+	{"trimming behind the slowest reader", "engine/feed.go", "Store.Trim(ctx, slowest)", "Store.Trim(ctx, head)"},
+	{"the check of stock", "domain/inventory/inventory.go", "product.Available < line.Quantity", "product.Available < 1"},
+	{"giving back a refused order's other lines", "domain/inventory/inventory.go", "Release(shelf, lines[:i])", "_ = i"},
+	{"the fraud window", "domain/fraud/fraud.go", " || newest.AtMicros-oldest.AtMicros > r.Window.Microseconds()", ""},
+	{"flagging the whole burst", "domain/fraud/fraud.go", "range run {", "range run[1:] {"},
+	{"the stocktake", "domain/books/stock.go", " || p.Available+held != p.Supplied", ""},
+	{"the rule against shipping unpaid", "domain/books/file.go", "!payment.Holds() {", "false {"},
 }
 
 var brokenPromise = regexp.MustCompile(`seed \d+ broke a promise: .*`)
@@ -40,6 +58,7 @@ var brokenPromise = regexp.MustCompile(`seed \d+ broke a promise: .*`)
 func TestTheSimulatorCatchesEachMissingSafeguard(t *testing.T) {
 	for _, mutant := range mutants {
 		t.Run(mutant.without, func(t *testing.T) {
+			t.Parallel()
 			original, err := filepath.Abs("../../internal/" + mutant.file)
 			if err != nil {
 				t.Fatal(err)
@@ -52,7 +71,7 @@ func TestTheSimulatorCatchesEachMissingSafeguard(t *testing.T) {
 			overlay, _ := json.Marshal(map[string]map[string]string{"Replace": {original: changed}})
 
 			output, _ := exec.CommandContext(t.Context(), "go", "test", "-vet=off", "-count=1", "-overlay", write(t, "overlay.json", overlay),
-				"-run", "TestThePromisesHold", "../sim").CombinedOutput()
+				"../sim", "-run", "TestThePromisesHold", "-seeds", "5000").CombinedOutput()
 			caught := brokenPromise.Find(output)
 			if caught == nil {
 				t.Fatalf("no seed noticed:\n%s", output)

@@ -110,7 +110,7 @@ func takeSeat(t *testing.T, platform Platform) {
 
 // Simulated has the shop use its built-in providers, so that no ledger is kept.
 func (s *Shop) Simulated() *Shop {
-	s.Flags, s.ledgerKept = append(s.Flags, "--payment-provider=simulated", "--shipping-provider=simulated", "--webhook-url="), false
+	s.Flags, s.ledgerKept = append(s.Flags, "--payment-provider=simulated", "--shipping-provider=simulated", "--webhook-url=none"), false
 	return s
 }
 

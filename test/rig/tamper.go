@@ -18,10 +18,38 @@ func (s *Shop) Tamper(service, sql string) {
 		testenv.SQL(s, s.Database, "SET search_path = "+service+"; "+sql)
 		return
 	}
+	conn := s.openSQLite(service)
+	defer conn.Close()
+	s.Must(conn.Exec(sql))
+}
+
+func (s *Shop) openSQLite(service string) *sqlite3.Conn {
+	s.Helper()
 	conn, err := sqlite3.Open(filepath.Join(s.Data, service+".db"))
 	s.Must(err)
+	s.Must(conn.BusyTimeout(30 * time.Second))
+	return conn
+}
+
+// Query returns the first cell of a query's answer from an embedded shop's database, or "".
+func (s *Shop) Query(service, sql string) string {
+	s.Helper()
+	conn := s.openSQLite(service)
 	defer conn.Close()
-	s.Must(conn.Exec("PRAGMA busy_timeout=30000; " + sql))
+	statement, _, err := conn.Prepare(sql)
+	s.Must(err)
+	defer statement.Close()
+	statement.Step()
+	s.Must(statement.Err())
+	return statement.ColumnText(0)
+}
+
+// Lock keeps every writer from an embedded shop's database, until the returned function is called.
+func (s *Shop) Lock(service string) (unlock func()) {
+	s.Helper()
+	conn := s.openSQLite(service)
+	s.Must(conn.Exec("BEGIN EXCLUSIVE"))
+	return func() { s.Must(conn.Close()) }
 }
 
 // Inject has a value delivered on the orders topic of an embedded shop, as if another program had written it.

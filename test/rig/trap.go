@@ -24,7 +24,7 @@ const (
 	BeforeCommit Moment = "before the commit"
 	// AfterCommit has acknowledged nothing to the bus or the caller.
 	AfterCommit Moment = "after the commit"
-	// BeforePublish and AfterPublish are in a relay's turn, before it deletes its rows.
+	// BeforePublish has read rows of the outbox, and AfterPublish is about to delete them.
 	BeforePublish Moment = "before the publish"
 	AfterPublish  Moment = "after the publish"
 )
@@ -148,4 +148,33 @@ func (t *trapped) Relay(ctx context.Context, limit int, publish func([]store.Row
 		}
 		return t.at(AfterPublish, rows)
 	})
+}
+
+// View is how a feed reads the outbox.
+func (t *trapped) View(ctx context.Context, work func(store.Reader) error) error {
+	return t.Store.View(ctx, func(reader store.Reader) error { return work(watchedReader{reader, t}) })
+}
+
+type watchedReader struct {
+	store.Reader
+	trapped *trapped
+}
+
+func (w watchedReader) Scan(ctx context.Context, table *store.Spec, query store.Query) ([]store.Row, error) {
+	rows, err := w.Reader.Scan(ctx, table, query)
+	if err == nil && table == store.Outbox.Spec && query.Omit == "" {
+		err = w.trapped.at(BeforePublish, rows)
+	}
+	return rows, err
+}
+
+func (t *trapped) Trim(ctx context.Context, through int64) error {
+	rows, err := store.Latest(t.Store).Scan(ctx, store.Outbox.Spec, store.Query{Limit: 1000})
+	if err == nil {
+		err = t.at(AfterPublish, slices.DeleteFunc(rows, func(row store.Row) bool { return row[0].Int > through }))
+	}
+	if err != nil {
+		return err
+	}
+	return t.Store.Trim(ctx, through)
 }

@@ -110,6 +110,8 @@ func (c producer) Publish(_ context.Context, records []bus.Record) ([]bus.Reject
 	return nil, nil
 }
 
+func (producer) Ping(context.Context) error { return nil }
+
 func (producer) Barrier(context.Context, ...bus.Subscription) error { return nil }
 
 type summary []bus.Record

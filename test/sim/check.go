@@ -2,8 +2,10 @@ package sim
 
 import (
 	"slices"
+	"sort"
 	"time"
 
+	"ordersaga/internal/domain/books"
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/money"
@@ -12,12 +14,17 @@ import (
 	"ordersaga/internal/reconcile"
 	"ordersaga/internal/service"
 	"ordersaga/internal/service/sales"
+	"ordersaga/internal/store"
 )
 
 // check holds the promises that must be true at every instant. It reads the provider's ledger and
 // two columns of the tables, and shares no rule with the product.
 func (w *world) check() {
 	orders, stock := w.database("orders"), w.database("inventory")
+	w.checkDeadlines(orders)
+	if w.catchingUp {
+		return
+	}
 	held := map[string]int64{}
 	unanswered := false
 	for _, r := range w.shop.requests {
@@ -26,6 +33,9 @@ func (w *world) check() {
 		}
 		a, status := w.outside.account(r.id), orders.cell("orders", r.id, "status").Text
 		reserved := stock.cell("reservations", r.id, "state").Text == "DONE"
+		flagged := orders.cell("orders", r.id, "attention").Text != ""
+		// What was done although an operator said it was not may stand for a while, but never unflagged.
+		excused := a.overruled && flagged
 		switch {
 		case status == "":
 			w.fail("%s was accepted and is lost", r.id)
@@ -35,10 +45,10 @@ func (w *world) check() {
 			w.fail("%s was undone more often than it was done", r.id)
 		case a.charges > 0 && a.amount != r.bought.Total.Units:
 			w.fail("%s was charged the wrong amount", r.id)
-		case a.shipped() && (!a.paid() || !reserved):
+		case a.shipped() && (!a.paid() || !reserved) && !a.overruled:
 			w.fail("%s is on its way, but paid is %t and reserved is %t", r.id, a.paid(), reserved)
-		case status == "CANCELLED" && (a.paid() && !a.refundFailed || a.shipped() || reserved):
-			w.fail("%s is cancelled, but paid is %t, shipped is %t and reserved is %t", r.id, a.paid(), a.shipped(), reserved)
+		case status == "CANCELLED" && (reserved || (a.paid() && !a.refundFailed || a.shipped()) && !excused):
+			w.fail("%s is cancelled and not flagged, but paid is %t, shipped is %t and reserved is %t", r.id, a.paid(), a.shipped(), reserved)
 		case status == "FULFILLED" && a.bookings == 0:
 			w.fail("%s is fulfilled, but was never shipped", r.id)
 		}
@@ -57,6 +67,37 @@ func (w *world) check() {
 	}
 }
 
+// checkDeadlines holds that time in which all hosts were down costs no order its life.
+func (w *world) checkDeadlines(orders *database) {
+	for _, r := range w.shop.requests {
+		if up := w.now.Add(-w.downtime).Sub(r.sentAt); up < orderTimeout && orders.cell("orders", r.id, "reason").Text == "TIMEOUT" {
+			w.fail("%s timed out after only %s in which the service was up", r.id, up)
+		}
+	}
+}
+
+// checkCall holds that no call begins which its row has stopped wanting. Only a change that another
+// host has just made may come too late for a call that is leased already.
+func (w *world) checkCall(p *process, request call.Request) {
+	table, id := tables[request.Operation], request.OrderID
+	asked := undo
+	switch {
+	case table == "", request.Intent == call.Void, request.Intent == call.Recheck:
+		return
+	case request.Intent == call.Abandon:
+		asked = abandonedAction
+	case request.Operation == call.Charge, request.Operation == call.Book:
+		asked = action
+	}
+	history, wanted := p.db.calls[id], wantOf(func(column string) store.Value { return p.db.cell(table, id, column) })
+	switch {
+	case asked != undo && history.needless:
+		w.fail("%s was sent, although it was called off before any request had left", request.Key)
+	case asked != wanted && history.endedBy[asked] == p.life:
+		w.fail("%s was sent for a row that no longer wants it", request.Key)
+	}
+}
+
 // checkEnding holds the promises that must be true once everything has settled.
 func (w *world) checkEnding() {
 	var net int64
@@ -72,6 +113,10 @@ func (w *world) checkEnding() {
 			w.fail("%s ended as %s, with attention %q", o.ID, o.Status, o.Attention)
 		case a.paid() != fulfilled || a.shipped() != fulfilled:
 			w.fail("%s is %s, but paid is %t and shipped is %t", o.ID, o.Status, a.paid(), a.shipped())
+		case a.refunds+a.byHand > a.charges:
+			w.fail("%s was refunded twice, and nobody was told", o.ID)
+		case o.CancelRefused() && a.notices[call.NotifyCancellationRefused] == "":
+			w.fail("%s could not be cancelled, and the shop was never told", o.ID)
 		case !fulfilled && o.Reason == "":
 			w.fail("%s is cancelled without a reason", o.ID)
 		case a.notices[news] == "":
@@ -87,12 +132,16 @@ func (w *world) checkEnding() {
 	w.checkBooks(money.SumOf(money.Decimal{Units: net, Scale: 2}), len(placed))
 }
 
-// checkFraud finds the bursts by brute force.
+// checkFraud finds the bursts by brute force, among the orders that were placed under each rule.
 func (w *world) checkFraud(placed []*order.Order) {
-	within := func(o *order.Order, start time.Time) bool {
-		return !o.PlacedAt.Before(start) && o.PlacedAt.Sub(start) <= fraudRule.Window
+	periodOf := func(o *order.Order) fraudPeriod {
+		return w.fraudPeriods[sort.Search(len(w.fraudPeriods), func(i int) bool { return w.fraudPeriods[i].since.After(o.PlacedAt) })-1]
 	}
 	for _, o := range placed {
+		rule := periodOf(o)
+		within := func(other *order.Order, start time.Time) bool {
+			return periodOf(other) == rule && !other.PlacedAt.Before(start) && other.PlacedAt.Sub(start) <= rule.Window
+		}
 		inBurst := slices.ContainsFunc(placed, func(first *order.Order) bool {
 			count := 0
 			for _, other := range placed {
@@ -100,7 +149,7 @@ func (w *world) checkFraud(placed []*order.Order) {
 					count++
 				}
 			}
-			return within(o, first.PlacedAt) && count >= fraudRule.MaxOrders
+			return within(o, first.PlacedAt) && rule.MaxOrders > 0 && count >= rule.MaxOrders
 		})
 		if inBurst && o.Reason == "" || !inBurst && o.Reason == message.Fraud {
 			w.fail("%s is in a burst: %t, but is %s with reason %q", o.ID, inBurst, o.Status, o.Reason)
@@ -111,8 +160,10 @@ func (w *world) checkFraud(placed []*order.Order) {
 // checkBooks has the product's own reconciliation, sales figures and counts agree with the ledger.
 func (w *world) checkBooks(net money.Sum, orders int) {
 	var engines []*engine.Engine
-	for _, db := range w.databases {
-		engines = append(engines, w.instance(db.schema.Service).engine)
+	for _, p := range w.processes {
+		if p.number == 1 {
+			engines = append(engines, p.engine)
+		}
 	}
 	set := service.NewSet(service.Settings{}, engines...)
 	report, err := reconcile.New(set).Run(w.ctx)
@@ -131,5 +182,34 @@ func (w *world) checkBooks(net money.Sum, orders int) {
 	stats, err := set.Orders.Stats(w.ctx)
 	if err != nil || stats.Open != 0 || stats.Orders[order.Fulfilled]+stats.Orders[order.Cancelled] != int64(orders) {
 		w.fail("there are %d orders, and the counts say %+v", orders, stats)
+	}
+	w.checkPlantedError(set)
+}
+
+// checkPlantedError changes one cell behind the product's back, which reconciliation must then name.
+func (w *world) checkPlantedError(set *service.Set) {
+	type plant struct{ service, table, key, column, rule string }
+	plants := []plant{{"inventory", "products", pick(w, skus), "available", "stock-not-conserved"}}
+	for _, r := range w.shop.requests {
+		if w.outside.account(r.id).shipped() {
+			plants = append(plants, plant{"payment", "payments", r.id, "state", "shipped-unpaid"},
+				plant{"inventory", "reservations", r.id, "state", "shipped-without-stock"})
+		}
+	}
+	p := pick(w, plants)
+	db := w.database(p.service)
+	table, row := db.spec(p.table), slices.Clone(db.rows[p.table][p.key])
+	if cell := &row[table.Position(p.column)]; p.column == "state" {
+		cell.Text = "UNDONE"
+	} else {
+		cell.Int++
+	}
+	err := db.store.Update(w.ctx, func(tx store.Tx) error {
+		return tx.Write(w.ctx, []store.Change{{Table: table, Updates: []store.Row{row}}})
+	})
+	report, runErr := reconcile.New(set).Run(w.ctx)
+	named := func(v books.Violation) bool { return v.Rule == p.rule && v.OrderID+v.SKU == p.key }
+	if err != nil || runErr != nil || !slices.ContainsFunc(report.Violations, named) {
+		w.fail("%+v was planted, and the reconciliation says %+v (errors: %v, %v)", p, report, err, runErr)
 	}
 }

@@ -2,6 +2,9 @@ package sim
 
 import (
 	"context"
+	"errors"
+	"maps"
+	"math"
 	"slices"
 
 	"ordersaga/internal/store"
@@ -11,23 +14,78 @@ import (
 // database is a service's store, which outlives its processes. It keeps a copy of the committed
 // rows that the checker reads, as an operator would read the tables.
 type database struct {
-	schema  store.Schema
-	store   *memory.Store
-	rows    map[string]map[string]store.Row
-	parcels int
+	schema store.Schema
+	store  *memory.Store
+	rows   map[string]map[string]store.Row
+	// calls has what the commits have shown of each payment's or shipment's calls.
+	calls map[string]callHistory
+	// parcels counts the rows in the outbox, published all that it has had, and commits those that wrote anything.
+	parcels, published, commits int
+	// locked fails every write, as while an analyst holds the file.
+	locked bool
+}
+
+// callHistory is what can be told of a row's calls without the product's own opinion of them.
+type callHistory struct {
+	// endedBy has, for each thing that a row may want, the life of the host that made it stop wanting that.
+	endedBy [wants]int
+	// mayHaveLeft is set by a lease. It is cleared if the host that took the first, cleanLeaseBy, ends it with nothing sent.
+	mayHaveLeft  bool
+	cleanLeaseBy int
+	// needless says that the action was called off before any request for it could have left.
+	needless bool
+}
+
+// want is the call with an effect that a row waits on.
+type want int
+
+const (
+	nothing want = iota
+	action
+	abandonedAction
+	undo
+	wants
+)
+
+func wantOf(cell func(column string) store.Value) want {
+	switch state := cell("state").Text; {
+	case state == "UNDOING":
+		return undo
+	case state != "DOING":
+		return nothing
+	case cell("undo_wanted").Int == 1:
+		return abandonedAction
+	}
+	return action
 }
 
 var watched = []string{"orders", "reservations", "products", "payments", "shipments", "notifications"}
 
 func newDatabase(schema store.Schema) *database {
-	return &database{schema: schema, store: memory.New(schema), rows: map[string]map[string]store.Row{}}
+	return &database{schema: schema, store: memory.New(schema), rows: map[string]map[string]store.Row{}, calls: map[string]callHistory{}}
 }
 
-func (d *database) observe(changes []store.Change) {
+// copy is a backup. The outbox numbers its rows anew, so the readers' positions in it are left out.
+func (d *database) copy(ctx context.Context) database {
+	backup := newDatabase(d.schema)
+	for _, table := range d.schema.Tables {
+		rows, _ := store.Latest(d.store).Scan(ctx, table, store.Query{Limit: math.MaxInt}) // The memory store cannot fail.
+		if table.Name != "outbox_positions" {
+			_ = backup.store.Update(ctx, func(tx store.Tx) error { return tx.Write(ctx, []store.Change{{Table: table, Inserts: rows}}) })
+		}
+		backup.rows[table.Name] = maps.Clone(d.rows[table.Name])
+	}
+	backup.parcels, backup.calls = d.parcels, maps.Clone(d.calls)
+	return *backup
+}
+
+func (c connection) observe(changes []store.Change) {
+	d := c.p.db
+	d.commits += min(len(changes), 1)
 	for _, change := range changes {
 		name := change.Table.Name
 		if change.Table == store.Outbox.Spec {
-			d.parcels += len(change.Inserts)
+			d.parcels, d.published = d.parcels+len(change.Inserts), d.published+len(change.Inserts)
 		}
 		if !slices.Contains(watched, name) {
 			continue
@@ -36,9 +94,35 @@ func (d *database) observe(changes []store.Change) {
 			d.rows[name] = map[string]store.Row{}
 		}
 		for _, row := range slices.Concat(change.Inserts, change.Updates) {
+			if name == "payments" || name == "shipments" {
+				c.observeCalls(change.Table, row)
+			}
 			d.rows[name][row[0].Text] = row
 		}
 	}
+}
+
+func (c connection) observeCalls(table *store.Spec, row store.Row) {
+	d, id := c.p.db, row[0].Text
+	history := d.calls[id]
+	was := func(column string) store.Value { return d.cell(table.Name, id, column) }
+	is := func(column string) store.Value { return row[table.Position(column)] }
+	if before := wantOf(was); before != wantOf(is) {
+		history.endedBy[before] = c.life
+	}
+	leaseEnded := was("leased").Int == 1 && is("leased").Int == 0
+	if leaseEnded && history.cleanLeaseBy == c.life && !c.p.world.outside.account(id).attempted[table.Name] {
+		history.mayHaveLeft = false
+	}
+	calledOff := is("undo_wanted").Int == 1 || is("state").Text == "SKIPPED" || is("state").Text == "REFUSED"
+	history.needless = history.needless || calledOff && !history.mayHaveLeft
+	if is("leased").Int == 1 && was("due_at") != is("due_at") {
+		if history.cleanLeaseBy = 0; !history.mayHaveLeft {
+			history.cleanLeaseBy = c.life
+		}
+		history.mayHaveLeft = true
+	}
+	d.calls[id] = history
 }
 
 func (w *world) database(service string) *database {
@@ -51,8 +135,11 @@ func (d *database) cell(table, key, column string) store.Value {
 	if row == nil {
 		return store.Value{}
 	}
-	spec := d.schema.Tables[slices.IndexFunc(d.schema.Tables, func(s *store.Spec) bool { return s.Name == table })]
-	return row[spec.Position(column)]
+	return row[d.spec(table).Position(column)]
+}
+
+func (d *database) spec(table string) *store.Spec {
+	return d.schema.Tables[slices.IndexFunc(d.schema.Tables, func(s *store.Spec) bool { return s.Name == table })]
 }
 
 // callsWait reports whether any row of any service waits on a call.
@@ -71,8 +158,11 @@ func (w *world) callsWait() bool {
 // connection is one process's way to its database, with all that can go wrong on it.
 type connection struct {
 	store.Store
-	p *process
+	p    *process
+	life int
 }
+
+var errLocked = errors.New("the database is locked")
 
 type recordingTx struct {
 	store.Tx
@@ -86,6 +176,9 @@ func (r recordingTx) Write(ctx context.Context, changes []store.Change) error {
 
 func (c connection) Update(ctx context.Context, work func(store.Tx) error) error {
 	w := c.p.world
+	if c.p.db.locked {
+		return errLocked
+	}
 	var written []store.Change
 	err := c.Store.Update(ctx, func(tx store.Tx) error {
 		switch err := work(recordingTx{tx, &written}); {
@@ -101,7 +194,7 @@ func (c connection) Update(ctx context.Context, work func(store.Tx) error) error
 	if err != nil {
 		return err
 	}
-	c.p.db.observe(written)
+	c.observe(written)
 	if !c.p.survives() || w.fault("commit that reports failure", 1) {
 		return errFault
 	}
@@ -121,5 +214,15 @@ func (c connection) Relay(ctx context.Context, limit int, publish func([]store.R
 		return nil
 	})
 	c.p.db.parcels -= relayed
+	return err
+}
+
+func (c connection) Trim(ctx context.Context, through int64) error {
+	if !c.p.survives() {
+		return errFault
+	}
+	err := c.Store.Trim(ctx, through)
+	left, _ := store.Latest(c.Store).Scan(ctx, store.Outbox.Spec, store.Query{Limit: math.MaxInt}) // The memory store cannot fail.
+	c.p.db.parcels = len(left)
 	return err
 }

@@ -2,7 +2,9 @@ package sim
 
 import (
 	"context"
+	"fmt"
 	"slices"
+	"strings"
 
 	"ordersaga/internal/domain/call"
 )
@@ -15,7 +17,19 @@ type outside struct {
 	ledger  map[string]*account
 	// refunds are those that may yet fail.
 	refunds []call.Request
+	// canVoid says that the providers declare that capability.
+	canVoid bool
+	outage  outage
 }
+
+// outage is how the providers fail for a while. It is empty while they do not.
+type outage string
+
+const (
+	refusesConnections outage = "refuses connections"
+	answersErrors      outage = "answers errors"
+	losesReplies       outage = "loses replies"
+)
 
 // account is what really happened to one order.
 type account struct {
@@ -23,19 +37,25 @@ type account struct {
 	amount                                    int64
 	// refundFailed is set for good: the order may since have looked cancelled with the money owed.
 	refundFailed bool
-	notices      map[call.Operation]string
+	// byHand counts an operator's own refunds, and overruled says that one has given up a charge or a booking.
+	byHand     int
+	paidByHand bool
+	overruled  bool
+	// attempted has the tables for which a request has left.
+	attempted map[string]bool
+	notices   map[call.Operation]string
 }
 
-func (a *account) paid() bool    { return a.charges > a.refunds }
+func (a *account) paid() bool    { return a.charges > a.refunds+a.byHand }
 func (a *account) shipped() bool { return a.bookings > a.cancellations }
 
 func newOutside(w *world) *outside {
-	return &outside{world: w, answers: map[string]call.Outcome{}, ledger: map[string]*account{}}
+	return &outside{world: w, answers: map[string]call.Outcome{}, ledger: map[string]*account{}, canVoid: w.chance(0.5)}
 }
 
 func (o *outside) account(orderID string) *account {
 	if o.ledger[orderID] == nil {
-		o.ledger[orderID] = &account{notices: map[call.Operation]string{}}
+		o.ledger[orderID] = &account{attempted: map[string]bool{}, notices: map[call.Operation]string{}}
 	}
 	return o.ledger[orderID]
 }
@@ -43,31 +63,61 @@ func (o *outside) account(orderID string) *account {
 // line is one process's way to the outside.
 type line struct{ p *process }
 
+// tables has the table whose rows want each operation.
+var tables = map[call.Operation]string{call.Charge: "payments", call.Refund: "payments", call.Book: "shipments", call.Cancel: "shipments"}
+
 func (l line) Call(_ context.Context, request call.Request) call.Outcome {
 	w, unknown := l.p.world, call.Outcome{Status: call.Unknown}
-	if !l.p.survives() || w.fault("lost request", 3) {
+	w.checkCall(l.p, request)
+	if w.outside.outage == refusesConnections {
+		return call.Outcome{Status: call.Unknown, Unsent: true}
+	}
+	w.outside.account(request.OrderID).attempted[tables[request.Operation]] = true
+	if !l.p.survives() || w.outside.outage == answersErrors || w.fault("lost request", 3) {
 		return unknown
+	}
+	if w.fault("too many requests", 0.5) {
+		return call.Outcome{Status: call.Unknown, Throttled: true}
 	}
 	if w.fault("request that lands late", 1) {
 		w.thaw = append(w.thaw, func() { w.outside.serve(request) })
 		return unknown
 	}
 	outcome := w.outside.serve(request)
-	if !l.p.survives() || w.fault("lost reply", 3) {
+	if !l.p.survives() || w.outside.outage == losesReplies || w.fault("lost reply", 3) {
 		return unknown
 	}
 	return outcome
 }
 
-func (o *outside) serve(request call.Request) call.Outcome {
+func (o *outside) serve(request call.Request) (outcome call.Outcome) {
+	canVoid := o.canVoid || tables[request.Operation] == "payments" && request.Purchase.PaymentMethod == twoPhaseCard
+	switch intent := request.Intent; {
+	case intent == call.Perform, intent == call.Abandon && !canVoid:
+		outcome = o.perform(request)
+	case intent == call.Recheck:
+		outcome = o.answers[request.Key]
+	case !canVoid:
+		outcome.Status = call.Unsupported
+	default:
+		if o.void(request.Key); o.answers[request.Key].Status == call.Done {
+			outcome = o.answers[request.Key]
+		} else {
+			outcome.Status = call.Abandoned
+		}
+	}
+	o.world.seen[strings.TrimSpace(fmt.Sprint(request.Intent, " ", request.Operation, " ", outcome.Status))]++
+	o.world.log("outside: %s %s is %s", request.Intent, request.Key, outcome.Status)
+	return outcome
+}
+
+func (o *outside) perform(request call.Request) call.Outcome {
 	outcome, answered := o.answers[request.Key]
 	if !answered {
 		if outcome = o.decide(request); outcome.Status != call.Pending {
 			o.answers[request.Key] = outcome
-			o.world.seen[string(request.Operation)+" "+string(outcome.Status)]++
 		}
 	}
-	o.world.log("outside: %s is %s", request.Key, outcome.Status)
 	return outcome
 }
 
@@ -81,8 +131,6 @@ func (o *outside) decide(request call.Request) call.Outcome {
 	switch request.Operation {
 	case call.Charge:
 		switch twoPhase := request.Purchase.PaymentMethod == twoPhaseCard; {
-		case request.Abandon:
-			return call.Outcome{Status: call.Abandoned}
 		case twoPhase && (request.Checkpoint == "" || stormy && w.chance(0.6)):
 			return call.Outcome{Status: call.Pending, Checkpoint: done.Reference}
 		case w.chance(0.12):
@@ -118,8 +166,11 @@ func (o *outside) failRefund() {
 	w := o.world
 	i := w.rng.IntN(len(o.refunds))
 	request, refused := o.refunds[i], call.Outcome{Status: call.Refused}
-	o.refunds, o.answers[request.Key] = slices.Delete(o.refunds, i, i+1), refused
 	a := o.account(request.OrderID)
+	if o.refunds = slices.Delete(o.refunds, i, i+1); a.paidByHand {
+		return // The operator has squared this order with the provider's records, and nothing reopens that.
+	}
+	o.answers[request.Key] = refused
 	a.refunds, a.refundFailed = a.refunds-1, true
 	w.seen["refund that failed later"]++
 	w.log("outside: %s fails after all", request.Key)
@@ -127,7 +178,7 @@ func (o *outside) failRefund() {
 	deliver = func() {
 		w.log("a webhook says that %s failed", request.Key)
 		p := w.instance("payment")
-		if !p.expect(p.set.Payment.Notice(w.ctx, call.Notice{OrderID: request.OrderID, Key: request.Key, Outcome: refused})) {
+		if !p.expect(p.set.Payment.Notice(w.ctx, call.Notice{OrderID: request.OrderID, Operation: call.Refund, Status: call.Refused})) {
 			w.thaw = append(w.thaw, deliver)
 		}
 	}

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"strconv"
@@ -17,48 +18,49 @@ import (
 	"ordersaga/internal/service/step"
 )
 
-// process is one instance of one service. A crash forgets all of it but its database.
+// process is one instance of one service.
 type process struct {
-	world  *world
+	*host
 	db     *database
 	number int
-	alone  bool
 
-	dead         bool
 	set          *service.Set
 	engine       *engine.Engine
 	subscription bus.Subscription
 	// outcomes are of calls that were made, and are not yet recorded.
 	outcomes []*engine.Task
-}
-
-func newProcess(w *world, db *database, number int, alone bool) *process {
-	p := &process{world: w, db: db, number: number, alone: alone}
-	p.start()
-	return p
+	// fetched is how many rows the outbox had had when the feed last read it.
+	fetched int
 }
 
 func (p *process) String() string { return fmt.Sprintf("%s#%d", p.db.schema.Service, p.number) }
 
-// start picks the flow anew each time, so orders of every flow run side by side.
+// start picks the flow and the sizes anew each time, so orders of every flow run side by side.
 func (p *process) start() {
 	w := p.world
-	p.dead, p.outcomes = false, nil
-	p.engine = engine.New(engine.Config{
-		Schema: p.db.schema, Store: connection{p.db.store, p}, Bus: producer{p: p}, Now: func() time.Time { return w.now },
+	config := engine.Config{
+		Schema: p.db.schema, Store: connection{p.db.store, p, p.life}, Now: func() time.Time { return w.now },
 		Log: slog.New(slog.DiscardHandler), Currencies: iso4217.WithDefault("USD"), MaxBatch: pick(w, []int{1, 3, 100}), Alone: p.alone,
-	})
+	}
+	if w.broker != nil {
+		config.Bus = producer{p: p}
+	}
+	p.engine, p.outcomes, p.fetched = engine.New(config), nil, -1
 	provider := line{p}
 	p.set = service.NewSet(service.Settings{
 		Orders: orders.Config{
-			Flow: pick(w, []message.Flow{message.Choreography, message.Orchestration}), Plan: pick(w, []saga.Plan{saga.ReserveFirst(), saga.ChargeFirst()}),
-			Timeout: orderTimeout, NewID: w.shop.newID, Slot: strconv.Itoa(p.number),
+			Flow:    pick(w, []message.Flow{message.Choreography, message.Orchestration}),
+			Plan:    pick(w, []saga.Plan{saga.ReserveFirst(), saga.ChargeFirst()}),
+			Timeout: orderTimeout, SweepEvery: sweepEvery, NewID: w.shop.newID, Slot: strconv.Itoa(p.number),
 			Barrier: func(context.Context) error { return nil }, // No promise may depend on it.
 		},
-		Fraud: fraudRule, Payment: step.Provider{Provider: provider}, Shipping: step.Provider{Provider: provider}, Notification: provider,
-		Calls: engine.CallLimits{Timeout: callTimeout, StallAfter: stallAfter, LongestBackoff: time.Minute},
+		Fraud: w.fraudRule(), Payment: step.Provider{Provider: provider}, Shipping: step.Provider{Provider: provider}, Notification: provider,
+		Calls: engine.CallLimits{Timeout: callTimeout, Workers: pick(w, []int{1, 2, 64}), StallAfter: stallAfter, LongestBackoff: time.Minute},
 	}, p.engine)
 	p.subscription = p.engine.Subscription()
+	if p.set.Fraud != nil {
+		p.expect(p.set.Fraud.Adopt(w.ctx, time.Time{}))
+	}
 }
 
 // instance picks one of a service's processes.
@@ -67,25 +69,6 @@ func (w *world) instance(service string) *process {
 		if p := pick(w, w.processes); p.db.schema.Service == service {
 			return p
 		}
-	}
-}
-
-// survives is asked on both sides of every effect. A process that has died has no further effect.
-func (p *process) survives() bool {
-	if !p.dead && p.world.fault("crash between effects", 0.3) {
-		p.crash()
-	}
-	return !p.dead
-}
-
-func (p *process) crash() {
-	p.world.log("%s crashes", p)
-	p.dead = true
-}
-
-func (p *process) reviveIfDead() {
-	if p.dead {
-		p.start()
 	}
 }
 
@@ -102,24 +85,20 @@ func (p *process) work() bool {
 	return p.claim()
 }
 
-// workOff takes every kind of step.
-func (p *process) workOff() (busy bool) {
-	for _, did := range []bool{p.consume(true), p.claim(), p.call(), p.record(), p.relay()} {
-		busy = busy || did
-	}
-	return busy
-}
-
-// expect lets a step fail only while faults are injected.
+// expect lets a step fail only while faults are injected, or its database is locked.
 func (p *process) expect(err error) bool {
-	if err != nil && p.world.faultRate == 0 {
+	if err != nil && p.world.faultRate == 0 && !errors.Is(err, errLocked) {
 		p.world.fail("%s failed with no fault injected: %w", p, err)
 	}
 	return err == nil
 }
 
 func (p *process) relay() bool {
-	if p.db.parcels == 0 {
+	feed := p.engine.Feed()
+	switch {
+	case feed != nil:
+		return p.fetch(feed)
+	case p.db.parcels == 0:
 		return false
 	}
 	_, err := p.engine.Relay(p.world.ctx)
@@ -127,8 +106,41 @@ func (p *process) relay() bool {
 	return true
 }
 
+// fetch reads what is new in the outbox, and trims what is old.
+func (p *process) fetch(feed *engine.Feed) bool {
+	if p.db.parcels == 0 {
+		return false
+	}
+	news := p.fetched != p.db.published
+	if p.fetched = p.db.published; news {
+		_, err := feed.Fetch(p.world.ctx)
+		p.expect(err)
+	}
+	p.expect(feed.Trim(p.world.ctx))
+	return news
+}
+
+// deliver has the process read from the feeds of its host: from one that has something, or from all.
+func (p *process) deliver(all bool) (busy bool) {
+	w := p.world
+	for _, i := range w.rng.Perm(len(p.processes)) {
+		publisher := p.processes[i]
+		delivered, err := publisher.engine.Feed().Deliver(w.ctx, p.engine)
+		if p.expect(err); delivered {
+			w.log("%s reads the feed of %s", p, publisher)
+			if busy = true; !all {
+				break
+			}
+		}
+	}
+	return busy
+}
+
 func (p *process) consume(all bool) bool {
 	w := p.world
+	if w.broker == nil {
+		return p.deliver(all)
+	}
 	records, commit := w.broker.poll(p.subscription, all)
 	if len(records) == 0 {
 		return false
@@ -141,10 +153,11 @@ func (p *process) consume(all bool) bool {
 		return true
 	}
 	w.log("%s reads %v", p, summary(records))
-	if p.expect(p.engine.Receive(w.ctx, records)) && p.survives() {
+	err := p.engine.Receive(w.ctx, records)
+	if p.expect(err) && p.survives() {
 		commit()
 	}
-	return true
+	return !errors.Is(err, errLocked)
 }
 
 func (p *process) claim() bool {
@@ -152,17 +165,24 @@ func (p *process) claim() bool {
 	if runner == nil {
 		return false
 	}
-	before := len(runner.Ready())
+	before := p.db.commits
 	_, err := runner.Claim(p.world.ctx)
-	return !p.expect(err) || len(runner.Ready()) > before
+	if health := runner.Health(); health.Down() {
+		p.world.seen["open circuit breaker"]++
+	}
+	return !p.expect(err) || p.db.commits > before
 }
 
 func (p *process) call() bool {
 	w, runner := p.world, p.engine.Runner()
-	if runner == nil || len(runner.Ready()) == 0 {
+	if runner == nil {
 		return false
 	}
-	outcome := runner.Perform(w.ctx, <-runner.Ready())
+	job := runner.Next()
+	if job == nil {
+		return false
+	}
+	outcome := runner.Perform(w.ctx, job)
 	if w.fault("frozen worker", 1) {
 		w.thaw = append(w.thaw, func() {
 			w.log("a worker of %s wakes and records its call", p)

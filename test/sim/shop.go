@@ -3,8 +3,8 @@ package sim
 import (
 	"fmt"
 	"slices"
+	"time"
 
-	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/purchase"
@@ -13,15 +13,13 @@ import (
 	"ordersaga/internal/service/orders"
 )
 
-const maxOrders = 5
-
 var skus = []string{"A", "B"}
 
 // shop is the customers and the operators.
 type shop struct {
-	world    *world
-	ids      int
-	requests []*request
+	world          *world
+	ids, maxOrders int
+	requests       []*request
 	// supplied is the stock that was put in, by the shop's own count.
 	supplied map[string]int64
 }
@@ -31,9 +29,13 @@ type request struct {
 	key    string
 	bought purchase.Purchase
 	id     string
+	// sentAt is when it was first sent, by a clock that stands still while the hosts are down.
+	sentAt time.Time
 }
 
-func newShop(w *world) *shop { return &shop{world: w, supplied: map[string]int64{}} }
+func newShop(w *world) *shop {
+	return &shop{world: w, maxOrders: pick(w, []int{3, 5, 8, 14}), supplied: map[string]int64{}}
+}
 
 func (s *shop) newID() string {
 	s.ids++
@@ -43,7 +45,7 @@ func (s *shop) newID() string {
 func (s *shop) open() {
 	for _, sku := range skus {
 		p := s.world.instance("inventory")
-		s.supplied[sku] = 2 + s.world.rng.Int64N(12)
+		s.supplied[sku] = 2 + s.world.rng.Int64N(3*int64(s.maxOrders))
 		_, _, err := p.set.Inventory.Set(s.world.ctx, sku, "", s.supplied[sku])
 		p.expect(err)
 	}
@@ -57,10 +59,12 @@ func (s *shop) accepted() []*request {
 func (s *shop) act() {
 	w, accepted := s.world, s.accepted()
 	switch roll := w.rng.IntN(10); {
-	case len(s.requests) < maxOrders && (roll < 5 || len(accepted) == 0):
-		s.requests = append(s.requests, s.invent())
-		s.send(s.requests[len(s.requests)-1])
-	case roll < 3 || len(accepted) == 0:
+	case len(s.requests) < s.maxOrders && (roll < 4 || len(accepted) == 0):
+		for range min(1+w.rng.IntN(s.maxOrders/2), s.maxOrders-len(s.requests)) {
+			s.requests = append(s.requests, s.invent())
+			s.send(s.requests[len(s.requests)-1])
+		}
+	case roll < 2 || len(accepted) == 0:
 		s.send(pick(w, s.requests))
 	case roll < 4:
 		s.restock()
@@ -77,12 +81,12 @@ func (s *shop) act() {
 
 func (s *shop) invent() *request {
 	w := s.world
-	draft := purchase.Draft{CustomerID: pick(w, []string{"ann", "bob", "bob"}), PaymentMethod: pick(w, []string{"", "", twoPhaseCard})}
+	draft := purchase.Draft{CustomerID: pick(w, []string{"ann", "bob", "bob", "cy", "di"}), PaymentMethod: pick(w, []string{"", "", twoPhaseCard})}
 	for range 1 + w.rng.IntN(2) {
 		draft.Items = append(draft.Items, purchase.Line{SKU: pick(w, skus), Quantity: 1 + w.rng.Int64N(2), UnitPrice: money.Decimal{Units: 1 + w.rng.Int64N(999), Scale: 2}})
 	}
 	bought, _ := draft.Check(iso4217.WithDefault("USD"))
-	return &request{key: fmt.Sprintf("k%d", len(s.requests)+1), bought: bought}
+	return &request{key: fmt.Sprintf("k%d", len(s.requests)+1), bought: bought, sentAt: w.now.Add(-w.downtime)}
 }
 
 func (s *shop) send(r *request) {
@@ -114,17 +118,20 @@ func (s *shop) restock() {
 		p := w.instance("inventory")
 		_, err := p.set.Inventory.Adjust(w.ctx, key, adjustment)
 		answered = err == nil
-		p.reviveIfDead()
+		w.revive()
 	}
 	s.supplied[adjustment.SKU] += adjustment.Delta
 }
 
-func (s *shop) apply(verb string, action orders.Action, id string) {
-	w, p := s.world, s.world.instance("orders")
-	w.log("an operator %s %s", verb, id)
-	w.seen["operator "+verb]++
-	_, err := p.set.Orders.Act(w.ctx, action, id)
-	p.expect(err)
+// awaitsStock reports that an order has yet to be given its units, or refused them.
+func (s *shop) awaitsStock() bool {
+	reservations := s.world.database("inventory").rows["reservations"]
+	for id := range s.world.database("orders").rows["orders"] {
+		if reservations[id] == nil && s.world.database("orders").cell("orders", id, "status").Text != "CANCELLED" {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *shop) read(id string) *order.Order {
@@ -134,49 +141,4 @@ func (s *shop) read(id string) *order.Order {
 		return new(order.Order)
 	}
 	return o
-}
-
-// resolveStall looks an unknown action up in the provider's own records, and reports the truth.
-func (s *shop) resolveStall(id string) {
-	outside := s.world.outside
-	fitting, a := s.read(id).Resolutions(), outside.account(id)
-	var resolution order.Resolution
-	switch charging, booking := slices.Contains(fitting, order.Charged), slices.Contains(fitting, order.Booked); {
-	case charging && a.charges > 0:
-		resolution = order.Charged
-	case charging:
-		outside.void(call.Key(id, call.Charge, 0))
-		resolution = order.NotCharged
-	case booking && a.bookings > 0:
-		resolution = order.Booked
-	case booking:
-		outside.void(call.Key(id, call.Book, 0))
-		resolution = order.NotBooked
-	default:
-		return
-	}
-	s.apply("resolves a stall of", orders.Resolve(resolution, ""), id)
-}
-
-// tidy does what the runbook asks of an operator when all is quiet, and reports whether there was anything.
-func (s *shop) tidy() (acted bool) {
-	w := s.world
-	wiped := w.broker.wiped
-	w.broker.wiped = false
-	for _, r := range s.requests {
-		fitting := s.read(r.id).Resolutions()
-		switch owed := slices.Contains(fitting, order.Refunded); {
-		case wiped, owed && w.chance(0.5):
-			s.apply("retries", orders.Retry(""), r.id)
-		case owed:
-			w.outside.account(r.id).refunds++
-			s.apply("refunds by hand", orders.Resolve(order.Refunded, ""), r.id)
-		case slices.Contains(fitting, order.Shipped):
-			s.apply("lets the parcel go for", orders.Resolve(order.Shipped, ""), r.id)
-		default:
-			continue
-		}
-		acted = true
-	}
-	return acted
 }

@@ -7,22 +7,19 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"time"
-
-	"ordersaga/internal/domain/fraud"
-	"ordersaga/internal/service"
 )
 
 const (
 	orderTimeout = 10 * time.Minute
 	callTimeout  = time.Second
 	stallAfter   = 20 * time.Second
+	sweepEvery   = orderTimeout / 10
 	// maxCalmRounds is far more than any order needs once faults have stopped.
-	maxCalmRounds = 60
+	maxCalmRounds = 100
 )
-
-var fraudRule = fraud.Rule{MaxOrders: 3, Window: 2 * time.Second}
 
 // Outcome is how a seed went.
 type Outcome struct {
@@ -43,12 +40,19 @@ type world struct {
 	faultRate float64
 
 	databases []*database
+	hosts     []*host
 	processes []*process
-	broker    *broker
-	outside   *outside
-	shop      *shop
+	// broker is nil on the local bus.
+	broker  *broker
+	outside *outside
+	shop    *shop
 	// thaw is what frozen workers will do when they wake.
 	thaw []func()
+	// lives counts the starts of hosts, and downtime is how long all of them have been down.
+	lives        int
+	downtime     time.Duration
+	fraudPeriods []fraudPeriod
+	catchingUp   bool
 
 	trace  []note
 	broken error
@@ -66,24 +70,18 @@ var epoch = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 // Run plays one seed. The trace is kept if a promise breaks, or if it is asked for.
 func Run(ctx context.Context, seed uint64, withTrace bool) Outcome {
 	w := &world{ctx: ctx, rng: rand.New(rand.NewPCG(seed, 0)), now: epoch, seen: map[string]int{}}
-	w.broker, w.outside, w.shop = newBroker(w), newOutside(w), newShop(w)
-	for _, schema := range service.Schemas {
-		db := newDatabase(schema)
-		w.databases = append(w.databases, db)
-		instances := 1 + w.rng.IntN(2)
-		for n := range instances {
-			w.processes = append(w.processes, newProcess(w, db, n+1, instances == 1))
-		}
-	}
+	w.outside, w.shop, w.fraudPeriods = newOutside(w), newShop(w), []fraudPeriod{{Rule: pick(w, fraudRules)}}
+	w.deploy()
 	w.shop.open()
 
 	w.faultRate = pick(w, []float64{0.01, 0.04, 0.12})
-	for steps := 60 + w.rng.IntN(240); steps > 0 && w.broken == nil; steps-- {
+	for steps := 60 + w.rng.IntN(340); steps > 0 && w.broken == nil; steps-- {
 		w.storm()
 		w.check()
 	}
 	w.faultRate = 0
 	w.log("faults stop")
+	w.calmWithListenerDown()
 	w.calm()
 	if w.broken == nil {
 		w.checkEnding()
@@ -102,23 +100,35 @@ func Run(ctx context.Context, seed uint64, withTrace bool) Outcome {
 
 // storm takes one step, chosen by the seed.
 func (w *world) storm() {
-	w.now = w.now.Add(time.Duration(w.rng.IntN(40_000)) * time.Microsecond)
+	w.now = w.now.Add(time.Duration(1+w.rng.IntN(40_000)) * time.Microsecond)
 	switch roll := w.rng.IntN(100); {
-	case roll < 8:
+	case roll < 10:
 		w.shop.act()
-	case roll < 11:
+	case roll < 13:
 		w.now = w.now.Add(pick(w, []time.Duration{time.Second, 8 * time.Second, stallAfter}))
-	case roll < 14 && len(w.thaw) > 0:
+	case roll < 16 && len(w.thaw) > 0:
 		w.wake()
+	case roll < 17 && w.outside.outage != "":
+		w.log("the providers are back")
+		w.outside.outage = ""
+	case w.fault("provider outage", 0.15):
+		w.outside.outage = pick(w, []outage{refusesConnections, answersErrors, losesReplies})
 	case w.fault("deadline", 0.05):
-		w.now = w.now.Add(orderTimeout)
-		w.instance("orders").sweep()
-	case w.fault("rewind", 0.2):
+		w.passDeadline()
+	case w.fault("long downtime", 0.04):
+		w.stayDown()
+	case w.fault("restore", 0.04):
+		w.restore()
+	case w.fault("another fraud rule", 0.06):
+		w.changeFraudRule()
+	case w.fault("locked listener", 0.04):
+		w.database(pick(w, []string{"sales", "audit"})).locked = true
+	case w.broker != nil && w.fault("rewind", 0.2):
 		w.broker.rewind(pick(w, w.databases).schema.Service)
-	case w.fault("wipe", 0.03):
+	case w.broker != nil && w.fault("wipe", 0.03):
 		w.broker.wipe()
 	case w.fault("crash", 0.5):
-		pick(w, w.processes).crash()
+		pick(w, w.hosts).crash()
 	case len(w.outside.refunds) > 0 && w.fault("late refund failure", 0.5):
 		w.outside.failRefund()
 	default:
@@ -129,35 +139,75 @@ func (w *world) storm() {
 			}
 		}
 	}
-	for _, p := range w.processes {
-		p.reviveIfDead()
-	}
+	w.revive()
 }
 
-// calm lets everything run without faults. No deadline helps unless an order is waiting for one,
-// so that a lost message shows.
-func (w *world) calm() {
-	w.shop.resend()
-	for range maxCalmRounds {
-		for busy := true; busy && w.broken == nil; {
-			busy = false
-			for _, p := range w.processes {
-				busy = p.workOff() || busy
+// pauseFaults stops all faults until the returned function is called.
+func (w *world) pauseFaults() (resume func()) {
+	rate := w.faultRate
+	w.faultRate = 0
+	return func() { w.faultRate = rate }
+}
+
+// workOff has every process take some steps, until none has any to take.
+func (w *world) workOff(steps func(*process) []bool) {
+	for busy := true; busy && w.broken == nil; {
+		busy = false
+		for _, p := range w.processes {
+			if slices.Contains(steps(p), true) {
+				busy = true
 				w.check()
 			}
 		}
+	}
+}
+
+// finishCalls lets everything run until no call waits. No deadline helps, so that a lost message shows.
+func (w *world) finishCalls() {
+	for range maxCalmRounds {
+		w.workOff(func(p *process) []bool { return []bool{p.consume(true), p.claim(), p.call(), p.record(), p.relay()} })
 		switch {
 		case w.broken != nil:
 			return
 		case len(w.thaw) > 0:
-			w.wake()
+			for len(w.thaw) > 0 {
+				w.wake()
+			}
 		case w.callsWait():
 			w.now = w.now.Add(time.Hour)
-		case !w.shop.tidy():
+		default:
+			return
+		}
+	}
+	w.fail("calls were still waiting long after the faults stopped")
+}
+
+// calm lets everything run without faults, with an operator who follows the runbook.
+func (w *world) calm() {
+	w.endOutages()
+	w.shop.resend()
+	for range maxCalmRounds {
+		if w.finishCalls(); w.broken != nil || !w.shop.tidy() {
 			return
 		}
 	}
 	w.fail("things were still happening long after the faults stopped")
+}
+
+// calmWithListenerDown shows that checkout does not need the listeners whose databases are still locked.
+func (w *world) calmWithListenerDown() {
+	listenerDown := slices.ContainsFunc(w.databases, func(db *database) bool { return db.locked })
+	if !listenerDown || w.broker != nil && w.broker.wiped {
+		return
+	}
+	w.outside.outage = ""
+	w.shop.resend()
+	w.finishCalls()
+	for _, r := range w.shop.requests {
+		if o := w.shop.read(r.id); !o.Status.Final() && o.Attention == "" {
+			w.fail("%s is stuck at %s while a listener is down", r.id, o.Status)
+		}
+	}
 }
 
 func (w *world) wake() {

@@ -19,8 +19,12 @@ var reached = []string{
 	"crash", "crash between effects", "failed commit", "commit that reports failure", "conflict", "half a publish",
 	"frozen relay", "frozen consumer", "frozen worker", "rewind", "wipe", "deadline",
 	"lost request", "lost reply", "request that lands late", "refund that failed later",
-	"charge abandoned", "refund refused", "cancel refused",
-	"operator retries", "operator resolves a stall of", "operator refunds by hand",
+	"local bus", "locked listener", "provider outage", "too many requests", "open circuit breaker",
+	"long downtime", "restore from a copy", "another fraud rule",
+	"refund refused", "cancel refused", "recheck refund refused", "abandon charge abandoned", "abandon charge done",
+	"void charge abandoned", "void charge done", "void charge unsupported", "void book abandoned", "void refund done",
+	"operator retries", "operator resolves a stall of", "operator is wrong about", "operator answers a doubt about",
+	"operator refunds by hand", "operator squares the refunds of",
 }
 
 func TestThePromisesHoldUnderEverySchedule(t *testing.T) {

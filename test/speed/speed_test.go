@@ -70,12 +70,15 @@ type sink struct{ bus.Bus }
 
 func (sink) Publish(context.Context, []bus.Record) ([]bus.Rejection, error) { return nil, nil }
 
+func (sink) Subscribe(bus.Subscription, bus.Handler) (func(), error) { return func() {}, nil }
+func (sink) Claim(context.Context, bus.Subscription, bool) error     { return nil }
+
 // BenchmarkDrain feeds a backlog, as bytes, to inventory. Each message costs it a look-up, a
 // reservation, two changes of stock and an event.
 func BenchmarkDrain(b *testing.B) {
 	for _, store := range stores {
 		b.Run(store, func(b *testing.B) {
-			inventory := start(b, store, app.Overrides{Bus: func(opened bus.Bus) bus.Bus { return sink{opened} }}).Services.Inventory
+			inventory := start(b, store, app.Overrides{Bus: sink{}}).Services.Inventory
 			const skus = 100
 			for n := range skus {
 				_, _, err := inventory.Set(b.Context(), fmt.Sprint(n), "", 2*int64(b.N))

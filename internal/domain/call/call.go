@@ -4,6 +4,7 @@ package call
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"strconv"
 	"strings"
 	"time"
@@ -25,6 +26,25 @@ const (
 	Cancel          Operation = "cancel"
 	NotifyFulfilled Operation = "order.fulfilled"
 	NotifyCancelled Operation = "order.cancelled"
+	// NotifyCancellationRefused tells the shop that an order stays fulfilled although it was to be cancelled.
+	NotifyCancellationRefused Operation = "order.cancellation_refused"
+)
+
+// Intent is what the caller wants to become of an operation.
+type Intent string
+
+// The intents. Only the first two may ever cause the operation's effect.
+const (
+	// Perform wants the operation done.
+	Perform Intent = ""
+	// Abandon is for an action that may have arrived and is no longer wanted. A provider that can call
+	// it off does. Any other is asked to finish it, so that it can be undone.
+	Abandon Intent = "abandon"
+	// Void is for an operation that a person has settled in the provider's place. It is called off, or
+	// reported Done if it is too late for that.
+	Void Intent = "void"
+	// Recheck asks whether an undo that was reported Done still stands.
+	Recheck Intent = "recheck"
 )
 
 // Request is one operation. Its zero value means that nothing is to be asked.
@@ -40,11 +60,19 @@ type Request struct {
 	Reference string
 	// Checkpoint is the one from this operation's last Pending outcome. It is durable by now.
 	Checkpoint string
-	// Abandon asks for an action that has a Checkpoint to be called off, if it still can be.
-	Abandon bool
-	// Reason and Time describe the event that a notification reports.
+	Intent     Intent
+	// Prompt counts the reasons so far to ask the provider again, such as its webhooks. An answer covers
+	// only those that came before its request.
+	Prompt int
+	// Reason, Detail and Time describe the event that a notification reports.
 	Reason message.Reason
+	Detail string
 	Time   time.Time
+}
+
+// Same reports whether two requests about one order ask the same thing.
+func (r Request) Same(other Request) bool {
+	return r.Key == other.Key && r.Checkpoint == other.Checkpoint && r.Intent == other.Intent && r.Prompt == other.Prompt
 }
 
 // Status is how a call ended.
@@ -61,6 +89,8 @@ const (
 	Refused Status = "refused"
 	// Abandoned was called off, as asked, before it had any effect.
 	Abandoned Status = "abandoned"
+	// Unsupported means that the provider has no way to do what a Void or a Recheck asks.
+	Unsupported Status = "unsupported"
 )
 
 // Outcome is the answer to a Request.
@@ -75,15 +105,25 @@ type Outcome struct {
 	Action     *message.Action
 	// RetryAfter is the least time to wait before asking again.
 	RetryAfter time.Duration
+	// Unsent marks an Unknown whose request certainly never left, as when no connection could be made.
+	Unsent bool
+	// Throttled marks an Unknown that only asks for fewer calls, such as HTTP 429.
+	Throttled bool
 }
 
-// Notice is word from a provider that nobody asked for, such as a webhook. Notices come in any order
-// and repeat, so most only say "ask again now". One with a Key reports an outcome that is final.
+// Notice is word from a provider that nobody asked for, such as a webhook. Notices repeat, come in
+// any order and may be about another deployment's payment, so one only prompts a call that finds out.
 type Notice struct {
 	OrderID string
-	Key     string
-	Outcome Outcome
+	// Operation and Status are what the notice claims.
+	Operation Operation
+	Status    Status
+	// Reference is the provider's name for the action that the notice is about.
+	Reference string
 }
+
+// ErrForgedNotice is a notice that the provider has not signed.
+var ErrForgedNotice = errors.New("the notice is not the provider's")
 
 // Key names an operation on an order. The round counts the earlier ones that were refused.
 // An id that is long, or unsafe in a header, is replaced by its hash.

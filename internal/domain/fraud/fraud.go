@@ -13,9 +13,12 @@ import (
 
 // Rule says that MaxOrders orders within Window are all fraud.
 type Rule struct {
-	MaxOrders int
-	Window    time.Duration
+	MaxOrders int           `json:"maxOrders"`
+	Window    time.Duration `json:"window"`
 }
+
+// Off reports that the rule finds no order to be fraud.
+func (r Rule) Off() bool { return r.MaxOrders == 0 || r.Window == 0 }
 
 // Sighting is one order of a customer.
 type Sighting struct {
@@ -89,5 +92,24 @@ func (r Rule) See(spans []*Span, seen Sighting) []Sighting {
 			}
 		}
 	}
+	r.thin(home)
 	return flagged
+}
+
+// thin forgets the orders in the middle of a burst, so that a span stays small however long the burst is.
+//
+// It drops an order only if MaxOrders others stay on either side of it, all within one window. Any
+// window that holds the order then holds one of those sides whole, so no verdict changes. A dropped
+// order that is seen again is simply found to be fraud again.
+func (r Rule) thin(span *Span) {
+	kept := span.Sightings[:0]
+	for i, sighting := range span.Sightings {
+		before, after := len(kept)-r.MaxOrders, i+r.MaxOrders
+		surrounded := before >= 0 && after < len(span.Sightings) &&
+			span.Sightings[after].AtMicros-kept[before].AtMicros <= r.Window.Microseconds()
+		if !surrounded {
+			kept = append(kept, sighting)
+		}
+	}
+	span.Sightings = kept
 }

@@ -18,6 +18,7 @@ const (
 	OrderResolved         Type = "OrderResolved"
 	OrderFulfilled        Type = "OrderFulfilled"
 	OrderCancelled        Type = "OrderCancelled"
+	CancellationRefused   Type = "CancellationRefused"
 	FraudDetected         Type = "FraudDetected"
 )
 
@@ -38,6 +39,7 @@ const (
 	ShipmentCancelRefused Type = "ShipmentCancelRefused"
 	StepWaiting           Type = "StepWaiting"
 	StepStalled           Type = "StepStalled"
+	StepConfirmed         Type = "StepConfirmed"
 )
 
 // What the orchestrator sends.
@@ -79,6 +81,7 @@ var catalogue = map[Type]Kind{
 	OrderResolved:         {Topic: Orders},
 	OrderFulfilled:        {Topic: OrderEvents, Carries: true},
 	OrderCancelled:        {Topic: OrderEvents, Carries: true},
+	CancellationRefused:   {Topic: OrderEvents, Carries: true},
 	FraudDetected:         {Topic: FraudEvents},
 
 	StockReserved:         {Topic: InventoryEvents, Step: Inventory, Result: Done, Carries: true},
@@ -96,6 +99,7 @@ var catalogue = map[Type]Kind{
 	ShipmentCancelRefused: {Topic: ShippingEvents, Step: Shipping, Result: UndoRefused},
 	StepWaiting:           {},
 	StepStalled:           {},
+	StepConfirmed:         {},
 
 	ReserveStock:   {Topic: InventoryCommands, Step: Inventory, Command: true, Carries: true},
 	ReleaseStock:   {Topic: InventoryCommands, Step: Inventory, Command: true},
@@ -122,6 +126,12 @@ func (f *Fact) Name() string {
 		return string(f.Type) + "." + string(f.Step)
 	}
 	return string(f.Type)
+}
+
+// Known reports whether this release has the type.
+func (t Type) Known() bool {
+	_, known := catalogue[t]
+	return known
 }
 
 // Topics lists where messages of the type travel.

@@ -39,7 +39,16 @@ const (
 	Fraud           Reason = "FRAUD"
 	Requested       Reason = "REQUESTED"
 	Timeout         Reason = "TIMEOUT"
+	// AmountNotSupported is a total that the payment provider has no way to express.
+	AmountNotSupported Reason = "AMOUNT_NOT_SUPPORTED"
 )
+
+// Disputed is why a refund is refused when the customer's bank has taken the money back. It cancels no order.
+const Disputed Reason = "DISPUTED"
+
+// Format is the newest format of messages that this release can act on. A release raises it, and sets
+// Message.Format, only on messages that an older one would get wrong by leaving out what it does not know.
+const Format = 1
 
 // Action is what the customer must do before a payment can go on, such as 3-D Secure.
 type Action struct {
@@ -58,7 +67,10 @@ type Fact struct {
 	// Step is set on the types that all steps share.
 	Step Step `json:"step,omitempty"`
 	// Settled is what a person says became of Step, on OrderResolved and on an undo that it stands for.
-	Settled Result  `json:"settled,omitempty"`
+	Settled Result `json:"settled,omitempty"`
+	// InDoubt is the result that a call with an unknown outcome may yet turn out to have had, although a
+	// person has settled the step. An OrderResolved that has it is that person's answer to the doubt.
+	InDoubt Result  `json:"inDoubt,omitempty"`
 	Action  *Action `json:"action,omitempty"`
 }
 
@@ -73,6 +85,13 @@ type Message struct {
 	Attempt      int        `json:"attempt,omitempty"`
 	RetryRefused bool       `json:"retryRefused,omitempty"`
 	FulfilledAt  *time.Time `json:"fulfilledAt,omitempty"`
+	// Reached lists the steps that the order service has heard from, on messages that cancel an order or
+	// drive it again. Such a step must have a row for the order, or else its database has lost one.
+	Reached []Step `json:"reached,omitempty"`
+	// Simulated marks the facts of a step that no real provider is behind.
+	Simulated bool `json:"simulated,omitempty"`
+	// Format is absent from messages that every release can act on.
+	Format int `json:"format,omitempty"`
 	// Trace is the W3C traceparent of the work that published the message.
 	Trace string `json:"traceparent,omitempty"`
 	// Purchase is nil unless the type carries it. In JSON its fields stand beside the others.

@@ -1,10 +1,13 @@
 package order
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
 	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/money"
+	"ordersaga/internal/domain/saga"
 )
 
 // Resolution is what a person found or settled outside the system.
@@ -50,10 +53,17 @@ func (o *Order) Resolutions() []Resolution {
 
 func (o *Order) fits(step message.Step, settled message.Result) bool {
 	standing := o.Progress.Of(step)
-	stuck := standing.Stalled() || o.Overdue && o.position().Step == step
+	if doubt := standing.Doubt(); doubt != "" {
+		answersDoubt := settled == doubt || doubt == message.Done && settled == message.Refused
+		return standing.DoubtNeedsPerson() && answersDoubt
+	}
+	overdueHere := o.Overdue && o.position().Step == step
+	stuck := standing.Stalled() || overdueHere
 	switch settled {
 	case message.Undone:
-		return standing.Result == message.UndoRefused && standing.Notice == nil || standing.Repeated() || stuck && standing.Result != ""
+		undoRefused := standing.Result == message.UndoRefused && standing.Notice == nil
+		undoStuck := stuck && standing.Result != ""
+		return undoRefused || undoStuck || standing.Repeated()
 	case message.UndoRefused:
 		return standing.Blocked() && o.Status == Fulfilled
 	default:
@@ -67,14 +77,17 @@ func (o *Order) Resolve(resolution Resolution, note string, now time.Time) Effec
 		if r.name != resolution || !o.fits(r.step, r.settled) {
 			continue
 		}
-		if standing := o.Progress.Of(r.step); r.name == Shipped || standing.Repeated() {
+		standing := o.Progress.Of(r.step)
+		if r.name == Shipped || standing.Repeated() {
 			standing.Accepted = true
 		}
 		detail := "resolved as " + string(resolution)
 		if note != "" {
 			detail += ": " + note
 		}
-		return o.advance(now, message.Fact{Type: message.OrderResolved, Step: r.step, Settled: r.settled, Detail: detail})
+		return o.advance(now, message.Fact{
+			Type: message.OrderResolved, Step: r.step, Settled: r.settled, InDoubt: standing.Doubt(), Detail: detail,
+		})
 	}
 	return Effect{}
 }
@@ -89,27 +102,62 @@ func (o *Order) flag(now time.Time) {
 	}
 }
 
+// trouble says why the order needs a person, or returns "".
 func (o *Order) trouble() string {
-	payment, shipping := &o.Progress.Payment, &o.Progress.Shipping
+	if trouble := cmp.Or(paymentTrouble(&o.Progress.Payment, o.Amount()), shippingTrouble(&o.Progress.Shipping)); trouble != "" {
+		return trouble
+	}
+	if o.Overdue {
+		return fmt.Sprintf("The cancellation is overdue: the %s service has not finished its undo.", o.position().Step)
+	}
+	return ""
+}
+
+func paymentTrouble(payment *saga.Standing, amount money.Money) string {
 	switch {
+	case payment.Doubt() == message.Done:
+		return fmt.Sprintf("It was resolved as not charged, but a charge of %s may still have reached the provider. %s", amount, nextStep(payment))
+	case payment.Doubt() == message.Undone:
+		return fmt.Sprintf("It was resolved as refunded, but a refund of %s may still have reached the provider. %s", amount, nextStep(payment))
+	case payment.UndoingLate():
+		return fmt.Sprintf("The provider charged %s after all, so it is being refunded.", amount)
 	case payment.Stalled() && payment.Result == "":
-		return fmt.Sprintf("The payment provider has not said whether %s was charged%s.", o.Amount(), aside(payment.Notice.Detail))
+		return fmt.Sprintf("The payment provider has not said whether %s was charged%s.", amount, aside(payment.Notice.Detail))
 	case payment.Stalled():
-		return fmt.Sprintf("The payment provider has not confirmed the refund of %s%s.", o.Amount(), aside(payment.Notice.Detail))
+		return fmt.Sprintf("The payment provider has not confirmed the refund of %s%s.", amount, aside(payment.Notice.Detail))
+	case payment.Blocked() && payment.Disputed:
+		return fmt.Sprintf("The payment of %s is disputed, so the bank has the money and the refund was refused%s. "+
+			"Do not pay the customer by hand: that would pay twice.", amount, aside(payment.Detail))
 	case payment.Blocked():
-		return fmt.Sprintf("The refund was refused%s, so the customer is owed %s.", aside(payment.Detail), o.Amount())
+		return fmt.Sprintf("The refund was refused%s, so the customer is owed %s.", aside(payment.Detail), amount)
 	case payment.Repeated():
-		return fmt.Sprintf("The provider refunded %s and a person recorded a refund too, so the customer may have got it twice.", o.Amount())
+		return fmt.Sprintf("The provider refunded %s and a person recorded a refund too, so the customer may have got it twice.", amount)
+	}
+	return ""
+}
+
+func shippingTrouble(shipping *saga.Standing) string {
+	switch {
+	case shipping.Doubt() != "":
+		return "It was resolved as not booked, but a booking may still have reached the carrier. " + nextStep(shipping)
+	case shipping.UndoingLate():
+		return "The carrier booked the shipment after all, so it is being cancelled."
 	case shipping.Stalled() && shipping.Result == "":
 		return fmt.Sprintf("The carrier has not said whether the shipment is booked%s.", aside(shipping.Notice.Detail))
 	case shipping.Stalled():
 		return fmt.Sprintf("The carrier has not confirmed that the shipment is cancelled%s.", aside(shipping.Notice.Detail))
 	case shipping.Blocked():
 		return fmt.Sprintf("The carrier refused to cancel the shipment%s, so it is still on its way.", aside(shipping.Detail))
-	case o.Overdue:
-		return fmt.Sprintf("The cancellation is overdue: the %s service has not finished its undo.", o.position().Step)
 	}
 	return ""
+}
+
+// nextStep says who is to clear up a doubt.
+func nextStep(standing *saga.Standing) string {
+	if standing.DoubtNeedsPerson() {
+		return fmt.Sprintf("That could not be ruled out%s: look at its records again, and resolve once more.", aside(standing.Notice.Detail))
+	}
+	return "It is being asked."
 }
 
 func aside(detail string) string {

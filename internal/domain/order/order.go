@@ -130,7 +130,7 @@ func (o *Order) Sound() bool {
 
 // advance records the facts, derives everything else from them, and returns what is to be sent.
 func (o *Order) advance(now time.Time, facts ...message.Fact) Effect {
-	published := len(o.Journal)
+	published, before := len(o.Journal), o.Status
 	for _, fact := range facts {
 		o.publish(fact, now)
 	}
@@ -140,10 +140,63 @@ func (o *Order) advance(now time.Time, facts ...message.Fact) Effect {
 	}
 	o.flag(now)
 	messages := o.subject().Messages(o.Journal, published)
+	if o.Status != before {
+		messages = o.withRefusal(messages, now)
+	}
 	if o.Saga != nil {
 		messages = o.withCommand(messages, o.Saga.MoveTo(position, o.Reason), now)
 	}
+	if o.Status == Cancelling {
+		o.sayWhatIsReached(messages)
+	}
 	return Effect{Changed: true, Messages: messages}
+}
+
+// withRefusal adds the news that the order stays fulfilled, if it does. That follows from the carrier's own
+// fact, so it takes no place in the journal or the audit trail.
+func (o *Order) withRefusal(messages []message.Message, now time.Time) []message.Message {
+	if !o.CancelRefused() {
+		return messages
+	}
+	refusal := message.Fact{Type: message.CancellationRefused, Time: now, Reason: o.Reason, Detail: o.Progress.Shipping.Detail}
+	return append(messages, o.subject().Message(refusal, 1))
+}
+
+// sayWhatIsReached lets a step whose database has lost the order tell that from never having heard of it.
+func (o *Order) sayWhatIsReached(messages []message.Message) {
+	reached := o.stepsWhere((*saga.Standing).Reached)
+	for i := range messages {
+		messages[i].Reached = reached
+	}
+}
+
+// SimulatedSteps lists the steps that no real provider was behind.
+func (o *Order) SimulatedSteps() []message.Step {
+	return o.stepsWhere(func(standing *saga.Standing) bool { return standing.Simulated })
+}
+
+func (o *Order) stepsWhere(holds func(*saga.Standing) bool) (steps []message.Step) {
+	for _, step := range o.plan() {
+		if holds(o.Progress.Of(step)) {
+			steps = append(steps, step)
+		}
+	}
+	return steps
+}
+
+// Detail explains the Reason to a person: the SKU that was short, the provider's words or an operator's.
+func (o *Order) Detail() string {
+	for _, fact := range o.Journal {
+		if fact.Type == message.CancellationRequested || fact.Type == message.OrderCancelled {
+			return fact.Detail
+		}
+	}
+	for _, step := range o.plan() {
+		if standing := o.Progress.Of(step); standing.Result == message.Refused {
+			return standing.Detail
+		}
+	}
+	return ""
 }
 
 func (o *Order) enter(status Status, now time.Time) {
@@ -157,7 +210,7 @@ func (o *Order) enter(status Status, now time.Time) {
 	case status == Fulfilled && !o.Journal.Has(message.OrderFulfilled):
 		o.publish(message.Fact{Type: message.OrderFulfilled}, now)
 	case status == Cancelled && !o.Journal.Has(message.OrderCancelled):
-		o.publish(message.Fact{Type: message.OrderCancelled, Reason: o.Reason}, now)
+		o.publish(message.Fact{Type: message.OrderCancelled, Reason: o.Reason, Detail: o.Detail()}, now)
 	}
 }
 

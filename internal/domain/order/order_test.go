@@ -68,7 +68,9 @@ func (h history) play(t rapid.TB, flow message.Flow, arrivals []message.Message)
 	if o.Status != h.status || o.Reason != h.reason || (o.Attention != "") != h.flagged || !o.Sound() {
 		t.Fatalf("%s in %s: ended %s, %q, %q after %v", h.name, flow, o.Status, o.Reason, o.Attention, arrivals)
 	}
-	ends := slices.DeleteFunc(sent, func(m message.Message) bool { return m.Kind().Topic != message.OrderEvents })
+	ends := slices.DeleteFunc(sent, func(m message.Message) bool {
+		return m.Type != message.OrderFulfilled && m.Type != message.OrderCancelled
+	})
 	if len(ends) > 1 || len(ends) == 0 && h.status.Final() {
 		t.Fatalf("%s in %s: published %v", h.name, flow, ends)
 	}
@@ -109,20 +111,25 @@ func TestDuplicatesAnywhereChangeNothing(t *testing.T) {
 	})
 }
 
+// expire applies the deadline of a service that has never been down.
+func expire(o *order.Order, timeout time.Duration, at time.Time) order.Effect {
+	return o.Expire(timeout, at.Add(-timeout), at)
+}
+
 func TestTheDeadlineCancelsThenFlagsAndBacksOff(t *testing.T) {
 	const timeout = time.Minute
 	o, _ := order.Place("o", purchase.Purchase{}, message.Choreography, nil, now)
-	if o.Expire(timeout, now.Add(timeout-1)).Changed {
+	if expire(o, timeout, now.Add(timeout-1)).Changed {
 		t.Fatal("it expired early")
 	}
-	effect := o.Expire(timeout, now.Add(timeout))
+	effect := expire(o, timeout, now.Add(timeout))
 	if o.Reason != message.Timeout || o.Attention != "" || effect.Messages[0].Type != message.CancellationRequested {
 		t.Fatalf("got %+v after %v", o, effect.Messages)
 	}
-	if o.Expire(timeout, now.Add(2*timeout)); o.Attention == "" || o.Attempt != 2 {
+	if expire(o, timeout, now.Add(2*timeout)); o.Attention == "" || o.Attempt != 2 {
 		t.Fatalf("a stuck undo was not flagged and driven again: %+v", o)
 	}
-	if o.Expire(timeout, now.Add(3*timeout)).Changed || !o.Expire(timeout, now.Add(4*timeout)).Changed {
+	if expire(o, timeout, now.Add(3*timeout)).Changed || !expire(o, timeout, now.Add(4*timeout)).Changed {
 		t.Fatal("the third redrive should come two timeouts after the second")
 	}
 }

@@ -11,9 +11,10 @@ import (
 const maxTimeoutDoublings = 6
 
 // Expire applies the deadline: it cancels an order that is still going forward, flags one that is
-// stuck going back, and drives either again in case its messages were lost.
-func (o *Order) Expire(timeout time.Duration, now time.Time) Effect {
-	if o.Status.Final() || now.Sub(o.TimedFrom) < timeout {
+// stuck going back, and drives either again in case its messages were lost. The cutoff is the last
+// moment since which the whole timeout has run: see Uptime.
+func (o *Order) Expire(timeout time.Duration, cutoff, now time.Time) Effect {
+	if o.Status.Final() || o.TimedFrom.After(cutoff) {
 		return Effect{}
 	}
 	if o.Status == Cancelling {
@@ -41,9 +42,10 @@ func (o *Order) redrive(note string, retryRefused bool, now time.Time) Effect {
 	}
 	redriven := o.subject().Message(message.Fact{Type: message.OrderRedriven, Time: now, Detail: note}, o.Attempt)
 	redriven.Attempt, redriven.RetryRefused = o.Attempt, retryRefused
-	messages = append(messages, redriven)
+	messages = append(o.withRefusal(messages, now), redriven)
 	if o.Saga != nil {
 		messages = o.withCommand(messages, o.position().Command(), now)
 	}
+	o.sayWhatIsReached(messages)
 	return Effect{Changed: true, Messages: messages}
 }

@@ -26,7 +26,7 @@ func (p *payment) turn(play func(*participant.Turn)) {
 
 func (p *payment) receive(m message.Message) {
 	m.OrderID, m.Flow, m.Purchase = "o", message.Orchestration, new(purchase.Purchase)
-	p.turn(func(turn *participant.Turn) { turn.Receive(&m) })
+	p.turn(func(turn *participant.Turn) { _ = turn.Receive(&m) })
 }
 
 func (p *payment) command(kind message.Type) {
@@ -34,7 +34,7 @@ func (p *payment) command(kind message.Type) {
 }
 
 func (p *payment) answer(key string, status call.Status) {
-	p.turn(func(turn *participant.Turn) { turn.Report(key, call.Outcome{Status: status}) })
+	p.turn(func(turn *participant.Turn) { turn.Report(call.Request{Key: key}, call.Outcome{Status: status}) })
 }
 
 func (p *payment) key() string { return p.Request(message.Payment).Key }
@@ -126,7 +126,7 @@ func TestAChargeThatLandsAfterAPersonSaidItHadNotIsRefunded(t *testing.T) {
 	for _, m := range p.published {
 		types = append(types, m.Type)
 	}
-	if !slices.Equal(types, []message.Type{message.PaymentFailed, message.PaymentRefunded}) {
+	if !slices.Equal(types, []message.Type{message.PaymentFailed, message.StepWaiting, message.PaymentRefunded}) {
 		t.Fatalf("published %v", types)
 	}
 }

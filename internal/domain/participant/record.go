@@ -46,6 +46,9 @@ type Marks struct {
 	Round int
 	// Attempt is the highest OrderRedriven answered.
 	Attempt int
+	// Prompts counts the reasons to ask the provider again: its notices, and a person's word on a call
+	// whose outcome is unknown. Answered is how many of them its answers have covered.
+	Prompts, Answered int
 }
 
 // vocabulary is all that differs between the steps.
@@ -75,22 +78,42 @@ var vocabularies = map[message.Step]*vocabulary{
 
 // Request returns the call that the record waits on, or the zero Request.
 func (r *Record) Request(step message.Step) call.Request {
-	if r.State != Doing && r.State != Undoing {
+	words, round := vocabularies[step], r.Round
+	request := call.Request{OrderID: r.OrderID, Purchase: r.Purchase, Checkpoint: r.Checkpoint, Prompt: r.Prompts}
+	switch prompted := r.Prompts > r.Answered; {
+	case r.State == Doing && r.UndoWanted:
+		request.Operation, request.Intent = words.do, call.Abandon
+	case r.State == Doing:
+		request.Operation = words.do
+	case r.State == Undoing:
+		request.Operation, request.Reference = words.undo, r.Reference
+	case prompted && r.gaveUp():
+		request.Operation, request.Intent = words.do, call.Void
+	case prompted && r.State == Undone && r.refundedByHand():
+		// A person's refund began a new round, so the provider's own undo is of the round before.
+		request.Operation, request.Reference, request.Intent, round = words.undo, r.Reference, call.Void, round-1
+	case prompted && r.State == Undone:
+		request.Operation, request.Reference, request.Intent = words.undo, r.Reference, call.Recheck
+	default:
 		return call.Request{}
 	}
-	request := call.Request{OrderID: r.OrderID, Purchase: r.Purchase, Checkpoint: r.Checkpoint}
-	if r.State == Doing {
-		request.Operation, request.Abandon = vocabularies[step].do, r.UndoWanted && r.Checkpoint != ""
-	} else {
-		request.Operation, request.Reference = vocabularies[step].undo, r.Reference
-	}
-	request.Key = call.Key(r.OrderID, request.Operation, r.Round)
+	request.Key = call.Key(r.OrderID, request.Operation, round)
 	return request
 }
 
+// gaveUp reports that the action was wanted once, and is recorded as not done.
+func (r *Record) gaveUp() bool {
+	return (r.State == Refused || r.State == Skipped) && r.Purchase != nil
+}
+
+// doubt returns the result that the provider may have brought about although a person settled the
+// step otherwise, until either of them has said which it was.
+func (r *Record) doubt() message.Result { return r.Journal.Last().InDoubt }
+
 // refundedByHand reports that a person's refund has been heard of already.
 func (r *Record) refundedByHand() bool {
-	return slices.ContainsFunc(r.Journal, func(f message.Fact) bool { return f.Settled == message.Undone || f.Type == message.RefundRepeated })
+	return r.Journal.Has(message.RefundRepeated) ||
+		slices.ContainsFunc(r.Journal, func(f message.Fact) bool { return f.Settled == message.Undone })
 }
 
 // Sound reports that the state is one that the journal's last result can lead to.

@@ -1,6 +1,9 @@
 package participant
 
 import (
+	"cmp"
+	"errors"
+	"slices"
 	"time"
 
 	"ordersaga/internal/domain/call"
@@ -10,6 +13,10 @@ import (
 
 // Turn is one decision on one record. Begin it, tell it what happened, then read what follows.
 type Turn struct {
+	// Unsent says that no request for the call that the record waits on has ever left. Such a call
+	// can simply be dropped.
+	Unsent bool
+
 	record *Record
 	step   message.Step
 	words  *vocabulary
@@ -17,6 +24,8 @@ type Turn struct {
 	before Marks
 	// Facts from index published on are to be sent.
 	published int
+	// reached is passed on from the message that the turn acts on.
+	reached []message.Step
 }
 
 // Begin starts a turn that changes the record in place.
@@ -33,7 +42,13 @@ func (t *Turn) Changed() bool {
 }
 
 // Messages returns what must be published with the record.
-func (t *Turn) Messages() []message.Message { return t.record.Messages(t.record.Journal, t.published) }
+func (t *Turn) Messages() []message.Message {
+	messages := t.record.Messages(t.record.Journal, t.published)
+	for i := range messages {
+		messages[i].Reached = t.reached
+	}
+	return messages
+}
 
 // Reads lists the types that Receive may act on.
 func Reads(step message.Step) []message.Type {
@@ -42,20 +57,35 @@ func Reads(step message.Step) []message.Type {
 
 // Concerns reports whether Receive may act on the message, which saves loading a record if not.
 func Concerns(step message.Step, m *message.Message) bool {
-	return m.Type == message.OrderRedriven || m.Type == message.OrderResolved && m.Step == step ||
-		saga.Interpret(step, m) != saga.Ignore
+	switch m.Type {
+	case message.OrderRedriven, message.CancellationRequested:
+		return true
+	case message.OrderResolved:
+		return m.Step == step
+	}
+	return saga.Interpret(step, m) != saga.Ignore
 }
 
+// ErrRecordLost stops a step from starting afresh, which could charge twice or refund a shipped order.
+var ErrRecordLost = errors.New("this step has reported on the order before, but its database has no record of it")
+
 // Receive acts on a message.
-func (t *Turn) Receive(m *message.Message) {
-	r := t.record
-	signal := saga.Interpret(t.step, m)
+func (t *Turn) Receive(m *message.Message) error {
+	r, signal := t.record, saga.Interpret(t.step, m)
+	t.reached = m.Reached
+	turningBack := signal == saga.Undo || m.Type == message.CancellationRequested
 	switch {
 	case m.Type == message.OrderRedriven:
 		t.redrive(m)
+	case m.Type == message.OrderResolved && m.Step == t.step && m.InDoubt != "":
+		t.answerDoubt(m)
 	case m.Type == message.OrderResolved && m.Step == t.step:
 		t.resolve(m)
+	case turningBack && r.State == Doing && t.Unsent:
+		t.acted(call.Outcome{Status: call.Abandoned, Detail: neverSent})
 	case signal == saga.Ignore:
+	case r.State == "" && slices.Contains(m.Reached, t.step):
+		return ErrRecordLost
 	case r.State == "":
 		t.start(m, signal)
 	case signal == saga.Undo && r.State == Doing:
@@ -63,7 +93,10 @@ func (t *Turn) Receive(m *message.Message) {
 	case signal == saga.Undo && r.State == Done:
 		r.State = Undoing
 	}
+	return nil
 }
+
+const neverSent = "the call was never sent"
 
 func (t *Turn) start(m *message.Message, signal saga.Signal) {
 	t.record.Subject = message.Subject{OrderID: m.OrderID, Flow: m.Flow}
@@ -80,50 +113,39 @@ func (t *Turn) redrive(m *message.Message) {
 		return
 	}
 	r.Attempt, t.published = m.Attempt, 0
-	if m.RetryRefused && r.State == UndoRefused {
+	switch {
+	case m.RetryRefused && r.State == UndoRefused:
 		r.State = Undoing
 		t.publish(message.Fact{Type: message.StepWaiting, Step: t.step, Detail: "the undo is asked for again"})
+	case r.doubt() != "":
+		r.Prompts++ // The provider may have learnt to void calls since it was last asked.
 	}
 }
 
-// resolve takes a person's word in place of the provider's.
-func (t *Turn) resolve(m *message.Message) {
+// Report takes the outcome of a call. It may come twice, or long after the record has moved on.
+func (t *Turn) Report(request call.Request, outcome call.Outcome) {
 	r := t.record
-	switch {
-	case r.State == Doing && m.Settled == message.Done:
-		t.acted(call.Outcome{Status: call.Done, Reference: r.Checkpoint, Detail: m.Detail})
-	case r.State == Doing && m.Settled == message.Refused && r.UndoWanted:
-		t.acted(call.Outcome{Status: call.Abandoned, Detail: m.Detail})
-	case r.State == Doing && m.Settled == message.Refused:
-		t.acted(call.Outcome{Status: call.Refused, Detail: m.Detail})
-	case r.State.Holds() && m.Settled == message.Undone:
-		r.Round++ // No later word on the provider's own undo may reopen this.
-		t.enter(Undone, message.Fact{Type: t.words.undone, Detail: m.Detail, Settled: message.Undone})
-	case r.State == Undone && m.Settled == message.Undone && t.step == message.Payment && !r.refundedByHand():
-		r.Round++
-		t.publish(message.Fact{Type: message.RefundRepeated}) // The provider's own refund came just before.
+	wanted := r.Request(t.step)
+	current := request.Key == wanted.Key
+	if current && t.Unsent && wanted.Intent != call.Perform {
+		request, outcome = wanted, call.Outcome{Status: call.Abandoned, Detail: neverSent}
 	}
-}
-
-// Report takes the outcome of the call with the given key. It ignores a call that is already settled.
-func (t *Turn) Report(key string, outcome call.Outcome) {
-	r := t.record
-	current := r.State != "" && key == r.Request(t.step).Key
+	if outcome.Status == call.Unknown {
+		return
+	}
+	if current && outcome.Status != call.Pending {
+		r.Answered = max(r.Answered, request.Prompt)
+	}
+	underWay := current && (r.State == Doing || r.State == Undoing)
 	switch {
-	case current && outcome.Status == call.Pending:
+	case !underWay:
+		t.reportLate(request, outcome)
+	case outcome.Status == call.Pending:
 		t.wait(outcome)
-	case current && r.State == Doing:
+	case r.State == Doing:
 		t.acted(outcome)
-	case current:
+	default:
 		t.undid(outcome)
-	case r.State == Undone && outcome.Status == call.Refused && key == call.Key(r.OrderID, t.words.undo, r.Round):
-		t.undid(outcome) // A refund can fail days after it was accepted.
-	case outcome.Status != call.Done || r.Purchase == nil:
-	case r.Journal.Last().Settled == message.Undone && key == call.Key(r.OrderID, call.Refund, r.Round-1):
-		t.publish(message.Fact{Type: message.RefundRepeated}) // A call in flight did what a person had done.
-	case (r.State == Refused || r.State == Skipped) && key == call.Key(r.OrderID, t.words.do, 0):
-		// A person said that the action never happened, but a call in flight did it.
-		r.State, r.Reference = Undoing, outcome.Reference
 	}
 }
 
@@ -137,14 +159,9 @@ func (t *Turn) acted(outcome call.Outcome) {
 			r.State = Undoing
 		}
 	case call.Refused:
-		reason := outcome.Reason
-		if reason == "" {
-			reason = t.words.refusal
-		}
-		t.enter(Refused, message.Fact{Type: t.words.refused, Reason: reason, Detail: outcome.Detail})
+		t.enter(Refused, message.Fact{Type: t.words.refused, Reason: cmp.Or(outcome.Reason, t.words.refusal), Detail: outcome.Detail})
 	case call.Abandoned:
 		t.enter(Skipped, message.Fact{Type: t.words.skipped, Detail: outcome.Detail})
-	case call.Unknown, call.Pending:
 	}
 }
 
@@ -154,8 +171,7 @@ func (t *Turn) undid(outcome call.Outcome) {
 		t.enter(Undone, message.Fact{Type: t.words.undone, Detail: outcome.Detail})
 	case call.Refused:
 		t.record.Round++
-		t.enter(UndoRefused, message.Fact{Type: t.words.undoRefused, Detail: outcome.Detail})
-	case call.Unknown, call.Pending, call.Abandoned:
+		t.enter(UndoRefused, message.Fact{Type: t.words.undoRefused, Reason: outcome.Reason, Detail: outcome.Detail})
 	}
 }
 
@@ -175,10 +191,12 @@ func (t *Turn) wait(outcome call.Outcome) {
 	}
 }
 
-// Stall says, once, that the call with the given key has been unknown for long.
-func (t *Turn) Stall(key, detail string) {
-	if key == t.record.Request(t.step).Key && t.record.Journal.Last().Type != message.StepStalled {
-		t.publish(message.Fact{Type: message.StepStalled, Step: t.step, Detail: detail})
+// Stall says, once, that the record's call has gone without an answer for long.
+func (t *Turn) Stall(detail string) {
+	r := t.record
+	needsAnswer := r.State == Doing || r.State == Undoing || r.doubt() != ""
+	if needsAnswer && r.Journal.Last().Type != message.StepStalled {
+		t.publish(message.Fact{Type: message.StepStalled, Step: t.step, Detail: detail, InDoubt: r.doubt()})
 	}
 }
 

@@ -22,6 +22,11 @@ type Standing struct {
 	// Overruled is set if a result followed one that is meant to be the last: a person said "not done",
 	// and a call did it.
 	Overruled bool `json:"overruled,omitempty"`
+	// InDoubt and Disputed come with the result. See message.Fact and message.Disputed.
+	InDoubt  message.Result `json:"inDoubt,omitempty"`
+	Disputed bool           `json:"disputed,omitempty"`
+	// Simulated is set if no real provider is behind the step.
+	Simulated bool `json:"simulated,omitempty"`
 }
 
 // Of returns the standing of a step.
@@ -52,6 +57,7 @@ func (p *Progress) Record(m *message.Message) bool {
 	case kind.Result != "":
 		standing.Overruled = standing.Overruled || last(standing.Result)
 		standing.Result, standing.Seq, standing.Detail, standing.Accepted = kind.Result, m.Seq, m.Detail, false
+		standing.InDoubt, standing.Disputed, standing.Simulated = m.InDoubt, m.Reason == message.Disputed, m.Simulated
 		if standing.NoticeSeq < m.Seq {
 			standing.Notice, standing.NoticeSeq = nil, 0
 		}
@@ -69,13 +75,33 @@ func (s *Standing) Clear() bool { return s.Result == message.Refused || s.Result
 // refused reports that the step turned the order back, whatever it did later.
 func (s *Standing) refused() bool { return s.Result == message.Refused || s.Overruled }
 
+// Reached reports that the step has said anything at all.
+func (s *Standing) Reached() bool { return s.Result != "" || s.Notice != nil }
+
+func (s *Standing) noticed(t message.Type) bool { return s.Notice != nil && s.Notice.Type == t }
+
 // Repeated reports a second refund that still waits for a person.
-func (s *Standing) Repeated() bool {
-	return s.Notice != nil && s.Notice.Type == message.RefundRepeated && !s.Accepted
+func (s *Standing) Repeated() bool { return s.noticed(message.RefundRepeated) && !s.Accepted }
+
+// Stalled reports that the step's provider has long given no clear answer to the action or its undo.
+func (s *Standing) Stalled() bool { return s.noticed(message.StepStalled) && s.Notice.InDoubt == "" }
+
+// Doubt returns the result that the provider may have brought about although a person settled the
+// step otherwise. It is empty once either of them has said which it was.
+func (s *Standing) Doubt() message.Result {
+	if s.Notice == nil || s.DoubtNeedsPerson() {
+		return s.InDoubt
+	}
+	return ""
 }
 
-// Stalled reports that the step's provider has long given no clear answer.
-func (s *Standing) Stalled() bool { return s.Notice != nil && s.Notice.Type == message.StepStalled }
+// DoubtNeedsPerson reports that the provider has been asked about the Doubt, and cannot or does not answer.
+func (s *Standing) DoubtNeedsPerson() bool {
+	return s.noticed(message.StepStalled) && s.Notice.InDoubt != ""
+}
+
+// UndoingLate reports an action that turned out to be done after the step had given it up.
+func (s *Standing) UndoingLate() bool { return s.Clear() && s.noticed(message.StepWaiting) }
 
 // Blocked reports a refused undo that still waits for a person. A newer notice means that it is being retried.
 func (s *Standing) Blocked() bool {

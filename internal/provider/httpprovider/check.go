@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -47,6 +48,7 @@ func Check(ctx context.Context, config Config, kind Kind) ([]Finding, error) {
 	}
 	if c.repeat(ctx) {
 		c.race(ctx)
+		c.declared(ctx)
 	}
 	return c.findings, nil
 }
@@ -91,6 +93,47 @@ func (c *checker) race(ctx context.Context) {
 	if last.Status == call.Done {
 		undone := c.call(ctx, c.undoOf(action, last))
 		c.find("that order is undone too", undone.Status == call.Done, undone)
+	}
+}
+
+// declared checks the capabilities that the provider says it has.
+func (c *checker) declared(ctx context.Context) {
+	asking, cancel := context.WithTimeout(ctx, checkTimeout)
+	defer cancel()
+	capabilities, unclear := c.provider.capabilities(asking)
+	if unclear != nil {
+		c.find("GET /capabilities has a clear answer, such as 404", false, *unclear)
+	}
+	if slices.Contains(capabilities, Void) {
+		c.voidUnseen(ctx)
+		c.voidDone(ctx)
+	}
+}
+
+func (c *checker) void(ctx context.Context, action call.Request) call.Outcome {
+	action.Intent = call.Void
+	return c.call(ctx, action)
+}
+
+func (c *checker) voidUnseen(ctx context.Context) {
+	action := c.newAction()
+	first, again := c.void(ctx, action), c.void(ctx, action)
+	c.find("/void of a new key answers voided, twice", first.Status == call.Abandoned && again == first, first, again)
+	late := c.call(ctx, action)
+	c.find("a voided key is refused", late.Status == call.Refused, late)
+	if late.Status == call.Done {
+		c.call(ctx, c.undoOf(action, late))
+	}
+}
+
+func (c *checker) voidDone(ctx context.Context) {
+	action := c.newAction()
+	done := c.call(ctx, action)
+	voided := c.void(ctx, action)
+	c.find("/void of a key that was done answers ok, with its reference", done.Status == call.Done && voided == done, done, voided)
+	if done.Status == call.Done {
+		undone := c.call(ctx, c.undoOf(action, done))
+		c.find("that order can still be undone", undone.Status == call.Done, undone)
 	}
 }
 

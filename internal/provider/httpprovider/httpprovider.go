@@ -5,6 +5,8 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
+	"slices"
+	"sync/atomic"
 	"time"
 
 	"ordersaga/internal/domain/call"
@@ -17,7 +19,12 @@ import (
 type Config = outbound.Config
 
 // Provider implements engine.Provider.
-type Provider struct{ endpoint *outbound.Endpoint }
+type Provider struct {
+	endpoint *outbound.Endpoint
+	declared declaration
+	// answering says that the latest call got a clear answer.
+	answering atomic.Bool
+}
 
 // New checks the configuration. It makes no call.
 func New(config Config) (*Provider, error) {
@@ -44,18 +51,42 @@ type answer struct {
 
 // Call implements engine.Provider.
 func (p *Provider) Call(ctx context.Context, request call.Request) call.Outcome {
+	if request.Intent == call.Perform {
+		return p.post(ctx, string(request.Operation), request)
+	}
+	capabilities, unclear := p.capabilities(ctx)
+	switch {
+	case unclear != nil:
+		return *unclear
+	case request.Intent != call.Recheck && slices.Contains(capabilities, Void):
+		return p.post(ctx, string(Void), request)
+	case request.Intent == call.Abandon:
+		return p.post(ctx, string(request.Operation), request)
+	}
+	return call.Outcome{Status: call.Unsupported, Detail: "the provider does not support " + string(request.Intent)}
+}
+
+func (p *Provider) post(ctx context.Context, path string, request call.Request) call.Outcome {
 	bought := request.Purchase
-	reply := outbound.Post(ctx, p.endpoint, string(request.Operation), request.Key, body{
+	reply := outbound.Post(ctx, p.endpoint, path, request.Key, body{
 		OrderID: request.OrderID, Draft: bought.Draft, Amount: bought.Total, PlacedAt: bought.PlacedAt,
 		Reference: request.Reference, OrderReference: bought.Reference,
 	})
+	outcome := read(reply, path == string(Void))
+	p.answering.Store(outcome.Status != call.Unknown)
+	return outcome
+}
+
+func read(reply outbound.Reply, ofVoid bool) call.Outcome {
 	var said answer
 	if reply.Err == nil && reply.Status == http.StatusOK && json.Unmarshal(reply.Body, &said) == nil {
-		switch said.Status {
-		case "ok":
+		switch {
+		case said.Status == "ok":
 			return call.Outcome{Status: call.Done, Reference: said.Reference}
-		case "refused":
+		case said.Status == "refused":
 			return call.Outcome{Status: call.Refused, Detail: said.Reason}
+		case said.Status == "voided" && ofVoid:
+			return call.Outcome{Status: call.Abandoned, Detail: "the provider voided it"}
 		}
 	}
 	return reply.Unknown()

@@ -6,13 +6,18 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/rand"
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
+	"net/http/httptrace"
 	"net/url"
 	"strconv"
+	"strings"
+	"sync/atomic"
 	"time"
 
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
@@ -27,7 +32,8 @@ const MaxReplyBytes = 1 << 20
 // Config says where calls go.
 type Config struct {
 	URL string
-	// SigningSecret, if not empty, signs each call as a Standard Webhook.
+	// SigningSecret, if not empty, signs each call as a Standard Webhook. It may be several with commas
+	// between, each of which adds its signature, so that the receiver can change over at any time.
 	SigningSecret string
 	// Transport may be nil.
 	Transport http.RoundTripper
@@ -43,10 +49,25 @@ func Client(transport http.RoundTripper) *http.Client {
 
 type bounded struct{ next http.RoundTripper }
 
+// notConnected is the failure of a request that never got a connection, so none of it was written.
+type notConnected struct{ error }
+
+func (n notConnected) Unwrap() error { return n.error }
+
 func (b bounded) RoundTrip(request *http.Request) (*http.Response, error) {
-	response, err := b.next.RoundTrip(request)
-	if err == nil {
+	// The error alone does not tell: the transport repeats a request whose connection broke, and may then
+	// fail to dial.
+	var dialled, connected atomic.Bool
+	trace := &httptrace.ClientTrace{
+		GetConn: func(string) { dialled.Store(true) },
+		GotConn: func(httptrace.GotConnInfo) { connected.Store(true) },
+	}
+	response, err := b.next.RoundTrip(request.WithContext(httptrace.WithClientTrace(request.Context(), trace)))
+	switch {
+	case err == nil:
 		response.Body = http.MaxBytesReader(nil, response.Body, MaxReplyBytes)
+	case dialled.Load() && !connected.Load():
+		err = notConnected{err}
 	}
 	return response, err
 }
@@ -62,9 +83,9 @@ func ParseURL(text string) (*url.URL, error) {
 
 // Endpoint takes signed JSON.
 type Endpoint struct {
-	base   *url.URL
-	signer *standardwebhooks.Webhook
-	client *http.Client
+	base    *url.URL
+	signers []*standardwebhooks.Webhook
+	client  *http.Client
 }
 
 // New checks the configuration. It makes no call.
@@ -74,12 +95,24 @@ func New(config Config) (*Endpoint, error) {
 		return nil, err
 	}
 	e := &Endpoint{base: base, client: Client(config.Transport)}
-	if config.SigningSecret != "" {
-		if e.signer, err = standardwebhooks.NewWebhook(config.SigningSecret); err != nil {
+	keys, err := SigningKeys(config.SigningSecret)
+	for _, key := range keys {
+		signer, invalid := standardwebhooks.NewWebhookRaw(key)
+		e.signers, err = append(e.signers, signer), cmp.Or(err, invalid)
+	}
+	return e, err
+}
+
+// SigningKeys decodes a list of signing secrets.
+func SigningKeys(secrets string) (keys [][]byte, err error) {
+	for secret := range strings.FieldsFuncSeq(secrets, func(r rune) bool { return r == ',' || r == ' ' }) {
+		key, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(secret, "whsec_"))
+		if err != nil {
 			return nil, errors.New("the signing secret must be whsec_ and then base64")
 		}
+		keys = append(keys, key)
 	}
-	return e, nil
+	return keys, nil
 }
 
 // Reply is how a call was answered. Its Status is 0 if it was not.
@@ -97,7 +130,16 @@ func Post[T any](ctx context.Context, e *Endpoint, path, key string, payload T) 
 	if err != nil {
 		return Reply{Err: err}
 	}
-	request, err := e.request(ctx, path, key, body)
+	return e.send(ctx, http.MethodPost, path, key, body)
+}
+
+// Get asks for a path under the endpoint's URL. It is signed like any call, over an empty body.
+func (e *Endpoint) Get(ctx context.Context, path string) Reply {
+	return e.send(ctx, http.MethodGet, path, path+"_"+rand.Text(), nil)
+}
+
+func (e *Endpoint) send(ctx context.Context, method, path, key string, body []byte) Reply {
+	request, err := e.request(ctx, method, path, key, body)
 	if err != nil {
 		return Reply{Err: err}
 	}
@@ -111,27 +153,33 @@ func Post[T any](ctx context.Context, e *Endpoint, path, key string, payload T) 
 	return reply
 }
 
-func (e *Endpoint) request(ctx context.Context, path, key string, body []byte) (*http.Request, error) {
+func (e *Endpoint) request(ctx context.Context, method, path, key string, body []byte) (*http.Request, error) {
 	address := e.base
 	if path != "" {
 		address = address.JoinPath(path)
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address.String(), bytes.NewReader(body))
+	request, err := http.NewRequestWithContext(ctx, method, address.String(), bytes.NewReader(body))
 	if err != nil {
 		return nil, err
 	}
 	now := time.Now()
-	request.Header.Set("Content-Type", "application/json")
+	if method == http.MethodPost {
+		request.Header.Set("Content-Type", "application/json")
+		request.Header.Set("Idempotency-Key", key)
+	}
 	request.Header.Set("User-Agent", "ordersaga/"+version.String())
-	request.Header.Set("Idempotency-Key", key)
 	request.Header.Set(standardwebhooks.HeaderWebhookID, key)
 	request.Header.Set(standardwebhooks.HeaderWebhookTimestamp, strconv.FormatInt(now.Unix(), 10))
-	if e.signer == nil {
-		return request, nil
+	signatures := make([]string, len(e.signers))
+	for i, signer := range e.signers {
+		if signatures[i], err = signer.Sign(key, now, body); err != nil {
+			return nil, err
+		}
 	}
-	signature, err := e.signer.Sign(key, now, body)
-	request.Header.Set(standardwebhooks.HeaderWebhookSignature, signature)
-	return request, err
+	if len(signatures) > 0 {
+		request.Header.Set(standardwebhooks.HeaderWebhookSignature, strings.Join(signatures, " "))
+	}
+	return request, nil
 }
 
 // Unknown is the outcome of a reply that settles nothing.
@@ -141,7 +189,7 @@ func (r Reply) Unknown() call.Outcome {
 	}
 	const excerpt = 200
 	detail := fmt.Sprintf("HTTP %d %s", r.Status, bytes.TrimSpace(r.Body[:min(len(r.Body), excerpt)]))
-	return call.Outcome{Status: call.Unknown, Detail: detail, RetryAfter: r.retryAfter}
+	return call.Outcome{Status: call.Unknown, Detail: detail, RetryAfter: r.retryAfter, Throttled: r.Status == http.StatusTooManyRequests}
 }
 
 // Unanswered is the outcome of a call that failed on its way.
@@ -149,10 +197,11 @@ func Unanswered(err error) call.Outcome {
 	if failure, is := errors.AsType[*url.Error](err); is {
 		err = failure.Err // Its own text has the URL.
 	}
+	_, unsent := errors.AsType[notConnected](err)
 	if errors.Is(err, context.DeadlineExceeded) {
-		return call.Outcome{Status: call.Unknown, Detail: "no answer in time"}
+		return call.Outcome{Status: call.Unknown, Unsent: unsent, Detail: "no answer in time"}
 	}
-	return call.Outcome{Status: call.Unknown, Detail: "no clear answer: " + err.Error()}
+	return call.Outcome{Status: call.Unknown, Unsent: unsent, Detail: "no clear answer: " + err.Error()}
 }
 
 // RetryAfter reads the header of that name, as seconds or as a date. It is 0 if there is none.

@@ -3,6 +3,7 @@ package providertest
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"ordersaga/internal/domain/call"
 )
@@ -15,9 +16,10 @@ type answer struct {
 
 // account is all that happened to one order.
 type account struct {
-	calls   []Call
-	answers map[string]answer
-	effects []call.Operation
+	calls     []Call
+	answers   map[string]answer
+	effects   []call.Operation
+	overruled bool
 }
 
 // follows has, for each effect, the one that must stand when it happens.
@@ -34,7 +36,10 @@ func (s *Server) arrive(c Call) Behaviour {
 	if i := slices.IndexFunc(a.calls, func(earlier Call) bool { return earlier.Key == c.Key }); i >= 0 && a.calls[i].Body != c.Body {
 		s.t.Errorf("the key %s came with two bodies:\n%s\n%s", c.Key, a.calls[i].Body, c.Body)
 	}
-	a.calls = append(a.calls, c)
+	if c.Operation == Void && !s.voids {
+		s.t.Errorf("order %s had a call to /void, which the provider has not declared", c.OrderID)
+	}
+	a.calls, s.requests = append(a.calls, c), s.requests+1
 	return s.script(c)
 }
 
@@ -43,26 +48,39 @@ func (s *Server) act(c Call, refuse bool) answer {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	a := s.accounts[c.OrderID]
-	if earlier, known := a.answers[c.Key]; known {
-		return earlier
+	earlier, known := a.answers[c.Key]
+	if !known && (refuse || c.Operation == Void) {
+		earlier, known = answer{Status: "refused", Reason: RefusalReason}, true
+		a.answers[c.Key] = earlier
 	}
-	if refuse {
-		a.answers[c.Key] = answer{Status: "refused", Reason: RefusalReason}
-		return a.answers[c.Key]
+	if c.Operation == Void && earlier.Status == "refused" {
+		return answer{Status: "voided"}
+	} else if known {
+		return earlier
 	}
 	has := func(operation call.Operation) bool { return slices.Contains(a.effects, operation) }
 	switch action, isUndo := follows[c.Operation]; {
 	case has(c.Operation):
 		s.t.Errorf("order %s had a second %s, under the key %s", c.OrderID, c.Operation, c.Key)
-	case isUndo && (!has(action) || c.Reference != reference(action, c.OrderID)):
+	case isUndo && (!has(action) || c.Reference != reference(action, c.OrderID) && !a.overruled):
 		s.t.Errorf("order %s had a %s of %q, after only %v", c.OrderID, c.Operation, c.Reference, a.effects)
-	case c.Operation == call.Book && c.Amount != "0.00" && (!has(call.Charge) || has(call.Refund)) && !s.paidElsewhere(c.OrderID):
+	case c.Operation == call.Book && c.Amount != "0.00" && (!has(call.Charge) || has(call.Refund)) && !s.paidElsewhere(c.OrderID) && !a.overruled:
 		s.t.Errorf("order %s was shipped unpaid, after %v", c.OrderID, a.effects)
-	case c.Operation == call.Refund && has(call.Book) && !has(call.Cancel):
+	case c.Operation == call.Refund && has(call.Book) && !has(call.Cancel) && !a.overruled:
 		s.t.Errorf("order %s was refunded while its shipment stands", c.OrderID)
 	}
 	a.effects, a.answers[c.Key] = append(a.effects, c.Operation), answer{Status: "ok", Reference: reference(c.Operation, c.OrderID)}
 	return a.answers[c.Key]
+}
+
+// Overruled says that a person's word has taken the place of the provider's for an order that it has had
+// a call about. Its undo may then lack a reference, and its parcel may outlast its payment for a while.
+func (s *Server) Overruled(orderID string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if a := s.accounts[orderID]; a != nil {
+		a.overruled = true
+	}
 }
 
 // PaidElsewhere tells the carrier of orders that another payment provider has charged.
@@ -88,7 +106,7 @@ func (s *Server) account(orderID string) account {
 // Effects lists what was really charged, refunded, booked and cancelled for an order, in order.
 func (s *Server) Effects(orderID string) []call.Operation {
 	return slices.DeleteFunc(s.account(orderID).effects, func(operation call.Operation) bool {
-		return operation == call.NotifyFulfilled || operation == call.NotifyCancelled
+		return strings.HasPrefix(string(operation), "order.")
 	})
 }
 

@@ -5,6 +5,7 @@ package providertest
 import (
 	"encoding/json"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -14,6 +15,7 @@ import (
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"ordersaga/internal/domain/call"
+	"ordersaga/internal/testenv"
 )
 
 // Secret is what every call must be signed with.
@@ -43,7 +45,14 @@ const (
 	Fail
 	ActThenFail
 	ActThenDrop
+	// Postpone answers 503 without acting, and asks for most of an hour's patience.
+	Postpone
+	// Throttle answers 429 without acting.
+	Throttle
 )
+
+// Void is the operation of a call to /void.
+const Void call.Operation = "void"
 
 // RefusalReason is hard to store.
 const RefusalReason = "no\x00 \xff<b>thanks</b>"
@@ -51,13 +60,14 @@ const RefusalReason = "no\x00 \xff<b>thanks</b>"
 // Server is the provider.
 type Server struct {
 	URL string
-	// HangUp cuts every open connection.
-	HangUp func()
 
 	t        testing.TB
 	verifier *standardwebhooks.Webhook
 
 	mu            sync.Mutex
+	listening     *httptest.Server
+	voids         bool
+	requests      int
 	script        func(Call) Behaviour
 	gates         []*Gate
 	paidElsewhere func(orderID string) bool
@@ -72,10 +82,51 @@ func New(t testing.TB) *Server {
 	}
 	s := &Server{t: t, verifier: verifier, accounts: map[string]*account{}, script: func(Call) Behaviour { return Accept }}
 	s.paidElsewhere = func(string) bool { return false }
-	server := httptest.NewServer(s)
-	t.Cleanup(server.Close)
-	s.URL, s.HangUp = server.URL, server.CloseClientConnections
+	s.listening = httptest.NewServer(s)
+	s.URL = s.listening.URL
+	t.Cleanup(func() { s.listening.Close() })
 	return s
+}
+
+// HangUp cuts every open connection.
+func (s *Server) HangUp() { s.listening.CloseClientConnections() }
+
+// Unplug has connections refused, until the returned function is called.
+func (s *Server) Unplug() (plugIn func()) {
+	s.listening.Close()
+	return func() {
+		s.listening = httptest.NewUnstartedServer(s)
+		_ = s.listening.Listener.Close() // It is on another port.
+		testenv.Eventually(s.t, func() (err error) {
+			s.listening.Listener, err = net.Listen("tcp", strings.TrimPrefix(s.URL, "http://"))
+			return err
+		})
+		s.listening.Start()
+	}
+}
+
+// SupportVoid has the provider declare that capability.
+func (s *Server) SupportVoid() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.voids = true
+}
+
+// Requests counts the calls that have arrived.
+func (s *Server) Requests() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.requests
+}
+
+func (s *Server) declare(w http.ResponseWriter, r *http.Request) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.voids || r.URL.Path != "/capabilities" {
+		http.NotFound(w, r)
+		return
+	}
+	_, _ = io.WriteString(w, `{"supports":["void"]}`) // The caller may have been killed.
 }
 
 // Script decides how each later call is met. It runs for one call at a time.
@@ -96,12 +147,24 @@ func (s *Server) Always(operation call.Operation, behaviour Behaviour) {
 }
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if r.Method == http.MethodGet {
+		s.declare(w, r)
+		return
+	}
 	c, whole := s.read(r)
 	if !whole {
 		return
 	}
 	behaviour := s.arrive(c)
-	if behaviour == Fail || !s.pass(r.Context(), c, BeforeActing) {
+	switch {
+	case behaviour == Postpone:
+		w.Header().Set("Retry-After", "3000")
+		http.Error(w, "closed for maintenance", http.StatusServiceUnavailable)
+		return
+	case behaviour == Throttle:
+		http.Error(w, "slow down", http.StatusTooManyRequests)
+		return
+	case behaviour == Fail || !s.pass(r.Context(), c, BeforeActing):
 		http.Error(w, RefusalReason, http.StatusInternalServerError)
 		return
 	}

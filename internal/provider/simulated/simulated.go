@@ -30,6 +30,8 @@ func (p Provider) Call(ctx context.Context, request call.Request) call.Outcome {
 		}
 	}
 	switch action := request.Operation == call.Charge || request.Operation == call.Book; {
+	case request.Intent == call.Abandon, request.Intent == call.Void:
+		return call.Outcome{Status: call.Abandoned}
 	case action && request.Drilled(p.FailureRate):
 		return call.Drill()
 	case action && p.Limit != nil && request.Purchase.Total.Compare(*p.Limit) > 0:

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"strings"
 
 	"github.com/stripe/stripe-go/v85"
@@ -12,6 +11,7 @@ import (
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/money"
+	"ordersaga/internal/domain/purchase"
 )
 
 // stripeDigits has the currencies whose minor unit at Stripe is not that of ISO 4217.
@@ -33,7 +33,11 @@ func (p *Provider) createIntent(ctx context.Context, request call.Request) call.
 	amount, err := stripeAmount(bought.Amount())
 	switch {
 	case err != nil:
-		return refused(fmt.Sprintf("for Stripe, %s %v", bought.Amount(), err))
+		detail := fmt.Sprintf("Stripe cannot charge %s: it has %d decimal places for that currency", bought.Amount(), stripeDigits[bought.Currency])
+		if !errors.Is(err, money.ErrTooPrecise) {
+			detail = fmt.Sprintf("for Stripe, %s %v", bought.Amount(), err)
+		}
+		return call.Outcome{Status: call.Refused, Reason: message.AmountNotSupported, Detail: detail}
 	case bought.PaymentMethod == "":
 		return refused("the order has no paymentMethod")
 	}
@@ -47,7 +51,7 @@ func (p *Provider) createIntent(ctx context.Context, request call.Request) call.
 		params.Customer = &bought.PaymentCustomer
 	}
 	intent, err := p.client.V1PaymentIntents.Create(ctx, params)
-	if storedFailure(err) {
+	if replayed(err) && rejection(err) == nil {
 		params.IdempotencyKey = new(stripe.NewIdempotencyKey())
 		intent, err = p.client.V1PaymentIntents.Create(ctx, params)
 	}
@@ -59,19 +63,37 @@ func (p *Provider) createIntent(ctx context.Context, request call.Request) call.
 	return call.Outcome{Status: call.Pending, Checkpoint: intent.ID}
 }
 
-// storedFailure reports a 500 that Stripe will repeat for as long as it keeps the key.
-func storedFailure(err error) bool {
-	failure, answered := errors.AsType[*stripe.Error](err)
-	return answered && failure.HTTPStatusCode >= http.StatusInternalServerError && headerOf(failure).Get("Idempotent-Replayed") == "true"
+// isFor reports that an intent was made for the request's key, and for its order's amount.
+func isFor(intent *stripe.PaymentIntent, request call.Request) bool {
+	amount, err := stripeAmount(request.Purchase.Amount())
+	return err == nil && intent.Amount == amount && strings.EqualFold(string(intent.Currency), request.Purchase.Currency) &&
+		intent.Metadata[keyTag] == request.Key
+}
+
+func (p *Provider) confirm(ctx context.Context, request call.Request) (*stripe.PaymentIntent, error) {
+	params := &stripe.PaymentIntentConfirmParams{UseStripeSDK: new(true)}
+	if request.Purchase.Channel == purchase.ChannelImport {
+		params.OffSession = new(true) // No customer is there to pass 3-D Secure, so the bank must decide at once.
+	}
+	return withKey(request.Key+"_confirm", func(keyed stripe.Params) (*stripe.PaymentIntent, error) {
+		params.Params = keyed
+		return p.client.V1PaymentIntents.Confirm(ctx, request.Checkpoint, params)
+	})
 }
 
 // advanceIntent looks the intent up, and confirms it if that has not been done.
 func (p *Provider) advanceIntent(ctx context.Context, request call.Request) call.Outcome {
 	intent, err := p.client.V1PaymentIntents.Retrieve(ctx, request.Checkpoint, nil)
-	if err == nil && intent.Status == stripe.PaymentIntentStatusRequiresConfirmation && !request.Abandon {
-		intent, err = p.client.V1PaymentIntents.Confirm(ctx, request.Checkpoint, &stripe.PaymentIntentConfirmParams{
-			Params: stripe.Params{IdempotencyKey: new(request.Key + "_confirm")}, UseStripeSDK: new(true),
-		})
+	if err == nil && !isFor(intent, request) {
+		detail := fmt.Sprintf("the PaymentIntent %s is not for this order's %s", intent.ID, request.Purchase.Amount())
+		if request.Intent == call.Void {
+			return call.Outcome{Status: call.Unsupported, Detail: detail}
+		}
+		return call.Outcome{Status: call.Unknown, Detail: detail}
+	}
+	wanted := request.Intent == call.Perform
+	if err == nil && intent.Status == stripe.PaymentIntentStatusRequiresConfirmation && wanted {
+		intent, err = p.confirm(ctx, request)
 		if failure := rejection(err); failure != nil {
 			return p.cancelIntent(ctx, request, refused(failure.Msg))
 		}
@@ -82,7 +104,7 @@ func (p *Provider) advanceIntent(ctx context.Context, request call.Request) call
 	ended := call.Outcome{Status: call.Abandoned}
 	if intent.LastPaymentError != nil {
 		ended = refused(intent.LastPaymentError.Msg)
-	} else if !request.Abandon {
+	} else if wanted {
 		ended = refused("the PaymentIntent was cancelled, or lost its payment method")
 	}
 	switch status := intent.Status; {
@@ -90,7 +112,7 @@ func (p *Provider) advanceIntent(ctx context.Context, request call.Request) call
 		return call.Outcome{Status: call.Done, Reference: request.Checkpoint}
 	case status == stripe.PaymentIntentStatusCanceled:
 		return ended
-	case status == stripe.PaymentIntentStatusRequiresPaymentMethod, request.Abandon:
+	case status == stripe.PaymentIntentStatusRequiresPaymentMethod, !wanted:
 		return p.cancelIntent(ctx, request, ended)
 	}
 	return call.Outcome{Status: call.Pending, Checkpoint: request.Checkpoint, Detail: "the payment is " + string(intent.Status), Action: actionOf(intent)}

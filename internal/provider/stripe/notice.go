@@ -1,9 +1,12 @@
 package stripe
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
+	"time"
 
 	"github.com/stripe/stripe-go/v85"
 
@@ -11,38 +14,53 @@ import (
 	"ordersaga/internal/domain/purchase"
 )
 
-const maxReasonBytes = 200
-
 // event is the few fields that every version of Stripe's API has, so the endpoint's version does not matter.
 type event struct {
 	Data struct {
 		Object struct {
-			ID            string                     `json:"id"`
-			Object        string                     `json:"object"`
-			Status        string                     `json:"status"`
-			FailureReason stripe.RefundFailureReason `json:"failure_reason"`
-			Metadata      map[string]string          `json:"metadata"`
+			ID            string            `json:"id"`
+			Object        string            `json:"object"`
+			Status        string            `json:"status"`
+			PaymentIntent string            `json:"payment_intent"`
+			Metadata      map[string]string `json:"metadata"`
 		} `json:"object"`
 	} `json:"data"`
 }
 
-// Notice verifies and reads a webhook. Events repeat and come in any order, so only what is final is
-// taken at its word: a refund that failed, or a payment that succeeded, perhaps after a person gave it up.
-// Any other just has the order's call made again now.
-func (p *Provider) Notice(body []byte, header http.Header) (notice call.Notice, relevant bool, err error) {
+// Notice verifies and reads a webhook. It is not relevant unless it is about a payment or refund of an order.
+func (p *Provider) Notice(ctx context.Context, body []byte, header http.Header) (notice call.Notice, relevant bool, err error) {
 	if err := stripe.ValidatePayload(body, header.Get("Stripe-Signature"), p.webhookSecret); err != nil {
-		return notice, false, fmt.Errorf("the Stripe-Signature is not valid: %w", err)
+		return notice, false, fmt.Errorf("%w: the Stripe-Signature is not valid: %w", call.ErrForgedNotice, err)
 	}
 	var received event
 	readable := json.Unmarshal(body, &received) == nil // Another kind of object may have other types under these names.
 	object := received.Data.Object
 	notice.OrderID = object.Metadata[orderTag]
-	if outcome := refundOutcome(stripe.RefundStatus(object.Status), object.FailureReason); object.Object == "refund" && outcome.Status == call.Refused {
-		outcome.Detail = purchase.Clean(outcome.Detail, maxReasonBytes)
-		notice.Key, notice.Outcome = object.Metadata[keyTag], outcome
+	switch {
+	case object.Object == "refund":
+		notice.Operation, notice.Reference = call.Refund, object.PaymentIntent
+		notice.Status = refundOutcome(&stripe.Refund{Status: stripe.RefundStatus(object.Status)}).Status
+		if notice.OrderID == "" && notice.Reference != "" { // A refund made in the Dashboard has none of our metadata.
+			notice.OrderID, err = p.orderOf(ctx, notice.Reference)
+		}
+	case object.Object == "payment_intent" && object.Status == string(stripe.PaymentIntentStatusSucceeded):
+		notice.Operation, notice.Status, notice.Reference = call.Charge, call.Done, purchase.Clean(object.ID, purchase.MaxTextBytes)
 	}
-	if object.Object == "payment_intent" && object.Status == string(stripe.PaymentIntentStatusSucceeded) {
-		notice.Key, notice.Outcome = object.Metadata[keyTag], call.Outcome{Status: call.Done, Reference: purchase.Clean(object.ID, purchase.MaxTextBytes)}
+	return notice, readable && err == nil && purchase.OrderIDProblem(notice.OrderID) == "", err
+}
+
+// lookUpTimeout ends before Stripe gives up on the delivery of a webhook.
+const lookUpTimeout = 8 * time.Second
+
+// orderOf returns the id of the order that an intent was made for, or "".
+func (p *Provider) orderOf(ctx context.Context, intentID string) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, lookUpTimeout)
+	defer cancel()
+	intent, err := p.client.V1PaymentIntents.Retrieve(ctx, intentID, nil)
+	if failure, answered := errors.AsType[*stripe.Error](err); answered && failure.HTTPStatusCode == http.StatusNotFound {
+		return "", nil
+	} else if err != nil {
+		return "", fmt.Errorf("looking up the payment of a refund: %s", unknown(err).Detail)
 	}
-	return notice, readable && purchase.OrderIDProblem(notice.OrderID) == "", nil
+	return intent.Metadata[orderTag], nil
 }

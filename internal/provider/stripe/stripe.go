@@ -7,8 +7,8 @@ package stripe
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
+	"strings"
 
 	"github.com/stripe/stripe-go/v85"
 
@@ -64,6 +64,8 @@ func (p *Provider) Call(ctx context.Context, request call.Request) call.Outcome 
 	switch {
 	case request.Operation == call.Refund:
 		return p.refund(ctx, request)
+	case request.Checkpoint == "" && request.Intent != call.Perform:
+		return call.Outcome{Status: call.Abandoned} // Only an intent whose id has been stored is ever confirmed.
 	case request.Checkpoint == "":
 		return p.createIntent(ctx, request)
 	}
@@ -74,40 +76,12 @@ func tags(request call.Request) map[string]string {
 	return map[string]string{orderTag: request.OrderID, keyTag: request.Key}
 }
 
-// rejection returns the error if Stripe has turned the request itself down, and would again.
-// Anything about the account, the key or the moment is no rejection.
-func rejection(err error) *stripe.Error {
-	failure, answered := errors.AsType[*stripe.Error](err)
-	switch {
-	case !answered:
-	case failure.Code == stripe.ErrorCodePaymentIntentUnexpectedState, failure.Code == stripe.ErrorCodeRateLimit:
-	case failure.HTTPStatusCode != http.StatusBadRequest && failure.HTTPStatusCode != http.StatusPaymentRequired:
-	case failure.Type == stripe.ErrorTypeCard, failure.Type == stripe.ErrorTypeInvalidRequest:
-		return failure
+// CallRate is the calls a second that keep within Stripe's limits: 25 requests a second to each endpoint,
+// and in a sandbox 25 in all. An order takes two calls, which make one request to each of three endpoints.
+func CallRate(secretKey string) float64 {
+	const sandbox, live = 16, 48
+	if strings.Contains(secretKey, "_test_") {
+		return sandbox
 	}
-	return nil
-}
-
-func refused(detail string) call.Outcome { return call.Outcome{Status: call.Refused, Detail: detail} }
-
-func unknown(err error) call.Outcome {
-	failure, answered := errors.AsType[*stripe.Error](err)
-	if !answered {
-		return outbound.Unanswered(err)
-	}
-	said := failure.Msg
-	if failure.HTTPStatusCode == http.StatusUnauthorized || failure.HTTPStatusCode == http.StatusForbidden {
-		said = "the secret key is wrong, or lacks a permission" // Stripe's own sentence quotes part of the key.
-	}
-	return call.Outcome{
-		Status: call.Unknown, Detail: fmt.Sprintf("Stripe answered %d: %s", failure.HTTPStatusCode, said),
-		RetryAfter: outbound.RetryAfter(headerOf(failure)),
-	}
-}
-
-func headerOf(failure *stripe.Error) http.Header {
-	if failure.LastResponse == nil {
-		return nil
-	}
-	return failure.LastResponse.Header
+	return live
 }

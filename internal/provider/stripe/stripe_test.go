@@ -143,7 +143,7 @@ func TestARefusedKeyIsAnOutageThatDoesNotShowTheKey(t *testing.T) {
 func TestAPaymentThatCannotBeCalledOffIsAwaited(t *testing.T) {
 	p := begin(t, stripetest.Processing, "5", "USD")
 	p.calls(call.Pending, call.Pending)
-	p.request.Abandon = true
+	p.request.Intent = call.Abandon
 	p.calls(call.Pending)
 	p.fake.FinishPayment("o", true)
 	p.calls(call.Done)
@@ -168,11 +168,11 @@ func TestAWebhookCountsOnlyWithItsSignature(t *testing.T) {
 	p.paidAndNowRefunding()
 	p.calls(call.Done)
 	event := p.fake.FinishRefund("o", false)
-	notice, relevant, err := p.provider.Notice(event.Body, event.Header)
-	if err != nil || !relevant || notice.OrderID != "o" || notice.Key != "refund" || notice.Outcome.Status != call.Refused {
+	notice, relevant, err := p.provider.Notice(t.Context(), event.Body, event.Header)
+	if err != nil || !relevant || notice != (call.Notice{OrderID: "o", Operation: call.Refund, Status: call.Refused, Reference: "pi_1"}) {
 		t.Errorf("%+v, %v, %v", notice, relevant, err)
 	}
-	if _, relevant, err := p.provider.Notice(append(event.Body, ' '), event.Header); err == nil || relevant {
+	if _, relevant, err := p.provider.Notice(t.Context(), append(event.Body, ' '), event.Header); err == nil || relevant {
 		t.Error("a changed body was taken")
 	}
 }

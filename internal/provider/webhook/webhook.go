@@ -33,6 +33,7 @@ type data struct {
 	OrderID    string          `json:"orderId"`
 	CustomerID string          `json:"customerId"`
 	Reason     message.Reason  `json:"reason,omitempty"`
+	Detail     string          `json:"detail,omitempty"`
 	Reference  string          `json:"reference,omitempty"`
 	Channel    string          `json:"channel,omitempty"`
 	Email      string          `json:"email,omitempty"`
@@ -45,8 +46,8 @@ type data struct {
 func (r *Recipient) Call(ctx context.Context, request call.Request) call.Outcome {
 	bought := request.Purchase
 	about := data{
-		OrderID: request.OrderID, CustomerID: bought.CustomerID, Reason: request.Reason, Reference: bought.Reference,
-		Channel: bought.Channel, Email: bought.Email, Currency: bought.Currency, Items: bought.Items,
+		OrderID: request.OrderID, CustomerID: bought.CustomerID, Reason: request.Reason, Detail: request.Detail,
+		Reference: bought.Reference, Channel: bought.Channel, Email: bought.Email, Currency: bought.Currency, Items: bought.Items,
 	}
 	if bought.Currency != "" {
 		about.Total = &bought.Total

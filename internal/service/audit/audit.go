@@ -84,7 +84,7 @@ func New(e *engine.Engine) *Service {
 }
 
 func record(m *message.Message) *engine.Task {
-	if m.Foreign() {
+	if m.Foreign() || m.Type == message.CancellationRefused { // The second only repeats ShipmentCancelRefused.
 		return nil
 	}
 	return &engine.Task{Decide: func(b *engine.Batch) {

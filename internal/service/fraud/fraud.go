@@ -2,10 +2,12 @@
 package fraud
 
 import (
+	"context"
 	"fmt"
 	"strconv"
 	"time"
 
+	"ordersaga/internal/domain/deployment"
 	"ordersaga/internal/domain/fraud"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/purchase"
@@ -31,25 +33,51 @@ var Schema = engine.NewSchema("fraud", spans.Spec)
 // Service is the fraud service.
 type Service struct {
 	*engine.Engine
-	rule fraud.Rule
+	rule    fraud.Rule
+	history fraud.History
 }
 
-// New binds the service to its engine.
+// New binds the service to its engine. Call Adopt before it is put to work.
 func New(e *engine.Engine, rule fraud.Rule) *Service {
 	s := &Service{Engine: e, rule: rule}
 	e.Read([]message.Type{message.OrderPlaced, message.OrderRedriven}, s.handle)
 	return s
 }
 
+// Adopt puts the service's rule in force, unless it is already. A deployment's first rule judges the
+// orders that were placed from the given time on; any later one, those from now on.
+func (s *Service) Adopt(ctx context.Context, firstSince time.Time) error {
+	now := s.Now()
+	record, err := s.AmendDeployment(ctx, func(record *deployment.Record) {
+		since := now
+		if len(record.FraudRules) == 0 {
+			since = firstSince
+		}
+		record.FraudRules = record.FraudRules.Adopt(s.rule, since)
+	})
+	s.history = record.FraudRules
+	return err
+}
+
+// spanKey keeps apart the spans of different rules, so that orders placed under one count towards no other.
+func spanKey(period fraud.Period, start time.Time, customerID string) string {
+	head := strconv.FormatInt(start.UnixMicro(), 10)
+	if !period.Since.IsZero() {
+		head += "@" + strconv.FormatInt(period.Since.UnixMicro(), 10)
+	}
+	return store.Key(head, customerID)
+}
+
 func (s *Service) handle(m *message.Message) *engine.Task {
+	period := s.history.At(m.PlacedAt)
 	// The speed of an import says nothing about its customers.
-	if s.rule.MaxOrders == 0 || s.rule.Window == 0 || m.Channel == purchase.ChannelImport {
+	if period.Off() || m.Channel == purchase.ChannelImport {
 		return nil
 	}
-	starts := s.rule.Spans(m.PlacedAt)
+	starts := period.Spans(m.PlacedAt)
 	keys := make([]string, len(starts))
 	for i, start := range starts {
-		keys[i] = store.Key(strconv.FormatInt(start.UnixMicro(), 10), m.CustomerID)
+		keys[i] = spanKey(period, start, m.CustomerID)
 	}
 	return &engine.Task{
 		Need: func(b *engine.Batch) {
@@ -65,7 +93,7 @@ func (s *Service) handle(m *message.Message) *engine.Task {
 				}
 				near[i] = &rows[i].Span
 			}
-			if s.judge(b, near, m) {
+			if judge(b, period.Rule, near, m) {
 				// Even an empty span is written: two instances with orders a window apart must collide on a row.
 				for _, row := range rows {
 					spans.Put(b.Rows, row)
@@ -76,11 +104,11 @@ func (s *Service) handle(m *message.Message) *engine.Task {
 }
 
 // judge reports whether the spans have changed.
-func (s *Service) judge(b *engine.Batch, near []*fraud.Span, m *message.Message) bool {
+func judge(b *engine.Batch, rule fraud.Rule, near []*fraud.Span, m *message.Message) bool {
 	var found []fraud.Sighting
 	switch seen := fraud.Find(near, m.OrderID, m.PlacedAt); {
 	case seen == nil:
-		found = s.rule.See(near, fraud.Sighting{OrderID: m.OrderID, AtMicros: m.PlacedAt.UnixMicro(), Flow: m.Flow, Attempt: m.Attempt})
+		found = rule.See(near, fraud.Sighting{OrderID: m.OrderID, AtMicros: m.PlacedAt.UnixMicro(), Flow: m.Flow, Attempt: m.Attempt})
 	case seen.Flagged && m.Attempt > seen.Attempt:
 		seen.Attempt = m.Attempt
 		found = append(found, *seen)
@@ -90,7 +118,7 @@ func (s *Service) judge(b *engine.Batch, near []*fraud.Span, m *message.Message)
 	for _, sighting := range found {
 		b.Publish(message.Subject{OrderID: sighting.OrderID, Flow: sighting.Flow}.Message(message.Fact{
 			Type: message.FraudDetected, Time: b.Now,
-			Detail: fmt.Sprintf("the customer placed %d orders within %s", s.rule.MaxOrders, s.rule.Window),
+			Detail: fmt.Sprintf("the customer placed %d orders within %s", rule.MaxOrders, rule.Window),
 		}, 1))
 	}
 	return true

@@ -45,10 +45,13 @@ func (s *Service) handle(m *message.Message) *engine.Task {
 		Decide: func(b *engine.Batch) {
 			row := step.Load(b, Reservations, m.OrderID)
 			turn := participant.Begin(message.Inventory, &row.Record, b.Now)
-			turn.Receive(m)
+			if err := turn.Receive(m); err != nil {
+				b.Reject(err)
+				return
+			}
 			// The stock is in this database, so the step's call is answered on the spot.
 			if request := row.Request(message.Inventory); request.Key != "" {
-				turn.Report(request.Key, s.move(b, request))
+				turn.Report(request, s.move(b, request))
 			}
 			if turn.Changed() {
 				Reservations.Put(b.Rows, row)

@@ -2,6 +2,8 @@
 package notification
 
 import (
+	"context"
+	"maps"
 	"slices"
 	"time"
 
@@ -18,14 +20,15 @@ type Notification struct {
 	OrderID  string
 	Type     message.Type
 	Reason   message.Reason
+	Detail   string
 	Time     time.Time
 	SentAt   time.Time
 	Purchase *purchase.Purchase
-	Schedule engine.Schedule
+	Schedule call.Schedule
 }
 
 // Notifications has a row for each order and type.
-var Notifications = store.NewTable("notifications", slices.Concat([]store.Field[Notification]{
+var Notifications = engine.NewJobTable("notifications", func(n *Notification) *call.Schedule { return &n.Schedule }, []store.Field[Notification]{
 	store.Text("key", func(n *Notification) *string { return &n.Key }),
 	store.Text("order_id", func(n *Notification) *string { return &n.OrderID }).Fixed(),
 	store.Text("type", func(n *Notification) *message.Type { return &n.Type }).Fixed(),
@@ -33,16 +36,16 @@ var Notifications = store.NewTable("notifications", slices.Concat([]store.Field[
 	store.Time("time", func(n *Notification) *time.Time { return &n.Time }).Fixed(),
 	store.Time("sent_at", func(n *Notification) *time.Time { return &n.SentAt }),
 	store.JSON("purchase", func(n *Notification) **purchase.Purchase { return &n.Purchase }).Fixed(),
-}, engine.ScheduleFields(func(n *Notification) *engine.Schedule { return &n.Schedule }))...)
-
-var due = Notifications.Index("due_at")
+	store.Text("detail", func(n *Notification) *string { return &n.Detail }).Fixed().Optional().AddedBy(2),
+}, nil)
 
 // Schema is the service's database.
 var Schema = engine.NewSchema("notification", Notifications.Spec)
 
 var operations = map[message.Type]call.Operation{
-	message.OrderFulfilled: call.NotifyFulfilled,
-	message.OrderCancelled: call.NotifyCancelled,
+	message.OrderFulfilled:      call.NotifyFulfilled,
+	message.OrderCancelled:      call.NotifyCancelled,
+	message.CancellationRefused: call.NotifyCancellationRefused,
 }
 
 // Service is the notification service.
@@ -54,17 +57,16 @@ type Service struct {
 // New binds the service to its engine.
 func New(e *engine.Engine, recipient engine.Provider, limits engine.CallLimits) *Service {
 	s := &Service{Engine: e, jobs: engine.NewJobs(e, engine.JobSpec[Notification]{
-		Table: Notifications, Due: due, Provider: recipient, Limits: limits,
-		Key:      func(n *Notification) string { return n.Key },
-		Schedule: func(n *Notification) *engine.Schedule { return &n.Schedule },
-		Request:  (*Notification).request,
-		Apply: func(b *engine.Batch, n *Notification, result engine.Result) {
-			if result.Outcome.Status == call.Done && n.SentAt.IsZero() {
+		Table: Notifications, Provider: recipient, Limits: limits,
+		Key:     func(n *Notification) string { return n.Key },
+		Request: (*Notification).request,
+		Apply: func(b *engine.Batch, n *Notification, _ call.Request, outcome call.Outcome) {
+			if outcome.Status == call.Done && n.SentAt.IsZero() {
 				n.SentAt = b.Now
 			}
 		},
 	})}
-	e.Read([]message.Type{message.OrderFulfilled, message.OrderCancelled}, s.handle)
+	e.Read(slices.Collect(maps.Keys(operations)), s.handle)
 	return s
 }
 
@@ -75,7 +77,7 @@ func (n *Notification) request() call.Request {
 	operation := operations[n.Type]
 	return call.Request{
 		Operation: operation, Key: call.Key(n.OrderID, operation, 0),
-		OrderID: n.OrderID, Purchase: n.Purchase, Reason: n.Reason, Time: n.Time,
+		OrderID: n.OrderID, Purchase: n.Purchase, Reason: n.Reason, Detail: n.Detail, Time: n.Time,
 	}
 }
 
@@ -90,11 +92,29 @@ func (s *Service) handle(m *message.Message) *engine.Task {
 				})
 				return
 			}
-			n := &Notification{Key: key, OrderID: m.OrderID, Type: m.Type, Reason: m.Reason, Time: b.Now, Purchase: m.Purchase}
+			n := &Notification{Key: key, OrderID: m.OrderID, Type: m.Type, Reason: m.Reason, Detail: m.Detail, Time: b.Now, Purchase: m.Purchase}
 			if !m.Time.IsZero() {
 				n.Time = m.Time.UTC().Truncate(time.Microsecond) // As it will read after a restart.
 			}
 			s.jobs.Follow(b, n, call.Request{})
 		},
 	}
+}
+
+// CountUndelivered counts the notifications that the shop has yet to accept.
+func (s *Service) CountUndelivered(ctx context.Context) (int, error) {
+	query := Notifications.Waiting()
+	query.Omit = "purchase"
+	return Notifications.Count(ctx, s.Reader(), query)
+}
+
+// LastProvider returns "http" if a notification has failed to be delivered, which only a webhook's can.
+func (s *Service) LastProvider(ctx context.Context) (string, error) {
+	query := Notifications.Waiting()
+	query.Descending, query.Limit = true, 1
+	last, err := Notifications.Page(ctx, s.Reader(), query)
+	if len(last.Items) > 0 && last.Items[0].Schedule.Tries > 0 {
+		return "http", nil
+	}
+	return "", err
 }

@@ -1,6 +1,7 @@
 package orders
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,23 +12,43 @@ import (
 	"ordersaga/internal/store"
 )
 
-// The pause between sweeps is a tenth of the timeout, within these bounds.
-const (
-	shortestSweep = 50 * time.Millisecond
-	longestSweep  = 5 * time.Second
-)
+// SweepPause suits the pause between sweeps to the timeout.
+func SweepPause(timeout time.Duration) time.Duration {
+	const shortest, longest = 50 * time.Millisecond, 5 * time.Second
+	return min(max(timeout/10, shortest), longest)
+}
+
+// beat notes that the service is at work, and returns the last moment since which it has been for a
+// whole timeout. Unless an order is open, or while messages cannot travel, that is the zero time.
+func (s *Service) beat(ctx context.Context) (cutoff time.Time, err error) {
+	stats, err := s.Stats(ctx)
+	if err != nil || stats.Open == 0 || s.PingBus(ctx) != nil {
+		return time.Time{}, err
+	}
+	return engine.Ask(ctx, s.Engine, "note the uptime",
+		func(b *engine.Batch) { uptime.Need(b.Rows, s.Name()) },
+		func(b *engine.Batch) (time.Time, error) {
+			row := cmp.Or(uptime.Get(b.Rows, s.Name()), &uptimeRow{Key: s.Name()})
+			row.Beat(b.Now, 2*s.config.SweepEvery)
+			uptime.Put(b.Rows, row)
+			return row.Cutoff(s.config.Timeout), nil
+		})
+}
 
 // Sweep applies the deadline to the orders that are past it. It finds them by the index of statuses,
 // so an order that finishes in time costs nothing.
 func (s *Service) Sweep(ctx context.Context) error {
+	cutoff, err := s.beat(ctx)
+	if err != nil || cutoff.IsZero() {
+		return err
+	}
 	expire := Action{name: "apply a deadline", apply: func(o *order.Order, now time.Time) order.Effect {
-		return o.Expire(s.config.Timeout, now)
+		return o.Expire(s.config.Timeout, cutoff, now)
 	}}
-	cutoff := s.Now().Add(time.Microsecond - s.config.Timeout)
 	for more := true; more; {
 		var ids []string
 		var err error
-		if ids, more, err = s.overdue(ctx, cutoff); err != nil || len(ids) == 0 {
+		if ids, more, err = s.overdue(ctx, cutoff.Add(time.Microsecond)); err != nil || len(ids) == 0 {
 			return err
 		}
 		// The news that would finish these orders may only be waiting its turn.

@@ -20,6 +20,8 @@ type Config struct {
 	Plan saga.Plan
 	// Timeout is how long an order may stay open.
 	Timeout time.Duration
+	// SweepEvery is the pause between two looks for orders that are past it.
+	SweepEvery time.Duration
 	// MaxOpen is the number of open orders at which new ones are refused; 0 means no limit.
 	MaxOpen int64
 	NewID   func() string
@@ -43,7 +45,7 @@ type Service struct {
 func New(e *engine.Engine, config Config) *Service {
 	s := &Service{Engine: e, config: config}
 	e.Read(append(order.Reads(), message.OrderRequested), s.handle)
-	e.Every(min(max(config.Timeout/10, shortestSweep), longestSweep), "deadlines", s.Sweep)
+	e.Every(config.SweepEvery, "deadlines", s.Sweep)
 	return s
 }
 

@@ -80,5 +80,17 @@ var tallies = func() *store.Table[tally] {
 	return store.NewTable("order_counts", fields...)
 }()
 
+type uptimeRow struct {
+	Key string
+	order.Uptime
+}
+
+// uptime has one row, which all instances share.
+var uptime = store.NewTable("uptime",
+	store.Text("key", func(u *uptimeRow) *string { return &u.Key }),
+	store.Time("last_beat", func(u *uptimeRow) *time.Time { return &u.LastBeat }),
+	store.List("outages", func(u *uptimeRow) *[]order.Outage { return &u.Outages }),
+).AddedBy(2)
+
 // Schema is the service's database.
-var Schema = engine.NewSchema("orders", idempotencyKeys.Spec, Orders.Spec, Sagas.Spec, tallies.Spec)
+var Schema = engine.NewSchema("orders", idempotencyKeys.Spec, Orders.Spec, Sagas.Spec, tallies.Spec, uptime.Spec)

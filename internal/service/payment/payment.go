@@ -31,8 +31,11 @@ func New(e *engine.Engine, provider step.Provider, limits engine.CallLimits) *st
 type unlessFree struct{ provider engine.Provider }
 
 func (u unlessFree) Call(ctx context.Context, request call.Request) call.Outcome {
-	if request.Purchase.Total.Units == 0 {
-		return call.Outcome{Status: call.Done, Detail: "the total is zero"}
+	switch {
+	case request.Purchase.Total.Units != 0:
+		return u.provider.Call(ctx, request)
+	case request.Intent == call.Void:
+		return call.Outcome{Status: call.Abandoned}
 	}
-	return u.provider.Call(ctx, request)
+	return call.Outcome{Status: call.Done, Detail: "the total is zero"}
 }

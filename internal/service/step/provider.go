@@ -5,11 +5,12 @@ import (
 	"fmt"
 
 	"ordersaga/internal/domain/call"
+	"ordersaga/internal/domain/deployment"
 	"ordersaga/internal/engine"
 )
 
 // Simulated is the kind of provider that has no effect outside the process.
-const Simulated = "simulated"
+const Simulated = deployment.Simulated
 
 // Provider keeps each payment or shipment with the kind of provider that it began with. Otherwise a restart with a
 // flag forgotten would have a simulation "refund" real money.
@@ -25,7 +26,10 @@ func (p Provider) Call(ctx context.Context, request call.Request) call.Outcome {
 	case request.Provider == p.Kind:
 		return p.Provider.Call(ctx, request)
 	case request.Provider != Simulated:
-		return call.Outcome{Status: call.Unknown, Detail: fmt.Sprintf("it began with the %s provider, but the server runs with the %s one", request.Provider, p.Kind)}
+		detail := fmt.Sprintf("it began with the %s provider, but the server runs with the %s one", request.Provider, p.Kind)
+		return call.Outcome{Status: call.Unknown, Unsent: true, Detail: detail}
+	case request.Intent == call.Void:
+		return call.Outcome{Status: call.Abandoned}
 	case request.Operation == call.Charge || request.Operation == call.Book:
 		return call.Outcome{Status: call.Refused, Detail: "it began as a simulation, which has ended"}
 	}

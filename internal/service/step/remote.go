@@ -22,11 +22,15 @@ type Remote struct {
 func NewRemote(e *engine.Engine, step message.Step, table RemoteTable, provider Provider, limits engine.CallLimits) *Remote {
 	s := &Remote{Engine: e, step: step, kind: provider.Kind}
 	s.jobs = engine.NewJobs(e, engine.JobSpec[Row]{
-		Table: table.Table, Due: table.due, Provider: provider, Limits: limits,
-		Key:      func(r *Row) string { return r.OrderID },
-		Schedule: func(r *Row) *engine.Schedule { return &r.Schedule },
-		Request:  func(r *Row) call.Request { return r.request(step) },
-		Apply:    s.apply,
+		Table: table, Provider: provider, Limits: limits,
+		Key:     func(r *Row) string { return r.OrderID },
+		Request: func(r *Row) call.Request { return r.request(step) },
+		Apply: func(b *engine.Batch, row *Row, request call.Request, outcome call.Outcome) {
+			s.play(b, row, func(turn *participant.Turn) { turn.Report(request, outcome) })
+		},
+		Stall: func(b *engine.Batch, row *Row, cause string) bool {
+			return s.play(b, row, func(turn *participant.Turn) { turn.Stall(cause) })
+		},
 	})
 	e.Read(participant.Reads(step), s.handle)
 	return s
@@ -37,61 +41,68 @@ func (s *Remote) handle(m *message.Message) *engine.Task {
 		return nil
 	}
 	return s.onRow(m.OrderID, func(b *engine.Batch, row *Row) {
-		if s.decide(b, row, func(turn *participant.Turn) { turn.Receive(m) }) && m.Type == message.OrderRedriven {
+		changed := s.decide(b, row, func(turn *participant.Turn) {
+			if err := turn.Receive(m); err != nil {
+				b.Reject(err)
+			}
+		})
+		if changed && m.Type == message.OrderRedriven {
 			s.jobs.Hurry(b, row)
 		}
 	})
 }
 
-// WarnOfAnotherProvider logs it if the newest order went to another kind of provider: a flag may have been forgotten.
-func (s *Remote) WarnOfAnotherProvider(ctx context.Context) {
-	// An outage is reported by the work that meets it.
-	newest, _ := s.jobs.Table.Page(ctx, s.Reader(), store.Query{Descending: true, Limit: 1})
-	for _, row := range newest.Items {
-		if row.Provider != "" && row.Provider != s.kind {
-			s.Log.Warn("the kind of provider has changed; stop now if that is not meant", "was", row.Provider, "is", s.kind)
+// LastProvider returns the kind of provider that one of the newest orders went to, or "".
+func (s *Remote) LastProvider(ctx context.Context) (string, error) {
+	const enough = 100 // Tombstones went to none.
+	table := s.jobs.Table
+	rows, err := s.Reader().Scan(ctx, table.Spec, store.Query{Descending: true, Limit: enough, Omit: "purchase"})
+	for _, row := range rows {
+		if kind := row[table.Position("provider")].Text; kind != "" {
+			return kind, nil
 		}
 	}
+	return "", err
 }
 
 // Notice takes word from the provider that nobody asked for.
 func (s *Remote) Notice(ctx context.Context, notice call.Notice) error {
 	return s.Do(ctx, "take a provider's notice", s.onRow(notice.OrderID, func(b *engine.Batch, row *Row) {
-		if notice.Key != "" {
-			s.decide(b, row, func(turn *participant.Turn) { turn.Report(notice.Key, notice.Outcome) })
+		if row.Provider == s.kind {
+			s.decide(b, row, func(turn *participant.Turn) { turn.Notice(notice) })
 		}
-		s.jobs.Hurry(b, row)
 	}))
 }
 
 func (s *Remote) onRow(orderID string, decide func(*engine.Batch, *Row)) *engine.Task {
 	return &engine.Task{
 		Need:   func(b *engine.Batch) { s.jobs.Table.Need(b.Rows, orderID) },
-		Decide: func(b *engine.Batch) { decide(b, Load(b, s.jobs.Table, orderID)) },
+		Decide: func(b *engine.Batch) { decide(b, Load(b, s.jobs.Table.Table, orderID)) },
 	}
 }
 
-// decide takes a turn on the row, and reports whether that changed it.
-func (s *Remote) decide(b *engine.Batch, row *Row, play func(*participant.Turn)) bool {
-	before, isNew := row.request(s.step), row.State == ""
-	turn := participant.Begin(s.step, &row.Record, b.Now)
-	play(turn)
-	if !turn.Changed() {
-		return false
+// decide plays a turn, and stores the row and follows its call if that changed it.
+func (s *Remote) decide(b *engine.Batch, row *Row, move func(*participant.Turn)) bool {
+	before := row.request(s.step)
+	changed := s.play(b, row, move)
+	if changed {
+		s.jobs.Follow(b, row, before)
 	}
-	if isNew && row.Purchase != nil {
+	return changed
+}
+
+// play takes a turn on the row, publishes what follows, and reports whether the row has changed.
+func (s *Remote) play(b *engine.Batch, row *Row, move func(*participant.Turn)) bool {
+	isNew := row.State == ""
+	turn := participant.Begin(s.step, &row.Record, b.Now)
+	turn.Unsent = row.Schedule.Unsent
+	if move(turn); isNew && row.Purchase != nil {
 		row.Amount, row.Provider = row.Purchase.Amount(), s.kind
 	}
-	b.Publish(turn.Messages()...)
-	s.jobs.Follow(b, row, before)
-	return true
-}
-
-func (s *Remote) apply(b *engine.Batch, row *Row, result engine.Result) {
-	turn := participant.Begin(s.step, &row.Record, b.Now)
-	turn.Report(result.Request.Key, result.Outcome)
-	if result.Stalled {
-		turn.Stall(result.Request.Key, result.Outcome.Detail)
+	messages := turn.Messages()
+	for i := range messages {
+		messages[i].Simulated = row.Provider == Simulated
 	}
-	b.Publish(turn.Messages()...)
+	b.Publish(messages...)
+	return turn.Changed()
 }

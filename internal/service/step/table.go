@@ -21,7 +21,7 @@ type Row struct {
 	Amount money.Money
 	// Provider is the kind of provider that the process had when the row was made.
 	Provider string
-	Schedule engine.Schedule
+	Schedule call.Schedule
 }
 
 func (r *Row) request(step message.Step) call.Request {
@@ -32,35 +32,42 @@ func (r *Row) request(step message.Step) call.Request {
 	return request
 }
 
-// NewTable describes the table of a step that needs no provider.
-func NewTable(name string, extra ...store.Field[Row]) *store.Table[Row] {
-	return store.NewTable(name, slices.Concat([]store.Field[Row]{
+func leadingFields() []store.Field[Row] {
+	return []store.Field[Row]{
 		store.Text("order_id", func(r *Row) *string { return &r.OrderID }),
 		store.Text("state", func(r *Row) *participant.State { return &r.State }),
 		store.Text("flow", func(r *Row) *message.Flow { return &r.Flow }).Fixed(),
 		store.Int("attempt", func(r *Row) *int { return &r.Attempt }),
-	}, extra, []store.Field[Row]{
+	}
+}
+
+func bulkyFields() []store.Field[Row] {
+	return []store.Field[Row]{
 		store.List("journal", func(r *Row) *message.Journal { return &r.Journal }),
 		store.JSON("purchase", func(r *Row) **purchase.Purchase { return &r.Purchase }).Fixed(),
-	})...)
+	}
+}
+
+// NewTable describes the table of a step that needs no provider.
+func NewTable(name string) *store.Table[Row] {
+	return store.NewTable(name, slices.Concat(leadingFields(), bulkyFields())...)
 }
 
 // RemoteTable is the table of a step that calls a provider.
-type RemoteTable struct {
-	*store.Table[Row]
-	due *store.Index
-}
+type RemoteTable = engine.JobTable[Row]
 
 // NewRemoteTable describes the table of a step that calls a provider.
 func NewRemoteTable(name string, extra ...store.Field[Row]) RemoteTable {
-	table := NewTable(name, slices.Concat(extra, []store.Field[Row]{
+	fields := slices.Concat(leadingFields(), extra, []store.Field[Row]{
 		store.Text("provider", func(r *Row) *string { return &r.Provider }).Fixed(),
 		store.Text("reference", func(r *Row) *string { return &r.Reference }).Optional(),
 		store.Text("checkpoint", func(r *Row) *string { return &r.Checkpoint }).Optional(),
 		store.Flag("undo_wanted", func(r *Row) *bool { return &r.UndoWanted }),
 		store.Int("round", func(r *Row) *int { return &r.Round }),
-	}, engine.ScheduleFields(func(r *Row) *engine.Schedule { return &r.Schedule }))...)
-	return RemoteTable{Table: table, due: table.Index("due_at")}
+		store.Int("prompts", func(r *Row) *int { return &r.Prompts }).AddedBy(2),
+		store.Int("prompts_answered", func(r *Row) *int { return &r.Answered }).AddedBy(2),
+	})
+	return engine.NewJobTable(name, func(r *Row) *call.Schedule { return &r.Schedule }, fields, bulkyFields())
 }
 
 // Load returns the order's row from the batch, or a blank one that is not stored until it is put.

@@ -102,6 +102,9 @@ func (s *Store) deleteFromOutbox(rows []store.Row) error {
 	})
 }
 
+// Created implements store.Store.
+func (s *Store) Created() bool { return true }
+
 // Close implements store.Store.
 func (s *Store) Close() error { return nil }
 

@@ -10,27 +10,28 @@ import (
 
 // migrate applies the migrations that the database lacks, all or none. Migration n creates the
 // tables, columns and indexes that name n, so a new database and an old one end up the same.
-func migrate(ctx context.Context, session Session, syntax Syntax, schema store.Schema) error {
+// It returns the version that the database had.
+func migrate(ctx context.Context, session Session, syntax Syntax, schema store.Schema) (from int, err error) {
 	if err := session.Exec(ctx, "CREATE TABLE IF NOT EXISTS schema_migrations (version BIGINT PRIMARY KEY)"); err != nil {
-		return err
+		return 0, err
 	}
 	applied, err := CheckVersion(ctx, session, schema.Version())
 	if err != nil {
-		return err
+		return 0, err
 	}
 	if applied < schema.Version() && syntax.ExcludeWriters != nil {
 		if err := session.Exec(ctx, syntax.ExcludeWriters(schema.Service)); err != nil {
-			return fmt.Errorf("waiting for running instances: %w", err)
+			return 0, fmt.Errorf("waiting for running instances: %w", err)
 		}
 	}
 	for number := applied + 1; number <= schema.Version(); number++ {
 		for _, sql := range Migration(syntax, schema, number) {
 			if err := session.Exec(ctx, sql); err != nil {
-				return fmt.Errorf("migration %d: %w", number, err)
+				return 0, fmt.Errorf("migration %d: %w", number, err)
 			}
 		}
 	}
-	return nil
+	return applied, nil
 }
 
 // CheckVersion returns the version of the database's schema, or store.ErrNewerSchema if that is past the known one.

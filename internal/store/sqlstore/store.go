@@ -15,6 +15,7 @@ type Store struct {
 	dialect Dialect
 	// reports lets reports have half of the dialect's readers.
 	reports *semaphore.Weighted
+	created bool
 }
 
 // migrationTries allows for deadlocks with the transactions of instances that are still running.
@@ -25,7 +26,11 @@ func Open(ctx context.Context, dialect Dialect, schema store.Schema) (*Store, er
 	s := &Store{dialect: dialect, reports: semaphore.NewWeighted(int64(dialect.Readers() / 2))}
 	var err error
 	for range migrationTries {
-		err = s.within(ctx, Migrate, func(session Session) error { return migrate(ctx, session, dialect.Syntax(), schema) })
+		err = s.within(ctx, Migrate, func(session Session) error {
+			from, err := migrate(ctx, session, dialect.Syntax(), schema)
+			s.created = from == 0
+			return err
+		})
 		if !errors.Is(err, store.ErrConflict) {
 			break
 		}
@@ -122,6 +127,9 @@ func serials(rows []store.Row) []int64 {
 	}
 	return ids
 }
+
+// Created implements store.Store.
+func (s *Store) Created() bool { return s.created }
 
 // Close implements store.Store.
 func (s *Store) Close() error { return s.dialect.Close() }

@@ -3,6 +3,7 @@ package stripetest
 import (
 	"fmt"
 	"net/http"
+	"slices"
 
 	"github.com/stripe/stripe-go/v85"
 )
@@ -17,7 +18,7 @@ func (s *Server) Ledger(orderID string) (entries []string) {
 		}
 	}
 	for _, r := range s.refunds {
-		if r.Metadata[orderTag] == orderID {
+		if s.intent(r.Intent).Metadata[orderTag] == orderID {
 			entries = append(entries, "refund "+r.Status)
 		}
 	}
@@ -56,7 +57,7 @@ func (s *Server) FinishRefund(orderID string, arrived bool) (event Webhook) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, r := range s.refunds {
-		if r.Metadata[orderTag] == orderID && r.Status != "failed" {
+		if s.intent(r.Intent).Metadata[orderTag] == orderID && r.Status != "failed" {
 			if r.Status = "succeeded"; !arrived {
 				r.Status, r.FailureReason = "failed", "expired_or_canceled_card"
 			}
@@ -64,4 +65,40 @@ func (s *Server) FinishRefund(orderID string, arrived bool) (event Webhook) {
 		}
 	}
 	return event
+}
+
+func (s *Server) intentOf(orderID string) *intent {
+	return s.intents[slices.IndexFunc(s.intents, func(i *intent) bool { return i.Metadata[orderTag] == orderID })]
+}
+
+// RefundInDashboard refunds an order's payment as a person would, with none of the product's metadata.
+func (s *Server) RefundInDashboard(orderID string, amount int64) Webhook {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return webhook(s.addRefund(s.intentOf(orderID), amount, nil))
+}
+
+// CompleteRefund carries out, after all, the request for a refund that was answered with a 500.
+func (s *Server) CompleteRefund(orderID, key string) Webhook {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	paid := s.intentOf(orderID)
+	return webhook(s.addRefund(paid, s.refundable(paid), map[string]string{orderTag: orderID, "ordersaga_key": key}))
+}
+
+// PayAnother has another intent succeed that bears the metadata of an order's own.
+func (s *Server) PayAnother(orderID string) Webhook {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	other := *s.intentOf(orderID)
+	other.ID, other.Status = fmt.Sprint("pi_", len(s.intents)+1), "succeeded"
+	s.intents = append(s.intents, &other)
+	return webhook(other)
+}
+
+// ChangeAmount edits an order's intent, as another program with the account's key could.
+func (s *Server) ChangeAmount(orderID string, amount int64) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.intentOf(orderID).Amount = amount
 }

@@ -13,6 +13,7 @@ const (
 	NeedsAction   = "pm_needs_action"
 	Processing    = "pm_processing"
 	PendingRefund = "pm_pending_refund"
+	Disputed      = "pm_disputed"
 )
 
 const minimumAmount = 50
@@ -34,6 +35,7 @@ type refund struct {
 	ID            string            `json:"id"`
 	Object        string            `json:"object"`
 	Status        string            `json:"status"`
+	Amount        int64             `json:"amount"`
 	Intent        string            `json:"payment_intent"`
 	FailureReason string            `json:"failure_reason,omitempty"`
 	Metadata      map[string]string `json:"metadata"`
@@ -70,20 +72,20 @@ func (s *Server) intent(id string) *intent {
 	return nil
 }
 
-func (s *Server) onIntent(act func(*intent) reply) func(*http.Request) reply {
+func (s *Server) onIntent(act func(*intent, *http.Request) reply) func(*http.Request) reply {
 	return func(r *http.Request) reply {
 		if found := s.intent(r.PathValue("id")); found != nil {
-			return act(found)
+			return act(found, r)
 		}
 		return failure(http.StatusNotFound, "invalid_request_error", "resource_missing", "no such payment_intent")
 	}
 }
 
-func confirm(i *intent) reply {
+func confirm(i *intent, r *http.Request) reply {
 	switch {
 	case i.Status != "requires_confirmation":
 		return invalid("payment_intent_unexpected_state", "it is "+i.Status)
-	case i.method == Declined:
+	case i.method == Declined, i.method == NeedsAction && r.FormValue("off_session") == "true":
 		i.decline()
 		return respond(http.StatusPaymentRequired, map[string]*apiError{"error": i.LastPaymentError})
 	case i.method == NeedsAction:
@@ -100,7 +102,7 @@ func (i *intent) decline() {
 	i.Status, i.LastPaymentError = "requires_payment_method", &apiError{Type: "card_error", Code: "card_declined", Message: "the card was declined"}
 }
 
-func cancel(i *intent) reply {
+func cancel(i *intent, _ *http.Request) reply {
 	if slices.Contains([]string{"succeeded", "processing", "canceled"}, i.Status) {
 		return invalid("payment_intent_unexpected_state", "it is "+i.Status)
 	}
@@ -113,18 +115,38 @@ func (s *Server) createRefund(r *http.Request) reply {
 	switch {
 	case paid == nil || paid.Status != "succeeded":
 		return invalid("charge_not_refundable", "nothing was paid")
-	case slices.ContainsFunc(s.refunds, func(other *refund) bool { return other.Intent == paid.ID && other.Status != "failed" }):
+	case paid.method == Disputed:
+		return invalid("charge_disputed", "the charge has been charged back")
+	case s.refundable(paid) == 0:
 		return invalid("charge_already_refunded", "it has been refunded")
 	}
-	created := &refund{ID: fmt.Sprint("re_", len(s.refunds)+1), Object: "refund", Status: "succeeded", Intent: paid.ID, Metadata: metadata(r)}
+	return respond(http.StatusOK, s.addRefund(paid, s.refundable(paid), metadata(r)))
+}
+
+func (s *Server) refundable(paid *intent) int64 {
+	left := paid.Amount
+	for _, r := range s.refunds {
+		if r.Intent == paid.ID && r.Status != "failed" {
+			left -= r.Amount
+		}
+	}
+	return left
+}
+
+func (s *Server) addRefund(paid *intent, amount int64, metadata map[string]string) *refund {
+	created := &refund{
+		ID: fmt.Sprint("re_", len(s.refunds)+1), Object: "refund", Status: "succeeded", Intent: paid.ID, Amount: amount, Metadata: metadata,
+	}
 	if paid.method == PendingRefund {
 		created.Status = "pending"
 	}
 	s.refunds = append(s.refunds, created)
-	return respond(http.StatusOK, created)
+	return created
 }
 
 func (s *Server) listRefunds(r *http.Request) reply {
 	others := func(other *refund) bool { return other.Intent != r.FormValue("payment_intent") }
-	return respond(http.StatusOK, map[string][]*refund{"data": slices.DeleteFunc(slices.Clone(s.refunds), others)})
+	newestFirst := slices.DeleteFunc(slices.Clone(s.refunds), others)
+	slices.Reverse(newestFirst)
+	return respond(http.StatusOK, map[string][]*refund{"data": newestFirst})
 }

@@ -19,6 +19,8 @@ const (
 // Fault is what goes wrong with a request.
 type Fault struct {
 	Status int
+	// Code is Stripe's error code, if any.
+	Code string
 	// Acts has the request take effect all the same.
 	Acts bool
 }
@@ -61,7 +63,7 @@ func New(t testing.TB) *Server {
 	s := &Server{stored: map[string]reply{}, faults: map[string][]Fault{}, keys: map[string][]string{}}
 	mux := http.NewServeMux()
 	mux.Handle("POST /v1/payment_intents", s.serve("create", s.create))
-	mux.Handle("GET /v1/payment_intents/{id}", s.serve("retrieve", s.onIntent(func(i *intent) reply { return respond(http.StatusOK, i) })))
+	mux.Handle("GET /v1/payment_intents/{id}", s.serve("retrieve", s.onIntent(func(i *intent, _ *http.Request) reply { return respond(http.StatusOK, i) })))
 	mux.Handle("POST /v1/payment_intents/{id}/confirm", s.serve("confirm", s.onIntent(confirm)))
 	mux.Handle("POST /v1/payment_intents/{id}/cancel", s.serve("cancel", s.onIntent(cancel)))
 	mux.Handle("POST /v1/refunds", s.serve("refund", s.createRefund))
@@ -105,7 +107,7 @@ func (s *Server) attempt(name string, act func() reply) reply {
 		act()
 	}
 	if fault.Status < http.StatusInternalServerError {
-		return failure(fault.Status, "invalid_request_error", "", http.StatusText(fault.Status))
+		return failure(fault.Status, "invalid_request_error", fault.Code, http.StatusText(fault.Status))
 	}
 	return failure(fault.Status, "api_error", "", "something went wrong")
 }

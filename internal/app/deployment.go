@@ -1,0 +1,163 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"ordersaga/internal/domain/deployment"
+	"ordersaga/internal/engine"
+	"ordersaga/internal/service/fraud"
+	"ordersaga/internal/service/orders"
+)
+
+// database is an open store, with what the process found in it.
+type database struct {
+	opening
+	engine *engine.Engine
+	found  deployment.Database
+}
+
+// checkDeployment refuses databases that do not belong together, and flags that have been forgotten.
+// Only once all checks have passed does it record how the deployment runs from now on.
+func (a *App) checkDeployment(ctx context.Context) error {
+	var durable []deployment.Database
+	for _, db := range a.databases {
+		if err := a.inspect(ctx, db); err != nil {
+			return err
+		}
+		if db.store != memoryStore {
+			durable = append(durable, db.found)
+		}
+	}
+	if mismatch, found := deployment.FindMismatch(durable, inSaga); found {
+		return a.explain(mismatch)
+	}
+	var refusals []error
+	for _, db := range a.databases {
+		if db.runs {
+			refusals = append(refusals, a.checkProvider(ctx, db))
+		}
+	}
+	if err := cmp.Or(a.checkDataFolder(), errors.Join(refusals...), a.claimGroups(ctx)); err != nil {
+		return err
+	}
+	if err := a.adoptFraudRule(ctx); err != nil {
+		return err
+	}
+	for _, db := range a.databases {
+		_, err := db.engine.AmendDeployment(ctx, func(record *deployment.Record) {
+			if record.Meet(durable); db.runs {
+				record.New, record.Provider = false, a.plan.provider(record.Service).kind()
+			}
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// inspect gives a database its id, if it has none yet. Ids never change, so processes that start
+// together agree on them.
+func (a *App) inspect(ctx context.Context, db *database) (err error) {
+	db.found.Adopted = slices.Contains(a.plan.AdoptStore, db.schema.Service)
+	if db.found.HoldsOrders, err = a.Services.HoldsOrders(ctx, db.schema.Service); err != nil {
+		return err
+	}
+	id := rand.Text()
+	db.found.Record, err = db.engine.AmendDeployment(ctx, func(record *deployment.Record) {
+		record.New = record.New || db.engine.Store.Created() && record.Peers == nil
+		record.ID = cmp.Or(record.ID, id)
+	})
+	db.engine.StoreID, db.engine.Takeover = db.found.ID, db.found.Adopted
+	if db.found.Adopted {
+		a.log.Warn("--adopt-store skips the checks of this database; leave it out from the next start on", "service", db.schema.Service)
+	}
+	return err
+}
+
+func (a *App) database(service string) *database {
+	if i := slices.IndexFunc(a.databases, func(db *database) bool { return db.schema.Service == service }); i >= 0 {
+		return a.databases[i]
+	}
+	return nil
+}
+
+func (a *App) explain(mismatch deployment.Mismatch) error {
+	problem := "is not the one"
+	if mismatch.Missing {
+		problem = "was missing: it is empty, and not the one"
+	}
+	return fmt.Errorf("the %s database (%s) %s that the %s database has run with; put the right one back and check --data, --store "+
+		"and --store-for, or, if it is lost for good, start once with --adopt-store %[1]s",
+		mismatch.Service, a.plan.location(a.database(mismatch.Service).opening), problem, mismatch.KnownTo)
+}
+
+// checkDataFolder refuses a new PostgreSQL database for a service whose data is in the folder.
+func (a *App) checkDataFolder() error {
+	for _, db := range a.databases {
+		if !isPostgres(db.store) || !db.found.New || db.found.Adopted {
+			continue
+		}
+		for _, embedded := range []string{sqliteStore, duckdbStore} {
+			file := a.plan.location(opening{schema: db.schema, store: embedded})
+			if _, err := os.Stat(file); err == nil {
+				return fmt.Errorf("%s holds the data of %s, but --store names an empty PostgreSQL database, where old idempotency keys would "+
+					"charge again; leave --store out, or give another --data to begin a new shop", file, db.schema.Service)
+			}
+		}
+	}
+	return nil
+}
+
+// checkProvider refuses to fall back from a real provider to a simulation unless the flag says so outright.
+func (a *App) checkProvider(ctx context.Context, db *database) (err error) {
+	name, previous := db.schema.Service, db.found.Provider
+	if previous == "" {
+		if previous, err = a.Services.LastProvider(ctx, name); err != nil {
+			return err
+		}
+	}
+	switch choice := a.plan.provider(name); {
+	case choice.value == "" && deployment.Real(previous):
+		return fmt.Errorf("%s last ran with a real provider (%s), and %s is not given; give it again, or say %[3]s %s to go on without one",
+			name, previous, choice.flag, choice.kind())
+	case previous != "" && previous != choice.kind():
+		db.engine.Log.Warn("the kind of provider has changed; stop now if that is not meant", "was", previous, "is", choice.kind())
+	}
+	return nil
+}
+
+// claimGroups refuses to read from Kafka in the place of another database.
+func (a *App) claimGroups(ctx context.Context) error {
+	var claims errgroup.Group
+	for _, db := range a.databases {
+		if db.runs && a.bus != nil {
+			claims.Go(func() error { return a.bus.Claim(ctx, db.engine.Subscription(), db.found.New) })
+		}
+	}
+	return claims.Wait()
+}
+
+// adoptFraudRule puts the rule of the flags in force.
+func (a *App) adoptFraudRule(ctx context.Context) error {
+	db, orders := a.database(fraud.Schema.Service), a.database(orders.Schema.Service)
+	switch now := engine.Clock(); {
+	case db == nil || !db.runs:
+		return nil
+	case !db.found.New:
+		return a.Services.Fraud.Adopt(ctx, now)
+	case orders != nil && orders.found.HoldsOrders:
+		// The service joins a shop that has run without it. It judges only orders that may still be open.
+		return a.Services.Fraud.Adopt(ctx, now.Add(-a.plan.OrderTimeout))
+	}
+	return a.Services.Fraud.Adopt(ctx, time.Time{})
+}

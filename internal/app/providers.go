@@ -1,0 +1,152 @@
+package app
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+
+	"ordersaga/internal/domain/deployment"
+	"ordersaga/internal/domain/money"
+	"ordersaga/internal/engine"
+	"ordersaga/internal/provider/httpprovider"
+	"ordersaga/internal/provider/outbound"
+	"ordersaga/internal/provider/simulated"
+	"ordersaga/internal/provider/stripe"
+	"ordersaga/internal/provider/webhook"
+	"ordersaga/internal/service/notification"
+	"ordersaga/internal/service/payment"
+	"ordersaga/internal/service/shipping"
+)
+
+const (
+	stripeProvider = "stripe"
+	httpProvider   = "http"
+)
+
+// providerChoice is the flag that chooses a service's provider.
+type providerChoice struct {
+	flag string
+	// value is empty if the flag is not given, and fallback then applies.
+	value, fallback string
+}
+
+// provider returns the zero providerChoice for a service that calls none.
+func (p *plan) provider(service string) providerChoice {
+	return map[string]providerChoice{
+		payment.Schema.Service:      {"--payment-provider", p.PaymentProvider, deployment.Simulated},
+		shipping.Schema.Service:     {"--shipping-provider", p.ShippingProvider, deployment.Simulated},
+		notification.Schema.Service: {"--webhook-url", p.WebhookURL, deployment.NoWebhook},
+	}[service]
+}
+
+// kind leaves out what may change while the provider stays the same, such as its URL.
+func (c providerChoice) kind() string {
+	switch {
+	case c.value == "" || c.value == c.fallback:
+		return c.fallback
+	case c.value == stripeProvider && c.flag == "--payment-provider":
+		return stripeProvider
+	}
+	return httpProvider
+}
+
+func (p *plan) paymentKind() string  { return p.provider(payment.Schema.Service).kind() }
+func (p *plan) shippingKind() string { return p.provider(shipping.Schema.Service).kind() }
+func (p *plan) webhookKind() string  { return p.provider(notification.Schema.Service).kind() }
+
+func (p *plan) hasRealProviders() bool {
+	return slices.ContainsFunc([]string{p.paymentKind(), p.shippingKind(), p.webhookKind()}, deployment.Real)
+}
+
+func (p *plan) checkProviders() error {
+	hasStripeKeys := p.StripeSecretKey != "" || p.StripeWebhookSecret != ""
+	if hasStripeKeys && p.PaymentProvider == "" && p.runs(payment.Schema.Service) {
+		return errors.New("the keys for Stripe are set, but --payment-provider is not; say --payment-provider stripe, or simulated")
+	}
+	return nil
+}
+
+// paymentRate is the most calls a second to the payment provider, or 0 for no limit.
+func (p *plan) paymentRate() float64 {
+	switch {
+	case p.PaymentRate != nil:
+		return *p.PaymentRate
+	case p.paymentKind() == stripeProvider:
+		return stripe.CallRate(p.StripeSecretKey)
+	}
+	return 0
+}
+
+// transport keeps a connection for each worker.
+func (a *App) transport() http.RoundTripper {
+	transport := &http.Transport{
+		Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true,
+		MaxIdleConnsPerHost: a.plan.WorkerPoolSize, IdleConnTimeout: time.Minute,
+	}
+	a.onClose(func() error { transport.CloseIdleConnections(); return nil })
+	return a.telemetry.Transport(transport)
+}
+
+// endpoint configures calls to a URL. A secret of the endpoint's own takes the place of --signing-secret.
+func (a *App) endpoint(url, ownSecret string) outbound.Config {
+	return outbound.Config{URL: url, SigningSecret: cmp.Or(ownSecret, a.plan.SigningSecret), Transport: a.transport()}
+}
+
+func (a *App) paymentProvider() (engine.Provider, error) {
+	switch p := a.plan; {
+	case p.Overrides.Payment != nil:
+		return p.Overrides.Payment, nil
+	case p.paymentKind() == stripeProvider:
+		provider, err := stripe.New(stripe.Config{
+			SecretKey: p.StripeSecretKey, WebhookSecret: p.StripeWebhookSecret, BaseURL: p.StripeURL, Transport: a.transport(),
+		})
+		if err != nil {
+			return nil, fmt.Errorf("--payment-provider stripe (see --stripe-secret-key and --stripe-webhook-secret): %w", err)
+		}
+		a.stripe = provider
+		return provider, nil
+	case p.paymentKind() == httpProvider:
+		return newHTTPProvider("--payment-provider is simulated, stripe or a URL", a.endpoint(p.PaymentProvider, p.PaymentSigningSecret))
+	case p.PaymentLimit == "":
+		return simulated.Provider{FailureRate: p.PaymentFailureRate, Latency: p.SimulatedLatency}, nil
+	default:
+		limit, err := money.Parse(p.PaymentLimit)
+		if err != nil {
+			return nil, fmt.Errorf("--payment-limit %w", err)
+		}
+		return simulated.Provider{FailureRate: p.PaymentFailureRate, Latency: p.SimulatedLatency, Limit: &limit}, nil
+	}
+}
+
+func (a *App) shippingProvider() (engine.Provider, error) {
+	switch p := a.plan; {
+	case p.Overrides.Shipping != nil:
+		return p.Overrides.Shipping, nil
+	case p.shippingKind() == httpProvider:
+		return newHTTPProvider("--shipping-provider is simulated or a URL", a.endpoint(p.ShippingProvider, p.ShippingSigningSecret))
+	default:
+		return simulated.Provider{FailureRate: p.ShippingFailureRate, Latency: p.SimulatedLatency}, nil
+	}
+}
+
+func newHTTPProvider(usage string, config outbound.Config) (engine.Provider, error) {
+	provider, err := httpprovider.New(config)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", usage, err)
+	}
+	return provider, nil
+}
+
+func (a *App) recipient() (engine.Provider, error) {
+	if a.plan.webhookKind() == deployment.NoWebhook {
+		return simulated.Recipient{Log: a.log.With("service", "notification")}, nil
+	}
+	provider, err := webhook.New(a.endpoint(a.plan.WebhookURL, a.plan.WebhookSigningSecret))
+	if err != nil {
+		return nil, fmt.Errorf("--webhook-url is none or a URL: %w", err)
+	}
+	return provider, nil
+}

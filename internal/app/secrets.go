@@ -1,0 +1,32 @@
+package app
+
+import (
+	"slices"
+
+	"ordersaga/internal/provider/outbound"
+)
+
+// shortestSecret is the fewest bytes that cannot be guessed: 128 bits.
+const shortestSecret = 16
+
+// warnOfWeakSecrets only warns, since refusing would stop deployments that run today.
+func (a *App) warnOfWeakSecrets() {
+	p := a.plan
+	warn := func(name string) {
+		a.log.Warn("this secret is short enough to be guessed; use 24 random bytes", "secret", "ORDERSAGA_"+name)
+	}
+	for name, token := range map[string]string{"API_TOKEN": p.APIToken, "ADMIN_TOKEN": p.AdminToken} {
+		if token != "" && len(token) < shortestSecret {
+			warn(name)
+		}
+	}
+	for name, secrets := range map[string]string{
+		"SIGNING_SECRET": p.SigningSecret, "PAYMENT_SIGNING_SECRET": p.PaymentSigningSecret,
+		"SHIPPING_SIGNING_SECRET": p.ShippingSigningSecret, "WEBHOOK_SIGNING_SECRET": p.WebhookSigningSecret,
+	} {
+		keys, _ := outbound.SigningKeys(secrets) // One that is malformed is refused where it is used.
+		if slices.ContainsFunc(keys, func(key []byte) bool { return len(key) < shortestSecret }) {
+			warn(name)
+		}
+	}
+}

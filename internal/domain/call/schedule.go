@@ -1,0 +1,124 @@
+package call
+
+import (
+	"strconv"
+	"time"
+)
+
+// Schedule is where a durable call stands. It is stored on the business row that wants the call.
+//
+// A call waits until it is due, and is then leased to one worker. The lease ends when the worker
+// reports, when it gives the call back unmade, or when time runs out, which makes the call due again.
+type Schedule struct {
+	// DueAt is when to call, or, if Leased, when the worker counts as dead. It is zero while no call is wanted.
+	DueAt  time.Time
+	Leased bool
+	// Unsent is set while it is certain that no request has left.
+	Unsent bool
+	// Tries counts the calls that settled nothing.
+	Tries int
+	// UnknownSince is when the current run of unknown outcomes began, and LastError explains the latest.
+	UnknownSince time.Time
+	LastError    string
+	Trace        string
+}
+
+// Lease is a worker's right to make one call. It remembers what the schedule was before.
+type Lease struct {
+	Until  time.Time
+	dueAt  time.Time
+	unsent bool
+}
+
+// NewSchedule makes a request due now.
+func NewSchedule(request Request, trace string, now time.Time) Schedule {
+	// Every other intent is about a request that was made before.
+	return Schedule{DueAt: now, Unsent: request.Intent == Perform, Trace: trace}
+}
+
+// Due reports whether the call may be leased.
+func (s *Schedule) Due(now time.Time) bool { return !s.DueAt.IsZero() && !s.DueAt.After(now) }
+
+// Lease gives the call to a worker. It must be durable before the worker starts: from here on the
+// request counts as sent, even if the process dies.
+func (s *Schedule) Lease(until time.Time) Lease {
+	lease := Lease{Until: until, dueAt: s.DueAt, unsent: s.Unsent}
+	s.DueAt, s.Leased, s.Unsent = until, true, false
+	return lease
+}
+
+// Holds reports whether the lease is the current one.
+func (s *Schedule) Holds(lease Lease) bool { return s.Leased && s.DueAt.Equal(lease.Until) }
+
+// Return ends a lease whose call was not begun. The call keeps its place in the queue.
+func (s *Schedule) Return(lease Lease) {
+	if s.Holds(lease) {
+		s.DueAt, s.Leased, s.Unsent = lease.dueAt, false, lease.unsent
+	}
+}
+
+// Revoke ends the lease of a process that is known to be dead.
+func (s *Schedule) Revoke(dueAt time.Time) { s.DueAt, s.Leased = dueAt, false }
+
+// Hurry ends a backoff.
+func (s *Schedule) Hurry(now time.Time) {
+	if !s.Leased && s.DueAt.After(now) {
+		s.DueAt = now
+	}
+}
+
+// Finish ends a lease with its call's outcome, and sets when to ask again if that settles nothing.
+func (s *Schedule) Finish(lease Lease, key string, outcome Outcome, now time.Time, longestBackoff time.Duration) {
+	if !s.Holds(lease) {
+		return
+	}
+	s.Leased, s.Unsent = false, lease.unsent && outcome.Unsent
+	switch {
+	case outcome.Throttled:
+		s.Tries++ // The provider is at work, so this does not count towards a stall.
+		s.DueAt = now.Add(max(outcome.RetryAfter, Backoff(key, s.Tries, 0, longestBackoff)))
+	case outcome.Status == Unknown:
+		if s.UnknownSince.IsZero() {
+			s.UnknownSince, s.Tries = now, 0
+		}
+		s.Tries, s.LastError = s.Tries+1, outcome.Detail
+		s.DueAt = now.Add(max(outcome.RetryAfter, Backoff(key, s.Tries, now.Sub(s.UnknownSince), longestBackoff)))
+	default:
+		if !s.UnknownSince.IsZero() {
+			s.UnknownSince, s.LastError, s.Tries = time.Time{}, "", 0
+		}
+		s.Tries++
+		s.DueAt = now.Add(max(outcome.RetryAfter, doubling(key, s.Tries, longestPoll)))
+	}
+}
+
+// Continue follows Finish when the request has changed meanwhile, as by a new checkpoint. The next call
+// is a different one, so it needs no backoff, and it goes ahead of calls that have not begun.
+func (s *Schedule) Continue(lease Lease) { s.DueAt = lease.dueAt }
+
+// Stalled reports that the call's outcome has been unknown for a given time.
+func (s *Schedule) Stalled(now time.Time, after time.Duration) bool {
+	return !s.UnknownSince.IsZero() && now.Sub(s.UnknownSince) >= after
+}
+
+const (
+	firstDelay = 250 * time.Millisecond
+	// briskDelay caps the wait early in an outage, so that a short one ends with a short drain.
+	briskDelay = 8 * time.Second
+	// Later the wait may grow to this part of the outage so far.
+	outagePart = 20
+	// longestPoll is how rarely a pending operation is asked about. Some stay pending for weeks, and
+	// providers limit how often one may be read.
+	longestPoll = 6 * time.Hour
+)
+
+// Backoff is how long to wait after a number of unknown outcomes, the first of them age ago.
+func Backoff(key string, tries int, age, longest time.Duration) time.Duration {
+	return doubling(key, tries, min(max(briskDelay, age/outagePart), longest))
+}
+
+// doubling grows a delay with each try. Jitter spreads different keys over the upper half of the range.
+func doubling(key string, tries int, longest time.Duration) time.Duration {
+	delay := min(firstDelay<<min(tries-1, 20), longest)
+	return delay/2 + time.Duration(fraction(key+strconv.Itoa(tries))*float64(delay/2))
+}

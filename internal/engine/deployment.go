@@ -1,0 +1,36 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"reflect"
+
+	"ordersaga/internal/domain/deployment"
+	"ordersaga/internal/domain/fraud"
+	"ordersaga/internal/store"
+)
+
+var deployments = store.NewTable("deployment",
+	store.Text("service", func(r *deployment.Record) *string { return &r.Service }),
+	store.Text("id", func(r *deployment.Record) *string { return &r.ID }).Fixed(),
+	store.Flag("new", func(r *deployment.Record) *bool { return &r.New }),
+	store.Text("provider", func(r *deployment.Record) *string { return &r.Provider }).Optional(),
+	store.JSON("peers", func(r *deployment.Record) *map[string]string { return &r.Peers }),
+	store.JSON("fraud_rules", func(r *deployment.Record) *fraud.History { return &r.FraudRules }),
+).AddedBy(2)
+
+// AmendDeployment changes the database's record of its deployment, which is blank at first, and returns it.
+func (e *Engine) AmendDeployment(ctx context.Context, amend func(*deployment.Record)) (deployment.Record, error) {
+	return Ask(ctx, e, "record the deployment",
+		func(b *Batch) { deployments.Need(b.Rows, e.Name()) },
+		func(b *Batch) (deployment.Record, error) {
+			record := cmp.Or(deployments.Get(b.Rows, e.Name()), &deployment.Record{Service: e.Name()})
+			before := *record
+			before.Peers = maps.Clone(record.Peers)
+			if amend(record); !reflect.DeepEqual(*record, before) { // So an ordinary start needs no write.
+				deployments.Put(b.Rows, record)
+			}
+			return *record, nil
+		})
+}

@@ -1,0 +1,276 @@
+package engine
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"ordersaga/internal/domain/call"
+)
+
+const (
+	// A call is leased only if a worker can start it within about lookAhead, judged by how many calls
+	// were answered in the last such stretch. Leasing just one a worker would cost a commit for every
+	// few dozen calls to a fast provider.
+	lookAhead = 100 * time.Millisecond
+	// maxLeased bounds that for a provider that takes no time at all.
+	maxLeased = 4 * DefaultMaxBatch
+	// A call that has not begun after maxQueueWait is given back, for whichever instance has room first.
+	maxQueueWait = time.Second
+	// leaseMargin is how much longer a lease lasts than its call may.
+	leaseMargin = 5 * time.Second
+	// claimPause lets calls that come due close together share a claim.
+	claimPause = 5 * time.Millisecond
+	// remindEvery is how often the log repeats that a provider is down.
+	remindEvery = time.Minute
+)
+
+// Job is a leased call.
+type Job struct {
+	row     string
+	request call.Request
+	trace   string
+	lease   call.Lease
+}
+
+// dispatcher is one process's side of a provider's calls: the provider's health, the pace that
+// follows from it, and the queue of leased calls that wait for a worker.
+type dispatcher struct {
+	engine *Engine
+	limits CallLimits
+	// idle is set in a process that serves the service's requests but does not run it.
+	idle atomic.Bool
+	// unrecorded counts the leases of this process that it has yet to end.
+	unrecorded atomic.Int64
+	// claimBell wakes the goroutine that claims, and workBell a worker.
+	claimBell, workBell bell
+
+	mu               sync.Mutex
+	health           call.Health
+	pace             *rate.Limiter
+	queue, withdrawn []*Job
+	calling          int
+	// answers counts the calls that were answered in the stretch of lookAhead that began at countedFrom,
+	// and earlierAnswers those of the stretch before.
+	answers, earlierAnswers int
+	countedFrom             time.Time
+	// backlog is set while due calls wait in the table. Of those, newest was the last to join.
+	backlog     bool
+	newest      string
+	probeNewest bool
+	// expected is when Claim should next be called.
+	expected   time.Time
+	remindedAt time.Time
+	warnings   *rate.Limiter
+}
+
+func newDispatcher(e *Engine, limits CallLimits) *dispatcher {
+	const warningsAtOnce = 10
+	return &dispatcher{
+		engine: e, limits: limits, claimBell: newBell(), workBell: newBell(), backlog: true,
+		pace: rate.NewLimiter(1, 1), warnings: rate.NewLimiter(1, warningsAtOnce),
+	}
+}
+
+func (d *dispatcher) shared() *dispatcher { return d }
+
+func (d *dispatcher) leaseTime() time.Duration { return d.limits.Timeout + leaseMargin }
+
+// Health implements Runner.
+func (d *dispatcher) Health() call.Health {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.health
+}
+
+// room returns how many calls may be leased now, and whether older ones wait in the table.
+func (d *dispatcher) room() (room int, backlog bool) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.idle.Load() {
+		return 0, d.backlog
+	}
+	now := d.engine.Now()
+	d.countAnswers(now, 0)
+	room = d.limits.Workers + min(max(d.answers, d.earlierAnswers), maxLeased) - d.calling - len(d.queue)
+	if d.paced(now) {
+		room = min(room, int(d.pace.TokensAt(now)))
+	}
+	return max(room, 0), d.backlog
+}
+
+func (d *dispatcher) countAnswers(now time.Time, more int) {
+	switch age := now.Sub(d.countedFrom); {
+	case age >= 2*lookAhead:
+		d.answers, d.earlierAnswers, d.countedFrom = 0, 0, now
+	case age >= lookAhead:
+		d.answers, d.earlierAnswers, d.countedFrom = 0, d.answers, now
+	}
+	d.answers += more
+}
+
+// paced brings the pace up to date, and reports whether there is any.
+func (d *dispatcher) paced(now time.Time) bool {
+	perSecond := min(d.health.Rate(now), cmp.Or(d.limits.Rate, math.Inf(1)))
+	if math.IsInf(perSecond, 1) {
+		return false
+	}
+	d.pace.SetLimitAt(now, rate.Limit(perSecond))
+	d.pace.SetBurstAt(now, max(1, int(perSecond*lookAhead.Seconds())))
+	return true
+}
+
+// whenRoom returns when there may be room again. A call that ends brings that forward.
+func (d *dispatcher) whenRoom() time.Time {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	now, wait := d.engine.Now(), maxQueueWait/4
+	if d.backlog = true; d.paced(now) && d.pace.TokensAt(now) < 1 {
+		wait = min(maxQueueWait, time.Duration((1-d.pace.TokensAt(now))/float64(d.pace.Limit())*float64(time.Second)))
+	}
+	return now.Add(wait)
+}
+
+// setBacklog notes what a claim found. If it found a few calls, their own commit clears the backlog.
+func (d *dispatcher) setBacklog(moreThanRoom, none bool) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.backlog = moreThanRoom || d.backlog && !none
+}
+
+// withProbeOfNewest gives every other probe of a provider that is down to the newest call. The oldest
+// may be calls that always fail, and alone they would never show that the provider is there for others.
+func (d *dispatcher) withProbeOfNewest(keys []string) []string {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.probeNewest = !d.probeNewest; d.health.Down() && d.probeNewest && d.newest != "" {
+		keys[0], d.newest = d.newest, ""
+	}
+	return keys
+}
+
+// enqueue takes the calls that a commit leased. Left is the last due call that it did not lease, if
+// any, and caughtUp says that no others wait in the table.
+func (d *dispatcher) enqueue(leased []*Job, left string, caughtUp bool) {
+	d.unrecorded.Add(int64(len(leased)))
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	now := d.engine.Now()
+	if len(leased) > 0 {
+		if d.paced(now) {
+			d.pace.ReserveN(now, min(len(leased), d.pace.Burst()))
+		}
+		d.queue = append(d.queue, leased...)
+		d.workBell.ring()
+	}
+	if d.backlog = left != "" || d.backlog && !caughtUp; left != "" {
+		d.newest = left
+		d.claimBy(now)
+	}
+}
+
+// Next implements Runner.
+func (d *dispatcher) Next() *Job {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if len(d.queue) == 0 {
+		return nil
+	}
+	job := d.queue[0]
+	d.queue[0], d.queue, d.calling = nil, d.queue[1:], d.calling+1
+	if len(d.queue) > 0 {
+		d.workBell.ring()
+	}
+	return job
+}
+
+// finish frees a worker. The outcome is nil if it made no call.
+func (d *dispatcher) finish(outcome *call.Outcome) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	now := d.engine.Now()
+	if d.calling--; outcome != nil {
+		d.observe(*outcome, now)
+	}
+	if d.backlog {
+		d.claimBy(now)
+	}
+}
+
+func (d *dispatcher) observe(outcome call.Outcome, now time.Time) {
+	before := d.health
+	d.health.Observe(outcome, now)
+	if outcome.Status != call.Unknown {
+		d.countAnswers(now, 1)
+	}
+	switch down := d.health.Down(); {
+	case down && now.Sub(d.remindedAt) >= remindEvery:
+		d.remindedAt = now
+		d.engine.Log.Warn("the provider is down or asks for fewer calls, so only probes go out",
+			"since", d.health.DownSince, "detail", d.health.Cause)
+	case !down && before.Down() && !d.remindedAt.Before(before.DownSince):
+		d.engine.Log.Info("the provider answers again, and the calls that waited are let in gradually")
+	}
+	if d.health.Down() && !before.Down() {
+		d.withdrawWhere(func(*Job) bool { return true })
+	}
+}
+
+// withdraw takes a row's call out of the queue, if it has not begun.
+func (d *dispatcher) withdraw(row string) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.withdrawWhere(func(job *Job) bool { return job.row == row })
+}
+
+func (d *dispatcher) withdrawWhere(matches func(*Job) bool) {
+	d.queue = slices.DeleteFunc(d.queue, func(job *Job) bool {
+		if !matches(job) {
+			return false
+		}
+		d.withdrawn = append(d.withdrawn, job)
+		d.claimBy(d.engine.Now())
+		return true
+	})
+}
+
+// takeWithdrawn returns the calls that were withdrawn, and those that have waited too long for a worker.
+func (d *dispatcher) takeWithdrawn() []*Job {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	stale := d.engine.Now().Add(d.leaseTime() - maxQueueWait)
+	d.withdrawWhere(func(job *Job) bool { return job.lease.Until.Before(stale) })
+	withdrawn := d.withdrawn
+	d.withdrawn = nil
+	d.unrecorded.Add(-int64(len(withdrawn)))
+	return withdrawn
+}
+
+// expect has Claim called by the given time.
+func (d *dispatcher) expect(due time.Time) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.claimBy(due)
+}
+
+func (d *dispatcher) claimBy(due time.Time) {
+	if d.expected.IsZero() || due.Before(d.expected) {
+		d.expected = due
+		d.claimBell.ring()
+	}
+}
+
+// logUnknown logs an order's first unknown outcome and ever fewer after it. While the provider is down,
+// the line that says so stands for all.
+func (d *dispatcher) logUnknown(request call.Request, outcome call.Outcome, tries int) {
+	health, powerOfTwo := d.Health(), tries&(tries-1) == 0
+	if outcome.Status == call.Unknown && powerOfTwo && !health.Down() && d.warnings.AllowN(d.engine.Now(), 1) {
+		d.engine.Log.Warn("a call's outcome is unknown, so it will be made again", "orderId", request.OrderID,
+			"operation", request.Operation, "tries", tries, "detail", outcome.Detail)
+	}
+}

@@ -1,0 +1,88 @@
+package engine_test
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"testing"
+	"time"
+
+	"ordersaga/internal/bus"
+	"ordersaga/internal/domain/call"
+	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/engine"
+	"ordersaga/internal/service/notification"
+	"ordersaga/internal/store/memory"
+)
+
+// counting answers every call alike.
+type counting struct {
+	outcome call.Outcome
+	calls   int
+}
+
+func (c *counting) Call(context.Context, call.Request) call.Outcome {
+	c.calls++
+	return c.outcome
+}
+
+// backlog is a notification service with calls waiting, on a clock that the test moves.
+type backlog struct {
+	*testing.T
+	now       time.Time
+	runner    engine.Runner
+	recipient *counting
+}
+
+func newBacklog(t *testing.T, size int, rate float64, outcome call.Outcome) *backlog {
+	b := &backlog{T: t, now: time.Unix(1e9, 0), recipient: &counting{outcome: outcome}}
+	e := engine.New(engine.Config{
+		Schema: notification.Schema, Store: memory.New(notification.Schema), Now: func() time.Time { return b.now }, Log: slog.New(slog.DiscardHandler),
+	})
+	notification.New(e, b.recipient, engine.CallLimits{Timeout: time.Second, Workers: 64, Rate: rate, LongestBackoff: time.Minute})
+	records := make([]bus.Record, size)
+	for n := range records {
+		about := message.Subject{OrderID: fmt.Sprint(n), Purchase: new(purchase.Purchase)}
+		records[n].Message = new(about.Message(message.Fact{Type: message.OrderFulfilled}, 1))
+	}
+	must(t, e.Receive(t.Context(), records))
+	b.runner = e.Runner()
+	return b
+}
+
+// callsIn lets time pass in steps of 10 ms, and counts the calls.
+func (b *backlog) callsIn(period time.Duration) int {
+	before := b.recipient.calls
+	for end := b.now.Add(period); b.now.Before(end); b.now = b.now.Add(10 * time.Millisecond) {
+		_, err := b.runner.Claim(b.Context())
+		must(b.T, err)
+		var outcomes []*engine.Task
+		for job := b.runner.Next(); job != nil; job = b.runner.Next() {
+			outcomes = append(outcomes, b.runner.Perform(b.Context(), job))
+		}
+		must(b.T, b.runner.Submit(b.Context(), outcomes))
+	}
+	return b.recipient.calls - before
+}
+
+func (b *backlog) expect(what string, period time.Duration, least, most int) {
+	b.Helper()
+	if calls := b.callsIn(period); calls < least || calls > most {
+		b.Errorf("%s: %d calls in %s, not %d to %d", what, calls, period, least, most)
+	}
+}
+
+func TestC4_ADeadProviderGetsThreeCallsASecondAndItsBacklogGradually(t *testing.T) {
+	b := newBacklog(t, 3000, 0, call.Outcome{Status: call.Unknown})
+	b.expect("the outage", time.Minute, 170, 195)
+	b.recipient.outcome.Status = call.Done
+	first := b.callsIn(time.Second)
+	if rest := b.callsIn(20 * time.Second); first < 2 || first > 50 || first+rest != 3000 {
+		t.Errorf("%d calls in the first second, and %d after it", first, rest)
+	}
+}
+
+func TestT5_CallsKeepToTheirRate(t *testing.T) {
+	newBacklog(t, 1000, 48, call.Outcome{Status: call.Done}).expect("at 48 a second", 10*time.Second, 470, 485)
+}

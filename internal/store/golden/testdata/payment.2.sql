@@ -1,0 +1,30 @@
+-- SQLite
+ALTER TABLE "payments" ADD COLUMN "prompts" INTEGER DEFAULT 0;
+ALTER TABLE "payments" ADD COLUMN "prompts_answered" INTEGER DEFAULT 0;
+ALTER TABLE "payments" ADD COLUMN "unsent" INTEGER DEFAULT 0;
+ALTER TABLE "payments" ADD COLUMN "last_error" TEXT;
+CREATE INDEX "payments_by_unknown_since" ON "payments" ("unknown_since", "order_id") WHERE "unknown_since" IS NOT NULL;
+CREATE TABLE "deployment" ("service" TEXT PRIMARY KEY, "id" TEXT NOT NULL, "new" INTEGER NOT NULL, "provider" TEXT, "peers" TEXT NOT NULL, "fraud_rules" TEXT NOT NULL) ;
+CREATE TABLE "outbox_positions" ("reader" TEXT PRIMARY KEY, "id" INTEGER NOT NULL) WITHOUT ROWID;
+INSERT INTO schema_migrations VALUES (2);
+-- PostgreSQL
+ALTER TABLE "payments" ADD COLUMN "prompts" BIGINT DEFAULT 0;
+ALTER TABLE "payments" ADD COLUMN "prompts_answered" BIGINT DEFAULT 0;
+ALTER TABLE "payments" ADD COLUMN "unsent" BIGINT DEFAULT 0;
+ALTER TABLE "payments" ADD COLUMN "last_error" TEXT COLLATE "C";
+CREATE INDEX "payments_by_unknown_since" ON "payments" ("unknown_since", "order_id") WHERE "unknown_since" IS NOT NULL;
+CREATE TABLE "deployment" ("service" TEXT COLLATE "C" PRIMARY KEY, "id" TEXT COLLATE "C" NOT NULL, "new" BIGINT NOT NULL, "provider" TEXT COLLATE "C", "peers" TEXT COLLATE "C" NOT NULL, "fraud_rules" TEXT COLLATE "C" NOT NULL) ;
+CREATE TABLE "outbox_positions" ("reader" TEXT COLLATE "C" PRIMARY KEY, "id" BIGINT NOT NULL) ;
+CREATE FUNCTION refuse_first_release() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE 'a newer release of ordersaga has migrated this database: stop this instance, and start the newer release in its place' USING ERRCODE = 'OS001'; END $$;
+CREATE TRIGGER refuse_first_release BEFORE INSERT OR UPDATE OR DELETE ON "payments" FOR EACH STATEMENT WHEN (current_setting('application_name') IN ('ordersaga payment writer', 'ordersaga payment relay') AND coalesce(current_setting('ordersaga.session', true), '') = '') EXECUTE FUNCTION refuse_first_release();
+CREATE TRIGGER refuse_first_release BEFORE INSERT OR UPDATE OR DELETE ON "dead_letters" FOR EACH STATEMENT WHEN (current_setting('application_name') IN ('ordersaga payment writer', 'ordersaga payment relay') AND coalesce(current_setting('ordersaga.session', true), '') = '') EXECUTE FUNCTION refuse_first_release();
+CREATE TRIGGER refuse_first_release BEFORE INSERT OR UPDATE OR DELETE ON "outbox" FOR EACH STATEMENT WHEN (current_setting('application_name') IN ('ordersaga payment writer', 'ordersaga payment relay') AND coalesce(current_setting('ordersaga.session', true), '') = '') EXECUTE FUNCTION refuse_first_release();
+INSERT INTO schema_migrations VALUES (2);
+-- DuckDB
+ALTER TABLE "payments" ADD COLUMN "prompts" BIGINT DEFAULT 0;
+ALTER TABLE "payments" ADD COLUMN "prompts_answered" BIGINT DEFAULT 0;
+ALTER TABLE "payments" ADD COLUMN "unsent" BIGINT DEFAULT 0;
+ALTER TABLE "payments" ADD COLUMN "last_error" VARCHAR;
+CREATE TABLE "deployment" ("service" VARCHAR PRIMARY KEY, "id" VARCHAR NOT NULL, "new" BIGINT NOT NULL, "provider" VARCHAR, "peers" VARCHAR NOT NULL, "fraud_rules" VARCHAR NOT NULL);
+CREATE TABLE "outbox_positions" ("reader" VARCHAR PRIMARY KEY, "id" BIGINT NOT NULL);
+INSERT INTO schema_migrations VALUES (2);

@@ -1,0 +1,100 @@
+package sim
+
+import (
+	"time"
+
+	"ordersaga/internal/domain/fraud"
+)
+
+// This file has the faults that take more than a moment: outages, restores and changes of settings.
+
+// passDeadline lets a whole timeout go by with the order service at work.
+func (w *world) passDeadline() {
+	for range orderTimeout/(2*sweepEvery) + 1 {
+		w.instance("orders").sweep()
+		w.now = w.now.Add(2 * sweepEvery)
+		w.revive()
+	}
+	w.instance("orders").sweep()
+}
+
+// stayDown stops everything for far longer than an order may take.
+func (w *world) stayDown() {
+	for _, h := range w.hosts {
+		h.crash()
+	}
+	const downtime = 3 * orderTimeout
+	w.now = w.now.Add(downtime)
+	w.downtime += downtime - 2*sweepEvery // So much may pass for the pause between two sweeps.
+	w.revive()
+	w.instance("orders").sweep()
+}
+
+// fraudPeriod is a rule, and when the operator put it in force.
+type fraudPeriod struct {
+	fraud.Rule
+	since time.Time
+}
+
+var fraudRules = []fraud.Rule{
+	{MaxOrders: 3, Window: 2 * time.Second}, {MaxOrders: 2, Window: 2 * time.Second}, {MaxOrders: 3, Window: time.Hour}, {},
+}
+
+// changeFraudRule restarts the fraud service with other flags.
+func (w *world) changeFraudRule() {
+	rule := pick(w, fraudRules)
+	if rule != w.fraudRule() {
+		w.fraudPeriods = append(w.fraudPeriods, fraudPeriod{rule, w.now})
+	}
+	w.log("the fraud rule is now %+v", rule)
+	for _, p := range w.processes {
+		if p.db.schema.Service == "fraud" {
+			p.crash()
+		}
+	}
+}
+
+func (w *world) fraudRule() fraud.Rule { return w.fraudPeriods[len(w.fraudPeriods)-1].Rule }
+
+// restore takes a copy of the databases, lets the calls that were waiting go on, and much later puts
+// the copy back. No customer or operator acts in between: the copy could not know of that.
+func (w *world) restore() {
+	defer w.pauseFaults()()
+	w.endOutages()
+	w.revive()
+	for len(w.thaw) > 0 {
+		w.wake()
+	}
+	w.workOff(func(p *process) []bool { return []bool{p.record(), p.relay(), p.consume(true)} })
+	if w.broker != nil && w.broker.wiped || w.shop.awaitsStock() {
+		return // Lost messages or the last units could send an order another way the second time.
+	}
+	w.seen["restore from a copy"]++
+	copies := make([]database, len(w.databases))
+	for i, db := range w.databases {
+		copies[i] = db.copy(w.ctx)
+	}
+	w.log("a copy is taken")
+	for range w.rng.IntN(200) {
+		pick(w, w.processes).work()
+	}
+	w.log("the copy is put back")
+	for i, db := range w.databases {
+		*db = copies[i]
+	}
+	if w.broker != nil {
+		w.broker = newBroker(w)
+	}
+	// Until the orders have caught up with the ledger, only what is asked of the provider can be judged.
+	w.catchingUp = true
+	w.stayDown()
+	w.finishCalls()
+	w.catchingUp = false
+}
+
+func (w *world) endOutages() {
+	w.outside.outage = ""
+	for _, db := range w.databases {
+		db.locked = false
+	}
+}
