@@ -74,7 +74,8 @@ func TestI1_AConnectionThatCannotWriteIsDropped(t *testing.T) {
 	url := testenv.Postgres(t)
 	s := openWith(t, url, 0)
 	setDefault(t, url, "default_transaction_read_only = on")
-	testenv.SQL(t, url, "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()")
+	testenv.SQL(t, url,
+		"SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()")
 	testenv.Eventually(t, func() error {
 		if err := postTo(t.Context(), s); !hasState(err, readOnlyTransaction) {
 			return errors.Join(errors.New("no write has been refused as read-only"), err)

@@ -42,7 +42,8 @@ func TestR3_AQueryThatHasBegunEndsWithItsRequest(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	_, err = ask(ctx, begun, "WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 100000) SELECT count(hang_up()) FROM n")
+	_, err = ask(ctx, begun,
+		"WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 100000) SELECT count(hang_up()) FROM n")
 	if ended := begun.End(ctx, false); !errors.Is(err, sqlite3.INTERRUPT) || ended != nil {
 		t.Errorf("the query gave %v, and ending its transaction %v", err, ended)
 	}
