@@ -65,9 +65,13 @@ func (b *Bus) Claim(ctx context.Context, subscription bus.Subscription, blank bo
 	if !unreachable {
 		ctx, cancel := context.WithTimeout(ctx, claimPatience)
 		defer cancel()
-		if answered, refusal := b.tryClaim(ctx, subscription, topics); answered {
+		switch err := b.tryClaim(ctx, subscription, topics); {
+		case errors.Is(err, bus.ErrOtherStore):
 			close(c.answered)
-			return refusal
+			return err
+		case isAnswer(err):
+			close(c.answered)
+			return nil
 		}
 	}
 	b.mu.Lock()
@@ -78,19 +82,21 @@ func (b *Bus) Claim(ctx context.Context, subscription bus.Subscription, blank bo
 	b.running.Go(func() {
 		defer close(c.answered)
 		insist(b.ctx, func() bool {
-			answered, refusal := b.tryClaim(b.ctx, subscription, topics)
-			b.stopFor(refusal)
-			return answered
+			err := b.tryClaim(b.ctx, subscription, topics)
+			b.stopFor(err)
+			return isAnswer(err)
 		})
 	})
 	return nil
 }
 
-// tryClaim counts a denial as an answer, so that it holds up no other service. That group is checked when its member has joined.
-func (b *Bus) tryClaim(ctx context.Context, subscription bus.Subscription, topics []string) (answered bool, refusal error) {
+// isAnswer counts a denial as an answer, so that it holds up no other service. That group is checked when its member has joined.
+func isAnswer(err error) bool { return err == nil || errors.Is(err, bus.ErrOtherStore) || denied(err) }
+
+func (b *Bus) tryClaim(ctx context.Context, subscription bus.Subscription, topics []string) error {
 	described, err := b.describeTopics(ctx, topics)
 	if err != nil {
-		return false, nil
+		return err
 	}
 	existing := map[string]identity{}
 	for name, topic := range described {
@@ -99,10 +105,7 @@ func (b *Bus) tryClaim(ctx context.Context, subscription bus.Subscription, topic
 		}
 	}
 	_, err = b.checkGroup(ctx, subscription, existing, false)
-	if errors.Is(err, bus.ErrOtherStore) {
-		return true, err
-	}
-	return err == nil || denied(err), nil
+	return err
 }
 
 // awaitClaims holds back the whole process until Kafka has answered every claim. What a wrong database publishes does harm too.
