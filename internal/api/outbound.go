@@ -67,8 +67,8 @@ func (s *Server) describeOutbound() {
 	post := func(name, tag, summary, description string, body *huma.RequestBody, responses map[string]*huma.Response) {
 		responses["default"] = &huma.Response{Description: "The request is sent again, with the same key and body."}
 		webhooks[name] = &huma.PathItem{Post: &huma.Operation{
-			OperationID: strings.NewReplacer(".", "-", "_", "-").Replace(name), Tags: []string{tag}, Summary: summary, Description: description,
-			RequestBody: body, Responses: responses, Parameters: []*huma.Param{
+			OperationID: strings.NewReplacer(".", "-", "_", "-").Replace(name), Tags: []string{tag}, Summary: summary,
+			Description: description, RequestBody: body, Responses: responses, Parameters: []*huma.Param{
 				header(idempotencyKeyHeader, true, "The same on every attempt. Act once for each key, and repeat the first answer."),
 				header("webhook-id", true, "The key again, as Standard Webhooks names it."),
 				header("webhook-timestamp", true, "When this attempt was sent, in seconds since 1970."),

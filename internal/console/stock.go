@@ -41,7 +41,8 @@ func changeStock(r *http.Request, field string, change func(sku string, units in
 	if r.PostForm.Has("from") {
 		from = r.PostForm.Get("from")
 	}
-	return "/console/stock?" + url.Values{"from": {purchase.Clean(from, purchase.MaxTextBytes)}, "done": {"stock"}}.Encode(), change(sku, units)
+	query := url.Values{"from": {purchase.Clean(from, purchase.MaxTextBytes)}, "done": {"stock"}}
+	return "/console/stock?" + query.Encode(), change(sku, units)
 }
 
 func (c *console) adjust(ctx context.Context, r *http.Request) (string, error) {

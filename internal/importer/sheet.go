@@ -129,8 +129,8 @@ func (s *sheet) checkSKUs() error {
 	}
 	for r := range s.rows() {
 		if sku := r.cells[skuField]; sku != strings.TrimSpace(sku) && !r.overflows {
-			return fmt.Errorf("line %d: the SKU %.300q begins or ends with a space; say whether that is part of it with --sku-spaces keep or trim",
-				s.line(r.start), sku)
+			return fmt.Errorf("line %d: the SKU %.300q begins or ends with a space; "+
+				"say whether that is part of it with --sku-spaces keep or trim", s.line(r.start), sku)
 		}
 	}
 	return nil

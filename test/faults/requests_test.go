@@ -161,7 +161,8 @@ func TestR4_DeepNestingARepeatedFieldAndAMisspeltFilterAreRefusedByName(t *testi
 	nested := func(depth int) string { return strings.Repeat(`{"":`, depth) + "0" + strings.Repeat("}", depth) }
 	const tooDeep = " is nested deeper than the limit of 32 levels"
 	for _, c := range [][4]string{
-		{"POST", "/orders", with(`{"a":` + strings.Repeat("[", 8000) + strings.Repeat("]", 8000) + `}`), "422 body.shippingAddress" + tooDeep},
+		{"POST", "/orders", with(`{"a":` + strings.Repeat("[", 8000) + strings.Repeat("]", 8000) + `}`),
+			"422 body.shippingAddress" + tooDeep},
 		{"POST", "/orders", with(nested(32)), "422 body.shippingAddress" + tooDeep},
 		{"POST", "/orders", with(nested(31)), "202"},
 		{"POST", "/orders/x/cancel", `{"note":` + nested(8000) + `}`, "422 body.note" + tooDeep},
