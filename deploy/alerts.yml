@@ -43,6 +43,7 @@ groups:
         expr: >
           sum by (service) (rate(ordersaga_provider_calls_total{result="unknown"}[5m]))
           / sum by (service) (rate(ordersaga_provider_calls_total[5m])) > 0.5
+          or max by (service) (ordersaga_provider_up) == 0
         for: 5m
         labels: {severity: page}
         annotations:
@@ -61,3 +62,20 @@ groups:
         labels: {severity: ticket}
         annotations:
           summary: "{{ $labels.service }} has parked records."
+
+      - alert: OrdersagaNotificationsUndelivered
+        expr: max(min_over_time(ordersaga_undelivered_notifications[15m])) > 100
+        labels: {severity: ticket}
+        annotations:
+          summary: The shop's webhook does not accept its notifications.
+
+      - alert: OrdersagaRecordsLost
+        # A loss that is found at a start is there before the first scrape, so it shows no increase.
+        expr: >
+          sum by (service, topic) (
+            increase(ordersaga_records_lost_total[1h]) > 0
+            or (ordersaga_records_lost_total > 0 and on (job, instance) time() - process_start_time_seconds < 3600)
+          )
+        labels: {severity: page}
+        annotations:
+          summary: "Kafka deleted records of {{ $labels.topic }} before {{ $labels.service }} had read them."

@@ -41,7 +41,7 @@ func (a *App) serveHTTP() {
 	a.answering.Do(func() {
 		go func() {
 			if err := a.server.Serve(a.listener); !errors.Is(err, http.ErrServerClosed) {
-				a.failed <- err
+				a.fail(err)
 			}
 		}()
 	})

@@ -110,7 +110,7 @@ func (s *Set) HoldsOrders(ctx context.Context, name string) (bool, error) {
 }
 
 // LastProvider infers from a service's rows the kind of provider that it last ran with, for a database
-// of stored format 1, which has no record of that. It returns "" if the rows do not tell.
+// of the first release, which has no record of that. It returns "" if the rows do not tell.
 func (s *Set) LastProvider(ctx context.Context, name string) (string, error) {
 	switch name {
 	case payment.Schema.Service:

@@ -7,7 +7,7 @@ const (
 	otherRuns = "is being read by a process with another database. Instances of a service must share one database. " +
 		"Give this process the same --store and --data as that one, or give a separate shop a --topic-prefix of its own"
 	otherHasRead = "has been read into another database. Start with the --store and --data that hold that database, " +
-		"or restore it, or give a separate shop a --topic-prefix of its own"
+		"or restore it, or give a separate shop a --topic-prefix of its own; if it is lost for good, start once with --adopt-store"
 )
 
 // claimant is a database that asks for a group.

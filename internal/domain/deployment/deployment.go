@@ -57,7 +57,7 @@ func FindMismatch(databases []Database, inSaga func(service string) bool) (misma
 	return mismatch, strongest > 0
 }
 
-// predatesRecords reports a database of stored format 1 that has been in use.
+// predatesRecords reports a database of the first release that has been in use.
 func (d *Database) predatesRecords() bool { return d.HoldsOrders && !d.New && d.Peers == nil }
 
 // Meet remembers the other databases.

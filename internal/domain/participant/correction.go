@@ -115,7 +115,7 @@ func (t *Turn) Notice(notice call.Notice) {
 	}
 }
 
-// settledWithoutCheckpoint reports an action that a person gave up in stored format 1, which forgot the
+// settledWithoutCheckpoint reports an action that a person gave up under the first release, which forgot the
 // checkpoint then. Only a notice can name it again, and the provider's adapter checks that it fits the order.
 func (r *Record) settledWithoutCheckpoint() bool {
 	last := r.Journal.Last()
