@@ -10,6 +10,9 @@ type Period struct {
 	Rule
 	// Since is zero for the rule that a deployment began with.
 	Since time.Time `json:"since,omitzero"`
+	// InheritedAt is when the rule was taken over from the first release, which kept no record of it.
+	// That it was in force before then is only inferred.
+	InheritedAt time.Time `json:"inheritedAt,omitzero"`
 }
 
 // History is the rules that a deployment has had, oldest first. A rule judges only the orders that
@@ -32,4 +35,27 @@ func (h History) At(placedAt time.Time) Period {
 		}
 	}
 	return Period{}
+}
+
+// Inherit returns the history of a database in which the first release has left spans. If the rule
+// would have made the same ones, it goes on from the oldest, so that orders still on the bus are judged.
+func Inherit(rule Rule, spans []Span, now time.Time) History {
+	if len(spans) == 0 || rule.Off() || slices.ContainsFunc(spans, rule.contradicts) {
+		return nil
+	}
+	oldest := slices.MinFunc(spans, func(a, b Span) int { return a.Start.Compare(b.Start) })
+	return History{{Rule: rule, Since: oldest.Start, InheritedAt: now}}
+}
+
+// contradicts reports a span that was made under another window, or has a burst that was let pass.
+func (r Rule) contradicts(span Span) bool {
+	width := r.Window * windowsPerSpan
+	for i, sighting := range span.Sightings {
+		first := i - r.MaxOrders + 1
+		endsBurst := first >= 0 && sighting.AtMicros-span.Sightings[first].AtMicros <= r.Window.Microseconds()
+		if endsBurst && !sighting.Flagged || !time.UnixMicro(sighting.AtMicros).Truncate(width).Equal(span.Start) {
+			return true
+		}
+	}
+	return !span.Start.Truncate(width).Equal(span.Start)
 }

@@ -47,11 +47,19 @@ func New(e *engine.Engine, rule fraud.Rule) *Service {
 // Adopt puts the service's rule in force, unless it is already. A deployment's first rule judges the
 // orders that were placed from the given time on; any later one, those from now on.
 func (s *Service) Adopt(ctx context.Context, firstSince time.Time) error {
-	now := s.Now()
+	const enough = 1000 // The spans of the last few windows show what the rule was.
+	page, err := spans.Page(ctx, s.Reader(), store.Query{Descending: true, Limit: enough})
+	if err != nil {
+		return err
+	}
+	now, newest := s.Now(), make([]fraud.Span, len(page.Items))
+	for i, row := range page.Items {
+		newest[i] = row.Span
+	}
 	record, err := s.AmendDeployment(ctx, func(record *deployment.Record) {
 		since := now
 		if len(record.FraudRules) == 0 {
-			since = firstSince
+			since, record.FraudRules = firstSince, fraud.Inherit(s.rule, newest, now)
 		}
 		record.FraudRules = record.FraudRules.Adopt(s.rule, since)
 	})
@@ -62,7 +70,7 @@ func (s *Service) Adopt(ctx context.Context, firstSince time.Time) error {
 // spanKey keeps apart the spans of different rules, so that orders placed under one count towards no other.
 func spanKey(period fraud.Period, start time.Time, customerID string) string {
 	head := strconv.FormatInt(start.UnixMicro(), 10)
-	if !period.Since.IsZero() {
+	if !period.Since.IsZero() && period.InheritedAt.IsZero() {
 		head += "@" + strconv.FormatInt(period.Since.UnixMicro(), 10)
 	}
 	return store.Key(head, customerID)
@@ -70,6 +78,10 @@ func spanKey(period fraud.Period, start time.Time, customerID string) string {
 
 func (s *Service) handle(m *message.Message) *engine.Task {
 	period := s.history.At(m.PlacedAt)
+	redriven := m.Type == message.OrderRedriven || len(m.Reached) > 0
+	if redriven && m.PlacedAt.Before(period.InheritedAt) {
+		return nil // The rule may have been off when the order was placed.
+	}
 	// The speed of an import says nothing about its customers.
 	if period.Off() || m.Channel == purchase.ChannelImport {
 		return nil
