@@ -58,10 +58,11 @@ type Observer interface {
 // Engine runs one service.
 type Engine struct {
 	Config
-	reading reading
-	runner  Runner
-	chores  []chore
-	feed    *Feed
+	reading  reading
+	listener bool
+	runner   Runner
+	chores   []chore
+	feed     *Feed
 	// queue is set by Start. Until then Do commits on the caller's goroutine.
 	queue     atomic.Pointer[queue]
 	relayBell bell

@@ -20,6 +20,10 @@ const (
 	windowBytes = 2 << 20
 	// trimPause lets many commits share one deletion.
 	trimPause = 25 * time.Millisecond
+	// Under load, which shows in batches of busyBatch records or more, a listener pauses between them.
+	// Its batches grow, and checkout gets the processor time that fewer commits save.
+	busyBatch     = 20
+	listenerPause = 150 * time.Millisecond
 	// checkpointAfter is how long a reader may lag before the positions are stored. Without them a
 	// restart would hand the laggard's whole backlog to every other reader again.
 	checkpointAfter = time.Second
@@ -71,6 +75,8 @@ type reader struct {
 	bell   bell
 	// position is guarded by the feed's mutex.
 	position int64
+	// lastBatch counts the records of the last delivery, and belongs to whoever calls Deliver.
+	lastBatch int
 }
 
 // Join connects the engines of one process, in place of a Bus. Their services must be bound already.
@@ -194,7 +200,7 @@ func (f *Feed) Deliver(ctx context.Context, to *Engine) (delivered bool, err err
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	r.position = through
+	r.position, r.lastBatch = through, len(records)
 	f.trimBell.ring()
 	return true, nil
 }
@@ -283,7 +289,13 @@ func (f *Feed) run(ctx context.Context, group *sync.WaitGroup) {
 	})
 	for _, r := range f.readers {
 		group.Go(func() {
-			r.keepAt(ctx, "reading from "+e.Name(), r.bell, func(ctx context.Context) (bool, error) { return f.Deliver(ctx, r.Engine) })
+			r.keepAt(ctx, "reading from "+e.Name(), r.bell, func(ctx context.Context) (bool, error) {
+				delivered, err := f.Deliver(ctx, r.Engine)
+				if delivered && r.listener && r.lastBatch >= busyBatch {
+					_ = sleep(ctx, listenerPause) // The loop ends by itself if the context has.
+				}
+				return delivered, err
+			})
 		})
 	}
 }

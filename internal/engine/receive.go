@@ -27,6 +27,12 @@ func (e *Engine) Read(types []message.Type, handle func(*message.Message) *Task)
 	}
 }
 
+// Listen is Read for a service that no order waits for, so that it may take its time under load.
+func (e *Engine) Listen(types []message.Type, handle func(*message.Message) *Task) {
+	e.Read(types, handle)
+	e.listener = true
+}
+
 // Subscription is the topics of the types that the service reads, and those that it owns.
 func (e *Engine) Subscription() bus.Subscription {
 	var read []message.Topic

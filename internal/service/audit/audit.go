@@ -79,7 +79,7 @@ type Service struct{ *engine.Engine }
 
 // New binds the service to its engine.
 func New(e *engine.Engine) *Service {
-	e.Read(message.Facts(), record)
+	e.Listen(message.Facts(), record)
 	return &Service{Engine: e}
 }
 

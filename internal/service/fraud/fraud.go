@@ -40,7 +40,7 @@ type Service struct {
 // New binds the service to its engine. Call Adopt before it is put to work.
 func New(e *engine.Engine, rule fraud.Rule) *Service {
 	s := &Service{Engine: e, rule: rule}
-	e.Read([]message.Type{message.OrderPlaced, message.OrderRedriven}, s.handle)
+	e.Listen([]message.Type{message.OrderPlaced, message.OrderRedriven}, s.handle)
 	return s
 }
 

@@ -71,7 +71,7 @@ type Service struct{ *engine.Engine }
 
 // New binds the service to its engine.
 func New(e *engine.Engine) *Service {
-	e.Read([]message.Type{message.OrderFulfilled, message.OrderCancelled}, handle)
+	e.Listen([]message.Type{message.OrderFulfilled, message.OrderCancelled}, handle)
 	return &Service{Engine: e}
 }
 
