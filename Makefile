@@ -6,7 +6,7 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 SEED ?= 1
 SEEDS ?= 10000
 FUZZTIME ?= 1m
-# The simulator has one goroutine.
+# Each seed of the simulator has one goroutine.
 RACE ?= $(shell go list ./... | grep -v /test/sim)
 
 TAGS := duckdb,chaos,mutants

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"ordersaga/internal/domain/fraud"
+	"ordersaga/internal/store"
 )
 
 // This file has the faults that take more than a moment: outages, restores and changes of settings.
@@ -44,7 +45,7 @@ var fraudRules = []fraud.Rule{
 func (w *world) changeFraudRule() {
 	rule := pick(w, fraudRules)
 	if rule != w.fraudRule() {
-		w.fraudPeriods = append(w.fraudPeriods, fraudPeriod{rule, w.now})
+		w.fraudPeriods = append(w.fraudPeriods, fraudPeriod{rule, w.tick()})
 	}
 	w.log("the fraud rule is now %+v", rule)
 	for _, p := range w.processes {
@@ -66,8 +67,8 @@ func (w *world) restore() {
 		w.wake()
 	}
 	w.workOff(func(p *process) []bool { return []bool{p.record(), p.relay(), p.consume(true)} })
-	if w.broker != nil && w.broker.wiped || w.shop.awaitsStock() {
-		return // Lost messages or the last units could send an order another way the second time.
+	if w.broker != nil && w.broker.wiped || w.shop.awaitsStock() || w.abandonsACall() {
+		return // Lost messages, the last units or a cancellation that races a call could send an order another way the second time.
 	}
 	w.seen["restore from a copy"]++
 	copies := make([]database, len(w.databases))
@@ -90,6 +91,18 @@ func (w *world) restore() {
 	w.stayDown()
 	w.finishCalls()
 	w.catchingUp = false
+}
+
+func (w *world) abandonsACall() bool {
+	for service, table := range map[string]string{"payment": "payments", "shipping": "shipments"} {
+		db := w.database(service)
+		for id := range db.rows[table] {
+			if wantOf(func(column string) store.Value { return db.cell(table, id, column) }) == abandonedAction {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (w *world) endOutages() {

@@ -39,7 +39,7 @@ func (p *process) String() string { return fmt.Sprintf("%s#%d", p.db.schema.Serv
 func (p *process) start() {
 	w := p.world
 	config := engine.Config{
-		Schema: p.db.schema, Store: connection{p.db.store, p, p.life}, Now: func() time.Time { return w.now },
+		Schema: p.db.schema, Store: connection{p.db.store, p, p.life}, Now: w.tick,
 		Log: slog.New(slog.DiscardHandler), Currencies: iso4217.WithDefault("USD"), MaxBatch: pick(w, []int{1, 3, 100}), Alone: p.alone,
 	}
 	if w.broker != nil {

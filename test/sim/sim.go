@@ -100,7 +100,7 @@ func Run(ctx context.Context, seed uint64, withTrace bool) Outcome {
 
 // storm takes one step, chosen by the seed.
 func (w *world) storm() {
-	w.now = w.now.Add(time.Duration(1+w.rng.IntN(40_000)) * time.Microsecond)
+	w.now = w.now.Add(time.Duration(w.rng.IntN(40_000)) * time.Microsecond)
 	switch roll := w.rng.IntN(100); {
 	case roll < 10:
 		w.shop.act()
@@ -140,6 +140,12 @@ func (w *world) storm() {
 		}
 	}
 	w.revive()
+}
+
+// tick is the hosts' clock. Like a real one, it never gives two commits the same time.
+func (w *world) tick() time.Time {
+	w.now = w.now.Add(time.Microsecond)
+	return w.now
 }
 
 // pauseFaults stops all faults until the returned function is called.

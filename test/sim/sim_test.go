@@ -1,9 +1,12 @@
 package sim_test
 
 import (
+	"context"
 	"flag"
+	"iter"
 	"maps"
 	"slices"
+	"sync"
 	"testing"
 
 	"ordersaga/test/sim"
@@ -27,10 +30,29 @@ var reached = []string{
 	"operator refunds by hand", "operator squares the refunds of",
 }
 
+// play runs the seeds on every core, a chunk at a time, and yields their outcomes in order.
+func play(ctx context.Context) iter.Seq2[uint64, sim.Outcome] {
+	const chunk = 32
+	return func(yield func(uint64, sim.Outcome) bool) {
+		for from, end := *first, *first+*seeds; from < end; from += chunk {
+			outcomes := make([]sim.Outcome, min(chunk, end-from))
+			var runs sync.WaitGroup
+			for i := range outcomes {
+				runs.Go(func() { outcomes[i] = sim.Run(ctx, from+uint64(i), *seeds == 1) })
+			}
+			runs.Wait()
+			for i, outcome := range outcomes {
+				if !yield(from+uint64(i), outcome) {
+					return
+				}
+			}
+		}
+	}
+}
+
 func TestThePromisesHoldUnderEverySchedule(t *testing.T) {
 	seen := map[string]int{}
-	for seed := *first; seed < *first+*seeds; seed++ {
-		outcome := sim.Run(t.Context(), seed, *seeds == 1)
+	for seed, outcome := range play(t.Context()) {
 		if outcome.Broken != nil {
 			t.Fatalf("%s\nseed %d broke a promise: %v\nrun it again: make simulate SEED=%d SEEDS=1", outcome.Trace, seed, outcome.Broken, seed)
 		}

@@ -111,25 +111,26 @@ func TestDuplicatesAnywhereChangeNothing(t *testing.T) {
 	})
 }
 
+const timeout = time.Minute
+
 // expire applies the deadline of a service that has never been down.
-func expire(o *order.Order, timeout time.Duration, at time.Time) order.Effect {
+func expire(o *order.Order, at time.Time) order.Effect {
 	return o.Expire(timeout, at.Add(-timeout), at)
 }
 
 func TestTheDeadlineCancelsThenFlagsAndBacksOff(t *testing.T) {
-	const timeout = time.Minute
 	o, _ := order.Place("o", purchase.Purchase{}, message.Choreography, nil, now)
-	if expire(o, timeout, now.Add(timeout-1)).Changed {
+	if expire(o, now.Add(timeout-1)).Changed {
 		t.Fatal("it expired early")
 	}
-	effect := expire(o, timeout, now.Add(timeout))
+	effect := expire(o, now.Add(timeout))
 	if o.Reason != message.Timeout || o.Attention != "" || effect.Messages[0].Type != message.CancellationRequested {
 		t.Fatalf("got %+v after %v", o, effect.Messages)
 	}
-	if expire(o, timeout, now.Add(2*timeout)); o.Attention == "" || o.Attempt != 2 {
+	if expire(o, now.Add(2*timeout)); o.Attention == "" || o.Attempt != 2 {
 		t.Fatalf("a stuck undo was not flagged and driven again: %+v", o)
 	}
-	if expire(o, timeout, now.Add(3*timeout)).Changed || !expire(o, timeout, now.Add(4*timeout)).Changed {
+	if expire(o, now.Add(3*timeout)).Changed || !expire(o, now.Add(4*timeout)).Changed {
 		t.Fatal("the third redrive should come two timeouts after the second")
 	}
 }
