@@ -14,6 +14,7 @@ import (
 
 	"ordersaga/internal/domain/deployment"
 	"ordersaga/internal/engine"
+	"ordersaga/internal/service"
 	"ordersaga/internal/service/fraud"
 	"ordersaga/internal/service/orders"
 )
@@ -37,7 +38,7 @@ func (a *App) checkDeployment(ctx context.Context) error {
 			durable = append(durable, db.found)
 		}
 	}
-	if mismatch, found := deployment.FindMismatch(durable, inSaga); found {
+	if mismatch, found := deployment.FindMismatch(durable, service.InSaga); found {
 		return a.explain(mismatch)
 	}
 	var refusals []error
@@ -53,8 +54,13 @@ func (a *App) checkDeployment(ctx context.Context) error {
 		return err
 	}
 	for _, db := range a.databases {
+		if was := db.found.Bus; was != "" && was != a.plan.busName() {
+			db.engine.Log.Warn("this database last ran on another bus; stop now if that is not meant, or messages will go astray",
+				"was", was, "is", a.plan.busName())
+		}
 		_, err := db.engine.AmendDeployment(ctx, func(record *deployment.Record) {
 			if record.Meet(durable); db.runs {
+				record.Bus = a.plan.busName()
 				record.New, record.Provider = false, a.plan.provider(record.Service).kind()
 			}
 		})
@@ -65,12 +71,20 @@ func (a *App) checkDeployment(ctx context.Context) error {
 	return nil
 }
 
+// busName leaves out the brokers' addresses, which may change while the cluster stays the same.
+func (p *plan) busName() string {
+	if len(p.Brokers) == 0 {
+		return "no --brokers"
+	}
+	return fmt.Sprintf("Kafka with --topic-prefix %q", p.TopicPrefix)
+}
+
 // inspect gives a database its id, if it has none yet. Ids never change, so processes that start
 // together agree on them.
 func (a *App) inspect(ctx context.Context, db *database) (err error) {
 	db.found.Adopted = slices.Contains(a.plan.AdoptStore, db.schema.Service)
 	if db.found.HoldsOrders, err = a.Services.HoldsOrders(ctx, db.schema.Service); err != nil {
-		return err
+		return fmt.Errorf("reading the %s database (%s); is it that service's? %w", db.schema.Service, a.plan.location(db.opening), err)
 	}
 	id := rand.Text()
 	db.found.Record, err = db.engine.AmendDeployment(ctx, func(record *deployment.Record) {
@@ -79,7 +93,8 @@ func (a *App) inspect(ctx context.Context, db *database) (err error) {
 	})
 	db.engine.StoreID, db.engine.Takeover = db.found.ID, db.found.Adopted
 	if db.found.Adopted {
-		a.log.Warn("--adopt-store skips the checks of this database; leave it out from the next start on", "service", db.schema.Service)
+		a.log.Warn("--adopt-store skips the checks of this database; run `ordersaga orders retry --open` now, and leave the flag out from the next start on",
+			"service", db.schema.Service)
 	}
 	return err
 }
@@ -130,6 +145,9 @@ func (a *App) checkProvider(ctx context.Context, db *database) (err error) {
 	case choice.value == "" && deployment.Real(previous):
 		return fmt.Errorf("%s last ran with a real provider (%s), and %s is not given; give it again, or say %[3]s %s to go on without one",
 			name, previous, choice.flag, choice.kind())
+	case choice.value == "" && choice.flag != "" && db.found.Adopted:
+		return fmt.Errorf("the adopted %s database cannot tell which provider was in use, and %s is not given; give it, or say %[2]s %s",
+			name, choice.flag, choice.kind())
 	case previous != "" && previous != choice.kind():
 		db.engine.Log.Warn("the kind of provider has changed; stop now if that is not meant", "was", previous, "is", choice.kind())
 	}
@@ -147,17 +165,21 @@ func (a *App) claimGroups(ctx context.Context) error {
 	return claims.Wait()
 }
 
+// startingTogether is how much later than the order service a new shop's fraud service may first start,
+// and still judge every order.
+const startingTogether = 30 * time.Second
+
 // adoptFraudRule puts the rule of the flags in force.
 func (a *App) adoptFraudRule(ctx context.Context) error {
 	db, orders := a.database(fraud.Schema.Service), a.database(orders.Schema.Service)
 	switch now := engine.Clock(); {
 	case db == nil || !db.runs:
 		return nil
-	case !db.found.New:
+	case !db.found.New || db.found.Adopted:
 		return a.Services.Fraud.Adopt(ctx, now)
-	case orders != nil && orders.found.HoldsOrders:
-		// The service joins a shop that has run without it. It judges only orders that may still be open.
-		return a.Services.Fraud.Adopt(ctx, now.Add(-a.plan.OrderTimeout))
+	case orders != nil && !orders.found.HoldsOrders:
+		return a.Services.Fraud.Adopt(ctx, time.Time{}) // A new shop has no old orders to turn back.
+	default:
+		return a.Services.Fraud.Adopt(ctx, now.Add(-startingTogether))
 	}
-	return a.Services.Fraud.Adopt(ctx, time.Time{})
 }

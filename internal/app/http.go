@@ -12,9 +12,9 @@ import (
 
 	"ordersaga/internal/api"
 	"ordersaga/internal/console"
-	"ordersaga/internal/engine"
 	"ordersaga/internal/iso4217"
 	"ordersaga/internal/reconcile"
+	"ordersaga/internal/service"
 	"ordersaga/internal/version"
 )
 
@@ -85,14 +85,6 @@ func (a *App) newRoutes(serving context.Context) http.Handler {
 
 // ready leaves out the listeners of a process that takes part in checkout, which goes on without them.
 func (a *App) ready(ctx context.Context) error {
-	needed := slices.DeleteFunc(slices.Clone(a.Services.Engines), func(e *engine.Engine) bool { return !inSaga(e.Name()) })
-	if !slices.ContainsFunc(a.plan.Services, inSaga) {
-		needed = a.Services.Engines
-	}
-	for _, e := range needed {
-		if err := e.Ready(ctx); err != nil {
-			return err
-		}
-	}
-	return needed[0].PingBus(ctx)
+	inCheckout := slices.ContainsFunc(a.plan.Services, service.InSaga)
+	return a.Services.Ready(ctx, func(name string) bool { return service.InSaga(name) || !inCheckout })
 }

@@ -12,7 +12,6 @@ import (
 	"ordersaga/internal/domain/saga"
 	"ordersaga/internal/iso4217"
 	"ordersaga/internal/service"
-	"ordersaga/internal/service/orders"
 	"ordersaga/internal/store"
 )
 
@@ -36,11 +35,6 @@ func serviceNames() []string {
 		names = append(names, schema.Service)
 	}
 	return append(names, ops)
-}
-
-// inSaga tells the services that checkout needs from those that only listen.
-func inSaga(service string) bool {
-	return service == orders.Schema.Service || slices.Contains(saga.ReserveFirst(), message.Step(service))
 }
 
 // plan is a Config that has been checked, with what follows from it.
@@ -167,7 +161,7 @@ func (p *plan) checkStore(o opening, choices map[string]string) error {
 		return fmt.Errorf("%s cannot use the memory store with --brokers: Kafka would remember its offsets while a restart forgot the work behind them", name)
 	case o.store == duckdbStore && !o.runs:
 		return fmt.Errorf("only one process can open a DuckDB file, so ops must run in the same process as %s", name)
-	case inSaga(name) && (o.store == memoryStore) != (choices["orders"] == memoryStore):
+	case service.InSaga(name) && (o.store == memoryStore) != (choices["orders"] == memoryStore):
 		return fmt.Errorf("orders and %s must both use the memory store or neither: a restart would forget half of each order", name)
 	}
 	return nil

@@ -47,7 +47,7 @@ func (j *Jobs[R]) Claim(ctx context.Context) (time.Time, error) {
 	all := len(keys) <= room
 	j.setBacklog(!all, len(keys) == 0)
 	if !all {
-		keys, next = j.withProbeOfNewest(keys[:room]), now
+		keys, next = j.share(keys[:room]), now
 	}
 	tasks := make([]*Task, len(keys))
 	for i, key := range keys {

@@ -16,6 +16,7 @@ var deployments = store.NewTable("deployment",
 	store.Text("id", func(r *deployment.Record) *string { return &r.ID }).Fixed(),
 	store.Flag("new", func(r *deployment.Record) *bool { return &r.New }),
 	store.Text("provider", func(r *deployment.Record) *string { return &r.Provider }).Optional(),
+	store.Text("bus", func(r *deployment.Record) *string { return &r.Bus }).Optional(),
 	store.JSON("peers", func(r *deployment.Record) *map[string]string { return &r.Peers }),
 	store.JSON("fraud_rules", func(r *deployment.Record) *fraud.History { return &r.FraudRules }),
 ).AddedBy(2)

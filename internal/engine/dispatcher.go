@@ -32,10 +32,11 @@ const (
 
 // Job is a leased call.
 type Job struct {
-	row     string
-	request call.Request
-	trace   string
-	lease   call.Lease
+	row      string
+	request  call.Request
+	trace    string
+	lease    call.Lease
+	firstTry bool
 }
 
 // dispatcher is one process's side of a provider's calls: the provider's health, the pace that
@@ -59,10 +60,9 @@ type dispatcher struct {
 	// and earlierAnswers those of the stretch before.
 	answers, earlierAnswers int
 	countedFrom             time.Time
-	// backlog is set while due calls wait in the table. Of those, newest was the last to join.
-	backlog     bool
-	newest      string
-	probeNewest bool
+	// backlog is set while due calls wait in the table.
+	backlog bool
+	turns   call.Turns
 	// expected is when Claim should next be called.
 	expected   time.Time
 	remindedAt time.Time
@@ -140,23 +140,42 @@ func (d *dispatcher) whenRoom() time.Time {
 func (d *dispatcher) setBacklog(moreThanRoom, none bool) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.backlog = moreThanRoom || d.backlog && !none
+	if d.backlog = moreThanRoom || d.backlog && !none; !moreThanRoom && !d.health.Patchy(d.engine.Now()) {
+		d.turns = call.Turns{}
+	}
 }
 
-// withProbeOfNewest gives every other probe of a provider that is down to the newest call. The oldest
-// may be calls that always fail, and alone they would never show that the provider is there for others.
-func (d *dispatcher) withProbeOfNewest(keys []string) []string {
+// share picks the calls to claim, given as many of the oldest as there is room for.
+func (d *dispatcher) share(oldest []string) []string {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.probeNewest = !d.probeNewest; d.health.Down() && d.probeNewest && d.newest != "" {
-		keys[0], d.newest = d.newest, ""
+	if now := d.engine.Now(); d.health.Patchy(now) {
+		return d.turns.Share(oldest, now)
 	}
-	return keys
+	return oldest
 }
 
-// enqueue takes the calls that a commit leased. Left is the last due call that it did not lease, if
-// any, and caughtUp says that no others wait in the table.
-func (d *dispatcher) enqueue(leased []*Job, left string, caughtUp bool) {
+// expectRepeat has a call claimed again when its backoff ends.
+func (d *dispatcher) expectRepeat(row string, schedule call.Schedule) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.claimBy(schedule.DueAt); !schedule.UnknownSince.IsZero() {
+		d.turns.Failed(row, schedule)
+	}
+}
+
+// leasing is what one commit did with its due calls.
+type leasing struct {
+	leased []*Job
+	// left says that some were left in the table, and untried has the rows of those that have had no try.
+	left    bool
+	untried []string
+	// caughtUp says that no others wait there.
+	caughtUp bool
+}
+
+func (d *dispatcher) enqueue(l leasing) {
+	leased := l.leased
 	d.unrecorded.Add(int64(len(leased)))
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -168,8 +187,8 @@ func (d *dispatcher) enqueue(leased []*Job, left string, caughtUp bool) {
 		d.queue = append(d.queue, leased...)
 		d.workBell.ring()
 	}
-	if d.backlog = left != "" || d.backlog && !caughtUp; left != "" {
-		d.newest = left
+	if d.backlog = l.left || d.backlog && !l.caughtUp; l.left {
+		d.turns.Untried(l.untried...)
 		d.claimBy(now)
 	}
 }
@@ -190,21 +209,21 @@ func (d *dispatcher) Next() *Job {
 }
 
 // finish frees a worker. The outcome is nil if it made no call.
-func (d *dispatcher) finish(outcome *call.Outcome) {
+func (d *dispatcher) finish(job *Job, outcome *call.Outcome) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	now := d.engine.Now()
 	if d.calling--; outcome != nil {
-		d.observe(*outcome, now)
+		d.observe(job, *outcome, now)
 	}
 	if d.backlog {
 		d.claimBy(now)
 	}
 }
 
-func (d *dispatcher) observe(outcome call.Outcome, now time.Time) {
+func (d *dispatcher) observe(job *Job, outcome call.Outcome, now time.Time) {
 	before := d.health
-	d.health.Observe(outcome, now)
+	d.health.Observe(outcome, job.firstTry, now)
 	if outcome.Status != call.Unknown {
 		d.countAnswers(now, 1)
 	}

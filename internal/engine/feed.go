@@ -83,15 +83,13 @@ type reader struct {
 func Join(ctx context.Context, engines ...*Engine) error {
 	for _, publisher := range engines {
 		f := &Feed{publisher: publisher, trimBell: newBell()}
-		stored := map[string]int64{}
-		for p, err := range positions.All(ctx, publisher.Reader(), store.Query{}) {
-			if err != nil {
-				return fmt.Errorf("reading how far the outbox of %s is read: %w", publisher.Name(), err)
-			}
-			stored[p.Reader], f.head = p.ID, max(f.head, p.ID)
+		stored, err := publisher.storedPositions(ctx)
+		if err != nil {
+			return fmt.Errorf("reading how far the outbox of %s is read: %w", publisher.Name(), err)
 		}
 		for _, e := range engines {
 			f.readers = append(f.readers, &reader{Engine: e, topics: e.Subscription().Topics, bell: newBell(), position: stored[e.Name()]})
+			f.head = max(f.head, stored[e.Name()])
 		}
 		f.windowFrom, publisher.feed = f.head, f
 		if _, found := stored[writersTurn]; !found && !publisher.Alone {
@@ -102,6 +100,25 @@ func Join(ctx context.Context, engines ...*Engine) error {
 		}
 	}
 	return nil
+}
+
+// storedPositions leaves out any that lies past the outbox's end. If the outbox is empty none is needed,
+// and if its ids have begun anew, as after a move to another server, it would pass over new rows.
+func (e *Engine) storedPositions(ctx context.Context) (map[string]int64, error) {
+	newest, err := e.outboxEnd(ctx, true)
+	if err != nil {
+		return nil, err
+	}
+	stored := map[string]int64{}
+	for p, err := range positions.All(ctx, e.Reader(), store.Query{}) {
+		if err != nil {
+			return nil, err
+		}
+		if p.ID <= newest {
+			stored[p.Reader] = p.ID
+		}
+	}
+	return stored, nil
 }
 
 // Feed returns nil for an engine that is not joined.

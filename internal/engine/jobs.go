@@ -123,22 +123,23 @@ func (j *Jobs[R]) lease(b *Batch) {
 		return
 	}
 	room, backlog := j.room()
-	mayJumpQueue := !backlog || b.claimedAll
-	var leased []*Job
-	var left string
+	l := leasing{caughtUp: !backlog || b.claimedAll}
 	for i, key := range slices.Concat(b.claimed, b.due) {
 		row := j.Table.Get(b.Rows, key)
-		switch schedule := j.Table.schedule(row); {
+		schedule := j.Table.schedule(row)
+		switch hasWaited, firstTry := i < len(b.claimed), schedule.Tries == 0; {
 		case !schedule.Due(b.Now): // A later task of the batch has settled it, or it stands here twice.
-		case len(leased) < room && (i < len(b.claimed) || mayJumpQueue):
+		case len(l.leased) < room && (hasWaited || l.caughtUp):
 			lease := schedule.Lease(b.Now.Add(j.leaseTime()))
-			leased = append(leased, &Job{row: key, request: j.Request(row), trace: schedule.Trace, lease: lease})
+			l.leased = append(l.leased, &Job{row: key, request: j.Request(row), trace: schedule.Trace, lease: lease, firstTry: firstTry})
 			j.Table.Put(b.Rows, row)
+		case schedule.UnknownSince.IsZero():
+			l.left, l.untried = true, append(l.untried, key)
 		default:
-			left = key
+			l.left = true
 		}
 	}
-	b.AfterCommit(func() { j.enqueue(leased, left, mayJumpQueue) })
+	b.AfterCommit(func() { j.enqueue(l) })
 }
 
 // onRow is a task on one row, which does nothing if the row is gone.
@@ -157,11 +158,11 @@ func (j *Jobs[R]) onRow(name, key string, decide func(*Batch, *R, *call.Schedule
 // Perform implements Runner.
 func (j *Jobs[R]) Perform(ctx context.Context, job *Job) *Task {
 	if job.lease.Until.Sub(j.engine.Now()) < j.Limits.Timeout {
-		j.finish(nil)
+		j.finish(job, nil)
 		return j.giveBack(job) // The lease would run out during the call.
 	}
 	outcome, trace := j.call(ctx, j.Provider, job)
-	j.finish(&outcome)
+	j.finish(job, &outcome)
 	task := j.onRow(string(job.request.Operation)+" "+string(outcome.Status), job.row, func(b *Batch, row *R, schedule *call.Schedule) {
 		j.record(b, row, schedule, job, outcome)
 	})
@@ -182,10 +183,10 @@ func (j *Jobs[R]) record(b *Batch, row *R, schedule *call.Schedule, job *Job, ou
 		if j.Stall != nil && schedule.Stalled(b.Now, j.Limits.StallAfter) {
 			j.Stall(b, row, schedule.LastError)
 		}
-		dueAt, tries := schedule.DueAt, schedule.Tries
+		next := *schedule
 		b.AfterCommit(func() {
-			j.expect(dueAt)
-			j.logUnknown(job.request, outcome, tries)
+			j.expectRepeat(job.row, next)
+			j.logUnknown(job.request, outcome, next.Tries)
 		})
 	}
 }
@@ -197,7 +198,7 @@ func (j *Jobs[R]) giveBack(job *Job) *Task {
 			schedule.Return(job.lease)
 			// The row may have been waiting to learn that its request never left.
 			j.apply(b, row, job, call.Outcome{Status: call.Unknown, Unsent: true})
-			b.AfterCommit(func() { j.enqueue(nil, job.row, false) })
+			b.AfterCommit(func() { j.enqueue(leasing{left: true}) })
 		}
 	})
 }

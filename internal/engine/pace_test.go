@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"strings"
 	"testing"
 	"time"
 
@@ -16,14 +17,22 @@ import (
 	"ordersaga/internal/store/memory"
 )
 
-// counting answers every call alike.
+// counting answers every call with one outcome, but for good orders and calls that have failed often enough.
 type counting struct {
 	outcome call.Outcome
-	calls   int
+	// recoversAfter is 0 if no number of failures is enough.
+	recoversAfter int
+	tries         map[string]int
+	calls, good   int
 }
 
-func (c *counting) Call(context.Context, call.Request) call.Outcome {
+func (c *counting) Call(_ context.Context, request call.Request) call.Outcome {
 	c.calls++
+	c.tries[request.Key]++
+	if strings.HasPrefix(request.OrderID, "good") || c.recoversAfter > 0 && c.tries[request.Key] > c.recoversAfter {
+		c.good++
+		return call.Outcome{Status: call.Done}
+	}
 	return c.outcome
 }
 
@@ -31,24 +40,29 @@ func (c *counting) Call(context.Context, call.Request) call.Outcome {
 type backlog struct {
 	*testing.T
 	now       time.Time
+	engine    *engine.Engine
 	runner    engine.Runner
 	recipient *counting
 }
 
 func newBacklog(t *testing.T, size int, rate float64, outcome call.Outcome) *backlog {
-	b := &backlog{T: t, now: time.Unix(1e9, 0), recipient: &counting{outcome: outcome}}
+	b := &backlog{T: t, now: time.Unix(1e9, 0), recipient: &counting{outcome: outcome, tries: map[string]int{}}}
 	e := engine.New(engine.Config{
 		Schema: notification.Schema, Store: memory.New(notification.Schema), Now: func() time.Time { return b.now }, Log: slog.New(slog.DiscardHandler),
 	})
 	notification.New(e, b.recipient, engine.CallLimits{Timeout: time.Second, Workers: 64, Rate: rate, LongestBackoff: time.Minute})
+	b.engine, b.runner = e, e.Runner()
+	b.add("", size)
+	return b
+}
+
+func (b *backlog) add(prefix string, size int) {
 	records := make([]bus.Record, size)
 	for n := range records {
-		about := message.Subject{OrderID: fmt.Sprint(n), Purchase: new(purchase.Purchase)}
+		about := message.Subject{OrderID: fmt.Sprint(prefix, n), Purchase: new(purchase.Purchase)}
 		records[n].Message = new(about.Message(message.Fact{Type: message.OrderFulfilled}, 1))
 	}
-	must(t, e.Receive(t.Context(), records))
-	b.runner = e.Runner()
-	return b
+	must(b.T, b.engine.Receive(b.Context(), records))
 }
 
 // callsIn lets time pass in steps of 10 ms, and counts the calls.
@@ -85,4 +99,25 @@ func TestC4_ADeadProviderGetsThreeCallsASecondAndItsBacklogGradually(t *testing.
 
 func TestT5_CallsKeepToTheirRate(t *testing.T) {
 	newBacklog(t, 1000, 48, call.Outcome{Status: call.Done}).expect("at 48 a second", 10*time.Second, 470, 485)
+}
+
+func TestP7_ABacklogOfCallsThatAlwaysFailStarvesNoOthers(t *testing.T) {
+	for size, failure := range map[int]call.Outcome{2000: {Status: call.Unknown}, 20: {Status: call.Unknown, Throttled: true}} {
+		b := newBacklog(t, size, 0, failure)
+		b.callsIn(30 * time.Second)
+		b.add("good", 200)
+		if b.callsIn(5 * time.Second); b.recipient.good != 200 {
+			t.Errorf("behind %d calls that end in %+v, %d good ones got through", size, failure, b.recipient.good)
+		}
+	}
+}
+
+func TestP3_ABacklogOfCallsThatEachFailAtFirstIsNoLastingOutage(t *testing.T) {
+	for failures := 1; failures <= 3; failures++ {
+		b := newBacklog(t, 1000, 0, call.Outcome{Status: call.Unknown})
+		b.recipient.recoversAfter = failures
+		if b.callsIn(30 * time.Second); b.recipient.good != 1000 {
+			t.Errorf("with %d failures each, %d got through", failures, b.recipient.good)
+		}
+	}
 }

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	fraudrule "ordersaga/internal/domain/fraud"
+	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/saga"
 	"ordersaga/internal/engine"
 	"ordersaga/internal/service/audit"
 	"ordersaga/internal/service/fraud"
@@ -61,6 +63,7 @@ func NewSet(settings Settings, engines ...*engine.Engine) *Set {
 	if settings.Orders.Barrier == nil {
 		settings.Orders.Barrier = s.ordersCaughtUp
 	}
+	settings.Orders.Working = func(ctx context.Context) error { return s.Ready(ctx, InSaga) }
 	for _, e := range engines {
 		switch e.Name() {
 		case orders.Schema.Service:
@@ -121,6 +124,23 @@ func (s *Set) LastProvider(ctx context.Context, name string) (string, error) {
 		return s.Notification.LastProvider(ctx)
 	}
 	return "", nil
+}
+
+// InSaga tells the services that checkout needs from those that only listen.
+func InSaga(name string) bool {
+	return name == orders.Schema.Service || slices.Contains(saga.ReserveFirst(), message.Step(name))
+}
+
+// Ready returns nil if the bus answers, and so do the databases of the services that are picked.
+func (s *Set) Ready(ctx context.Context, picked func(name string) bool) error {
+	for _, e := range s.Engines {
+		if picked(e.Name()) {
+			if err := e.Ready(ctx); err != nil {
+				return err
+			}
+		}
+	}
+	return s.Engines[0].PingBus(ctx)
 }
 
 // ordersCaughtUp covers the bus, and those outboxes that this process can see.

@@ -56,7 +56,9 @@ func parseObject(data []byte) (object, error) {
 	case !utf8.Valid(data):
 		return o, SyntaxError{"the order is not valid UTF-8"}
 	}
-	if err := unmarshal(data, &o.fields); err != nil {
+	if err := unmarshal(data, &o.fields); err != nil && !bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
+		return o, SyntaxError{"the order is not a JSON object"} // The decoder's own words would name Go's types.
+	} else if err != nil {
 		return o, SyntaxError{"the order is not a JSON object: " + err.Error()}
 	}
 	return o, orderShape.Check(data).Err()

@@ -29,10 +29,12 @@ func stalled(s *rig.Shop, count int, operation call.Operation) []string {
 
 func resolve(s *rig.Shop, as order.Resolution, ids ...string) {
 	s.Helper()
+	for _, id := range ids {
+		s.Provider.Overruled(id)
+	}
 	results, err := s.Resolve(s.Context(), ids, api.Resolution{Outcome: as})
 	s.Must(err)
 	for _, result := range results {
-		s.Provider.Overruled(result.OrderID)
 		s.Equal("the refusal of "+string(as), result.Refused, "")
 	}
 }
@@ -297,4 +299,21 @@ func TestC7_TheShopIsToldWhatReallyHappened(t *testing.T) {
 		s.Equal("the carrier's words are told", strings.Contains(notified(s, shipped, call.NotifyCancellationRefused), "thanks"), "true")
 		s.Settled()
 	}, everywhere...)
+}
+
+func TestC1_AParcelThatLeavesAfterAWrongWordIsFlaggedUntilItIsWrittenOff(t *testing.T) {
+	rig.Each(t, func(s *rig.Shop) {
+		s.Provider.SupportVoid()
+		open(s.With("--stall-after=100ms"))
+		s.Provider.Script(func(c providertest.Call) providertest.Behaviour {
+			return map[call.Operation]providertest.Behaviour{call.Book: providertest.ActThenFail, call.Cancel: providertest.Refuse}[c.Operation]
+		})
+		id := s.Flagged(s.Buy(oneA(1)), "has not said").OrderID
+		resolve(s, order.NotBooked, id)
+		s.Flagged(id, "on its way unpaid")
+		resolve(s, order.Shipped, id)
+		s.Equal("the status", unflagged(s, id).Status, "CANCELLED")
+		s.Effects(id, "[charge book refund]")
+		s.Equal("the books", strings.Contains(s.CLI(1, "reconcile").Out, "shipped-unpaid"), "true")
+	}, rig.Embedded)
 }

@@ -9,6 +9,7 @@ import (
 
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/purchase"
 	"ordersaga/internal/provider/providertest"
 	"ordersaga/internal/testenv"
@@ -94,6 +95,7 @@ func TestO2_AServiceOnItsOwnLearnsFromKafkaThatItsDatabaseIsLost(t *testing.T) {
 }
 
 func TestO2_AStepThatHasLostAnOrderNeverActsOnItAnew(t *testing.T) {
+	byHand := map[string]order.Resolution{"payment": order.Refunded, "shipping": order.ShipmentCancelled}
 	t.Parallel()
 	for _, service := range []string{"inventory", "payment", "shipping"} {
 		t.Run(service, func(t *testing.T) {
@@ -103,17 +105,36 @@ func TestO2_AStepThatHasLostAnOrderNeverActsOnItAnew(t *testing.T) {
 				s.Use(s.Launch([]string{"--adopt-store=" + service}).Ready())
 				s.Stock("A", 5)
 				s.CLI(0, "orders", "retry", id)
-				if service == "shipping" || s.Flow == message.Orchestration {
-					s.Regret(id) // An orchestrator sends a fulfilled order's steps nothing until then.
-				}
-				s.Main.Says("its database has no record of it")
 				s.Equal("the books", strings.Contains(s.CLI(1, "reconcile").Out, "missing-"), "true")
+				s.Regret(id)
+				if word, needed := byHand[service]; needed {
+					s.Flagged(id, "its database has no record of it")
+					s.Equal("refunded by the provider", s.Provider.Had(id, call.Refund), "false")
+					resolve(s, word, id)
+				}
+				s.Equal("the status", unflagged(s, id).Status, "CANCELLED")
 				s.Equal("charges and bookings sent", len(s.Provider.Calls(id, call.Charge))+len(s.Provider.Calls(id, call.Book)), "2")
-				s.Equal("refunded while shipped", s.Provider.Had(id, call.Refund) && !s.Provider.Had(id, call.Cancel), "false")
-				s.Equal("stock", s.Available("A"), "5")
+				s.Effects(id, map[string]string{
+					"inventory": "[charge book cancel refund]", "payment": "[charge book cancel]", "shipping": "[charge book refund]",
+				}[service])
+				s.Equal("stock", s.Available("A"), map[bool]string{true: "5", false: "6"}[service == "inventory"])
 			}, rig.Embedded)
 		})
 	}
+}
+
+func TestO2_AnAdoptedDatabaseForgetsNoProviderAndJudgesNoOldOrder(t *testing.T) {
+	rig.EachIn(t, oneFlow, func(s *rig.Shop) {
+		open(s)
+		old := s.Rush(3, func(int) purchase.Draft { return rig.Basket("bob", "A") })
+		s.Settled()
+		s.Main.Stop()
+		refusesToStart(s, append(without(s, "--payment-provider"), "--adopt-store=payment"), "--payment-provider is not given")
+		lose(s, "fraud")
+		s.With("--adopt-store=fraud", "--fraud-max-orders=2", "--fraud-window=1h").Start()
+		s.CLI(0, append([]string{"orders", "retry"}, old...)...)
+		s.Equal("paid", s.Settled().Payments.Paid, "3")
+	}, rig.Embedded)
 }
 
 func TestO3_AnotherShopsFileRefusesTheStart(t *testing.T) {

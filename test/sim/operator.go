@@ -33,8 +33,8 @@ func (s *shop) resolveStall(id string) bool {
 		return false
 	case o.Progress.Payment.Repeated() || o.Progress.Payment.Doubt() != "":
 		s.squareRefunds(id)
-	case a.paid() && !a.paidByHand:
-		a.byHand, a.paidByHand = 1, true // A call may be refunding it at this very moment.
+	case !a.paidByHand && (a.paid() || o.Progress.Payment.Stalled()):
+		a.byHand, a.paidByHand = 1, true // The provider may have refunded it since the operator looked.
 		s.apply("refunds by hand", orders.Resolve(order.Refunded, ""), id)
 	default:
 		return false
@@ -84,7 +84,7 @@ func (s *shop) tidy() (acted bool) {
 	for _, r := range s.requests {
 		o := s.read(r.id)
 		switch {
-		case slices.Contains(o.Resolutions(), order.Shipped) && !wiped:
+		case slices.Contains(o.Resolutions(), order.Shipped) && o.Status == order.Fulfilled && !wiped:
 			s.apply("lets the parcel go for", orders.Resolve(order.Shipped, ""), r.id)
 		case wiped, o.Progress.Shipping.Blocked(), o.Progress.Payment.Blocked() && w.chance(0.5):
 			s.apply("retries", orders.Retry(""), r.id)

@@ -29,6 +29,9 @@ const (
 	refusesConnections outage = "refuses connections"
 	answersErrors      outage = "answers errors"
 	losesReplies       outage = "loses replies"
+	// These two let orders get as far as their booking or their refund.
+	losesBookings outage = "loses the replies to bookings"
+	losesRefunds  outage = "loses the replies to refunds"
 )
 
 // account is what really happened to one order.
@@ -84,7 +87,9 @@ func (l line) Call(_ context.Context, request call.Request) call.Outcome {
 		return unknown
 	}
 	outcome := w.outside.serve(request)
-	if !l.p.survives() || w.outside.outage == losesReplies || w.fault("lost reply", 3) {
+	lost := w.outside.outage == losesReplies || w.outside.outage == losesBookings && request.Operation == call.Book ||
+		w.outside.outage == losesRefunds && request.Operation == call.Refund
+	if !l.p.survives() || lost || w.fault("lost reply", 3) {
 		return unknown
 	}
 	return outcome

@@ -108,11 +108,11 @@ func (w *world) storm() {
 		w.now = w.now.Add(pick(w, []time.Duration{time.Second, 8 * time.Second, stallAfter}))
 	case roll < 16 && len(w.thaw) > 0:
 		w.wake()
-	case roll < 17 && w.outside.outage != "":
+	case roll < 17 && w.outside.outage != "" && w.chance(0.5):
 		w.log("the providers are back")
 		w.outside.outage = ""
 	case w.fault("provider outage", 0.15):
-		w.outside.outage = pick(w, []outage{refusesConnections, answersErrors, losesReplies})
+		w.outside.outage = pick(w, []outage{refusesConnections, answersErrors, losesReplies, losesBookings, losesRefunds, losesRefunds})
 	case w.fault("deadline", 0.05):
 		w.passDeadline()
 	case w.fault("long downtime", 0.04):

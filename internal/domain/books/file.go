@@ -212,6 +212,9 @@ func (c *checker) trail() {
 	})
 	expect := func(service string, journal message.Journal) {
 		for i, fact := range journal {
+			if fact.Type == "" {
+				continue // Its record was lost, so its entry has nothing to match.
+			}
 			if at := slices.Index(unexplained, Entry{OrderID: c.OrderID, Service: service, Type: fact.Type, Seq: i + 1}); at >= 0 {
 				unexplained = slices.Delete(unexplained, at, at+1)
 			} else {

@@ -109,6 +109,8 @@ type Outcome struct {
 	Unsent bool
 	// Throttled marks an Unknown that only asks for fewer calls, such as HTTP 429.
 	Throttled bool
+	// Local marks an outcome that was reached without asking the provider, so it says nothing of its health.
+	Local bool
 }
 
 // Notice is word from a provider that nobody asked for, such as a webhook. Notices repeat, come in

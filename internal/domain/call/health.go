@@ -28,8 +28,8 @@ type Health struct {
 	// Cause explains the latest failure.
 	Cause string
 
-	failures                int
-	answeredAt, recoveredAt time.Time
+	failures                          int
+	answeredAt, failedAt, recoveredAt time.Time
 }
 
 // Down reports that only probes may go out.
@@ -40,31 +40,40 @@ func (h *Health) FailingFor(duration time.Duration, now time.Time) bool {
 	return h.Down() && !h.Throttled && now.Sub(h.DownSince) >= duration
 }
 
-// Observe takes in how a call ended.
-func (h *Health) Observe(outcome Outcome, now time.Time) {
-	switch outcome.Status {
-	case Unsupported: // The provider may not even have been asked.
-	case Unknown:
-		h.failures, h.Throttled, h.Cause = h.failures+1, outcome.Throttled, outcome.Detail
+// Patchy reports that the provider is down, or that calls have failed again since it came back. The
+// oldest calls may then be ones that always fail, so others must be given turns too.
+func (h *Health) Patchy(now time.Time) bool {
+	return h.Down() || h.recovering(now) && h.failedAt.After(h.recoveredAt)
+}
+
+func (h *Health) recovering(now time.Time) bool { return now.Sub(h.recoveredAt) < recoveryTime }
+
+// Observe takes in how a call ended. A 429 counts at once only on a call's first try: one that meets it
+// again and again may be limited for reasons of its own.
+func (h *Health) Observe(outcome Outcome, firstTry bool, now time.Time) {
+	switch {
+	case outcome.Local:
+	case outcome.Status == Unknown:
+		h.failures, h.failedAt, h.Throttled, h.Cause = h.failures+1, now, outcome.Throttled, outcome.Detail
 		silent := h.failures >= downFailures && now.Sub(h.answeredAt) >= downAfter
-		if !h.Down() && (silent || outcome.Throttled) {
+		if !h.Down() && (silent || outcome.Throttled && firstTry) {
 			h.DownSince = now
 		}
 	default:
 		if h.Down() {
 			h.recoveredAt = now
 		}
-		*h = Health{answeredAt: now, recoveredAt: h.recoveredAt}
+		*h = Health{answeredAt: now, failedAt: h.failedAt, recoveredAt: h.recoveredAt}
 	}
 }
 
 // Rate is how many calls a second may begin now. It is infinite for a healthy provider.
 func (h *Health) Rate(now time.Time) float64 {
-	switch recovered := now.Sub(h.recoveredAt); {
+	switch {
 	case h.Down():
 		return probeRate
-	case recovered < recoveryTime:
-		return recoveryRate * math.Exp2(float64(recovered)/float64(recoveryDoubling))
+	case h.recovering(now):
+		return recoveryRate * math.Exp2(float64(now.Sub(h.recoveredAt))/float64(recoveryDoubling))
 	}
 	return math.Inf(1)
 }

@@ -101,7 +101,7 @@ func TestAProviderIsDownOnlyWhileNoCallGetsThrough(t *testing.T) {
 	var health call.Health
 	fail := func(times int, now time.Time) {
 		for range times {
-			health.Observe(call.Outcome{Status: call.Unknown}, now)
+			health.Observe(call.Outcome{Status: call.Unknown}, true, now)
 		}
 	}
 	expect := func(what string, now time.Time, rate float64) {
@@ -110,7 +110,7 @@ func TestAProviderIsDownOnlyWhileNoCallGetsThrough(t *testing.T) {
 			t.Errorf("%s: %v calls a second, not %v", what, got, rate)
 		}
 	}
-	health.Observe(call.Outcome{Status: call.Refused}, start)
+	health.Observe(call.Outcome{Status: call.Refused}, true, start)
 	fail(1000, start.Add(time.Second/2))
 	expect("failures just after an answer", at(1), math.Inf(1))
 	fail(1, at(1))
@@ -118,11 +118,11 @@ func TestAProviderIsDownOnlyWhileNoCallGetsThrough(t *testing.T) {
 	if health.FailingFor(time.Minute, at(60)) || !health.FailingFor(time.Minute, at(61)) {
 		t.Errorf("it has been down since %v", health.DownSince)
 	}
-	health.Observe(call.Outcome{Status: call.Done}, at(100))
+	health.Observe(call.Outcome{Status: call.Done}, true, at(100))
 	expect("the first answer", at(100), 16)
 	expect("a second later", at(101), 64)
 	expect("in the end", at(106), math.Inf(1))
-	health.Observe(call.Outcome{Status: call.Unknown, Throttled: true}, at(200))
+	health.Observe(call.Outcome{Status: call.Unknown, Throttled: true}, true, at(200))
 	if expect("a 429", at(200), 3); health.FailingFor(time.Minute, at(900)) {
 		t.Error("throttling counts as a failure")
 	}

@@ -15,6 +15,8 @@ type Record struct {
 	Peers map[string]string
 	// Provider is the kind of provider that the service last ran with, if it calls one.
 	Provider string
+	// Bus says where the service's messages last went.
+	Bus string
 	// FraudRules is kept by the fraud service only.
 	FraudRules fraud.History
 }

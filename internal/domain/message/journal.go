@@ -7,7 +7,7 @@ import (
 )
 
 // Journal is every fact that one service has published about one order. A fact's place in it is
-// its Seq, so a fact that is published again keeps its id.
+// its Seq, so a fact that is published again keeps its id. A zero Fact holds the place of one that was lost.
 type Journal []Fact
 
 // Has reports whether a fact of the type was published.
@@ -46,7 +46,9 @@ func (s Subject) Message(fact Fact, seq int) Message {
 func (s Subject) Messages(journal Journal, from int) []Message {
 	messages := make([]Message, 0, len(journal)-from)
 	for i := from; i < len(journal); i++ {
-		messages = append(messages, s.Message(journal[i], i+1))
+		if journal[i].Type != "" {
+			messages = append(messages, s.Message(journal[i], i+1))
+		}
 	}
 	return messages
 }

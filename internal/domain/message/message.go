@@ -85,9 +85,9 @@ type Message struct {
 	Attempt      int        `json:"attempt,omitempty"`
 	RetryRefused bool       `json:"retryRefused,omitempty"`
 	FulfilledAt  *time.Time `json:"fulfilledAt,omitempty"`
-	// Reached lists the steps that the order service has heard from, on messages that cancel an order or
-	// drive it again. Such a step must have a row for the order, or else its database has lost one.
-	Reached []Step `json:"reached,omitempty"`
+	// Reached has the Seq of each step's latest fact that the order service has heard, on messages that cancel
+	// an order or drive it again. Such a step must have a row for the order, or else its database has lost one.
+	Reached map[Step]int `json:"reached,omitempty"`
 	// Simulated marks the facts of a step that no real provider is behind.
 	Simulated bool `json:"simulated,omitempty"`
 	// Format is absent from messages that every release can act on.

@@ -1,8 +1,8 @@
 package order
 
 import (
-	"cmp"
 	"fmt"
+	"strings"
 	"time"
 
 	"ordersaga/internal/domain/message"
@@ -65,7 +65,7 @@ func (o *Order) fits(step message.Step, settled message.Result) bool {
 		undoStuck := stuck && standing.Result != ""
 		return undoRefused || undoStuck || standing.Repeated()
 	case message.UndoRefused:
-		return standing.Blocked() && o.Status == Fulfilled
+		return standing.Blocked() && step == message.Shipping && (o.Status == Fulfilled || standing.Overruled)
 	default:
 		return stuck && standing.Result == ""
 	}
@@ -104,7 +104,8 @@ func (o *Order) flag(now time.Time) {
 
 // trouble says why the order needs a person, or returns "".
 func (o *Order) trouble() string {
-	if trouble := cmp.Or(paymentTrouble(&o.Progress.Payment, o.Amount()), shippingTrouble(&o.Progress.Shipping)); trouble != "" {
+	trouble := strings.TrimSpace(paymentTrouble(&o.Progress.Payment, o.Amount()) + " " + shippingTrouble(&o.Progress.Shipping))
+	if trouble != "" {
 		return trouble
 	}
 	if o.Overdue {
@@ -146,6 +147,8 @@ func shippingTrouble(shipping *saga.Standing) string {
 		return fmt.Sprintf("The carrier has not said whether the shipment is booked%s.", aside(shipping.Notice.Detail))
 	case shipping.Stalled():
 		return fmt.Sprintf("The carrier has not confirmed that the shipment is cancelled%s.", aside(shipping.Notice.Detail))
+	case shipping.Blocked() && shipping.Overruled:
+		return fmt.Sprintf("The carrier booked the shipment after all and refused to cancel it%s, so it is on its way unpaid.", aside(shipping.Detail))
 	case shipping.Blocked():
 		return fmt.Sprintf("The carrier refused to cancel the shipment%s, so it is still on its way.", aside(shipping.Detail))
 	}

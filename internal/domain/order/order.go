@@ -164,20 +164,21 @@ func (o *Order) withRefusal(messages []message.Message, now time.Time) []message
 
 // sayWhatIsReached lets a step whose database has lost the order tell that from never having heard of it.
 func (o *Order) sayWhatIsReached(messages []message.Message) {
-	reached := o.stepsWhere((*saga.Standing).Reached)
+	reached := map[message.Step]int{}
+	for _, step := range o.plan() {
+		if standing := o.Progress.Of(step); standing.Seq+standing.NoticeSeq > 0 {
+			reached[step] = max(standing.Seq, standing.NoticeSeq)
+		}
+	}
 	for i := range messages {
 		messages[i].Reached = reached
 	}
 }
 
 // SimulatedSteps lists the steps that no real provider was behind.
-func (o *Order) SimulatedSteps() []message.Step {
-	return o.stepsWhere(func(standing *saga.Standing) bool { return standing.Simulated })
-}
-
-func (o *Order) stepsWhere(holds func(*saga.Standing) bool) (steps []message.Step) {
+func (o *Order) SimulatedSteps() (steps []message.Step) {
 	for _, step := range o.plan() {
-		if holds(o.Progress.Of(step)) {
+		if o.Progress.Of(step).Simulated {
 			steps = append(steps, step)
 		}
 	}

@@ -22,6 +22,8 @@ const (
 	Undoing     State = "UNDOING"
 	Undone      State = "UNDONE"
 	UndoRefused State = "UNDO_REFUSED"
+	// Lost stands for a row that the database has lost. Only a person can say what is left to undo.
+	Lost State = "LOST"
 )
 
 // Holds reports that the action has happened and is not known to be reversed.

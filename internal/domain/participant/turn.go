@@ -2,8 +2,6 @@ package participant
 
 import (
 	"cmp"
-	"errors"
-	"slices"
 	"time"
 
 	"ordersaga/internal/domain/call"
@@ -25,7 +23,7 @@ type Turn struct {
 	// Facts from index published on are to be sent.
 	published int
 	// reached is passed on from the message that the turn acts on.
-	reached []message.Step
+	reached map[message.Step]int
 }
 
 // Begin starts a turn that changes the record in place.
@@ -66,9 +64,6 @@ func Concerns(step message.Step, m *message.Message) bool {
 	return saga.Interpret(step, m) != saga.Ignore
 }
 
-// ErrRecordLost stops a step from starting afresh, which could charge twice or refund a shipped order.
-var ErrRecordLost = errors.New("this step has reported on the order before, but its database has no record of it")
-
 // Receive acts on a message.
 func (t *Turn) Receive(m *message.Message) error {
 	r, signal := t.record, saga.Interpret(t.step, m)
@@ -77,6 +72,8 @@ func (t *Turn) Receive(m *message.Message) error {
 	switch {
 	case m.Type == message.OrderRedriven:
 		t.redrive(m)
+	case t.isLost(m):
+		return t.receiveLost(m, signal)
 	case m.Type == message.OrderResolved && m.Step == t.step && m.InDoubt != "":
 		t.answerDoubt(m)
 	case m.Type == message.OrderResolved && m.Step == t.step:
@@ -84,8 +81,6 @@ func (t *Turn) Receive(m *message.Message) error {
 	case turningBack && r.State == Doing && t.Unsent:
 		t.acted(call.Outcome{Status: call.Abandoned, Detail: neverSent})
 	case signal == saga.Ignore:
-	case r.State == "" && slices.Contains(m.Reached, t.step):
-		return ErrRecordLost
 	case r.State == "":
 		t.start(m, signal)
 	case signal == saga.Undo && r.State == Doing:

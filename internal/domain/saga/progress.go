@@ -75,9 +75,6 @@ func (s *Standing) Clear() bool { return s.Result == message.Refused || s.Result
 // refused reports that the step turned the order back, whatever it did later.
 func (s *Standing) refused() bool { return s.Result == message.Refused || s.Overruled }
 
-// Reached reports that the step has said anything at all.
-func (s *Standing) Reached() bool { return s.Result != "" || s.Notice != nil }
-
 func (s *Standing) noticed(t message.Type) bool { return s.Notice != nil && s.Notice.Type == t }
 
 // Repeated reports a second refund that still waits for a person.
@@ -102,6 +99,11 @@ func (s *Standing) DoubtNeedsPerson() bool {
 
 // UndoingLate reports an action that turned out to be done after the step had given it up.
 func (s *Standing) UndoingLate() bool { return s.Clear() && s.noticed(message.StepWaiting) }
+
+// WrittenOff reports a parcel that was booked after the order had been undone, and that a person has let go.
+func (s *Standing) WrittenOff() bool {
+	return s.Result == message.UndoRefused && s.Overruled && s.Accepted
+}
 
 // Blocked reports a refused undo that still waits for a person. A newer notice means that it is being retried.
 func (s *Standing) Blocked() bool {

@@ -39,7 +39,7 @@ func (p Plan) Locate(progress *Progress, cancelling bool) Position {
 		return Position{}
 	}
 	for _, step := range slices.Backward(p.reachable(progress)) {
-		if !progress.Of(step).Clear() {
+		if standing := progress.Of(step); !standing.Clear() && !standing.WrittenOff() {
 			return Position{Step: step, Undoing: true}
 		}
 	}

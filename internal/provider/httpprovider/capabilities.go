@@ -1,6 +1,7 @@
 package httpprovider
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"net/http"
@@ -21,11 +22,16 @@ const Void Capability = "void"
 // declarationLife is how soon a provider's new capabilities are noticed.
 const declarationLife = 10 * time.Second
 
+// declarationPatience is how long a provider that has never declared anything may fail GET /capabilities
+// before it is taken to have none. Some that predate the question fail on any GET.
+const declarationPatience = time.Minute
+
 // declaration is a provider's last clear answer to GET /capabilities.
 type declaration struct {
 	mu       sync.Mutex
 	supports []Capability
-	readAt   time.Time
+	// failingSince is zero unless the question has reached the provider and failed since readAt.
+	readAt, failingSince time.Time
 }
 
 // capabilities returns what the provider supports, or else the outcome of a question that got no clear answer.
@@ -38,11 +44,18 @@ func (p *Provider) capabilities(ctx context.Context) ([]Capability, *call.Outcom
 		return supports, nil
 	}
 	reply := p.endpoint.Get(ctx, "capabilities")
-	switch {
-	case reply.Status == http.StatusInternalServerError && supports == nil && p.answering.Load():
-		return nil, nil // It answers calls, so what it cannot cope with is a GET.
-	case !conclusive(reply):
-		return nil, new(reply.Unknown())
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if !conclusive(reply) {
+		unclear := reply.Unknown()
+		if unclear.Unsent || unclear.Throttled || d.supports != nil {
+			return nil, &unclear
+		}
+		d.failingSince = cmp.Or(d.failingSince, time.Now())
+		if p.answering.Load() || time.Since(d.failingSince) >= declarationPatience {
+			return nil, nil
+		}
+		return nil, &unclear
 	}
 	var declared struct {
 		Supports []Capability `json:"supports"`
@@ -50,9 +63,7 @@ func (p *Provider) capabilities(ctx context.Context) ([]Capability, *call.Outcom
 	if reply.Status != http.StatusOK || json.Unmarshal(reply.Body, &declared) != nil {
 		declared.Supports = nil
 	}
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.supports, d.readAt = declared.Supports, time.Now()
+	d.supports, d.readAt, d.failingSince = declared.Supports, time.Now(), time.Time{}
 	return d.supports, nil
 }
 

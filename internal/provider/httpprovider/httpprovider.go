@@ -55,15 +55,22 @@ func (p *Provider) Call(ctx context.Context, request call.Request) call.Outcome 
 		return p.post(ctx, string(request.Operation), request)
 	}
 	capabilities, unclear := p.capabilities(ctx)
-	switch {
-	case unclear != nil:
+	if unclear != nil {
 		return *unclear
-	case request.Intent != call.Recheck && slices.Contains(capabilities, Void):
-		return p.post(ctx, string(Void), request)
-	case request.Intent == call.Abandon:
+	}
+	cannot := call.Outcome{Status: call.Unsupported, Local: true, Detail: "the provider does not support " + string(request.Intent)}
+	if request.Intent != call.Recheck && slices.Contains(capabilities, Void) {
+		outcome := p.post(ctx, string(Void), request)
+		if outcome.Status != call.Refused {
+			return outcome
+		}
+		// That may mean that the call was refused, or that it is too late to void it.
+		cannot.Detail = "the provider refused to void it: " + outcome.Detail
+	}
+	if request.Intent == call.Abandon {
 		return p.post(ctx, string(request.Operation), request)
 	}
-	return call.Outcome{Status: call.Unsupported, Detail: "the provider does not support " + string(request.Intent)}
+	return cannot
 }
 
 func (p *Provider) post(ctx context.Context, path string, request call.Request) call.Outcome {

@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -107,5 +108,46 @@ func TestTheCheckCatchesAProviderThatActsOnEveryRequest(t *testing.T) {
 	}
 	if err != nil || fmt.Sprint(verdicts) != "[true false true false false false true]" {
 		t.Errorf("%+v, %v", findings, err)
+	}
+}
+
+func TestACallThatIsNoLongerWantedIsVoidedOnlyWhereThatIsDeclared(t *testing.T) {
+	const declared = `200 {"supports":["capture","void"]}`
+	for _, c := range []struct {
+		intent             call.Intent
+		capabilities, void string
+		want               string
+	}{
+		{call.Abandon, declared, "voided", "[/void] abandoned"}, {call.Void, declared, "ok", "[/void] done"},
+		{call.Abandon, declared, "refused", "[/void /refund] done"}, {call.Void, declared, "refused", "[/void] unsupported"},
+		{call.Abandon, "404 ", "", "[/refund] done"}, {call.Void, "501 ", "", "[] unsupported"},
+		{call.Void, `200 {"status":"ok"}`, "", "[] unsupported"}, {call.Abandon, "503 ", "", "[] unknown"},
+		// Here another call is answered first, which shows that only the GET is at fault.
+		{call.Abandon, "502 ", "", "[/refund /refund] done"},
+	} {
+		var posts []string
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if r.Method == http.MethodGet {
+				status, _ := strconv.Atoi(c.capabilities[:3])
+				w.WriteHeader(status)
+				fmt.Fprint(w, c.capabilities[4:])
+				return
+			}
+			posts = append(posts, r.URL.Path)
+			fmt.Fprintf(w, `{"status":%q}`, map[string]string{"/void": c.void, "/refund": "ok"}[r.URL.Path])
+		}))
+		provider, err := httpprovider.New(httpprovider.Config{URL: server.URL})
+		if err != nil {
+			t.Fatal(err)
+		}
+		request := refund(t)
+		if c.capabilities == "502 " {
+			provider.Call(t.Context(), request)
+		}
+		request.Intent = c.intent
+		outcome := provider.Call(t.Context(), request)
+		if server.Close(); fmt.Sprint(posts, " ", outcome.Status) != c.want {
+			t.Errorf("%+v: sent %v, and got %+v", c, posts, outcome)
+		}
 	}
 }

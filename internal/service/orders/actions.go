@@ -58,6 +58,9 @@ func Resolve(resolution order.Resolution, note string) Action {
 			if fitting := o.Resolutions(); len(fitting) > 0 {
 				return fmt.Errorf("%w: it can be resolved as one of %v", ErrUnfitting, fitting)
 			}
+			if o.Attention != "" {
+				return fmt.Errorf("%w: the provider has yet to answer, so wait or retry", ErrUnfitting)
+			}
 			return fmt.Errorf("%w: no payment or shipment of it is stuck", ErrUnfitting)
 		},
 	}

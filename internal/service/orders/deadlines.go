@@ -19,10 +19,10 @@ func SweepPause(timeout time.Duration) time.Duration {
 }
 
 // beat notes that the service is at work, and returns the last moment since which it has been for a
-// whole timeout. Unless an order is open, or while messages cannot travel, that is the zero time.
+// whole timeout. Unless an order is open, or while none can make its way, that is the zero time.
 func (s *Service) beat(ctx context.Context) (cutoff time.Time, err error) {
 	stats, err := s.Stats(ctx)
-	if err != nil || stats.Open == 0 || s.PingBus(ctx) != nil {
+	if err != nil || stats.Open == 0 || s.config.Working(ctx) != nil {
 		return time.Time{}, err
 	}
 	return engine.Ask(ctx, s.Engine, "note the uptime",

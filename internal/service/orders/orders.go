@@ -29,6 +29,8 @@ type Config struct {
 	Slot string
 	// Barrier returns once this service has read all that the others had to tell it.
 	Barrier func(context.Context) error
+	// Working returns nil while an order can make its way, as far as this process can tell.
+	Working func(context.Context) error
 	// Finished, if not nil, is told of each order that becomes final. It must not keep or change it.
 	Finished func(*order.Order)
 }

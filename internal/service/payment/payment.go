@@ -35,7 +35,7 @@ func (u unlessFree) Call(ctx context.Context, request call.Request) call.Outcome
 	case request.Purchase.Total.Units != 0:
 		return u.provider.Call(ctx, request)
 	case request.Intent == call.Void:
-		return call.Outcome{Status: call.Abandoned}
+		return call.Outcome{Status: call.Abandoned, Local: true}
 	}
-	return call.Outcome{Status: call.Done, Detail: "the total is zero"}
+	return call.Outcome{Status: call.Done, Local: true, Detail: "the total is zero"}
 }

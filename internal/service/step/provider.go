@@ -22,9 +22,17 @@ type Provider struct {
 
 // Call implements engine.Provider.
 func (p Provider) Call(ctx context.Context, request call.Request) call.Outcome {
-	switch {
-	case request.Provider == p.Kind:
+	if request.Provider == p.Kind {
 		return p.Provider.Call(ctx, request)
+	}
+	outcome := p.standIn(request)
+	outcome.Local = true
+	return outcome
+}
+
+// standIn answers for the kind of provider that a step began with, and that the server no longer has.
+func (p Provider) standIn(request call.Request) call.Outcome {
+	switch {
 	case request.Provider != Simulated:
 		detail := fmt.Sprintf("it began with the %s provider, but the server runs with the %s one", request.Provider, p.Kind)
 		return call.Outcome{Status: call.Unknown, Unsent: true, Detail: detail}
