@@ -93,8 +93,8 @@ func (a *App) inspect(ctx context.Context, db *database) (err error) {
 	})
 	db.engine.StoreID, db.engine.Takeover = db.found.ID, db.found.Adopted
 	if db.found.Adopted {
-		a.log.Warn("--adopt-store skips the checks of this database; run `ordersaga orders retry --open` now, and leave the flag out from the next start on",
-			"service", db.schema.Service)
+		a.log.Warn("--adopt-store skips the checks of this database; run `ordersaga orders retry --open` now, "+
+			"and leave the flag out from the next start on", "service", db.schema.Service)
 	}
 	return err
 }

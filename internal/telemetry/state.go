@@ -21,7 +21,7 @@ func gauge(name, help string, labels ...string) *prometheus.Desc {
 }
 
 var (
-	serviceUp      = gauge("service_up", "1 if the service's database and the bus answered this scrape, and no part of it is in an outage.", "service")
+	serviceUp      = gauge("service_up", "1 if the service's database and the bus answer, and it has no outage.", "service")
 	outboxMessages = gauge("outbox_messages", "Messages committed and not yet published.", "service")
 	outboxAge      = gauge("outbox_oldest_age_seconds", "Age of the oldest outbox row; 0 if there is none.", "service")
 	consumerLag    = gauge("consumer_lag", "Records on Kafka that the service has yet to handle.", "service")

@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"slices"
+	"strings"
 	"testing"
 
 	"ordersaga/internal/api"
@@ -35,6 +37,12 @@ func TestWhatTheFirstReleaseStoredOpensAndFinishes(t *testing.T) {
 			defer folder.Close()
 			s.Must(os.CopyFS(s.Data, folder))
 		}
+		usual := s.Flags // The release recorded no provider, so that must be inferred from its payments.
+		s.Flags = slices.DeleteFunc(slices.Clone(usual), func(flag string) bool { return strings.HasPrefix(flag, "--payment-provider") })
+		forgetful := s.Launch(nil)
+		forgetful.Says("--payment-provider is not given")
+		s.Equal("the exit code without the flag", forgetful.ExitCode(), "2")
+		s.Flags = usual
 		agreeable := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, `{"status":"ok"}`) }))
 		defer agreeable.Close()
 		s.Simulated().With("--payment-provider="+agreeable.URL, "--shipping-provider="+agreeable.URL)

@@ -92,7 +92,10 @@ func TestC1_WhatCannotBeVoidedStaysFlaggedUntilAPersonHasLookedAgain(t *testing.
 	rig.Each(t, func(s *rig.Shop) {
 		open(s.With("--stall-after=100ms"))
 		s.Provider.Script(func(c providertest.Call) providertest.Behaviour {
-			return map[string]providertest.Behaviour{"charge charged": providertest.ActThenFail, "charge spared": providertest.Fail}[string(c.Operation)+" "+c.CustomerID]
+			if c.Operation != call.Charge {
+				return providertest.Accept
+			}
+			return map[string]providertest.Behaviour{"charged": providertest.ActThenFail, "spared": providertest.Fail}[c.CustomerID]
 		})
 		charged, spared := s.Buy(rig.Basket("charged", "A")), s.Buy(rig.Basket("spared", "A"))
 		for _, id := range []string{charged, spared} {

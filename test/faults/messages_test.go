@@ -21,7 +21,8 @@ import (
 func TestM1_NoLaterCommitPassesOverABatchThatFailed(t *testing.T) {
 	rig.Each(t, func(s *rig.Shop) {
 		open(s, rig.Trap{Fate: rig.Fail, Moment: rig.BeforeCommit, Service: "inventory", Text: "StockReserved"},
-			rig.Trap{Fate: rig.Fail, Moment: rig.AfterCommit, Service: "payment", Text: "DOING"}, rig.Trap{Fate: rig.Fail, Moment: rig.BeforeCommit, Service: "audit", Text: "OrderPlaced"})
+			rig.Trap{Fate: rig.Fail, Moment: rig.AfterCommit, Service: "payment", Text: "DOING"},
+			rig.Trap{Fate: rig.Fail, Moment: rig.BeforeCommit, Service: "audit", Text: "OrderPlaced"})
 		s.Buy(oneA(0))
 		s.Main.Says(rig.Sprung)
 		s.Rush(20, oneA)

@@ -117,9 +117,11 @@ func (o *Order) trouble() string {
 func paymentTrouble(payment *saga.Standing, amount money.Money) string {
 	switch {
 	case payment.Doubt() == message.Done:
-		return fmt.Sprintf("It was resolved as not charged, but a charge of %s may still have reached the provider. %s", amount, nextStep(payment))
+		return fmt.Sprintf("It was resolved as not charged, but a charge of %s may still have reached the provider. %s",
+			amount, nextStep(payment))
 	case payment.Doubt() == message.Undone:
-		return fmt.Sprintf("It was resolved as refunded, but a refund of %s may still have reached the provider. %s", amount, nextStep(payment))
+		return fmt.Sprintf("It was resolved as refunded, but a refund of %s may still have reached the provider. %s",
+			amount, nextStep(payment))
 	case payment.UndoingLate():
 		return fmt.Sprintf("The provider charged %s after all, so it is being refunded.", amount)
 	case payment.Stalled() && payment.Result == "":
@@ -148,7 +150,8 @@ func shippingTrouble(shipping *saga.Standing) string {
 	case shipping.Stalled():
 		return fmt.Sprintf("The carrier has not confirmed that the shipment is cancelled%s.", aside(shipping.Notice.Detail))
 	case shipping.Blocked() && shipping.Overruled:
-		return fmt.Sprintf("The carrier booked the shipment after all and refused to cancel it%s, so it is on its way unpaid.", aside(shipping.Detail))
+		return fmt.Sprintf("The carrier booked the shipment after all and refused to cancel it%s, so it is on its way unpaid.",
+			aside(shipping.Detail))
 	case shipping.Blocked():
 		return fmt.Sprintf("The carrier refused to cancel the shipment%s, so it is still on its way.", aside(shipping.Detail))
 	}

@@ -1,7 +1,9 @@
 package participant_test
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -34,7 +36,7 @@ func (p *payment) command(kind message.Type) {
 }
 
 func (p *payment) answer(key string, status call.Status) {
-	p.turn(func(turn *participant.Turn) { turn.Report(call.Request{Key: key}, call.Outcome{Status: status}) })
+	p.report(call.Request{Key: key}, status)
 }
 
 func (p *payment) key() string { return p.Request(message.Payment).Key }
@@ -122,11 +124,7 @@ func TestAChargeThatLandsAfterAPersonSaidItHadNotIsRefunded(t *testing.T) {
 	p.answer(charge, call.Done)
 	p.answer(p.key(), call.Done)
 
-	var types []message.Type
-	for _, m := range p.published {
-		types = append(types, m.Type)
-	}
-	if !slices.Equal(types, []message.Type{message.PaymentFailed, message.StepWaiting, message.PaymentRefunded}) {
+	if types := p.types(); !slices.Equal(types, []message.Type{message.PaymentFailed, message.StepWaiting, message.PaymentRefunded}) {
 		t.Fatalf("published %v", types)
 	}
 }
@@ -147,6 +145,69 @@ func TestARefundByHandAndOneByTheProviderAreReportedOnceInEitherOrder(t *testing
 		}
 		if len(p.published) != 3 || p.published[2].Type != message.RefundRepeated {
 			t.Errorf("with the provider first %v, published %v", providerFirst, p.published)
+		}
+	}
+}
+
+func (p *payment) report(request call.Request, status call.Status) {
+	p.turn(func(turn *participant.Turn) { turn.Report(request, call.Outcome{Status: status}) })
+}
+
+func (p *payment) types() (types []message.Type) {
+	for _, m := range p.published {
+		types = append(types, m.Type)
+	}
+	return types
+}
+
+func TestC1_AfterAPersonsWordAChargeIsOnlyEverVoided(t *testing.T) {
+	notCharged := message.Fact{Type: message.OrderResolved, Step: message.Payment, Settled: message.Refused}
+	for status, want := range map[call.Status]string{
+		call.Unknown:     "[PaymentFailed], in doubt: done, next: void charge",
+		call.Abandoned:   "[PaymentFailed StepConfirmed], in doubt: , next:",
+		call.Unsupported: "[PaymentFailed StepStalled], in doubt: done, next:",
+		call.Done:        "[PaymentFailed StepWaiting], in doubt: , next:  refund",
+	} {
+		var p payment
+		p.command(message.ChargePayment)
+		p.receive(message.Message{Fact: notCharged})
+		p.report(p.Request(message.Payment), status)
+		p.receive(message.Message{Fact: notCharged}) // A repeat of the first word is no second word.
+		next := p.Request(message.Payment)
+		got := fmt.Sprintf("%v, in doubt: %s, next: %s %s", p.types(), p.Journal.Last().InDoubt, next.Intent, next.Operation)
+		if strings.TrimSpace(got) != want {
+			t.Errorf("after a void that is %s: %s", status, got)
+		}
+	}
+}
+
+func TestC2_ACallThatNeverLeftEndsWithNoOtherCall(t *testing.T) {
+	for _, fact := range []message.Fact{
+		{Type: message.CancellationRequested}, {Type: message.RefundPayment},
+		{Type: message.OrderResolved, Step: message.Payment, Settled: message.Refused},
+	} {
+		var p payment
+		p.command(message.ChargePayment)
+		p.turn(func(turn *participant.Turn) {
+			turn.Unsent = true
+			_ = turn.Receive(&message.Message{Fact: fact, Flow: message.Orchestration})
+		})
+		if p.key() != "" || len(p.published) != 1 || p.published[0].InDoubt != "" {
+			t.Errorf("after %s it wants %q, and published %v", fact.Type, p.key(), p.published)
+		}
+	}
+}
+
+func TestT4_ANoticeNamesThePaymentOnlyWhereTheFirstReleaseForgotIt(t *testing.T) {
+	for detail, want := range map[string]string{"resolved as not-charged": "pi_2", "the card was declined": ""} {
+		var p payment
+		p.OrderID, p.Purchase, p.State = "o", new(purchase.Purchase), participant.Refused
+		p.Journal = message.Journal{{Type: message.PaymentFailed, Detail: detail}}
+		p.turn(func(turn *participant.Turn) {
+			turn.Notice(call.Notice{Operation: call.Charge, Status: call.Done, Reference: "pi_2"})
+		})
+		if got := p.Request(message.Payment).Checkpoint; got != want || p.State != participant.Refused {
+			t.Errorf("after %q it is %s, and looks up %q", detail, p.State, got)
 		}
 	}
 }

@@ -33,10 +33,11 @@ func (p *Provider) createIntent(ctx context.Context, request call.Request) call.
 	amount, err := stripeAmount(bought.Amount())
 	switch {
 	case err != nil:
-		detail := fmt.Sprintf("Stripe cannot charge %s: it has %d decimal places for that currency", bought.Amount(), stripeDigits[bought.Currency])
-		if !errors.Is(err, money.ErrTooPrecise) {
-			detail = fmt.Sprintf("for Stripe, %s %v", bought.Amount(), err)
+		cause := "it " + err.Error()
+		if errors.Is(err, money.ErrTooPrecise) {
+			cause = fmt.Sprintf("it has %d decimal places for that currency", stripeDigits[bought.Currency])
 		}
+		detail := fmt.Sprintf("Stripe cannot charge %s: %s", bought.Amount(), cause)
 		return call.Outcome{Status: call.Refused, Reason: message.AmountNotSupported, Detail: detail}
 	case bought.PaymentMethod == "":
 		return refused("the order has no paymentMethod")

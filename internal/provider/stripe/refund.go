@@ -39,7 +39,8 @@ func (p *Provider) refund(ctx context.Context, request call.Request) call.Outcom
 
 func (p *Provider) createRefund(ctx context.Context, request call.Request) call.Outcome {
 	refund, err := withKey(request.Key, func(keyed stripe.Params) (*stripe.Refund, error) {
-		return p.client.V1Refunds.Create(ctx, &stripe.RefundCreateParams{Params: keyed, PaymentIntent: &request.Reference, Metadata: tags(request)})
+		params := &stripe.RefundCreateParams{Params: keyed, PaymentIntent: &request.Reference, Metadata: tags(request)}
+		return p.client.V1Refunds.Create(ctx, params)
 	})
 	switch failure := rejection(err); {
 	case failure != nil && failure.Code == stripe.ErrorCodeChargeAlreadyRefunded:

@@ -81,6 +81,8 @@ func (s *Server) onIntent(act func(*intent, *http.Request) reply) func(*http.Req
 	}
 }
 
+func retrieve(i *intent, _ *http.Request) reply { return respond(http.StatusOK, i) }
+
 func confirm(i *intent, r *http.Request) reply {
 	switch {
 	case i.Status != "requires_confirmation":

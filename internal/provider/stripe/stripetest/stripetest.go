@@ -63,7 +63,7 @@ func New(t testing.TB) *Server {
 	s := &Server{stored: map[string]reply{}, faults: map[string][]Fault{}, keys: map[string][]string{}}
 	mux := http.NewServeMux()
 	mux.Handle("POST /v1/payment_intents", s.serve("create", s.create))
-	mux.Handle("GET /v1/payment_intents/{id}", s.serve("retrieve", s.onIntent(func(i *intent, _ *http.Request) reply { return respond(http.StatusOK, i) })))
+	mux.Handle("GET /v1/payment_intents/{id}", s.serve("retrieve", s.onIntent(retrieve)))
 	mux.Handle("POST /v1/payment_intents/{id}/confirm", s.serve("confirm", s.onIntent(confirm)))
 	mux.Handle("POST /v1/payment_intents/{id}/cancel", s.serve("cancel", s.onIntent(cancel)))
 	mux.Handle("POST /v1/refunds", s.serve("refund", s.createRefund))
