@@ -35,7 +35,7 @@ lint: ## Check types and style, tests included.
 	cd bench && go vet ./... && GOGC=400 golangci-lint run ./...
 
 chaos: ## Run the fault suites on a real Kafka and PostgreSQL, and on DuckDB. A skipped test fails.
-	scripts/stack with env ORDERSAGA_TEST_STRICT=1 bash -ec '\
+	scripts/stack with env ORDERSAGA_TEST_STRICT=1 ORDERSAGA_TEST_SERVERS_ONLY=1 bash -ec '\
 		go test -count=1 -vet=off -tags duckdb,chaos -p 1 -parallel 6 -timeout 20m \
 			./internal/store/... ./internal/bus/... ./internal/provider/stripe/... ./test/e2e ./test/faults ./test/chaos; \
 		go -C bench test -count=1 ./...'
@@ -43,8 +43,8 @@ chaos: ## Run the fault suites on a real Kafka and PostgreSQL, and on DuckDB. A 
 simulate: ## Run SEEDS seeds of the simulator, from SEED on.
 	GOGC=1000 go test -count=1 -v -timeout 0 ./test/sim -run TestThePromisesHold -seed $(SEED) -seeds $(SEEDS)
 
-mutants: ## Remove each safeguard in turn, and check that the simulator notices.
-	go test -count=1 -v -tags mutants ./test/mutants
+mutants: ## Remove each safeguard in turn, and check that the simulator notices. MUTANTS picks some by name.
+	go test -count=1 -v -tags mutants ./test/mutants -run '/$(MUTANTS)'
 
 fuzz: ## Fuzz each parser for FUZZTIME.
 	grep -r --include='*_test.go' -o '^func Fuzz\w*' internal | while IFS=': ' read -r file _ target; do \

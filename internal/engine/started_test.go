@@ -2,24 +2,32 @@ package engine_test
 
 import (
 	"context"
+	"crypto/rand"
+	"errors"
 	"fmt"
 	"log/slog"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kfake"
 	"golang.org/x/sync/errgroup"
 
-	"ordersaga/internal/app"
+	"ordersaga/internal/bus/kafka"
 	"ordersaga/internal/domain/books"
 	"ordersaga/internal/domain/call"
+	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/engine"
 	"ordersaga/internal/iso4217"
 	"ordersaga/internal/reconcile"
 	"ordersaga/internal/service"
 	"ordersaga/internal/service/orders"
+	"ordersaga/internal/service/step"
+	"ordersaga/internal/store"
+	"ordersaga/internal/store/memory"
 	"ordersaga/internal/testenv"
 )
 
@@ -33,42 +41,88 @@ func (f *flaky) Call(_ context.Context, request call.Request) call.Outcome {
 	return call.Outcome{Status: call.Done}
 }
 
+// shop is every service on stores that outlast a stop. Brokers is nil for feeds.
+type shop struct {
+	*testing.T
+	stores  []store.Store
+	brokers []string
+}
+
+// start assembles the engines itself. The product's own assembly would have the race detector compile every adapter.
+func (s *shop) start() (services *service.Set, stop func()) {
+	config := engine.Config{Now: engine.Clock, Log: slog.New(slog.DiscardHandler), Currencies: iso4217.WithDefault("USD"), Alone: true}
+	if s.brokers != nil {
+		broker, err := kafka.Open(s.Context(), kafka.Config{Brokers: s.brokers, Partitions: 2, Replication: 1})
+		must(s.T, err)
+		config.Bus = broker
+	}
+	engines := make([]*engine.Engine, len(s.stores))
+	for i, schema := range service.Schemas {
+		config.Schema, config.Store = schema, s.stores[i]
+		engines[i] = engine.New(config)
+	}
+	provider := step.Provider{Provider: new(flaky)}
+	services = service.NewSet(service.Settings{
+		Orders:  orders.Config{Flow: message.Choreography, Timeout: time.Hour, SweepEvery: 10 * time.Millisecond, NewID: rand.Text, Slot: "1"},
+		Payment: provider, Shipping: provider, Notification: provider.Provider,
+		Calls: engine.CallLimits{Timeout: time.Minute, Workers: 8, StallAfter: 50 * time.Millisecond, LongestBackoff: time.Second},
+	}, engines...)
+	if config.Bus == nil {
+		must(s.T, engine.Join(s.Context(), engines...))
+	}
+	running := make([]*engine.Running, len(engines))
+	for i, e := range engines {
+		running[i] = e.Start(s.Context())
+		must(s.T, running[i].Work())
+	}
+	each := func(do func(*engine.Running)) {
+		var group sync.WaitGroup
+		for _, r := range running {
+			group.Go(func() { do(r) })
+		}
+		group.Wait()
+	}
+	each((*engine.Running).Publish)
+	return services, func() {
+		each((*engine.Running).Halt)
+		if each((*engine.Running).Wait); config.Bus != nil {
+			config.Bus.Close()
+		}
+	}
+}
+
 // This is the test that gives the race detector every goroutine of a started engine: the loop, feeds or
 // relay, claims, workers, sweeps and a stop in the middle of it all.
 func TestStartedEnginesFinishEveryOrderAcrossAStop(t *testing.T) {
 	for _, onKafka := range []bool{false, true} {
 		t.Run(fmt.Sprint("kafka=", onKafka), func(t *testing.T) {
 			t.Parallel()
-			flags := []string{"--listen=127.0.0.1:0", "--data=" + t.TempDir(), "--fraud-max-orders=0", "--stall-after=50ms", "--worker-pool-size=8"}
+			const buyers, each = 8, 10
+			s := &shop{T: t}
+			for _, schema := range service.Schemas {
+				s.stores = append(s.stores, memory.New(schema))
+			}
 			if onKafka {
 				cluster, err := kfake.NewCluster(kfake.NumBrokers(1))
 				must(t, err)
 				t.Cleanup(cluster.Close)
-				flags = append(flags, "--brokers="+cluster.ListenAddrs()[0], "--partitions=2")
+				s.brokers = cluster.ListenAddrs()
 			}
-			config, err := app.ParseFlags(flags...)
-			must(t, err)
-			config.Overrides.Payment = new(flaky)
-			const buyers, each = 8, 10
+			services, stop := s.start()
+			_, _, err := services.Inventory.Set(t.Context(), "A", "", 2*buyers*each)
+			must(t, errors.Join(err, trade(t.Context(), services, buyers, each)))
+			stop()
+
+			services, stop = s.start()
+			defer stop()
+			must(t, trade(t.Context(), services, buyers, each))
 			var report *books.Report
-			for run := range 2 {
-				running, err := app.Start(t.Context(), config, slog.New(slog.DiscardHandler))
-				must(t, err)
-				if run == 0 {
-					_, _, err = running.Services.Inventory.Set(t.Context(), "A", "", 2*buyers*each)
-					must(t, err)
+			testenv.Eventually(t, func() (err error) {
+				if report, err = reconcile.New(services).Run(t.Context()); err == nil && !report.Settled() {
+					err = fmt.Errorf("%d orders are open", report.Open)
 				}
-				must(t, trade(t.Context(), running.Services, buyers, each))
-				if run == 1 {
-					testenv.Eventually(t, func() (err error) {
-						if report, err = reconcile.New(running.Services).Run(t.Context()); err == nil && !report.Settled() {
-							err = fmt.Errorf("%d orders are open", report.Open)
-						}
-						return err
-					})
-				}
-				must(t, running.Stop())
-			}
+				return err
+			})
 			if !report.Balanced || report.Orders[order.Fulfilled] != buyers*each || report.Orders[order.Cancelled] != buyers*each {
 				t.Errorf("%+v", report)
 			}

@@ -57,16 +57,17 @@ var brokenPromise = regexp.MustCompile(`seed \d+ broke a promise: .*`)
 
 func TestTheSimulatorCatchesEachMissingSafeguard(t *testing.T) {
 	for _, mutant := range mutants {
+		original, err := filepath.Abs("../../internal/" + mutant.file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		// This holds for every mutant, also where only some are run.
+		source, err := os.ReadFile(original)
+		if err != nil || strings.Count(string(source), mutant.from) != 1 {
+			t.Fatalf("%s must hold %q exactly once (%v)", mutant.file, mutant.from, err)
+		}
 		t.Run(mutant.without, func(t *testing.T) {
 			t.Parallel()
-			original, err := filepath.Abs("../../internal/" + mutant.file)
-			if err != nil {
-				t.Fatal(err)
-			}
-			source, err := os.ReadFile(original)
-			if err != nil || strings.Count(string(source), mutant.from) != 1 {
-				t.Fatalf("%s must hold %q exactly once (%v)", mutant.file, mutant.from, err)
-			}
 			changed := write(t, "changed.go", []byte(strings.Replace(string(source), mutant.from, mutant.to, 1)))
 			overlay, _ := json.Marshal(map[string]map[string]string{"Replace": {original: changed}})
 

@@ -4,6 +4,7 @@ package rig
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -33,6 +34,9 @@ func (p Platform) String() string {
 	}
 	return p.Store
 }
+
+// needsOnlyGo reports a platform that a plain `go test ./...` covers, so that `make chaos` can leave it out.
+func (p Platform) needsOnlyGo() bool { return !p.Kafka && (p.Store == "sqlite" || p.Store == "memory") }
 
 // Flows lists both.
 var Flows = []message.Flow{message.Choreography, message.Orchestration}
@@ -88,6 +92,9 @@ func Each(t *testing.T, test func(*Shop), platforms ...Platform) {
 func EachIn(t *testing.T, flows []message.Flow, test func(*Shop), platforms ...Platform) {
 	t.Parallel()
 	for _, platform := range platforms {
+		if platform.needsOnlyGo() && os.Getenv("ORDERSAGA_TEST_SERVERS_ONLY") == "1" {
+			continue
+		}
 		for _, flow := range flows {
 			t.Run(fmt.Sprint(platform, "/", flow), func(t *testing.T) {
 				t.Parallel()
