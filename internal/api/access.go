@@ -10,7 +10,7 @@ import (
 	"net/url"
 	"strings"
 
-	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/domain/validate"
 )
 
 // Access is who may call a route.
@@ -115,7 +115,7 @@ func (s *Server) authorize(r *http.Request, access Access) *problem {
 func storable(address *url.URL) bool {
 	query, err := url.QueryUnescape(address.RawQuery)
 	text := address.Path + query
-	return err == nil && purchase.TextProblem(text, len(text)) == ""
+	return err == nil && validate.Text(text, len(text)) == ""
 }
 
 // noRoute turns the router's plain-text 404 or 405 into a problem document.

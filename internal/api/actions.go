@@ -5,7 +5,7 @@ import (
 	"net/http"
 
 	"ordersaga/internal/domain/order"
-	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/domain/validate"
 	"ordersaga/internal/service/orders"
 )
 
@@ -114,9 +114,9 @@ func (s *Server) actOnAll(ctx context.Context, action orders.Action, ids []strin
 }
 
 func checkIDs(location string, ids []string) error {
-	var faults purchase.Faults
+	var faults validate.Faults
 	for _, id := range ids {
-		faults.Add(location, purchase.NameProblem(id))
+		faults.Add(location, validate.Name(id))
 	}
 	return faults.Err()
 }

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"ordersaga/internal/domain/message"
-	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/domain/validate"
 	"ordersaga/internal/service/audit"
 	"ordersaga/internal/store"
 )
@@ -41,7 +41,7 @@ type auditInput struct {
 func (s *Server) auditRoutes() {
 	answer(s, report("list-audit-events", "/audit-events", "audit", "List facts, oldest first"),
 		func(ctx context.Context, in *auditInput) (List[AuditEvent], error) {
-			var faults purchase.Faults
+			var faults validate.Faults
 			level, known := audit.ParseLevel(in.Level)
 			if !known {
 				faults.Add("query.level", "must be INFO, WARN or ERROR")

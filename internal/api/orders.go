@@ -9,6 +9,7 @@ import (
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/purchase"
 	"ordersaga/internal/domain/saga"
+	"ordersaga/internal/domain/validate"
 	"ordersaga/internal/service/orders"
 	"ordersaga/internal/store"
 )
@@ -86,7 +87,7 @@ func (s *Server) getOrder(ctx context.Context, in *getOrderInput) (Order, error)
 	case in.Wait == "":
 		o, err = s.Services.Orders.Order(ctx, in.ID)
 	case err != nil || wait < 0 || wait > MaxWait:
-		err = purchase.Faults{{Field: "query.wait", Problem: "must be a duration from 0s to the limit of 1m, such as 5s"}}
+		err = validate.Faults{{Field: "query.wait", Problem: "must be a duration from 0s to the limit of 1m, such as 5s"}}
 	default:
 		patience, cancel := context.WithTimeout(s.Serving, wait)
 		defer cancel()

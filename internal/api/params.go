@@ -10,7 +10,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
-	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/domain/validate"
 	"ordersaga/internal/store"
 )
 
@@ -44,7 +44,7 @@ func list[R, T any](paging Paging, read func(store.Cursor, int) (store.Page[R], 
 // It splits the query itself, because url.ParseQuery drops a parameter with a semicolon, which the framework reads.
 func refuseOtherParameters(ctx huma.Context, next func(huma.Context)) {
 	request, w := humago.Unwrap(ctx)
-	var faults purchase.Faults
+	var faults validate.Faults
 	seen := map[string]bool{}
 	for pair := range strings.SplitSeq(request.URL.RawQuery, "&") {
 		escaped, _, _ := strings.Cut(pair, "=")
@@ -72,7 +72,7 @@ type Period struct {
 	To   string `query:"to" doc:"Exclusive: an RFC 3339 time, or a date in UTC."`
 }
 
-func (p Period) parse(faults *purchase.Faults) (from, to time.Time) {
+func (p Period) parse(faults *validate.Faults) (from, to time.Time) {
 	instant := func(name, text string) time.Time {
 		if text == "" {
 			return time.Time{}
@@ -98,14 +98,14 @@ func (p Period) parse(faults *purchase.Faults) (from, to time.Time) {
 const idempotencyKeyHeader = "Idempotency-Key"
 
 // idempotencyKey reads the header's value, bare or quoted.
-func idempotencyKey(header string, faults *purchase.Faults) string {
+func idempotencyKey(header string, faults *validate.Faults) string {
 	key := header
 	if len(key) >= 2 && key[0] == '"' && key[len(key)-1] == '"' {
 		key = key[1 : len(key)-1]
 	}
 	const location = "header." + idempotencyKeyHeader
 	if header != "" {
-		faults.Add(location, purchase.NameProblem(key))
+		faults.Add(location, validate.Name(key))
 	}
 	if strings.ContainsFunc(key, unicode.IsControl) {
 		faults.Add(location, "contains a control character")

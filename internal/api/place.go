@@ -8,6 +8,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/domain/validate"
 	"ordersaga/internal/wire"
 )
 
@@ -38,10 +39,10 @@ func (s *Server) placeRoute() {
 }
 
 func (s *Server) place(w http.ResponseWriter, r *http.Request) error {
-	var faults purchase.Faults
+	var faults validate.Faults
 	key := idempotencyKey(r.Header.Get(idempotencyKeyHeader), &faults)
 	bought, err := s.parseOrder(bodyOf(r))
-	if broken, is := errors.AsType[purchase.Faults](err); is {
+	if broken, is := errors.AsType[validate.Faults](err); is {
 		for _, fault := range broken {
 			faults.Add("body."+fault.Field, fault.Problem)
 		}

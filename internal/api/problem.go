@@ -11,7 +11,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"ordersaga/internal/deadletters"
-	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/domain/validate"
 	"ordersaga/internal/engine"
 	"ordersaga/internal/service/inventory"
 	"ordersaga/internal/service/orders"
@@ -42,7 +42,7 @@ func newProblem(status int, detail string) *problem {
 	return &problem{Problem: Problem{Type: "about:blank", Title: http.StatusText(status), Status: status, Detail: clip(detail)}}
 }
 
-func clip(text string) string { return purchase.Clean(text, maxProblemTextBytes) }
+func clip(text string) string { return validate.Clean(text, maxProblemTextBytes) }
 
 // listed returns the faults that fit into an answer, each cut to size.
 func listed(faults []*huma.ErrorDetail) []*huma.ErrorDetail {
@@ -94,7 +94,7 @@ func unavailable(detail string) *problem {
 }
 
 // invalid lists faults whose fields are full locations, such as "query.limit".
-func invalid(faults purchase.Faults) *problem {
+func invalid(faults validate.Faults) *problem {
 	const summarised = 5
 	detail := faults[:min(len(faults), summarised)].Error()
 	if len(faults) > summarised {
@@ -133,7 +133,7 @@ func (s *Server) problem(ctx context.Context, err error) *problem {
 	if p, is := errors.AsType[*problem](err); is {
 		return p
 	}
-	if faults, is := errors.AsType[purchase.Faults](err); is {
+	if faults, is := errors.AsType[validate.Faults](err); is {
 		return invalid(faults)
 	}
 	if syntax, is := errors.AsType[wire.SyntaxError](err); is {

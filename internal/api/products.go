@@ -5,7 +5,7 @@ import (
 	"net/http"
 
 	stock "ordersaga/internal/domain/inventory"
-	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/domain/validate"
 	"ordersaga/internal/service/inventory"
 	"ordersaga/internal/store"
 )
@@ -80,7 +80,7 @@ func (s *Server) productRoutes() {
 		})
 	answer(s, route{id: "adjust-product", method: http.MethodPost, path: "/products/{sku}/adjustments", tag: "products", summary: "Add or remove units"},
 		func(ctx context.Context, in *adjustInput) (Product, error) {
-			var faults purchase.Faults
+			var faults validate.Faults
 			key := idempotencyKey(in.Key, &faults)
 			if len(faults) > 0 {
 				return Product{}, faults

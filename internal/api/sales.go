@@ -4,7 +4,7 @@ import (
 	"context"
 	"strings"
 
-	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/domain/validate"
 	"ordersaga/internal/service/sales"
 )
 
@@ -15,7 +15,7 @@ type SalesScope struct {
 }
 
 func (in SalesScope) scope() (sales.Scope, error) {
-	var faults purchase.Faults
+	var faults validate.Faults
 	from, to := in.parse(&faults)
 	return sales.Scope{From: from, To: to, Currency: strings.ToUpper(in.Currency)}, faults.Err()
 }

@@ -10,7 +10,7 @@ import (
 	"slices"
 
 	"ordersaga/internal/api"
-	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/domain/validate"
 )
 
 // selection is the one field that a form may repeat: it names each order of an action in bulk.
@@ -24,26 +24,26 @@ const maxFormFields = api.MaxBulk
 func readForm(r *http.Request, fields []string) error {
 	body, err := io.ReadAll(r.Body)
 	if bytes.Count(body, []byte("&")) >= maxFormFields {
-		return purchase.Faults{{Field: "the form", Problem: fmt.Sprintf("has more than the limit of %d fields", maxFormFields)}}
+		return validate.Faults{{Field: "the form", Problem: fmt.Sprintf("has more than the limit of %d fields", maxFormFields)}}
 	}
 	if err == nil {
 		r.PostForm, err = url.ParseQuery(string(body))
 	}
 	if err != nil {
-		return purchase.Faults{{Field: "the form", Problem: "is malformed"}}
+		return validate.Faults{{Field: "the form", Problem: "is malformed"}}
 	}
-	var faults purchase.Faults
+	var faults validate.Faults
 	for _, name := range slices.Sorted(maps.Keys(r.PostForm)) {
 		values := r.PostForm[name]
 		if !slices.Contains(fields, name) {
-			faults.Add(purchase.Clean(name, purchase.MaxTextBytes), "is not a known field")
+			faults.Add(validate.Clean(name, validate.MaxTextBytes), "is not a known field")
 			break
 		}
 		if len(values) > 1 && name != selection {
 			faults.Add(name, "is given twice")
 		}
 		for _, value := range values {
-			faults.Add(name, purchase.TextProblem(value, api.MaxBodyBytes))
+			faults.Add(name, validate.Text(value, api.MaxBodyBytes))
 		}
 	}
 	return faults.Err()

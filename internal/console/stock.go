@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	stock "ordersaga/internal/domain/inventory"
-	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/domain/validate"
 	"ordersaga/internal/service/inventory"
 	"ordersaga/internal/store"
 )
@@ -35,19 +35,19 @@ func changeStock(r *http.Request, field string, change func(sku string, units in
 	sku := r.PostForm.Get("sku")
 	units, err := strconv.ParseInt(strings.TrimSpace(r.PostForm.Get(field)), 10, 64)
 	if err != nil {
-		return "", purchase.Faults{{Field: field, Problem: "must be a whole number"}}
+		return "", validate.Faults{{Field: field, Problem: "must be a whole number"}}
 	}
 	from := sku
 	if r.PostForm.Has("from") {
 		from = r.PostForm.Get("from")
 	}
-	query := url.Values{"from": {purchase.Clean(from, purchase.MaxTextBytes)}, "done": {"stock"}}
+	query := url.Values{"from": {validate.Clean(from, validate.MaxTextBytes)}, "done": {"stock"}}
 	return "/console/stock?" + query.Encode(), change(sku, units)
 }
 
 func (c *console) adjust(ctx context.Context, r *http.Request) (string, error) {
 	return changeStock(r, "delta", func(sku string, delta int64) error {
-		key := "console:" + purchase.Clean(r.PostForm.Get("key"), purchase.MaxTextBytes)
+		key := "console:" + validate.Clean(r.PostForm.Get("key"), validate.MaxTextBytes)
 		_, err := c.Inventory.Adjust(ctx, key, inventory.Adjustment{SKU: sku, Delta: delta, Reason: r.PostForm.Get("reason")})
 		return err
 	})

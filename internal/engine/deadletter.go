@@ -11,7 +11,7 @@ import (
 
 	"ordersaga/internal/bus"
 	"ordersaga/internal/domain/message"
-	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/domain/validate"
 	"ordersaga/internal/store"
 )
 
@@ -51,7 +51,7 @@ func (e *Engine) park(source *bus.Record, reason string) *Task {
 	record.Message = nil
 	hash := sha256.Sum256(fmt.Appendf(nil, "%s %d %d %d %q %s", record.Topic, record.Partition, record.Offset, record.Time.UnixMilli(), record.Key, record.Value))
 	id := fmt.Sprintf("%s-%x", e.Name(), hash[:8])
-	reason = purchase.Clean(reason, maxReasonBytes)
+	reason = validate.Clean(reason, maxReasonBytes)
 	return &Task{
 		name: "park a record",
 		Need: func(b *Batch) { DeadLetters.Need(b.Rows, id) },
@@ -65,7 +65,7 @@ func (e *Engine) park(source *bus.Record, reason string) *Task {
 			}
 			b.AfterCommit(func() {
 				e.Log.Warn("a record was parked as a dead letter", "id", id, "topic", record.Topic,
-					"orderId", purchase.Clean(string(record.Key), purchase.MaxTextBytes), "reason", reason)
+					"orderId", validate.Clean(string(record.Key), validate.MaxTextBytes), "reason", reason)
 			})
 		},
 	}

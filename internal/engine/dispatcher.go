@@ -11,6 +11,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"ordersaga/internal/domain/call"
+	"ordersaga/internal/retry"
 )
 
 const (
@@ -48,8 +49,8 @@ type dispatcher struct {
 	idle atomic.Bool
 	// unrecorded counts the leases of this process that it has yet to end.
 	unrecorded atomic.Int64
-	// claimBell wakes the goroutine that claims, and workBell a worker.
-	claimBell, workBell bell
+	// wakeClaimer wakes the goroutine that claims, and wakeWorker a worker.
+	wakeClaimer, wakeWorker retry.Signal
 
 	mu               sync.Mutex
 	health           call.Health
@@ -72,7 +73,7 @@ type dispatcher struct {
 func newDispatcher(e *Engine, limits CallLimits) *dispatcher {
 	const warningsAtOnce = 10
 	return &dispatcher{
-		engine: e, limits: limits, claimBell: newBell(), workBell: newBell(), backlog: true,
+		engine: e, limits: limits, wakeClaimer: retry.NewSignal(), wakeWorker: retry.NewSignal(), backlog: true,
 		pace: rate.NewLimiter(1, 1), warnings: rate.NewLimiter(1, warningsAtOnce),
 	}
 }
@@ -185,7 +186,7 @@ func (d *dispatcher) enqueue(l leasing) {
 			d.pace.ReserveN(now, min(len(leased), d.pace.Burst()))
 		}
 		d.queue = append(d.queue, leased...)
-		d.workBell.ring()
+		d.wakeWorker.Notify()
 	}
 	if d.backlog = l.left || d.backlog && !l.caughtUp; l.left {
 		d.turns.Untried(l.untried...)
@@ -203,7 +204,7 @@ func (d *dispatcher) Next() *Job {
 	job := d.queue[0]
 	d.queue[0], d.queue, d.calling = nil, d.queue[1:], d.calling+1
 	if len(d.queue) > 0 {
-		d.workBell.ring()
+		d.wakeWorker.Notify()
 	}
 	return job
 }
@@ -280,7 +281,7 @@ func (d *dispatcher) expect(due time.Time) {
 func (d *dispatcher) claimBy(due time.Time) {
 	if d.expected.IsZero() || due.Before(d.expected) {
 		d.expected = due
-		d.claimBell.ring()
+		d.wakeClaimer.Notify()
 	}
 }
 

@@ -16,6 +16,7 @@ import (
 	"ordersaga/internal/bus"
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/retry"
 	"ordersaga/internal/store"
 )
 
@@ -65,7 +66,7 @@ type Engine struct {
 	feed     *Feed
 	// queue is set by Start. Until then Do commits on the caller's goroutine.
 	queue     atomic.Pointer[queue]
-	relayBell bell
+	wakeRelay retry.Signal
 	// relayLimit is the most rows of the next Relay, and belongs to whoever calls that.
 	relayLimit int
 	health     health
@@ -82,7 +83,7 @@ func NewSchema(service string, tables ...*store.Spec) store.Schema {
 func New(config Config) *Engine {
 	config.MaxBatch = cmp.Or(config.MaxBatch, DefaultMaxBatch)
 	config.Log = config.Log.With("service", config.Schema.Service)
-	return &Engine{Config: config, relayBell: newBell(), relayLimit: relayParcels}
+	return &Engine{Config: config, wakeRelay: retry.NewSignal(), relayLimit: relayRows}
 }
 
 // Name is the service's name.
@@ -93,15 +94,3 @@ func (e *Engine) Reader() store.Reader { return store.Latest(e.Store) }
 
 // Clock tells the time as stores keep it: in UTC, to the microsecond.
 func Clock() time.Time { return time.Now().UTC().Truncate(time.Microsecond) }
-
-// bell wakes one goroutine. Rings that it has not yet heard count as one.
-type bell chan struct{}
-
-func newBell() bell { return make(bell, 1) }
-
-func (b bell) ring() {
-	select {
-	case b <- struct{}{}:
-	default:
-	}
-}

@@ -11,6 +11,7 @@ import (
 
 	"ordersaga/internal/bus"
 	"ordersaga/internal/domain/message"
+	"ordersaga/internal/retry"
 	"ordersaga/internal/store"
 )
 
@@ -50,9 +51,9 @@ const writersTurn = "(writers)"
 //
 // Fetch, Deliver and Trim each do one piece of work. Different readers may be served at once.
 type Feed struct {
-	publisher *Engine
-	readers   []*reader
-	trimBell  bell
+	publisher   *Engine
+	readers     []*reader
+	wakeTrimmer retry.Signal
 	// These belong to whoever calls Trim.
 	trimmed, headAtCheck int64
 	checkedAt            time.Time
@@ -72,7 +73,7 @@ type feedRow struct {
 type reader struct {
 	*Engine
 	topics []message.Topic
-	bell   bell
+	wake   retry.Signal
 	// position is guarded by the feed's mutex.
 	position int64
 	// lastBatch counts the records of the last delivery, and belongs to whoever calls Deliver.
@@ -82,13 +83,13 @@ type reader struct {
 // Join connects the engines of one process, in place of a Bus. Their services must be bound already.
 func Join(ctx context.Context, engines ...*Engine) error {
 	for _, publisher := range engines {
-		f := &Feed{publisher: publisher, trimBell: newBell()}
+		f := &Feed{publisher: publisher, wakeTrimmer: retry.NewSignal()}
 		stored, err := publisher.storedPositions(ctx)
 		if err != nil {
 			return fmt.Errorf("reading how far the outbox of %s is read: %w", publisher.Name(), err)
 		}
 		for _, e := range engines {
-			f.readers = append(f.readers, &reader{Engine: e, topics: e.Subscription().Topics, bell: newBell(), position: stored[e.Name()]})
+			f.readers = append(f.readers, &reader{Engine: e, topics: e.Subscription().Topics, wake: retry.NewSignal(), position: stored[e.Name()]})
 			f.head = max(f.head, stored[e.Name()])
 		}
 		f.windowFrom, publisher.feed = f.head, f
@@ -135,14 +136,14 @@ func (e *Engine) awaitWritersTurn(ctx context.Context, tx store.Tx) error {
 
 // read decodes the next rows after an id, and parks any line of them that is damaged.
 func (f *Feed) read(ctx context.Context, after int64) (rows []feedRow, more bool, err error) {
-	page, err := store.Outbox.Page(ctx, f.publisher.Reader(), store.Query{After: store.Cursor{{Int: after}}, Limit: relayParcels})
+	page, err := store.Outbox.Page(ctx, f.publisher.Reader(), store.Query{After: store.Cursor{{Int: after}}, Limit: relayRows})
 	if err != nil {
 		return nil, false, err
 	}
 	var damaged []bus.Rejection
-	for _, parcel := range page.Items {
-		records, rejected := unpack([]*store.Parcel{parcel})
-		rows, damaged = append(rows, feedRow{id: parcel.ID, bytes: len(parcel.Payload), records: records}), append(damaged, rejected...)
+	for _, outboxRow := range page.Items {
+		records, rejected := unpack([]*store.OutboxRow{outboxRow})
+		rows, damaged = append(rows, feedRow{id: outboxRow.ID, bytes: len(outboxRow.Payload), records: records}), append(damaged, rejected...)
 	}
 	return rows, page.Next != nil, f.publisher.submit(ctx, f.publisher.parkRejected(damaged))
 }
@@ -161,12 +162,12 @@ func (f *Feed) Fetch(ctx context.Context) (more bool, err error) {
 		if r.position == f.head && !concerned {
 			r.position = newHead
 		} else {
-			r.bell.ring()
+			r.wake.Notify()
 		}
 	}
 	f.shrinkWindow()
 	f.window, f.head = append(f.window, rows...), newHead
-	f.trimBell.ring()
+	f.wakeTrimmer.Notify()
 	return more, nil
 }
 
@@ -218,7 +219,7 @@ func (f *Feed) Deliver(ctx context.Context, to *Engine) (delivered bool, err err
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	r.position, r.lastBatch = through, len(records)
-	f.trimBell.ring()
+	f.wakeTrimmer.Notify()
 	return true, nil
 }
 
@@ -295,21 +296,21 @@ func (f *Feed) passed(readers []*Engine, id int64) bool {
 // run drives a feed: one goroutine fetches, one trims, and one serves each reader.
 func (f *Feed) run(ctx context.Context, group *sync.WaitGroup) {
 	e := f.publisher
-	group.Go(func() { e.keepAt(ctx, "relay", e.relayBell, f.Fetch) })
+	group.Go(func() { e.keepAt(ctx, "relay", e.wakeRelay, f.Fetch) })
 	group.Go(func() {
-		e.keepAt(ctx, "trimming the outbox", f.trimBell, func(ctx context.Context) (bool, error) {
-			if err := sleep(ctx, trimPause); err != nil {
-				return false, err
+		e.keepAt(ctx, "trimming the outbox", f.wakeTrimmer, func(ctx context.Context) (bool, error) {
+			if !retry.Sleep(ctx, trimPause) {
+				return false, ctx.Err()
 			}
 			return false, f.Trim(ctx)
 		})
 	})
 	for _, r := range f.readers {
 		group.Go(func() {
-			r.keepAt(ctx, "reading from "+e.Name(), r.bell, func(ctx context.Context) (bool, error) {
+			r.keepAt(ctx, "reading from "+e.Name(), r.wake, func(ctx context.Context) (bool, error) {
 				delivered, err := f.Deliver(ctx, r.Engine)
 				if delivered && r.listener && r.lastBatch >= busyBatch {
-					_ = sleep(ctx, listenerPause) // The loop ends by itself if the context has.
+					retry.Sleep(ctx, listenerPause)
 				}
 				return delivered, err
 			})

@@ -7,12 +7,13 @@ import (
 	"sync"
 	"time"
 
+	"ordersaga/internal/retry"
 	"ordersaga/internal/store"
 )
 
 // outageMemory is how long a failure counts if its part is not tried again. A part that is being
 // retried renews it much sooner.
-const outageMemory = 5 * longestRetry
+const outageMemory = 5 * retry.MaxDelay
 
 // health remembers which parts of an engine are in an outage.
 type health struct {

@@ -39,7 +39,7 @@ func NewJobTable[R any](name string, schedule func(*R) *call.Schedule, fields, t
 	table := store.NewTable(name, slices.Concat(fields, []store.Field[R]{
 		store.Time("due_at", func(r *R) *time.Time { return &schedule(r).DueAt }),
 		store.Flag("leased", func(r *R) *bool { return &schedule(r).Leased }),
-		store.Int("tries", func(r *R) *int { return &schedule(r).Tries }),
+		store.Int("tries", func(r *R) *int { return &schedule(r).Attempts }),
 		store.Time("unknown_since", func(r *R) *time.Time { return &schedule(r).UnknownSince }),
 		store.Text("traceparent", func(r *R) *string { return &schedule(r).Trace }).Optional(),
 		store.Flag("unsent", func(r *R) *bool { return &schedule(r).Unsent }).AddedBy(2),
@@ -127,7 +127,7 @@ func (j *Jobs[R]) lease(b *Batch) {
 	for i, key := range slices.Concat(b.claimed, b.due) {
 		row := j.Table.Get(b.Rows, key)
 		schedule := j.Table.schedule(row)
-		switch hasWaited, firstTry := i < len(b.claimed), schedule.Tries == 0; {
+		switch hasWaited, firstTry := i < len(b.claimed), schedule.Attempts == 0; {
 		case !schedule.Due(b.Now): // A later task of the batch has settled it, or it stands here twice.
 		case len(l.leased) < room && (hasWaited || l.caughtUp):
 			lease := schedule.Lease(b.Now.Add(j.leaseTime()))
@@ -186,7 +186,7 @@ func (j *Jobs[R]) record(b *Batch, row *R, schedule *call.Schedule, job *Job, ou
 		next := *schedule
 		b.AfterCommit(func() {
 			j.expectRepeat(job.row, next)
-			j.logUnknown(job.request, outcome, next.Tries)
+			j.logUnknown(job.request, outcome, next.Attempts)
 		})
 	}
 }

@@ -14,11 +14,11 @@ import (
 	"ordersaga/internal/wire"
 )
 
-// parcelBytes is the size at which a commit's messages go on in another row. With relayParcels it
+// outboxRowBytes is the size at which a commit's messages go on in another row. With relayRows it
 // bounds the memory of a relay.
-const parcelBytes = 128 << 10
+const outboxRowBytes = 128 << 10
 
-// rawLine is a line of a parcel that holds a record as it is: a dead letter's copy or its replay.
+// rawLine is a line of an outbox row that holds a record as it is: a dead letter's copy or its replay.
 // Every other line is a message.
 type rawLine struct {
 	Record bus.Record `json:"record"`
@@ -28,7 +28,7 @@ const rawPrefix = `{"record":`
 
 // packer gathers the lines that a batch publishes.
 type packer struct {
-	full     []store.Parcel
+	full     []store.OutboxRow
 	payload  []byte
 	messages int
 	err      error
@@ -49,43 +49,43 @@ func (b *Batch) publishRaw(record bus.Record) {
 func (p *packer) add(extended []byte, err error) {
 	extended = append(extended, '\n')
 	p.payload, p.err = extended, errors.Join(p.err, err)
-	if p.messages++; len(p.payload) >= parcelBytes {
+	if p.messages++; len(p.payload) >= outboxRowBytes {
 		p.seal()
 	}
 }
 
 func (p *packer) seal() {
 	if p.messages > 0 {
-		p.full = append(p.full, store.Parcel{Messages: p.messages, Payload: string(p.payload)})
+		p.full = append(p.full, store.OutboxRow{Messages: p.messages, Payload: string(p.payload)})
 		p.payload, p.messages = p.payload[:0], 0
 	}
 }
 
 func (p *packer) empty() bool { return len(p.full) == 0 && p.messages == 0 }
 
-func (p *packer) parcels(now time.Time) ([]store.Row, error) {
+func (p *packer) rows(now time.Time) ([]store.Row, error) {
 	if p.err != nil {
 		return nil, fmt.Errorf("%w: encoding a message: %w", store.ErrBadData, p.err)
 	}
 	p.seal()
 	rows := make([]store.Row, len(p.full))
-	for i, parcel := range p.full {
-		parcel.CreatedAt = now
+	for i, outboxRow := range p.full {
+		outboxRow.CreatedAt = now
 		var err error
-		if rows[i], err = store.Outbox.Encode(&parcel); err != nil {
+		if rows[i], err = store.Outbox.Encode(&outboxRow); err != nil {
 			return nil, err
 		}
 	}
 	return rows, nil
 }
 
-// unpack returns the parcels' records, and apart from them any line that has been damaged.
-func unpack(parcels []*store.Parcel) (records []bus.Record, damaged []bus.Rejection) {
-	for _, parcel := range parcels {
+// unpack returns the rows' records, and apart from them any line that has been damaged.
+func unpack(outboxRows []*store.OutboxRow) (records []bus.Record, damaged []bus.Rejection) {
+	for _, outboxRow := range outboxRows {
 		var number int32
-		for line := range bytes.Lines([]byte(parcel.Payload)) {
+		for line := range bytes.Lines([]byte(outboxRow.Payload)) {
 			record, err := unpackLine(bytes.TrimSuffix(line, []byte("\n")))
-			record.Partition, record.Offset, record.Time = number, parcel.ID, parcel.CreatedAt
+			record.Partition, record.Offset, record.Time = number, outboxRow.ID, outboxRow.CreatedAt
 			if number++; err != nil {
 				damaged = append(damaged, bus.Rejection{Record: record, Reason: "the outbox row is damaged: " + err.Error()})
 			} else {

@@ -8,12 +8,13 @@ import (
 
 	"ordersaga/internal/bus"
 	"ordersaga/internal/domain/message"
+	"ordersaga/internal/retry"
 	"ordersaga/internal/store"
 )
 
 const (
-	// relayParcels is enough that a relay keeps up when every commit holds a single message.
-	relayParcels = 256
+	// relayRows is enough that a relay keeps up when every commit holds a single message.
+	relayRows = 256
 	// barrierPoll is how often a barrier looks at an outbox, which another process may be relaying.
 	barrierPoll = 5 * time.Millisecond
 )
@@ -24,17 +25,17 @@ func (e *Engine) Relay(ctx context.Context) (more bool, err error) {
 	limit := e.relayLimit
 	err = e.Store.Relay(ctx, limit, func(rows []store.Row) error {
 		more = len(rows) == limit || store.Size(rows...) >= store.RelayBytes
-		parcels, err := store.Outbox.Decode(rows)
+		outboxRows, err := store.Outbox.Decode(rows)
 		if err != nil {
 			return err
 		}
-		records, damaged := unpack(parcels)
+		records, damaged := unpack(outboxRows)
 		rejected, err := e.Bus.Publish(ctx, records)
 		if err != nil {
 			e.relayLimit = max(1, len(rows)/2) // A slow link might never carry so much in time.
 			return fmt.Errorf("publishing: %w", err)
 		}
-		e.relayLimit = min(2*limit, relayParcels)
+		e.relayLimit = min(2*limit, relayRows)
 		return e.submit(ctx, e.parkRejected(append(damaged, rejected...)))
 	})
 	return more, err
@@ -61,14 +62,14 @@ type Backlog struct {
 
 // Backlog measures the outbox.
 func (e *Engine) Backlog(ctx context.Context) (backlog Backlog, err error) {
-	for parcel, err := range store.Outbox.All(ctx, e.Reader(), store.Query{Omit: "payload"}) {
+	for outboxRow, err := range store.Outbox.All(ctx, e.Reader(), store.Query{Omit: "payload"}) {
 		if err != nil {
 			return Backlog{}, err
 		}
 		if backlog.Messages == 0 {
-			backlog.Oldest = parcel.CreatedAt
+			backlog.Oldest = outboxRow.CreatedAt
 		}
-		backlog.Messages += parcel.Messages
+		backlog.Messages += outboxRow.Messages
 	}
 	return backlog, nil
 }
@@ -90,7 +91,8 @@ func (e *Engine) flushed(ctx context.Context, readers []*Engine) error {
 		if e.feed != nil && e.feed.passed(readers, last) {
 			return nil
 		}
-		if err = sleep(ctx, barrierPoll); err == nil {
+		retry.Sleep(ctx, barrierPoll)
+		if err = ctx.Err(); err == nil {
 			oldest, err = e.outboxEnd(ctx, false)
 		}
 	}

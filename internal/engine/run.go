@@ -4,14 +4,12 @@ import (
 	"context"
 	"sync"
 	"time"
+
+	"ordersaga/internal/retry"
 )
 
-const (
-	// pollEvery finds work that no bell announced: what another instance left when it died.
-	pollEvery = time.Second
-	// An outage is tried again quickly at first, and then often enough to end soon after it does.
-	firstRetry, longestRetry = 25 * time.Millisecond, time.Second
-)
+// pollEvery finds work that no signal announced: what another instance left when it died.
+const pollEvery = time.Second
 
 type chore struct {
 	name  string
@@ -56,7 +54,7 @@ func (r *Running) Work() (err error) {
 	}
 	for _, c := range e.chores {
 		r.group.Go(func() {
-			for ok := true; ok; ok = sleep(r.ctx, c.every) == nil {
+			for ok := true; ok; ok = retry.Sleep(r.ctx, c.every) {
 				e.report(r.ctx, c.name, c.run(r.ctx))
 			}
 		})
@@ -72,7 +70,7 @@ func (r *Running) Publish() {
 	if e := r.engine; e.feed != nil {
 		e.feed.run(r.ctx, &r.group)
 	} else {
-		r.group.Go(func() { e.keepAt(r.ctx, "relay", e.relayBell, e.Relay) })
+		r.group.Go(func() { e.keepAt(r.ctx, "relay", e.wakeRelay, e.Relay) })
 	}
 }
 
@@ -102,8 +100,8 @@ func (r *Running) Wait() {
 	r.Unsubscribe()
 }
 
-// keepAt repeats a step until the context ends: at once while it finds more to do, else at the bell.
-func (e *Engine) keepAt(ctx context.Context, part string, wake bell, step func(context.Context) (more bool, err error)) {
+// keepAt repeats a step until the context ends: at once while it finds more to do, else when it is woken.
+func (e *Engine) keepAt(ctx context.Context, part string, wake retry.Signal, step func(context.Context) (more bool, err error)) {
 	for ctx.Err() == nil {
 		more := false
 		e.persist(ctx, part, func() (err error) {
@@ -111,36 +109,18 @@ func (e *Engine) keepAt(ctx context.Context, part string, wake bell, step func(c
 			return err
 		})
 		if !more {
-			await(ctx, wake, pollEvery)
+			wake.Wait(ctx, pollEvery)
 		}
 	}
 }
 
-// persist repeats a step through an outage. No number of failures makes it give up.
+// persist repeats a step until it succeeds, and reports the outage meanwhile.
 func (e *Engine) persist(ctx context.Context, part string, step func() error) {
-	for pause := firstRetry; ; pause = min(2*pause, longestRetry) {
+	retry.Until(ctx, func() bool {
 		err := step()
 		e.report(ctx, part, err)
-		if err == nil || sleep(ctx, pause) != nil {
-			return
-		}
-	}
-}
-
-func sleep(ctx context.Context, pause time.Duration) error {
-	await(ctx, nil, pause)
-	return ctx.Err()
-}
-
-// await returns at the bell, after the pause or when the context ends.
-func await(ctx context.Context, b bell, pause time.Duration) {
-	timer := time.NewTimer(pause)
-	defer timer.Stop()
-	select {
-	case <-b:
-	case <-timer.C:
-	case <-ctx.Done():
-	}
+		return err == nil
+	})
 }
 
 // receive reports false once the context has ended.

@@ -7,7 +7,8 @@ import (
 	"time"
 
 	"ordersaga/internal/domain/call"
-	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/domain/validate"
+	"ordersaga/internal/retry"
 )
 
 const (
@@ -52,9 +53,9 @@ func (d *dispatcher) call(ctx context.Context, provider Provider, job *Job) (out
 		if cause := recover(); cause != nil {
 			outcome = call.Outcome{Status: call.Unknown, Detail: fmt.Sprint("the provider's adapter panicked: ", cause)}
 		}
-		outcome.Detail = purchase.Clean(outcome.Detail, maxDetailBytes)
-		outcome.Reference = purchase.Clean(outcome.Reference, len(outcome.Reference))
-		outcome.Checkpoint = purchase.Clean(outcome.Checkpoint, len(outcome.Checkpoint))
+		outcome.Detail = validate.Clean(outcome.Detail, maxDetailBytes)
+		outcome.Reference = validate.Clean(outcome.Reference, len(outcome.Reference))
+		outcome.Checkpoint = validate.Clean(outcome.Checkpoint, len(outcome.Checkpoint))
 		outcome.RetryAfter = min(outcome.RetryAfter, maxRetryAfter)
 	}()
 	return provider.Call(ctx, job.request), trace
@@ -67,7 +68,7 @@ func (e *Engine) runJobs(ctx context.Context, group *sync.WaitGroup) {
 	group.Go(func() { e.keepClaiming(ctx, d) })
 	for range d.limits.Workers {
 		group.Go(func() {
-			for _, open := receive(ctx, d.workBell); open; _, open = receive(ctx, d.workBell) {
+			for _, open := receive(ctx, d.wakeWorker); open; _, open = receive(ctx, d.wakeWorker) {
 				for job := d.Next(); job != nil && ctx.Err() == nil; job = d.Next() {
 					select {
 					case outcomes <- e.runner.Perform(ctx, job):
@@ -98,7 +99,7 @@ func (e *Engine) keepClaiming(ctx context.Context, d *dispatcher) {
 		}
 		d.mu.Unlock()
 		if wait > 0 {
-			await(ctx, d.claimBell, wait)
+			d.wakeClaimer.Wait(ctx, wait)
 			continue
 		}
 		e.persist(ctx, "claims", func() error {
@@ -106,6 +107,6 @@ func (e *Engine) keepClaiming(ctx context.Context, d *dispatcher) {
 			d.expect(next)
 			return err
 		})
-		_ = sleep(ctx, claimPause)
+		retry.Sleep(ctx, claimPause)
 	}
 }

@@ -138,7 +138,7 @@ func (e *Engine) commit(ctx context.Context, tasks []*Task) error {
 		return tx.Write(ctx, changes)
 	})
 	if !b.outbox.empty() {
-		e.relayBell.ring() // Also after an error, which may hide a commit.
+		e.wakeRelay.Notify() // Also after an error, which may hide a commit.
 	}
 	if err != nil {
 		return err
@@ -189,6 +189,6 @@ func (b *Batch) changes() ([]store.Change, error) {
 	if err != nil || b.outbox.empty() {
 		return changes, err
 	}
-	parcels, err := b.outbox.parcels(b.Now)
-	return append(changes, store.Change{Table: store.Outbox.Spec, Inserts: parcels}), err
+	outboxRows, err := b.outbox.rows(b.Now)
+	return append(changes, store.Change{Table: store.Outbox.Spec, Inserts: outboxRows}), err
 }

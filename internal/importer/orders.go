@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/domain/validate"
 	"ordersaga/internal/iso4217"
 )
 
@@ -35,7 +36,7 @@ type Order struct {
 // Key depends on the order's id alone, so no later import can place the order again.
 func (o Order) Key() string {
 	key := "import:" + o.Draft.Reference
-	if len(key) > purchase.MaxTextBytes {
+	if len(key) > validate.MaxTextBytes {
 		return fmt.Sprintf("import#%x", sha256.Sum256([]byte(key)))
 	}
 	return key
@@ -120,7 +121,7 @@ func (b *builder) build(defaultCurrency string) purchase.Draft {
 		}
 	}
 	id := b.rows[0].cells[orderField]
-	if problem := purchase.OrderIDProblem(id); problem != "" {
+	if problem := validate.OrderID(id); problem != "" {
 		b.refuse(b.rows[0], "order_id %s", problem)
 	}
 	draft := purchase.Draft{
@@ -170,7 +171,7 @@ func (b *builder) item(r row, currency string) purchase.Line {
 var columnNames = strings.NewReplacer("unitPrice", "unit_price", "customerId", "customer_id", "items", "the order")
 
 // refuseFor puts a fault of the order in the file's terms.
-func (b *builder) refuseFor(fault purchase.Fault) {
+func (b *builder) refuseFor(fault validate.Fault) {
 	index, name := 0, fault.Field
 	_, _ = fmt.Sscanf(fault.Field, "items[%d].%s", &index, &name) // A fault of the whole order stands at its first row.
 	b.refuse(b.rows[index], "%s %s", columnNames.Replace(name), fault.Problem)

@@ -40,6 +40,19 @@ func plain[R any](column Column, get func(*R) Value, set func(*R, Value)) Field[
 	}
 }
 
+// Derived is a column that follows from the rest of the row, and exists for an index or an operator's query.
+// It is written with the row and never read back. The field describes the column over the derived value.
+func Derived[R, T any](derive func(*R) T, field Field[T]) Field[R] {
+	return Field[R]{
+		column: field.column,
+		get:    func(r *R) (Value, error) { return field.get(new(derive(r))) },
+		set:    func(*R, Value) error { return nil },
+	}
+}
+
+// Itself is the accessor of a Derived column's field.
+func Itself[T any](value *T) *T { return value }
+
 // Text is a column of text.
 func Text[R any, T ~string](name string, at func(*R) *T) Field[R] {
 	return plain(Column{Name: name, Kind: KindText},

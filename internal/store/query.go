@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/segmentio/encoding/json"
+	"ordersaga/internal/domain/validate"
 
-	"ordersaga/internal/domain/purchase"
+	"github.com/segmentio/encoding/json"
 )
 
 // Operator compares a column with a value, as SQL spells it.
@@ -131,7 +131,7 @@ func ParseCursor(text string) (Cursor, error) {
 		return nil, ErrBadCursor
 	}
 	for _, value := range cursor {
-		if purchase.TextProblem(value.Text, len(text)) != "" || value.Int < 0 || value.Int > maxMicros {
+		if validate.Text(value.Text, len(text)) != "" || value.Int < 0 || value.Int > maxMicros {
 			return nil, ErrBadCursor
 		}
 	}

@@ -38,6 +38,18 @@ func (t *Table[R]) Index(columns ...string) *Index {
 	return index
 }
 
+// AddedBy names the migration that adds the index to an existing table.
+func (i *Index) AddedBy(migration int) *Index {
+	i.Migration = migration
+	return i
+}
+
+// Named tells the index from another that begins with the same column.
+func (i *Index) Named(name string) *Index {
+	i.Name = name
+	return i
+}
+
 // Encode turns a value into a Row to insert.
 func (t *Table[R]) Encode(value *R) (Row, error) { return t.encode(value, true) }
 

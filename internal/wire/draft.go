@@ -11,6 +11,7 @@ import (
 
 	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/domain/validate"
 )
 
 // MaxOrderBytes bounds an order as its sender wrote it.
@@ -27,7 +28,7 @@ type SyntaxError struct{ Problem string }
 
 func (e SyntaxError) Error() string { return e.Problem }
 
-// ParsePurchase reads and checks an order. Its error is a SyntaxError, or purchase.Faults naming
+// ParsePurchase reads and checks an order. Its error is a SyntaxError, or validate.Faults naming
 // every field at fault.
 func ParsePurchase(data []byte, currencies purchase.Currencies) (purchase.Purchase, error) {
 	fields, err := parseObject(data)
@@ -42,14 +43,14 @@ type object struct {
 	fields map[string]json.RawMessage
 	// name gives a field its full name, for a fault.
 	name   func(field string) string
-	faults *purchase.Faults
+	faults *validate.Faults
 }
 
 // newFields spares the decoder its own guess, which is a map of 64.
 func newFields() map[string]json.RawMessage { return map[string]json.RawMessage{} }
 
 func parseObject(data []byte) (object, error) {
-	o := object{fields: newFields(), name: func(field string) string { return field }, faults: new(purchase.Faults)}
+	o := object{fields: newFields(), name: func(field string) string { return field }, faults: new(validate.Faults)}
 	switch {
 	case len(data) > MaxOrderBytes:
 		return o, SyntaxError{fmt.Sprintf("the order is larger than the limit of %d bytes", MaxOrderBytes)}
@@ -78,7 +79,7 @@ func (o object) purchase(currencies purchase.Currencies) (purchase.Purchase, err
 	for _, fault := range *o.faults {
 		named[fault.Field] = true
 	}
-	broken = slices.DeleteFunc(broken, func(fault purchase.Fault) bool { return named[fault.Field] })
+	broken = slices.DeleteFunc(broken, func(fault validate.Fault) bool { return named[fault.Field] })
 	return checked, append(*o.faults, broken...).Err()
 }
 
@@ -164,6 +165,6 @@ func (o object) refuseRest() {
 		return
 	}
 	for _, field := range slices.Sorted(maps.Keys(o.fields))[:min(len(o.fields), room)] {
-		o.faults.Add(o.name(purchase.Clean(field, purchase.MaxTextBytes)), "is not a known field")
+		o.faults.Add(o.name(validate.Clean(field, validate.MaxTextBytes)), "is not a known field")
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/domain/validate"
 )
 
 // maxDetailBytes bounds the free text of a message.
@@ -90,7 +91,7 @@ func parseRequest(value []byte, currencies purchase.Currencies) (*message.Messag
 		return nil, err
 	}
 	id := fields.text("orderId")
-	fields.faults.Add("orderId", purchase.OrderIDProblem(id))
+	fields.faults.Add("orderId", validate.OrderID(id))
 	bought, err := fields.purchase(currencies)
 	return &message.Message{Fact: message.Fact{Type: message.OrderRequested}, OrderID: id, Purchase: &bought}, err
 }
@@ -109,17 +110,17 @@ func (f *fulfilment) read(value []byte) bool {
 }
 
 func (f *fulfilment) message() (*message.Message, error) {
-	var faults purchase.Faults
+	var faults validate.Faults
 	m := &message.Message{Fact: message.Fact{Type: message.OrderFulfilled}, OrderID: f.OrderID, Purchase: new(purchase.Purchase)}
 	m.CustomerID = f.CustomerID
 	_ = m.Time.UnmarshalJSON(f.FulfilledAt) // A time in another spelling is no reason to withhold the news.
-	faults.Add("orderId", purchase.OrderIDProblem(m.OrderID))
-	faults.Add("customerId", purchase.NameProblem(m.CustomerID))
+	faults.Add("orderId", validate.OrderID(m.OrderID))
+	faults.Add("customerId", validate.Name(m.CustomerID))
 	return m, faults.Err()
 }
 
 func check(topic message.Topic, m *message.Message) error {
-	var faults purchase.Faults
+	var faults validate.Faults
 	require := func(holds bool, field, problem string) {
 		if !holds {
 			faults.Add(field, problem)
@@ -128,19 +129,19 @@ func check(topic message.Topic, m *message.Message) error {
 	kind := m.Kind()
 	require(m.Type == "" || m.Type.Known(), "type", "is not known to this release; if a newer one wrote it, upgrade and then replay it")
 	require(kind.Topic == topic, "type", "is not a type of this topic")
-	faults.Add("orderId", purchase.OrderIDProblem(m.OrderID))
+	faults.Add("orderId", validate.OrderID(m.OrderID))
 	require(m.Seq > 0, "seq", "must be 1 or more")
 	require(!m.Time.IsZero(), "time", "is required")
 	require(m.Flow == message.Choreography || m.Flow == message.Orchestration, "flow", "must be choreography or orchestration")
 	require(kind.Result != message.Refused || m.Reason != "", "reason", "is required")
-	faults.Add("reason", purchase.TextProblem(string(m.Reason), purchase.MaxTextBytes))
-	faults.Add("detail", purchase.TextProblem(m.Detail, maxDetailBytes))
-	faults.Add("traceparent", purchase.TextProblem(m.Trace, purchase.MaxTextBytes))
+	faults.Add("reason", validate.Text(string(m.Reason), validate.MaxTextBytes))
+	faults.Add("detail", validate.Text(m.Detail, maxDetailBytes))
+	faults.Add("traceparent", validate.Text(m.Trace, validate.MaxTextBytes))
 	require(!kind.Carries || m.Purchase != nil, "items", "is required")
 	if kind.Carries && m.Purchase != nil {
 		// The order was checked against the currency list of its day, so its own digits hold.
 		checked, broken := m.Check(func(code string) (money.Currency, bool) {
-			return m.Amount().Currency, len(code) == len("USD") && purchase.NameProblem(code) == ""
+			return m.Amount().Currency, len(code) == len("USD") && validate.Name(code) == ""
 		})
 		faults = append(faults, broken...)
 		require(len(broken) > 0 || checked.Total == m.Total, "total", "is not the sum of the lines")

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/segmentio/encoding/json"
+	"ordersaga/internal/domain/validate"
 
-	"ordersaga/internal/domain/purchase"
+	"github.com/segmentio/encoding/json"
 )
 
 // MaxDepth is how deeply JSON from outside may nest. The cost of decoding grows with the square of the depth.
@@ -34,7 +34,7 @@ type container struct {
 
 // Check reports the first place where valid JSON nests too deeply, holds too many values, or gives a
 // field twice. Programs disagree on which of two such fields counts, so neither may be taken.
-func (s Shape) Check(data []byte) purchase.Faults {
+func (s Shape) Check(data []byte) validate.Faults {
 	type field struct {
 		container int
 		name      string
@@ -72,10 +72,10 @@ func (s Shape) Check(data []byte) purchase.Faults {
 	return nil
 }
 
-func (s Shape) fault(path []container, problem string) purchase.Faults {
+func (s Shape) fault(path []container, problem string) validate.Faults {
 	location := s.Root
 	for _, c := range path {
-		switch name := purchase.Clean(string(c.name), purchase.MaxTextBytes); {
+		switch name := validate.Clean(string(c.name), validate.MaxTextBytes); {
 		case c.isList:
 			location += fmt.Sprintf("[%d]", c.index)
 		case location == "":
@@ -84,5 +84,5 @@ func (s Shape) fault(path []container, problem string) purchase.Faults {
 			location += "." + name
 		}
 	}
-	return purchase.Faults{{Field: location, Problem: problem}}
+	return validate.Faults{{Field: location, Problem: problem}}
 }

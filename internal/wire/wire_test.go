@@ -12,6 +12,7 @@ import (
 
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/domain/validate"
 	"ordersaga/internal/iso4217"
 	"ordersaga/internal/wire"
 )
@@ -37,7 +38,7 @@ func TestEveryFieldAtFaultIsNamed(t *testing.T) {
 		`{"customerId":"b","items":[` + strings.Repeat(item+",", purchase.MaxLines) + `{}]}`: {"items"},
 	} {
 		_, err := wire.ParsePurchase([]byte(body), currencies)
-		faults, _ := errors.AsType[purchase.Faults](err)
+		faults, _ := errors.AsType[validate.Faults](err)
 		var got []string
 		for _, fault := range faults {
 			got = append(got, fault.Field)

@@ -19,8 +19,8 @@ type database struct {
 	rows   map[string]map[string]store.Row
 	// calls has what the commits have shown of each payment's or shipment's calls.
 	calls map[string]callHistory
-	// parcels counts the rows in the outbox, published all that it has had, and commits those that wrote anything.
-	parcels, published, commits int
+	// outboxRows counts the rows in the outbox, published all that it has had, and commits those that wrote anything.
+	outboxRows, published, commits int
 	// locked fails every write, as while an analyst holds the file.
 	locked bool
 }
@@ -75,7 +75,7 @@ func (d *database) copy(ctx context.Context) database {
 		}
 		backup.rows[table.Name] = maps.Clone(d.rows[table.Name])
 	}
-	backup.parcels, backup.calls = d.parcels, maps.Clone(d.calls)
+	backup.outboxRows, backup.calls = d.outboxRows, maps.Clone(d.calls)
 	return *backup
 }
 
@@ -85,7 +85,7 @@ func (c connection) observe(changes []store.Change) {
 	for _, change := range changes {
 		name := change.Table.Name
 		if change.Table == store.Outbox.Spec {
-			d.parcels, d.published = d.parcels+len(change.Inserts), d.published+len(change.Inserts)
+			d.outboxRows, d.published = d.outboxRows+len(change.Inserts), d.published+len(change.Inserts)
 		}
 		if !slices.Contains(watched, name) {
 			continue
@@ -213,7 +213,7 @@ func (c connection) Relay(ctx context.Context, limit int, publish func([]store.R
 		relayed = len(rows)
 		return nil
 	})
-	c.p.db.parcels -= relayed
+	c.p.db.outboxRows -= relayed
 	return err
 }
 
@@ -223,6 +223,6 @@ func (c connection) Trim(ctx context.Context, through int64) error {
 	}
 	err := c.Store.Trim(ctx, through)
 	left, _ := store.Latest(c.Store).Scan(ctx, store.Outbox.Spec, store.Query{Limit: math.MaxInt}) // The memory store cannot fail.
-	c.p.db.parcels = len(left)
+	c.p.db.outboxRows = len(left)
 	return err
 }

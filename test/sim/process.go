@@ -98,7 +98,7 @@ func (p *process) relay() bool {
 	switch {
 	case feed != nil:
 		return p.fetch(feed)
-	case p.db.parcels == 0:
+	case p.db.outboxRows == 0:
 		return false
 	}
 	_, err := p.engine.Relay(p.world.ctx)
@@ -108,7 +108,7 @@ func (p *process) relay() bool {
 
 // fetch reads what is new in the outbox, and trims what is old.
 func (p *process) fetch(feed *engine.Feed) bool {
-	if p.db.parcels == 0 {
+	if p.db.outboxRows == 0 {
 		return false
 	}
 	news := p.fetched != p.db.published

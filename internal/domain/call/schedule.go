@@ -15,8 +15,8 @@ type Schedule struct {
 	Leased bool
 	// Unsent is set while it is certain that no request has left.
 	Unsent bool
-	// Tries counts the calls that settled nothing.
-	Tries int
+	// Attempts counts the calls that settled nothing.
+	Attempts int
 	// UnknownSince is when the current run of unknown outcomes began, and LastError explains the latest.
 	UnknownSince time.Time
 	LastError    string
@@ -75,20 +75,20 @@ func (s *Schedule) Finish(lease Lease, key string, outcome Outcome, now time.Tim
 	s.Leased, s.Unsent = false, lease.unsent && outcome.Unsent
 	switch {
 	case outcome.Throttled:
-		s.Tries++ // The provider is at work, so this does not count towards a stall.
-		s.DueAt = now.Add(max(outcome.RetryAfter, Backoff(key, s.Tries, 0, longestBackoff)))
+		s.Attempts++ // The provider is at work, so this does not count towards a stall.
+		s.DueAt = now.Add(max(outcome.RetryAfter, Backoff(key, s.Attempts, 0, longestBackoff)))
 	case outcome.Status == Unknown:
 		if s.UnknownSince.IsZero() {
-			s.UnknownSince, s.Tries = now, 0
+			s.UnknownSince, s.Attempts = now, 0
 		}
-		s.Tries, s.LastError = s.Tries+1, outcome.Detail
-		s.DueAt = now.Add(max(outcome.RetryAfter, Backoff(key, s.Tries, now.Sub(s.UnknownSince), longestBackoff)))
+		s.Attempts, s.LastError = s.Attempts+1, outcome.Detail
+		s.DueAt = now.Add(max(outcome.RetryAfter, Backoff(key, s.Attempts, now.Sub(s.UnknownSince), longestBackoff)))
 	default:
 		if !s.UnknownSince.IsZero() {
-			s.UnknownSince, s.LastError, s.Tries = time.Time{}, "", 0
+			s.UnknownSince, s.LastError, s.Attempts = time.Time{}, "", 0
 		}
-		s.Tries++
-		s.DueAt = now.Add(max(outcome.RetryAfter, doubling(key, s.Tries, longestPoll)))
+		s.Attempts++
+		s.DueAt = now.Add(max(outcome.RetryAfter, doubling(key, s.Attempts, longestPoll)))
 	}
 }
 

@@ -28,7 +28,7 @@ func (t *Turns) Untried(rows ...string) { t.untried = newest(append(t.untried, r
 
 // Failed notes a row whose call is to be repeated.
 func (t *Turns) Failed(row string, schedule Schedule) {
-	t.repeats = newest(append(t.repeats, repeat{row: row, tries: schedule.Tries, dueAt: schedule.DueAt}))
+	t.repeats = newest(append(t.repeats, repeat{row: row, tries: schedule.Attempts, dueAt: schedule.DueAt}))
 }
 
 func newest[T any](list []T) []T { return list[max(0, len(list)-maxRemembered):] }

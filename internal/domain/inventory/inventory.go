@@ -7,6 +7,7 @@ import (
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/domain/validate"
 )
 
 // MaxUnits bounds a stock level far below where sums of them could overflow.
@@ -16,9 +17,9 @@ const MaxUnits int64 = 1_000_000_000_000
 const MaxLabelBytes = 1000
 
 // CheckProduct applies the rules to what an operator says of a product.
-func CheckProduct(sku, name string, available int64) (faults purchase.Faults) {
-	faults.Add("sku", purchase.NameProblem(sku))
-	faults.Add("name", purchase.TextProblem(name, MaxLabelBytes))
+func CheckProduct(sku, name string, available int64) (faults validate.Faults) {
+	faults.Add("sku", validate.Name(sku))
+	faults.Add("name", validate.Text(name, MaxLabelBytes))
 	if available < 0 || available > MaxUnits {
 		faults.Add("available", fmt.Sprintf("must be from 0 to %d, not %d", MaxUnits, available))
 	}

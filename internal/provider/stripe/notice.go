@@ -11,7 +11,7 @@ import (
 	"github.com/stripe/stripe-go/v85"
 
 	"ordersaga/internal/domain/call"
-	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/domain/validate"
 )
 
 // event is the few fields that every version of Stripe's API has, so the endpoint's version does not matter.
@@ -44,9 +44,9 @@ func (p *Provider) Notice(ctx context.Context, body []byte, header http.Header) 
 			notice.OrderID, err = p.orderOf(ctx, notice.Reference)
 		}
 	case object.Object == "payment_intent" && object.Status == string(stripe.PaymentIntentStatusSucceeded):
-		notice.Operation, notice.Status, notice.Reference = call.Charge, call.Done, purchase.Clean(object.ID, purchase.MaxTextBytes)
+		notice.Operation, notice.Status, notice.Reference = call.Charge, call.Done, validate.Clean(object.ID, validate.MaxTextBytes)
 	}
-	return notice, readable && err == nil && purchase.OrderIDProblem(notice.OrderID) == "", err
+	return notice, readable && err == nil && validate.OrderID(notice.OrderID) == "", err
 }
 
 // lookUpTimeout ends before Stripe gives up on the delivery of a webhook.

@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"ordersaga/internal/domain/inventory"
-	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/domain/validate"
 	"ordersaga/internal/engine"
 	"ordersaga/internal/store"
 )
@@ -49,8 +49,8 @@ func (s *Service) Set(ctx context.Context, sku, name string, available int64) (p
 
 // Adjust applies an adjustment once for its key, and returns the product as it is now.
 func (s *Service) Adjust(ctx context.Context, idempotencyKey string, adjustment Adjustment) (inventory.Product, error) {
-	if problem := purchase.TextProblem(adjustment.Reason, inventory.MaxLabelBytes); problem != "" {
-		return inventory.Product{}, purchase.Faults{{Field: "reason", Problem: problem}}
+	if problem := validate.Text(adjustment.Reason, inventory.MaxLabelBytes); problem != "" {
+		return inventory.Product{}, validate.Faults{{Field: "reason", Problem: problem}}
 	}
 	key := store.Key(idempotencyKey, adjustment.SKU)
 	return engine.Ask(ctx, s.Engine, "adjust a product",

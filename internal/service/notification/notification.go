@@ -113,7 +113,7 @@ func (s *Service) LastProvider(ctx context.Context) (string, error) {
 	query := Notifications.Waiting()
 	query.Descending, query.Limit = true, 1
 	last, err := Notifications.Page(ctx, s.Reader(), query)
-	if len(last.Items) > 0 && last.Items[0].Schedule.Tries > 0 {
+	if len(last.Items) > 0 && last.Items[0].Schedule.Attempts > 0 {
 		return "http", nil
 	}
 	return "", err

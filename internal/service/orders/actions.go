@@ -8,7 +8,7 @@ import (
 
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/order"
-	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/domain/validate"
 	"ordersaga/internal/engine"
 )
 
@@ -74,8 +74,8 @@ type Acted struct {
 
 // Act applies an action to each of the orders, in shared commits.
 func (s *Service) Act(ctx context.Context, action Action, ids ...string) ([]Acted, error) {
-	if problem := purchase.TextProblem(action.note, maxNoteBytes); problem != "" {
-		return nil, purchase.Faults{{Field: "note", Problem: problem}}
+	if problem := validate.Text(action.note, maxNoteBytes); problem != "" {
+		return nil, validate.Faults{{Field: "note", Problem: problem}}
 	}
 	results := make([]Acted, len(ids))
 	tasks := make([]*engine.Task, len(ids))

@@ -124,7 +124,7 @@ func (s *session) write(ctx context.Context, sql string, table *store.Spec, posi
 	})
 }
 
-func (s *session) DeleteParcels(ctx context.Context, ids []int64) error {
+func (s *session) DeleteFromOutbox(ctx context.Context, ids []int64) error {
 	if err := s.dialect.writer.Acquire(ctx, 1); err != nil {
 		return err
 	}

@@ -71,7 +71,7 @@ func (s *session) Save(_ context.Context, changes []store.Change) error {
 	return nil
 }
 
-func (s *session) DeleteParcels(_ context.Context, ids []int64) error {
+func (s *session) DeleteFromOutbox(_ context.Context, ids []int64) error {
 	s.queue("DELETE FROM outbox WHERE id = ANY($1)",
 		array(&store.Outbox.Columns[0], len(ids), func(i int) store.Value { return store.Value{Int: ids[i]} }))
 	return nil

@@ -130,9 +130,9 @@ func (s *session) End(_ context.Context, commit bool) (err error) {
 	return err
 }
 
-// DeleteParcels borrows the writer, whose page cache a write by any other connection would empty.
+// DeleteFromOutbox borrows the writer, whose page cache a write by any other connection would empty.
 // It does not wait for the disk: the next durable commit covers it.
-func (s *session) DeleteParcels(ctx context.Context, ids []int64) (err error) {
+func (s *session) DeleteFromOutbox(ctx context.Context, ids []int64) (err error) {
 	c, err := s.dialect.writer.take(ctx)
 	if err != nil {
 		return err

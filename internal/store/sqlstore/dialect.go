@@ -68,8 +68,8 @@ type Session interface {
 	Load(ctx context.Context, table *store.Spec, keys []string, maxBytes int) ([]store.Row, error)
 	// Save is store.Tx.Write.
 	Save(ctx context.Context, changes []store.Change) error
-	// DeleteParcels removes rows of the outbox.
-	DeleteParcels(ctx context.Context, ids []int64) error
+	// DeleteFromOutbox removes rows of the outbox.
+	DeleteFromOutbox(ctx context.Context, ids []int64) error
 	// End commits or rolls back, and frees the connection either way.
 	End(ctx context.Context, commit bool) error
 }

@@ -96,7 +96,7 @@ func (s *Store) Relay(ctx context.Context, limit int, publish func([]store.Row) 
 		if err := publish(rows); err != nil {
 			return err
 		}
-		return session.DeleteParcels(ctx, serials(rows))
+		return session.DeleteFromOutbox(ctx, serials(rows))
 	})
 }
 
@@ -114,7 +114,7 @@ func (s *Store) Trim(ctx context.Context, through int64) (err error) {
 			if more = len(rows) == trimRows; err != nil || len(rows) == 0 {
 				return err
 			}
-			return session.DeleteParcels(ctx, serials(rows))
+			return session.DeleteFromOutbox(ctx, serials(rows))
 		})
 	}
 	return err

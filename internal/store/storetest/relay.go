@@ -14,7 +14,7 @@ import (
 func (s subject) post(payloads ...string) {
 	change := store.Change{Table: store.Outbox.Spec}
 	for _, payload := range payloads {
-		row, err := store.Outbox.Encode(&store.Parcel{CreatedAt: time.Unix(1, 0), Messages: 1, Payload: payload})
+		row, err := store.Outbox.Encode(&store.OutboxRow{CreatedAt: time.Unix(1, 0), Messages: 1, Payload: payload})
 		s.must(err)
 		change.Inserts = append(change.Inserts, row)
 	}
