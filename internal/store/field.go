@@ -16,7 +16,7 @@ type Field[R any] struct {
 	set    func(*R, Value) error
 }
 
-// Fixed marks a column that never changes after the insert.
+// Fixed marks a column that Table.Put writes only when it inserts the row. Table.Rewrite can still change it.
 func (f Field[R]) Fixed() Field[R] { f.column.Fixed = true; return f }
 
 // Optional stores the zero value as NULL.

@@ -24,7 +24,7 @@ const (
 type Column struct {
 	Name string
 	Kind Kind
-	// Fixed columns never change after the insert, so updates need not touch them or their indexes.
+	// Fixed columns change only in a rewrite, so ordinary updates need not touch them or their indexes.
 	Fixed bool
 	// Optional columns store their zero value as NULL.
 	Optional bool

@@ -1,5 +1,5 @@
 // Package store owns the port to a service's database, and the descriptions of its tables.
-// It offers look-ups by key, ranges over an index and writes in sets, and nothing else.
+// It offers look-ups by key, scans and counts of a range of an index, and writes in sets.
 package store
 
 import (
@@ -54,7 +54,10 @@ type Store interface {
 type Reader interface {
 	// Get returns the rows that have the keys, which are sorted and distinct, in any order.
 	Get(ctx context.Context, table *Spec, keys []string) ([]Row, error)
+	// Scan returns the first rows that match the query, in its order.
 	Scan(ctx context.Context, table *Spec, query Query) ([]Row, error)
+	// Count returns how many rows match the query, without fetching them. It ignores Limit, MaxBytes and Omit.
+	Count(ctx context.Context, table *Spec, query Query) (int, error)
 }
 
 // Tx is a transaction: any number of Locks, then at most one Write.
@@ -69,7 +72,8 @@ type Tx interface {
 	Write(ctx context.Context, changes []Change) error
 }
 
-// Change is a set of writes to one table. No key stands in it twice.
+// Change is a set of writes to one table. No key appears in it twice.
+// Updates, Rewrites and Deletes of a row that does not exist do nothing.
 type Change struct {
 	Table *Spec
 	// Inserts fail with ErrConflict if their key is taken. A Serial key is assigned in their order.
@@ -78,6 +82,10 @@ type Change struct {
 	Appends []Row
 	// Updates leave Fixed columns as they are.
 	Updates []Row
+	// Rewrites replace every column but the key, Fixed ones included.
+	Rewrites []Row
+	// Deletes are the keys of the rows to remove. The table's key must be text.
+	Deletes []string
 }
 
 // Value is one cell. Its column's Kind says which field counts.

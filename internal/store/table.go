@@ -106,28 +106,52 @@ const PageBytes = 2 << 20
 // Page runs a query, whose MaxBytes is PageBytes unless it is set. A page that ends early for its
 // size has a Next, so the page after it may be empty.
 func (t *Table[R]) Page(ctx context.Context, reader Reader, query Query) (Page[R], error) {
-	if query.After != nil && len(query.After) != len(t.Order(query.Index)) {
-		return Page[R]{}, ErrBadCursor
+	rows, next, err := t.scanPage(ctx, reader, query)
+	if err != nil {
+		return Page[R]{}, err
 	}
+	items, err := t.Decode(rows)
+	return Page[R]{Items: items, Next: next}, err
+}
+
+// PageKeys is Page for a caller that needs only the rows' keys. It decodes nothing.
+func (t *Table[R]) PageKeys(ctx context.Context, reader Reader, query Query) (keys []string, next Cursor, err error) {
+	rows, next, err := t.scanPage(ctx, reader, query)
+	for _, row := range rows {
+		keys = append(keys, row[0].Text)
+	}
+	return keys, next, err
+}
+
+func (t *Table[R]) scanPage(ctx context.Context, reader Reader, query Query) (rows []Row, next Cursor, err error) {
+	if err := t.checkCursor(query.Index, query.After); err != nil {
+		return nil, nil, err
+	}
+	// One row more than the limit shows whether there is a next page.
 	limit := query.Limit
 	query.Limit, query.MaxBytes = limit+1, cmp.Or(query.MaxBytes, PageBytes)
-	rows, err := reader.Scan(ctx, t.Spec, query)
-	if err != nil {
-		return Page[R]{}, fmt.Errorf("reading %s: %w", t.Name, err)
+	if rows, err = reader.Scan(ctx, t.Spec, query); err != nil {
+		return nil, nil, fmt.Errorf("reading %s: %w", t.Name, err)
 	}
-	var page Page[R]
 	if len(rows) > limit || Full(Size(rows...), query.MaxBytes) {
 		rows = rows[:min(limit, len(rows))]
-		page.Next = t.CursorAt(query.Index, rows[len(rows)-1])
+		next = t.CursorAt(query.Index, rows[len(rows)-1])
 	}
-	page.Items, err = t.Decode(rows)
-	return page, err
+	return rows, next, nil
+}
+
+// checkCursor refuses a cursor that does not have one value for each column of the index's order.
+func (s *Spec) checkCursor(index *Index, cursor Cursor) error {
+	if cursor != nil && len(cursor) != len(s.Order(index)) {
+		return ErrBadCursor
+	}
+	return nil
 }
 
 // PageOf is Page over values that are already in memory, in any order.
 func (t *Table[R]) PageOf(values []*R, index *Index, after Cursor, limit int) (Page[R], error) {
-	if after != nil && len(after) != len(t.Order(index)) {
-		return Page[R]{}, ErrBadCursor
+	if err := t.checkCursor(index, after); err != nil {
+		return Page[R]{}, err
 	}
 	var page Page[R]
 	places := map[*R]Cursor{}
@@ -171,13 +195,15 @@ func (t *Table[R]) All(ctx context.Context, reader Reader, query Query) iter.Seq
 	}
 }
 
-// Count counts the rows of a query by reading them, so it suits short ranges.
-func (t *Table[R]) Count(ctx context.Context, reader Reader, query Query) (count int, err error) {
-	for _, err := range t.All(ctx, reader, query) {
-		if err != nil {
-			return 0, err
-		}
-		count++
+// Count returns how many rows match the query. The database counts them, so none is fetched or decoded,
+// but the time still grows with the length of the range.
+func (t *Table[R]) Count(ctx context.Context, reader Reader, query Query) (int, error) {
+	if err := t.checkCursor(query.Index, query.After); err != nil {
+		return 0, err
+	}
+	count, err := reader.Count(ctx, t.Spec, query)
+	if err != nil {
+		return 0, fmt.Errorf("counting %s: %w", t.Name, err)
 	}
 	return count, nil
 }
@@ -204,4 +230,12 @@ func (l latest) Scan(ctx context.Context, table *Spec, query Query) (rows []Row,
 		return err
 	})
 	return rows, err
+}
+
+func (l latest) Count(ctx context.Context, table *Spec, query Query) (count int, err error) {
+	err = l(ctx, func(reader Reader) error {
+		count, err = reader.Count(ctx, table, query)
+		return err
+	})
+	return count, err
 }

@@ -7,97 +7,112 @@ import (
 	"strings"
 )
 
-// Workspace holds the rows of one transaction in memory. Decisions say what they need, see what
-// earlier ones changed, and leave one set of writes a table.
+// Workspace is a unit of work: it holds the rows of one transaction in memory. Decisions say which rows they need,
+// see what earlier decisions changed, and leave one set of writes for each table.
 type Workspace struct {
 	schema Schema
-	sheets []anySheet // as in schema.Tables; nil until used
+	// caches has an element for each of schema.Tables, which is nil until the table is used.
+	caches []tableCache
 	missed bool
-	// room is how many more bytes of rows may be loaded, or zero if there is no bound.
-	room int
+	// remainingBytes is how many more bytes of rows may be loaded, or zero if there is no bound.
+	remainingBytes int
 }
 
-type anySheet interface {
-	load(ctx context.Context, tx Tx, w *Workspace) (bool, error)
+// tableCache is a rowCache of any row type.
+type tableCache interface {
+	load(ctx context.Context, tx Tx, w *Workspace) (loadedAny bool, err error)
 	change() (Change, error)
 }
 
-type sheet[R any] struct {
+// rowCache holds the rows of one table that a transaction has needed or written.
+type rowCache[R any] struct {
 	table   *Table[R]
-	cells   map[string]*cell[R]
-	wanted  []string
-	changed []*cell[R]
+	entries map[string]*entry[R]
+	// toLoad has the keys that have been needed and are not loaded yet.
+	toLoad  []string
+	changed []*entry[R]
 }
 
-type cell[R any] struct {
-	key                              string
-	value                            *R
-	loaded, stored, dirty, appending bool
+// entry is what a transaction knows of one key.
+type entry[R any] struct {
+	key string
+	// value is nil if there is no such row, or it has been deleted.
+	value *R
+	// loaded says that value may be read, and stored that the load found the row in the database.
+	loaded, stored bool
+	// dirty says that the entry is in rowCache.changed.
+	dirty bool
+	// appended and rewritten choose how the row is written: see Append and Rewrite.
+	appended, rewritten bool
 }
 
 // NewWorkspace returns an empty workspace.
 func NewWorkspace(schema Schema) *Workspace {
-	return &Workspace{schema: schema, sheets: make([]anySheet, len(schema.Tables))}
+	return &Workspace{schema: schema, caches: make([]tableCache, len(schema.Tables))}
 }
 
-// batchBytes is more than a full batch of ordinary orders loads, and is eight of the largest.
+// batchBytes is more than a full batch of ordinary orders loads, and is room for eight of the largest orders.
 const batchBytes = 4 << 20
 
-// Bound has LoadNext fail with ErrTooLarge in place of loading more than a few megabytes of rows.
-// It is for a batch that can be split.
-func (w *Workspace) Bound() { w.room = batchBytes }
+// Bound makes LoadNext fail with ErrTooLarge instead of loading more than a few megabytes of rows.
+// Use it for a batch that can be split.
+func (w *Workspace) Bound() { w.remainingBytes = batchBytes }
 
-func (t *Table[R]) sheet(w *Workspace) *sheet[R] {
+func (t *Table[R]) cache(w *Workspace) *rowCache[R] {
 	i := slices.Index(w.schema.Tables, t.Spec)
-	existing, found := w.sheets[i].(*sheet[R])
+	cache, found := w.caches[i].(*rowCache[R])
 	if !found {
-		existing = &sheet[R]{table: t, cells: map[string]*cell[R]{}}
-		w.sheets[i] = existing
+		cache = &rowCache[R]{table: t, entries: map[string]*entry[R]{}}
+		w.caches[i] = cache
 	}
-	return existing
+	return cache
 }
 
 // Need asks for a row to be loaded, and reports whether it has been, so that Get may be called.
 func (t *Table[R]) Need(w *Workspace, key string) bool {
-	s := t.sheet(w)
-	c := s.cells[key]
-	if c == nil {
-		c = &cell[R]{key: key}
-		s.cells[key], s.wanted = c, append(s.wanted, key)
+	cache := t.cache(w)
+	e := cache.entries[key]
+	if e == nil {
+		e = &entry[R]{key: key}
+		cache.entries[key], cache.toLoad = e, append(cache.toLoad, key)
 	}
-	w.missed = w.missed || !c.loaded
-	return c.loaded
+	w.missed = w.missed || !e.loaded
+	return e.loaded
 }
 
 // Get returns a row that was needed or put, or nil if there is none. Put it after changing it.
-func (t *Table[R]) Get(w *Workspace, key string) *R {
-	c := t.sheet(w).cells[key]
-	if c == nil || !c.loaded {
-		panic(fmt.Sprintf("store: %s %q was read without being needed", t.Name, key))
-	}
-	return c.value
+func (t *Table[R]) Get(w *Workspace, key string) *R { return t.cache(w).loadedEntry(key).value }
+
+// Put stores a row. If the row was loaded, that is an update, which leaves its Fixed columns alone. Otherwise it is an insert.
+func (t *Table[R]) Put(w *Workspace, value *R) {
+	cache := t.cache(w)
+	cache.set(cache.entryFor(value), value)
 }
 
-// Put stores a row: an update if it was loaded, else an insert.
-func (t *Table[R]) Put(w *Workspace, value *R) { t.put(w, value, false) }
+// Rewrite is Put, but an update writes the Fixed columns too.
+func (t *Table[R]) Rewrite(w *Workspace, value *R) {
+	cache := t.cache(w)
+	e := cache.entryFor(value)
+	e.rewritten = true
+	cache.set(e, value)
+}
 
-// Append stores a row that never changes, unless its key is taken. It needs no load.
-func (t *Table[R]) Append(w *Workspace, value *R) { t.put(w, value, true) }
+// Append stores a row unless its key is taken. The key need not have been loaded.
+func (t *Table[R]) Append(w *Workspace, value *R) {
+	cache := t.cache(w)
+	if e := cache.entryFor(value); e.value == nil {
+		e.appended = true
+		cache.set(e, value)
+	}
+}
 
-func (t *Table[R]) put(w *Workspace, value *R, appending bool) {
-	s := t.sheet(w)
-	key, _ := t.fields[0].get(value) // A key is plain text.
-	c := s.cells[key.Text]
-	if c == nil {
-		c = &cell[R]{key: key.Text, loaded: true, appending: appending}
-		s.cells[key.Text] = c
-	} else if appending {
-		return
+// Delete removes a row that was needed or put. It does nothing if there is no such row.
+func (t *Table[R]) Delete(w *Workspace, key string) {
+	cache := t.cache(w)
+	if e := cache.loadedEntry(key); e.value != nil {
+		e.rewritten = true // A new row under this key must not inherit the Fixed columns of the deleted one.
+		cache.set(e, nil)
 	}
-	if !c.dirty {
-		c.dirty, s.changed = true, append(s.changed, c)
-	}
-	c.value = value
 }
 
 // Missed reports whether a Need has been answered with false since the last call.
@@ -107,28 +122,28 @@ func (w *Workspace) Missed() bool {
 	return missed
 }
 
-// LoadNext locks the needed rows of the first table that has any. Taking tables in the schema's
+// LoadNext locks and loads the needed rows of the first table that has any. Taking tables in the schema's
 // order and keys in sorted order keeps transactions from deadlocking.
 func (w *Workspace) LoadNext(ctx context.Context, tx Tx) error {
-	for _, s := range w.sheets {
-		if s == nil {
+	for _, cache := range w.caches {
+		if cache == nil {
 			continue
 		}
-		if loaded, err := s.load(ctx, tx, w); loaded || err != nil {
+		if loadedAny, err := cache.load(ctx, tx, w); loadedAny || err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// Changes returns what was put.
+// Changes returns the writes to make, in the order of the schema's tables.
 func (w *Workspace) Changes() ([]Change, error) {
 	var changes []Change
-	for _, s := range w.sheets {
-		if s == nil {
+	for _, cache := range w.caches {
+		if cache == nil {
 			continue
 		}
-		change, err := s.change()
+		change, err := cache.change()
 		if err != nil {
 			return nil, err
 		}
@@ -139,49 +154,88 @@ func (w *Workspace) Changes() ([]Change, error) {
 	return changes, nil
 }
 
-func (s *sheet[R]) load(ctx context.Context, tx Tx, w *Workspace) (bool, error) {
-	if len(s.wanted) == 0 {
+// loadedEntry panics for a key that was not loaded, which is a bug in the caller's Need.
+func (c *rowCache[R]) loadedEntry(key string) *entry[R] {
+	e := c.entries[key]
+	if e == nil || !e.loaded {
+		panic(fmt.Sprintf("store: %s %q was read without being needed", c.table.Name, key))
+	}
+	return e
+}
+
+// entryFor returns the entry of a row's key. A key that was never needed is taken to be new.
+func (c *rowCache[R]) entryFor(value *R) *entry[R] {
+	key, _ := c.table.fields[0].get(value) // A key is plain text, which always encodes.
+	e := c.entries[key.Text]
+	if e == nil {
+		e = &entry[R]{key: key.Text, loaded: true}
+		c.entries[key.Text] = e
+	}
+	return e
+}
+
+func (c *rowCache[R]) set(e *entry[R], value *R) {
+	if !e.dirty {
+		e.dirty, c.changed = true, append(c.changed, e)
+	}
+	e.value = value
+}
+
+func (c *rowCache[R]) load(ctx context.Context, tx Tx, w *Workspace) (loadedAny bool, err error) {
+	if len(c.toLoad) == 0 {
 		return false, nil
 	}
-	slices.Sort(s.wanted)
-	rows, err := tx.LockUpTo(ctx, s.table.Spec, s.wanted, w.room)
+	slices.Sort(c.toLoad)
+	rows, err := tx.LockUpTo(ctx, c.table.Spec, c.toLoad, w.remainingBytes)
 	if err != nil {
-		return false, fmt.Errorf("locking %s: %w", s.table.Name, err)
+		return false, fmt.Errorf("locking %s: %w", c.table.Name, err)
 	}
-	if w.room > 0 {
+	if w.remainingBytes > 0 {
 		size := Size(rows...)
-		if Full(size, w.room) {
+		if Full(size, w.remainingBytes) {
 			return false, ErrTooLarge
 		}
-		w.room -= size
+		w.remainingBytes -= size
 	}
-	values, err := s.table.Decode(rows)
+	values, err := c.table.Decode(rows)
 	if err != nil {
 		return false, err
 	}
-	for _, key := range s.wanted {
-		s.cells[key].loaded = true
+	for _, key := range c.toLoad {
+		c.entries[key].loaded = true
 	}
 	for i, row := range rows {
-		c := s.cells[row[0].Text]
-		c.value, c.stored = values[i], true
+		e := c.entries[row[0].Text]
+		e.value, e.stored = values[i], true
 	}
-	s.wanted = nil
+	c.toLoad = nil
 	return true, nil
 }
 
-func (s *sheet[R]) change() (Change, error) {
-	var change Change
-	slices.SortFunc(s.changed, func(a, b *cell[R]) int { return strings.Compare(a.key, b.key) })
-	for _, c := range s.changed {
-		row, err := s.table.encode(c.value, !c.stored)
-		change.Table = s.table.Spec
+// change returns the table's writes in key order. Its Table is nil if there are none.
+func (c *rowCache[R]) change() (Change, error) {
+	if len(c.changed) == 0 {
+		return Change{}, nil
+	}
+	change := Change{Table: c.table.Spec}
+	slices.SortFunc(c.changed, func(a, b *entry[R]) int { return strings.Compare(a.key, b.key) })
+	for _, e := range c.changed {
+		if e.value == nil {
+			if mayBeStored := e.stored || e.appended; mayBeStored {
+				change.Deletes = append(change.Deletes, e.key)
+			}
+			continue
+		}
+		withFixed := !e.stored || e.rewritten
+		row, err := c.table.encode(e.value, withFixed)
 		switch {
 		case err != nil:
 			return Change{}, err
-		case c.stored:
+		case e.stored && e.rewritten:
+			change.Rewrites = append(change.Rewrites, row)
+		case e.stored:
 			change.Updates = append(change.Updates, row)
-		case c.appending:
+		case e.appended:
 			change.Appends = append(change.Appends, row)
 		default:
 			change.Inserts = append(change.Inserts, row)

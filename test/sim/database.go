@@ -93,11 +93,14 @@ func (c connection) observe(changes []store.Change) {
 		if d.rows[name] == nil {
 			d.rows[name] = map[string]store.Row{}
 		}
-		for _, row := range slices.Concat(change.Inserts, change.Updates) {
+		for _, row := range slices.Concat(change.Inserts, change.Updates, change.Rewrites) {
 			if name == "payments" || name == "shipments" {
 				c.observeCalls(change.Table, row)
 			}
 			d.rows[name][row[0].Text] = row
+		}
+		for _, key := range change.Deletes {
+			delete(d.rows[name], key)
 		}
 	}
 }

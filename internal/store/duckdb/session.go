@@ -68,36 +68,17 @@ func (s *session) query(ctx context.Context, sql string, args []any, columns []s
 	return rows, classify(result.Err())
 }
 
-func (s *session) Save(ctx context.Context, changes []store.Change) error {
-	for _, change := range changes {
-		table := change.Table
-		name, key := sqlstore.Quote(table.Name), sqlstore.Quote(table.Columns[0].Name)
-		inserted, updated := sqlstore.Inserted(table), sqlstore.Updated(table)
-		insert := fmt.Sprintf("INSERT INTO %s (%s) SELECT * FROM given", name, sqlstore.List(table, inserted, "%[1]s"))
-		err := s.write(ctx, insert, table, inserted, change.Inserts)
-		if err == nil {
-			err = s.write(ctx, insert+" ON CONFLICT DO NOTHING", table, inserted, change.Appends)
-		}
-		if err == nil && len(updated) > 0 {
-			update := fmt.Sprintf("UPDATE %s SET %s FROM given WHERE %[1]s.%[3]s = given.%[3]s", name, sqlstore.List(table, updated, "%[1]s = given.%[1]s"), key)
-			err = s.write(ctx, update, table, append(updated, 0), change.Updates)
-		}
-		if err != nil {
-			return fmt.Errorf("writing %s: %w", table.Name, classify(err))
-		}
-	}
-	return nil
+func (s *session) Save(ctx context.Context, set sqlstore.WriteSet) error {
+	return classify(s.write(ctx, set))
 }
 
 var wireTypes = map[store.Kind]duckdb.Type{
 	store.KindText: duckdb.TYPE_VARCHAR, store.KindInt: duckdb.TYPE_BIGINT, store.KindTime: duckdb.TYPE_TIMESTAMP,
 }
 
-// write runs one statement over the rows' columns at the positions, which it knows as the table "given".
-func (s *session) write(ctx context.Context, sql string, table *store.Spec, positions []int, rows []store.Row) (err error) {
-	if len(rows) == 0 {
-		return nil
-	}
+// write runs a statement that reads its rows from the table "given", which an appender fills.
+func (s *session) write(ctx context.Context, set sqlstore.WriteSet) (err error) {
+	table, positions := set.Table, set.Positions
 	names, types := make([]string, len(positions)), make([]duckdb.TypeInfo, len(positions))
 	for i, position := range positions {
 		names[i] = table.Columns[position].Name
@@ -107,12 +88,12 @@ func (s *session) write(ctx context.Context, sql string, table *store.Spec, posi
 	}
 	return s.conn.Raw(func(raw any) error {
 		conn, _ := raw.(driver.Conn) // The appender refuses anything else.
-		appender, err := duckdb.NewQueryAppender(conn, sql, "given", types, names)
+		appender, err := duckdb.NewQueryAppender(conn, set.SQL, "given", types, names)
 		if err != nil {
 			return err
 		}
 		values := make([]driver.Value, len(positions))
-		for _, row := range rows {
+		for _, row := range set.Rows {
 			for i, position := range positions {
 				values[i] = toDriver(&table.Columns[position], row[position])
 			}

@@ -3,6 +3,7 @@ package memory
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -122,6 +123,13 @@ func (s snapshot) Scan(ctx context.Context, spec *store.Spec, query store.Query)
 	return s[spec].scan(ctx, query)
 }
 
+func (s snapshot) Count(ctx context.Context, spec *store.Spec, query store.Query) (count int, err error) {
+	for range s[spec].matching(ctx, query) {
+		count++
+	}
+	return count, ctx.Err()
+}
+
 type tx struct {
 	store  *Store
 	tables snapshot
@@ -151,37 +159,41 @@ func (t *tx) Write(_ context.Context, changes []store.Change) error {
 }
 
 func (t *tx) apply(change store.Change) error {
-	target, columns := t.writable(change.Table), change.Table.Columns
-	for i, row := range slices.Concat(change.Inserts, change.Appends) {
-		row = slices.Clone(row)
-		if columns[0].Kind == store.KindSerial {
-			t.store.serial++
-			row[0].Int = t.store.serial
+	target := t.writable(change.Table)
+	for _, row := range change.Inserts {
+		if err := target.insert(t.withSerial(change.Table, row)); err != nil {
+			return err
 		}
-		if _, taken := target.find(row); taken && i < len(change.Inserts) {
-			return store.ErrConflict
-		} else if taken {
-			continue
-		}
-		if err := target.add(row); err != nil {
+	}
+	for _, row := range change.Appends {
+		if err := target.insert(t.withSerial(change.Table, row)); err != nil && !errors.Is(err, store.ErrConflict) {
 			return err
 		}
 	}
 	for _, row := range change.Updates {
-		old, found := target.find(row)
-		if !found {
-			continue
-		}
-		row = slices.Clone(row)
-		for i, column := range columns {
-			if column.Fixed {
-				row[i] = old[i]
-			}
-		}
-		target.remove(old)
-		if err := target.add(row); err != nil {
+		if err := target.update(row); err != nil {
 			return err
 		}
 	}
+	for _, row := range change.Rewrites {
+		if err := target.rewrite(row); err != nil {
+			return err
+		}
+	}
+	for _, key := range change.Deletes {
+		if row, found := target.find(store.Row{{Text: key}}); found {
+			target.remove(row)
+		}
+	}
 	return nil
+}
+
+// withSerial returns a copy of a new row, with the next serial number as its key if the table has such keys.
+func (t *tx) withSerial(spec *store.Spec, row store.Row) store.Row {
+	row = slices.Clone(row)
+	if spec.Columns[0].Kind == store.KindSerial {
+		t.store.serial++
+		row[0].Int = t.store.serial
+	}
+	return row
 }

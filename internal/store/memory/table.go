@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -59,6 +60,38 @@ func (t *table) clone() *table {
 
 func (t *table) find(key store.Row) (store.Row, bool) { return t.trees[0].rows.Get(key) }
 
+func (t *table) insert(row store.Row) error {
+	if _, taken := t.find(row); taken {
+		return store.ErrConflict
+	}
+	return t.add(row)
+}
+
+// update is rewrite, but the Fixed columns keep their stored values.
+func (t *table) update(row store.Row) error {
+	old, found := t.find(row)
+	if !found {
+		return nil
+	}
+	row = slices.Clone(row)
+	for i, column := range t.spec.Columns {
+		if column.Fixed {
+			row[i] = old[i]
+		}
+	}
+	t.remove(old)
+	return t.add(row)
+}
+
+func (t *table) rewrite(row store.Row) error {
+	old, found := t.find(row)
+	if !found {
+		return nil
+	}
+	t.remove(old)
+	return t.add(slices.Clone(row))
+}
+
 func (t *table) add(row store.Row) error {
 	for i := range t.spec.Columns {
 		if column := &t.spec.Columns[i]; column.NonNegative && row[i].Int < 0 {
@@ -79,7 +112,25 @@ func (t *table) remove(row store.Row) {
 	}
 }
 
-func (t *table) scan(ctx context.Context, query store.Query) (rows []store.Row, err error) {
+func (t *table) scan(ctx context.Context, query store.Query) ([]store.Row, error) {
+	omitted := slices.IndexFunc(t.spec.Columns, func(c store.Column) bool { return c.Name == query.Omit })
+	var rows []store.Row
+	size := 0
+	for row := range t.matching(ctx, query) {
+		if omitted >= 0 {
+			row = slices.Clone(row)
+			row[omitted] = store.Value{}
+		}
+		rows, size = append(rows, row), size+store.Size(row)
+		if len(rows) >= query.Limit || store.Full(size, query.MaxBytes) {
+			break
+		}
+	}
+	return rows, ctx.Err()
+}
+
+// matching yields the rows that match a query, in its order. It stops early if the context ends.
+func (t *table) matching(ctx context.Context, query store.Query) iter.Seq[store.Row] {
 	ordered := t.trees[slices.Index(t.spec.Indexes, query.Index)+1]
 	low, high := t.bounds(ordered, query.Where)
 	var after store.Row
@@ -97,19 +148,15 @@ func (t *table) scan(ctx context.Context, query store.Query) (rows []store.Row, 
 	if after != nil && before(start, after) {
 		start = after
 	}
-	omitted, size := slices.IndexFunc(t.spec.Columns, func(c store.Column) bool { return c.Name == query.Omit }), 0
-	walk(start, func(row store.Row) bool {
-		if (after == nil || before(after, row)) && t.meets(row, query.Where) {
-			if omitted >= 0 {
-				row = slices.Clone(row)
-				row[omitted] = store.Value{}
+	return func(yield func(store.Row) bool) {
+		walk(start, func(row store.Row) bool {
+			pastCursor := after == nil || before(after, row)
+			if pastCursor && t.meets(row, query.Where) && !yield(row) {
+				return false
 			}
-			rows, size = append(rows, row), size+store.Size(row)
-		}
-		err = ctx.Err()
-		return err == nil && len(rows) < query.Limit && !store.Full(size, query.MaxBytes) && !before(end, row)
-	})
-	return rows, err
+			return ctx.Err() == nil && !before(end, row)
+		})
+	}
 }
 
 // bounds returns rows that sort no later, and no earlier, than any that meets the conditions.

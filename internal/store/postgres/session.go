@@ -46,28 +46,16 @@ func (s *session) Query(ctx context.Context, query sqlstore.Select) ([]store.Row
 }
 
 func (s *session) Load(ctx context.Context, table *store.Spec, keys []string, maxBytes int) ([]store.Row, error) {
-	sql := textsOf(table).get
+	sql := lookupsOf(table).get
 	if s.mode == sqlstore.Write {
-		sql = textsOf(table).lock
+		sql = lookupsOf(table).lock
 	}
 	s.queue(sql, array(&table.Columns[0], len(keys), func(i int) store.Value { return store.Value{Text: keys[i]} }))
 	return s.flush(ctx, result{table.Columns, maxBytes})
 }
 
-func (s *session) Save(_ context.Context, changes []store.Change) error {
-	for _, change := range changes {
-		texts := textsOf(change.Table)
-		write := func(sql string, positions []int, rows []store.Row) {
-			if len(rows) > 0 {
-				s.queue(sql, arrays(change.Table, positions, rows)...)
-			}
-		}
-		write(texts.insert, texts.inserted, change.Inserts)
-		write(texts.append, texts.inserted, change.Appends)
-		if len(texts.keyThenUpdated) > 1 {
-			write(texts.update, texts.keyThenUpdated, change.Updates)
-		}
-	}
+func (s *session) Save(_ context.Context, set sqlstore.WriteSet) error {
+	s.queue(set.SQL, arrays(set.Table, set.Positions, set.Rows)...)
 	return nil
 }
 

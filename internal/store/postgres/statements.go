@@ -26,6 +26,7 @@ var Syntax = sqlstore.Syntax{
 		store.KindText: `TEXT COLLATE "C"`, store.KindInt: "BIGINT", store.KindTime: "TIMESTAMPTZ",
 		store.KindSerial: "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY",
 	},
+	Write: writeStatement,
 	TableOptions: func(table string, _ []store.Column) string {
 		if table == store.Outbox.Name {
 			return outboxOptions
@@ -44,24 +45,32 @@ var Syntax = sqlstore.Syntax{
 // of some index that has the right order; this leaves it only a look-up in the column's own.
 func seek(column, value string) string { return column + " = ANY(ARRAY[" + value + "])" }
 
-// texts is a table's statements, with the positions of the columns that fill their parameters.
-type texts struct {
-	get, lock, insert, append, update string
-	inserted, keyThenUpdated          []int
-}
+// lookups are the statements that read a table by an array of keys.
+type lookups struct{ get, lock string }
 
-var textsOf = sqlstore.PerTable(func(table *store.Spec) *texts {
+var lookupsOf = sqlstore.PerTable(func(table *store.Spec) *lookups {
 	name, key := sqlstore.Quote(table.Name), sqlstore.Quote(table.Columns[0].Name)
-	updated := sqlstore.Updated(table)
-	t := &texts{inserted: sqlstore.Inserted(table), keyThenUpdated: append([]int{0}, updated...)}
-	t.get = fmt.Sprintf("SELECT %s FROM %s WHERE %s = ANY($1) ORDER BY %[3]s", sqlstore.List(table, sqlstore.Every(table), "%[1]s"), name, key)
-	t.lock = t.get + " FOR UPDATE"
-	t.insert = fmt.Sprintf("INSERT INTO %s (%s) %s", name, sqlstore.List(table, t.inserted, "%[1]s"), unnest(table, t.inserted))
-	t.append = t.insert + " ON CONFLICT DO NOTHING"
-	t.update = fmt.Sprintf("UPDATE %s SET %s FROM (%s) AS given WHERE %s",
-		name, sqlstore.List(table, updated, "%[1]s = given.%[1]s"), unnest(table, t.keyThenUpdated), seek(name+"."+key, "given."+key))
-	return t
+	columns := sqlstore.List(table, sqlstore.Every(table), "%[1]s")
+	get := fmt.Sprintf("SELECT %s FROM %s WHERE %s = ANY($1) ORDER BY %[3]s", columns, name, key)
+	return &lookups{get: get, lock: get + " FOR UPDATE"}
 })
+
+// writeStatement implements sqlstore.Syntax.Write, with a statement that takes an array for each column.
+func writeStatement(verb sqlstore.Verb, table *store.Spec, positions []int) string {
+	name, key := sqlstore.Quote(table.Name), sqlstore.Quote(table.Columns[0].Name)
+	switch verb {
+	case sqlstore.Insert:
+		return fmt.Sprintf("INSERT INTO %s (%s) %s", name, sqlstore.List(table, positions, "%[1]s"), unnest(table, positions))
+	case sqlstore.Append:
+		return writeStatement(sqlstore.Insert, table, positions) + " ON CONFLICT DO NOTHING"
+	case sqlstore.Update:
+		assignments := sqlstore.List(table, positions[:len(positions)-1], "%[1]s = given.%[1]s")
+		return fmt.Sprintf("UPDATE %s SET %s FROM (%s) AS given WHERE %s",
+			name, assignments, unnest(table, positions), seek(name+"."+key, "given."+key))
+	default:
+		return fmt.Sprintf("DELETE FROM %s WHERE %s = ANY($1)", name, key)
+	}
+}
 
 // unnest turns an array a column into rows, in order.
 func unnest(table *store.Spec, positions []int) string {

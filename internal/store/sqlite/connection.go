@@ -99,7 +99,7 @@ func (c *connection) Load(ctx context.Context, table *store.Spec, keys []string,
 	if err != nil {
 		return nil, err
 	}
-	statement, err := c.prepare(textsOf(table).get)
+	statement, err := c.prepare(lookupsOf(table).get)
 	if err != nil {
 		return nil, err
 	}
@@ -126,50 +126,36 @@ func (c *connection) withoutNewest(ctx context.Context, table *store.Spec, keys 
 	if len(keys) < 2 {
 		return keys, nil
 	}
-	last, err := c.Query(ctx, sqlstore.Select{SQL: textsOf(table).lastKey, Columns: table.Columns[:1]})
+	last, err := c.Query(ctx, sqlstore.Select{SQL: lookupsOf(table).lastKey, Columns: table.Columns[:1]})
 	if err != nil {
 		return nil, err
 	}
 	return keys[:sort.Search(len(keys), func(i int) bool { return keys[i] > last[0][0].Text })], nil
 }
 
-func (c *connection) Save(_ context.Context, changes []store.Change) error {
-	for _, change := range changes {
-		texts := textsOf(change.Table)
-		err := c.each(texts.insert, change.Table, texts.inserted, change.Inserts)
-		if err == nil {
-			err = c.each(texts.insert+" ON CONFLICT DO NOTHING", change.Table, texts.inserted, change.Appends)
-		}
-		if err == nil {
-			err = c.each(texts.update, change.Table, texts.updatedThenKey, change.Updates)
-		}
-		switch {
-		case errors.Is(err, sqlite3.CONSTRAINT_PRIMARYKEY):
-			return fmt.Errorf("%w: %w", store.ErrConflict, err)
-		case errors.Is(err, sqlite3.CONSTRAINT), errors.Is(err, sqlite3.TOOBIG):
-			return fmt.Errorf("%w: %w", store.ErrBadData, err)
-		case err != nil:
-			return fmt.Errorf("writing %s: %w", change.Table.Name, err)
-		}
+func (c *connection) Save(_ context.Context, set sqlstore.WriteSet) error {
+	err := c.runForEachRow(set)
+	switch {
+	case errors.Is(err, sqlite3.CONSTRAINT_PRIMARYKEY):
+		return fmt.Errorf("%w: %w", store.ErrConflict, err)
+	case errors.Is(err, sqlite3.CONSTRAINT), errors.Is(err, sqlite3.TOOBIG):
+		return fmt.Errorf("%w: %w", store.ErrBadData, err)
 	}
-	return nil
+	return err
 }
 
-func (c *connection) each(sql string, table *store.Spec, positions []int, rows []store.Row) error {
-	if len(rows) == 0 {
-		return nil
-	}
-	statement, err := c.prepare(sql)
+func (c *connection) runForEachRow(set sqlstore.WriteSet) error {
+	statement, err := c.prepare(set.SQL)
 	if err != nil {
 		return err
 	}
 	var previous store.Row
-	for _, row := range rows {
-		for i, position := range positions {
+	for _, row := range set.Rows {
+		for i, position := range set.Positions {
 			if previous != nil && previous[position] == row[position] {
 				continue // A binding outlasts a run of its statement.
 			}
-			if err := bind(statement, i+1, &table.Columns[position], row[position]); err != nil {
+			if err := bind(statement, i+1, &set.Table.Columns[position], row[position]); err != nil {
 				return err
 			}
 		}

@@ -45,6 +45,7 @@ var Syntax = sqlstore.Syntax{
 		store.KindText: "TEXT", store.KindInt: "INTEGER", store.KindTime: "INTEGER",
 		store.KindSerial: "INTEGER PRIMARY KEY AUTOINCREMENT",
 	},
+	Write: writeStatement,
 	TableOptions: func(table string, columns []store.Column) string {
 		if table == store.Outbox.Name || slices.ContainsFunc(columns, func(c store.Column) bool { return c.Bulky }) {
 			return ""

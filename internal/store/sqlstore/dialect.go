@@ -39,6 +39,9 @@ type Dialect interface {
 type Syntax struct {
 	// Types spells each kind. That of KindSerial makes the column the primary key.
 	Types map[store.Kind]string
+	// Write returns the statement that applies a verb to a set of rows. The columns at the positions are its
+	// parameters, as in WriteSet.
+	Write func(verb Verb, table *store.Spec, positions []int) string
 	// TableOptions follows the columns in CREATE TABLE. It is given only the columns that the table is
 	// created with, so that a later one cannot change a released migration. It may be nil.
 	TableOptions func(table string, columns []store.Column) string
@@ -66,8 +69,8 @@ type Session interface {
 	Query(ctx context.Context, query Select) ([]store.Row, error)
 	// Load is store.Tx.LockUpTo in a Write session, else store.Reader.Get.
 	Load(ctx context.Context, table *store.Spec, keys []string, maxBytes int) ([]store.Row, error)
-	// Save is store.Tx.Write.
-	Save(ctx context.Context, changes []store.Change) error
+	// Save runs a statement that Syntax.Write made, over a set of rows.
+	Save(ctx context.Context, set WriteSet) error
 	// DeleteFromOutbox removes rows of the outbox.
 	DeleteFromOutbox(ctx context.Context, ids []int64) error
 	// End commits or rolls back, and frees the connection either way.

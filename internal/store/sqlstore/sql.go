@@ -48,77 +48,105 @@ func positions(table *store.Spec, keep func(store.Column) bool) []int {
 // Every returns the positions of all columns.
 func Every(table *store.Spec) []int { return positions(table, func(store.Column) bool { return true }) }
 
-// Inserted returns the positions of the columns that an insert gives.
-func Inserted(table *store.Spec) []int {
-	return positions(table, func(c store.Column) bool { return c.Kind != store.KindSerial })
+// selectBuilder builds the SELECT statements of a query. Values are always parameters.
+type selectBuilder struct {
+	syntax Syntax
+	table  *store.Spec
+	query  store.Query
+	args   []Arg
 }
 
-// Updated returns the positions of the columns that an update sets.
-func Updated(table *store.Spec) []int {
-	return positions(table, func(c store.Column) bool { return !c.Fixed })
+// selectCount builds the statement of store.Reader.Count.
+func selectCount(syntax Syntax, table *store.Spec, query store.Query) Select {
+	b := selectBuilder{syntax: syntax, table: table, query: query}
+	sql := "SELECT count(*) " + b.fromWhere()
+	return Select{SQL: sql, Args: b.args, Columns: []store.Column{{Name: "count", Kind: store.KindInt}}}
 }
 
-// selectRange builds a query. Values are always parameters.
+// selectRange builds the statement of store.Reader.Scan.
 func selectRange(syntax Syntax, table *store.Spec, query store.Query) Select {
-	var args []Arg
-	parameter := func(kind store.Kind, value store.Value) string {
-		args = append(args, Arg{Kind: kind, Value: value})
-		return "$" + strconv.Itoa(len(args))
-	}
-	order := table.Order(query.Index)
-	var conditions []string
-	if first := table.Columns[order[0]]; first.Optional {
-		conditions = append(conditions, Quote(first.Name)+" IS NOT NULL")
-	}
-	// Columns that a condition pins are left out of the cursor's comparison. That, and its coming
-	// before looser bounds on the same column, lets every planner seek straight to it.
-	pinned := 0
-	for pinned < len(order)-1 && slices.ContainsFunc(query.Where, func(c store.Condition) bool {
-		return c.Operator == store.Equal && c.Column == table.Columns[order[pinned]].Name
-	}) {
-		pinned++
-	}
-	comparison, direction := ">", "%[1]s"
-	if query.Descending {
-		comparison, direction = "<", "%[1]s DESC"
-	}
-	if query.After != nil {
-		var values []string
-		for i := pinned; i < len(order); i++ {
-			values = append(values, parameter(table.Columns[order[i]].Kind, query.After[i]))
-		}
-		conditions = append(conditions, fmt.Sprintf("(%s) %s (%s)", List(table, order[pinned:], "%[1]s"), comparison, strings.Join(values, ", ")))
-	}
-	for _, c := range query.Where {
-		column := table.Columns[table.Position(c.Column)]
-		value := parameter(column.Kind, c.Value)
-		if syntax.Pin != nil && query.Index != nil && c.Operator == store.Equal && c.Column == query.Index.Columns[0] {
-			conditions = append(conditions, syntax.Pin(column, value))
-		} else {
-			conditions = append(conditions, Quote(c.Column)+" "+string(c.Operator)+" "+value)
-		}
-	}
-
+	b := selectBuilder{syntax: syntax, table: table, query: query}
 	selected := make([]string, len(table.Columns))
 	for i, column := range table.Columns {
-		if selected[i] = Quote(column.Name); column.Name == query.Omit {
+		selected[i] = Quote(column.Name)
+		if column.Name == query.Omit {
 			selected[i] = "NULL AS " + selected[i]
 		}
 	}
-	sql := "SELECT " + strings.Join(selected, ", ") + " FROM " + Quote(table.Name)
-	if query.Index != nil && syntax.IndexHint != "" {
-		sql += " " + fmt.Sprintf(syntax.IndexHint, Quote(query.Index.Name))
+	direction := "%[1]s"
+	if query.Descending {
+		direction = "%[1]s DESC"
+	}
+	ordering := List(table, table.Order(query.Index), direction)
+	sql := "SELECT " + strings.Join(selected, ", ") + " " + b.fromWhere()
+	sql += " ORDER BY " + ordering + " LIMIT " + b.parameter(store.KindInt, store.Value{Int: int64(query.Limit)})
+	if query.MaxBytes <= 0 || syntax.ByteLength == "" {
+		return Select{SQL: sql, Args: b.args, Columns: table.Columns, MaxBytes: query.MaxBytes}
+	}
+	maxBytes := b.parameter(store.KindInt, store.Value{Int: int64(query.MaxBytes)})
+	return Select{SQL: withinBytes(syntax, table, query, sql, ordering, maxBytes), Args: b.args, Columns: table.Columns}
+}
+
+// parameter adds an argument, and returns its placeholder.
+func (b *selectBuilder) parameter(kind store.Kind, value store.Value) string {
+	b.args = append(b.args, Arg{Kind: kind, Value: value})
+	return "$" + strconv.Itoa(len(b.args))
+}
+
+// fromWhere returns the FROM and WHERE clauses.
+func (b *selectBuilder) fromWhere() string {
+	sql := "FROM " + Quote(b.table.Name)
+	if b.query.Index != nil && b.syntax.IndexHint != "" {
+		sql += " " + fmt.Sprintf(b.syntax.IndexHint, Quote(b.query.Index.Name))
+	}
+	order := b.table.Order(b.query.Index)
+	var conditions []string
+	if first := b.table.Columns[order[0]]; first.Optional {
+		conditions = append(conditions, Quote(first.Name)+" IS NOT NULL")
+	}
+	// The cursor comes before any looser bound on the same column, so that every planner seeks straight to it.
+	if b.query.After != nil {
+		conditions = append(conditions, b.pastCursor(order))
+	}
+	for _, condition := range b.query.Where {
+		conditions = append(conditions, b.condition(condition))
 	}
 	if len(conditions) > 0 {
 		sql += " WHERE " + strings.Join(conditions, " AND ")
 	}
-	sql += " ORDER BY " + List(table, order, direction) + " LIMIT " + parameter(store.KindInt, store.Value{Int: int64(query.Limit)})
-	if query.MaxBytes <= 0 || syntax.ByteLength == "" {
-		return Select{SQL: sql, Args: args, Columns: table.Columns, MaxBytes: query.MaxBytes}
+	return sql
+}
+
+// pastCursor returns the test that a row comes after the query's cursor. It leaves out the leading columns that
+// the query tests for equality, because with them in the comparison not every planner can seek to the cursor.
+func (b *selectBuilder) pastCursor(order []int) string {
+	skipped := 0
+	for skipped < len(order)-1 && b.testsEquality(b.table.Columns[order[skipped]].Name) {
+		skipped++
 	}
-	maxBytes := parameter(store.KindInt, store.Value{Int: int64(query.MaxBytes)})
-	sql = withinBytes(syntax, table, query, sql, List(table, order, direction), maxBytes)
-	return Select{SQL: sql, Args: args, Columns: table.Columns}
+	var values []string
+	for i := skipped; i < len(order); i++ {
+		values = append(values, b.parameter(b.table.Columns[order[i]].Kind, b.query.After[i]))
+	}
+	comparison := ">"
+	if b.query.Descending {
+		comparison = "<"
+	}
+	return fmt.Sprintf("(%s) %s (%s)", List(b.table, order[skipped:], "%[1]s"), comparison, strings.Join(values, ", "))
+}
+
+func (b *selectBuilder) testsEquality(column string) bool {
+	return slices.ContainsFunc(b.query.Where, func(c store.Condition) bool { return c.Operator == store.Equal && c.Column == column })
+}
+
+func (b *selectBuilder) condition(c store.Condition) string {
+	column := b.table.Columns[b.table.Position(c.Column)]
+	value := b.parameter(column.Kind, c.Value)
+	leadsIndex := b.query.Index != nil && c.Column == b.query.Index.Columns[0]
+	if leadsIndex && c.Operator == store.Equal && b.syntax.Pin != nil {
+		return b.syntax.Pin(column, value)
+	}
+	return Quote(c.Column) + " " + string(c.Operator) + " " + value
 }
 
 // withinBytes keeps each row of a query for which the rows before it are smaller than maxBytes.

@@ -15,7 +15,9 @@ type Store struct {
 	dialect Dialect
 	// reports lets reports have half of the dialect's readers.
 	reports *semaphore.Weighted
-	created bool
+	// writesOf returns the statements that write to a table.
+	writesOf func(*store.Spec) *tableWrites
+	created  bool
 }
 
 // migrationTries allows for deadlocks with the transactions of instances that are still running.
@@ -24,6 +26,7 @@ const migrationTries = 5
 // Open migrates the database to the schema. It closes the dialect if that fails.
 func Open(ctx context.Context, dialect Dialect, schema store.Schema) (*Store, error) {
 	s := &Store{dialect: dialect, reports: semaphore.NewWeighted(int64(dialect.Readers() / 2))}
+	s.writesOf = PerTable(func(table *store.Spec) *tableWrites { return newTableWrites(dialect.Syntax(), table) })
 	var err error
 	for range migrationTries {
 		err = s.within(ctx, Migrate, func(session Session) error {
@@ -134,12 +137,13 @@ func (s *Store) Created() bool { return s.created }
 // Close implements store.Store.
 func (s *Store) Close() error { return s.dialect.Close() }
 
+// access implements store.Reader and store.Tx on a session.
 type access struct {
 	session Session
-	dialect Dialect
+	store   *Store
 }
 
-func (s *Store) access(session Session) access { return access{session: session, dialect: s.dialect} }
+func (s *Store) access(session Session) access { return access{session: session, store: s} }
 
 func (a access) Get(ctx context.Context, table *store.Spec, keys []string) ([]store.Row, error) {
 	return a.session.Load(ctx, table, keys, 0)
@@ -153,10 +157,14 @@ func (a access) LockUpTo(ctx context.Context, table *store.Spec, keys []string, 
 	return a.session.Load(ctx, table, keys, maxBytes)
 }
 
-func (a access) Write(ctx context.Context, changes []store.Change) error {
-	return a.session.Save(ctx, changes)
+func (a access) Scan(ctx context.Context, table *store.Spec, query store.Query) ([]store.Row, error) {
+	return a.session.Query(ctx, selectRange(a.store.dialect.Syntax(), table, query))
 }
 
-func (a access) Scan(ctx context.Context, table *store.Spec, query store.Query) ([]store.Row, error) {
-	return a.session.Query(ctx, selectRange(a.dialect.Syntax(), table, query))
+func (a access) Count(ctx context.Context, table *store.Spec, query store.Query) (int, error) {
+	rows, err := a.session.Query(ctx, selectCount(a.store.dialect.Syntax(), table, query))
+	if err != nil {
+		return 0, err
+	}
+	return int(rows[0][0].Int), nil
 }

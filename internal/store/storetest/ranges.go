@@ -49,23 +49,40 @@ func (s subject) ranges() {
 			}
 		}
 		for _, descending := range []bool{false, true} {
-			if got := s.keys(store.Query{Index: c.index, Where: c.where, Descending: descending, Limit: 4}); !slices.Equal(got, want) {
-				s.Errorf("%v where %v, descending %v:\n got %q\nwant %q", c.index, c.where, descending, got, want)
-			}
+			s.finds(store.Query{Index: c.index, Where: c.where, Descending: descending}, want...)
 			slices.Reverse(want)
 		}
 	}
 }
 
-func (s subject) keys(query store.Query) (keys []string) {
+// finds pages through a query, and checks its keys, and before each page the count of those that are left.
+func (s subject) finds(query store.Query, want ...string) {
+	s.Helper()
+	var got []string
+	query.Limit = 4
 	for more := true; more; more = query.After != nil {
-		page, err := things.Page(s.Context(), store.Latest(s.store), query)
+		s.counts(store.Latest(s.store), query, len(want)-len(got))
+		keys, next, err := things.PageKeys(s.Context(), store.Latest(s.store), query)
 		s.must(err)
-		for _, thing := range page.Items {
-			keys = append(keys, thing.Key)
-		}
-		query.After, err = store.ParseCursor(page.Next.String())
+		got = append(got, keys...)
+		query.After, err = store.ParseCursor(next.String())
 		s.must(err)
 	}
-	return keys
+	if !slices.Equal(got, want) {
+		s.Errorf("%+v:\n got %q\nwant %q", query, got, want)
+	}
+}
+
+func (s subject) counts(reader store.Reader, query store.Query, want int) {
+	s.Helper()
+	if got, err := things.Count(s.Context(), reader, query); err != nil || got != want {
+		s.Errorf("%+v: counted %d, not %d: %v", query, got, want, err)
+	}
+}
+
+func (s subject) countsDamagedRows() {
+	rows := s.rows(Thing{Key: "a"}, Thing{Key: "b"})
+	rows[0][things.Position("tags")].Text = "not JSON"
+	s.must(s.write(store.Change{Table: things.Spec, Inserts: rows}))
+	s.counts(store.Latest(s.store), store.Query{}, 2)
 }

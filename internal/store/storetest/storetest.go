@@ -47,20 +47,24 @@ type Opener func(store.Schema) (store.Store, error)
 // Run checks what holds for every store.
 func Run(t *testing.T, newDatabase func(*testing.T) Opener) {
 	for name, test := range map[string]func(subject){
-		"rows come back as they were written":               subject.roundTrip,
-		"a taken key conflicts, unless it is appended":      subject.takenKeys,
-		"an update leaves fixed columns":                    subject.fixedColumns,
-		"a failed transaction leaves nothing":               subject.atomicity,
-		"a snapshot does not see later commits":             subject.snapshots,
-		"racing writers lose no update":                     subject.racingWriters,
-		"every range pages as a sorted filter would":        subject.ranges,
-		"R2 a page ends once it is large":                   subject.largePages,
-		"R2 a batch and a relay hold only a few large rows": subject.largeBatches,
-		"R3 a short read does not wait for reports":         subject.reportsLeaveRoom,
-		"R3 a read ends with its context":                   subject.abandonedReads,
-		"the relay deletes exactly what it published":       subject.relayDeletes,
-		"a trim deletes up to its id, and no further":       subject.trims,
-		"relays take turns":                                 subject.relayTurns,
+		"rows come back as they were written":                subject.roundTrip,
+		"a taken key conflicts, unless it is appended":       subject.takenKeys,
+		"an update leaves fixed columns":                     subject.fixedColumns,
+		"a rewrite replaces fixed columns and their indexes": subject.rewrites,
+		"a deleted row leaves every index and frees its key": subject.deletes,
+		"a workspace writes each key's last state":           subject.workspaceWrites,
+		"a count decodes no row":                             subject.countsDamagedRows,
+		"a failed transaction leaves nothing":                subject.atomicity,
+		"a snapshot does not see later commits":              subject.snapshots,
+		"racing writers lose no update":                      subject.racingWriters,
+		"every range pages and counts as a filter would":     subject.ranges,
+		"R2 a page ends once it is large":                    subject.largePages,
+		"R2 a batch and a relay hold only a few large rows":  subject.largeBatches,
+		"R3 a short read does not wait for reports":          subject.reportsLeaveRoom,
+		"R3 a read ends with its context":                    subject.abandonedReads,
+		"the relay deletes exactly what it published":        subject.relayDeletes,
+		"a trim deletes up to its id, and no further":        subject.trims,
+		"relays take turns":                                  subject.relayTurns,
 	} {
 		t.Run(name, func(t *testing.T) { test(open(t, newDatabase(t), Schema)) })
 	}
@@ -149,23 +153,25 @@ func (s subject) atomicity() {
 	if err := s.insert(Thing{Key: "a"}, Thing{Key: "b", Count: -1}); !errors.Is(err, store.ErrBadData) {
 		s.Errorf("a negative count gave %v", err)
 	}
+	s.must(s.insert(Thing{Key: "kept"}))
 	regret := errors.New("regret")
 	err := s.store.Update(s.Context(), func(tx store.Tx) error {
-		s.must(tx.Write(s.Context(), []store.Change{{Table: things.Spec, Inserts: s.rows(Thing{Key: "c"})}}))
+		s.must(tx.Write(s.Context(), []store.Change{{Table: things.Spec, Inserts: s.rows(Thing{Key: "c"}), Deletes: []string{"kept"}}}))
 		return regret
 	})
 	if !errors.Is(err, regret) {
 		s.Errorf("got %v", err)
 	}
-	s.holds(store.Latest(s.store))
+	s.holds(store.Latest(s.store), Thing{Key: "kept"})
 }
 
 func (s subject) snapshots() {
 	s.must(s.insert(Thing{Key: "a"}))
 	s.must(s.store.View(s.Context(), func(reader store.Reader) error {
 		s.holds(reader, Thing{Key: "a"})
-		s.must(s.insert(Thing{Key: "b"}))
+		s.must(s.write(store.Change{Table: things.Spec, Inserts: s.rows(Thing{Key: "b"}, Thing{Key: "c"}), Deletes: []string{"a"}}))
 		s.holds(reader, Thing{Key: "a"})
+		s.counts(reader, store.Query{}, 1)
 		return nil
 	}))
 }
