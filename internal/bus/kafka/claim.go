@@ -13,6 +13,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 
 	"ordersaga/internal/bus"
+	"ordersaga/internal/retry"
 )
 
 const (
@@ -81,7 +82,7 @@ func (b *Bus) Claim(ctx context.Context, subscription bus.Subscription, blank bo
 	}
 	b.running.Go(func() {
 		defer close(c.answered)
-		insist(b.ctx, func() bool {
+		retry.Until(b.ctx, func() bool {
 			err := b.tryClaim(b.ctx, subscription, topics)
 			b.stopFor(err)
 			return isAnswer(err)

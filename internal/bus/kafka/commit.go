@@ -10,6 +10,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"ordersaga/internal/retry"
 )
 
 // commitPause lets batches share a commit, which costs the broker as much as a write.
@@ -24,7 +26,8 @@ type partition struct {
 type committer struct {
 	era     *era
 	storeID string
-	bell    chan struct{}
+	// marked is notified when there are new offsets to commit.
+	marked retry.Signal
 	// turn lets one commit be in flight, so that an older one cannot land after a newer.
 	turn    sync.Mutex
 	mu      sync.Mutex
@@ -32,7 +35,7 @@ type committer struct {
 }
 
 func newCommitter(current *era, storeID string) *committer {
-	return &committer{era: current, storeID: storeID, bell: make(chan struct{}, 1), pending: map[partition]kgo.EpochOffset{}}
+	return &committer{era: current, storeID: storeID, marked: retry.NewSignal(), pending: map[partition]kgo.EpochOffset{}}
 }
 
 func (c *committer) mark(handled []*kgo.Record) {
@@ -41,7 +44,7 @@ func (c *committer) mark(handled []*kgo.Record) {
 	for _, record := range handled {
 		c.pending[partition{record.Topic, record.Partition}] = kgo.EpochOffset{Epoch: record.LeaderEpoch, Offset: record.Offset + 1}
 	}
-	ring(c.bell)
+	c.marked.Notify()
 }
 
 // forget returns once no offset that was marked can be committed any more.
@@ -55,12 +58,12 @@ func (c *committer) forget() {
 
 // run commits until ctx ends. A commit in flight is cut short only when life ends.
 func (c *committer) run(ctx, life context.Context, client *kgo.Client) {
-	for pause(ctx, commitPause) {
+	for retry.Sleep(ctx, commitPause) {
 		select {
-		case <-c.bell:
+		case <-c.marked:
 		case <-ctx.Done():
 		}
-		insist(ctx, func() bool { return c.flush(life, client) == nil })
+		retry.Until(ctx, func() bool { return c.flush(life, client) == nil })
 	}
 }
 

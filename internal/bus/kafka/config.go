@@ -13,6 +13,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"ordersaga/internal/domain/message"
+	"ordersaga/internal/retry"
 )
 
 // Config says how to reach a cluster, and how to create the topics that it lacks.
@@ -64,7 +65,7 @@ func (c Config) options() ([]kgo.Opt, error) {
 	}
 	options := []kgo.Opt{
 		kgo.SeedBrokers(c.Brokers...), kgo.ClientID(clientID), kgo.DisableClientMetrics(),
-		kgo.DialTimeout(requestTimeout), kgo.RetryBackoffFn(backoff),
+		kgo.DialTimeout(requestTimeout), kgo.RetryBackoffFn(retry.Backoff),
 		// The default would leave a new topic, or a partition whose leader moved, idle for 5 s.
 		kgo.MetadataMinAge(250 * time.Millisecond),
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"ordersaga/internal/bus"
+	"ordersaga/internal/retry"
 )
 
 const (
@@ -88,7 +89,7 @@ func (r *reader) run(ctx context.Context) {
 			(&member{reader: r, era: current, created: make(chan struct{}), reported: map[partition]int64{}}).run(ctx)
 		}
 		if err != nil || current.ctx.Err() == nil {
-			pause(ctx, rejoinPause)
+			retry.Sleep(ctx, rejoinPause)
 		}
 	}
 }
@@ -139,14 +140,14 @@ func (m *member) run(ctx context.Context) {
 	close(m.created)
 	if err != nil {
 		m.log.Error("cannot start a consumer", "error", err)
-		pause(ctx, lookEvery)
+		retry.Sleep(ctx, lookEvery)
 		return
 	}
 	var committing sync.WaitGroup
 	committing.Go(func() { m.offsets.run(ctx, life, m.client) })
 	for ctx.Err() == nil {
 		outOfRange := m.poll(ctx)
-		insist(ctx, m.deliver)
+		retry.Until(ctx, m.deliver)
 		if outOfRange {
 			cancel()
 		}

@@ -17,6 +17,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"ordersaga/internal/domain/message"
+	"ordersaga/internal/retry"
 )
 
 // requestTimeout turns a broker that hangs into one that is down.
@@ -47,7 +48,7 @@ type Bus struct {
 	expel    context.CancelCauseFunc
 	expelled sync.Once
 	// lookNow cuts short the wait for the next look at the topics.
-	lookNow chan struct{}
+	lookNow retry.Signal
 
 	mu  sync.Mutex
 	era *era
@@ -73,7 +74,7 @@ func Open(ctx context.Context, config Config) (*Bus, error) {
 	b := &Bus{
 		config: config, options: options, log: cmp.Or(config.Log, slog.New(slog.DiscardHandler)),
 		names: map[message.Topic]string{}, needs: map[string]operations{}, problems: map[resource]error{}, claims: map[string]*claim{},
-		lookNow: make(chan struct{}, 1), looked: make(chan struct{}), trouble: errStarting,
+		lookNow: retry.NewSignal(), looked: make(chan struct{}), trouble: errStarting,
 	}
 	for _, topic := range message.Topics() {
 		b.names[topic] = config.TopicPrefix + string(topic)
@@ -149,34 +150,4 @@ func (b *Bus) Close() {
 	b.dropProducers()
 	b.running.Wait()
 	b.client.Close()
-}
-
-// backoff is quick at first, and then often enough to notice soon that an outage has ended.
-func backoff(failures int) time.Duration {
-	return min(25*time.Millisecond<<min(failures, 6), time.Second)
-}
-
-// pause reports false if the context ends first.
-func pause(ctx context.Context, duration time.Duration) bool {
-	select {
-	case <-time.After(duration):
-	case <-ctx.Done():
-	}
-	return ctx.Err() == nil
-}
-
-// ring wakes the goroutine that waits on a bell of capacity 1. Rings that it has not yet heard count as one.
-func ring(bell chan<- struct{}) {
-	select {
-	case bell <- struct{}{}:
-	default:
-	}
-}
-
-// insist repeats try, backing off, until it succeeds or the context ends.
-func insist(ctx context.Context, try func() bool) {
-	failures := 0
-	for !try() && pause(ctx, backoff(failures)) {
-		failures++
-	}
 }

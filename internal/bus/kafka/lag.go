@@ -7,6 +7,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 
 	"ordersaga/internal/bus"
+	"ordersaga/internal/retry"
 )
 
 // span is the offsets of a partition that a group has yet to handle.
@@ -31,7 +32,7 @@ func (b *Bus) Barrier(ctx context.Context, subscriptions ...bus.Subscription) (e
 	}
 	for i, subscription := range subscriptions {
 		for looks := 0; len(goals[i]) > 0; looks++ {
-			if !pause(ctx, min(backoff(looks), commitPause)) {
+			if !retry.Sleep(ctx, min(retry.Backoff(looks), commitPause)) {
 				return fmt.Errorf("waiting for %s to catch up: %w", subscription.Group, ctx.Err())
 			}
 			unhandled, err := b.unhandled(ctx, subscription)
@@ -56,15 +57,15 @@ func (b *Bus) unhandled(ctx context.Context, subscription bus.Subscription) (map
 	}
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	for failures := 0; ; failures++ {
-		spans, err := b.readSpans(ctx, b.config.TopicPrefix+subscription.Group, topics)
-		if err == nil {
-			return spans, nil
-		}
-		if !kerr.IsRetriable(err) || !pause(ctx, backoff(failures)) {
-			return nil, fmt.Errorf("reading the offsets of %s from Kafka: %w", subscription.Group, err)
-		}
+	var spans map[partition]span
+	retry.Until(ctx, func() bool {
+		spans, err = b.readSpans(ctx, b.config.TopicPrefix+subscription.Group, topics)
+		return err == nil || !kerr.IsRetriable(err)
+	})
+	if err != nil {
+		return nil, fmt.Errorf("reading the offsets of %s from Kafka: %w", subscription.Group, err)
 	}
+	return spans, nil
 }
 
 func (b *Bus) readSpans(ctx context.Context, group string, topics []string) (map[partition]span, error) {

@@ -5,6 +5,8 @@ import (
 	"fmt"
 
 	"github.com/twmb/franz-go/pkg/kgo"
+
+	"ordersaga/internal/retry"
 )
 
 // resume runs after each rebalance, before any record is fetched. It checks that the group is this database's, and decides where
@@ -55,7 +57,7 @@ func (m *member) assigned(ctx context.Context, _ *kgo.Client, partitions map[str
 	m.bus.report(resource{"group", m.group}, nil)
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	insist(ctx, func() bool {
+	retry.Until(ctx, func() bool {
 		_, err := m.admit(ctx)
 		return err == nil || m.bus.admitted.Err() != nil
 	})

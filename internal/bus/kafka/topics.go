@@ -16,6 +16,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"ordersaga/internal/domain/message"
+	"ordersaga/internal/retry"
 )
 
 const (
@@ -60,7 +61,7 @@ func (b *Bus) need(names []string, needed operations) {
 	for _, name := range names {
 		if before, known := b.needs[name]; !known || before&needed != needed {
 			b.needs[name] = before | needed
-			ring(b.lookNow)
+			b.lookNow.Notify()
 		}
 	}
 }
@@ -115,7 +116,7 @@ func (b *Bus) keepTopics() {
 				b.log.Warn("waiting for Kafka: messages are held in the outboxes",
 					"brokers", strings.Join(b.config.Brokers, ","), "error", err)
 			}
-			wait = backoff(failures)
+			wait = retry.Backoff(failures)
 		} else if failures > 0 {
 			failures = 0
 			b.log.Info("Kafka answers")
@@ -126,11 +127,7 @@ func (b *Bus) keepTopics() {
 			}
 		}
 		b.note(topics, err)
-		select {
-		case <-time.After(wait):
-		case <-b.lookNow:
-		case <-b.ctx.Done():
-		}
+		b.lookNow.Wait(b.ctx, wait)
 	}
 }
 
@@ -189,7 +186,7 @@ func (b *Bus) ensureTopics(names []string) (map[string]description, error) {
 			return nil, err
 		}
 		maps.Copy(refusals, refused)
-		pause(b.ctx, backoff(round))
+		retry.Sleep(b.ctx, retry.Backoff(round))
 	}
 }
 
