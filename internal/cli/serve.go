@@ -13,7 +13,12 @@ import (
 	"ordersaga/internal/app"
 )
 
+// variablePrefix begins the name of every flag's environment variable.
+const variablePrefix = "ORDERSAGA_"
+
 type serveCommand struct {
+	ConfigFile string `name:"config" placeholder:"FILE" help:"A TOML file with flags' names as keys. Flags and variables override it."`
+
 	Config    app.Config `embed:""`
 	LogLevel  slog.Level `group:"Logs" default:"info" help:"debug, info, warn or error."`
 	LogFormat string     `group:"Logs" default:"auto" enum:"auto,json,text" help:"json or text; auto is text on a terminal."`
@@ -23,9 +28,13 @@ func (serveCommand) Help() string {
 	return `Examples:
 
   ordersaga serve
+  ordersaga serve --config shop.toml
   ordersaga serve --flow orchestration --currency GBP --data /var/lib/ordersaga
   ordersaga serve inventory payment --brokers kafka:9092 --store postgres://shop@db/shop`
 }
+
+// BeforeResolve is a hook that kong calls once it has read the command line and the variables.
+func (serveCommand) BeforeResolve(parsing *kong.Context) error { return applyConfigFile(parsing) }
 
 // nameVariables gives every flag of serve its environment variable.
 func nameVariables(parser *kong.Kong) error {
@@ -34,7 +43,7 @@ func nameVariables(parser *kong.Kong) error {
 			continue
 		}
 		for _, flag := range command.Flags {
-			flag.Envs = slices.Insert(flag.Envs, 0, "ORDERSAGA_"+strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_")))
+			flag.Envs = slices.Insert(flag.Envs, 0, variablePrefix+strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_")))
 			flag.Tag.Envs = flag.Envs
 		}
 	}
@@ -59,7 +68,7 @@ func (c *serveCommand) Run(ctx context.Context, streams Streams) error {
 
 func newLog(to io.Writer, format string, level slog.Level) *slog.Logger {
 	options := &slog.HandlerOptions{Level: level}
-	if format == "text" || format == "auto" && isTerminal(to) {
+	if format == "text" || (format == "auto" && isTerminal(to)) {
 		return slog.New(slog.NewTextHandler(to, options))
 	}
 	return slog.New(slog.NewJSONHandler(to, options))
