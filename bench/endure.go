@@ -52,7 +52,9 @@ func (b bench) fill(ctx context.Context, s *server, total int) (err error) {
 }
 
 func (s *server) timePages(ctx context.Context) error {
-	for _, path := range []string{"/stats", "/orders", "/orders?status=CANCELLED", "/orders?customerId=nobody", "/audit-events", "/sales/top-products"} {
+	for _, path := range []string{
+		"/stats", "/orders", "/orders?status=CANCELLED", "/orders?customerId=nobody", "/audit-events", "/sales/top-products",
+	} {
 		began := time.Now()
 		if err := s.get(ctx, path); err != nil {
 			return err

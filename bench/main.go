@@ -26,18 +26,20 @@ func main() {
 	flag.Parse()
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	enduranceTooShort := *total != 0 && *total <= 2*b.orders
 	var err error
 	switch {
 	case b.brokers == "" || b.postgres == "":
 		err = errors.New("export what `scripts/stack up` prints, or run `make bench`")
-	case *rounds < 1 || b.orders < 1 || *total != 0 && *total <= 2*b.orders:
+	case *rounds < 1 || b.orders < 1 || enduranceTooShort:
 		err = errors.New("-rounds and -orders must be positive, and -endurance more than twice -orders")
 	case *total > 0:
 		err = b.endure(ctx, *total)
 	default:
 		err = b.compare(ctx, *rounds)
 	}
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}

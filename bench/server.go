@@ -52,13 +52,24 @@ func (b bench) serve(ctx context.Context, folder string, flags []string, use fun
 	if err := s.Start(); err != nil {
 		return err
 	}
-	for err = s.get(ctx, "/ready"); err != nil && ctx.Err() == nil && time.Since(began) < startTimeout; err = s.get(ctx, "/ready") {
-		time.Sleep(5 * time.Millisecond)
-	}
-	if s.startup = time.Since(began); err == nil {
+	err = s.awaitReady(ctx, began.Add(startTimeout))
+	s.startup = time.Since(began)
+	if err == nil {
 		err = use(s)
 	}
 	return errors.Join(err, s.Process.Signal(syscall.SIGTERM), s.Wait())
+}
+
+// awaitReady polls at a short, fixed interval, because the time until the server is ready is one of the measurements.
+func (s *server) awaitReady(ctx context.Context, deadline time.Time) error {
+	for {
+		err := s.get(ctx, "/ready")
+		givenUp := ctx.Err() != nil || !time.Now().Before(deadline)
+		if err == nil || givenUp {
+			return err
+		}
+		time.Sleep(5 * time.Millisecond)
+	}
 }
 
 func (s *server) get(ctx context.Context, path string) error {
@@ -90,7 +101,7 @@ type figures struct {
 // load runs `ordersaga load`, which fails unless every order ends and the books balance.
 func (s *server) load(ctx context.Context, flags ...string) (f figures, err error) {
 	output, err := exec.CommandContext(ctx, s.Path, append([]string{"load", "--json", "--url", s.url}, flags...)...).Output()
-	if failure, is := errors.AsType[*exec.ExitError](err); is {
+	if failure, ok := errors.AsType[*exec.ExitError](err); ok {
 		return f, fmt.Errorf("load %v: %w\n%s%s", flags, err, output, failure.Stderr)
 	} else if err != nil {
 		return f, err

@@ -20,15 +20,15 @@ import (
 
 // Exit codes, other than 0.
 const (
-	// exitFound is a violation, or something that was refused.
+	// exitFound means that the command found a violation, a refused row or a failed check.
 	exitFound exitCode = 1
-	// exitUnable is wrong usage, or work that could not be done.
+	// exitUnable means wrong usage, or work that could not be done.
 	exitUnable exitCode = 2
-	// exitUnsettled is books that balance while orders are open or dead letters wait.
+	// exitUnsettled means that the books balance, but orders are open or dead letters wait.
 	exitUnsettled exitCode = 3
 )
 
-// exitCode is an error that has been explained already.
+// exitCode is an error whose cause the command has already printed, so Run only exits with it.
 type exitCode int
 
 func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) }
@@ -70,20 +70,24 @@ func Main(args []string) int {
 func dropEmptyVariables() {
 	for _, variable := range os.Environ() {
 		name, value, _ := strings.Cut(variable, "=")
-		if value == "" && (strings.HasPrefix(name, "ORDERSAGA_") || strings.HasSuffix(name, "_FAILURE_RATE")) {
-			_ = os.Unsetenv(name) // If it stays, parsing names it.
+		if value == "" && isFlagVariable(name) {
+			_ = os.Unsetenv(name) // If this fails, the parser reports the empty value.
 		}
 	}
 }
 
+func isFlagVariable(name string) bool {
+	return strings.HasPrefix(name, variablePrefix) || strings.HasSuffix(name, "_FAILURE_RATE")
+}
+
 // Run runs a command line, and returns its exit code.
 func Run(ctx context.Context, args []string, streams Streams) int {
-	helped := false
+	printedHelp := false
 	parser := kong.Must(new(grammar), kong.Name("ordersaga"), kong.Description(description),
 		kong.Writers(streams.Out, streams.Err), kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 110}),
-		kong.Exit(func(int) { helped = true }), kong.PostBuild(nameVariables),
+		kong.Exit(func(int) { printedHelp = true }), kong.PostBuild(nameVariables),
 		kong.BindTo(ctx, (*context.Context)(nil)), kong.Bind(streams))
-	if completed(parser) {
+	if answerCompletion(parser) {
 		return 0
 	}
 	switch {
@@ -96,7 +100,7 @@ func Run(ctx context.Context, args []string, streams Streams) int {
 	}
 	command, err := parser.Parse(args)
 	switch {
-	case helped:
+	case printedHelp:
 		return 0
 	case err != nil:
 		err = fmt.Errorf("%w (see --help)", err)

@@ -30,8 +30,8 @@ func (c completionCommand) Run(streams Streams) error {
 	return err
 }
 
-// completed answers a shell that asks for completions, and reports whether one did.
-func completed(parser *kong.Kong) (asked bool) {
+// answerCompletion answers a shell that asks for completions, and reports whether one did.
+func answerCompletion(parser *kong.Kong) (asked bool) {
 	kongplete.Complete(parser, kongplete.WithExitFunc(func(int) { asked = true }))
 	return asked
 }

@@ -37,7 +37,7 @@ func (sampleServe) BeforeResolve(parsing *kong.Context) error { return applyConf
 // clearVariables keeps the developer's own environment out of a test.
 func clearVariables(t *testing.T) {
 	for _, variable := range os.Environ() {
-		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, variablePrefix) || strings.HasSuffix(name, "_FAILURE_RATE") {
+		if name, _, _ := strings.Cut(variable, "="); isFlagVariable(name) {
 			t.Setenv(name, "") // This restores it afterwards.
 			os.Unsetenv(name)
 		}

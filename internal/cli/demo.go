@@ -14,14 +14,16 @@ import (
 	"ordersaga/internal/domain/message"
 )
 
-// demoSettleWait only bounds a demo that has gone wrong.
+// demoSettleWait bounds the wait for the last orders. A healthy demo needs a small part of it.
 const demoSettleWait = time.Minute
 
 type demoCommand struct {
-	Orders int          `placeholder:"N" help:"Stop after this many orders, print the reconciliation and exit with its code."`
-	Flow   message.Flow `default:"choreography" enum:"choreography,orchestration" env:"ORDERSAGA_FLOW" help:"choreography or orchestration."`
-	Listen string       `env:"ORDERSAGA_LISTEN" placeholder:"HOST:PORT" help:"A loopback address to serve on (127.0.0.1:6080, or a free port if that is taken)."`
-	JSON   bool         `help:"Print only the reconciliation, as JSON."`
+	Orders int `placeholder:"N" help:"Stop after this many orders, print the reconciliation and exit with its code."`
+
+	Flow message.Flow `default:"choreography" enum:"choreography,orchestration" env:"ORDERSAGA_FLOW" help:"choreography or orchestration."`
+
+	Listen string `env:"ORDERSAGA_LISTEN" placeholder:"HOST:PORT" help:"A loopback address (127.0.0.1:6080, or a free port if taken)."`
+	JSON   bool   `help:"Print only the reconciliation, as JSON."`
 }
 
 func (demoCommand) Help() string {
@@ -44,9 +46,8 @@ func (c *demoCommand) Run(ctx context.Context, streams Streams) (err error) {
 
 	return Remote{URL: shop.URL()}.connect(func(server *client.Client) error {
 		err := demo.Trade(ctx, server, c.Orders, func(ending demo.Ending) {
-			if o := ending.Order; !c.JSON {
-				fmt.Fprintln(streams.Out, plain(strings.TrimRight(fmt.Sprintf("%s  %-12s %12s  %-9s  %-16s  %s",
-					o.OrderID, o.CustomerID, o.Amount(), o.Status, o.Reason, ending.Story), " ")))
+			if !c.JSON {
+				fmt.Fprintln(streams.Out, describeEnding(ending))
 			}
 		})
 		if err != nil && ctx.Err() == nil {
@@ -58,4 +59,10 @@ func (c *demoCommand) Run(ctx context.Context, streams Streams) (err error) {
 		}
 		return cmp.Or(show(streams.Out, c.JSON, report, func(t *table) { t.row(); drawReport(t, report) }), verdict(report))
 	})
+}
+
+func describeEnding(ending demo.Ending) string {
+	o := ending.Order
+	line := fmt.Sprintf("%s  %-12s %12s  %-9s  %-16s  %s", o.OrderID, o.CustomerID, o.Amount(), o.Status, o.Reason, ending.Story)
+	return plain(strings.TrimRight(line, " "))
 }

@@ -67,22 +67,26 @@ func (c *dlqShowCommand) Run(ctx context.Context, streams Streams) error {
 	})
 }
 
-// Letters is the arguments that name dead letters.
-type Letters struct {
+// DeadLetterSelection is the arguments that name dead letters.
+type DeadLetterSelection struct {
 	Remote
 	IDs []string `arg:"" optional:"" name:"id" help:"The dead letters' ids."`
 	All bool     `help:"Every dead letter that waits now."`
 }
 
-func (l *Letters) clear(ctx context.Context, streams Streams, verb string, apply func(*client.Client, context.Context, []string) ([]string, error)) error {
+// deadLetterAction replays or discards dead letters, and returns the ids of those that were waiting.
+type deadLetterAction func(server *client.Client, ctx context.Context, ids []string) ([]string, error)
+
+func (l *DeadLetterSelection) apply(ctx context.Context, streams Streams, verb string, action deadLetterAction) error {
 	if l.All == (len(l.IDs) > 0) {
 		return errors.New("give either ids or --all (see --help)")
 	}
 	return l.connect(func(server *client.Client) error {
-		// The list is read to its end first, or a replay that is parked again would be chased for ever.
+		// The list is read to its end first, because a replayed record that fails again joins it, and the loop would never end.
 		ids := slices.Clone(l.IDs)
 		if l.All {
-			for letter, err := range client.All(func(paging api.Paging) (api.List[api.DeadLetter], error) { return server.DeadLetters(ctx, paging) }) {
+			page := func(paging api.Paging) (api.List[api.DeadLetter], error) { return server.DeadLetters(ctx, paging) }
+			for letter, err := range client.All(page) {
 				if err != nil {
 					return err
 				}
@@ -90,8 +94,8 @@ func (l *Letters) clear(ctx context.Context, streams Streams, verb string, apply
 			}
 		}
 		result := api.DeadLetterIDs{IDs: []string{}}
-		for some := range slices.Chunk(ids, api.MaxBulk) {
-			cleared, err := apply(server, ctx, some)
+		for chunk := range slices.Chunk(ids, api.MaxBulk) {
+			cleared, err := action(server, ctx, chunk)
 			if err != nil {
 				return err
 			}
@@ -108,7 +112,7 @@ func (l *Letters) clear(ctx context.Context, streams Streams, verb string, apply
 }
 
 type dlqReplayCommand struct {
-	Letters
+	DeadLetterSelection
 	Value string `placeholder:"JSON" help:"A corrected value to send in place of one dead letter's."`
 }
 
@@ -123,18 +127,18 @@ Examples:
 
 func (c *dlqReplayCommand) Run(ctx context.Context, streams Streams) error {
 	if c.Value == "" {
-		return c.clear(ctx, streams, "Replayed", (*client.Client).Replay)
+		return c.apply(ctx, streams, "Replayed", (*client.Client).Replay)
 	}
 	if len(c.IDs) != 1 {
 		return errors.New("--value corrects one dead letter, so give exactly one id")
 	}
-	return c.clear(ctx, streams, "Replayed", func(server *client.Client, ctx context.Context, ids []string) ([]string, error) {
+	return c.apply(ctx, streams, "Replayed", func(server *client.Client, ctx context.Context, ids []string) ([]string, error) {
 		return server.ReplayCorrected(ctx, ids[0], c.Value)
 	})
 }
 
-type dlqDiscardCommand struct{ Letters }
+type dlqDiscardCommand struct{ DeadLetterSelection }
 
 func (c *dlqDiscardCommand) Run(ctx context.Context, streams Streams) error {
-	return c.clear(ctx, streams, "Discarded", (*client.Client).Discard)
+	return c.apply(ctx, streams, "Discarded", (*client.Client).Discard)
 }

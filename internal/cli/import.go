@@ -26,13 +26,16 @@ type importCommand struct {
 // Import is the arguments of both imports.
 type Import struct {
 	Remote
-	File        string            `arg:"" help:"A CSV file, or - for standard input."`
-	Column      map[string]string `placeholder:"FIELD=HEADER" mapsep:"none" help:"The header of a field that has another name in the file. Repeatable."`
-	Decimal     string            `default:"" enum:",point,comma" placeholder:"point|comma" help:"The file's decimal mark, where its numbers do not show it."`
-	SKUSpaces   string            `name:"sku-spaces" default:"" enum:",keep,trim" placeholder:"keep|trim" help:"What to do with spaces around a SKU."`
-	Currency    string            `env:"ORDERSAGA_CURRENCY" placeholder:"CODE" help:"For orders whose rows name none. The default is the server's, or USD in a dry run."`
-	Connections int               `default:"32" help:"Requests in flight. With 1, orders are placed in the file's order."`
-	DryRun      bool              `help:"Print what would be sent, a JSON object a line. Needs no server."`
+	File string `arg:"" help:"A CSV file, or - for standard input."`
+
+	Column map[string]string `placeholder:"FIELD=HEADER" mapsep:"none" help:"The file's own header for a field. Repeatable."`
+
+	Decimal   string `default:"" enum:",point,comma" placeholder:"point|comma" help:"The decimal mark, where the numbers do not show it."`
+	SKUSpaces string `name:"sku-spaces" default:"" enum:",keep,trim" placeholder:"keep|trim" help:"What to do with spaces around a SKU."`
+	Currency  string `env:"ORDERSAGA_CURRENCY" placeholder:"CODE" help:"For orders that name none; else the server's, or USD in a dry run."`
+
+	Connections int  `default:"32" help:"Requests in flight. With 1, orders are placed in the file's order."`
+	DryRun      bool `help:"Print what would be sent, a JSON object a line. Needs no server."`
 }
 
 type importCounts struct {
@@ -58,7 +61,9 @@ func (c *importProductsCommand) Run(ctx context.Context, streams Streams) error 
 type importOrdersCommand struct{ Import }
 
 func (importOrdersCommand) Help() string {
-	return `The columns are order_id (or InvoiceNo), sku (or StockCode), quantity, unit_price, and optionally customer_id and currency. Rows with one order_id make one order. A bad order is refused whole and the rest go in (exit 1). Importing a file again places nothing twice.
+	return `The columns are order_id (or InvoiceNo), sku (or StockCode), quantity, unit_price, and optionally customer_id and currency.
+Rows with one order_id make one order. A bad order is refused whole and the rest go in (exit 1).
+Importing a file again places nothing twice.
 
 Examples:
 
@@ -70,7 +75,8 @@ func (c *importOrdersCommand) Run(ctx context.Context, streams Streams) error {
 	if c.Currency == "" && !c.DryRun {
 		err := c.connect(func(server *client.Client) error {
 			setup, err := server.Setup(ctx)
-			if c.Currency = setup.Currency; client.Status(err) == http.StatusForbidden {
+			c.Currency = setup.Currency
+			if client.Status(err) == http.StatusForbidden {
 				return errors.New("only the admin token may read the server's currency, so give --currency")
 			}
 			return err
@@ -84,8 +90,8 @@ func (c *importOrdersCommand) Run(ctx context.Context, streams Streams) error {
 
 type opener[T importer.Item] func(io.Reader, importer.Options) (*importer.File[T], error)
 
-// importGCPercent keeps garbage small beside the file. By default it may grow to the size of all that is in use.
-// Collecting often costs little, because the file and its index hold no pointers.
+// importGCPercent makes the garbage collector run early. At Go's default of 100, the heap would grow to twice the size
+// of the file. Collecting often costs little, because the file and its index hold no pointers.
 const importGCPercent = 10
 
 func runImport[T importer.Item, B any](ctx context.Context, streams Streams, c *Import, open opener[T], body func(T) B) error {
@@ -125,7 +131,7 @@ func printImport[T importer.Item, B any](ctx context.Context, streams Streams, f
 		if err := cmp.Or(out.Flush(), ctx.Err()); err != nil {
 			return err
 		}
-		counts.refuse(streams, refusals)
+		counts.reportRefusals(streams, refusals)
 	}
 	return counts.exit()
 }
@@ -137,9 +143,10 @@ func sendImport[T importer.Item](
 	defer progress.end()
 	for items, refusals := range file.Batches() {
 		result, err := importer.Send(ctx, server, items, connections, progress.step)
-		counts.Accepted, counts.Duplicate = counts.Accepted+result.Accepted, counts.Duplicate+result.Duplicate
+		counts.Accepted += result.Accepted
+		counts.Duplicate += result.Duplicate
 		progress.skip(len(refusals))
-		counts.refuse(streams, append(refusals, result.Refusals...))
+		counts.reportRefusals(streams, append(refusals, result.Refusals...))
 		if err != nil {
 			return counts, err
 		}
@@ -155,7 +162,7 @@ func openImport[T importer.Item](c *Import, input io.Reader, open opener[T]) (*i
 	if _, known := iso4217.Find(options.Currency); !known {
 		return nil, errors.New("--currency must be an ISO 4217 code, such as USD")
 	}
-	if c.Connections < 1 || c.Connections > maxConnections {
+	if !validConnections(c.Connections) {
 		return nil, fmt.Errorf("--connections must be from 1 to %d", maxConnections)
 	}
 	if c.File != "-" {
@@ -169,8 +176,8 @@ func openImport[T importer.Item](c *Import, input io.Reader, open opener[T]) (*i
 	return open(input, options)
 }
 
-// refuse prints refusals by line, and counts them.
-func (c *importCounts) refuse(streams Streams, refusals []importer.Refusal) {
+// reportRefusals prints refusals by line, and counts them.
+func (c *importCounts) reportRefusals(streams Streams, refusals []importer.Refusal) {
 	slices.SortStableFunc(refusals, func(a, b importer.Refusal) int { return a.Line - b.Line })
 	for _, refusal := range refusals {
 		fmt.Fprintln(streams.Err, plain(refusal.String()))

@@ -34,7 +34,8 @@ func (r Remote) connect(work func(*client.Client) error) error {
 		return err
 	}
 	defer server.Close()
-	if err = work(server); client.Status(err) == http.StatusUnauthorized {
+	err = work(server)
+	if client.Status(err) == http.StatusUnauthorized {
 		return errors.New("the server wants a valid token: give --token, or set ORDERSAGA_TOKEN")
 	}
 	return err
@@ -49,12 +50,12 @@ func show[T any](out io.Writer, asJSON bool, result T, draw func(*table)) error 
 	t := &table{tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)}
 	draw(t)
 	flushErr := t.Flush()
-	_, err := out.Write(padding.ReplaceAll(text.Bytes(), nil))
+	_, err := out.Write(trailingSpaces.ReplaceAll(text.Bytes(), nil))
 	return errors.Join(flushErr, err)
 }
 
-// printJSON writes a value and a line end. It escapes the characters that a terminal would obey, most of
-// which JSON allows raw. They can only be inside strings, where an escape means the same.
+// printJSON writes a value and a line end. It escapes the control characters that JSON allows unescaped, since a
+// terminal would act on them. They can only occur inside strings, so the JSON means the same.
 func printJSON[T any](out io.Writer, value T, indent string) error {
 	var encoded, shown bytes.Buffer
 	encoder := json.NewEncoder(&encoded)
@@ -64,7 +65,7 @@ func printJSON[T any](out io.Writer, value T, indent string) error {
 		return err
 	}
 	for _, r := range encoded.String() {
-		if r > '~' && terminalObeys(r) { // The encoder has escaped the controls below the space.
+		if r > '~' && isTerminalControl(r) { // The encoder has escaped the controls below the space.
 			fmt.Fprintf(&shown, `\u%04x`, r)
 		} else {
 			shown.WriteRune(r)
@@ -74,15 +75,17 @@ func printJSON[T any](out io.Writer, value T, indent string) error {
 	return err
 }
 
-func terminalObeys(r rune) bool { return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) }
+func isTerminalControl(r rune) bool {
+	return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)
+}
 
-// padding is what is left of an empty last cell.
-var padding = regexp.MustCompile(`(?m) +$`)
+// trailingSpaces matches the padding that tabwriter leaves before an empty last cell.
+var trailingSpaces = regexp.MustCompile(`(?m) +$`)
 
 // table aligns the cells of adjacent rows.
 type table struct{ *tabwriter.Writer }
 
-// row writes cells, and no escape sequence that they may hold. With none it ends a block of rows.
+// row writes cells, with their control characters escaped. With no cells it ends a block of aligned rows.
 func (t *table) row(cells ...string) {
 	for i, cell := range cells {
 		cells[i] = plain(cell)
@@ -97,11 +100,11 @@ func (t *table) field(label, value string) {
 	}
 }
 
-// plain spells out the characters that a terminal would obey.
+// plain escapes control characters, so that text from outside cannot move a terminal's cursor or reorder a line.
 func plain(text string) string {
 	var shown strings.Builder
 	for _, r := range text {
-		if terminalObeys(r) {
+		if isTerminalControl(r) {
 			shown.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
 		} else {
 			shown.WriteRune(r)
@@ -115,6 +118,6 @@ func number[T ~int | ~int32 | ~int64](n T) string { return strconv.FormatInt(int
 func clock(at time.Time) string { return at.UTC().Format("2006-01-02 15:04:05Z") }
 
 func isTerminal(w io.Writer) bool {
-	file, is := w.(*os.File)
-	return is && term.IsTerminal(int(file.Fd()))
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
 }

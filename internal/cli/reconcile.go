@@ -20,7 +20,8 @@ type reconcileCommand struct {
 }
 
 func (reconcileCommand) Help() string {
-	return `Exits with 0 if the books balance and nothing is open, 1 on a violation, 3 if they balance but orders are open or dead letters wait, and 2 if they could not be checked.
+	return `Exits with 0 if the books balance and nothing is open, 1 on a violation, 3 if they balance
+but orders are open or dead letters wait, and 2 if they could not be checked.
 
 Example:
 
@@ -65,7 +66,8 @@ func drawReport(t *table, report *books.Report) {
 	}
 	t.field("Orders", strings.Join(counts, ", "))
 	p := report.Payments
-	t.field("Payments", fmt.Sprintf("%d paid, %d declined, %d refunded, %d cancelled before the charge", p.Paid, p.Declined, p.Refunded, p.CancelledBeforeCharge))
+	t.field("Payments", fmt.Sprintf("%d paid, %d declined, %d refunded, %d cancelled before the charge",
+		p.Paid, p.Declined, p.Refunded, p.CancelledBeforeCharge))
 	for _, currency := range slices.Sorted(maps.Keys(report.Net)) {
 		net = append(net, report.Net[currency].String()+" "+currency)
 	}

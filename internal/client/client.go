@@ -33,7 +33,7 @@ type Client struct {
 // New returns a client of the server at the URL. The token may be empty.
 func New(address, token string) (*Client, error) {
 	parsed, err := url.Parse(address)
-	if err != nil || parsed.Scheme != "http" && parsed.Scheme != "https" || parsed.Host == "" {
+	if err != nil || !isHTTP(parsed) {
 		return nil, errors.New("the server's URL must look like http://127.0.0.1:6080")
 	}
 	transport := &http.Transport{
@@ -41,6 +41,10 @@ func New(address, token string) (*Client, error) {
 		MaxIdleConnsPerHost: maxIdleConnections, IdleConnTimeout: time.Minute, DisableCompression: true,
 	}
 	return &Client{base: strings.TrimRight(address, "/"), token: token, http: &http.Client{Transport: transport}}, nil
+}
+
+func isHTTP(address *url.URL) bool {
+	return (address.Scheme == "http" || address.Scheme == "https") && address.Host != ""
 }
 
 // Close drops idle connections.
@@ -61,13 +65,13 @@ func (r *Refusal) Error() string {
 
 // Status returns the HTTP status of a Refusal, or 0 for any other error.
 func Status(err error) int {
-	if refusal, is := errors.AsType[*Refusal](err); is {
+	if refusal, ok := errors.AsType[*Refusal](err); ok {
 		return refusal.Status
 	}
 	return 0
 }
 
-// Passing reports an error after which the same request may succeed: no answer, or "come back".
+// Passing reports a transient error, after which the same request may succeed: no answer, a 429 or a 5xx.
 func Passing(err error) bool {
 	status := Status(err)
 	return err != nil && (status == 0 || status == http.StatusTooManyRequests || status >= http.StatusInternalServerError)
@@ -80,7 +84,7 @@ type request struct {
 	key string
 }
 
-// segment makes any text one segment of a path. Dots are escaped too, or ".." would climb out of it.
+// segment escapes text for use as one segment of a path. Dots are escaped too, or ".." would name the parent path.
 func segment(text string) string { return strings.ReplaceAll(url.PathEscape(text), ".", "%2E") }
 
 func get[T any](ctx context.Context, c *Client, path string, query url.Values) (T, error) {

@@ -5,32 +5,24 @@ import (
 	"time"
 
 	"ordersaga/internal/domain/books"
+	"ordersaga/internal/retry"
 )
 
-// settlePoll is how often the cheap count of open orders is read.
+// settlePoll is how often the count of open orders is read. That costs far less than a reconciliation.
 const settlePoll = 25 * time.Millisecond
 
-// Pause waits for a time, unless the context ends first.
-func Pause(ctx context.Context, d time.Duration) error {
-	if d > 0 {
-		select {
-		case <-time.After(d):
-		case <-ctx.Done():
-		}
-	}
-	return ctx.Err()
-}
-
 // AwaitOpen waits until no more than the given number of orders are open, or the time is up.
-// It outlasts a server that is starting or briefly down.
+// It keeps polling while the server is starting or briefly down.
 func (c *Client) AwaitOpen(ctx context.Context, open int64, wait time.Duration) error {
 	for deadline := time.Now().Add(wait); time.Now().Before(deadline); {
 		stats, err := c.Stats(ctx)
-		if !Passing(err) && (err != nil || stats.Open <= open) {
+		switch {
+		case err == nil && stats.Open <= open:
+			return nil
+		case err != nil && !Passing(err):
 			return err
-		}
-		if err := Pause(ctx, settlePoll); err != nil {
-			return err
+		case !retry.Sleep(ctx, settlePoll):
+			return ctx.Err()
 		}
 	}
 	return nil
@@ -43,26 +35,30 @@ func (c *Client) ReconcileSettled(ctx context.Context, wait time.Duration) (*boo
 			return nil, err
 		}
 		report, err := c.Reconcile(ctx)
-		reopened := err == nil && report.Balanced && report.Open > 0
-		if !reopened && !Passing(err) || time.Now().After(deadline) {
+		openAgain := err == nil && report.Balanced && report.Open > 0
+		worthRepeating := openAgain || Passing(err)
+		if !worthRepeating || time.Now().After(deadline) {
 			return report, err
 		}
-		if err := Pause(ctx, settlePoll); err != nil {
-			return nil, err
+		if !retry.Sleep(ctx, settlePoll) {
+			return nil, ctx.Err()
 		}
 	}
 }
 
-// A request that is told to come back is sent again after retryPause, for up to patience.
+// After a transient failure a request is sent again every retryPause, for up to retryTimeout.
+// The pause does not grow, because a load test counts it in the order's latency.
 const (
-	retryPause = 100 * time.Millisecond
-	patience   = time.Minute
+	retryPause   = 100 * time.Millisecond
+	retryTimeout = time.Minute
 )
 
-// Persist repeats a request that is safe to repeat while its failure is Passing.
+// Persist retries an idempotent request while its failure is transient, and returns the number of retries.
 func Persist(ctx context.Context, request func() error) (retries int, err error) {
-	for first := time.Now(); ; retries++ {
-		if err = request(); !Passing(err) || time.Since(first) > patience || Pause(ctx, retryPause) != nil {
+	for began := time.Now(); ; retries++ {
+		err = request()
+		worthRepeating := Passing(err) && time.Since(began) <= retryTimeout
+		if !worthRepeating || !retry.Sleep(ctx, retryPause) {
 			return retries, err
 		}
 	}

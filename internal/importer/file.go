@@ -2,13 +2,13 @@ package importer
 
 import "iter"
 
-// A batch ends once it stands for this many rows or bytes of the file.
+// A batch ends once it covers this many rows or bytes of the file.
 const (
 	batchRows  = 20_000
 	batchBytes = 4 << 20
 )
 
-// File is a file in which nothing is ambiguous. Its items are built as they are asked for.
+// File is a file in which nothing is ambiguous. Its items are built lazily, a batch at a time.
 type File[T Item] struct {
 	groups *groups
 	// build makes the item of the group that begins at an index, or refuses it.
@@ -21,11 +21,11 @@ func (f *File[T]) Len() int { return len(f.groups.firsts) }
 // Batches yields the good items and the bad a few thousand at a time, in the order of their first rows.
 func (f *File[T]) Batches() iter.Seq2[[]T, []Refusal] {
 	return func(yield func([]T, []Refusal) bool) {
-		g := f.groups
-		for rest := g.firsts; len(rest) > 0; {
+		for rest := f.groups.firsts; len(rest) > 0; {
 			var good []T
 			var bad []Refusal
-			for g.rowsRead, g.bytesRead = 0, 0; len(rest) > 0 && g.rowsRead < batchRows && g.bytesRead < batchBytes; rest = rest[1:] {
+			f.groups.rowsRead, f.groups.bytesRead = 0, 0
+			for ; len(rest) > 0 && !f.batchIsFull(); rest = rest[1:] {
 				if item, refusal := f.build(rest[0]); refusal == nil {
 					good = append(good, item)
 				} else {
@@ -37,6 +37,10 @@ func (f *File[T]) Batches() iter.Seq2[[]T, []Refusal] {
 			}
 		}
 	}
+}
+
+func (f *File[T]) batchIsFull() bool {
+	return f.groups.rowsRead >= batchRows || f.groups.bytesRead >= batchBytes
 }
 
 // collect returns all the items of a file at once.

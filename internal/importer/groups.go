@@ -10,29 +10,32 @@ import (
 // groups gathers the rows that have the same key, such as an order's id, wherever they are in the file.
 // A row with an empty key is a group by itself. It takes 12 bytes for each row and 4 for each group.
 type groups struct {
-	*sheet
+	*csvFile
 	// entries has one for each row, sorted by key and then by the place in the file.
 	entries []entry
 	// firsts has each group's first index in entries, sorted by the place in the file.
 	firsts []int32
-	// unquoted holds the keys that the file spells otherwise, as where it writes a quote twice.
+	// unquoted holds the keys that do not appear verbatim in the text, because CSV doubles a quote inside a cell.
 	unquoted []byte
 	// rowsRead and bytesRead count what members has yielded, for a caller that bounds what it holds.
 	rowsRead, bytesRead int
 }
 
-// entry says where a row and its key are. Offsets past the end of the text go on into unquoted.
+// entry says where a row and its key are. A key whose offsets lie past the end of the text is in unquoted.
 type entry struct{ start, keyStart, keyEnd int32 }
 
-func (s *sheet) groupBy(field int) *groups {
-	g := &groups{sheet: s, entries: make([]entry, 0, s.rowCount)}
-	for r := range s.rows() {
+func (f *csvFile) groupBy(field int) *groups {
+	g := &groups{csvFile: f, entries: make([]entry, 0, f.rowCount)}
+	for r := range f.rows() {
 		key := []byte(r.cells[field])
-		at := r.start + bytes.Index(s.text[r.start:r.end], key)
-		if at < r.start {
-			at, g.unquoted = len(s.text)+len(g.unquoted), append(g.unquoted, key...)
+		var keyStart int
+		if offset := bytes.Index(f.text[r.start:r.end], key); offset >= 0 {
+			keyStart = r.start + offset
+		} else {
+			keyStart = len(f.text) + len(g.unquoted)
+			g.unquoted = append(g.unquoted, key...)
 		}
-		g.entries = append(g.entries, entry{int32(r.start), int32(at), int32(at + len(key))})
+		g.entries = append(g.entries, entry{start: int32(r.start), keyStart: int32(keyStart), keyEnd: int32(keyStart + len(key))})
 	}
 	slices.SortFunc(g.entries, func(a, b entry) int { return cmp.Or(bytes.Compare(g.key(a), g.key(b)), cmp.Compare(a.start, b.start)) })
 	g.firsts = make([]int32, 0, len(g.entries))
@@ -68,7 +71,8 @@ func (g *groups) members(first int32) iter.Seq[row] {
 	return func(yield func(row) bool) {
 		for i := first; int(i) < len(g.entries) && (i == first || !g.beginsGroup(i)); i++ {
 			r := g.rowAt(int(g.entries[i].start))
-			g.rowsRead, g.bytesRead = g.rowsRead+1, g.bytesRead+r.end-r.start
+			g.rowsRead++
+			g.bytesRead += r.end - r.start
 			if !yield(r) {
 				return
 			}

@@ -25,46 +25,48 @@ type field struct {
 type header struct {
 	separator rune
 	cells     []string
-	// end is the offset, and line the number, of the header's line.
+	// end is the offset at which the header ends, and line is its line number.
 	end, line int
-	// places has the columns that may hold each field.
-	places map[string][]int
+	// columns has, for each field, the indexes of the cells that match it.
+	columns map[string][]int
 }
 
-// fold leaves what counts of a header: its letters and digits, in lower case.
-func fold(text string) string {
+// normalize keeps a header's letters and digits, in lower case, so that "Unit Price" matches unit_price.
+func normalize(text string) string {
 	return strings.Map(func(r rune) rune {
-		if counts(r) {
+		if isAlphanumeric(r) {
 			return unicode.ToLower(r)
 		}
 		return -1
 	}, text)
 }
 
-func counts(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
-// initial returns the first character of the folded text, or 0.
-func initial(text string) rune {
+// firstNormalized returns the first character of the normalized text, or 0.
+func firstNormalized(text string) rune {
 	for _, r := range text {
-		if counts(r) {
+		if isAlphanumeric(r) {
 			return unicode.ToLower(r)
 		}
 	}
 	return 0
 }
 
-// accepted returns the folded headers that stand for each field.
-func accepted(fields []field, chosen map[string]string) (map[string][]string, error) {
+// acceptedHeaders returns the normalized headers that match each field. It marks a field that --column names as required.
+func acceptedHeaders(fields []field, chosen map[string]string) (map[string][]string, error) {
 	headers, names := map[string][]string{}, []string{}
 	for _, f := range fields {
-		headers[f.name], names = []string{fold(f.name), fold(f.alias)}, append(names, f.name)
+		headers[f.name] = []string{normalize(f.name), normalize(f.alias)}
+		names = append(names, f.name)
 	}
 	for _, name := range slices.Sorted(maps.Keys(chosen)) {
-		i := slices.IndexFunc(fields, func(f field) bool { return fold(f.name) == fold(name) })
+		i := slices.IndexFunc(fields, func(f field) bool { return normalize(f.name) == normalize(name) })
 		if i < 0 {
 			return nil, fmt.Errorf("--column %s: the fields are %s", name, strings.Join(names, ", "))
 		}
-		headers[fields[i].name], fields[i].required = []string{fold(chosen[name])}, true
+		headers[fields[i].name] = []string{normalize(chosen[name])}
+		fields[i].required = true
 	}
 	return headers, nil
 }
@@ -72,26 +74,30 @@ func accepted(fields []field, chosen map[string]string) (map[string][]string, er
 // findHeader takes the first line that, split by any separator, has every required field.
 func findHeader(text []byte, fields []field, chosen map[string]string) (*header, error) {
 	fields = slices.Clone(fields)
-	headers, err := accepted(fields, chosen)
+	headers, err := acceptedHeaders(fields, chosen)
 	if err != nil {
 		return nil, err
 	}
 	var best *header
 	end, number, tried := 0, 0, 0
 	for line := range bytes.Lines(text) {
-		if end, number = end+len(line), number+1; !bytes.ContainsFunc(line, unicode.IsLetter) {
+		end += len(line)
+		number++
+		if !bytes.ContainsFunc(line, unicode.IsLetter) {
 			continue
 		}
-		if tried++; tried > maxTitleLines || len(line) > maxRowBytes {
+		tried++
+		if tried > maxTitleLines || len(line) > maxRowBytes {
 			break
 		}
 		for _, separator := range separators {
-			h := &header{separator: separator, cells: splitLoosely(line, separator, separator != '\t'), end: end, line: number, places: map[string][]int{}}
+			cells := splitWithLazyQuotes(line, separator, separator != '\t')
+			h := &header{separator: separator, cells: cells, end: end, line: number, columns: map[string][]int{}}
 			h.match(headers)
 			if len(h.missing(fields)) == 0 {
 				return h, h.checkUnique(fields)
 			}
-			if best == nil || len(h.places) > len(best.places) || len(h.places) == len(best.places) && len(h.cells) > len(best.cells) {
+			if best == nil || h.matchesBetterThan(best) {
 				best = h
 			}
 		}
@@ -104,20 +110,28 @@ func findHeader(text []byte, fields []field, chosen map[string]string) (*header,
 		strings.Join(missing, " or "), best.line, strings.Join(best.cells[:min(len(best.cells), 30)], " | "), missing[0])
 }
 
-// splitLoosely reads one record, taking a stray quote for text.
-func splitLoosely(line []byte, separator rune, spaced bool) []string {
+// matchesBetterThan ranks lines that lack a required field, so that the error can quote the likeliest header.
+func (h *header) matchesBetterThan(other *header) bool {
+	if len(h.columns) != len(other.columns) {
+		return len(h.columns) > len(other.columns)
+	}
+	return len(h.cells) > len(other.cells)
+}
+
+// splitWithLazyQuotes reads one record, taking a stray quote for text.
+func splitWithLazyQuotes(line []byte, separator rune, trimLeadingSpace bool) []string {
 	reader := csv.NewReader(bytes.NewReader(line))
-	reader.Comma, reader.LazyQuotes, reader.TrimLeadingSpace = separator, true, spaced
+	reader.Comma, reader.LazyQuotes, reader.TrimLeadingSpace = separator, true, trimLeadingSpace
 	cells, _ := reader.Read() // With lazy quotes it fails only at the end of the text.
 	return cells
 }
 
 func (h *header) match(headers map[string][]string) {
 	for i, cell := range h.cells {
-		folded := fold(cell)
+		normalized := normalize(cell)
 		for name, known := range headers {
-			if folded != "" && slices.Contains(known, folded) {
-				h.places[name] = append(h.places[name], i)
+			if normalized != "" && slices.Contains(known, normalized) {
+				h.columns[name] = append(h.columns[name], i)
 			}
 		}
 	}
@@ -125,7 +139,7 @@ func (h *header) match(headers map[string][]string) {
 
 func (h *header) missing(fields []field) (names []string) {
 	for _, f := range fields {
-		if f.required && h.places[f.name] == nil {
+		if f.required && h.columns[f.name] == nil {
 			names = append(names, f.name)
 		}
 	}
@@ -134,21 +148,25 @@ func (h *header) missing(fields []field) (names []string) {
 
 func (h *header) checkUnique(fields []field) error {
 	for _, f := range fields {
-		if places := h.places[f.name]; len(places) > 1 {
+		if columns := h.columns[f.name]; len(columns) > 1 {
 			return fmt.Errorf("line %d: both %q and %q could be %s; rename one, or choose with --column %[4]s=HEADER",
-				h.line, h.cells[places[0]], h.cells[places[1]], f.name)
+				h.line, h.cells[columns[0]], h.cells[columns[1]], f.name)
 		}
 	}
 	return nil
 }
 
 // repeats reports a row that is the header again, as where two files were joined.
-// It runs for every row of every pass, so it compares initials before it folds.
 func (h *header) repeats(cells []string) bool {
-	for _, places := range h.places {
-		if i := places[0]; i >= len(cells) || initial(cells[i]) != initial(h.cells[i]) || fold(cells[i]) != fold(h.cells[i]) {
+	for _, columns := range h.columns {
+		if i := columns[0]; i >= len(cells) || !equalNormalized(cells[i], h.cells[i]) {
 			return false
 		}
 	}
 	return true
+}
+
+// equalNormalized runs for every row of every pass, so it compares the first characters before it allocates.
+func equalNormalized(a, b string) bool {
+	return firstNormalized(a) == firstNormalized(b) && normalize(a) == normalize(b)
 }

@@ -18,7 +18,7 @@ import (
 	"ordersaga/internal/testenv"
 )
 
-// orders spells what a file reads as: its orders, then its refusals, or the error.
+// orders renders the result of reading a file: its orders, then its refusals, or the error.
 func orders(file string, options importer.Options) string {
 	if options.Currency == "" {
 		options.Currency = "EUR"
@@ -54,9 +54,12 @@ func TestAFileAsPeopleSaveItReadsLikeTheCleanOne(t *testing.T) {
 		"empty rows":          strings.ReplaceAll(clean, "\n", "\n\n , ,,\n"),
 		"trailing separators": strings.Replace(strings.ReplaceAll(clean, "\n", ",\n"), "id,\n", "id\n", 1),
 		"a repeated header":   strings.Replace(clean, "\n2,", "\nORDER_ID,sku,quantity,unit_price,customer_id\n2,", 1),
-		"other names, apart":  "Note,Customer ID,Unit-Price,QUANTITY,StockCode,InvoiceNo\n12\" \xff,ann,2.5,2.0,007,1\n\"a\nb\",,.1,1,1E5,2\n,,1200,1000,a b,1\n",
-		"decimal commas":      "order_id;sku;quantity;unit_price;customer_id\n1;007;2;2,50 €;ann\n1;a b;1.000;1.200,00;ann\n2;1E5;1;0,1\n",
-		"thousands":           "order_id,sku,quantity,unit_price,customer_id\n1,007,2,€2.50,ann\n1,a b,\"1,000\",EUR 1\u00a0200,ann\n2,1E5,1,0.10,\n",
+		"other names, apart": "Note,Customer ID,Unit-Price,QUANTITY,StockCode,InvoiceNo\n" +
+			"12\" \xff,ann,2.5,2.0,007,1\n\"a\nb\",,.1,1,1E5,2\n,,1200,1000,a b,1\n",
+		"decimal commas": "order_id;sku;quantity;unit_price;customer_id\n" +
+			"1;007;2;2,50 €;ann\n1;a b;1.000;1.200,00;ann\n2;1E5;1;0,1\n",
+		"thousands": "order_id,sku,quantity,unit_price,customer_id\n" +
+			"1,007,2,€2.50,ann\n1,a b,\"1,000\",EUR 1\u00a0200,ann\n2,1E5,1,0.10,\n",
 	} {
 		if got := orders(file, importer.Options{}); got != want {
 			t.Errorf("%s:\n%s", name, got)
@@ -74,8 +77,14 @@ func TestWhatIsAmbiguousStopsTheFileAndNamesTheFlagThatSettlesIt(t *testing.T) {
 		{"order_id,sku,quantity,unit_price\n1,A,1.000,2\n", "--decimal", importer.Options{Decimal: "."}, "{A 1 2.00}"},
 		{"order_id,sku,quantity,unit_price\n1,A ,1,2\n", "--sku-spaces", importer.Options{SKUSpaces: "keep"}, "{A  1 2.00}"},
 		{"order_id,sku,quantity,unit_price\n1,A ,1,2\n", "--sku-spaces", importer.Options{SKUSpaces: "trim"}, "{A 1 2.00}"},
-		{"order_id,sku,qty,unit_price\n1,A,3,2\n", "--column quantity=HEADER", importer.Options{Columns: map[string]string{"quantity": "Qty"}}, "{A 3 2.00}"},
-		{"order_id,sku,StockCode,quantity,unit_price\n1,A,B,3,2\n", "--column sku=HEADER", importer.Options{Columns: map[string]string{"sku": "stock code"}}, "{B 3 2.00}"},
+		{
+			"order_id,sku,qty,unit_price\n1,A,3,2\n", "--column quantity=HEADER",
+			importer.Options{Columns: map[string]string{"quantity": "Qty"}}, "{A 3 2.00}",
+		},
+		{
+			"order_id,sku,StockCode,quantity,unit_price\n1,A,B,3,2\n", "--column sku=HEADER",
+			importer.Options{Columns: map[string]string{"sku": "stock code"}}, "{B 3 2.00}",
+		},
 		{"order_id,sku,quantity,unit_price\n1,A,3,£2\n", "--currency", importer.Options{Currency: "gbp"}, "GBP [{A 3 2.00}"},
 	} {
 		if got := orders(c.file, importer.Options{}); !strings.Contains(got, c.stop) || strings.Contains(got, "import:") {
@@ -124,7 +133,8 @@ type endless struct{}
 func (endless) Read(buffer []byte) (int, error) { return len(buffer), nil }
 
 func TestAFilePastTheLimitIsRefused(t *testing.T) {
-	if _, _, err := importer.ReadOrders(io.MultiReader(strings.NewReader(clean), endless{}), importer.Options{}); !errors.Is(err, importer.ErrTooLarge) {
+	file := io.MultiReader(strings.NewReader(clean), endless{})
+	if _, _, err := importer.ReadOrders(file, importer.Options{}); !errors.Is(err, importer.ErrTooLarge) {
 		t.Error(err)
 	}
 }
@@ -187,7 +197,8 @@ func TestR2_AnImportHoldsLittleMoreThanItsFileThoughNoRowsAreAdjacent(t *testing
 }
 
 func TestASKUWhoseRowsDisagreeIsRefused(t *testing.T) {
-	good, bad, err := importer.ReadProducts(strings.NewReader("SKU;Name;Available\nA;Pen;5\na;;1 000\nB;Ink;1\nA;Pen;5\nB;Ink;2\nC;;-1\n"), importer.Options{})
+	const file = "SKU;Name;Available\nA;Pen;5\na;;1 000\nB;Ink;1\nA;Pen;5\nB;Ink;2\nC;;-1\n"
+	good, bad, err := importer.ReadProducts(strings.NewReader(file), importer.Options{})
 	const want = `[{2 A Pen 5 1} {3 a  1000 0}] [line 6: product "B" refused: line 4 has the same SKU with other values ` +
 		`line 7: product "C" refused: available must be from 0 to 1000000000000, not -1] <nil>`
 	if got := fmt.Sprint(good, " ", bad, " ", err); got != want {
@@ -203,7 +214,10 @@ func TestARowOfTotalsIsNoProduct(t *testing.T) {
 }
 
 func TestTheRealDaysHaveTheirKnownTotals(t *testing.T) {
-	for day, want := range map[string]string{"2010-12-01.csv": "136 7 3081 27007 58960.79", "2011-12-05.csv": "132 19 5302 44664 88741.96"} {
+	for day, want := range map[string]string{
+		"2010-12-01.csv": "136 7 3081 27007 58960.79",
+		"2011-12-05.csv": "132 19 5302 44664 88741.96",
+	} {
 		file, err := os.Open(testenv.Retail(t, day))
 		if err != nil {
 			t.Fatal(err)

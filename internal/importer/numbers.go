@@ -12,14 +12,14 @@ import (
 )
 
 var (
-	// twoWays is such as 1.234, whose mark may set off decimals or thousands.
-	twoWays = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}[.,]\d{3}$`)
-	// grouped is a whole part with thousands set off, in the Indian way too.
+	// ambiguousNumber matches a number such as 1.234, whose mark may be a decimal mark or a thousands separator.
+	ambiguousNumber = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}[.,]\d{3}$`)
+	// grouped matches an integer with "_" as its thousands separator, in Western (1_234_567) or Indian (12_34_567) grouping.
 	grouped = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}(_\d{2,3})*_\d{3}$`)
 )
 
-// splitSign takes a currency's sign or code off either end of an amount.
-func splitSign(cell string) (number, sign string) {
+// splitCurrency takes a currency's symbol or code off either end of an amount.
+func splitCurrency(cell string) (number, symbol string) {
 	number = strings.TrimFunc(cell, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsSpace(r) || unicode.Is(unicode.Sc, r) })
 	if !strings.ContainsFunc(number, unicode.IsDigit) {
 		return cell, ""
@@ -27,11 +27,11 @@ func splitSign(cell string) (number, sign string) {
 	return number, strings.TrimSpace(strings.Replace(cell, number, "", 1))
 }
 
-// ownMark returns the decimal mark that a number shows by itself, or "".
-func ownMark(number string) string {
+// evidentMark returns the decimal mark that follows from the number alone, or "". A mark that occurs twice separates thousands.
+func evidentMark(number string) string {
 	last := strings.LastIndexAny(number, ".,")
 	switch {
-	case last < 0 || twoWays.MatchString(number):
+	case last < 0 || ambiguousNumber.MatchString(number):
 		return ""
 	case strings.Count(number, number[last:last+1]) > 1:
 		return otherMark(number[last : last+1])
@@ -46,61 +46,65 @@ func otherMark(mark string) string {
 	return "."
 }
 
-// numerals reads the numbers of one file.
-type numerals struct {
-	// mark is the file's decimal mark. Unless it is forced, it decides only what reads two ways.
+// numberFormat parses the numbers of one file.
+type numberFormat struct {
+	// mark is the file's decimal mark. Unless --decimal has forced it, it applies only to ambiguous numbers.
 	mark   string
 	forced bool
 }
 
-// numerals finds the file's decimal mark from the fields that hold numbers; price is -1 if none holds money.
-func (s *sheet) numerals(chosen string, count, price int) (numerals, error) {
+// noPriceField stands for the price field of a file that has none.
+const noPriceField = -1
+
+// detectNumberFormat infers the file's decimal mark from its two numeric fields, unless one has been chosen.
+// It fails if some number is ambiguous and the others do not agree on a mark.
+func (f *csvFile) detectNumberFormat(chosen string, count, price int) (numberFormat, error) {
 	if chosen != "" {
-		return numerals{mark: chosen, forced: true}, nil
+		return numberFormat{mark: chosen, forced: true}, nil
 	}
 	marks := map[string]bool{}
-	var doubt error
-	for r := range s.rows() {
+	var ambiguity error
+	for r := range f.rows() {
 		for i, cell := range r.cells {
-			if i != count && i != price || r.overflows || !strings.ContainsAny(cell, ".,") {
+			numeric := i == count || i == price
+			if !numeric || r.overflows || !strings.ContainsAny(cell, ".,") {
 				continue
 			}
-			number, _ := splitSign(cell)
-			if mark := ownMark(number); mark != "" {
-				_, err := numerals{}.read(number)
+			number, _ := splitCurrency(cell)
+			if mark := evidentMark(number); mark != "" {
+				_, err := numberFormat{}.parse(number)
 				marks[mark] = marks[mark] || err == nil
-			} else if plainPrice := i == price && s.header.separator == ',' && strings.Contains(number, "."); doubt == nil && !plainPrice {
-				doubt = fmt.Errorf("line %d: the %s %.40q has either decimals or thousands; "+
-					"name the file's decimal mark with --decimal point or --decimal comma", s.line(r.start), s.fields[i].name, cell)
+				continue
+			}
+			// Where commas separate the cells, a point in a price is taken for the decimal mark.
+			priceWithDecimalPoint := i == price && f.header.separator == ',' && strings.Contains(number, ".")
+			if ambiguity == nil && !priceWithDecimalPoint {
+				ambiguity = fmt.Errorf("line %d: the %s %.40q has either decimals or thousands; "+
+					"name the file's decimal mark with --decimal point or --decimal comma", f.line(r.start), f.fields[i].name, cell)
 			}
 		}
 	}
 	switch {
 	case marks[","] && !marks["."]:
-		return numerals{mark: ","}, nil
+		return numberFormat{mark: ","}, nil
 	case marks["."] && !marks[","]:
-		return numerals{mark: "."}, nil
+		return numberFormat{mark: "."}, nil
 	}
-	return numerals{mark: "."}, doubt
+	return numberFormat{mark: "."}, ambiguity
 }
 
 var errMissing = errors.New("is missing")
 
-func (n numerals) read(number string) (money.Decimal, error) {
+func (n numberFormat) parse(number string) (money.Decimal, error) {
 	if number == "" {
 		return money.Decimal{}, errMissing
 	}
 	mark := n.mark
 	if !n.forced {
-		mark = cmp.Or(ownMark(number), n.mark, ".")
+		mark = cmp.Or(evidentMark(number), n.mark, ".")
 	}
 	whole, fraction, hasFraction := strings.Cut(strings.Replace(number, "−", "-", 1), mark)
-	if marked := strings.Map(func(r rune) rune {
-		if unicode.IsSpace(r) || strings.ContainsRune("'’"+otherMark(mark), r) {
-			return '_'
-		}
-		return r
-	}, whole); marked != whole {
+	if marked := underscoreThousands(whole, mark); marked != whole {
 		if !grouped.MatchString(marked) {
 			return money.Decimal{}, fmt.Errorf("%q %w", number, money.ErrSyntax)
 		}
@@ -116,8 +120,18 @@ func (n numerals) read(number string) (money.Decimal, error) {
 	return value, nil
 }
 
-func (n numerals) whole(cell string) (int64, error) {
-	value, err := n.read(cell)
+// underscoreThousands replaces with "_" whatever may separate thousands: a space, an apostrophe, or the other mark.
+func underscoreThousands(whole, decimalMark string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsSpace(r) || strings.ContainsRune("'’"+otherMark(decimalMark), r) {
+			return '_'
+		}
+		return r
+	}, whole)
+}
+
+func (n numberFormat) parseInteger(cell string) (int64, error) {
+	value, err := n.parse(cell)
 	if err != nil {
 		return 0, err
 	}

@@ -17,7 +17,7 @@ var orderFields = []field{
 	{"customer_id", "", false}, {"currency", "", false},
 }
 
-// The places of orderFields, after the SKU.
+// Indexes into orderFields, after the SKU.
 const (
 	orderField = iota + 1
 	quantityField
@@ -51,42 +51,46 @@ func ReadOrders(file io.Reader, options Options) ([]Order, []Refusal, error) {
 
 // OpenOrders reads a file of orders, and returns an error if anything in it is ambiguous.
 func OpenOrders(file io.Reader, options Options) (*File[Order], error) {
-	s, err := readSheet(file, orderFields, options)
+	f, err := readCSV(file, orderFields, options)
 	if err != nil {
 		return nil, err
 	}
-	numbers, err := s.numerals(options.Decimal, quantityField, priceField)
+	numbers, err := f.detectNumberFormat(options.Decimal, quantityField, priceField)
 	if err != nil {
 		return nil, err
 	}
-	orders := s.groupBy(orderField)
-	strays := findStrays(orders)
+	orders := f.groupBy(orderField)
+	displaced := findDisplacedRows(orders)
 	return &File[Order]{groups: orders, build: func(first int32) (Order, *Refusal) {
-		b := builder{sheet: s, numbers: numbers}
+		b := orderBuilder{csvFile: f, numbers: numbers}
 		for r := range orders.members(first) {
-			if b.rows = append(b.rows, r); len(b.rows) > purchase.MaxLines {
-				break // These are enough to have it refused.
+			b.rows = append(b.rows, r)
+			if len(b.rows) > purchase.MaxLines {
+				break // The order will be refused as too long, so its other rows need not be held.
 			}
 		}
-		if strays != nil && strays[first] != 0 {
-			b.rows = append(b.rows, s.rowAt(int(strays[first])))
+		if displaced != nil && displaced[first] != 0 {
+			b.rows = append(b.rows, f.rowAt(int(displaced[first])))
 		}
 		draft := b.build(options.Currency)
-		return Order{Line: s.line(b.rows[0].start), Draft: draft}, b.refusal
+		return Order{Line: f.line(b.rows[0].start), Draft: draft}, b.refusal
 	}}, nil
 }
 
-// findStrays looks for rows whose id may be displaced. Such a row joins every order that it may belong to,
-// so that none of them goes in without it. At each order's first index, the result has the start of the first
-// such row, or 0. It is nil if no row overflows.
-func findStrays(orders *groups) (starts []int32) {
+// findDisplacedRows handles rows with more cells than the header, whose order id may have shifted into another column.
+// Such a row is attached to every order whose id is in any of its cells, so that those orders are refused
+// instead of being placed with a line missing.
+//
+// The result is indexed like groups.entries: at an order's first index it has the offset of its first such row, or 0.
+// It is nil if no row overflows.
+func findDisplacedRows(orders *groups) (starts []int32) {
 	if !orders.anyOverflows {
 		return nil
 	}
 	starts = make([]int32, orders.rowCount)
 	for r, cells := range orders.rows() {
 		if !r.overflows || strings.TrimSpace(cells[0]) == r.cells[orderField] {
-			continue // Nothing displaces the first cell.
+			continue // An id in the first column cannot have been shifted.
 		}
 		for _, cell := range cells {
 			if first, found := orders.find(strings.TrimSpace(cell)); found && starts[first] == 0 {
@@ -97,15 +101,15 @@ func findStrays(orders *groups) (starts []int32) {
 	return starts
 }
 
-// builder makes one order of its rows, and keeps the first cause to refuse it.
-type builder struct {
-	*sheet
-	numbers numerals
+// orderBuilder makes one order of its rows, and keeps the first cause to refuse it.
+type orderBuilder struct {
+	*csvFile
+	numbers numberFormat
 	rows    []row
 	refusal *Refusal
 }
 
-func (b *builder) refuse(r row, format string, args ...any) {
+func (b *orderBuilder) refuse(r row, format string, args ...any) {
 	if b.refusal == nil {
 		b.refusal = &Refusal{Line: b.line(r.start), Subject: "row", Cause: fmt.Sprintf(format, args...)}
 		if id := b.rows[0].cells[orderField]; id != "" {
@@ -114,7 +118,7 @@ func (b *builder) refuse(r row, format string, args ...any) {
 	}
 }
 
-func (b *builder) build(defaultCurrency string) purchase.Draft {
+func (b *orderBuilder) build(defaultCurrency string) purchase.Draft {
 	for _, r := range b.rows {
 		if r.overflows {
 			b.refuse(r, "%s", b.overflowCause())
@@ -125,8 +129,8 @@ func (b *builder) build(defaultCurrency string) purchase.Draft {
 		b.refuse(b.rows[0], "order_id %s", problem)
 	}
 	draft := purchase.Draft{
-		Reference: id, Channel: purchase.ChannelImport, CustomerID: cmp.Or(b.agreed(customerField), "guest-"+id),
-		Currency: strings.ToUpper(cmp.Or(b.agreed(currencyField), defaultCurrency)),
+		Reference: id, Channel: purchase.ChannelImport, CustomerID: cmp.Or(b.commonValue(customerField), "guest-"+id),
+		Currency: strings.ToUpper(cmp.Or(b.commonValue(currencyField), defaultCurrency)),
 	}
 	for _, r := range b.rows {
 		draft.Items = append(draft.Items, b.item(r, draft.Currency))
@@ -138,31 +142,32 @@ func (b *builder) build(defaultCurrency string) purchase.Draft {
 	return checked.Draft
 }
 
-// agreed returns the value that the order's rows have in a field. Some may leave it empty.
-func (b *builder) agreed(at int) (value string) {
+// commonValue returns the value that the order's rows share in a field, and refuses the order if they differ. A row may leave it empty.
+func (b *orderBuilder) commonValue(at int) (value string) {
 	for _, r := range b.rows {
 		cell := r.cells[at]
 		if at == currencyField {
 			cell = strings.ToUpper(cell)
 		}
-		if value = cmp.Or(value, cell); cell != "" && cell != value {
+		value = cmp.Or(value, cell)
+		if cell != "" && cell != value {
 			b.refuse(r, "%s is %q here, but %q on an earlier row", b.fields[at].name, cell, value)
 		}
 	}
 	return value
 }
 
-func (b *builder) item(r row, currency string) purchase.Line {
-	quantity, err := b.numbers.whole(r.cells[quantityField])
+func (b *orderBuilder) item(r row, currency string) purchase.Line {
+	quantity, err := b.numbers.parseInteger(r.cells[quantityField])
 	if err != nil {
 		b.refuse(r, "quantity %v", err)
 	}
-	number, sign := splitSign(r.cells[priceField])
-	price, err := b.numbers.read(number)
+	number, symbol := splitCurrency(r.cells[priceField])
+	price, err := b.numbers.parse(number)
 	if err != nil {
 		b.refuse(r, "unit_price %v", err)
 	}
-	if sign != "" && !iso4217.Marks(sign, currency) {
+	if symbol != "" && !iso4217.Marks(symbol, currency) {
 		b.refuse(r, "unit_price %q does not look like %s; give the right --currency, or only the number", r.cells[priceField], currency)
 	}
 	return purchase.Line{SKU: r.cells[skuField], Quantity: quantity, UnitPrice: price}
@@ -170,9 +175,9 @@ func (b *builder) item(r row, currency string) purchase.Line {
 
 var columnNames = strings.NewReplacer("unitPrice", "unit_price", "customerId", "customer_id", "items", "the order")
 
-// refuseFor puts a fault of the order in the file's terms.
-func (b *builder) refuseFor(fault validate.Fault) {
+// refuseFor reports a validation fault with the file's line number and column name in place of the JSON path.
+func (b *orderBuilder) refuseFor(fault validate.Fault) {
 	index, name := 0, fault.Field
-	_, _ = fmt.Sscanf(fault.Field, "items[%d].%s", &index, &name) // A fault of the whole order stands at its first row.
+	_, _ = fmt.Sscanf(fault.Field, "items[%d].%s", &index, &name) // Any other fault is reported at the order's first row.
 	b.refuse(b.rows[index], "%s %s", columnNames.Replace(name), fault.Problem)
 }

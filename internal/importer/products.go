@@ -10,7 +10,7 @@ import (
 
 var productFields = []field{{"sku", "StockCode", true}, {"available", "", true}, {"name", "", false}}
 
-// The places of productFields, after the SKU.
+// Indexes into productFields, after the SKU.
 const (
 	availableField = iota + 1
 	nameField
@@ -22,7 +22,7 @@ type Product struct {
 	SKU       string `json:"sku"`
 	Name      string `json:"name,omitempty"`
 	Available int64  `json:"available"`
-	// Repeats counts the later rows that say the same.
+	// Repeats counts the later rows with the same SKU and values.
 	Repeats int `json:"-"`
 }
 
@@ -36,18 +36,18 @@ func ReadProducts(file io.Reader, options Options) ([]Product, []Refusal, error)
 // OpenProducts reads a file of products, and returns an error if anything in it is ambiguous.
 // A SKU whose rows disagree is bad.
 func OpenProducts(file io.Reader, options Options) (*File[Product], error) {
-	s, err := readSheet(file, productFields, options)
+	f, err := readCSV(file, productFields, options)
 	if err != nil {
 		return nil, err
 	}
-	numbers, err := s.numerals(options.Decimal, availableField, -1)
+	numbers, err := f.detectNumberFormat(options.Decimal, availableField, noPriceField)
 	if err != nil {
 		return nil, err
 	}
-	totals, products := s.findTotals(numbers), s.groupBy(skuField)
+	totals, products := f.findTotals(numbers), f.groupBy(skuField)
 	return &File[Product]{groups: products, build: func(first int32) (kept Product, _ *Refusal) {
 		for r := range products.members(first) {
-			product, cause := s.product(r, numbers)
+			product, cause := f.product(r, numbers)
 			_, isTotal := slices.BinarySearch(totals, int32(r.start))
 			switch {
 			case cause != "":
@@ -69,11 +69,11 @@ func OpenProducts(file io.Reader, options Options) (*File[Product], error) {
 }
 
 // findTotals returns the starts of the rows that look like a spreadsheet's sum of the rows above them.
-func (s *sheet) findTotals(numbers numerals) (starts []int32) {
+func (f *csvFile) findTotals(numbers numberFormat) (starts []int32) {
 	var sum int64
-	for r := range s.rows() {
-		available, _ := numbers.whole(r.cells[availableField]) // A row whose number is bad adds nothing.
-		if available == sum && r.cells[nameField] == "" && slices.Contains([]string{"total", "grandtotal", "sum"}, fold(r.cells[skuField])) {
+	for r := range f.rows() {
+		available, _ := numbers.parseInteger(r.cells[availableField]) // A row whose number is bad adds nothing.
+		if available == sum && hasTotalLabel(r) {
 			starts = append(starts, int32(r.start))
 		}
 		sum += available
@@ -81,12 +81,16 @@ func (s *sheet) findTotals(numbers numerals) (starts []int32) {
 	return starts
 }
 
-func (s *sheet) product(r row, numbers numerals) (product Product, cause string) {
-	available, err := numbers.whole(r.cells[availableField])
-	product = Product{Line: s.line(r.start), SKU: r.cells[skuField], Name: r.cells[nameField], Available: available}
+func hasTotalLabel(r row) bool {
+	return r.cells[nameField] == "" && slices.Contains([]string{"total", "grandtotal", "sum"}, normalize(r.cells[skuField]))
+}
+
+func (f *csvFile) product(r row, numbers numberFormat) (product Product, cause string) {
+	available, err := numbers.parseInteger(r.cells[availableField])
+	product = Product{Line: f.line(r.start), SKU: r.cells[skuField], Name: r.cells[nameField], Available: available}
 	switch {
 	case r.overflows:
-		return product, s.overflowCause()
+		return product, f.overflowCause()
 	case err != nil:
 		return product, "available " + err.Error()
 	}

@@ -19,7 +19,7 @@ type row struct {
 	// start and end are offsets in the file's text.
 	start, end int
 	cells      []string
-	// overflows says that the row is wider than the header, so that any of its cells may be displaced.
+	// overflows says that the row is wider than the header, so any of its cells may be in the wrong column.
 	overflows bool
 }
 
@@ -32,11 +32,11 @@ type records struct {
 	csv    *csv.Reader
 }
 
-func newRecords(text []byte, separator rune, spaced bool) *records {
+func newRecords(text []byte, separator rune, trimLeadingSpace bool) *records {
 	r := &records{text: text}
 	r.buffer = bufio.NewReader(&r.window)
-	r.csv = csv.NewReader(r.buffer) // It uses a bufio.Reader as it is, so resetting that moves it.
-	r.csv.Comma, r.csv.FieldsPerRecord, r.csv.TrimLeadingSpace, r.csv.ReuseRecord = separator, -1, spaced, true
+	r.csv = csv.NewReader(r.buffer) // It adds no buffer of its own to a bufio.Reader, so resetting ours makes it seek.
+	r.csv.Comma, r.csv.FieldsPerRecord, r.csv.TrimLeadingSpace, r.csv.ReuseRecord = separator, -1, trimLeadingSpace, true
 	return r
 }
 
@@ -58,22 +58,24 @@ func (r *records) at(start int) (cells []string, end int, err error) {
 	case end-start > maxRowBytes:
 		return nil, end, errLongRow
 	case errors.Is(err, csv.ErrBareQuote): // Such as 12" for inches.
-		return splitLoosely(r.text[start:end], r.csv.Comma, r.csv.TrimLeadingSpace), end, nil
+		return splitWithLazyQuotes(r.text[start:end], r.csv.Comma, r.csv.TrimLeadingSpace), end, nil
 	}
 	return cells, end, nil // The only other error is the end of the text, which gives no cells.
 }
 
 // scan calls visit with each row that holds data and with all of its cells, until visit returns false.
-func (s *sheet) scan(visit func(r row, cells []string) bool) error {
-	for start := s.header.end; ; {
-		if start = len(s.text) - len(bytes.TrimLeft(s.text[start:], "\r\n")); start == len(s.text) {
+func (f *csvFile) scan(visit func(r row, cells []string) bool) error {
+	for start := f.header.end; ; {
+		start = len(f.text) - len(bytes.TrimLeft(f.text[start:], "\r\n")) // Skips empty lines.
+		if start == len(f.text) {
 			return nil
 		}
-		cells, end, err := s.records.at(start)
+		cells, end, err := f.records.at(start)
 		if err != nil {
-			return fmt.Errorf("line %d: %w", s.line(start), err)
+			return fmt.Errorf("line %d: %w", f.line(start), err)
 		}
-		if !blank(cells) && !s.header.repeats(cells) && !visit(s.pick(start, end, cells), cells) {
+		holdsData := !blank(cells) && !f.header.repeats(cells)
+		if holdsData && !visit(f.newRow(start, end, cells), cells) {
 			return nil
 		}
 		start = end
@@ -81,30 +83,31 @@ func (s *sheet) scan(visit func(r row, cells []string) bool) error {
 }
 
 // rows yields what scan visits. The cells are reused for the next row.
-func (s *sheet) rows() iter.Seq2[row, []string] {
-	return func(yield func(row, []string) bool) { _ = s.scan(yield) } // It succeeded when the file was opened.
+func (f *csvFile) rows() iter.Seq2[row, []string] {
+	return func(yield func(row, []string) bool) { _ = f.scan(yield) } // It succeeded when the file was opened.
 }
 
-func (s *sheet) rowAt(start int) row {
-	cells, end, _ := s.records.at(start) // It succeeded when the file was opened.
-	return s.pick(start, end, cells)
+func (f *csvFile) rowAt(start int) row {
+	cells, end, _ := f.records.at(start) // It succeeded when the file was opened.
+	return f.newRow(start, end, cells)
 }
 
-func (s *sheet) pick(start, end int, cells []string) row {
-	r := row{start: start, end: end, cells: make([]string, len(s.fields)), overflows: len(cells) > s.width}
-	for i, f := range s.fields {
-		if places := s.header.places[f.name]; places != nil && places[0] < len(cells) {
-			r.cells[i] = cells[places[0]]
+// newRow picks the known fields out of a record.
+func (f *csvFile) newRow(start, end int, cells []string) row {
+	r := row{start: start, end: end, cells: make([]string, len(f.fields)), overflows: len(cells) > f.width}
+	for i, field := range f.fields {
+		if columns := f.header.columns[field.name]; columns != nil && columns[0] < len(cells) {
+			r.cells[i] = cells[columns[0]]
 		}
-		if i != skuField || s.trimsSKU(r.cells[i]) {
+		if i != skuField || f.trimsSKU(r.cells[i]) {
 			r.cells[i] = strings.TrimSpace(r.cells[i])
 		}
 	}
 	return r
 }
 
-func (s *sheet) trimsSKU(sku string) bool {
-	return s.skuSpaces == "trim" || (s.skuSpaces == "" && strings.TrimSpace(sku) == "")
+func (f *csvFile) trimsSKU(sku string) bool {
+	return f.skuSpaces == "trim" || (f.skuSpaces == "" && strings.TrimSpace(sku) == "")
 }
 
 func blank(cells []string) bool {
@@ -114,8 +117,8 @@ func blank(cells []string) bool {
 // lineBlockBytes is the distance between the offsets whose line numbers are kept.
 const lineBlockBytes = 1 << 10
 
-// numberLines returns the number of the line on which each block of the text begins.
-func numberLines(text []byte) []int {
+// indexLines returns the number of the line on which each block of the text begins.
+func indexLines(text []byte) []int {
 	lines := []int{1}
 	for block := range slices.Chunk(text, lineBlockBytes) {
 		lines = append(lines, lines[len(lines)-1]+bytes.Count(block, []byte("\n")))
@@ -124,7 +127,7 @@ func numberLines(text []byte) []int {
 }
 
 // line returns the number of the line that holds an offset.
-func (s *sheet) line(offset int) int {
+func (f *csvFile) line(offset int) int {
 	block := offset / lineBlockBytes
-	return s.blockLines[block] + bytes.Count(s.text[block*lineBlockBytes:offset], []byte("\n"))
+	return f.lineIndex[block] + bytes.Count(f.text[block*lineBlockBytes:offset], []byte("\n"))
 }

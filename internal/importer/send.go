@@ -16,14 +16,14 @@ import (
 
 // Item is an Order or a Product.
 type Item interface {
-	// send returns how many of the file's entries it stood for: new ones, and those already known.
+	// send submits the item, and returns how many of the file's entries count as accepted and how many as duplicates.
 	send(context.Context, *client.Client) (accepted, duplicate int, err error)
 	refusal(cause string) Refusal
 }
 
 func (o Order) send(ctx context.Context, server *client.Client) (accepted, duplicate int, err error) {
 	placement, err := server.Place(ctx, o.Key(), o.Draft)
-	if refusal, is := errors.AsType[*client.Refusal](err); is && refusal.Detail == orders.ErrKeyReused.Error() {
+	if refusal, ok := errors.AsType[*client.Refusal](err); ok && refusal.Detail == orders.ErrKeyReused.Error() {
 		refusal.Detail = "it was imported before with other rows or another currency, and stays as it was"
 	}
 	if placement.Replayed {
@@ -45,21 +45,23 @@ func (p Product) refusal(cause string) Refusal {
 	return Refusal{Line: p.Line, Subject: productSubject(p.SKU), Cause: cause}
 }
 
-// Result is what the server made of the items.
+// Result sums up the server's answers.
 type Result struct {
 	Accepted, Duplicate int
 	Refusals            []Refusal
 }
 
-// aboutTheItem are the statuses that refuse one item, and say nothing of the next.
-var aboutTheItem = []int{http.StatusBadRequest, http.StatusConflict, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity}
+// itemRefusalStatuses refuse one item only, so the import goes on. Any other failure stops it.
+var itemRefusalStatuses = []int{
+	http.StatusBadRequest, http.StatusConflict, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity,
+}
 
-// Send sends so many items at once, and calls sent after each. After an error it is safe to send all again.
-func Send[T Item](ctx context.Context, server *client.Client, items []T, atOnce int, sent func()) (Result, error) {
+// Send submits the items, up to concurrency at a time, and calls sent after each. After an error it is safe to send all again.
+func Send[T Item](ctx context.Context, server *client.Client, items []T, concurrency int, sent func()) (Result, error) {
 	var result Result
 	var mu sync.Mutex
 	senders, sending := errgroup.WithContext(ctx)
-	senders.SetLimit(atOnce)
+	senders.SetLimit(concurrency)
 	for _, item := range items {
 		if sending.Err() != nil {
 			break
@@ -73,12 +75,13 @@ func Send[T Item](ctx context.Context, server *client.Client, items []T, atOnce 
 			mu.Lock()
 			defer mu.Unlock()
 			switch {
-			case slices.Contains(aboutTheItem, client.Status(err)):
+			case slices.Contains(itemRefusalStatuses, client.Status(err)):
 				result.Refusals = append(result.Refusals, item.refusal(err.Error()))
 			case err != nil:
 				return err
 			default:
-				result.Accepted, result.Duplicate = result.Accepted+accepted, result.Duplicate+duplicate
+				result.Accepted += accepted
+				result.Duplicate += duplicate
 			}
 			sent()
 			return nil

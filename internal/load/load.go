@@ -13,15 +13,16 @@ import (
 
 	"ordersaga/internal/api"
 	"ordersaga/internal/client"
+	"ordersaga/internal/retry"
 	"ordersaga/internal/service/orders"
 )
 
-// Config is the shape of a run.
+// Config describes a run.
 type Config struct {
 	// Orders and Duration each end the run, unless they are zero.
 	Orders   int
 	Duration time.Duration
-	// Rate is orders a second. Zero is flat out.
+	// Rate is orders a second. Zero sends as fast as the server accepts.
 	Rate float64
 	// Connections bounds the requests in flight.
 	Connections int
@@ -34,12 +35,12 @@ type Config struct {
 	Accepted func()
 }
 
-// sent is one accepted order.
-type sent struct {
+// sample is the timing of one accepted order.
+type sample struct {
 	// due is when the order should have been sent. Latency counts from then, so that a stall which
-	// holds up sending is not hidden.
-	due      time.Time
-	accepted time.Duration
+	// holds up sending is not hidden (coordinated omission).
+	due          time.Time
+	toAcceptance time.Duration
 }
 
 type run struct {
@@ -50,13 +51,13 @@ type run struct {
 
 	mu      sync.Mutex
 	next    int
-	sent    map[string]sent
+	samples map[string]sample // By order id.
 	retries int
 }
 
 // Run stocks products of its own, places the orders, waits for them to end, and reports.
 func Run(ctx context.Context, server *client.Client, config Config) (*Report, error) {
-	r := &run{Config: config, server: server, sent: map[string]sent{}}
+	r := &run{Config: config, server: server, samples: map[string]sample{}}
 	r.traffic = traffic{name: "load-" + strings.ToLower(rand.Text()[:6]), mixes: config.Mixes}
 	for sku, units := range r.traffic.stock() {
 		if _, err := server.SetProduct(ctx, sku, api.StockLevel{Name: "Load test", Available: units}); err != nil {
@@ -82,8 +83,8 @@ func Run(ctx context.Context, server *client.Client, config Config) (*Report, er
 	return r.report(ctx, intake)
 }
 
-// take returns the number of the next order and when it is due, or false at the end of the run.
-func (r *run) take() (n int, due time.Time, more bool) {
+// nextOrder returns the number of the next order and when it is due, or false at the end of the run.
+func (r *run) nextOrder() (n int, due time.Time, more bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	n, due = r.next, time.Now()
@@ -91,12 +92,17 @@ func (r *run) take() (n int, due time.Time, more bool) {
 		due = r.began.Add(time.Duration(float64(n) / r.Rate * float64(time.Second)))
 	}
 	r.next++
-	return n, due, (r.Orders == 0 || n < r.Orders) && (r.Duration == 0 || due.Sub(r.began) < r.Duration)
+	withinCount := r.Orders == 0 || n < r.Orders
+	withinDuration := r.Duration == 0 || due.Sub(r.began) < r.Duration
+	return n, due, withinCount && withinDuration
 }
 
 func (r *run) send(ctx context.Context) error {
-	for n, due, more := r.take(); more; n, due, more = r.take() {
-		if err := client.Pause(ctx, time.Until(due)); err != nil {
+	for n, due, more := r.nextOrder(); more; n, due, more = r.nextOrder() {
+		if early := time.Until(due); early > 0 {
+			retry.Sleep(ctx, early)
+		}
+		if err := ctx.Err(); err != nil {
 			return err
 		}
 		id, err := r.place(ctx, n, due)
@@ -118,14 +124,15 @@ func (r *run) place(ctx context.Context, n int, due time.Time) (string, error) {
 		return err
 	})
 	if err == nil {
-		r.record(placement.OrderID, sent{due: due, accepted: time.Since(due)}, retries)
+		r.record(placement.OrderID, sample{due: due, toAcceptance: time.Since(due)}, retries)
 	}
 	return placement.OrderID, err
 }
 
-func (r *run) record(id string, order sent, retries int) {
+func (r *run) record(id string, timing sample, retries int) {
 	r.mu.Lock()
-	r.sent[id], r.retries = order, r.retries+retries
+	r.samples[id] = timing
+	r.retries += retries
 	r.mu.Unlock()
 	if r.Accepted != nil {
 		r.Accepted()

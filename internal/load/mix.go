@@ -27,13 +27,14 @@ const (
 )
 
 const (
-	skus         = 100
-	plenty       = 1_000_000_000
-	scarceUnits  = 100
-	burstEvery   = 200
-	burstOrders  = 10
-	everyTenth   = 10
-	declinedUnit = 1_000_000
+	skuCount       = 100
+	plentifulUnits = 1_000_000_000
+	scarceUnits    = 100
+	burstEvery     = 200
+	burstOrders    = 10
+	declinedPrice  = 1_000_000
+	// Of every ten orders, one is declined and another wants the scarce product.
+	cycleLength, declinedPosition, scarcePosition = 10, 3, 7
 )
 
 // traffic makes the orders of one run. Its SKUs and customers carry the run's name, so it touches no others.
@@ -44,15 +45,15 @@ type traffic struct {
 
 func (t traffic) has(mix Mix) bool { return slices.Contains(t.mixes, mix) }
 
-func (t traffic) sku(n int) string { return t.name + "-" + strconv.Itoa(n%skus) }
+func (t traffic) sku(n int) string { return t.name + "-" + strconv.Itoa(n%skuCount) }
 
 func (t traffic) scarceSKU() string { return t.name + "-scarce" }
 
 // stock is the units that each SKU begins with.
 func (t traffic) stock() map[string]int64 {
 	stock := map[string]int64{t.scarceSKU(): scarceUnits}
-	for n := range skus {
-		stock[t.sku(n)] = plenty
+	for n := range skuCount {
+		stock[t.sku(n)] = plentifulUnits
 	}
 	return stock
 }
@@ -72,9 +73,9 @@ func (t traffic) order(n int) purchase.Draft {
 	switch {
 	case t.has(Fraud) && n%burstEvery < burstOrders:
 		draft.CustomerID = t.key(n - n%burstEvery)
-	case t.has(Declines) && n%everyTenth == 3:
-		draft.Items[0].UnitPrice.Units = declinedUnit
-	case t.has(Scarce) && n%everyTenth == 7:
+	case t.has(Declines) && n%cycleLength == declinedPosition:
+		draft.Items[0].UnitPrice.Units = declinedPrice
+	case t.has(Scarce) && n%cycleLength == scarcePosition:
 		draft.Items[0].SKU = t.scarceSKU()
 	}
 	return draft

@@ -41,31 +41,38 @@ func latency(times []time.Duration) Latency {
 		return Latency{}
 	}
 	slices.Sort(times)
-	at := func(percent int) float64 { return float64(times[(len(times)*percent+99)/100-1].Microseconds()) / 1000 }
-	return Latency{P50: at(50), P99: at(99)}
+	return Latency{P50: percentileMs(times, 50), P99: percentileMs(times, 99)}
+}
+
+// percentileMs is the nearest-rank percentile of a sorted sample that is not empty.
+func percentileMs(sorted []time.Duration, percent int) float64 {
+	rank := (len(sorted)*percent + 99) / 100
+	return float64(sorted[rank-1].Microseconds()) / 1000
 }
 
 // report reads the run's orders back, after the run so that the reading does not slow it.
 func (r *run) report(ctx context.Context, intake time.Duration) (*Report, error) {
-	report := &Report{Accepted: len(r.sent), Retries: r.retries, Cancelled: map[message.Reason]int{}}
+	report := &Report{Accepted: len(r.samples), Retries: r.retries, Cancelled: map[message.Reason]int{}}
 	var accepted, completed []time.Duration
-	var last time.Time
-	for o, err := range client.All(func(paging api.Paging) (api.List[api.Order], error) {
+	var lastEnd time.Time
+	page := func(paging api.Paging) (api.List[api.Order], error) {
 		return r.server.Orders(ctx, orders.Filter{}, paging)
-	}) {
+	}
+	for o, err := range client.All(page) {
 		if err != nil {
 			return nil, err
 		}
-		s, ours := r.sent[o.OrderID]
+		timing, ours := r.samples[o.OrderID]
 		if ours {
-			accepted = append(accepted, s.accepted)
+			accepted = append(accepted, timing.toAcceptance)
 		}
 		if ours && o.Status.Final() {
-			// The server's clock gives only a length of time, so it need not agree with this one. The order
-			// was placed before its answer came, which makes this an upper bound.
-			took := s.accepted + o.FinishedAt.Sub(o.PlacedAt)
-			if completed = append(completed, took); s.due.Add(took).After(last) {
-				last = s.due.Add(took)
+			// Only a difference of the server's timestamps is used, so its clock need not agree with ours. The time
+			// from PlacedAt until the 202 arrived is counted twice, which makes this an upper bound.
+			took := timing.toAcceptance + o.FinishedAt.Sub(o.PlacedAt)
+			completed = append(completed, took)
+			if end := timing.due.Add(took); end.After(lastEnd) {
+				lastEnd = end
 			}
 			if o.Status == order.Fulfilled {
 				report.Fulfilled++
@@ -73,15 +80,17 @@ func (r *run) report(ctx context.Context, intake time.Duration) (*Report, error)
 				report.Cancelled[o.Reason]++
 			}
 		}
-		if len(accepted) == len(r.sent) {
+		if len(accepted) == len(r.samples) {
 			break
 		}
 	}
-	if lost := len(r.sent) - len(accepted); lost > 0 {
+	if lost := len(r.samples) - len(accepted); lost > 0 {
 		return nil, fmt.Errorf("%d orders got a 202 but are not in the server's list", lost)
 	}
-	report.Completed, report.Seconds = len(completed), max(intake, last.Sub(r.began)).Seconds()
-	report.AcceptedPerSecond, report.CompletedPerSecond = float64(report.Accepted)/intake.Seconds(), float64(report.Completed)/report.Seconds
+	report.Completed = len(completed)
+	report.Seconds = max(intake, lastEnd.Sub(r.began)).Seconds()
+	report.AcceptedPerSecond = float64(report.Accepted) / intake.Seconds()
+	report.CompletedPerSecond = float64(report.Completed) / report.Seconds
 	report.ToAcceptance, report.ToCompletion = latency(accepted), latency(completed)
 	return report, nil
 }

@@ -19,7 +19,8 @@ func (t *Telemetry) Lost(service string, topic message.Topic, records int64) {
 	t.lost.WithLabelValues(service, string(topic)).Add(float64(records))
 }
 
-// exposeLost starts each series at zero. Prometheus sees no increase in a series that first appears with its loss.
+// exposeLost starts each series at zero. Otherwise a series would appear with its first loss already counted,
+// and an alert on increase() would miss it.
 func (t *Telemetry) exposeLost(set *service.Set) {
 	for _, e := range set.Engines {
 		for _, topic := range e.Subscription().Topics {

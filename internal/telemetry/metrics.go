@@ -1,4 +1,4 @@
-// Package telemetry owns what the process tells Prometheus and OpenTelemetry.
+// Package telemetry owns the process's Prometheus metrics and OpenTelemetry traces.
 package telemetry
 
 import (
@@ -73,7 +73,7 @@ func (t *Telemetry) Call(ctx context.Context, parent, service string, request ca
 
 // Handler serves the metrics, among them the state of the set's services at each scrape.
 func (t *Telemetry) Handler(set *service.Set) http.Handler {
-	t.registry.MustRegister(state{set})
+	t.registry.MustRegister(stateCollector{set})
 	t.exposeLost(set)
 	return promhttp.HandlerFor(t.registry, promhttp.HandlerOpts{})
 }

@@ -16,44 +16,47 @@ import (
 // scrapeTimeout leaves time to answer within Prometheus's usual ten seconds.
 const scrapeTimeout = 3 * time.Second
 
-func gauge(name, help string, labels ...string) *prometheus.Desc {
+func describe(name, help string, labels ...string) *prometheus.Desc {
 	return prometheus.NewDesc("ordersaga_"+name, help, labels, nil)
 }
 
 var (
-	serviceUp      = gauge("service_up", "1 if the service's database and the bus answer, and it has no outage.", "service")
-	outboxMessages = gauge("outbox_messages", "Messages committed and not yet published.", "service")
-	outboxAge      = gauge("outbox_oldest_age_seconds", "Age of the oldest outbox row; 0 if there is none.", "service")
-	consumerLag    = gauge("consumer_lag", "Records on Kafka that the service has yet to handle.", "service")
-	deadLetters    = gauge("dead_letters", "Dead letters that wait for an operator.", "service")
-	ordersByStatus = gauge("orders", "Orders by status.", "status")
-	openAge        = gauge("oldest_open_order_age_seconds", "Age of the oldest open order; 0 if there is none.")
-	attention      = gauge("orders_needing_attention", "Orders that cannot finish without a person.")
-	undelivered    = gauge("undelivered_notifications", "Notifications that the shop has yet to accept.")
-	providerUp     = gauge("provider_up", "0 while this process sends only probes to the service's provider or webhook.", "service")
-	skipped        = gauge("records_skipped_total", "Records that the service could not read, and left to their topic's owner.", "service")
+	serviceUp      = describe("service_up", "1 if the service's database and the bus answer, and it has no outage.", "service")
+	outboxMessages = describe("outbox_messages", "Messages committed and not yet published.", "service")
+	outboxAge      = describe("outbox_oldest_age_seconds", "Age of the oldest outbox row; 0 if there is none.", "service")
+	consumerLag    = describe("consumer_lag", "Records on Kafka that the service has yet to handle.", "service")
+	deadLetters    = describe("dead_letters", "Dead letters that wait for an operator.", "service")
+	ordersByStatus = describe("orders", "Orders by status.", "status")
+	openAge        = describe("oldest_open_order_age_seconds", "Age of the oldest open order; 0 if there is none.")
+	attention      = describe("orders_needing_attention", "Orders that cannot finish without a person.")
+	undelivered    = describe("undelivered_notifications", "Notifications that the shop has yet to accept.")
+	providerUp     = describe("provider_up", "0 while this process sends only probes to the service's provider or webhook.", "service")
+	skipped        = describe("records_skipped_total",
+		"Records that the service could not read, and left to their topic's owner.", "service")
 )
 
-// state reads the databases when it is scraped, so an idle process spends nothing on it.
+// stateCollector reads the databases when it is scraped, so an idle process spends nothing on it.
 // Instances of one service report the same values.
-type state struct{ set *service.Set }
+type stateCollector struct{ set *service.Set }
 
-func (state) Describe(descriptions chan<- *prometheus.Desc) {
+func (stateCollector) Describe(descriptions chan<- *prometheus.Desc) {
 	for _, d := range []*prometheus.Desc{
-		serviceUp, outboxMessages, outboxAge, consumerLag, deadLetters, ordersByStatus, openAge, attention, undelivered, providerUp, skipped,
+		serviceUp, outboxMessages, outboxAge, consumerLag, deadLetters,
+		ordersByStatus, openAge, attention, undelivered, providerUp, skipped,
 	} {
 		descriptions <- d
 	}
 }
 
-// scrape passes on the values that could be read, and remembers whether all could.
+// scrape emits the gauges of one service. A value that could not be read is left out, and its error is kept for service_up.
 type scrape struct {
 	metrics chan<- prometheus.Metric
 	err     error
 }
 
 func (s *scrape) report(d *prometheus.Desc, value float64, err error, labels ...string) {
-	if s.err = errors.Join(s.err, err); err == nil {
+	s.err = errors.Join(s.err, err)
+	if err == nil {
 		s.metrics <- prometheus.MustNewConstMetric(d, prometheus.GaugeValue, value, labels...)
 	}
 }
@@ -72,7 +75,7 @@ func age(now, since time.Time) float64 {
 	return now.Sub(since).Seconds()
 }
 
-func (c state) Collect(metrics chan<- prometheus.Metric) {
+func (c stateCollector) Collect(metrics chan<- prometheus.Metric) {
 	ctx, cancel := context.WithTimeout(context.Background(), scrapeTimeout)
 	defer cancel()
 	var group sync.WaitGroup
@@ -93,7 +96,7 @@ func (c state) Collect(metrics chan<- prometheus.Metric) {
 	group.Wait()
 }
 
-func (state) engine(ctx context.Context, s *scrape, e *engine.Engine) {
+func (stateCollector) engine(ctx context.Context, s *scrape, e *engine.Engine) {
 	backlog, err := e.Backlog(ctx)
 	s.report(outboxMessages, float64(backlog.Messages), err, e.Name())
 	s.report(outboxAge, age(e.Now(), backlog.Oldest), err, e.Name())
@@ -108,7 +111,7 @@ func (state) engine(ctx context.Context, s *scrape, e *engine.Engine) {
 	}
 }
 
-func (c state) orders(ctx context.Context, s *scrape) {
+func (c stateCollector) orders(ctx context.Context, s *scrape) {
 	orders := c.set.Orders
 	stats, err := orders.Stats(ctx)
 	for _, status := range order.Statuses {

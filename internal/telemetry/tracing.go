@@ -41,18 +41,18 @@ func NewTracer(ctx context.Context) (*Tracer, error) {
 	if err != nil {
 		return nil, fmt.Errorf("setting up tracing: %w", err)
 	}
-	about, err := resource.New(ctx, resource.WithAttributes(
+	process, err := resource.New(ctx, resource.WithAttributes(
 		attribute.String("service.name", "ordersaga"), attribute.String("service.version", version.String()),
 	), resource.WithFromEnv())
 	// An entry of OTEL_RESOURCE_ATTRIBUTES without a value, such as a trailing comma leaves, is left out.
 	if err != nil && !errors.Is(err, resource.ErrPartialResource) {
 		return nil, fmt.Errorf("setting up tracing: %w", err)
 	}
-	provider := sdktrace.NewTracerProvider(sdktrace.WithBatcher(exporter), sdktrace.WithResource(about))
+	provider := sdktrace.NewTracerProvider(sdktrace.WithBatcher(exporter), sdktrace.WithResource(process))
 	return &Tracer{provider: provider, tracer: provider.Tracer("ordersaga")}, nil
 }
 
-// setting reads a variable that names a choice. The specification has those ignore case.
+// setting reads a variable in lower case, because OpenTelemetry's enumerated values are case-insensitive.
 func setting(name string) string { return strings.ToLower(strings.TrimSpace(os.Getenv(name))) }
 
 // wantsOTLP reports whether the variables ask for traces, and refuses a way of sending them that is not built in.
@@ -60,8 +60,10 @@ func wantsOTLP() (bool, error) {
 	exporters := strings.Fields(strings.ReplaceAll(setting("OTEL_TRACES_EXPORTER"), ",", " "))
 	hasEndpoint := setting("OTEL_EXPORTER_OTLP_ENDPOINT") != "" || setting("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT") != ""
 	protocol := cmp.Or(setting("OTEL_EXPORTER_OTLP_TRACES_PROTOCOL"), setting("OTEL_EXPORTER_OTLP_PROTOCOL"))
+	turnedOff := setting("OTEL_SDK_DISABLED") == "true" || slices.Contains(exporters, "none")
+	configured := len(exporters) > 0 || hasEndpoint
 	switch {
-	case setting("OTEL_SDK_DISABLED") == "true", slices.Contains(exporters, "none"), len(exporters) == 0 && !hasEndpoint:
+	case turnedOff || !configured:
 		return false, nil
 	case slices.ContainsFunc(exporters, func(name string) bool { return name != "otlp" }):
 		return false, errors.New("traces are sent by OTLP only: set OTEL_TRACES_EXPORTER to otlp or none")
@@ -71,7 +73,7 @@ func wantsOTLP() (bool, error) {
 	return true, nil
 }
 
-// Close sends the spans that are still held.
+// Close flushes the spans that are still buffered.
 func (t *Tracer) Close(ctx context.Context) error {
 	if t == nil {
 		return nil
@@ -89,16 +91,20 @@ func (t *Tracer) Trace(ctx context.Context) string {
 	return carrier[traceparent]
 }
 
-func (t *Tracer) start(ctx context.Context, parent, service, name string, kind trace.SpanKind, orderID string) (context.Context, trace.Span) {
+func (t *Tracer) start(
+	ctx context.Context, parent, service, name string, kind trace.SpanKind, orderID string,
+) (context.Context, trace.Span) {
 	ctx = w3c.Extract(ctx, propagation.MapCarrier{traceparent: parent})
-	ctx, span := t.tracer.Start(ctx, service+": "+name, trace.WithSpanKind(kind), trace.WithAttributes(attribute.String("ordersaga.service", service)))
+	ctx, span := t.tracer.Start(ctx, service+": "+name, trace.WithSpanKind(kind),
+		trace.WithAttributes(attribute.String("ordersaga.service", service)))
 	if orderID != "" {
 		span.SetAttributes(attribute.String("ordersaga.order_id", orderID))
 	}
 	return ctx, span
 }
 
-// Task implements engine.Observer. Turned off, it passes on the trace of a process that has it on.
+// Task implements engine.Observer. With tracing off it returns the parent unchanged,
+// so that a trace continues through this process to others that have tracing on.
 func (t *Tracer) Task(parent, service, name, orderID string) (string, func()) {
 	if t == nil {
 		return parent, func() {}
@@ -121,7 +127,7 @@ func (t *Tracer) call(ctx context.Context, parent, service string, request call.
 	}
 }
 
-// Serve gives each request that may change something a span, under the caller's if it sent one.
+// Serve gives each request other than a GET a span, under the caller's if it sent one.
 func (t *Tracer) Serve(next http.Handler) http.Handler {
 	if t == nil {
 		return next
@@ -131,7 +137,8 @@ func (t *Tracer) Serve(next http.Handler) http.Handler {
 			next.ServeHTTP(w, r)
 			return
 		}
-		ctx, span := t.tracer.Start(w3c.Extract(r.Context(), propagation.HeaderCarrier(r.Header)), r.Method, trace.WithSpanKind(trace.SpanKindServer))
+		caller := w3c.Extract(r.Context(), propagation.HeaderCarrier(r.Header))
+		ctx, span := t.tracer.Start(caller, r.Method, trace.WithSpanKind(trace.SpanKindServer))
 		defer span.End()
 		r = r.WithContext(ctx)
 		next.ServeHTTP(w, r)
@@ -146,13 +153,13 @@ func (t *Tracer) Transport(next http.RoundTripper) http.RoundTripper {
 	if t == nil {
 		return next
 	}
-	return injecting{next}
+	return tracingTransport{next}
 }
 
-type injecting struct{ next http.RoundTripper }
+type tracingTransport struct{ next http.RoundTripper }
 
-func (i injecting) RoundTrip(r *http.Request) (*http.Response, error) {
+func (t tracingTransport) RoundTrip(r *http.Request) (*http.Response, error) {
 	r = r.Clone(r.Context())
 	w3c.Inject(r.Context(), propagation.HeaderCarrier(r.Header))
-	return i.next.RoundTrip(r)
+	return t.next.RoundTrip(r)
 }

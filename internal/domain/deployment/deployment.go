@@ -4,7 +4,7 @@ package deployment
 
 import "ordersaga/internal/domain/fraud"
 
-// Record is one service's database's knowledge of itself.
+// Record is what a service's database stores about its deployment.
 type Record struct {
 	Service string
 	// ID is random, and is made once for each database.
@@ -26,12 +26,13 @@ type Database struct {
 	Record
 	// HoldsOrders says that it has rows of orders, which the other services of the saga have too.
 	HoldsOrders bool
-	// Adopted is an operator's word that the database is the right one, whatever the others remember.
+	// Adopted says that --adopt-store names the database, so it is accepted whatever the others have recorded.
 	Adopted bool
 }
 
 // Mismatch is a database that does not belong with another.
 type Mismatch struct {
+	// Service owns the rejected database, and KnownTo owns one that has run with a different database for Service.
 	Service, KnownTo string
 	// Missing says that the database has only just been created.
 	Missing bool
@@ -40,29 +41,39 @@ type Mismatch struct {
 // FindMismatch checks the databases that a process has opened against each other. The services of the
 // saga cannot have run without each other, so those are checked even where none has peers yet.
 func FindMismatch(databases []Database, inSaga func(service string) bool) (mismatch Mismatch, found bool) {
-	strongest := 0
-	for _, suspect := range databases {
-		var witnesses []string
-		for _, witness := range databases {
-			known, met := witness.Peers[suspect.Service]
-			replaced := met && known != suspect.ID
-			lostBeforeRecords := !met && suspect.New && witness.predatesRecords() && inSaga(suspect.Service)
-			if (replaced || lostBeforeRecords) && !suspect.Adopted && !witness.Adopted {
-				witnesses = append(witnesses, witness.Service)
+	mostRejections := 0
+	for _, candidate := range databases {
+		var rejectedBy []string
+		for _, other := range databases {
+			if other.rejects(candidate, inSaga) {
+				rejectedBy = append(rejectedBy, other.Service)
 			}
 		}
-		// A stranger takes all the others for strangers, so the one that most of them reject is named.
-		if len(witnesses) > strongest {
-			strongest, mismatch = len(witnesses), Mismatch{Service: suspect.Service, KnownTo: witnesses[0], Missing: suspect.New}
+		// A foreign database rejects all the others, as they reject it. So the one with the most rejections is reported.
+		if len(rejectedBy) > mostRejections {
+			mostRejections = len(rejectedBy)
+			mismatch = Mismatch{Service: candidate.Service, KnownTo: rejectedBy[0], Missing: candidate.New}
 		}
 	}
-	return mismatch, strongest > 0
+	return mismatch, mostRejections > 0
+}
+
+// rejects reports that d has run with another database than the candidate for the candidate's service.
+func (d *Database) rejects(candidate Database, inSaga func(service string) bool) bool {
+	if d.Adopted || candidate.Adopted {
+		return false
+	}
+	if peerID, recorded := d.Peers[candidate.Service]; recorded {
+		return peerID != candidate.ID
+	}
+	// The first release recorded no peers, but its orders show that every service of the saga had a database.
+	return candidate.New && d.predatesRecords() && inSaga(candidate.Service)
 }
 
 // predatesRecords reports a database of the first release that has been in use.
 func (d *Database) predatesRecords() bool { return d.HoldsOrders && !d.New && d.Peers == nil }
 
-// Meet remembers the other databases.
+// Meet records the other databases' ids as peers.
 func (r *Record) Meet(databases []Database) {
 	if r.Peers == nil {
 		r.Peers = map[string]string{}
@@ -81,5 +92,5 @@ const (
 	NoWebhook = "none"
 )
 
-// Real reports whether a kind of provider moves money, goods or news.
+// Real reports whether a kind of provider has effects outside the process: payments, shipments or notifications.
 func Real(kind string) bool { return kind != "" && kind != Simulated && kind != NoWebhook }

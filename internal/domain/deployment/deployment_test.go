@@ -10,7 +10,8 @@ import (
 func shop(name string) []deployment.Database {
 	var databases []deployment.Database
 	for _, service := range []string{"orders", "payment", "sales"} {
-		databases = append(databases, deployment.Database{Record: deployment.Record{Service: service, ID: name + service}, HoldsOrders: service != "sales"})
+		record := deployment.Record{Service: service, ID: name + service}
+		databases = append(databases, deployment.Database{Record: record, HoldsOrders: service != "sales"})
 	}
 	for i := range databases {
 		databases[i].Meet(databases)
@@ -38,7 +39,7 @@ func TestTheDatabaseThatDoesNotBelongIsNamed(t *testing.T) {
 		"a first start":                   {[]deployment.Database{blank("orders"), blank("payment")}, ""},
 		"a lost file":                     {[]deployment.Database{ours[0], blank("payment"), ours[2]}, "payment is missing"},
 		"another shop's file":             {[]deployment.Database{ours[0], theirs[1], ours[2]}, "payment is foreign"},
-		"the same, on an operator's word": {[]deployment.Database{ours[0], adopted, ours[2]}, ""},
+		"the same, but adopted":           {[]deployment.Database{ours[0], adopted, ours[2]}, ""},
 		"an upgrade":                      {released, ""},
 		"an upgrade after a loss":         {[]deployment.Database{released[0], blank("payment")}, "payment is missing"},
 		"an upgrade that adds a listener": {[]deployment.Database{released[0], blank("sales")}, ""},

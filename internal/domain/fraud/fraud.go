@@ -20,13 +20,13 @@ type Rule struct {
 // Off reports that the rule finds no order to be fraud.
 func (r Rule) Off() bool { return r.MaxOrders == 0 || r.Window == 0 }
 
-// Sighting is one order of a customer.
+// Sighting records one order of a customer, and whether it has been flagged as fraud.
 type Sighting struct {
 	OrderID  string       `json:"orderId"`
 	AtMicros int64        `json:"at"`
 	Flow     message.Flow `json:"flow"`
 	Flagged  bool         `json:"flagged,omitempty"`
-	// Attempt is the highest OrderRedriven answered.
+	// Attempt is the number of the latest OrderRedriven event that has been handled for the order, so that a duplicate is ignored.
 	Attempt int `json:"attempt,omitempty"`
 }
 
@@ -34,7 +34,11 @@ func compare(a, b Sighting) int {
 	return cmp.Or(cmp.Compare(a.AtMicros, b.AtMicros), strings.Compare(a.OrderID, b.OrderID))
 }
 
-// Span is a customer's orders in a fixed stretch of time, oldest first.
+func (r Rule) withinWindow(earlier, later Sighting) bool {
+	return later.AtMicros-earlier.AtMicros <= r.Window.Microseconds()
+}
+
+// Span is a time bucket: a customer's orders in a fixed interval, oldest first.
 type Span struct {
 	Start     time.Time
 	Sightings []Sighting
@@ -63,12 +67,12 @@ func Find(spans []*Span, orderID string, at time.Time) *Sighting {
 // See adds a new order to the spans that Spans named. It returns the orders that are fraud now
 // and were not before.
 func (r Rule) See(spans []*Span, seen Sighting) []Sighting {
-	home := spans[len(spans)-1]
-	if seen.AtMicros < home.Start.UnixMicro() {
-		home = spans[0]
+	target := spans[len(spans)-1]
+	if seen.AtMicros < target.Start.UnixMicro() {
+		target = spans[0]
 	}
-	i, _ := slices.BinarySearchFunc(home.Sightings, seen, compare)
-	home.Sightings = slices.Insert(home.Sightings, i, seen)
+	i, _ := slices.BinarySearchFunc(target.Sightings, seen, compare)
+	target.Sightings = slices.Insert(target.Sightings, i, seen)
 
 	// Any new run of MaxOrders includes the new order, so only its near neighbours matter.
 	var near []*Sighting
@@ -82,7 +86,8 @@ func (r Rule) See(spans []*Span, seen Sighting) []Sighting {
 	for first := 0; first+r.MaxOrders <= len(near); first++ {
 		run := near[first : first+r.MaxOrders]
 		oldest, newest := run[0], run[len(run)-1]
-		if compare(*oldest, seen) > 0 || compare(*newest, seen) < 0 || newest.AtMicros-oldest.AtMicros > r.Window.Microseconds() {
+		includesNewOrder := compare(*oldest, seen) <= 0 && compare(seen, *newest) <= 0
+		if !includesNewOrder || !r.withinWindow(*oldest, *newest) {
 			continue
 		}
 		for _, sighting := range run {
@@ -92,21 +97,20 @@ func (r Rule) See(spans []*Span, seen Sighting) []Sighting {
 			}
 		}
 	}
-	r.thin(home)
+	r.compact(target)
 	return flagged
 }
 
-// thin forgets the orders in the middle of a burst, so that a span stays small however long the burst is.
+// compact forgets the orders in the middle of a burst, so that a span stays small however long the burst is.
 //
 // It drops an order only if MaxOrders others stay on either side of it, all within one window. Any
 // window that holds the order then holds one of those sides whole, so no verdict changes. A dropped
 // order that is seen again is simply found to be fraud again.
-func (r Rule) thin(span *Span) {
+func (r Rule) compact(span *Span) {
 	kept := span.Sightings[:0]
 	for i, sighting := range span.Sightings {
 		before, after := len(kept)-r.MaxOrders, i+r.MaxOrders
-		surrounded := before >= 0 && after < len(span.Sightings) &&
-			span.Sightings[after].AtMicros-kept[before].AtMicros <= r.Window.Microseconds()
+		surrounded := before >= 0 && after < len(span.Sightings) && r.withinWindow(kept[before], span.Sightings[after])
 		if !surrounded {
 			kept = append(kept, sighting)
 		}

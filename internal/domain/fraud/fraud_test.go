@@ -88,7 +88,8 @@ func TestO4_ARuleIsInheritedOnlyIfItWouldHaveMadeTheSameSpans(t *testing.T) {
 		old.See([]*fraud.Span{span}, fraud.Sighting{OrderID: fmt.Sprint(n), AtMicros: time.Unix(1020+int64(n), 0).UnixMicro()})
 	}
 	for rule, inherited := range map[fraud.Rule]bool{
-		old: true, {MaxOrders: 3, Window: old.Window}: false, {MaxOrders: 4, Window: time.Hour}: false, {MaxOrders: 4, Window: time.Second}: false, {}: false,
+		old: true, {MaxOrders: 3, Window: old.Window}: false,
+		{MaxOrders: 4, Window: time.Hour}: false, {MaxOrders: 4, Window: time.Second}: false, {}: false,
 	} {
 		if history := fraud.Inherit(rule, []fraud.Span{*span}, now); (history != nil) != inherited {
 			t.Errorf("%+v has the history %+v", rule, history)

@@ -16,7 +16,7 @@ type Period struct {
 }
 
 // History is the rules that a deployment has had, oldest first. A rule judges only the orders that
-// were placed under it, so tightening it never turns back an old order that is retried or replayed.
+// were placed under it, so tightening it never cancels an old order that is retried or replayed.
 type History []Period
 
 // Adopt returns the history with a rule in force from now on.
@@ -37,8 +37,9 @@ func (h History) At(placedAt time.Time) Period {
 	return Period{}
 }
 
-// Inherit returns the history of a database in which the first release has left spans. If the rule
-// would have made the same ones, it goes on from the oldest, so that orders still on the bus are judged.
+// Inherit infers the history of a database written by the first release, which stored spans but not its rule.
+// If the given rule would have produced the same spans, it is taken to have applied since the oldest of them,
+// so that orders which were still on the bus at the upgrade are checked. Otherwise the history is nil.
 func Inherit(rule Rule, spans []Span, now time.Time) History {
 	if len(spans) == 0 || rule.Off() || slices.ContainsFunc(spans, rule.contradicts) {
 		return nil
@@ -47,13 +48,15 @@ func Inherit(rule Rule, spans []Span, now time.Time) History {
 	return History{{Rule: rule, Since: oldest.Start, InheritedAt: now}}
 }
 
-// contradicts reports a span that was made under another window, or has a burst that was let pass.
+// contradicts reports a span that was made under another window, or has a burst that was not flagged.
 func (r Rule) contradicts(span Span) bool {
 	width := r.Window * windowsPerSpan
 	for i, sighting := range span.Sightings {
 		first := i - r.MaxOrders + 1
-		endsBurst := first >= 0 && sighting.AtMicros-span.Sightings[first].AtMicros <= r.Window.Microseconds()
-		if endsBurst && !sighting.Flagged || !time.UnixMicro(sighting.AtMicros).Truncate(width).Equal(span.Start) {
+		endsBurst := first >= 0 && r.withinWindow(span.Sightings[first], sighting)
+		missedBurst := endsBurst && !sighting.Flagged
+		inWrongSpan := !time.UnixMicro(sighting.AtMicros).Truncate(width).Equal(span.Start)
+		if missedBurst || inWrongSpan {
 			return true
 		}
 	}

@@ -26,15 +26,9 @@ type Decimal struct {
 
 // Parse reads a number as JSON spells it. It also takes leading zeros, ".5" and "5.".
 func Parse(text string) (Decimal, error) {
-	exponent := 0
-	if at := strings.IndexAny(text, "eE"); at >= 0 {
-		parsed, err := strconv.ParseInt(text[at+1:], 10, 32)
-		if err != nil && strings.Trim(text[at+1:], "+-0123456789") != "" || errors.Is(err, strconv.ErrSyntax) {
-			return Decimal{}, ErrSyntax
-		}
-		// No digits can make up for an exponent past this bound, so clamping it changes no verdict.
-		bound := int64(at + 2*maxScale)
-		text, exponent = text[:at], int(min(max(parsed, -bound), bound))
+	text, exponent, err := cutExponent(text)
+	if err != nil {
+		return Decimal{}, err
 	}
 	unsigned, negative := strings.CutPrefix(text, "-")
 	whole, fraction, _ := strings.Cut(unsigned, ".")
@@ -46,17 +40,19 @@ func Parse(text string) (Decimal, error) {
 	if scale < 0 {
 		digits, scale = digits+strings.Repeat("0", -scale), 0
 	}
-	// Trailing zeros are kept, since they tell a currency's digits, unless only they stand in the way.
 	digits = strings.TrimLeft(digits, "0")
 	if digits == "" {
 		return Decimal{Scale: min(scale, maxScale)}, nil
 	}
-	for scale > 0 && strings.HasSuffix(digits, "0") && (scale > maxScale || !fitsInt64(digits)) {
+	// Trailing zeros show a currency's decimal places, so they are dropped only as far as the number would not fit.
+	for scale > 0 && strings.HasSuffix(digits, "0") && !fitsDecimal(digits, scale) {
 		digits, scale = digits[:len(digits)-1], scale-1
 	}
 	units, err := strconv.ParseInt(digits, 10, 64)
+	// When the digits overflow although the whole part is short, the fraction is at fault, and not the size.
+	fractionOverflows := err != nil && scale > 0 && len(digits)-scale < maxScale/2
 	switch {
-	case scale > maxScale, err != nil && len(digits)-scale < maxScale/2 && scale > 0:
+	case scale > maxScale || fractionOverflows:
 		return Decimal{}, ErrTooPrecise
 	case err != nil:
 		return Decimal{}, ErrRange
@@ -66,9 +62,28 @@ func Parse(text string) (Decimal, error) {
 	return Decimal{Units: units, Scale: scale}, nil
 }
 
+// cutExponent splits "1.5e2" into "1.5" and 2.
+func cutExponent(text string) (mantissa string, exponent int, _ error) {
+	at := strings.IndexAny(text, "eE")
+	if at < 0 {
+		return text, 0, nil
+	}
+	parsed, err := strconv.ParseInt(text[at+1:], 10, 32)
+	// ParseInt stops at an overflow, and so does not see a bad character after it.
+	junkAfterOverflow := err != nil && strings.Trim(text[at+1:], "+-0123456789") != ""
+	if junkAfterOverflow || errors.Is(err, strconv.ErrSyntax) {
+		return "", 0, ErrSyntax
+	}
+	// Past this bound a number other than zero is too large or too precise whatever its digits, so clamping changes no result.
+	bound := int64(at + 2*maxScale)
+	return text[:at], int(min(max(parsed, -bound), bound)), nil
+}
+
+func fitsDecimal(digits string, scale int) bool { return scale <= maxScale && fitsInt64(digits) }
+
 func fitsInt64(digits string) bool {
 	const largest = "9223372036854775807"
-	return len(digits) < len(largest) || len(digits) == len(largest) && digits <= largest
+	return len(digits) < len(largest) || (len(digits) == len(largest) && digits <= largest)
 }
 
 // String spells the number with all of its decimal places.

@@ -44,7 +44,8 @@ func (m Money) Times(quantity int64) (Money, error) {
 // Plus adds an amount of the same currency.
 func (m Money) Plus(other Money) (Money, error) {
 	sum := m.Minor + other.Minor
-	if (sum > m.Minor) != (other.Minor > 0) {
+	overflowed := (sum > m.Minor) != (other.Minor > 0)
+	if overflowed {
 		return Money{}, ErrRange
 	}
 	m.Minor = sum

@@ -53,7 +53,7 @@ func TestAmountsAreReadExactlyOrRefused(t *testing.T) {
 		if err == nil {
 			amount, err = decimal.In(c.currency)
 		}
-		if !errors.Is(err, c.err) || err == nil && amount.String() != c.want {
+		if !errors.Is(err, c.err) || (err == nil && amount.String() != c.want) {
 			t.Errorf("%q: got %v, %v; want %q, %v", c.text, amount, err, c.want, c.err)
 		}
 	}
@@ -81,14 +81,15 @@ func TestADecimalSurvivesBeingWrittenAndRead(t *testing.T) {
 
 func TestArithmeticIsExactOrSaysThatItOverflows(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		price, other, quantity := rapid.Int64Min(0).Draw(t, "price"), rapid.Int64Min(0).Draw(t, "other"), rapid.Int64Range(1, 1e6).Draw(t, "quantity")
+		price, other := rapid.Int64Min(0).Draw(t, "price"), rapid.Int64Min(0).Draw(t, "other")
+		quantity := rapid.Int64Range(1, 1e6).Draw(t, "quantity")
 		want := new(big.Int).Mul(big.NewInt(price), big.NewInt(quantity))
 		want.Add(want, big.NewInt(other))
 		got, err := money.Money{Minor: price}.Times(quantity)
 		if err == nil {
 			got, err = got.Plus(money.Money{Minor: other})
 		}
-		if want.IsInt64() != (err == nil) || err == nil && got.Minor != want.Int64() {
+		if want.IsInt64() != (err == nil) || (err == nil && got.Minor != want.Int64()) {
 			t.Fatalf("got %v, %v; want %v", got, err, want)
 		}
 	})

@@ -14,7 +14,8 @@ type Sum struct {
 // SumOf starts a total at d.
 func SumOf(d Decimal) Sum { return Sum{units: big.NewInt(d.Units), scale: d.Scale} }
 
-func (s Sum) at(scale int) *big.Int {
+// unitsAt returns the total in units of 10^-scale. The scale must be at least the sum's own.
+func (s Sum) unitsAt(scale int) *big.Int {
 	if s.units == nil {
 		return new(big.Int)
 	}
@@ -24,23 +25,23 @@ func (s Sum) at(scale int) *big.Int {
 // Plus returns s + other.
 func (s Sum) Plus(other Sum) Sum {
 	scale := max(s.scale, other.scale)
-	return Sum{units: new(big.Int).Add(s.at(scale), other.at(scale)), scale: scale}
+	return Sum{units: new(big.Int).Add(s.unitsAt(scale), other.unitsAt(scale)), scale: scale}
 }
 
 // Compare returns -1, 0 or 1 as s is less than, equal to or greater than other.
 func (s Sum) Compare(other Sum) int {
 	scale := max(s.scale, other.scale)
-	return s.at(scale).Cmp(other.at(scale))
+	return s.unitsAt(scale).Cmp(other.unitsAt(scale))
 }
 
 // Mean divides a total that is not negative by a positive count, rounding half up.
 func (s Sum) Mean(count int64) Sum {
-	mean := new(big.Int).Add(s.at(s.scale), big.NewInt(count/2))
+	mean := new(big.Int).Add(s.unitsAt(s.scale), big.NewInt(count/2))
 	return Sum{units: mean.Quo(mean, big.NewInt(count)), scale: s.scale}
 }
 
 // String spells the total with all of its decimal places.
-func (s Sum) String() string { return withPoint(s.at(s.scale).String(), s.scale) }
+func (s Sum) String() string { return withPoint(s.unitsAt(s.scale).String(), s.scale) }
 
 // MarshalJSON writes a JSON number.
 func (s Sum) MarshalJSON() ([]byte, error) { return []byte(s.String()), nil }

@@ -8,13 +8,13 @@ import (
 	"ordersaga/internal/domain/purchase"
 )
 
-// Sale is one order's part in the figures. It counts at the time the order was placed.
+// Sale is one order's contribution to the figures. It counts at the time the order was placed.
 type Sale struct {
 	OrderID  string
 	Time     time.Time
 	Currency string
 	Items    []purchase.Line
-	// Cancelled is final, so a fulfilment that is heard of later, or again, adds nothing.
+	// Cancelled is final, so a fulfilment event that arrives later, or twice, adds nothing.
 	Cancelled bool
 }
 
@@ -42,14 +42,14 @@ type Total struct {
 	Figure
 }
 
-// OfLine is a line's figure; with a sign of -1, what takes it away again.
+// OfLine returns a line's figure. A sign of -1 negates it, to reverse a sale.
 func OfLine(line purchase.Line, sign int64) Figure {
 	// The order's total was checked to fit, so each line's does.
 	amount := money.Decimal{Units: sign * line.Quantity * line.UnitPrice.Units, Scale: line.UnitPrice.Scale}
 	return Figure{Count: sign * line.Quantity, Revenue: money.SumOf(amount)}
 }
 
-// Figure is the whole order's figure; with a sign of -1, what takes it away again.
+// Figure returns the whole order's figure. A sign of -1 negates it, to reverse a sale.
 func (s *Sale) Figure(sign int64) Figure {
 	var total money.Decimal
 	for _, line := range s.Items {
@@ -58,8 +58,8 @@ func (s *Sale) Figure(sign int64) Figure {
 	return Figure{Count: sign, Revenue: money.SumOf(total)}
 }
 
-// Hear takes in that the order was fulfilled or cancelled, given what was known before, which may be
-// nil. It returns the sign with which the sale must be added to the figures, and whether to store it.
+// Hear compares a sale that an event reports with the stored one, which is nil if there is none. The sign is +1 if the sale
+// must be added to the figures, -1 if it must be subtracted, and otherwise 0. If changed is set, the sale must be stored.
 func (s *Sale) Hear(before *Sale) (sign int64, changed bool) {
 	switch {
 	case before == nil && s.Cancelled:

@@ -14,7 +14,8 @@ type Faults []Fault
 
 // Add records a problem. An empty problem, or a second one for the field just named, is left out.
 func (f *Faults) Add(field, problem string) {
-	if problem != "" && (len(*f) == 0 || (*f)[len(*f)-1].Field != field) {
+	repeatsLastField := len(*f) > 0 && (*f)[len(*f)-1].Field == field
+	if problem != "" && !repeatsLastField {
 		*f = append(*f, Fault{Field: field, Problem: problem})
 	}
 }

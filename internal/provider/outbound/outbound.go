@@ -26,7 +26,7 @@ import (
 	"ordersaga/internal/version"
 )
 
-// MaxReplyBytes is where the reading of a reply fails.
+// MaxReplyBytes limits a reply's body. Reading past it fails.
 const MaxReplyBytes = 1 << 20
 
 // Config says where calls go.
@@ -39,24 +39,25 @@ type Config struct {
 	Transport http.RoundTripper
 }
 
-// Client follows no redirect, which would send an order and its signature to an address that nobody chose.
+// Client returns an HTTP client that follows no redirect, since that would send an order and its signature to an address that nobody chose.
 func Client(transport http.RoundTripper) *http.Client {
 	return &http.Client{
-		Transport:     bounded{cmp.Or(transport, http.DefaultTransport)},
+		Transport:     boundedTransport{cmp.Or(transport, http.DefaultTransport)},
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
 }
 
-type bounded struct{ next http.RoundTripper }
+// boundedTransport limits the size of replies, and marks the failures of requests that were certainly not sent.
+type boundedTransport struct{ next http.RoundTripper }
 
-// notConnected is the failure of a request that never got a connection, so none of it was written.
-type notConnected struct{ error }
+// notConnectedError is the failure of a request that never got a connection, so none of it was written.
+type notConnectedError struct{ error }
 
-func (n notConnected) Unwrap() error { return n.error }
+func (n notConnectedError) Unwrap() error { return n.error }
 
-func (b bounded) RoundTrip(request *http.Request) (*http.Response, error) {
-	// The error alone does not tell: the transport repeats a request whose connection broke, and may then
-	// fail to dial.
+func (b boundedTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+	// A dial error does not prove that nothing was sent: net/http retries a request whose connection broke,
+	// and that second attempt may be what failed to dial. So watch whether any connection was obtained.
 	var dialled, connected atomic.Bool
 	trace := &httptrace.ClientTrace{
 		GetConn: func(string) { dialled.Store(true) },
@@ -67,21 +68,22 @@ func (b bounded) RoundTrip(request *http.Request) (*http.Response, error) {
 	case err == nil:
 		response.Body = http.MaxBytesReader(nil, response.Body, MaxReplyBytes)
 	case dialled.Load() && !connected.Load():
-		err = notConnected{err}
+		err = notConnectedError{err}
 	}
 	return response, err
 }
 
-// ParseURL never quotes the text, which may hold a password or a token.
+// ParseURL accepts an http or https URL. Its error never quotes the text, which may hold a password or a token.
 func ParseURL(text string) (*url.URL, error) {
 	parsed, err := url.Parse(text)
-	if err != nil || parsed.Scheme != "http" && parsed.Scheme != "https" || parsed.Host == "" {
+	isHTTP := err == nil && (parsed.Scheme == "http" || parsed.Scheme == "https")
+	if !isHTTP || parsed.Host == "" {
 		return nil, errors.New("the URL must begin with http:// or https:// and a host")
 	}
 	return parsed, nil
 }
 
-// Endpoint takes signed JSON.
+// Endpoint is a base URL to which signed requests are sent.
 type Endpoint struct {
 	base    *url.URL
 	signers []*standardwebhooks.Webhook
@@ -98,7 +100,8 @@ func New(config Config) (*Endpoint, error) {
 	keys, err := SigningKeys(config.SigningSecret)
 	for _, key := range keys {
 		signer, invalid := standardwebhooks.NewWebhookRaw(key)
-		e.signers, err = append(e.signers, signer), cmp.Or(err, invalid)
+		e.signers = append(e.signers, signer)
+		err = cmp.Or(err, invalid)
 	}
 	return e, err
 }
@@ -115,7 +118,7 @@ func SigningKeys(secrets string) (keys [][]byte, err error) {
 	return keys, nil
 }
 
-// Reply is how a call was answered. Its Status is 0 if it was not.
+// Reply is the response to a call. Its Status is 0 if none came.
 type Reply struct {
 	Status int
 	Body   []byte
@@ -182,22 +185,22 @@ func (e *Endpoint) request(ctx context.Context, method, path, key string, body [
 	return request, nil
 }
 
-// Unknown is the outcome of a reply that settles nothing.
+// Unknown is the outcome of a reply that does not say whether the call took effect.
 func (r Reply) Unknown() call.Outcome {
 	if r.Err != nil {
 		return Unanswered(r.Err)
 	}
-	const excerpt = 200
-	detail := fmt.Sprintf("HTTP %d %s", r.Status, bytes.TrimSpace(r.Body[:min(len(r.Body), excerpt)]))
+	const excerptBytes = 200
+	detail := fmt.Sprintf("HTTP %d %s", r.Status, bytes.TrimSpace(r.Body[:min(len(r.Body), excerptBytes)]))
 	return call.Outcome{Status: call.Unknown, Detail: detail, RetryAfter: r.retryAfter, Throttled: r.Status == http.StatusTooManyRequests}
 }
 
-// Unanswered is the outcome of a call that failed on its way.
+// Unanswered is the outcome of a call that got no complete response.
 func Unanswered(err error) call.Outcome {
-	if failure, is := errors.AsType[*url.Error](err); is {
-		err = failure.Err // Its own text has the URL.
+	if failure, ok := errors.AsType[*url.Error](err); ok {
+		err = failure.Err // A url.Error's text includes the URL, which may hold a secret.
 	}
-	_, unsent := errors.AsType[notConnected](err)
+	_, unsent := errors.AsType[notConnectedError](err)
 	if errors.Is(err, context.DeadlineExceeded) {
 		return call.Outcome{Status: call.Unknown, Unsent: unsent, Detail: "no answer in time"}
 	}

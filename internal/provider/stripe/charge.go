@@ -44,7 +44,7 @@ func (p *Provider) createIntent(ctx context.Context, request call.Request) call.
 	}
 	params := &stripe.PaymentIntentCreateParams{
 		Params: stripe.Params{IdempotencyKey: new(request.Key + "_create")},
-		Amount: &amount, Currency: new(strings.ToLower(bought.Currency)), PaymentMethod: &bought.PaymentMethod, Metadata: tags(request),
+		Amount: &amount, Currency: new(strings.ToLower(bought.Currency)), PaymentMethod: &bought.PaymentMethod, Metadata: metadata(request),
 		// A method that redirects would need a return_url, which only the shop's front end has.
 		AutomaticPaymentMethods: &stripe.PaymentIntentCreateAutomaticPaymentMethodsParams{Enabled: new(true), AllowRedirects: new("never")},
 	}
@@ -52,7 +52,8 @@ func (p *Provider) createIntent(ctx context.Context, request call.Request) call.
 		params.Customer = &bought.PaymentCustomer
 	}
 	intent, err := p.client.V1PaymentIntents.Create(ctx, params)
-	if replayed(err) && rejection(err) == nil {
+	if isReplayedError(err) && rejection(err) == nil {
+		// Stripe would repeat this stored failure for a day. A new key risks only a second, unconfirmed intent.
 		params.IdempotencyKey = new(stripe.NewIdempotencyKey())
 		intent, err = p.client.V1PaymentIntents.Create(ctx, params)
 	}
@@ -64,11 +65,12 @@ func (p *Provider) createIntent(ctx context.Context, request call.Request) call.
 	return call.Outcome{Status: call.Pending, Checkpoint: intent.ID}
 }
 
-// isFor reports that an intent was made for the request's key, and for its order's amount.
-func isFor(intent *stripe.PaymentIntent, request call.Request) bool {
+// matchesRequest reports that an intent was made for the request's key, and for its order's amount.
+func matchesRequest(intent *stripe.PaymentIntent, request call.Request) bool {
 	amount, err := stripeAmount(request.Purchase.Amount())
-	return err == nil && intent.Amount == amount && strings.EqualFold(string(intent.Currency), request.Purchase.Currency) &&
-		intent.Metadata[keyTag] == request.Key
+	sameAmount := err == nil && intent.Amount == amount
+	sameCurrency := strings.EqualFold(string(intent.Currency), request.Purchase.Currency)
+	return sameAmount && sameCurrency && intent.Metadata[callKeyMetadata] == request.Key
 }
 
 func (p *Provider) confirm(ctx context.Context, request call.Request) (*stripe.PaymentIntent, error) {
@@ -76,7 +78,7 @@ func (p *Provider) confirm(ctx context.Context, request call.Request) (*stripe.P
 	if request.Purchase.Channel == purchase.ChannelImport {
 		params.OffSession = new(true) // No customer is there to pass 3-D Secure, so the bank must decide at once.
 	}
-	return withKey(request.Key+"_confirm", func(keyed stripe.Params) (*stripe.PaymentIntent, error) {
+	return sendIdempotently(request.Key+"_confirm", func(keyed stripe.Params) (*stripe.PaymentIntent, error) {
 		params.Params = keyed
 		return p.client.V1PaymentIntents.Confirm(ctx, request.Checkpoint, params)
 	})
@@ -85,15 +87,15 @@ func (p *Provider) confirm(ctx context.Context, request call.Request) (*stripe.P
 // advanceIntent looks the intent up, and confirms it if that has not been done.
 func (p *Provider) advanceIntent(ctx context.Context, request call.Request) call.Outcome {
 	intent, err := p.client.V1PaymentIntents.Retrieve(ctx, request.Checkpoint, nil)
-	if err == nil && !isFor(intent, request) {
+	if err == nil && !matchesRequest(intent, request) {
 		detail := fmt.Sprintf("the PaymentIntent %s is not for this order's %s", intent.ID, request.Purchase.Amount())
 		if request.Intent == call.Void {
 			return call.Outcome{Status: call.Unsupported, Detail: detail}
 		}
 		return call.Outcome{Status: call.Unknown, Detail: detail}
 	}
-	wanted := request.Intent == call.Perform
-	if err == nil && intent.Status == stripe.PaymentIntentStatusRequiresConfirmation && wanted {
+	chargeWanted := request.Intent == call.Perform
+	if err == nil && intent.Status == stripe.PaymentIntentStatusRequiresConfirmation && chargeWanted {
 		intent, err = p.confirm(ctx, request)
 		if failure := rejection(err); failure != nil {
 			return p.cancelIntent(ctx, request, refused(failure.Msg))
@@ -102,35 +104,38 @@ func (p *Provider) advanceIntent(ctx context.Context, request call.Request) call
 	if err != nil {
 		return unknown(err)
 	}
-	ended := call.Outcome{Status: call.Abandoned}
+	ifCancelled := call.Outcome{Status: call.Abandoned}
 	if intent.LastPaymentError != nil {
-		ended = refused(intent.LastPaymentError.Msg)
-	} else if wanted {
-		ended = refused("the PaymentIntent was cancelled, or lost its payment method")
+		ifCancelled = refused(intent.LastPaymentError.Msg)
+	} else if chargeWanted {
+		ifCancelled = refused("the PaymentIntent was cancelled, or lost its payment method")
 	}
 	switch status := intent.Status; {
 	case status == stripe.PaymentIntentStatusSucceeded:
 		return call.Outcome{Status: call.Done, Reference: request.Checkpoint}
 	case status == stripe.PaymentIntentStatusCanceled:
-		return ended
-	case status == stripe.PaymentIntentStatusRequiresPaymentMethod, !wanted:
-		return p.cancelIntent(ctx, request, ended)
+		return ifCancelled
+	case status == stripe.PaymentIntentStatusRequiresPaymentMethod, !chargeWanted:
+		return p.cancelIntent(ctx, request, ifCancelled)
 	}
-	return call.Outcome{Status: call.Pending, Checkpoint: request.Checkpoint, Detail: "the payment is " + string(intent.Status), Action: actionOf(intent)}
+	detail := "the payment is " + string(intent.Status)
+	return call.Outcome{Status: call.Pending, Checkpoint: request.Checkpoint, Detail: detail, Action: actionOf(intent)}
 }
 
 // cancelIntent comes before every refusal: whoever has the client secret could still pay an intent
-// that is merely declined.
-func (p *Provider) cancelIntent(ctx context.Context, request call.Request, ended call.Outcome) call.Outcome {
+// that is merely declined. It returns ifCancelled once Stripe has cancelled the intent.
+func (p *Provider) cancelIntent(ctx context.Context, request call.Request, ifCancelled call.Outcome) call.Outcome {
 	intent, err := p.client.V1PaymentIntents.Cancel(ctx, request.Checkpoint, nil)
-	if failure, answered := errors.AsType[*stripe.Error](err); answered && failure.Code == stripe.ErrorCodePaymentIntentUnexpectedState ||
-		err == nil && intent.Status != stripe.PaymentIntentStatusCanceled {
+	failure, fromStripe := errors.AsType[*stripe.Error](err)
+	cancelRejected := fromStripe && failure.Code == stripe.ErrorCodePaymentIntentUnexpectedState
+	stillLive := err == nil && intent.Status != stripe.PaymentIntentStatusCanceled
+	if cancelRejected || stillLive {
 		return call.Outcome{Status: call.Pending, Checkpoint: request.Checkpoint, Detail: "the payment has gone too far to be cancelled"}
 	}
 	if err != nil {
 		return unknown(err)
 	}
-	return ended
+	return ifCancelled
 }
 
 func actionOf(intent *stripe.PaymentIntent) *message.Action {

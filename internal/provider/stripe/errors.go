@@ -14,50 +14,54 @@ import (
 	"ordersaga/internal/provider/outbound"
 )
 
-// accountTrouble has the codes of a 400 that is about the shop's account or keys. It says nothing of the
-// order, and would decline every customer alike.
-var accountTrouble = []stripe.ErrorCode{
+// accountErrorCodes has the codes of a 400 that is about the shop's account or keys. Such an error is
+// treated as an outage: taken for a refusal, it would cancel every order.
+var accountErrorCodes = []stripe.ErrorCode{
 	"account_invalid", "api_key_expired", "livemode_mismatch", "not_allowed_on_standard_account",
 	"platform_account_required", "platform_api_key_expired", "secret_key_required", "testmode_charges_only", "tls_version_unsupported",
 }
 
-// disputeTrouble has the codes and failure reasons which mean that the customer's bank has the money.
-var disputeTrouble = []string{"charge_disputed", "refund_disputed_payment", "charge_for_pending_refund_disputed"}
+// disputeCodes has the codes and failure reasons which mean that the customer's bank has the money.
+var disputeCodes = []string{"charge_disputed", "refund_disputed_payment", "charge_for_pending_refund_disputed"}
 
-func aboutTheAccount(failure *stripe.Error) bool {
+func isAccountError(failure *stripe.Error) bool {
 	// Some of these errors have no code. Those about an order name the parameter at fault.
 	uncoded := failure.Code == "" && failure.Param == "" && strings.Contains(strings.ToLower(failure.Msg), "your account")
-	return uncoded || slices.Contains(accountTrouble, failure.Code)
+	return uncoded || slices.Contains(accountErrorCodes, failure.Code)
 }
 
 // rejection returns the error if Stripe has turned the request itself down, and would again.
-// Anything about the account, the key or the moment is no rejection.
+// Errors about the account, the idempotency key, the rate limit or the intent's current state are not rejections.
 func rejection(err error) *stripe.Error {
-	failure, answered := errors.AsType[*stripe.Error](err)
-	switch {
-	case !answered, aboutTheAccount(failure):
-	case failure.Code == stripe.ErrorCodePaymentIntentUnexpectedState, failure.Code == stripe.ErrorCodeRateLimit:
-	case failure.HTTPStatusCode != http.StatusBadRequest && failure.HTTPStatusCode != http.StatusPaymentRequired:
-	case failure.Type == stripe.ErrorTypeCard, failure.Type == stripe.ErrorTypeInvalidRequest:
+	failure, fromStripe := errors.AsType[*stripe.Error](err)
+	if !fromStripe || isAccountError(failure) {
+		return nil
+	}
+	transient := failure.Code == stripe.ErrorCodePaymentIntentUnexpectedState || failure.Code == stripe.ErrorCodeRateLimit
+	rejectingStatus := failure.HTTPStatusCode == http.StatusBadRequest || failure.HTTPStatusCode == http.StatusPaymentRequired
+	rejectingType := failure.Type == stripe.ErrorTypeCard || failure.Type == stripe.ErrorTypeInvalidRequest
+	if rejectingStatus && rejectingType && !transient {
 		return failure
 	}
 	return nil
 }
 
-// replayed reports an error that Stripe has stored, and will repeat for as long as it keeps the key.
-func replayed(err error) bool {
-	failure, answered := errors.AsType[*stripe.Error](err)
-	return answered && headerOf(failure).Get("Idempotent-Replayed") == "true"
+// isReplayedError reports an error that Stripe has stored, and will repeat for as long as it keeps the key.
+func isReplayedError(err error) bool {
+	failure, fromStripe := errors.AsType[*stripe.Error](err)
+	return fromStripe && headerOf(failure).Get("Idempotent-Replayed") == "true"
 }
 
-// withKey sends a request under its idempotency key. If that only replays an old error about the account,
-// which had no effect and may be mended by now, it sends the request again under a new key. So it does if an
-// earlier release used the key with other parameters.
-func withKey[T any](key string, send func(stripe.Params) (T, error)) (T, error) {
+// sendIdempotently sends a request under its idempotency key. It sends it again under a new key in two cases,
+// in which the old key would fail for as long as Stripe keeps it:
+//   - Stripe replays a stored error about the account, which had no effect and may have been fixed since.
+//   - An earlier release used the key with other parameters.
+func sendIdempotently[T any](key string, send func(stripe.Params) (T, error)) (T, error) {
 	result, err := send(stripe.Params{IdempotencyKey: &key})
-	failure, answered := errors.AsType[*stripe.Error](err)
-	otherParameters := answered && failure.Type == stripe.ErrorTypeIdempotency && failure.HTTPStatusCode == http.StatusBadRequest
-	if otherParameters || replayed(err) && aboutTheAccount(failure) {
+	failure, fromStripe := errors.AsType[*stripe.Error](err)
+	otherParameters := fromStripe && failure.Type == stripe.ErrorTypeIdempotency && failure.HTTPStatusCode == http.StatusBadRequest
+	staleAccountError := isReplayedError(err) && isAccountError(failure)
+	if otherParameters || staleAccountError {
 		return send(stripe.Params{IdempotencyKey: new(stripe.NewIdempotencyKey())})
 	}
 	return result, err
@@ -65,26 +69,26 @@ func withKey[T any](key string, send func(stripe.Params) (T, error)) (T, error) 
 
 func refused(detail string) call.Outcome { return call.Outcome{Status: call.Refused, Detail: detail} }
 
-// refusedRefund tells a dispute from the other causes, after which the customer is owed the money.
+// refusedRefund marks a refusal that is due to a dispute. After any other refusal the customer is still owed the money.
 func refusedRefund(code, detail string) call.Outcome {
 	outcome := refused(detail)
-	if slices.Contains(disputeTrouble, code) {
+	if slices.Contains(disputeCodes, code) {
 		outcome.Reason = message.Disputed
 	}
 	return outcome
 }
 
 func unknown(err error) call.Outcome {
-	failure, answered := errors.AsType[*stripe.Error](err)
-	if !answered {
+	failure, fromStripe := errors.AsType[*stripe.Error](err)
+	if !fromStripe {
 		return outbound.Unanswered(err)
 	}
-	said := failure.Msg
+	cause := failure.Msg
 	if failure.HTTPStatusCode == http.StatusUnauthorized || failure.HTTPStatusCode == http.StatusForbidden {
-		said = "the secret key is wrong, or lacks a permission" // Stripe's own sentence quotes part of the key.
+		cause = "the secret key is wrong, or lacks a permission" // Stripe's own sentence quotes part of the key.
 	}
 	return call.Outcome{
-		Status: call.Unknown, Detail: fmt.Sprintf("Stripe answered %d: %s", failure.HTTPStatusCode, said),
+		Status: call.Unknown, Detail: fmt.Sprintf("Stripe answered %d: %s", failure.HTTPStatusCode, cause),
 		RetryAfter: outbound.RetryAfter(headerOf(failure)),
 		Throttled:  failure.HTTPStatusCode == http.StatusTooManyRequests || failure.Code == stripe.ErrorCodeRateLimit,
 	}

@@ -35,7 +35,7 @@ func (p *Provider) Notice(ctx context.Context, body []byte, header http.Header) 
 	var received event
 	readable := json.Unmarshal(body, &received) == nil // Another kind of object may have other types under these names.
 	object := received.Data.Object
-	notice.OrderID = object.Metadata[orderTag]
+	notice.OrderID = object.Metadata[orderIDMetadata]
 	switch {
 	case object.Object == "refund":
 		notice.Operation, notice.Reference = call.Refund, object.PaymentIntent
@@ -46,7 +46,8 @@ func (p *Provider) Notice(ctx context.Context, body []byte, header http.Header) 
 	case object.Object == "payment_intent" && object.Status == string(stripe.PaymentIntentStatusSucceeded):
 		notice.Operation, notice.Status, notice.Reference = call.Charge, call.Done, validate.Clean(object.ID, validate.MaxTextBytes)
 	}
-	return notice, readable && err == nil && validate.OrderID(notice.OrderID) == "", err
+	namesOrder := err == nil && validate.OrderID(notice.OrderID) == ""
+	return notice, readable && namesOrder, err
 }
 
 // lookUpTimeout ends before Stripe gives up on the delivery of a webhook.
@@ -57,10 +58,10 @@ func (p *Provider) orderOf(ctx context.Context, intentID string) (string, error)
 	ctx, cancel := context.WithTimeout(ctx, lookUpTimeout)
 	defer cancel()
 	intent, err := p.client.V1PaymentIntents.Retrieve(ctx, intentID, nil)
-	if failure, answered := errors.AsType[*stripe.Error](err); answered && failure.HTTPStatusCode == http.StatusNotFound {
+	if failure, fromStripe := errors.AsType[*stripe.Error](err); fromStripe && failure.HTTPStatusCode == http.StatusNotFound {
 		return "", nil
 	} else if err != nil {
 		return "", fmt.Errorf("looking up the payment of a refund: %s", unknown(err).Detail)
 	}
-	return intent.Metadata[orderTag], nil
+	return intent.Metadata[orderIDMetadata], nil
 }

@@ -10,7 +10,7 @@ import (
 	"ordersaga/internal/domain/call"
 )
 
-// refund returns all that is left of the payment, so one that a person began in part is completed.
+// refund pays back whatever is left of the payment, so it completes a partial refund that a person made.
 func (p *Provider) refund(ctx context.Context, request call.Request) call.Outcome {
 	if request.Reference == "" {
 		return refused("the payment has no PaymentIntent, so it must be refunded by hand")
@@ -22,7 +22,7 @@ func (p *Provider) refund(ctx context.Context, request call.Request) call.Outcom
 		}
 		refunds = append(refunds, refund)
 	}
-	ours := slices.IndexFunc(refunds, func(refund *stripe.Refund) bool { return refund.Metadata[keyTag] == request.Key })
+	ours := slices.IndexFunc(refunds, func(refund *stripe.Refund) bool { return refund.Metadata[callKeyMetadata] == request.Key })
 	pending := func(refund *stripe.Refund) bool { return refundOutcome(refund).Status == call.Pending }
 	switch {
 	case request.Intent == call.Recheck:
@@ -30,7 +30,8 @@ func (p *Provider) refund(ctx context.Context, request call.Request) call.Outcom
 	case ours >= 0:
 		return refundOutcome(refunds[ours])
 	case request.Intent == call.Void:
-		return call.Outcome{Status: call.Abandoned} // If Stripe completes it later after all, its webhook has this asked again.
+		// If Stripe carries out the request later after all, its webhook triggers another look-up.
+		return call.Outcome{Status: call.Abandoned}
 	case slices.ContainsFunc(refunds, pending):
 		return call.Outcome{Status: call.Pending, Detail: "another refund of the payment is pending"}
 	}
@@ -38,8 +39,8 @@ func (p *Provider) refund(ctx context.Context, request call.Request) call.Outcom
 }
 
 func (p *Provider) createRefund(ctx context.Context, request call.Request) call.Outcome {
-	refund, err := withKey(request.Key, func(keyed stripe.Params) (*stripe.Refund, error) {
-		params := &stripe.RefundCreateParams{Params: keyed, PaymentIntent: &request.Reference, Metadata: tags(request)}
+	refund, err := sendIdempotently(request.Key, func(keyed stripe.Params) (*stripe.Refund, error) {
+		params := &stripe.RefundCreateParams{Params: keyed, PaymentIntent: &request.Reference, Metadata: metadata(request)}
 		return p.client.V1Refunds.Create(ctx, params)
 	})
 	switch failure := rejection(err); {

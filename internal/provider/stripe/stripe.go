@@ -1,6 +1,6 @@
 // Package stripe charges and refunds through Stripe's PaymentIntents.
 //
-// Stripe forgets an idempotency key after a day, so no decision here rests on one: each call first
+// Stripe forgets an idempotency key after a day, so no decision here depends on one: each call first
 // looks up what has happened. Keys only cover the moments between that look-up and the request.
 package stripe
 
@@ -18,8 +18,8 @@ import (
 
 // The metadata that ties Stripe's objects to an order, and to one operation on it.
 const (
-	orderTag = "ordersaga_order_id"
-	keyTag   = "ordersaga_key"
+	orderIDMetadata = "ordersaga_order_id"
+	callKeyMetadata = "ordersaga_key"
 )
 
 // Config is a Stripe account.
@@ -65,15 +65,15 @@ func (p *Provider) Call(ctx context.Context, request call.Request) call.Outcome 
 	case request.Operation == call.Refund:
 		return p.refund(ctx, request)
 	case request.Checkpoint == "" && request.Intent != call.Perform:
-		return call.Outcome{Status: call.Abandoned} // Only an intent whose id has been stored is ever confirmed.
+		return call.Outcome{Status: call.Abandoned} // No intent's id was stored, so none was confirmed and no money moved.
 	case request.Checkpoint == "":
 		return p.createIntent(ctx, request)
 	}
 	return p.advanceIntent(ctx, request)
 }
 
-func tags(request call.Request) map[string]string {
-	return map[string]string{orderTag: request.OrderID, keyTag: request.Key}
+func metadata(request call.Request) map[string]string {
+	return map[string]string{orderIDMetadata: request.OrderID, callKeyMetadata: request.Key}
 }
 
 // CallRate is the calls a second that keep within Stripe's limits: 25 requests a second to each endpoint,

@@ -25,7 +25,7 @@ type payment struct {
 	request  call.Request
 }
 
-func begin(t *testing.T, method, price, currency string) *payment {
+func newPayment(t *testing.T, method, price, currency string) *payment {
 	p := &payment{T: t, fake: stripetest.New(t)}
 	p.connect(stripe.Config{BaseURL: p.fake.URL})
 	bought, err := wire.ParsePurchase(fmt.Appendf(nil, `{"customerId":"c","paymentMethod":%q,"paymentCustomer":"cus_1","currency":%q,
@@ -45,7 +45,7 @@ func (p *payment) connect(config stripe.Config) {
 	}
 }
 
-func (p *payment) calls(statuses ...call.Status) (outcome call.Outcome) {
+func (p *payment) expectCalls(statuses ...call.Status) (outcome call.Outcome) {
 	p.Helper()
 	for i, want := range statuses {
 		if outcome = p.provider.Call(p.Context(), p.request); outcome.Status != want {
@@ -59,11 +59,11 @@ func (p *payment) calls(statuses ...call.Status) (outcome call.Outcome) {
 }
 
 func (p *payment) paidAndNowRefunding() {
-	paid := p.calls(call.Pending, call.Done)
+	paid := p.expectCalls(call.Pending, call.Done)
 	p.request = call.Request{Operation: call.Refund, Key: "refund", OrderID: "o", Purchase: p.request.Purchase, Reference: paid.Reference}
 }
 
-func (p *payment) ledger(want ...string) {
+func (p *payment) expectLedger(want ...string) {
 	p.Helper()
 	if got := p.fake.Ledger("o"); !slices.Equal(got, want) {
 		p.Errorf("Stripe has %q, not %q", got, want)
@@ -75,98 +75,98 @@ func TestAmountsAreInStripesOwnMinorUnits(t *testing.T) {
 		{"12.50", "USD"}: "1250 usd", {"500", "JPY"}: "500 jpy", {"5", "ISK"}: "500 isk", {"5", "UGX"}: "500 ugx",
 		{"18.600", "KWD"}: "18600 kwd", {"900.00", "MGA"}: "900 mga",
 	} {
-		p := begin(t, "pm_card", order[0], order[1])
-		p.calls(call.Pending)
-		p.ledger("requires_confirmation " + want)
-		p.calls(call.Done, call.Done)
-		p.ledger("succeeded " + want)
+		p := newPayment(t, "pm_card", order[0], order[1])
+		p.expectCalls(call.Pending)
+		p.expectLedger("requires_confirmation " + want)
+		p.expectCalls(call.Done, call.Done)
+		p.expectLedger("succeeded " + want)
 	}
 }
 
 func TestWhatStripeCouldNeverChargeIsRefused(t *testing.T) {
 	for _, order := range [][3]string{{"pm_card", "0.10", "USD"}, {"", "5", "USD"}, {"pm_card", "900.50", "MGA"}} {
-		p := begin(t, order[0], order[1], order[2])
-		p.calls(call.Refused)
-		p.ledger()
+		p := newPayment(t, order[0], order[1], order[2])
+		p.expectCalls(call.Refused)
+		p.expectLedger()
 	}
 }
 
 func TestADeclinedIntentIsCancelledBeforeItIsReportedRefused(t *testing.T) {
-	p := begin(t, stripetest.Declined, "5", "USD")
+	p := newPayment(t, stripetest.Declined, "5", "USD")
 	p.fake.Fail("cancel", stripetest.Fault{Status: 500})
-	if outcome := p.calls(call.Pending, call.Unknown, call.Refused, call.Refused); outcome.Detail != "the card was declined" {
+	if outcome := p.expectCalls(call.Pending, call.Unknown, call.Refused, call.Refused); outcome.Detail != "the card was declined" {
 		t.Errorf("%+v", outcome)
 	}
-	p.ledger("canceled 500 usd")
+	p.expectLedger("canceled 500 usd")
 }
 
 func TestAnUnknownConfirmationIsSettledByLookUpAfterItsKeyHasExpired(t *testing.T) {
-	p := begin(t, "pm_card", "5", "USD")
+	p := newPayment(t, "pm_card", "5", "USD")
 	p.fake.Fail("confirm", stripetest.Fault{Status: 500, Acts: true})
-	p.calls(call.Pending, call.Unknown)
+	p.expectCalls(call.Pending, call.Unknown)
 	p.fake.ExpireKeys()
-	p.calls(call.Done)
-	p.ledger("succeeded 500 usd")
+	p.expectCalls(call.Done)
+	p.expectLedger("succeeded 500 usd")
 	if keys := p.fake.Keys("confirm"); len(keys) != 1 {
 		t.Errorf("confirmed with %q", keys)
 	}
 }
 
 func TestTroubleIsUnknownAndIsAskedAgainWithTheSameKey(t *testing.T) {
-	p := begin(t, "pm_card", "5", "USD")
+	p := newPayment(t, "pm_card", "5", "USD")
 	p.fake.Fail("confirm", stripetest.Fault{Status: 409}, stripetest.Fault{Status: 429}, stripetest.Fault{Status: 500})
-	p.calls(call.Pending, call.Unknown, call.Unknown, call.Unknown, call.Unknown)
+	p.expectCalls(call.Pending, call.Unknown, call.Unknown, call.Unknown, call.Unknown)
 	p.fake.ExpireKeys()
-	p.calls(call.Done)
+	p.expectCalls(call.Done)
 	if keys := p.fake.Keys("confirm"); len(keys) != 5 || len(slices.Compact(keys)) != 1 {
 		t.Errorf("confirmed with %q", keys)
 	}
 }
 
 func TestAStoredFailureOfTheCreationDoesNotHoldTheOrderForADay(t *testing.T) {
-	p := begin(t, "pm_card", "5", "USD")
+	p := newPayment(t, "pm_card", "5", "USD")
 	p.fake.Fail("create", stripetest.Fault{Status: 500, Acts: true})
-	p.calls(call.Unknown, call.Pending, call.Done)
-	p.ledger("requires_confirmation 500 usd", "succeeded 500 usd")
+	p.expectCalls(call.Unknown, call.Pending, call.Done)
+	p.expectLedger("requires_confirmation 500 usd", "succeeded 500 usd")
 }
 
 func TestARefusedKeyIsAnOutageThatDoesNotShowTheKey(t *testing.T) {
-	p := begin(t, "pm_card", "5", "USD")
+	p := newPayment(t, "pm_card", "5", "USD")
 	p.fake.Fail("create", stripetest.Fault{Status: 403})
-	p.calls(call.Unknown)
+	p.expectCalls(call.Unknown)
 	p.fake.Revoke(true)
-	if outcome := p.calls(call.Unknown); strings.Contains(outcome.Detail, stripetest.SecretKey) {
+	if outcome := p.expectCalls(call.Unknown); strings.Contains(outcome.Detail, stripetest.SecretKey) {
 		t.Errorf("%+v", outcome)
 	}
 }
 
 func TestAPaymentThatCannotBeCalledOffIsAwaited(t *testing.T) {
-	p := begin(t, stripetest.Processing, "5", "USD")
-	p.calls(call.Pending, call.Pending)
+	p := newPayment(t, stripetest.Processing, "5", "USD")
+	p.expectCalls(call.Pending, call.Pending)
 	p.request.Intent = call.Abandon
-	p.calls(call.Pending)
+	p.expectCalls(call.Pending)
 	p.fake.FinishPayment("o", true)
-	p.calls(call.Done)
+	p.expectCalls(call.Done)
 }
 
 func TestAnUnknownRefundIsFoundAfterItsKeyHasExpired(t *testing.T) {
-	p := begin(t, stripetest.PendingRefund, "5", "USD")
+	p := newPayment(t, stripetest.PendingRefund, "5", "USD")
 	p.paidAndNowRefunding()
 	p.fake.Fail("refund", stripetest.Fault{Status: 500, Acts: true})
-	p.calls(call.Unknown)
+	p.expectCalls(call.Unknown)
 	p.fake.ExpireKeys()
-	p.calls(call.Pending)
+	p.expectCalls(call.Pending)
 	p.fake.FinishRefund("o", true)
-	p.calls(call.Done)
+	p.expectCalls(call.Done)
 	p.request.Key = "another round"
-	p.calls(call.Done)
-	p.ledger("succeeded 500 usd", "refund succeeded")
+	p.expectCalls(call.Done)
+	p.expectLedger("succeeded 500 usd", "refund succeeded")
 }
 
 func TestAWebhookCountsOnlyWithItsSignature(t *testing.T) {
-	p := begin(t, "pm_card", "5", "USD")
+	p := newPayment(t, "pm_card", "5", "USD")
 	p.paidAndNowRefunding()
-	p.calls(call.Done)
+	p.expectCalls(call.Done)
 	event := p.fake.FinishRefund("o", false)
 	notice, relevant, err := p.provider.Notice(t.Context(), event.Body, event.Header)
 	if err != nil || !relevant || notice != (call.Notice{OrderID: "o", Operation: call.Refund, Status: call.Refused, Reference: "pi_1"}) {
@@ -200,7 +200,8 @@ func TestStripeMockAcceptsTheShapeOfEveryRequest(t *testing.T) {
 	checked := map[string]bool{}
 	tee := roundTripper(func(r *http.Request) (*http.Response, error) {
 		copied := r.Clone(r.Context())
-		if copied.URL.Host = address; r.GetBody != nil {
+		copied.URL.Host = address
+		if r.GetBody != nil {
 			copied.Body, _ = r.GetBody()
 		}
 		response, err := http.DefaultTransport.RoundTrip(copied)
@@ -208,17 +209,18 @@ func TestStripeMockAcceptsTheShapeOfEveryRequest(t *testing.T) {
 			return nil, err
 		}
 		defer response.Body.Close()
-		if checked[r.Method+" "+r.URL.Path] = true; response.StatusCode != http.StatusOK {
+		checked[r.Method+" "+r.URL.Path] = true
+		if response.StatusCode != http.StatusOK {
 			t.Errorf("stripe-mock answers %s %s with %s", r.Method, r.URL, response.Status)
 		}
 		return http.DefaultTransport.RoundTrip(r)
 	})
-	paid, declined := begin(t, "pm_card", "5", "USD"), begin(t, stripetest.Declined, "5", "USD")
+	paid, declined := newPayment(t, "pm_card", "5", "USD"), newPayment(t, stripetest.Declined, "5", "USD")
 	paid.connect(stripe.Config{BaseURL: paid.fake.URL, Transport: tee})
 	declined.connect(stripe.Config{BaseURL: declined.fake.URL, Transport: tee})
 	paid.paidAndNowRefunding()
-	paid.calls(call.Done)
-	declined.calls(call.Pending, call.Refused)
+	paid.expectCalls(call.Done)
+	declined.expectCalls(call.Pending, call.Refused)
 	if len(checked) != 6 {
 		t.Errorf("checked only %v", checked)
 	}

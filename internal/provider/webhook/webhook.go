@@ -25,11 +25,11 @@ func New(config outbound.Config) (*Recipient, error) {
 type event struct {
 	Type      call.Operation `json:"type"`
 	Timestamp time.Time      `json:"timestamp"`
-	Data      data           `json:"data"`
+	Data      eventData      `json:"data"`
 }
 
-// data has only the two ids if another program reported the fulfilment.
-type data struct {
+// eventData describes the order. Only the two ids are known if another program published the fulfilment event.
+type eventData struct {
 	OrderID    string          `json:"orderId"`
 	CustomerID string          `json:"customerId"`
 	Reason     message.Reason  `json:"reason,omitempty"`
@@ -42,17 +42,17 @@ type data struct {
 	Items      []purchase.Line `json:"items,omitempty"`
 }
 
-// Call implements engine.Provider. A recipient cannot refuse: all but a 2xx is sent again.
+// Call implements engine.Provider. A recipient cannot refuse: after any answer but a 2xx, the event is sent again.
 func (r *Recipient) Call(ctx context.Context, request call.Request) call.Outcome {
 	bought := request.Purchase
-	about := data{
+	data := eventData{
 		OrderID: request.OrderID, CustomerID: bought.CustomerID, Reason: request.Reason, Detail: request.Detail,
 		Reference: bought.Reference, Channel: bought.Channel, Email: bought.Email, Currency: bought.Currency, Items: bought.Items,
 	}
 	if bought.Currency != "" {
-		about.Total = &bought.Total
+		data.Total = &bought.Total
 	}
-	reply := outbound.Post(ctx, r.endpoint, "", request.Key, event{Type: request.Operation, Timestamp: request.Time, Data: about})
+	reply := outbound.Post(ctx, r.endpoint, "", request.Key, event{Type: request.Operation, Timestamp: request.Time, Data: data})
 	if reply.Status >= http.StatusOK && reply.Status < http.StatusMultipleChoices {
 		return call.Outcome{Status: call.Done}
 	}

@@ -43,7 +43,8 @@ func (s *Server) FinishPayment(orderID string, paid bool) (event Webhook) {
 	defer s.mu.Unlock()
 	for _, i := range s.intents {
 		if i.Metadata[orderTag] == orderID && (i.Status == "requires_action" || i.Status == "processing") {
-			if i.Status, i.NextAction = "succeeded", nil; !paid {
+			i.Status, i.NextAction = "succeeded", nil
+			if !paid {
 				i.decline()
 			}
 			event = webhook(i)
@@ -52,13 +53,14 @@ func (s *Server) FinishPayment(orderID string, paid bool) (event Webhook) {
 	return event
 }
 
-// FinishRefund has an order's refund succeed, or fail whatever it had seemed to do.
+// FinishRefund makes an order's refund succeed or fail. Even one that had succeeded can fail, as at Stripe.
 func (s *Server) FinishRefund(orderID string, arrived bool) (event Webhook) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, r := range s.refunds {
 		if s.intent(r.Intent).Metadata[orderTag] == orderID && r.Status != "failed" {
-			if r.Status = "succeeded"; !arrived {
+			r.Status = "succeeded"
+			if !arrived {
 				r.Status, r.FailureReason = "failed", "expired_or_canceled_card"
 			}
 			event = webhook(r)
@@ -86,7 +88,7 @@ func (s *Server) CompleteRefund(orderID, key string) Webhook {
 	return webhook(s.addRefund(paid, s.refundable(paid), map[string]string{orderTag: orderID, "ordersaga_key": key}))
 }
 
-// PayAnother has another intent succeed that bears the metadata of an order's own.
+// PayAnother adds a second, succeeded intent with the same metadata as the order's own.
 func (s *Server) PayAnother(orderID string) Webhook {
 	s.mu.Lock()
 	defer s.mu.Unlock()

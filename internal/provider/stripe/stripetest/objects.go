@@ -101,7 +101,8 @@ func confirm(i *intent, r *http.Request) reply {
 }
 
 func (i *intent) decline() {
-	i.Status, i.LastPaymentError = "requires_payment_method", &apiError{Type: "card_error", Code: "card_declined", Message: "the card was declined"}
+	i.Status = "requires_payment_method"
+	i.LastPaymentError = &apiError{Type: "card_error", Code: "card_declined", Message: "the card was declined"}
 }
 
 func cancel(i *intent, _ *http.Request) reply {

@@ -88,7 +88,8 @@ func (s *Server) serve(name string, act func(*http.Request) reply) http.HandlerF
 			w.Header().Set("Idempotent-Replayed", "true")
 		default:
 			answer = s.attempt(name, func() reply { return act(r) })
-			if key != "" && (answer.status < http.StatusConflict || answer.status >= http.StatusInternalServerError) {
+			storable := answer.status < http.StatusConflict || answer.status >= http.StatusInternalServerError
+			if key != "" && storable {
 				s.stored[key] = answer
 			}
 		}
@@ -103,7 +104,8 @@ func (s *Server) attempt(name string, act func() reply) reply {
 		return act()
 	}
 	fault := s.faults[name][0]
-	if s.faults[name] = s.faults[name][1:]; fault.Acts {
+	s.faults[name] = s.faults[name][1:]
+	if fault.Acts {
 		act()
 	}
 	if fault.Status < http.StatusInternalServerError {
@@ -133,7 +135,7 @@ func (s *Server) ExpireKeys() {
 	clear(s.stored)
 }
 
-// Revoke has the secret key refused, or taken again.
+// Revoke sets whether the secret key is refused.
 func (s *Server) Revoke(revoked bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
