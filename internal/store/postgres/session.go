@@ -39,7 +39,10 @@ func (s *session) Exec(ctx context.Context, sql string) error {
 func (s *session) Query(ctx context.Context, query sqlstore.Select) ([]store.Row, error) {
 	parameters := make([][]byte, len(query.Args))
 	for i, arg := range query.Args {
-		parameters[i] = appendValue([]byte{}, arg.Kind, arg.Value) // A nil parameter would be NULL.
+		var err error
+		if parameters[i], err = encodeValue(s.conn.Conn().TypeMap(), arg.Kind, arg.Value); err != nil {
+			return nil, err
+		}
 	}
 	s.queue(query.SQL, parameters...)
 	return s.flush(ctx, result{query.Columns, query.MaxBytes})
@@ -50,19 +53,25 @@ func (s *session) Load(ctx context.Context, table *store.Spec, keys []string, ma
 	if s.mode == sqlstore.Write {
 		sql = lookupsOf(table).lock
 	}
-	s.queue(sql, array(&table.Columns[0], len(keys), func(i int) store.Value { return store.Value{Text: keys[i]} }))
+	key := func(i int) store.Value { return store.Value{Text: keys[i]} }
+	if err := s.queueWithArrays(sql, array{column: &table.Columns[0], length: len(keys), at: key}); err != nil {
+		return nil, err
+	}
 	return s.flush(ctx, result{table.Columns, maxBytes})
 }
 
 func (s *session) Save(_ context.Context, set sqlstore.WriteSet) error {
-	s.queue(set.SQL, arrays(set.Table, set.Positions, set.Rows)...)
-	return nil
+	arrays := make([]array, len(set.Positions))
+	for n, position := range set.Positions {
+		value := func(i int) store.Value { return set.Rows[i][position] }
+		arrays[n] = array{column: &set.Table.Columns[position], length: len(set.Rows), at: value}
+	}
+	return s.queueWithArrays(set.SQL, arrays...)
 }
 
 func (s *session) DeleteFromOutbox(_ context.Context, ids []int64) error {
-	s.queue("DELETE FROM outbox WHERE id = ANY($1)",
-		array(&store.Outbox.Columns[0], len(ids), func(i int) store.Value { return store.Value{Int: ids[i]} }))
-	return nil
+	id := func(i int) store.Value { return store.Value{Int: ids[i]} }
+	return s.queueWithArrays("DELETE FROM outbox WHERE id = ANY($1)", array{column: &store.Outbox.Columns[0], length: len(ids), at: id})
 }
 
 func (s *session) End(ctx context.Context, commit bool) (err error) {
@@ -85,6 +94,17 @@ func (s *session) rollBack(ctx context.Context) {
 
 func (s *session) queue(sql string, parameters ...[]byte) {
 	s.queued = append(s.queued, statement{sql, parameters})
+}
+
+func (s *session) queueWithArrays(sql string, arrays ...array) (err error) {
+	parameters := make([][]byte, len(arrays))
+	for i := range arrays {
+		if parameters[i], err = arrays[i].encode(s.conn.Conn().TypeMap()); err != nil {
+			return err
+		}
+	}
+	s.queue(sql, parameters...)
+	return nil
 }
 
 // result says how to read the last statement's rows. Those past maxBytes are received and thrown away.
@@ -125,7 +145,7 @@ func (s *session) roundTrip(ctx context.Context, statements []statement, want re
 	}
 	var batch pgconn.Batch
 	for _, next := range statements {
-		prepared, err := s.conn.Conn().Prepare(ctx, next.sql, next.sql) // Once a connection.
+		prepared, err := s.conn.Conn().Prepare(ctx, next.sql, next.sql) // This asks the server only once for each connection.
 		if err != nil {
 			return nil, err
 		}
