@@ -50,7 +50,7 @@ func Derived[R, T any](derive func(*R) T, field Field[T]) Field[R] {
 	}
 }
 
-// Itself is the accessor of a Derived column's field.
+// Itself is the accessor to use in the field of a Derived column, as in Derived(total, Int("total", Itself[int64])).
 func Itself[T any](value *T) *T { return value }
 
 // Text is a column of text.
@@ -102,7 +102,7 @@ func Time[R any](name string, at func(*R) *time.Time) Field[R] {
 		})
 }
 
-// List is JSON for a list of objects. It makes room for just those, where the decoder would for ten.
+// List is JSON for a list of objects. It allocates the slice at about the right size, since the decoder would start at ten elements.
 func List[R, E any, T ~[]E](name string, at func(*R) *T) Field[R] {
 	field := JSON(name, at)
 	decode := field.set

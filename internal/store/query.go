@@ -23,7 +23,7 @@ const (
 	Below   Operator = "<"
 )
 
-// Condition is a test of one column. NULL meets none.
+// Condition is a test of one column. A NULL value fails every test.
 type Condition struct {
 	Column   string
 	Operator Operator
@@ -65,7 +65,7 @@ type Query struct {
 	Index      *Index
 	Where      []Condition
 	Descending bool
-	// After resumes behind a row.
+	// After, if not nil, starts the range with the row that follows the cursor.
 	After Cursor
 	// Limit must be positive.
 	Limit int
@@ -89,10 +89,10 @@ func Size(rows ...Row) (size int) {
 	return size
 }
 
-// Cursor is a row's place in an index: its values in the columns of Spec.Order.
+// Cursor is a row's position in an index: its values in the columns of Spec.Order.
 type Cursor []Value
 
-// CursorAt returns a row's place in an index.
+// CursorAt returns a row's position in an index.
 func (s *Spec) CursorAt(index *Index, row Row) Cursor {
 	var cursor Cursor
 	for _, position := range s.Order(index) {
@@ -101,7 +101,7 @@ func (s *Spec) CursorAt(index *Index, row Row) Cursor {
 	return cursor
 }
 
-// Compare orders two places in one index.
+// Compare orders two positions in one index.
 func (c Cursor) Compare(other Cursor) int {
 	return slices.CompareFunc(c, other, func(a, b Value) int {
 		return cmp.Or(cmp.Compare(a.Int, b.Int), strings.Compare(a.Text, b.Text))
@@ -111,7 +111,7 @@ func (c Cursor) Compare(other Cursor) int {
 // ErrBadCursor is a cursor that no page of this query gave out.
 var ErrBadCursor = errors.New("the cursor is not one that this list gave out")
 
-// String spells the cursor for a URL; the empty string if there is none.
+// String encodes the cursor for a URL. A nil cursor is the empty string.
 func (c Cursor) String() string {
 	if c == nil {
 		return ""
@@ -131,7 +131,8 @@ func ParseCursor(text string) (Cursor, error) {
 		return nil, ErrBadCursor
 	}
 	for _, value := range cursor {
-		if validate.Text(value.Text, len(text)) != "" || value.Int < 0 || value.Int > maxMicros {
+		storable := validate.Text(value.Text, len(text)) == "" && value.Int >= 0 && value.Int <= maxMicros
+		if !storable {
 			return nil, ErrBadCursor
 		}
 	}

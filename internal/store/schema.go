@@ -28,9 +28,9 @@ type Column struct {
 	Fixed bool
 	// Optional columns store their zero value as NULL.
 	Optional bool
-	// NonNegative is enforced by the database, as a last guard. Breaking it is ErrBadData.
+	// NonNegative is a CHECK constraint, as a last guard. Breaking it is ErrBadData.
 	NonNegative bool
-	// Bulky columns hold hundreds of bytes, which a database may want to keep out of its key's tree.
+	// Bulky columns hold hundreds of bytes, which a database may want to keep out of its primary key's B-tree.
 	Bulky bool
 	// Migration is the number of the migration that adds the column; 0 means with its table.
 	// Older rows read as the zero value.
@@ -62,7 +62,7 @@ type Spec struct {
 	Migration int
 }
 
-// Position returns where a column stands in a Row.
+// Position returns the index of a column in a Row.
 func (s *Spec) Position(name string) int {
 	position := slices.IndexFunc(s.Columns, func(c Column) bool { return c.Name == name })
 	if position < 0 {

@@ -1,4 +1,4 @@
-// Package store owns the port to a service's database, and the descriptions of its tables.
+// Package store owns the interface to a service's database, and the descriptions of its tables.
 // It offers look-ups by key, scans and counts of a range of an index, and writes in sets.
 package store
 
@@ -9,11 +9,11 @@ import (
 	"strings"
 )
 
-// Adapters wrap these two. Any other error is an outage.
+// A store wraps its database's errors in these two where they fit. Any other error is an outage.
 var (
 	// ErrConflict means that another transaction got in the way: run this one again.
 	ErrConflict = errors.New("conflict with another transaction")
-	// ErrBadData means that the database will never take, or cannot give back, one of the rows.
+	// ErrBadData means that one of the rows can never be stored or decoded, so retrying cannot help.
 	ErrBadData = errors.New("bad data")
 )
 
@@ -40,7 +40,7 @@ type Store interface {
 	// take all of the connections that View needs. Work must not begin another Report on the same store.
 	Report(ctx context.Context, work func(Reader) error) error
 	// Relay passes the oldest rows of Outbox, if there are any, to publish, and deletes exactly
-	// those if it returns nil. Calls take turns, across processes too; publish may call Update.
+	// those if it returns nil. One call runs at a time, across processes too; publish may call Update.
 	// The deletion need not be durable: losing it only repeats messages.
 	Relay(ctx context.Context, limit int, publish func([]Row) error) error
 	// Trim deletes the rows of Outbox up to an id. Like Relay's, the deletion need not be durable.
@@ -62,7 +62,7 @@ type Reader interface {
 
 // Tx is a transaction: any number of Locks, then at most one Write.
 type Tx interface {
-	// Lock is Get, but keeps other transactions from the rows. An absent row cannot be locked,
+	// Lock is Get, but also locks the rows until the transaction ends. An absent row cannot be locked,
 	// so a race to insert it ends in ErrConflict.
 	Lock(ctx context.Context, table *Spec, keys []string) ([]Row, error)
 	// LockUpTo is Lock, but may leave out the rows after the one that brings their Size to maxBytes.
@@ -88,7 +88,7 @@ type Change struct {
 	Deletes []string
 }
 
-// Value is one cell. Its column's Kind says which field counts.
+// Value is one column of one row. The column's Kind says which field is used.
 type Value struct {
 	Text string
 	Int  int64
@@ -97,7 +97,7 @@ type Value struct {
 // Row has a Value for each of its table's columns. The first is the key.
 type Row []Value
 
-// keySeparator sorts before all that an order id may hold, so keys that begin with one sort as the ids do.
+// keySeparator sorts before every character that an order id may hold, so keys that begin with an id sort as the ids do.
 const keySeparator = "\t"
 
 // Key joins the parts of a composite key.

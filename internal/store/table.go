@@ -33,7 +33,7 @@ func (t *Table[R]) AddedBy(migration int) *Table[R] {
 // Index adds an index, for queries to name.
 func (t *Table[R]) Index(columns ...string) *Index {
 	index := &Index{Name: t.Name + "_by_" + columns[0], Columns: columns}
-	t.Order(index) // Panics now on a misspelt column.
+	t.Order(index) // This panics on a misspelt column now, and not at the first query.
 	t.Indexes = append(t.Indexes, index)
 	return index
 }
@@ -44,7 +44,7 @@ func (i *Index) AddedBy(migration int) *Index {
 	return i
 }
 
-// Named tells the index from another that begins with the same column.
+// Named replaces the default name, which two indexes that begin with the same column would share.
 func (i *Index) Named(name string) *Index {
 	i.Name = name
 	return i
@@ -53,10 +53,11 @@ func (i *Index) Named(name string) *Index {
 // Encode turns a value into a Row to insert.
 func (t *Table[R]) Encode(value *R) (Row, error) { return t.encode(value, true) }
 
-func (t *Table[R]) encode(value *R, whole bool) (Row, error) {
+// encode leaves the Fixed columns empty unless withFixed is set, which spares an update the cost of encoding them.
+func (t *Table[R]) encode(value *R, withFixed bool) (Row, error) {
 	row := make(Row, len(t.fields))
 	for i := range t.fields {
-		if !whole && i > 0 && t.Columns[i].Fixed {
+		if isKey := i == 0; t.Columns[i].Fixed && !isKey && !withFixed {
 			continue
 		}
 		var err error
@@ -103,8 +104,8 @@ type Page[R any] struct {
 // and rows take about three times their size while they are decoded or sent.
 const PageBytes = 2 << 20
 
-// Page runs a query, whose MaxBytes is PageBytes unless it is set. A page that ends early for its
-// size has a Next, so the page after it may be empty.
+// Page runs a query, whose MaxBytes is PageBytes unless it is set. A page that reaches MaxBytes
+// always has a Next, so the page after it may be empty.
 func (t *Table[R]) Page(ctx context.Context, reader Reader, query Query) (Page[R], error) {
 	rows, next, err := t.scanPage(ctx, reader, query)
 	if err != nil {
@@ -154,19 +155,20 @@ func (t *Table[R]) PageOf(values []*R, index *Index, after Cursor, limit int) (P
 		return Page[R]{}, err
 	}
 	var page Page[R]
-	places := map[*R]Cursor{}
+	cursors := map[*R]Cursor{}
 	for _, value := range values {
 		row, err := t.Encode(value)
 		if err != nil {
 			return Page[R]{}, err
 		}
-		if places[value] = t.CursorAt(index, row); places[value].Compare(after) > 0 {
+		cursors[value] = t.CursorAt(index, row)
+		if cursors[value].Compare(after) > 0 {
 			page.Items = append(page.Items, value)
 		}
 	}
-	slices.SortFunc(page.Items, func(a, b *R) int { return places[a].Compare(places[b]) })
+	slices.SortFunc(page.Items, func(a, b *R) int { return cursors[a].Compare(cursors[b]) })
 	if len(page.Items) > limit {
-		page.Items, page.Next = page.Items[:limit], places[page.Items[limit-1]]
+		page.Items, page.Next = page.Items[:limit], cursors[page.Items[limit-1]]
 	}
 	return page, nil
 }
@@ -177,7 +179,8 @@ const pageRows = 250
 // All yields every row of a query, a page at a time, and ends after an error.
 func (t *Table[R]) All(ctx context.Context, reader Reader, query Query) iter.Seq2[*R, error] {
 	return func(yield func(*R, error) bool) {
-		for query.Limit = pageRows; ; {
+		query.Limit = pageRows
+		for {
 			page, err := t.Page(ctx, reader, query)
 			if err != nil {
 				yield(nil, err)
@@ -188,9 +191,10 @@ func (t *Table[R]) All(ctx context.Context, reader Reader, query Query) iter.Seq
 					return
 				}
 			}
-			if query.After = page.Next; page.Next == nil {
+			if page.Next == nil {
 				return
 			}
+			query.After = page.Next
 		}
 	}
 }

@@ -12,20 +12,21 @@ import (
 type operations int32
 
 const (
-	// optional marks a topic that the process keeps, and can do without.
+	// optional marks a topic that the process creates if it may, and is ready without.
 	optional    operations = 0
 	mayRead     operations = 1 << kmsg.ACLOperationRead
 	mayWrite    operations = 1 << kmsg.ACLOperationWrite
 	mayDescribe operations = 1 << kmsg.ACLOperationDescribe
 )
 
-// refuses returns why the topic cannot serve for the operations, or nil. It finds a missing right before the first record needs it.
-func (d description) refuses(name string, needed operations) error {
+// checkAccess returns why the topic cannot be used for the operations, or nil.
+// So a missing permission is reported at the start, and not only when the first record needs it.
+func (d topicMetadata) checkAccess(name string, needed operations) error {
 	switch missing := needed &^ d.allowed; {
 	case d.err != nil:
 		return d.err
 	case d.allowed&mayDescribe == 0:
-		return nil // The topic has just been described, so this broker does not tell what is allowed.
+		return nil // Describing the topic has just worked, so the bit is absent only because this broker reports no permissions.
 	case missing&mayRead != 0:
 		return fmt.Errorf("reading the topic %s: %w", name, kerr.TopicAuthorizationFailed)
 	case missing&mayWrite != 0:
@@ -67,7 +68,7 @@ func (b *Bus) forget(r resource) {
 	delete(b.problems, r)
 }
 
-// reportGroup notes a denial. Other failures of a group are outages, which the looks at the topics find.
+// reportGroup notes a denial. Other failures of a group are outages, which the refresh of the topics finds.
 func (b *Bus) reportGroup(group string, err error) {
 	if denied(err) {
 		b.report(resource{"group", group}, fmt.Errorf("the consumer group %s: %w", group, err))

@@ -17,12 +17,12 @@ import (
 )
 
 const (
-	// clientID is that of every connection but a member's. The first release gave it to its members too.
+	// clientID is the id of every client but a group member. The first release gave it to its members too.
 	clientID = "ordersaga"
 	// memberPrefix begins a member's client id, and its database's id follows.
 	memberPrefix = clientID + ".store."
-	// claimPatience is how long a start waits for brokers that neither answer nor refuse the connection.
-	claimPatience = 3 * time.Second
+	// claimTimeout is how long a start waits for brokers that neither answer nor refuse the connection.
+	claimTimeout = 3 * time.Second
 )
 
 func memberClientID(storeID string) string {
@@ -32,15 +32,16 @@ func memberClientID(storeID string) string {
 	return memberPrefix + storeID
 }
 
-// claim is a call of Claim.
+// claim is the state of one call of Claim: the check, at the start, that a group belongs to this process's database.
 type claim struct {
-	// answered is closed once Kafka has shown the group, or has denied it.
+	// answered is closed once Kafka has described the group, or its ACLs have denied that.
 	answered chan struct{}
-	// blank holds until a member has been admitted. From then on the first release may share the database, as in a rollback.
+	// blank says that the database is new, so that commits and members of the first release cannot be its own. It is cleared
+	// once a member has passed the check, since from then on that release may share the database, as in a rollback.
 	blank atomic.Bool
 }
 
-func (c *claim) open() bool {
+func (c *claim) pending() bool {
 	select {
 	case <-c.answered:
 		return false
@@ -58,13 +59,13 @@ func (b *Bus) Claim(ctx context.Context, subscription bus.Subscription, blank bo
 	c := &claim{answered: make(chan struct{})}
 	c.blank.Store(blank)
 	b.mu.Lock()
-	// Once one claim has gone unanswered, the others do not wait: a process may have eight.
-	unreachable := slices.ContainsFunc(slices.Collect(maps.Values(b.claims)), (*claim).open)
+	// A process claims a group for each of its services. Once one claim has timed out, the others do not wait as well.
+	unreachable := slices.ContainsFunc(slices.Collect(maps.Values(b.claims)), (*claim).pending)
 	b.claims[subscription.Group] = c
 	b.mu.Unlock()
 
 	if !unreachable {
-		ctx, cancel := context.WithTimeout(ctx, claimPatience)
+		ctx, cancel := context.WithTimeout(ctx, claimTimeout)
 		defer cancel()
 		switch err := b.tryClaim(ctx, subscription, topics); {
 		case errors.Is(err, bus.ErrOtherStore):
@@ -84,14 +85,15 @@ func (b *Bus) Claim(ctx context.Context, subscription bus.Subscription, blank bo
 		defer close(c.answered)
 		retry.Until(b.ctx, func() bool {
 			err := b.tryClaim(b.ctx, subscription, topics)
-			b.stopFor(err)
+			b.fenceIfOtherStore(err)
 			return isAnswer(err)
 		})
 	})
 	return nil
 }
 
-// isAnswer counts a denial as an answer, so that it holds up no other service. That group is checked when its member has joined.
+// isAnswer reports whether a claim need not be tried again. A denial counts, so that it holds up no other service.
+// The denied group is checked later, when its member has joined.
 func isAnswer(err error) bool { return err == nil || errors.Is(err, bus.ErrOtherStore) || denied(err) }
 
 func (b *Bus) tryClaim(ctx context.Context, subscription bus.Subscription, topics []string) error {
@@ -99,17 +101,18 @@ func (b *Bus) tryClaim(ctx context.Context, subscription bus.Subscription, topic
 	if err != nil {
 		return err
 	}
-	existing := map[string]identity{}
+	existing := map[string]topicIdentity{}
 	for name, topic := range described {
 		if topic.err == nil {
-			existing[name] = topic.identity
+			existing[name] = topic.topicIdentity
 		}
 	}
 	_, err = b.checkGroup(ctx, subscription, existing, false)
 	return err
 }
 
-// awaitClaims holds back the whole process until Kafka has answered every claim. What a wrong database publishes does harm too.
+// awaitClaims waits until Kafka has answered every claim. Publishers wait as well as consumers, because the messages of
+// a wrong database would do harm too.
 func (b *Bus) awaitClaims(ctx context.Context) error {
 	b.mu.Lock()
 	claims := slices.Collect(maps.Values(b.claims))
@@ -124,18 +127,18 @@ func (b *Bus) awaitClaims(ctx context.Context) error {
 	return b.stopped()
 }
 
-// admit checks the group again once the member has joined, when two processes that started together can see each other.
-func (m *member) admit(ctx context.Context) (map[partition]commit, error) {
-	commits, err := m.bus.checkGroup(ctx, m.Subscription, m.era.topics, true)
-	m.bus.stopFor(err)
+// checkOwnership checks the group again once the member has joined. Only then can two processes that started together see each other.
+func (m *member) checkOwnership(ctx context.Context) (map[partition]commit, error) {
+	commits, err := m.bus.checkGroup(ctx, m.Subscription, m.topicSet.topics, true)
+	m.bus.fenceIfOtherStore(err)
 	return commits, err
 }
 
-// stopFor ends all publishing and delivery if the error is an ErrOtherStore.
-func (b *Bus) stopFor(err error) {
+// fenceIfOtherStore ends all publishing and delivery if the error is an ErrOtherStore.
+func (b *Bus) fenceIfOtherStore(err error) {
 	if errors.Is(err, bus.ErrOtherStore) {
-		b.expelled.Do(func() {
-			b.expel(err)
+		b.fenceOnce.Do(func() {
+			b.fence(err)
 			if b.config.Fatal != nil {
 				b.config.Fatal(err)
 			}
@@ -145,7 +148,7 @@ func (b *Bus) stopFor(err error) {
 
 // checkGroup returns the group's commits, unless the group belongs to another database.
 func (b *Bus) checkGroup(
-	ctx context.Context, s bus.Subscription, existing map[string]identity, joined bool,
+	ctx context.Context, s bus.Subscription, existing map[string]topicIdentity, joined bool,
 ) (map[partition]commit, error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()

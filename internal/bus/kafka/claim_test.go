@@ -79,14 +79,14 @@ func TestO2_ATakeoverKeepsTheOffsetsAndIsNeededOnce(t *testing.T) {
 func TestO2_CommitsOfTheFirstReleaseStandUnlessTheDatabaseIsBlank(t *testing.T) {
 	onBoth(t, func(s *shop) {
 		s.process("").write(5)
-		s.commit(3, s.releasedStamp())
+		s.commit(3, s.releasedMetadata())
 		s.process("blank").isRefused(true)
 		upgraded := s.process("upgraded").claims(false)
 		upgraded.gets(upgraded.read(), 2)
 
 		commits, err := s.admin.FetchOffsets(s.Context(), s.group)
 		s.must(err)
-		if metadata := commits[s.topic][1].Metadata; strings.HasPrefix(metadata, "topic-id:") && metadata != s.releasedStamp() {
+		if metadata := commits[s.topic][1].Metadata; strings.HasPrefix(metadata, "topic-id:") && metadata != s.releasedMetadata() {
 			s.Errorf("after a rollback the first release would take %q for a deleted topic's, and read everything again", metadata)
 		}
 	})

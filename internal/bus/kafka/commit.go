@@ -22,20 +22,20 @@ type partition struct {
 	number int32
 }
 
-// committer commits the offsets of handled records, behind the handler's back.
+// committer commits the offsets of handled records in the background, so that the handler never waits for the broker.
 type committer struct {
-	era     *era
-	storeID string
+	topicSet *topicSet
+	storeID  string
 	// marked is notified when there are new offsets to commit.
 	marked retry.Signal
-	// turn lets one commit be in flight, so that an older one cannot land after a newer.
-	turn    sync.Mutex
-	mu      sync.Mutex
-	pending map[partition]kgo.EpochOffset
+	// inFlight lets only one commit be in flight, so that an older one cannot land after a newer.
+	inFlight sync.Mutex
+	mu       sync.Mutex
+	pending  map[partition]kgo.EpochOffset
 }
 
-func newCommitter(current *era, storeID string) *committer {
-	return &committer{era: current, storeID: storeID, marked: retry.NewSignal(), pending: map[partition]kgo.EpochOffset{}}
+func newCommitter(current *topicSet, storeID string) *committer {
+	return &committer{topicSet: current, storeID: storeID, marked: retry.NewSignal(), pending: map[partition]kgo.EpochOffset{}}
 }
 
 func (c *committer) mark(handled []*kgo.Record) {
@@ -47,29 +47,29 @@ func (c *committer) mark(handled []*kgo.Record) {
 	c.marked.Notify()
 }
 
-// forget returns once no offset that was marked can be committed any more.
+// forget drops the pending offsets. It waits for a commit in flight, so that none is sent after it returns.
 func (c *committer) forget() {
-	c.turn.Lock()
-	defer c.turn.Unlock()
+	c.inFlight.Lock()
+	defer c.inFlight.Unlock()
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	clear(c.pending)
 }
 
-// run commits until ctx ends. A commit in flight is cut short only when life ends.
-func (c *committer) run(ctx, life context.Context, client *kgo.Client) {
+// run commits until ctx ends. A commit in flight is cut short only when clientCtx ends.
+func (c *committer) run(ctx, clientCtx context.Context, client *kgo.Client) {
 	for retry.Sleep(ctx, commitPause) {
 		select {
 		case <-c.marked:
 		case <-ctx.Done():
 		}
-		retry.Until(ctx, func() bool { return c.flush(life, client) == nil })
+		retry.Until(ctx, func() bool { return c.flush(clientCtx, client) == nil })
 	}
 }
 
 func (c *committer) flush(ctx context.Context, client *kgo.Client) error {
-	c.turn.Lock()
-	defer c.turn.Unlock()
+	c.inFlight.Lock()
+	defer c.inFlight.Unlock()
 	c.mu.Lock()
 	sent := maps.Clone(c.pending)
 	c.mu.Unlock()
@@ -84,8 +84,8 @@ func (c *committer) flush(ctx context.Context, client *kgo.Client) error {
 
 // commitNow tries once, and leaves nothing pending that could be committed after a rebalance.
 func (c *committer) commitNow(ctx context.Context, client *kgo.Client, offsets map[partition]kgo.EpochOffset) error {
-	c.turn.Lock()
-	defer c.turn.Unlock()
+	c.inFlight.Lock()
+	defer c.inFlight.Unlock()
 	return c.send(ctx, client, offsets)
 }
 
@@ -100,10 +100,11 @@ func (c *committer) send(ctx context.Context, client *kgo.Client, offsets map[pa
 		}
 		byTopic[p.topic][p.number] = offset
 	}
-	ctx, cancel := context.WithTimeout(kgo.PreCommitFnContext(ctx, c.stamp), requestTimeout)
+	ctx, cancel := context.WithTimeout(kgo.PreCommitFnContext(ctx, c.addMetadata), requestTimeout)
 	defer cancel()
 	answered := func(_ *kgo.Client, _ *kmsg.OffsetCommitRequest, response *kmsg.OffsetCommitResponse, failed error) {
-		if err = failed; err != nil {
+		if failed != nil {
+			err = failed
 			return
 		}
 		for _, topic := range response.Topics {
@@ -116,9 +117,10 @@ func (c *committer) send(ctx context.Context, client *kgo.Client, offsets map[pa
 	return err
 }
 
-func (c *committer) stamp(request *kmsg.OffsetCommitRequest) error {
+// addMetadata names the database and the topic's id in each offset of a commit.
+func (c *committer) addMetadata(request *kmsg.OffsetCommitRequest) error {
 	for _, topic := range request.Topics {
-		metadata := stamp{storeID: c.storeID, topicID: c.era.topics[topic.Topic].id.String()}.String()
+		metadata := commitMetadata{storeID: c.storeID, topicID: c.topicSet.topics[topic.Topic].id.String()}.String()
 		for i := range topic.Partitions {
 			topic.Partitions[i].Metadata = &metadata
 		}

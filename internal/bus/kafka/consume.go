@@ -16,17 +16,18 @@ import (
 )
 
 const (
-	// pollRecords is a few of a service's transactions. The client hands over all of one fetch before
-	// it makes the next, and partitions take turns to come first in a fetch, so none starves.
+	// pollRecords fills a few of a service's transactions. The bound starves no partition: the client hands over all
+	// of one fetch before it makes the next, and partitions take turns to come first in a fetch.
 	pollRecords = 4000
 	fetchBytes  = 8 << 20
-	// fetchWait delays no record, but a partition that is ready late joins only the next fetch.
+	// fetchWait is how long the broker holds a fetch that has no records. A new record ends the wait at once,
+	// but a partition that is assigned meanwhile is read only by the next fetch.
 	fetchWait = time.Second
 	// A dead member's partitions move after sessionTimeout and one heartbeat of the others.
 	sessionTimeout, heartbeatEvery = 8 * time.Second, time.Second
-	// rebalanceTimeout outlasts a batch whose database hangs.
+	// rebalanceTimeout is longer than a batch can take, even if its database hangs.
 	rebalanceTimeout = 30 * time.Second
-	// leaveTimeout bounds a farewell to a broker that is down. The session then runs out by itself.
+	// leaveTimeout bounds leaving the group when the broker is down. The session then expires by itself.
 	leaveTimeout = 3 * time.Second
 	// rejoinPause keeps a member that cannot go on from rebalancing its group without a break.
 	rejoinPause = 250 * time.Millisecond
@@ -44,15 +45,15 @@ func (b *Bus) Subscribe(subscription bus.Subscription, handle bus.Handler) (func
 	if b.ctx.Err() != nil {
 		return nil, errClosed
 	}
-	ctx, cancel := context.WithCancel(b.admitted)
+	ctx, cancel := context.WithCancel(b.unfenced)
 	stopped := make(chan struct{})
 	b.running.Go(func() {
 		defer close(stopped)
-		r := &reader{
+		c := &consumer{
 			Subscription: subscription, bus: b, group: b.config.TopicPrefix + subscription.Group, topics: topics, handle: handle,
 			log: b.log.With("group", subscription.Group),
 		}
-		r.run(ctx)
+		c.run(ctx)
 	})
 	return func() { cancel(); <-stopped }, nil
 }
@@ -70,8 +71,8 @@ func (b *Bus) namesOf(subscription bus.Subscription) ([]string, error) {
 	return names, nil
 }
 
-// reader is a subscription at work. It is one member of its group after another.
-type reader struct {
+// consumer runs a subscription. Each time that it must join the group with a new client, it starts a new member.
+type consumer struct {
 	bus.Subscription
 	bus *Bus
 	// group and topics are the names on the broker.
@@ -81,23 +82,24 @@ type reader struct {
 	log    *slog.Logger
 }
 
-func (r *reader) run(ctx context.Context) {
-	defer r.bus.forget(resource{"group", r.group})
-	for ctx.Err() == nil && r.bus.awaitClaims(ctx) == nil {
-		current, err := r.bus.eraWith(ctx, r.topics, mayRead)
+func (c *consumer) run(ctx context.Context) {
+	defer c.bus.forget(resource{"group", c.group})
+	for ctx.Err() == nil && c.bus.awaitClaims(ctx) == nil {
+		current, err := c.bus.awaitTopics(ctx, c.topics, mayRead)
 		if err == nil {
-			(&member{reader: r, era: current, created: make(chan struct{}), reported: map[partition]int64{}}).run(ctx)
+			m := &member{consumer: c, topicSet: current, created: make(chan struct{}), reported: map[partition]int64{}}
+			m.run(ctx)
 		}
-		if err != nil || current.ctx.Err() == nil {
+		if topicsChanged := err == nil && current.ctx.Err() != nil; !topicsChanged {
 			retry.Sleep(ctx, rejoinPause)
 		}
 	}
 }
 
-// member is a reader's place in its group. It lasts for one era at most.
+// member is one client of a consumer, from joining the group to leaving it. It ends no later than its topicSet.
 type member struct {
-	*reader
-	era *era
+	*consumer
+	topicSet *topicSet
 	// created is closed once client is set. The client may call back before that.
 	created chan struct{}
 	client  *kgo.Client
@@ -116,23 +118,23 @@ type member struct {
 func (m *member) run(ctx context.Context) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	defer context.AfterFunc(m.era.ctx, cancel)()
+	defer context.AfterFunc(m.topicSet.ctx, cancel)()
 	// The client outlives ctx, to commit and to leave the group.
-	life, kill := context.WithCancel(context.WithoutCancel(ctx))
-	defer kill()
+	clientCtx, cancelClient := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancelClient()
 
-	m.offsets = newCommitter(m.era, m.StoreID)
+	m.offsets = newCommitter(m.topicSet, m.StoreID)
 	var err error
 	m.client, err = m.bus.newClient(
-		kgo.WithContext(life), kgo.ClientID(memberClientID(m.StoreID)), kgo.ConsumerGroup(m.group), kgo.ConsumeTopics(m.topics...),
-		// Ranges give one member the same partition of every topic, and so all of an order's messages.
-		// They also take every partition away at each rebalance, which revoked and lost rely on.
+		kgo.WithContext(clientCtx), kgo.ClientID(memberClientID(m.StoreID)), kgo.ConsumerGroup(m.group), kgo.ConsumeTopics(m.topics...),
+		// The range balancer gives one member the same partition of every topic, and so all of an order's messages.
+		// It also takes every partition away at each rebalance, which revoked and lost rely on.
 		kgo.Balancers(kgo.RangeBalancer()),
 		kgo.SessionTimeout(sessionTimeout), kgo.HeartbeatInterval(heartbeatEvery), kgo.RebalanceTimeout(rebalanceTimeout),
 		kgo.DisableAutoCommit(), kgo.BlockRebalanceOnPoll(),
 		kgo.OnPartitionsRevoked(m.revoked), kgo.OnPartitionsLost(m.lost), kgo.OnPartitionsAssigned(m.assigned),
 		kgo.AdjustFetchOffsetsFn(m.resume), kgo.WithHooks(m),
-		// The client would pass over deleted records in silence. The member joins again instead, and resume counts them.
+		// A reset would skip deleted records in silence. Without one the member joins again, and resume counts them.
 		kgo.ConsumeResetOffset(kgo.NoResetOffset()), kgo.FetchMaxWait(fetchWait), kgo.FetchMaxBytes(fetchBytes),
 		// Another program may write in transactions. Their markers take up offsets, which must be committed too.
 		kgo.FetchIsolationLevel(kgo.ReadCommitted()), kgo.KeepControlRecords(),
@@ -140,11 +142,11 @@ func (m *member) run(ctx context.Context) {
 	close(m.created)
 	if err != nil {
 		m.log.Error("cannot start a consumer", "error", err)
-		retry.Sleep(ctx, lookEvery)
+		retry.Sleep(ctx, refreshEvery)
 		return
 	}
 	var committing sync.WaitGroup
-	committing.Go(func() { m.offsets.run(ctx, life, m.client) })
+	committing.Go(func() { m.offsets.run(ctx, clientCtx, m.client) })
 	for ctx.Err() == nil {
 		outOfRange := m.poll(ctx)
 		retry.Until(ctx, m.deliver)
@@ -152,9 +154,9 @@ func (m *member) run(ctx context.Context) {
 			cancel()
 		}
 	}
-	defer time.AfterFunc(leaveTimeout, kill).Stop()
+	defer time.AfterFunc(leaveTimeout, cancelClient).Stop()
 	committing.Wait()
-	_ = m.offsets.flush(life, m.client) // What is not committed is delivered again.
+	_ = m.offsets.flush(clientCtx, m.client) // What is not committed is delivered again.
 	m.client.CloseAllowingRebalance()
 }
 
@@ -177,7 +179,7 @@ func (m *member) poll(ctx context.Context) (outOfRange bool) {
 	return outOfRange
 }
 
-// deliver reports whether the batch is done with. A rebalance may come between two tries, so that a
+// deliver passes the batch to the handler, and reports success. A rebalance may come between two attempts, so that a
 // member whose database is down does not hold up its group.
 func (m *member) deliver() bool {
 	m.mu.Lock()
@@ -201,17 +203,17 @@ func (m *member) revoked(ctx context.Context, client *kgo.Client, _ map[string][
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	_ = m.offsets.flush(ctx, client) // What is not committed is delivered again.
-	m.letGo()
+	m.dropBatch()
 }
 
 func (m *member) lost(context.Context, *kgo.Client, map[string][]int32) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.letGo()
+	m.dropBatch()
 }
 
-// letGo drops a batch that failed: whoever gets its partitions starts from the committed offsets.
-func (m *member) letGo() {
+// dropBatch drops a batch that failed: whoever gets its partitions starts from the committed offsets.
+func (m *member) dropBatch() {
 	m.batch = nil
 	m.offsets.forget()
 }

@@ -1,5 +1,5 @@
-// Package kafka is the bus between processes, on Apache Kafka. It owns the topics, creating them
-// whenever they are missing, and the consumer groups' offsets.
+// Package kafka is the bus between processes, on Apache Kafka. It owns the topics, which it creates whenever they are
+// missing, the consumer groups' offsets, and the rule that a group belongs to one database.
 package kafka
 
 import (
@@ -20,7 +20,7 @@ import (
 	"ordersaga/internal/retry"
 )
 
-// requestTimeout turns a broker that hangs into one that is down.
+// requestTimeout bounds a request, so that a broker which hangs is treated as one that is down.
 const requestTimeout = 5 * time.Second
 
 var (
@@ -35,34 +35,35 @@ type Bus struct {
 	log     *slog.Logger
 	// names has every topic's name on the broker.
 	names map[message.Topic]string
-	// client, and admin over it, ask about topics and offsets. Producers and consumers have their own.
+	// client, and admin over it, ask about topics and offsets. Producers and consumers have clients of their own.
 	client *kgo.Client
 	admin  *kadm.Client
 
-	ctx     context.Context // It is the life of the bus, not of a request.
+	ctx     context.Context // It lasts until Close.
 	cancel  context.CancelFunc
 	running sync.WaitGroup
 
-	// admitted ends with the bus, or earlier with an ErrOtherStore as its cause.
-	admitted context.Context
-	expel    context.CancelCauseFunc
-	expelled sync.Once
-	// lookNow cuts short the wait for the next look at the topics.
-	lookNow retry.Signal
+	// unfenced ends with the bus, or earlier if a group turns out to belong to another database. Its cause is then
+	// an ErrOtherStore, and nothing more is published or delivered.
+	unfenced  context.Context
+	fence     context.CancelCauseFunc
+	fenceOnce sync.Once
+	// refreshNow cuts short the wait for the next refresh of the topics' metadata.
+	refreshNow retry.Signal
 
-	mu  sync.Mutex
-	era *era
+	mu       sync.Mutex
+	topicSet *topicSet
 	// needs has each topic that the process uses, and the operations without which the process is not ready.
 	needs map[string]operations
-	// topics is what the last successful look found, and trouble is why the last look failed.
-	topics  map[string]description
-	trouble error
-	// looked is closed and replaced after each look.
-	looked chan struct{}
+	// topics is what the last successful refresh found. refreshErr is why the last refresh failed, or nil.
+	topics     map[string]topicMetadata
+	refreshErr error
+	// refreshed is closed and replaced after each refresh.
+	refreshed chan struct{}
 	// problems has each needed topic or group that cannot be used now.
-	problems map[resource]error
-	claims   map[string]*claim
-	idle     []*producer
+	problems      map[resource]error
+	claims        map[string]*claim
+	idleProducers []*producer
 }
 
 // Open fails only for a bad configuration. It does not wait for the brokers.
@@ -74,7 +75,7 @@ func Open(ctx context.Context, config Config) (*Bus, error) {
 	b := &Bus{
 		config: config, options: options, log: cmp.Or(config.Log, slog.New(slog.DiscardHandler)),
 		names: map[message.Topic]string{}, needs: map[string]operations{}, problems: map[resource]error{}, claims: map[string]*claim{},
-		lookNow: retry.NewSignal(), looked: make(chan struct{}), trouble: errStarting,
+		refreshNow: retry.NewSignal(), refreshed: make(chan struct{}), refreshErr: errStarting,
 	}
 	for _, topic := range message.Topics() {
 		b.names[topic] = config.TopicPrefix + string(topic)
@@ -86,15 +87,15 @@ func Open(ctx context.Context, config Config) (*Bus, error) {
 			b.needs[b.names[topic.DeadLetters()]] = optional // A dead letter is in the database too.
 		}
 	}
-	// Few retries, so that a failure is reported with its cause and not as a timeout.
+	// Retries are few, so that a failure is reported with its cause and not as a timeout.
 	if b.client, err = b.newClient(kgo.RequestRetries(2)); err != nil {
 		return nil, fmt.Errorf("configuring Kafka: %w", err)
 	}
 	b.admin = kadm.NewClient(b.client)
 	b.ctx, b.cancel = context.WithCancel(context.WithoutCancel(ctx))
-	b.admitted, b.expel = context.WithCancelCause(b.ctx)
-	b.era = b.newEra(nil)
-	b.running.Go(b.keepTopics)
+	b.unfenced, b.fence = context.WithCancelCause(b.ctx)
+	b.topicSet = b.newTopicSet(nil)
+	b.running.Go(b.refreshTopics)
 	return b, nil
 }
 
@@ -116,11 +117,11 @@ func (b *Bus) Ping(ctx context.Context) error {
 	return nil
 }
 
-// health returns what stands in the way, as far as the bus knows without asking a broker.
+// health returns why the bus cannot be used now, as far as it knows without asking a broker, or nil.
 func (b *Bus) health() error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if err := cmp.Or(b.stopped(), b.trouble); err != nil {
+	if err := cmp.Or(b.stopped(), b.refreshErr); err != nil {
 		return err
 	}
 	if len(b.problems) > 0 {
@@ -139,7 +140,7 @@ func (b *Bus) stopped() error {
 	if b.ctx.Err() != nil {
 		return errClosed
 	}
-	return context.Cause(b.admitted)
+	return context.Cause(b.unfenced)
 }
 
 // Close implements bus.Bus. It also ends the subscriptions that are still running.

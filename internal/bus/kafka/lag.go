@@ -10,8 +10,8 @@ import (
 	"ordersaga/internal/retry"
 )
 
-// span is the offsets of a partition that a group has yet to handle.
-type span struct{ next, end int64 }
+// backlog is the offsets of a partition that a group has yet to handle.
+type backlog struct{ next, end int64 }
 
 // Lag implements bus.Bus. A record counts until its offset is committed.
 func (b *Bus) Lag(ctx context.Context, subscription bus.Subscription) (lag int64, err error) {
@@ -24,15 +24,15 @@ func (b *Bus) Lag(ctx context.Context, subscription bus.Subscription) (lag int64
 
 // Barrier implements bus.Bus.
 func (b *Bus) Barrier(ctx context.Context, subscriptions ...bus.Subscription) (err error) {
-	goals := make([]map[partition]span, len(subscriptions))
+	goals := make([]map[partition]backlog, len(subscriptions))
 	for i, subscription := range subscriptions {
 		if goals[i], err = b.unhandled(ctx, subscription); err != nil {
 			return err
 		}
 	}
 	for i, subscription := range subscriptions {
-		for looks := 0; len(goals[i]) > 0; looks++ {
-			if !retry.Sleep(ctx, min(retry.Backoff(looks), commitPause)) {
+		for polls := 0; len(goals[i]) > 0; polls++ {
+			if !retry.Sleep(ctx, min(retry.Backoff(polls), commitPause)) {
 				return fmt.Errorf("waiting for %s to catch up: %w", subscription.Group, ctx.Err())
 			}
 			unhandled, err := b.unhandled(ctx, subscription)
@@ -49,31 +49,31 @@ func (b *Bus) Barrier(ctx context.Context, subscriptions ...bus.Subscription) (e
 	return nil
 }
 
-// unhandled returns the partitions in which the group is behind. It outlasts a change of leader.
-func (b *Bus) unhandled(ctx context.Context, subscription bus.Subscription) (map[partition]span, error) {
+// unhandled returns the partitions in which the group is behind. It retries while a partition changes its leader.
+func (b *Bus) unhandled(ctx context.Context, subscription bus.Subscription) (map[partition]backlog, error) {
 	topics, err := b.namesOf(subscription)
 	if err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	var spans map[partition]span
+	var backlogs map[partition]backlog
 	retry.Until(ctx, func() bool {
-		spans, err = b.readSpans(ctx, b.config.TopicPrefix+subscription.Group, topics)
+		backlogs, err = b.readBacklogs(ctx, b.config.TopicPrefix+subscription.Group, topics)
 		return err == nil || !kerr.IsRetriable(err)
 	})
 	if err != nil {
 		return nil, fmt.Errorf("reading the offsets of %s from Kafka: %w", subscription.Group, err)
 	}
-	return spans, nil
+	return backlogs, nil
 }
 
-func (b *Bus) readSpans(ctx context.Context, group string, topics []string) (map[partition]span, error) {
-	current, err := b.eraWith(ctx, topics, mayDescribe)
+func (b *Bus) readBacklogs(ctx context.Context, group string, topics []string) (map[partition]backlog, error) {
+	current, err := b.awaitTopics(ctx, topics, mayDescribe)
 	if err != nil {
 		return nil, err
 	}
-	// Commits are read first, so one that lies beyond the end is out of range and not merely newer.
+	// Commits are read before the logs. Otherwise a commit made between the two reads would seem to lie beyond the end.
 	commits, err := b.readCommits(ctx, group, topics, current.topics)
 	if err != nil {
 		return nil, err
@@ -82,11 +82,11 @@ func (b *Bus) readSpans(ctx context.Context, group string, topics []string) (map
 	if err != nil {
 		return nil, err
 	}
-	spans := map[partition]span{}
+	backlogs := map[partition]backlog{}
 	for p, log := range logs {
 		if next := log.resume(commits[p].Offset); next < log.end {
-			spans[p] = span{next: next, end: log.end}
+			backlogs[p] = backlog{next: next, end: log.end}
 		}
 	}
-	return spans, nil
+	return backlogs, nil
 }

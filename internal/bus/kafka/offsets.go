@@ -17,51 +17,54 @@ const (
 	topicIDPrefix = "topic-id:"
 )
 
-// stamp is the metadata of a commit. An operator's commit has none, and one of the first release has no storeID.
-type stamp struct {
+// commitMetadata is stored with each committed offset. An operator's commit has none, and one of the first release has no storeID.
+type commitMetadata struct {
 	storeID string
-	// topicID is needed because a commit names its topic only by name. A late one may land on a new topic, whose first
-	// records it would skip.
+	// topicID is needed because a commit identifies its topic only by name. If the topic was deleted and created again,
+	// a late commit would apply to the new one, and skip its first records.
 	topicID string
 }
 
-// String puts the store first. The first release takes metadata that begins otherwise than its own for an operator's, and obeys it.
-func (s stamp) String() string {
-	if s.storeID == "" {
-		return topicIDPrefix + s.topicID
+// String puts the store's id first, for the sake of a rollback. The first release compares metadata that begins with
+// "topic-id:" as a whole, and would take ours for a deleted topic's. Any other it takes for an operator's, and obeys.
+func (m commitMetadata) String() string {
+	if m.storeID == "" {
+		return topicIDPrefix + m.topicID
 	}
-	return storeIDPrefix + s.storeID + " " + topicIDPrefix + s.topicID
+	return storeIDPrefix + m.storeID + " " + topicIDPrefix + m.topicID
 }
 
-func parseStamp(metadata string) (s stamp) {
+func parseCommitMetadata(metadata string) (m commitMetadata) {
 	for field := range strings.FieldsSeq(metadata) {
 		if id, found := strings.CutPrefix(field, storeIDPrefix); found {
-			s.storeID = id
+			m.storeID = id
 		} else if id, found := strings.CutPrefix(field, topicIDPrefix); found {
-			s.topicID = id
+			m.topicID = id
 		}
 	}
-	return s
+	return m
 }
 
 // commit is a group's position in a partition.
 type commit struct {
 	kgo.EpochOffset
-	stamp
+	commitMetadata
 }
 
 // readCommits returns a group's commits on the topics, without those that were made for an earlier topic of the same name.
-func (b *Bus) readCommits(ctx context.Context, group string, topics []string, existing map[string]identity) (map[partition]commit, error) {
+func (b *Bus) readCommits(
+	ctx context.Context, group string, topics []string, existing map[string]topicIdentity,
+) (map[partition]commit, error) {
 	fetched, err := b.admin.FetchOffsets(ctx, group)
 	if err = cmp.Or(err, fetched.Error()); err != nil && !errors.Is(err, kerr.GroupIDNotFound) {
 		return nil, err
 	}
 	commits := map[partition]commit{}
 	fetched.Each(func(offset kadm.OffsetResponse) {
-		c := commit{kgo.EpochOffset{Epoch: offset.LeaderEpoch, Offset: offset.At}, parseStamp(offset.Metadata)}
+		c := commit{kgo.EpochOffset{Epoch: offset.LeaderEpoch, Offset: offset.At}, parseCommitMetadata(offset.Metadata)}
 		topic, exists := existing[offset.Topic]
-		stale := !exists || c.topicID != "" && c.topicID != topic.id.String()
-		if c.Offset >= 0 && !stale && slices.Contains(topics, offset.Topic) {
+		forEarlierTopic := c.topicID != "" && c.topicID != topic.id.String()
+		if c.Offset >= 0 && exists && !forEarlierTopic && slices.Contains(topics, offset.Topic) {
 			commits[partition{offset.Topic, offset.Partition}] = c
 		}
 	})

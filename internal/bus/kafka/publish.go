@@ -17,14 +17,14 @@ import (
 	"ordersaga/internal/domain/message"
 )
 
-// publishTimeout ends before a database would take the waiting relay for frozen.
+// publishTimeout is shorter than the time after which PostgreSQL ends a waiting relay's transaction as frozen.
 const publishTimeout = 7 * time.Second
 
-// producer serves one Publish at a time, and sends nothing until it has all the records. So a
-// failure takes all the later records of its partition with it, and none can overtake.
+// producer serves one Publish at a time, and sends nothing until it has all the records. So when a record
+// fails, all the later records of its partition fail too, and none can overtake it.
 type producer struct {
-	era    *era
-	client *kgo.Client
+	topicSet *topicSet
+	client   *kgo.Client
 }
 
 // Publish implements bus.Bus.
@@ -70,7 +70,7 @@ func (b *Bus) checkTopic(ctx context.Context, topic message.Topic) (reason strin
 	if name == "" {
 		return "there is no such topic", nil
 	}
-	if _, err = b.eraWith(ctx, []string{name}, optional); b.dispensable(topic, err) {
+	if _, err = b.awaitTopics(ctx, []string{name}, optional); b.dispensable(topic, err) {
 		return err.Error(), nil
 	}
 	return "", err
@@ -82,8 +82,8 @@ func (b *Bus) dispensable(topic message.Topic, err error) bool {
 	return denied(err) && (topic.Publisher() == "" || !b.config.serves(topic.Publisher()))
 }
 
-// isolate sends the records, and halves those that are refused until the culprits stand alone.
-// A broker refuses a whole batch for one record in it.
+// isolate sends the records, and bisects those that are refused to find the ones at fault.
+// That is needed because a broker refuses a whole batch for one record in it.
 func (b *Bus) isolate(ctx context.Context, records []*bus.Record) ([]bus.Rejection, error) {
 	refused, reason, err := b.send(ctx, records)
 	if err != nil || len(refused) == 0 {
@@ -100,7 +100,7 @@ func (b *Bus) isolate(ctx context.Context, records []*bus.Record) ([]bus.Rejecti
 	return append(first, second...), err
 }
 
-// send returns, in order, the records that were refused for what they or their batch held.
+// send returns, in order, the records that the broker refused because of their own content or that of their batch.
 func (b *Bus) send(ctx context.Context, records []*bus.Record) (refused []*bus.Record, reason string, err error) {
 	if len(records) == 0 {
 		return nil, "", nil
@@ -112,11 +112,11 @@ func (b *Bus) send(ctx context.Context, records []*bus.Record) (refused []*bus.R
 	defer func() { b.releaseProducer(p, err == nil) }()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	defer context.AfterFunc(p.era.ctx, cancel)()
+	defer context.AfterFunc(p.topicSet.ctx, cancel)()
 
 	outcomes := make([]error, len(records))
 	for i, record := range records {
-		p.client.Produce(p.era.ctx, b.encode(record), func(_ *kgo.Record, err error) { outcomes[i] = err })
+		p.client.Produce(p.topicSet.ctx, b.encode(record), func(_ *kgo.Record, err error) { outcomes[i] = err })
 	}
 	if err := p.client.Flush(ctx); err != nil {
 		return nil, "", errors.Join(fmt.Errorf("no acknowledgement: %w", err), b.health())
@@ -150,17 +150,17 @@ func (b *Bus) encode(record *bus.Record) *kgo.Record {
 }
 
 func (b *Bus) takeProducer(ctx context.Context) (*producer, error) {
-	current, err := b.eraWith(ctx, nil, optional)
+	current, err := b.awaitTopics(ctx, nil, optional)
 	if err != nil {
 		return nil, err
 	}
 	for p := b.popProducer(); p != nil; p = b.popProducer() {
-		if p.era == current {
+		if p.topicSet == current {
 			return p, nil
 		}
 		p.client.Close()
 	}
-	limits, err := b.sizeLimits(ctx, b.written(current))
+	limits, err := b.sizeLimits(ctx, b.writtenTopics(current))
 	if err != nil {
 		return nil, fmt.Errorf("reading the topics' settings: %w", err)
 	}
@@ -178,11 +178,11 @@ func (b *Bus) takeProducer(ctx context.Context) (*producer, error) {
 			return maxDeadLetterBytes
 		}),
 	)
-	return &producer{era: current, client: client}, err
+	return &producer{topicSet: current, client: client}, err
 }
 
-// written lists the era's topics that the process writes to.
-func (b *Bus) written(current *era) []string {
+// writtenTopics lists the topics of a set that the process writes to.
+func (b *Bus) writtenTopics(current *topicSet) []string {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	return slices.DeleteFunc(slices.Collect(maps.Keys(current.topics)), func(name string) bool {
@@ -190,7 +190,7 @@ func (b *Bus) written(current *era) []string {
 	})
 }
 
-// sizeLimits returns the largest batch of each topic, or of none if the user may not read the settings of them all.
+// sizeLimits returns each topic's largest batch in bytes. It is empty if the ACLs deny reading the settings of any topic.
 func (b *Bus) sizeLimits(ctx context.Context, names []string) (map[string]int32, error) {
 	described, err := b.admin.DescribeTopicConfigs(ctx, names...)
 	if err != nil && !denied(err) {
@@ -211,18 +211,18 @@ func (b *Bus) sizeLimits(ctx context.Context, names []string) (map[string]int32,
 func (b *Bus) popProducer() (p *producer) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if last := len(b.idle) - 1; last >= 0 {
-		p, b.idle = b.idle[last], b.idle[:last]
+	if last := len(b.idleProducers) - 1; last >= 0 {
+		p, b.idleProducers = b.idleProducers[last], b.idleProducers[:last]
 	}
 	return p
 }
 
 // releaseProducer closes a producer that failed, so that what it still holds is never sent.
-func (b *Bus) releaseProducer(p *producer, sound bool) {
+func (b *Bus) releaseProducer(p *producer, healthy bool) {
 	b.mu.Lock()
-	keep := sound && p.era.ctx.Err() == nil
+	keep := healthy && p.topicSet.ctx.Err() == nil
 	if keep {
-		b.idle = append(b.idle, p)
+		b.idleProducers = append(b.idleProducers, p)
 	}
 	b.mu.Unlock()
 	if !keep {

@@ -13,7 +13,7 @@ import (
 // each partition goes on. It commits those positions, so that idle partitions too name the database, and a loss is reported once.
 // After an error the client joins the group again.
 func (m *member) resume(ctx context.Context, assigned map[string]map[int32]kgo.Offset) (map[string]map[int32]kgo.Offset, error) {
-	commits, err := m.admit(ctx)
+	commits, err := m.checkOwnership(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -49,7 +49,8 @@ func (m *member) resume(ctx context.Context, assigned map[string]map[int32]kgo.O
 	return assigned, nil
 }
 
-// assigned checks a member that got no partition, for which the client does not call resume. Its process publishes all the same.
+// assigned checks the group's ownership for a member that got no partition, for which the client does not call resume.
+// The check matters even then, since the member's process still publishes.
 func (m *member) assigned(ctx context.Context, _ *kgo.Client, partitions map[string][]int32) {
 	if len(partitions) > 0 {
 		return
@@ -58,12 +59,13 @@ func (m *member) assigned(ctx context.Context, _ *kgo.Client, partitions map[str
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	retry.Until(ctx, func() bool {
-		_, err := m.admit(ctx)
-		return err == nil || m.bus.admitted.Err() != nil
+		_, err := m.checkOwnership(ctx)
+		return err == nil || m.bus.unfenced.Err() != nil
 	})
 }
 
-// reportLoss tells of the records between a group's commit and the start of the log. Without a commit, none is known to be read.
+// reportLoss logs and counts the records that were deleted unread: those between the group's commit and the start of the log.
+// If the group has no commit, that is every deleted record.
 func (m *member) reportLoss(p partition, committed, start int64) {
 	first := max(committed, m.reported[p])
 	if first >= start {

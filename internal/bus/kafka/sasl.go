@@ -41,10 +41,11 @@ type OAuth struct {
 // mechanism returns nil where there is no login.
 func (s SASL) mechanism() (sasl.Mechanism, error) {
 	name, o := strings.ToLower(s.Mechanism), s.OAuth
+	hasOAuthSettings := o.TokenURL != "" || o.TokenFile != "" || len(o.Scopes) > 0 || len(o.Extensions) > 0
 	switch {
 	case name == "oauthbearer":
 		return s.oauthBearer()
-	case o.TokenURL != "" || o.TokenFile != "" || len(o.Scopes) > 0 || len(o.Extensions) > 0:
+	case hasOAuthSettings:
 		return nil, errors.New("OAuth settings need the SASL mechanism oauthbearer")
 	case name == "" && s.User == "" && s.Password == "":
 		return nil, nil
@@ -78,7 +79,9 @@ func (s SASL) oauthBearer() (sasl.Mechanism, error) {
 
 func (s SASL) tokenSource() (oauth2.TokenSource, error) {
 	o := s.OAuth
-	switch address, err := url.Parse(o.TokenURL); {
+	address, err := url.Parse(o.TokenURL)
+	isHTTP := err == nil && address.Host != "" && (address.Scheme == "https" || address.Scheme == "http")
+	switch {
 	case (o.TokenURL == "") == (o.TokenFile == ""):
 		return nil, errors.New("oauthbearer needs either a token URL or a token file")
 	case o.TokenFile != "" && (s.User != "" || s.Password != "" || len(o.Scopes) > 0):
@@ -86,7 +89,7 @@ func (s SASL) tokenSource() (oauth2.TokenSource, error) {
 	case o.TokenFile != "":
 		_, err := tokenFile(o.TokenFile).Token()
 		return tokenFile(o.TokenFile), err
-	case err != nil || address.Host == "" || address.Scheme != "https" && address.Scheme != "http":
+	case !isHTTP:
 		return nil, errors.New("the token URL must begin with https:// or http://")
 	case s.User == "" || s.Password == "":
 		return nil, errors.New("a token URL needs the client's id and secret, as the SASL user and password")

@@ -121,8 +121,8 @@ func (s *shop) commit(offset int64, metadata string) {
 	testenv.Eventually(s, func() error { return s.admin.CommitAllOffsets(s.Context(), s.group, offsets) })
 }
 
-// releasedStamp is the metadata of the first release's commits.
-func (s *shop) releasedStamp() string {
+// releasedMetadata is the metadata of the first release's commits.
+func (s *shop) releasedMetadata() string {
 	topics, err := s.admin.ListTopics(s.Context(), s.topic)
 	s.must(cmp.Or(err, topics.Error()))
 	return "topic-id:" + topics[s.topic].ID.String()

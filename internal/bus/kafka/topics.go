@@ -20,88 +20,89 @@ import (
 )
 
 const (
-	// lookEvery is how soon a deleted topic is noticed. A look is one small request.
-	lookEvery = 2 * time.Second
-	// maxMessageBytes fits the largest order once it is encoded again. Its dead letter adds headers.
+	// refreshEvery is how soon a deleted topic is noticed. A refresh is one small metadata request.
+	refreshEvery = 2 * time.Second
+	// maxMessageBytes fits a message about the largest order. A dead letter needs more, since it adds headers.
 	maxMessageBytes    = 2 << 20
 	maxDeadLetterBytes = 3 << 20
 	sizeSetting        = "max.message.bytes"
 )
 
-// era lasts while the topics stay the same ones. A client never follows a topic that was deleted and
-// created again, so each producer and consumer belongs to an era, and is replaced when that ends.
-type era struct {
-	topics map[string]identity
-	ctx    context.Context
-	end    context.CancelFunc
+// topicSet is the topics as the clients know them. A client never follows a topic that was deleted and created again.
+// So each producer and consumer is made for one topicSet, whose context ends when its clients must be replaced.
+type topicSet struct {
+	topics     map[string]topicIdentity
+	ctx        context.Context
+	invalidate context.CancelFunc
 }
 
-type identity struct {
+// topicIdentity changes when a topic is created again or gains partitions.
+type topicIdentity struct {
 	id         kadm.TopicID
 	partitions int
 }
 
-// description is what a broker said of a topic. With an error, the rest is unknown.
-type description struct {
-	identity
+// topicMetadata is what a broker said of a topic. If err is set, the other fields are unknown.
+type topicMetadata struct {
+	topicIdentity
 	allowed operations
 	err     error
 }
 
-func (b *Bus) newEra(topics map[string]identity) *era {
-	e := &era{topics: topics}
-	e.ctx, e.end = context.WithCancel(b.ctx)
-	return e
+func (b *Bus) newTopicSet(topics map[string]topicIdentity) *topicSet {
+	set := &topicSet{topics: topics}
+	set.ctx, set.invalidate = context.WithCancel(b.ctx)
+	return set
 }
 
-// need adds topics to those that the bus keeps, and creates if they are missing.
+// need adds topics to those that the bus refreshes, and creates if they are missing.
 func (b *Bus) need(names []string, needed operations) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for _, name := range names {
 		if before, known := b.needs[name]; !known || before&needed != needed {
 			b.needs[name] = before | needed
-			b.lookNow.Notify()
+			b.refreshNow.Notify()
 		}
 	}
 }
 
-// eraWith waits until the topics have existed once. It does not wait for one that is denied.
-func (b *Bus) eraWith(ctx context.Context, names []string, needed operations) (*era, error) {
+// awaitTopics returns the current topicSet once it includes the topics. It fails at once if the ACLs deny one of them.
+func (b *Bus) awaitTopics(ctx context.Context, names []string, needed operations) (*topicSet, error) {
 	b.need(names, needed)
 	for {
 		b.mu.Lock()
-		current, looked, obstacle := b.era, b.looked, b.obstacle(names)
+		current, refreshed, err := b.topicSet, b.refreshed, b.whyUnavailable(names)
 		b.mu.Unlock()
-		if obstacle == nil {
+		if err == nil {
 			return current, nil
 		}
-		if denied(obstacle) || ctx.Err() != nil || b.ctx.Err() != nil {
-			return nil, obstacle
+		if denied(err) || ctx.Err() != nil || b.ctx.Err() != nil {
+			return nil, err
 		}
 		select {
-		case <-looked:
+		case <-refreshed:
 		case <-b.ctx.Done():
 		case <-ctx.Done():
 		}
 	}
 }
 
-// obstacle returns why the era lacks one of the topics, or nil. The caller holds mu.
-func (b *Bus) obstacle(names []string) error {
+// whyUnavailable returns why one of the topics cannot be used, or nil. The caller holds mu.
+func (b *Bus) whyUnavailable(names []string) error {
 	if b.ctx.Err() != nil {
 		return errClosed
 	}
 	for _, name := range names {
-		if _, found := b.era.topics[name]; !found || denied(b.topics[name].err) {
-			return cmp.Or(b.trouble, b.topics[name].err, errStarting)
+		if _, found := b.topicSet.topics[name]; !found || denied(b.topics[name].err) {
+			return cmp.Or(b.refreshErr, b.topics[name].err, errStarting)
 		}
 	}
 	return nil
 }
 
-// keepTopics looks at the topics until the bus closes, and logs the start and the end of an outage.
-func (b *Bus) keepTopics() {
+// refreshTopics refreshes the topics' metadata until the bus closes, and logs the start and the end of an outage.
+func (b *Bus) refreshTopics() {
 	for failures := 0; ; {
 		b.mu.Lock()
 		needs := maps.Clone(b.needs)
@@ -110,9 +111,10 @@ func (b *Bus) keepTopics() {
 		if b.ctx.Err() != nil {
 			return
 		}
-		wait := lookEvery
+		wait := refreshEvery
 		if err != nil {
-			if failures++; failures == 1 {
+			failures++
+			if failures == 1 {
 				b.log.Warn("waiting for Kafka: messages are held in the outboxes",
 					"brokers", strings.Join(b.config.Brokers, ","), "error", err)
 			}
@@ -123,45 +125,50 @@ func (b *Bus) keepTopics() {
 		}
 		for name, topic := range topics {
 			if needs[name] != optional {
-				b.report(resource{"topic", name}, topic.refuses(name, needs[name]))
+				b.report(resource{"topic", name}, topic.checkAccess(name, needs[name]))
 			}
 		}
-		b.note(topics, err)
-		b.lookNow.Wait(b.ctx, wait)
+		b.recordRefresh(topics, err)
+		b.refreshNow.Wait(b.ctx, wait)
 	}
 }
 
-// note records a look at the topics, and begins a new era if the clients of the old one cannot go on.
-func (b *Bus) note(topics map[string]description, trouble error) {
+// recordRefresh stores the result of a refresh, and starts a new topicSet if the clients of the old one cannot go on.
+func (b *Bus) recordRefresh(topics map[string]topicMetadata, refreshErr error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	close(b.looked)
-	b.looked = make(chan struct{})
-	if b.trouble = trouble; trouble != nil {
+	close(b.refreshed)
+	b.refreshed = make(chan struct{})
+	b.refreshErr = refreshErr
+	if refreshErr != nil {
 		return
 	}
-	identities, changed := map[string]identity{}, false
-	maps.Copy(identities, b.era.topics)
+	identities, changed := map[string]topicIdentity{}, false
+	maps.Copy(identities, b.topicSet.topics)
 	for name, topic := range topics {
 		if topic.err == nil {
 			before, known := identities[name]
-			// A consumer that joined while a topic was denied has left that topic out.
-			changed = changed || known && (before != topic.identity || denied(b.topics[name].err))
-			identities[name] = topic.identity
+			// A consumer that joined while a topic was denied has left that topic out, and must join again.
+			wasDenied := denied(b.topics[name].err)
+			if known && (before != topic.topicIdentity || wasDenied) {
+				changed = true
+			}
+			identities[name] = topic.topicIdentity
 		}
 	}
 	b.topics = topics
 	if changed {
 		b.log.Warn("Kafka's topics were created again, gained partitions or are allowed again: reconnecting")
-		b.era.end()
-		b.era = b.newEra(identities)
-	} else if len(identities) > len(b.era.topics) {
-		b.era = &era{topics: identities, ctx: b.era.ctx, end: b.era.end} // A further topic disturbs no client.
+		b.topicSet.invalidate()
+		b.topicSet = b.newTopicSet(identities)
+	} else if len(identities) > len(b.topicSet.topics) {
+		// A topic was only added, so the clients can go on.
+		b.topicSet = &topicSet{topics: identities, ctx: b.topicSet.ctx, invalidate: b.topicSet.invalidate}
 	}
 }
 
 // ensureTopics creates the topics that are missing, and describes them all. An error is about the cluster, not about one topic.
-func (b *Bus) ensureTopics(names []string) (map[string]description, error) {
+func (b *Bus) ensureTopics(names []string) (map[string]topicMetadata, error) {
 	refusals := map[string]error{}
 	for round := 0; ; round++ {
 		topics, err := b.describeTopics(b.ctx, names)
@@ -171,7 +178,7 @@ func (b *Bus) ensureTopics(names []string) (map[string]description, error) {
 		var missing []string
 		for name, topic := range topics {
 			if refusals[name] != nil && topic.err != nil {
-				topics[name] = description{err: refusals[name]}
+				topics[name] = topicMetadata{err: refusals[name]}
 			} else if errors.Is(topic.err, kerr.UnknownTopicOrPartition) {
 				missing = append(missing, name)
 			}
@@ -190,8 +197,8 @@ func (b *Bus) ensureTopics(names []string) (map[string]description, error) {
 	}
 }
 
-// describeTopics asks the broker itself, where kadm would use a cache.
-func (b *Bus) describeTopics(ctx context.Context, names []string) (map[string]description, error) {
+// describeTopics sends its own metadata request, because kadm would answer from a cache.
+func (b *Bus) describeTopics(ctx context.Context, names []string) (map[string]topicMetadata, error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	request := kmsg.NewPtrMetadataRequest()
@@ -204,11 +211,14 @@ func (b *Bus) describeTopics(ctx context.Context, names []string) (map[string]de
 	if err != nil {
 		return nil, err
 	}
-	topics := map[string]description{}
+	topics := map[string]topicMetadata{}
 	for _, topic := range response.Topics {
-		described := description{identity: identity{topic.TopicID, len(topic.Partitions)}, allowed: operations(topic.AuthorizedOperations)}
+		described := topicMetadata{
+			topicIdentity: topicIdentity{id: topic.TopicID, partitions: len(topic.Partitions)},
+			allowed:       operations(topic.AuthorizedOperations),
+		}
 		if err := kerr.ErrorForCode(topic.ErrorCode); err != nil {
-			described = description{err: fmt.Errorf("looking up the topic %s: %w", *topic.Topic, err)}
+			described = topicMetadata{err: fmt.Errorf("looking up the topic %s: %w", *topic.Topic, err)}
 		}
 		topics[*topic.Topic] = described
 	}

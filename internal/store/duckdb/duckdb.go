@@ -37,7 +37,7 @@ func Open(ctx context.Context, path string, schema store.Schema) (*sqlstore.Stor
 }
 
 func connect(ctx context.Context, path string) (*dialect, error) {
-	path, err := filepath.Abs(path) // DuckDB takes the start of some relative paths for an extension's name.
+	path, err := filepath.Abs(path) // DuckDB mistakes the start of some relative paths for an extension's name.
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +71,8 @@ func connect(ctx context.Context, path string) (*dialect, error) {
 type dialect struct {
 	db    *sql.DB
 	owner *flock.Flock
-	// Writers take turns, since DuckDB has no row locks: the later of two writers of a row would fail.
+	// These bound the open sessions of each mode. There is one writer at a time, since DuckDB has no row locks:
+	// the later of two writers of a row would fail.
 	writer, relay, readers *semaphore.Weighted
 }
 
@@ -81,25 +82,25 @@ func (d *dialect) Readers() int { return readers }
 
 // Begin need not check the schema's version, since no other process can open the file to migrate it.
 func (d *dialect) Begin(ctx context.Context, mode sqlstore.Mode) (sqlstore.Session, error) {
-	turn, opening := d.writer, "BEGIN"
+	slots, opening := d.writer, "BEGIN"
 	switch mode {
 	case sqlstore.Snapshot:
-		turn = d.readers
+		slots = d.readers
 	case sqlstore.Relay:
-		turn, opening = d.relay, "" // A transaction left open while publishing would hold up checkpoints.
+		slots, opening = d.relay, "" // A transaction left open while publishing would hold up checkpoints.
 	case sqlstore.Migrate:
 		opening = "BEGIN; CREATE SEQUENCE IF NOT EXISTS serial"
 	case sqlstore.Write:
 	}
-	if err := turn.Acquire(ctx, 1); err != nil {
+	if err := slots.Acquire(ctx, 1); err != nil {
 		return nil, err
 	}
 	conn, err := d.db.Conn(ctx)
 	if err != nil {
-		turn.Release(1)
+		slots.Release(1)
 		return nil, err
 	}
-	s := &session{dialect: d, conn: conn, turn: turn, inTransaction: opening != ""}
+	s := &session{dialect: d, conn: conn, slots: slots, inTransaction: opening != ""}
 	if s.inTransaction {
 		if err := s.Exec(ctx, opening); err != nil {
 			return nil, errors.Join(err, s.End(ctx, false))

@@ -21,7 +21,7 @@ import (
 type session struct {
 	dialect       *dialect
 	conn          *sql.Conn
-	turn          *semaphore.Weighted
+	slots         *semaphore.Weighted
 	inTransaction bool
 }
 
@@ -50,18 +50,18 @@ func (s *session) query(ctx context.Context, sql string, args []any, columns []s
 		return nil, classify(err)
 	}
 	defer result.Close()
-	cells, targets := make([]cell, len(columns)), make([]any, len(columns))
-	for i := range cells {
-		targets[i] = &cells[i]
+	scanned, targets := make([]scannedValue, len(columns)), make([]any, len(columns))
+	for i := range scanned {
+		targets[i] = &scanned[i]
 	}
 	var rows []store.Row
 	for size := 0; !store.Full(size, maxBytes) && result.Next(); {
 		if err := result.Scan(targets...); err != nil {
 			return nil, err
 		}
-		row := make(store.Row, len(cells))
-		for i := range cells {
-			row[i] = store.Value(cells[i])
+		row := make(store.Row, len(scanned))
+		for i := range scanned {
+			row[i] = store.Value(scanned[i])
 		}
 		rows, size = append(rows, row), size+store.Size(row)
 	}
@@ -72,7 +72,7 @@ func (s *session) Save(ctx context.Context, set sqlstore.WriteSet) error {
 	return classify(s.write(ctx, set))
 }
 
-var wireTypes = map[store.Kind]duckdb.Type{
+var appenderTypes = map[store.Kind]duckdb.Type{
 	store.KindText: duckdb.TYPE_VARCHAR, store.KindInt: duckdb.TYPE_BIGINT, store.KindTime: duckdb.TYPE_TIMESTAMP,
 }
 
@@ -82,7 +82,7 @@ func (s *session) write(ctx context.Context, set sqlstore.WriteSet) (err error) 
 	names, types := make([]string, len(positions)), make([]duckdb.TypeInfo, len(positions))
 	for i, position := range positions {
 		names[i] = table.Columns[position].Name
-		if types[i], err = duckdb.NewTypeInfo(wireTypes[table.Columns[position].Kind]); err != nil {
+		if types[i], err = duckdb.NewTypeInfo(appenderTypes[table.Columns[position].Kind]); err != nil {
 			return err
 		}
 	}
@@ -116,7 +116,7 @@ func (s *session) DeleteFromOutbox(ctx context.Context, ids []int64) error {
 }
 
 func (s *session) End(ctx context.Context, commit bool) (err error) {
-	defer s.turn.Release(1)
+	defer s.slots.Release(1)
 	if s.inTransaction {
 		ending := "ROLLBACK"
 		if commit {
@@ -143,19 +143,19 @@ func toDriver(column *store.Column, value store.Value) driver.Value {
 	return value.Int
 }
 
-type cell store.Value
+type scannedValue store.Value
 
 // Scan implements sql.Scanner.
-func (c *cell) Scan(source any) error {
+func (c *scannedValue) Scan(source any) error {
 	switch value := source.(type) {
 	case nil:
-		*c = cell{}
+		*c = scannedValue{}
 	case string:
-		*c = cell{Text: value}
+		*c = scannedValue{Text: value}
 	case int64:
-		*c = cell{Int: value}
+		*c = scannedValue{Int: value}
 	case time.Time:
-		*c = cell{Int: value.UnixMicro()}
+		*c = scannedValue{Int: value.UnixMicro()}
 	default:
 		return fmt.Errorf("a column holds a %T", source)
 	}
@@ -164,13 +164,16 @@ func (c *cell) Scan(source any) error {
 
 func classify(err error) error {
 	failure, found := errors.AsType[*duckdb.Error](err)
-	switch {
-	case !found:
+	if !found {
 		return err
+	}
+	// The appender's errors have no type of their own, so their text is checked too.
+	breaksConstraint := failure.Type == duckdb.ErrorTypeConstraint || strings.Contains(failure.Msg, "constraint failed")
+	doesNotFit := failure.Type == duckdb.ErrorTypeConversion || failure.Type == duckdb.ErrorTypeOutOfRange
+	switch {
 	case strings.Contains(strings.ToLower(failure.Msg), "duplicate key"):
 		return fmt.Errorf("%w: %w", store.ErrConflict, err)
-	case strings.Contains(failure.Msg, "constraint failed"), // The appender's errors have no type of their own.
-		failure.Type == duckdb.ErrorTypeConstraint, failure.Type == duckdb.ErrorTypeConversion, failure.Type == duckdb.ErrorTypeOutOfRange:
+	case breaksConstraint, doesNotFit:
 		return fmt.Errorf("%w: %w", store.ErrBadData, err)
 	}
 	return err

@@ -1,4 +1,4 @@
-// Package memory is the store that forgets: for trying things out, tests and simulation.
+// Package memory is a store that keeps its rows in memory only, for trying things out, tests and simulation.
 package memory
 
 import (
@@ -50,7 +50,7 @@ func (s *Store) Report(ctx context.Context, work func(store.Reader) error) error
 	return s.View(ctx, work)
 }
 
-// Update implements store.Store. Writers take turns.
+// Update implements store.Store. One transaction runs at a time.
 func (s *Store) Update(_ context.Context, work func(store.Tx) error) error {
 	return s.update(func(t *tx) error { return work(t) })
 }

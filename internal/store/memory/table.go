@@ -13,7 +13,7 @@ import (
 	"ordersaga/internal/store"
 )
 
-// degree is small, since every commit copies the nodes that it touches.
+// degree is that of the B-trees. It is small, since every commit copies the nodes that it touches.
 const degree = 8
 
 // table is a tree for the key, then one for each index.
@@ -159,7 +159,7 @@ func (t *table) matching(ctx context.Context, query store.Query) iter.Seq[store.
 	}
 }
 
-// bounds returns rows that sort no later, and no earlier, than any that meets the conditions.
+// bounds returns two rows between which, in the order of the tree, lie all the rows that meet the conditions.
 func (t *table) bounds(ordered tree, conditions []store.Condition) (low, high store.Row) {
 	const extreme = 1<<63 - 1
 	low = slices.Repeat(store.Row{{Int: -extreme}}, len(t.spec.Columns))
@@ -182,12 +182,22 @@ func (t *table) bounds(ordered tree, conditions []store.Condition) (low, high st
 func (t *table) meets(row store.Row, conditions []store.Condition) bool {
 	for _, condition := range conditions {
 		position := t.spec.Position(condition.Column)
-		c := compare(row[position], condition.Value)
-		met := condition.Operator == store.Equal && c == 0 ||
-			condition.Operator == store.AtLeast && c >= 0 || condition.Operator == store.Below && c < 0
-		if !met || t.spec.Columns[position].Null(row[position]) {
+		if t.spec.Columns[position].Null(row[position]) || !satisfies(row[position], condition) {
 			return false
 		}
 	}
 	return true
+}
+
+func satisfies(value store.Value, condition store.Condition) bool {
+	order := compare(value, condition.Value)
+	switch condition.Operator {
+	case store.Equal:
+		return order == 0
+	case store.AtLeast:
+		return order >= 0
+	case store.Below:
+		return order < 0
+	}
+	return false
 }

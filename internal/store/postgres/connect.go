@@ -13,7 +13,7 @@ import (
 	"ordersaga/internal/store/sqlstore"
 )
 
-// oldestMajor is the oldest PostgreSQL that has every setting in planning.
+// oldestMajor is the oldest PostgreSQL that has every setting in plannerSettings.
 const oldestMajor = 13
 
 // sessionSetting holds a connection's service and role. Every release but the first sets it.
@@ -21,15 +21,15 @@ const sessionSetting = "ordersaga.session"
 
 var errStandby = errors.New("the server is a standby, and ordersaga needs the primary")
 
-// planning leaves the planner only walks along an index. So a statement is planned once, and a plan
+// plannerSettings leave the planner no choice but an index scan. So a statement is planned once, and a plan
 // made for an empty table is still right for a large one.
-var planning = map[string]string{
+var plannerSettings = map[string]string{
 	"plan_cache_mode": "force_generic_plan", "jit": "off", "max_parallel_workers_per_gather": "0",
 	"enable_seqscan": "off", "enable_bitmapscan": "off", "enable_sort": "off", "enable_incremental_sort": "off",
 }
 
 // checkServer refuses a server that cannot hold the data. The driver then tries the URL's next host, if it has one.
-// Readers are kept from a standby too, since a barrier must see all that was committed.
+// A standby is refused for readers too, since reconciliation must see all that was committed.
 func checkServer(ctx context.Context, conn *pgconn.PgConn) error {
 	results, err := conn.Exec(ctx,
 		"SELECT current_setting('server_version_num'), current_setting('server_encoding'), pg_is_in_recovery()").ReadAll()
@@ -51,14 +51,14 @@ func checkServer(ctx context.Context, conn *pgconn.PgConn) error {
 	return nil
 }
 
-// setUp returns what makes a new connection's settings, and reads them back. They are not sent as start-up
-// parameters, because some proxies drop those without a word. Each value is spelt as pg_settings shows it.
+// setUp returns the hook that applies a new connection's settings and verifies them. They are not sent as start-up
+// parameters, because some proxies silently drop those. Each value must be written as pg_settings shows it.
 func setUp(service, role string, own map[string]string) func(context.Context, *pgx.Conn) error {
 	settings := map[string]string{
 		"client_encoding": "UTF8", "search_path": sqlstore.Quote(service),
-		"application_name": application(service, role), sessionSetting: application(service, role),
+		"application_name": applicationName(service, role), sessionSetting: applicationName(service, role),
 	}
-	maps.Copy(settings, planning)
+	maps.Copy(settings, plannerSettings)
 	maps.Copy(settings, own)
 	var names, values []string
 	for name, value := range settings {
@@ -71,7 +71,7 @@ func setUp(service, role string, own map[string]string) func(context.Context, *p
 		if _, err := conn.Exec(ctx, "SELECT set_config(name, value, false) FROM "+given, pgx.QueryExecModeExec, names, values); err != nil {
 			return fmt.Errorf("making the connection's settings: %w", err)
 		}
-		// pg_settings gives durations in a fixed unit, but leaves out a program's own settings.
+		// pg_settings gives durations in a fixed unit, but leaves out custom settings such as sessionSetting.
 		var lost string
 		err := conn.QueryRow(ctx, "SELECT coalesce(string_agg(name, ', ' ORDER BY name), '') FROM "+given+
 			" LEFT JOIN pg_settings USING (name) WHERE coalesce(setting, current_setting(name, true), '') <> value",
@@ -95,5 +95,5 @@ func checkSession(service, role string) statement {
 		IF current_setting('%s', true) IS DISTINCT FROM '%s' THEN
 			RAISE 'the connection did not keep its settings; %s' USING ERRCODE = '%s';
 		END IF;
-	END $$`, sessionSetting, application(service, role), poolerAdvice, settingsLost)}
+	END $$`, sessionSetting, applicationName(service, role), poolerAdvice, settingsLost)}
 }

@@ -27,7 +27,7 @@ const (
 	adminShutdown        = "57P01"
 	crashShutdown        = "57P02"
 	cannotConnectNow     = "57P03"
-	// These two are ordersaga's own. Their class is one that every release takes for an outage.
+	// These two are ordersaga's own. Their class is one that every release treats as an outage.
 	newerSchema  = "OS001"
 	settingsLost = "OS002"
 )

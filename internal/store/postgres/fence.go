@@ -23,7 +23,7 @@ func checkVersion(known int) statement {
 // excludeWriters is the migration's side of checkVersion. It waits for the relay first, because a relay may
 // itself be waiting for a writer, which the table's lock would hold up.
 func excludeWriters(service string) string {
-	return takeTurn(service, relayRole) + "; LOCK TABLE schema_migrations IN EXCLUSIVE MODE"
+	return advisoryLock(service, relayRole) + "; LOCK TABLE schema_migrations IN EXCLUSIVE MODE"
 }
 
 // fenceFirstRelease puts a trigger on each table that the first release knows. It fires only for a connection
@@ -35,7 +35,7 @@ func fenceFirstRelease(schema store.Schema) []string {
 		"USING ERRCODE = '%s'; END $$", newerSchema)}
 	isFirstRelease := fmt.Sprintf(
 		"current_setting('application_name') IN ('%s', '%s') AND coalesce(current_setting('%s', true), '') = ''",
-		application(schema.Service, writerRole), application(schema.Service, relayRole), sessionSetting)
+		applicationName(schema.Service, writerRole), applicationName(schema.Service, relayRole), sessionSetting)
 	for _, table := range schema.Tables {
 		if table.Migration <= 1 {
 			statements = append(statements, fmt.Sprintf("CREATE TRIGGER refuse_first_release BEFORE INSERT OR UPDATE OR DELETE ON %s "+

@@ -23,10 +23,10 @@ func must(t *testing.T, err error) {
 }
 
 // connectAs connects as another program would.
-func connectAs(t *testing.T, url, application string) *pgx.Conn {
+func connectAs(t *testing.T, url, applicationName string) *pgx.Conn {
 	config, err := pgx.ParseConfig(url)
 	must(t, err)
-	config.RuntimeParams["application_name"] = application
+	config.RuntimeParams["application_name"] = applicationName
 	conn, err := pgx.ConnectConfig(t.Context(), config)
 	must(t, err)
 	t.Cleanup(func() { conn.Close(context.Background()) })

@@ -24,15 +24,15 @@ const (
 
 // limits say how long one session may hold up others.
 type limits struct {
-	// silence is how long a writer or relay may keep its locks without a word to the server.
-	silence time.Duration
-	// lockWait is how long a statement waits for a lock before it looks for a frozen holder.
-	lockWait time.Duration
+	// idleTimeout is how long a writer or relay may keep its locks without sending anything to the server.
+	idleTimeout time.Duration
+	// lockTimeout is how long a statement waits for a lock before it looks for a frozen holder.
+	lockTimeout time.Duration
 }
 
 // Open connects to the database at url, and migrates the schema that is named after the service.
 func Open(ctx context.Context, url string, schema store.Schema) (*sqlstore.Store, error) {
-	return open(ctx, url, schema, limits{silence: 10 * time.Second, lockWait: time.Second})
+	return open(ctx, url, schema, limits{idleTimeout: 10 * time.Second, lockTimeout: time.Second})
 }
 
 func open(ctx context.Context, url string, schema store.Schema, limits limits) (*sqlstore.Store, error) {
@@ -52,7 +52,7 @@ func open(ctx context.Context, url string, schema store.Schema, limits limits) (
 	}
 	d.writer = connect(writerRole, 1, limits.settings("on"))
 	d.relay = connect(relayRole, 1, limits.settings("off"))
-	// A frozen reader holds up nobody, but would keep vacuum from the outbox.
+	// A frozen reader holds up nobody, but would stop vacuum from cleaning the outbox.
 	d.readers = connect(readerRole, readers, map[string]string{"idle_in_transaction_session_timeout": "60000"})
 	d.openings = d.openingStatements(schema.Version())
 	if err != nil {
@@ -65,8 +65,10 @@ func open(ctx context.Context, url string, schema store.Schema, limits limits) (
 func parse(url string) (*pgxpool.Config, error) {
 	_, rest, _ := strings.Cut(url, "://")
 	at := strings.LastIndex(rest, "@")
+	// The driver may accept such a URL, take a part of the password for the host, and show it in an error.
+	unescapedCredentials := at >= 0 && strings.ContainsAny(rest[:at], "@/?#")
 	config, err := pgxpool.ParseConfig(url)
-	if err != nil || at >= 0 && strings.ContainsAny(rest[:at], "@/?#") {
+	if err != nil || unescapedCredentials {
 		return nil, errors.New("the PostgreSQL URL is not valid: write postgres://USER:PASSWORD@HOST:PORT/DATABASE, " +
 			"percent-encode any @ / ? # or % inside a part, and check its options and the files that they name")
 	}
@@ -79,8 +81,8 @@ func parse(url string) (*pgxpool.Config, error) {
 func (l limits) settings(synchronousCommit string) map[string]string {
 	return map[string]string{
 		"synchronous_commit":                  synchronousCommit,
-		"idle_in_transaction_session_timeout": fmt.Sprint(l.silence.Milliseconds()),
-		"lock_timeout":                        fmt.Sprint(l.lockWait.Milliseconds()),
+		"idle_in_transaction_session_timeout": fmt.Sprint(l.idleTimeout.Milliseconds()),
+		"lock_timeout":                        fmt.Sprint(l.lockTimeout.Milliseconds()),
 	}
 }
 
@@ -98,8 +100,8 @@ const (
 	readerRole = "reader"
 )
 
-// application names a connection, or an advisory lock. Instances of different releases must agree on it.
-func application(service, role string) string { return "ordersaga " + service + " " + role }
+// applicationName names a connection, or an advisory lock. Instances of different releases must agree on it.
+func applicationName(service, role string) string { return "ordersaga " + service + " " + role }
 
 func (d *dialect) Syntax() sqlstore.Syntax { return Syntax }
 
@@ -112,10 +114,10 @@ func (d *dialect) openingStatements(version int) map[sqlstore.Mode][]statement {
 	return map[sqlstore.Mode][]statement{
 		sqlstore.Snapshot: {{sql: "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"}, checkSession(d.service, readerRole)},
 		sqlstore.Write:    {begin, checkSession(d.service, writerRole), checkVersion(version)},
-		sqlstore.Relay:    {begin, checkSession(d.service, relayRole), {sql: takeTurn(d.service, relayRole)}, checkVersion(version)},
+		sqlstore.Relay:    {begin, checkSession(d.service, relayRole), {sql: advisoryLock(d.service, relayRole)}, checkVersion(version)},
 		sqlstore.Migrate: {
 			begin, checkSession(d.service, writerRole), {sql: "SET LOCAL lock_timeout = 0"},
-			{sql: takeTurn(d.service, "migration")}, d.createSchema(),
+			{sql: advisoryLock(d.service, "migration")}, d.createSchema(),
 		},
 	}
 }

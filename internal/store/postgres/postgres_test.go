@@ -25,8 +25,8 @@ func TestConformance(t *testing.T) {
 	storetest.RunShared(t, newDatabase)
 }
 
-func openWith(t *testing.T, url string, silence time.Duration) store.Store {
-	opened, err := open(t.Context(), url, storetest.Schema, limits{silence: silence, lockWait: 100 * time.Millisecond})
+func openWith(t *testing.T, url string, idleTimeout time.Duration) store.Store {
+	opened, err := open(t.Context(), url, storetest.Schema, limits{idleTimeout: idleTimeout, lockTimeout: 100 * time.Millisecond})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -59,7 +59,7 @@ func TestM4_ALowerIDThatCommitsLateIsStillPublished(t *testing.T) {
 	}
 }
 
-func TestASilentRelayLosesItsTurn(t *testing.T) {
+func TestAFrozenRelayLosesItsLock(t *testing.T) {
 	url := testenv.Postgres(t)
 	frozen, other := openWith(t, url, time.Second), openWith(t, url, time.Minute)
 	testenv.SQL(t, url, fmt.Sprintf(post, "held"))

@@ -12,9 +12,9 @@ import (
 )
 
 const (
-	// answerTimeout turns a server that hangs into one that is down. Migrations take as long as they need.
+	// answerTimeout bounds a round trip, so that a server which hangs is treated as one that is down. Migrations have no bound.
 	answerTimeout = 20 * time.Second
-	// rollbackTimeout is short, since closing the connection does as well.
+	// rollbackTimeout is short, since closing the connection rolls back too.
 	rollbackTimeout = 2 * time.Second
 )
 
@@ -128,10 +128,10 @@ func (s *session) flush(ctx context.Context, want result) ([]store.Row, error) {
 			return rows, classify(err)
 		}
 		s.rollBack(ctx)
-		// Without the right to do this, the wait only lasts until the holder wakes or dies.
+		// If the user may not end other sessions, this fails, and the lock stays until its holder wakes or dies.
 		_, _ = s.roundTrip(ctx, []statement{s.dialect.evictFrozen()}, result{})
-		// A relay waits for its turn however long that takes.
-		if s.mode != sqlstore.Relay || !opening {
+		// A relay waits for the active one to finish, however long that takes. Any other wait ends as a conflict.
+		if awaitsRelayLock := s.mode == sqlstore.Relay && opening; !awaitsRelayLock {
 			return nil, classify(err)
 		}
 	}

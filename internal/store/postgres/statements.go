@@ -36,14 +36,14 @@ var Syntax = sqlstore.Syntax{
 	FenceFirstRelease: fenceFirstRelease,
 	ExcludeWriters:    excludeWriters,
 	ByteLength:        "octet_length",
-	Pin: func(column store.Column, parameter string) string {
-		return seek(sqlstore.Quote(column.Name), parameter+"::"+wireTypes[column.Kind].name)
+	IndexedEquals: func(column store.Column, parameter string) string {
+		return indexedEquals(sqlstore.Quote(column.Name), parameter+"::"+wireTypes[column.Kind].name)
 	},
 }
 
-// seek is an equality from which the planner can infer nothing. Given a plain one, it may walk all
-// of some index that has the right order; this leaves it only a look-up in the column's own.
-func seek(column, value string) string { return column + " = ANY(ARRAY[" + value + "])" }
+// indexedEquals is an equality from which the planner can infer nothing about the order of the rows. With a plain one,
+// it may scan the whole of another index that has the right order. With this one, it must use the column's own index.
+func indexedEquals(column, value string) string { return column + " = ANY(ARRAY[" + value + "])" }
 
 // lookups are the statements that read a table by an array of keys.
 type lookups struct{ get, lock string }
@@ -66,13 +66,13 @@ func writeStatement(verb sqlstore.Verb, table *store.Spec, positions []int) stri
 	case sqlstore.Update:
 		assignments := sqlstore.List(table, positions[:len(positions)-1], "%[1]s = given.%[1]s")
 		return fmt.Sprintf("UPDATE %s SET %s FROM (%s) AS given WHERE %s",
-			name, assignments, unnest(table, positions), seek(name+"."+key, "given."+key))
+			name, assignments, unnest(table, positions), indexedEquals(name+"."+key, "given."+key))
 	default:
 		return fmt.Sprintf("DELETE FROM %s WHERE %s = ANY($1)", name, key)
 	}
 }
 
-// unnest turns an array a column into rows, in order.
+// unnest returns a SELECT that turns its parameters, an array for each column, into rows in the same order.
 func unnest(table *store.Spec, positions []int) string {
 	items := make([]string, len(positions))
 	for i, position := range positions {
@@ -82,22 +82,24 @@ func unnest(table *store.Spec, positions []int) string {
 	return "SELECT " + strings.Join(items, ", ")
 }
 
-// takeTurn waits for a lock that ends with the transaction.
-func takeTurn(service, purpose string) string {
-	return fmt.Sprintf("SELECT pg_advisory_xact_lock(hashtextextended('%s', 0))", application(service, purpose))
+// advisoryLock returns SQL that waits for a named lock, which is held until the transaction ends.
+func advisoryLock(service, purpose string) string {
+	return fmt.Sprintf("SELECT pg_advisory_xact_lock(hashtextextended('%s', 0))", applicationName(service, purpose))
 }
 
 // createSchema looks first, since IF NOT EXISTS needs the right to create a schema even if there is one.
 func (d *dialect) createSchema() statement {
-	return statement{sql: fmt.Sprintf("DO $$ BEGIN IF NOT EXISTS (SELECT FROM pg_namespace WHERE nspname = '%s') THEN CREATE SCHEMA %s; END IF; END $$",
-		d.service, sqlstore.Quote(d.service))}
+	return statement{sql: fmt.Sprintf(`DO $$ BEGIN
+		IF NOT EXISTS (SELECT FROM pg_namespace WHERE nspname = '%s') THEN CREATE SCHEMA %s; END IF;
+	END $$`, d.service, sqlstore.Quote(d.service))}
 }
 
 // evictFrozen ends the transactions of this service's instances that froze halfway through sending
-// statements or reading rows. The server counts those as active, so its own timeout spares them.
+// statements or reading rows. The server counts those as active, so its idle timeout does not end them.
 func (d *dialect) evictFrozen() statement {
 	sql := fmt.Sprintf(`SELECT pg_terminate_backend(pid) FROM pg_stat_activity
 		WHERE datname = current_database() AND usename = current_user AND application_name IN ($1, $2)
-		AND xact_start IS NOT NULL AND wait_event_type = 'Client' AND state_change < now() - interval '%d ms'`, d.limits.silence.Milliseconds())
-	return statement{sql, [][]byte{[]byte(application(d.service, writerRole)), []byte(application(d.service, relayRole))}}
+		AND xact_start IS NOT NULL AND wait_event_type = 'Client' AND state_change < now() - interval '%d ms'`,
+		d.limits.idleTimeout.Milliseconds())
+	return statement{sql, [][]byte{[]byte(applicationName(d.service, writerRole)), []byte(applicationName(d.service, relayRole))}}
 }

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// Keys are in time order, so the pages in use are few. A reader's cache empties at every commit.
+	// The caches can be small: keys are in time order, so few pages are in use, and every commit empties a reader's cache anyway.
 	writerCacheKiB = 4096
 	readerCacheKiB = 512
 
@@ -95,7 +95,7 @@ func (c *connection) Query(_ context.Context, query sqlstore.Select) ([]store.Ro
 }
 
 func (c *connection) Load(ctx context.Context, table *store.Spec, keys []string, maxBytes int) ([]store.Row, error) {
-	keys, err := c.withoutNewest(ctx, table, keys)
+	keys, err := c.dropKeysPastLast(ctx, table, keys)
 	if err != nil {
 		return nil, err
 	}
@@ -120,9 +120,9 @@ func (c *connection) Load(ctx context.Context, table *store.Spec, keys []string,
 	return rows, nil
 }
 
-// withoutNewest drops the keys that lie past the table's last. Ids rise with time, so for a batch of
-// new orders one look-up stands for all.
-func (c *connection) withoutNewest(ctx context.Context, table *store.Spec, keys []string) ([]string, error) {
+// dropKeysPastLast drops the keys that lie past the table's last. Ids rise with time, so for a batch of
+// new orders this one look-up replaces one for each key.
+func (c *connection) dropKeysPastLast(ctx context.Context, table *store.Spec, keys []string) ([]string, error) {
 	if len(keys) < 2 {
 		return keys, nil
 	}
@@ -153,7 +153,7 @@ func (c *connection) runForEachRow(set sqlstore.WriteSet) error {
 	for _, row := range set.Rows {
 		for i, position := range set.Positions {
 			if previous != nil && previous[position] == row[position] {
-				continue // A binding outlasts a run of its statement.
+				continue // The parameter is still bound to this value from the previous row.
 			}
 			if err := bind(statement, i+1, &set.Table.Columns[position], row[position]); err != nil {
 				return err

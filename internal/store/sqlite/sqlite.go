@@ -4,7 +4,6 @@ package sqlite
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -25,16 +24,16 @@ const (
 func Open(ctx context.Context, path string, schema store.Schema) (*sqlstore.Store, error) {
 	d := &dialect{
 		writer: newPool(path, 1, writerCacheKiB), relay: newPool(path, 1, readerCacheKiB),
-		readers: newPool(path, readers, readerCacheKiB), turn: flock.New(path + "-turn"), version: schema.Version(),
+		readers: newPool(path, readers, readerCacheKiB), relayLock: flock.New(path + "-turn"), version: schema.Version(),
 	}
 	return sqlstore.Open(ctx, d, schema)
 }
 
 type dialect struct {
 	writer, relay, readers *pool
-	// turn keeps apart the relays and migrations of processes that share the file.
-	// Whoever holds the relay's connection may use it.
-	turn *flock.Flock
+	// relayLock is a file lock that lets one relay or migration run at a time, among the processes that share the database.
+	// Only the holder of the relay's connection may use it. Its file name must stay the same in every release.
+	relayLock *flock.Flock
 	// version is that of the schema that this release knows.
 	version int
 }
@@ -50,7 +49,8 @@ var Syntax = sqlstore.Syntax{
 		if table == store.Outbox.Name || slices.ContainsFunc(columns, func(c store.Column) bool { return c.Bulky }) {
 			return ""
 		}
-		return "WITHOUT ROWID" // Rows live in the key's tree. That saves a second one, but wide rows make it deep.
+		// The rows are then stored in the primary key's B-tree. That saves a second tree, but wide rows would make this one deep.
+		return "WITHOUT ROWID"
 	},
 	IndexHint: "INDEXED BY %s",
 }
@@ -87,22 +87,22 @@ type session struct {
 }
 
 func (s *session) begin(ctx context.Context, from *pool, sql string) error {
-	c, err := from.take(ctx)
+	c, err := from.acquire(ctx)
 	if err != nil {
 		return err
 	}
 	s.connection, s.pool = c, from
 	if from == s.dialect.relay {
-		_, err = s.dialect.turn.TryLockContext(ctx, lockPoll)
+		_, err = s.dialect.relayLock.TryLockContext(ctx, lockPoll)
 	}
 	if err == nil {
-		err = c.open() // In turn, since two processes cannot both switch a new file to WAL.
+		err = c.open() // This comes after the lock, since two processes cannot both switch a new file to WAL.
 	}
 	if err == nil && sql != "" {
 		err = c.run(sql)
 	}
 	if err == nil && (s.mode == sqlstore.Write || s.mode == sqlstore.Relay) {
-		// A migration needs both the write lock and the turn, so none can run until this session ends.
+		// A migration needs both the write lock and relayLock, so none can run until this session ends.
 		_, err = sqlstore.CheckVersion(ctx, s, s.dialect.version)
 	}
 	if err != nil {
@@ -115,7 +115,7 @@ func (s *session) begin(ctx context.Context, from *pool, sql string) error {
 }
 
 func (s *session) End(_ context.Context, commit bool) (err error) {
-	defer s.pool.give(s.connection)
+	defer s.pool.release(s.connection)
 	if s.conn != nil {
 		s.conn.SetInterrupt(context.Background()) // An interrupted connection could not even roll back.
 	}
@@ -126,19 +126,19 @@ func (s *session) End(_ context.Context, commit bool) (err error) {
 		err = errors.Join(err, s.run("ROLLBACK"))
 	}
 	if s.pool == s.dialect.relay {
-		err = errors.Join(err, s.dialect.turn.Unlock())
+		err = errors.Join(err, s.dialect.relayLock.Unlock())
 	}
 	return err
 }
 
-// DeleteFromOutbox borrows the writer, whose page cache a write by any other connection would empty.
+// DeleteFromOutbox uses the writer's connection, because a write through any other would empty the writer's page cache.
 // It does not wait for the disk: the next durable commit covers it.
 func (s *session) DeleteFromOutbox(ctx context.Context, ids []int64) (err error) {
-	c, err := s.dialect.writer.take(ctx)
+	c, err := s.dialect.writer.acquire(ctx)
 	if err != nil {
 		return err
 	}
-	defer s.dialect.writer.give(c)
+	defer s.dialect.writer.release(c)
 	if err := c.open(); err != nil {
 		return err
 	}
@@ -154,43 +154,5 @@ func (s *session) DeleteFromOutbox(ctx context.Context, ids []int64) (err error)
 	_, err = c.Query(ctx, sqlstore.Select{
 		SQL: "DELETE FROM outbox WHERE id <= $1", Args: []sqlstore.Arg{{Kind: store.KindInt, Value: store.Value{Int: ids[len(ids)-1]}}},
 	})
-	return err
-}
-
-// pool hands out connections, which open when first used.
-type pool struct{ idle chan *connection }
-
-func newPool(path string, size, cacheKiB int) *pool {
-	p := &pool{idle: make(chan *connection, size)}
-	for range size {
-		p.idle <- &connection{path: path, cacheKiB: cacheKiB}
-	}
-	return p
-}
-
-func (p *pool) take(ctx context.Context) (*connection, error) {
-	select {
-	case c, open := <-p.idle:
-		if !open {
-			return nil, errors.New("the database is closed")
-		}
-		return c, nil
-	case <-ctx.Done():
-		return nil, fmt.Errorf("waiting for a connection: %w", ctx.Err())
-	}
-}
-
-func (p *pool) give(c *connection) { p.idle <- c }
-
-// close waits for every connection to come back.
-func (p *pool) close() (err error) {
-	for range cap(p.idle) {
-		c, open := <-p.idle
-		if !open {
-			return nil
-		}
-		err = errors.Join(err, c.close())
-	}
-	close(p.idle)
 	return err
 }

@@ -1,5 +1,5 @@
 // Package sqlstore is the one SQL adapter. It owns transactions, queries and migrations, and leaves
-// to a Dialect how to connect, spell types, and move sets of rows.
+// to a Dialect how to connect, name types, and read and write sets of rows.
 package sqlstore
 
 import (
@@ -18,10 +18,10 @@ const (
 	// Write is a durable transaction whose Load locks. If a newer release has migrated the database,
 	// or does so before it would commit, it fails with store.ErrNewerSchema.
 	Write
-	// Migrate is Write, in turn with every other Migrate of the service in any process.
+	// Migrate is Write, and excludes every other Migrate session of the service in any process.
 	Migrate
-	// Relay is in turn with every other Relay of the service in any process, and sees all that was
-	// committed before its turn came. It holds up no writer, and need not be durable.
+	// Relay excludes every other Relay session of the service in any process, and sees all that was
+	// committed while it waited for them. It holds up no writer, and need not be durable.
 	// It fails as Write does once a newer release has migrated the database.
 	Relay
 )
@@ -37,7 +37,7 @@ type Dialect interface {
 
 // Syntax is where SQL differs between databases.
 type Syntax struct {
-	// Types spells each kind. That of KindSerial makes the column the primary key.
+	// Types has the SQL type of each kind. That of KindSerial also makes the column the primary key.
 	Types map[store.Kind]string
 	// Write returns the statement that applies a verb to a set of rows. The columns at the positions are its
 	// parameters, as in WriteSet.
@@ -51,16 +51,16 @@ type Syntax struct {
 	// ExcludeWriters returns SQL that waits for a service's Write and Relay sessions, and keeps new ones waiting
 	// until the transaction ends. It is nil where a Migrate session does that by itself.
 	ExcludeWriters func(service string) string
-	// ByteLength names the function that measures text, for a database that works out a whole result before
-	// it is read. It is empty where rows are made one at a time, so that Query can simply stop.
+	// ByteLength names the SQL function that counts the bytes of a text. A database that computes a whole result before
+	// it is read needs it to apply Query.MaxBytes. It is empty where rows are made one at a time, since reading can just stop.
 	ByteLength string
 	// NoIndexes is for a database that scans faster than it keeps indexes.
 	NoIndexes bool
 	// IndexHint is a format that follows a table's name, to make a query use the named index.
 	IndexHint string
-	// Pin spells the test that an index's first column equals a parameter, for a database that
-	// takes no hint. It may be nil.
-	Pin func(column store.Column, parameter string) string
+	// IndexedEquals returns the test that an index's first column equals a parameter, in a form that makes the planner use
+	// that index. It is for a database that takes no hint, and may be nil.
+	IndexedEquals func(column store.Column, parameter string) string
 }
 
 // Session is a transaction. It wraps errors in store.ErrConflict and store.ErrBadData where they fit.

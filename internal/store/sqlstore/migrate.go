@@ -67,9 +67,10 @@ func tableMigration(syntax Syntax, table *store.Spec, number int) []string {
 	var original []store.Column
 	for i, column := range table.Columns {
 		switch added := max(column.Migration, created); {
-		case added != number:
+		case added != number: // The column belongs to another migration.
 		case added == created:
-			definitions, original = append(definitions, definition(syntax, column, i == 0)), append(original, column)
+			definitions = append(definitions, definition(syntax, column, i == 0))
+			original = append(original, column)
 		default:
 			// Not every database can add a constraint, so a later column may hold NULL.
 			statements = append(statements, fmt.Sprintf("ALTER TABLE %s ADD COLUMN %s %s%s",
@@ -100,7 +101,7 @@ func tableMigration(syntax Syntax, table *store.Spec, number int) []string {
 func definition(syntax Syntax, column store.Column, key bool) string {
 	sql := Quote(column.Name) + " " + syntax.Types[column.Kind]
 	switch {
-	case column.Kind == store.KindSerial:
+	case column.Kind == store.KindSerial: // Its type includes its constraints.
 	case key:
 		sql += " PRIMARY KEY"
 	case !column.Optional:

@@ -23,7 +23,7 @@ func List(table *store.Spec, positions []int, format string) string {
 	return strings.Join(items, ", ")
 }
 
-// PerTable remembers what build makes of each table.
+// PerTable returns build with a cache of its result for each table.
 func PerTable[T any](build func(*store.Spec) *T) func(*store.Spec) *T {
 	var built sync.Map
 	return func(table *store.Spec) *T {
@@ -143,8 +143,8 @@ func (b *selectBuilder) condition(c store.Condition) string {
 	column := b.table.Columns[b.table.Position(c.Column)]
 	value := b.parameter(column.Kind, c.Value)
 	leadsIndex := b.query.Index != nil && c.Column == b.query.Index.Columns[0]
-	if leadsIndex && c.Operator == store.Equal && b.syntax.Pin != nil {
-		return b.syntax.Pin(column, value)
+	if leadsIndex && c.Operator == store.Equal && b.syntax.IndexedEquals != nil {
+		return b.syntax.IndexedEquals(column, value)
 	}
 	return Quote(c.Column) + " " + string(c.Operator) + " " + value
 }

@@ -13,23 +13,23 @@ import (
 // Store implements store.Store on a Dialect.
 type Store struct {
 	dialect Dialect
-	// reports lets reports have half of the dialect's readers.
+	// reports limits reports to half of the dialect's readers.
 	reports *semaphore.Weighted
 	// writesOf returns the statements that write to a table.
 	writesOf func(*store.Spec) *tableWrites
 	created  bool
 }
 
-// migrationTries allows for deadlocks with the transactions of instances that are still running.
-const migrationTries = 5
+// migrationAttempts allows for deadlocks with the transactions of instances that are still running.
+const migrationAttempts = 5
 
 // Open migrates the database to the schema. It closes the dialect if that fails.
 func Open(ctx context.Context, dialect Dialect, schema store.Schema) (*Store, error) {
 	s := &Store{dialect: dialect, reports: semaphore.NewWeighted(int64(dialect.Readers() / 2))}
 	s.writesOf = PerTable(func(table *store.Spec) *tableWrites { return newTableWrites(dialect.Syntax(), table) })
 	var err error
-	for range migrationTries {
-		err = s.within(ctx, Migrate, func(session Session) error {
+	for range migrationAttempts {
+		err = s.inSession(ctx, Migrate, func(session Session) error {
 			from, err := migrate(ctx, session, dialect.Syntax(), schema)
 			s.created = from == 0
 			return err
@@ -44,7 +44,7 @@ func Open(ctx context.Context, dialect Dialect, schema store.Schema) (*Store, er
 	return s, nil
 }
 
-func (s *Store) within(ctx context.Context, mode Mode, work func(Session) error) error {
+func (s *Store) inSession(ctx context.Context, mode Mode, work func(Session) error) error {
 	session, err := s.dialect.Begin(ctx, mode)
 	if err != nil {
 		return fmt.Errorf("beginning a transaction: %w", err)
@@ -67,12 +67,12 @@ func (s *Store) within(ctx context.Context, mode Mode, work func(Session) error)
 
 // Update implements store.Store.
 func (s *Store) Update(ctx context.Context, work func(store.Tx) error) error {
-	return s.within(ctx, Write, func(session Session) error { return work(s.access(session)) })
+	return s.inSession(ctx, Write, func(session Session) error { return work(s.access(session)) })
 }
 
 // View implements store.Store.
 func (s *Store) View(ctx context.Context, work func(store.Reader) error) error {
-	err := s.within(ctx, Snapshot, func(session Session) error { return work(s.access(session)) })
+	err := s.inSession(ctx, Snapshot, func(session Session) error { return work(s.access(session)) })
 	if err != nil && ctx.Err() != nil && !errors.Is(err, ctx.Err()) {
 		return fmt.Errorf("%w: %w", ctx.Err(), err) // Each driver has its own error for an interrupted query.
 	}
@@ -91,7 +91,7 @@ func (s *Store) Report(ctx context.Context, work func(store.Reader) error) error
 // Relay implements store.Store. It always reads from the start, so a row whose lower id commits
 // late is still found.
 func (s *Store) Relay(ctx context.Context, limit int, publish func([]store.Row) error) error {
-	return s.within(ctx, Relay, func(session Session) error {
+	return s.inSession(ctx, Relay, func(session Session) error {
 		rows, err := s.access(session).Scan(ctx, store.Outbox.Spec, store.Query{Limit: limit, MaxBytes: store.RelayBytes})
 		if err != nil || len(rows) == 0 {
 			return err
@@ -99,7 +99,7 @@ func (s *Store) Relay(ctx context.Context, limit int, publish func([]store.Row) 
 		if err := publish(rows); err != nil {
 			return err
 		}
-		return session.DeleteFromOutbox(ctx, serials(rows))
+		return session.DeleteFromOutbox(ctx, outboxIDs(rows))
 	})
 }
 
@@ -112,18 +112,19 @@ func (s *Store) Trim(ctx context.Context, through int64) (err error) {
 		{Column: "id", Operator: store.Below, Value: store.Value{Int: through + 1}},
 	}}
 	for more := true; more && err == nil; {
-		err = s.within(ctx, Relay, func(session Session) error {
+		err = s.inSession(ctx, Relay, func(session Session) error {
 			rows, err := s.access(session).Scan(ctx, store.Outbox.Spec, query)
-			if more = len(rows) == trimRows; err != nil || len(rows) == 0 {
+			more = len(rows) == trimRows
+			if err != nil || len(rows) == 0 {
 				return err
 			}
-			return session.DeleteFromOutbox(ctx, serials(rows))
+			return session.DeleteFromOutbox(ctx, outboxIDs(rows))
 		})
 	}
 	return err
 }
 
-func serials(rows []store.Row) []int64 {
+func outboxIDs(rows []store.Row) []int64 {
 	ids := make([]int64, len(rows))
 	for i, row := range rows {
 		ids[i] = row[0].Int

@@ -29,7 +29,8 @@ func RunDurable(t *testing.T, newDatabase func(*testing.T) Opener) {
 		s = open(t, opener, release(after))
 		kept, err := after.Find(t.Context(), store.Latest(s.store), "a")
 		timed, indexErr := after.Count(t.Context(), store.Latest(s.store), store.Query{Index: added})
-		if s.must(errors.Join(err, indexErr, s.store.Close())); len(kept) != 1 || kept[0].Owner != "ann" || kept[0].Count != 0 || timed != 0 {
+		s.must(errors.Join(err, indexErr, s.store.Close()))
+		if len(kept) != 1 || kept[0].Owner != "ann" || kept[0].Count != 0 || timed != 0 {
 			t.Errorf("kept %+v, with %d in the new index", kept, timed)
 		}
 		if _, err := opener(release(before)); !errors.Is(err, store.ErrNewerSchema) {
@@ -49,13 +50,14 @@ func NewerSchema() store.Schema {
 
 // RunShared checks what holds for a database that several processes open at once.
 func RunShared(t *testing.T, newDatabase func(*testing.T) Opener) {
-	t.Run("instances start together, lose no update and relay in turn", func(t *testing.T) {
+	t.Run("instances start together, lose no update and relay one at a time", func(t *testing.T) {
 		opener, instances := newDatabase(t), make([]subject, 3)
 		var starts errgroup.Group
 		for i := range instances {
 			starts.Go(func() error {
 				opened, err := opener(Schema)
-				if instances[i] = (subject{T: t, store: opened}); err == nil {
+				if err == nil {
+					instances[i] = subject{T: t, store: opened}
 					t.Cleanup(func() { instances[i].must(opened.Close()) })
 				}
 				return err

@@ -15,7 +15,8 @@ func (s subject) ranges() {
 	var all []Thing
 	for i := range 60 {
 		// Only an order of bytes puts capitals first, and a tab before a space.
-		thing := Thing{Key: store.Key([]string{"a", "B", "a b", "é"}[i%4], fmt.Sprint(i)), Owner: []string{"ann", "Bob", "cy"}[i%3], Count: int64(i % 7)}
+		key := store.Key([]string{"a", "B", "a b", "é"}[i%4], fmt.Sprint(i))
+		thing := Thing{Key: key, Owner: []string{"ann", "Bob", "cy"}[i%3], Count: int64(i % 7)}
 		if i%5 != 0 {
 			thing.At = epoch.Add(time.Duration(i%11) * time.Microsecond)
 		}
@@ -38,12 +39,17 @@ func (s subject) ranges() {
 		{nil, things.Under("a"), func(t Thing) bool { return store.KeyHead(t.Key) == "a" }},
 		{byOwner, nil, func(Thing) bool { return true }},
 		{byOwner, []store.Condition{ann}, func(t Thing) bool { return t.Owner == "ann" }},
-		{byOwner, []store.Condition{ann, store.TimeIs("at", store.Below, to)}, func(t Thing) bool { return t.Owner == "ann" && !t.At.IsZero() && t.At.Before(to) }},
+		{byOwner, []store.Condition{ann, store.TimeIs("at", store.Below, to)}, func(t Thing) bool {
+			return t.Owner == "ann" && !t.At.IsZero() && t.At.Before(to)
+		}},
 		{byTime, nil, func(t Thing) bool { return !t.At.IsZero() }},
-		{byTime, append(store.Period("at", from, to), ann), func(t Thing) bool { return t.Owner == "ann" && !t.At.Before(from) && t.At.Before(to) }},
+		{byTime, append(store.Period("at", from, to), ann), func(t Thing) bool {
+			return t.Owner == "ann" && !t.At.Before(from) && t.At.Before(to)
+		}},
 	} {
 		var want []string
-		for _, thing := range slices.SortedFunc(slices.Values(all), func(a, b Thing) int { return cmp.Or(orders[c.index](a, b), strings.Compare(a.Key, b.Key)) }) {
+		slices.SortFunc(all, func(a, b Thing) int { return cmp.Or(orders[c.index](a, b), strings.Compare(a.Key, b.Key)) })
+		for _, thing := range all {
 			if c.meets(thing) {
 				want = append(want, thing.Key)
 			}

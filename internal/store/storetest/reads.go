@@ -79,12 +79,12 @@ func (s subject) largeBatches() {
 	}
 }
 
-// patience only ends a test that would hang.
-const patience = 30 * time.Second
+// hangTimeout only ends a test that would hang.
+const hangTimeout = 30 * time.Second
 
 // reportsLeaveRoom begins more reports than any store has readers, and holds those that get one.
 func (s subject) reportsLeaveRoom() {
-	ctx, cancel := context.WithTimeout(s.Context(), patience)
+	ctx, cancel := context.WithTimeout(s.Context(), hangTimeout)
 	var reports, asked sync.WaitGroup
 	defer reports.Wait()
 	defer cancel()

@@ -21,12 +21,12 @@ func (s subject) post(payloads ...string) {
 	s.must(s.write(change))
 }
 
-// Relay publishes up to limit parcels, and returns their payloads. Meanwhile runs while it holds them.
+// Relay relays up to limit rows of the outbox, and returns their payloads. If meanwhile is not nil, it runs before they are deleted.
 func Relay(s store.Store, limit int, meanwhile func(payloads []string) error) (payloads []string, err error) {
 	err = s.Relay(context.Background(), limit, func(rows []store.Row) error {
-		parcels, err := store.Outbox.Decode(rows)
-		for _, parcel := range parcels {
-			payloads = append(payloads, parcel.Payload)
+		outboxRows, err := store.Outbox.Decode(rows)
+		for _, row := range outboxRows {
+			payloads = append(payloads, row.Payload)
 		}
 		if meanwhile != nil {
 			err = errors.Join(err, meanwhile(payloads))
@@ -64,7 +64,7 @@ func (s subject) trims() {
 	}
 }
 
-func (s subject) relayTurns() { relayTogether(slices.Repeat([]subject{s}, 3)) }
+func (s subject) concurrentRelays() { relayTogether(slices.Repeat([]subject{s}, 3)) }
 
 func relayTogether(relays []subject) {
 	var want, got []string
@@ -83,9 +83,11 @@ func relayTogether(relays []subject) {
 					got = append(got, payloads...)
 					return nil
 				})
-				if more = err == nil && len(payloads) > 0; err != nil {
+				if err != nil {
 					s.Error(err)
+					return
 				}
+				more = len(payloads) > 0
 			}
 		})
 	}

@@ -64,7 +64,7 @@ func Run(t *testing.T, newDatabase func(*testing.T) Opener) {
 		"R3 a read ends with its context":                    subject.abandonedReads,
 		"the relay deletes exactly what it published":        subject.relayDeletes,
 		"a trim deletes up to its id, and no further":        subject.trims,
-		"relays take turns":                                  subject.relayTurns,
+		"concurrent relays publish each row once, in order":  subject.concurrentRelays,
 	} {
 		t.Run(name, func(t *testing.T) { test(open(t, newDatabase(t), Schema)) })
 	}
@@ -129,7 +129,8 @@ func (s subject) roundTrip() {
 	s.must(s.insert(Thing{Key: "B"}, full))
 	s.holds(store.Latest(s.store), Thing{Key: "B"}, full)
 	found, err := things.Find(s.Context(), store.Latest(s.store), "b", full.Key, "absent")
-	if s.must(err); len(found) != 1 || !cmp.Equal(*found[0], full) {
+	s.must(err)
+	if len(found) != 1 || !cmp.Equal(*found[0], full) {
 		s.Errorf("found %+v", found)
 	}
 }
@@ -154,12 +155,12 @@ func (s subject) atomicity() {
 		s.Errorf("a negative count gave %v", err)
 	}
 	s.must(s.insert(Thing{Key: "kept"}))
-	regret := errors.New("regret")
+	rollBack := errors.New("roll back")
 	err := s.store.Update(s.Context(), func(tx store.Tx) error {
 		s.must(tx.Write(s.Context(), []store.Change{{Table: things.Spec, Inserts: s.rows(Thing{Key: "c"}), Deletes: []string{"kept"}}}))
-		return regret
+		return rollBack
 	})
-	if !errors.Is(err, regret) {
+	if !errors.Is(err, rollBack) {
 		s.Errorf("got %v", err)
 	}
 	s.holds(store.Latest(s.store), Thing{Key: "kept"})
