@@ -4,6 +4,8 @@ import (
 	"context"
 	"net/http"
 
+	"ordersaga/internal/domain/document"
+	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/validate"
 	"ordersaga/internal/service/orders"
@@ -19,8 +21,33 @@ type Note struct {
 
 // Resolution is the body of a resolve.
 type Resolution struct {
-	Outcome order.Resolution `json:"outcome" enum:"charged,not-charged,refunded,booked,not-booked,shipment-cancelled,shipped"`
+	Outcome order.Resolution `json:"outcome"`
+	Step    message.Step     `json:"step,omitempty" doc:"Needed only if the outcome fits several declared steps."`
 	Note
+}
+
+func (r Resolution) action() orders.Action { return orders.Resolve(r.Outcome, r.Step, r.Note.Note) }
+
+// StepAnswer is the body of the callback that ends a pending step.
+type StepAnswer struct {
+	Status string          `json:"status" enum:"ok,refused"`
+	Reason string          `json:"reason,omitempty" doc:"Becomes the step's detail. At most 1,000 bytes."`
+	Data   document.Object `json:"data,omitempty" doc:"With ok: goes to later steps and to this one's undo. At most 4 KiB."`
+	Undo   bool            `json:"undo,omitempty" doc:"With refused: the step does not know of this refusal, so call its undo."`
+}
+
+// Action ends a step with the answer.
+func (a StepAnswer) Action(step message.Step) orders.Action {
+	if a.Status == "ok" {
+		return orders.Answer(order.Answer{Step: step, Result: message.Done, Detail: a.Reason, Data: a.Data})
+	}
+	return orders.Answer(order.Answer{Step: step, Result: message.Refused, Detail: a.Reason, Undo: a.Undo})
+}
+
+type stepAnswerInput struct {
+	ID   string       `path:"id"`
+	Name message.Step `path:"name"`
+	Body StepAnswer
 }
 
 // Selection names the orders of an action in bulk.
@@ -78,7 +105,11 @@ func (s *Server) actionRoutes() {
 		})
 	answer(s, post("resolve-order", "/orders/{id}/resolve", "Record what a person settled outside", Admin),
 		func(ctx context.Context, in *resolveInput) (Order, error) {
-			return s.actOn(ctx, orders.Resolve(in.Body.Outcome, in.Body.Note.Note), in.ID)
+			return s.actOn(ctx, in.Body.action(), in.ID)
+		})
+	answer(s, post("answer-step", "/orders/{id}/steps/{name}", "End a pending step", Shop),
+		func(ctx context.Context, in *stepAnswerInput) (Order, error) {
+			return s.actOn(ctx, in.Body.Action(in.Name), in.ID)
 		})
 	answer(s, post("retry-orders", "/orders/retry", "Drive many orders again", Admin),
 		func(ctx context.Context, in *struct{ Body BulkNote }) (List[Acted], error) {
@@ -86,7 +117,7 @@ func (s *Server) actionRoutes() {
 		})
 	answer(s, post("resolve-orders", "/orders/resolve", "Record one outcome for many orders", Admin),
 		func(ctx context.Context, in *struct{ Body BulkResolution }) (List[Acted], error) {
-			return s.actOnAll(ctx, orders.Resolve(in.Body.Outcome, in.Body.Note.Note), in.Body.OrderIDs)
+			return s.actOnAll(ctx, in.Body.action(), in.Body.OrderIDs)
 		})
 }
 

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -16,6 +17,7 @@ type AuditEvent struct {
 	Type    message.Type   `json:"type"`
 	OrderID string         `json:"orderId"`
 	Service string         `json:"service"`
+	Step    message.Step   `json:"step,omitempty" doc:"The declared step that the fact is about."`
 	Level   string         `json:"level" enum:"INFO,WARN,ERROR"`
 	Time    time.Time      `json:"time"`
 	Reason  message.Reason `json:"reason,omitempty"`
@@ -23,9 +25,9 @@ type AuditEvent struct {
 }
 
 func showEvent(e *audit.Event) AuditEvent {
-	fact := message.Message{Fact: message.Fact{Type: e.Type, Step: message.Step(e.Service)}, OrderID: e.OrderID, Seq: e.Seq}
+	fact := message.Message{Fact: message.Fact{Type: e.Type, Step: cmp.Or(e.Step, message.Step(e.Service))}, OrderID: e.OrderID, Seq: e.Seq}
 	return AuditEvent{
-		ID: fact.ID(), Type: e.Type, OrderID: e.OrderID, Service: e.Service, Level: e.Level.String(),
+		ID: fact.ID(), Type: e.Type, OrderID: e.OrderID, Service: e.Service, Step: e.Step, Level: e.Level.String(),
 		Time: e.Time, Reason: e.Reason, Detail: e.Detail,
 	}
 }
@@ -51,7 +53,7 @@ func (s *Server) auditRoutes() {
 				return List[AuditEvent]{}, faults
 			}
 			filter := audit.Filter{OrderID: in.OrderID, Service: in.Service, AtLeast: level, From: from, To: to}
-			return list(in.Paging, func(after store.Cursor, limit int) (store.Page[audit.Event], error) {
+			return ListOf(in.Paging, func(after store.Cursor, limit int) (store.Page[audit.Event], error) {
 				return s.Services.Audit.List(ctx, filter, after, limit)
 			}, showEvent)
 		})

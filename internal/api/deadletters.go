@@ -66,13 +66,13 @@ type replayInput struct {
 	Body *Correction
 }
 
-func (s *Server) deadLetterRoutes(office *deadletters.Office) {
+func (s *Server) deadLetterRoutes(office *deadletters.Queue) {
 	at := func(id, method, path, summary string) route {
 		return route{id: id, method: method, path: "/dead-letters" + path, tag: "dead letters", summary: summary}
 	}
 	answer(s, report("list-dead-letters", "/dead-letters", "dead letters", "List waiting dead letters, oldest first"),
 		func(ctx context.Context, in *Paging) (List[DeadLetter], error) {
-			return list(*in, func(after store.Cursor, limit int) (store.Page[engine.DeadLetter], error) {
+			return ListOf(*in, func(after store.Cursor, limit int) (store.Page[engine.DeadLetter], error) {
 				return office.List(ctx, after, limit)
 			}, showDeadLetter)
 		})

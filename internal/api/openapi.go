@@ -6,8 +6,11 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"ordersaga/internal/domain/document"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/money"
+	"ordersaga/internal/domain/order"
+	"ordersaga/internal/domain/saga"
 	"ordersaga/internal/version"
 )
 
@@ -26,6 +29,9 @@ func describe() huma.Config {
 	schemas.RegisterTypeAlias(reflect.TypeFor[money.Decimal](), reflect.TypeFor[number]())
 	schemas.RegisterTypeAlias(reflect.TypeFor[money.Sum](), reflect.TypeFor[number]())
 	schemas.RegisterTypeAlias(reflect.TypeFor[message.Reason](), reflect.TypeFor[reason]())
+	schemas.RegisterTypeAlias(reflect.TypeFor[order.Resolution](), reflect.TypeFor[resolution]())
+	schemas.RegisterTypeAlias(reflect.TypeFor[order.StepState](), reflect.TypeFor[stepState]())
+	schemas.RegisterTypeAlias(reflect.TypeFor[document.Object](), reflect.TypeFor[object]())
 	return config
 }
 
@@ -40,14 +46,32 @@ func (number) Schema(huma.Registry) *huma.Schema {
 type reason message.Reason
 
 func (reason) Schema(huma.Registry) *huma.Schema {
+	return enum(message.OutOfStock, message.UnknownProduct, message.PaymentDeclined, message.ShippingRefused,
+		message.Fraud, message.Requested, message.Timeout, message.AmountNotSupported, message.Disputed, message.RefusedByStep)
+}
+
+type resolution order.Resolution
+
+func (resolution) Schema(huma.Registry) *huma.Schema { return enum(saga.Resolutions()...) }
+
+type stepState order.StepState
+
+func (stepState) Schema(huma.Registry) *huma.Schema { return enum(order.StepStates[:]...) }
+
+func enum[T ~string](values ...T) *huma.Schema {
 	schema := &huma.Schema{Type: huma.TypeString}
-	for _, known := range []message.Reason{
-		message.OutOfStock, message.UnknownProduct, message.PaymentDeclined, message.ShippingRefused,
-		message.Fraud, message.Requested, message.Timeout, message.AmountNotSupported, message.Disputed,
-	} {
-		schema.Enum = append(schema.Enum, string(known))
+	for _, value := range values {
+		schema.Enum = append(schema.Enum, string(value))
 	}
+	schema.PrecomputeMessages()
 	return schema
+}
+
+// object describes JSON that is passed on unread.
+type object document.Object
+
+func (object) Schema(huma.Registry) *huma.Schema {
+	return &huma.Schema{Type: huma.TypeObject, AdditionalProperties: true}
 }
 
 // content describes a body of type T.

@@ -30,6 +30,7 @@ type Order struct {
 	Attention     string             `json:"attention,omitempty" doc:"Why the order needs a person."`
 	Resolutions   []order.Resolution `json:"resolutions,omitempty" doc:"The outcomes that resolving the order takes now."`
 	PaymentAction *message.Action    `json:"paymentAction,omitempty" doc:"What the customer must do for the payment to go on."`
+	Steps         []order.StepView   `json:"steps" nullable:"false" doc:"Each step of the order's plan, in order."`
 	Saga          *Saga              `json:"saga,omitempty" doc:"Only on orchestrated orders."`
 }
 
@@ -44,7 +45,7 @@ func showOrder(o *order.Order) Order {
 	shown := Order{
 		OrderID: o.ID, Status: o.Status, Purchase: o.Purchase, FinishedAt: o.FinishedAt, Flow: o.Flow, Reason: o.Reason,
 		Detail: o.Detail(), Simulated: o.SimulatedSteps(),
-		Attention: o.Attention, Resolutions: o.Resolutions(), PaymentAction: o.PaymentAction(),
+		Attention: o.Attention, Resolutions: o.Resolutions(), PaymentAction: o.PaymentAction(), Steps: o.StepViews(),
 	}
 	if o.Saga != nil {
 		shown.Saga = &Saga{State: o.Saga.State, FailureStep: o.Saga.FailureStep, FailureReason: o.Saga.FailureReason}
@@ -64,15 +65,17 @@ type listOrdersInput struct {
 	CustomerID string       `query:"customerId"`
 	Reference  string       `query:"reference"`
 	Attention  bool         `query:"attention" doc:"Only orders that need a person."`
+	Step       message.Step `query:"step" doc:"Only orders that wait at this declared step."`
 }
 
 func (s *Server) orderRoutes() {
 	service := s.Services.Orders
-	answer(s, route{id: "get-order", method: http.MethodGet, path: "/orders/{id}", tag: "orders", access: Shop, summary: "Read an order"}, s.getOrder)
+	answer(s, route{id: "get-order", method: http.MethodGet, path: "/orders/{id}", tag: "orders", access: Shop, summary: "Read an order"},
+		s.getOrder)
 	answer(s, report("list-orders", "/orders", "orders", "List orders, newest first"),
 		func(ctx context.Context, in *listOrdersInput) (List[Order], error) {
-			filter := orders.Filter{Status: in.Status, CustomerID: in.CustomerID, Reference: in.Reference, Attention: in.Attention}
-			return list(in.Paging, func(after store.Cursor, limit int) (store.Page[order.Order], error) {
+			filter := orders.Filter{Status: in.Status, CustomerID: in.CustomerID, Reference: in.Reference, Attention: in.Attention, AtStep: in.Step}
+			return ListOf(in.Paging, func(after store.Cursor, limit int) (store.Page[order.Order], error) {
 				return service.List(ctx, filter, after, limit)
 			}, showOrder)
 		})

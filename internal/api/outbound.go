@@ -6,6 +6,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"ordersaga/internal/domain/document"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/purchase"
@@ -31,6 +32,8 @@ type notificationData struct {
 	Currency   string          `json:"currency,omitempty"`
 	Total      money.Decimal   `json:"total,omitzero"`
 	Items      []purchase.Line `json:"items,omitempty" nullable:"false"`
+	Plan       string          `json:"plan,omitempty"`
+	Metadata   document.Object `json:"metadata,omitempty"`
 }
 
 type providerCall struct {
@@ -47,6 +50,20 @@ type providerAnswer struct {
 	Status    string   `json:"status" enum:"ok,refused" doc:"ok: it is done. refused: it is not done, and never will be."`
 	Reference string   `json:"reference,omitempty" doc:"The provider's name for what it did."`
 	Reason    string   `json:"reason,omitempty" doc:"Why it refused."`
+}
+
+type stepCall struct {
+	providerCall
+	Step  message.Step                     `json:"step"`
+	Steps map[message.Step]document.Object `json:"steps" doc:"The data of earlier steps, and on an undo the step's own."`
+}
+
+type stepReply struct {
+	_         struct{}        `additionalProperties:"true"`
+	Status    string          `json:"status" enum:"ok,refused,pending" doc:"pending: it is asked again later, unless a callback ends it first."`
+	Reference string          `json:"reference,omitempty" doc:"The step's name for what it did."`
+	Reason    string          `json:"reason,omitempty" doc:"Why it refused, or what it waits for."`
+	Data      document.Object `json:"data,omitempty" doc:"With ok: goes to later steps and to the undo. At most 4 KiB."`
 }
 
 type voidAnswer struct {
@@ -93,6 +110,10 @@ func (s *Server) describeOutbound() {
 	} {
 		post("provider."+c.path, "providers", c.summary, "Sent to /"+c.path+" under the URL of "+c.flag+".", jsonRequest[providerCall](s),
 			map[string]*huma.Response{"200": jsonResponse[providerAnswer](s, "The outcome")})
+	}
+	for path, summary := range map[string]string{"do": "Do a declared step", "undo": "Undo a declared step, if there is anything to undo"} {
+		post("step."+path, "providers", summary, "Sent to /"+path+" under the URL of --step.", jsonRequest[stepCall](s),
+			map[string]*huma.Response{"200": jsonResponse[stepReply](s, "The outcome")})
 	}
 	post("provider.void", "providers", "Call off a request whose outcome is unknown",
 		"Sent to /void under the URL of a provider that supports void, with the key and body of the request that is no longer wanted.",

@@ -26,8 +26,8 @@ type Paging struct {
 	Cursor string `query:"cursor"`
 }
 
-// list reads a page and shows each of its rows.
-func list[R, T any](paging Paging, read func(store.Cursor, int) (store.Page[R], error), show func(*R) T) (List[T], error) {
+// ListOf reads a page and shows each of its rows.
+func ListOf[R, T any](paging Paging, read func(store.Cursor, int) (store.Page[R], error), show func(*R) T) (List[T], error) {
 	after, err := store.ParseCursor(paging.Cursor)
 	if err != nil {
 		return List[T]{}, err

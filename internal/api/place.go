@@ -42,10 +42,8 @@ func (s *Server) place(w http.ResponseWriter, r *http.Request) error {
 	var faults validate.Faults
 	key := idempotencyKey(r.Header.Get(idempotencyKeyHeader), &faults)
 	bought, err := s.parseOrder(bodyOf(r))
-	if broken, is := errors.AsType[validate.Faults](err); is {
-		for _, fault := range broken {
-			faults.Add("body."+fault.Field, fault.Problem)
-		}
+	if broken, is := errors.AsType[validate.Faults](inBody(err)); is {
+		faults = append(faults, broken...)
 	} else if err != nil {
 		return err
 	}
@@ -54,7 +52,7 @@ func (s *Server) place(w http.ResponseWriter, r *http.Request) error {
 	}
 	placement, err := s.Services.Orders.Place(r.Context(), key, bought)
 	if err != nil {
-		return err
+		return inBody(err)
 	}
 	if placement.Replayed {
 		w.Header().Set(ReplayedHeader, "true")
@@ -64,6 +62,19 @@ func (s *Server) place(w http.ResponseWriter, r *http.Request) error {
 	w.WriteHeader(http.StatusAccepted)
 	_, _ = io.WriteString(w, `{"orderId":"`+placement.OrderID+"\"}\n") // A UUID needs no escaping. The order stands if the caller has gone.
 	return nil
+}
+
+// inBody gives the fields of any faults their full location.
+func inBody(err error) error {
+	faults, is := errors.AsType[validate.Faults](err)
+	if !is {
+		return err
+	}
+	located := make(validate.Faults, len(faults))
+	for i, fault := range faults {
+		located[i] = validate.Fault{Field: "body." + fault.Field, Problem: fault.Problem}
+	}
+	return located
 }
 
 // largeOrdersAtOnce bounds how many large orders are being parsed. Parsing can take forty times a body's size

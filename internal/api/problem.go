@@ -11,6 +11,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"ordersaga/internal/deadletters"
+	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/validate"
 	"ordersaga/internal/engine"
 	"ordersaga/internal/service/inventory"
@@ -116,7 +117,9 @@ var refusals = []struct {
 	{orders.ErrNoOrder, http.StatusNotFound},
 	{inventory.ErrNoProduct, http.StatusNotFound},
 	{deadletters.ErrNotWaiting, http.StatusNotFound},
-	{orders.ErrUnfitting, http.StatusConflict},
+	{order.ErrNoStep, http.StatusNotFound},
+	{order.ErrUnfitting, http.StatusConflict},
+	{order.ErrNotWaiting, http.StatusConflict},
 	{inventory.ErrOutOfRange, http.StatusConflict},
 	{orders.ErrKeyReused, http.StatusUnprocessableEntity},
 	{inventory.ErrKeyReused, http.StatusUnprocessableEntity},

@@ -74,8 +74,8 @@ func (s *Server) productRoutes() {
 	listing.access = Shop
 	answer(s, listing,
 		func(ctx context.Context, in *Paging) (List[Product], error) {
-			return list(*in, func(after store.Cursor, limit int) (store.Page[stock.Product], error) {
-				return service.List(ctx, after, limit)
+			return ListOf(*in, func(after store.Cursor, limit int) (store.Page[stock.Product], error) {
+				return service.List(ctx, "", after, limit)
 			}, showProduct)
 		})
 	answer(s, route{id: "adjust-product", method: http.MethodPost, path: "/products/{sku}/adjustments", tag: "products", summary: "Add or remove units"},

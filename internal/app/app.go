@@ -34,7 +34,7 @@ const (
 type App struct {
 	Services *service.Set
 
-	plan      *plan
+	setup     *setup
 	log       *slog.Logger
 	telemetry *telemetry.Telemetry
 	databases []*database
@@ -54,12 +54,12 @@ type App struct {
 
 // Start opens everything and begins to serve. The context bounds the start only: call Stop to end.
 func Start(ctx context.Context, config Config, log *slog.Logger) (*App, error) {
-	p, err := newPlan(config)
+	p, err := newSetup(config)
 	if err != nil {
 		return nil, err
 	}
 	serving, stopServing := context.WithCancel(context.WithoutCancel(ctx))
-	a := &App{plan: p, log: log, stopServing: stopServing, failed: make(chan error, 1)}
+	a := &App{setup: p, log: log, stopServing: stopServing, failed: make(chan error, 1)}
 	a.server = a.newHTTPServer()
 	a.warnOfWeakSecrets()
 	if err := a.start(ctx); err != nil {
@@ -91,7 +91,7 @@ func (a *App) start(ctx context.Context) error {
 		return err
 	}
 	var listenErr error
-	if a.listener, listenErr = new(net.ListenConfig).Listen(ctx, "tcp", a.plan.Listen); listenErr == nil {
+	if a.listener, listenErr = new(net.ListenConfig).Listen(ctx, "tcp", a.setup.Listen); listenErr == nil {
 		a.onClose(func() error { _ = a.listener.Close(); return nil }) // A server that ran has closed it already.
 	}
 	// A second process on the same folder usually wants the same port too, and the folder is the real cause.
@@ -115,27 +115,22 @@ func (a *App) start(ctx context.Context) error {
 }
 
 func (a *App) openEngines(ctx context.Context) (engines []*engine.Engine, err error) {
-	overrides := a.plan.Overrides
-	if a.bus = overrides.Bus; len(a.plan.Brokers) > 0 {
+	p := a.setup
+	if err := a.openDatabases(ctx); err != nil {
+		return nil, err
+	}
+	if a.bus = p.Overrides.Bus; len(p.Brokers) > 0 {
 		if a.bus, err = a.openKafka(ctx); err != nil {
 			return nil, err
 		}
 		a.onClose(func() error { a.bus.Close(); return nil })
 	}
-	for _, o := range a.plan.opens {
-		opened, err := a.openStore(ctx, o)
-		if err != nil {
-			return nil, err
-		}
-		a.onClose(opened.Close)
-		if overrides.Store != nil {
-			opened = overrides.Store(o.schema.Service, opened)
-		}
-		e := engine.New(engine.Config{
-			Schema: o.schema, Store: opened, Bus: a.bus, Now: engine.Clock, Log: a.log, Observer: a.telemetry, Fatal: a.fail,
-			Currencies: iso4217.WithDefault(a.plan.Currency), MaxBatch: overrides.MaxBatch, Alone: !isPostgres(o.store),
+	for _, db := range a.databases {
+		db.engine = engine.New(engine.Config{
+			Schema: db.schema, Store: db.opened, Bus: a.bus, Now: engine.Clock, Log: a.log, Observer: a.telemetry, Fatal: a.fail,
+			Currencies: iso4217.WithDefault(p.Currency), MaxBatch: p.Overrides.MaxBatch, Alone: !isPostgres(db.store), DeclaredSteps: p.hasSteps,
 		})
-		engines, a.databases = append(engines, e), append(a.databases, &database{opening: o, engine: e})
+		engines = append(engines, db.engine)
 	}
 	return engines, nil
 }
@@ -144,7 +139,7 @@ func (a *App) run(ctx context.Context) error {
 	for _, e := range a.Services.Engines {
 		running := e.Start(ctx)
 		a.running = append(a.running, running)
-		if a.plan.runs(e.Name()) {
+		if a.setup.runs(e.Name()) {
 			if err := running.Work(); err != nil {
 				return fmt.Errorf("starting %s: %w", e.Name(), err)
 			}
@@ -197,7 +192,7 @@ func (a *App) Stop() error {
 func (a *App) drain() {
 	ctx, cancel := context.WithTimeout(context.Background(), drainGrace)
 	defer cancel()
-	if len(a.plan.Brokers) > 0 {
+	if len(a.setup.Brokers) > 0 {
 		a.each((*engine.Running).Unsubscribe) // Other instances would keep this one busy for ever.
 	}
 	// Work can slip from a service not yet looked at to one already passed, so quiet is seen twice.

@@ -13,7 +13,7 @@ import (
 
 // Config is the arguments and flags of `serve`. Each flag is also the variable ORDERSAGA_<NAME>.
 type Config struct {
-	Services []string `arg:"" optional:"" name:"service" help:"Services to run; all if none is named: orders inventory payment shipping notification fraud audit sales ops."`
+	Services []string `arg:"" optional:"" name:"service" help:"Services to run; all if none is named: orders inventory payment shipping steps notification fraud audit sales ops."`
 
 	Listen     string `group:"HTTP" default:"127.0.0.1:6080" placeholder:"HOST:PORT" help:"Address to serve on (${default}). Any but a loopback address needs both tokens."`
 	APIToken   string `group:"HTTP" placeholder:"TOKEN" help:"Bearer token that may place, read and cancel an order by id, and read products."`
@@ -26,13 +26,14 @@ type Config struct {
 
 	KafkaConfig `embed:""`
 
-	Flow           message.Flow  `group:"Orders" default:"choreography" enum:"choreography,orchestration" help:"Flow of new orders: choreography or orchestration."`
-	Steps          string        `group:"Orders" default:"inventory,payment,shipping" help:"With orchestration also payment,inventory,shipping."`
+	Flow           message.Flow  `group:"Orders" placeholder:"FLOW" help:"Flow of new orders: choreography or orchestration. The default is choreography, unless a flag of Steps is given."`
 	Currency       string        `group:"Orders" default:"USD" help:"For orders that name none."`
 	OrderTimeout   time.Duration `group:"Orders" default:"15m" help:"An order still open then is cancelled."`
-	MaxOpenOrders  int64         `group:"Orders" default:"100000" help:"With this many open, new orders get 503. 0 means no limit."`
+	MaxOpenOrders  int64         `group:"Orders" default:"100000" help:"With this many open and not waiting at a step, new orders get 503. 0 means no limit."`
 	FraudMaxOrders int           `group:"Orders" default:"5" help:"This many orders of one customer within the window are fraud. 0 turns the rule off."`
 	FraudWindow    time.Duration `group:"Orders" default:"10s" help:"The window of the fraud rule."`
+
+	StepConfig `embed:""`
 
 	PaymentProvider       string        `group:"Providers" placeholder:"PROVIDER" help:"simulated, stripe, or an http(s):// URL. The default is simulated, until a real one has been used."`
 	ShippingProvider      string        `group:"Providers" placeholder:"PROVIDER" help:"simulated, or an http(s):// URL. The default is simulated, until a real one has been used."`
@@ -75,7 +76,9 @@ func ParseFlags(args ...string) (config Config, err error) {
 // Overrides replace parts that no flag chooses, for the demo, benchmarks and fault tests.
 type Overrides struct {
 	Payment, Shipping engine.Provider
-	MaxBatch          int
-	Store             func(service string, opened store.Store) store.Store
-	Bus               bus.Bus
+	// Steps, if not nil, takes the calls of every declared step.
+	Steps    engine.Provider
+	MaxBatch int
+	Store    func(service string, opened store.Store) store.Store
+	Bus      bus.Bus
 }

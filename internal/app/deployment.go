@@ -17,11 +17,13 @@ import (
 	"ordersaga/internal/service"
 	"ordersaga/internal/service/fraud"
 	"ordersaga/internal/service/orders"
+	"ordersaga/internal/store"
 )
 
 // database is an open store, with what the process found in it.
 type database struct {
 	opening
+	opened store.Store
 	engine *engine.Engine
 	found  deployment.Database
 }
@@ -38,7 +40,7 @@ func (a *App) checkDeployment(ctx context.Context) error {
 			durable = append(durable, db.found)
 		}
 	}
-	if mismatch, found := deployment.FindMismatch(durable, service.InSaga); found {
+	if mismatch, found := deployment.FindMismatch(durable, service.InEverySaga); found {
 		return a.explain(mismatch)
 	}
 	var refusals []error
@@ -47,21 +49,22 @@ func (a *App) checkDeployment(ctx context.Context) error {
 			refusals = append(refusals, a.checkProvider(ctx, db))
 		}
 	}
-	if err := cmp.Or(a.checkDataFolder(), errors.Join(refusals...), a.claimGroups(ctx)); err != nil {
+	if err := cmp.Or(a.checkDataFolder(), errors.Join(refusals...), a.checkRetiredSteps(ctx), a.claimGroups(ctx)); err != nil {
 		return err
 	}
 	if err := a.adoptFraudRule(ctx); err != nil {
 		return err
 	}
 	for _, db := range a.databases {
-		if was := db.found.Bus; was != "" && was != a.plan.busName() {
+		if was := db.found.Bus; was != "" && was != a.setup.busName() {
 			db.engine.Log.Warn("this database last ran on another bus; stop now if that is not meant, or messages will go astray",
-				"was", was, "is", a.plan.busName())
+				"was", was, "is", a.setup.busName())
 		}
 		_, err := db.engine.AmendDeployment(ctx, func(record *deployment.Record) {
-			if record.Meet(durable); db.runs {
-				record.Bus = a.plan.busName()
-				record.New, record.Provider = false, a.plan.provider(record.Service).kind()
+			if record.RecordPeers(durable); db.runs {
+				record.Bus = a.setup.busName()
+				record.Steps = slices.Compact(slices.Sorted(slices.Values(slices.Concat(record.Steps, a.setup.steps.names()))))
+				record.New, record.Provider = false, a.setup.provider(record.Service).kind()
 			}
 		})
 		if err != nil {
@@ -72,7 +75,7 @@ func (a *App) checkDeployment(ctx context.Context) error {
 }
 
 // busName leaves out the brokers' addresses, which may change while the cluster stays the same.
-func (p *plan) busName() string {
+func (p *setup) busName() string {
 	if len(p.Brokers) == 0 {
 		return "no --brokers"
 	}
@@ -82,13 +85,13 @@ func (p *plan) busName() string {
 // inspect gives a database its id, if it has none yet. Ids never change, so processes that start
 // together agree on them.
 func (a *App) inspect(ctx context.Context, db *database) (err error) {
-	db.found.Adopted = slices.Contains(a.plan.AdoptStore, db.schema.Service)
+	db.found.Adopted = slices.Contains(a.setup.AdoptStore, db.schema.Service)
 	if db.found.HoldsOrders, err = a.Services.HoldsOrders(ctx, db.schema.Service); err != nil {
-		return fmt.Errorf("reading the %s database (%s); is it that service's? %w", db.schema.Service, a.plan.location(db.opening), err)
+		return fmt.Errorf("reading the %s database (%s); is it that service's? %w", db.schema.Service, a.setup.location(db.opening), err)
 	}
 	id := rand.Text()
 	db.found.Record, err = db.engine.AmendDeployment(ctx, func(record *deployment.Record) {
-		record.New = record.New || db.engine.Store.Created() && record.Peers == nil
+		record.New = record.New || (db.opened.Created() && record.Peers == nil)
 		record.ID = cmp.Or(record.ID, id)
 	})
 	db.engine.StoreID, db.engine.Takeover = db.found.ID, db.found.Adopted
@@ -113,7 +116,7 @@ func (a *App) explain(mismatch deployment.Mismatch) error {
 	}
 	return fmt.Errorf("the %s database (%s) %s that the %s database has run with; put the right one back and check --data, --store "+
 		"and --store-for, or, if it is lost for good, start once with --adopt-store %[1]s",
-		mismatch.Service, a.plan.location(a.database(mismatch.Service).opening), problem, mismatch.KnownTo)
+		mismatch.Service, a.setup.location(a.database(mismatch.Service).opening), problem, mismatch.KnownTo)
 }
 
 // checkDataFolder refuses a new PostgreSQL database for a service whose data is in the folder.
@@ -123,7 +126,7 @@ func (a *App) checkDataFolder() error {
 			continue
 		}
 		for _, embedded := range []string{sqliteStore, duckdbStore} {
-			file := a.plan.location(opening{schema: db.schema, store: embedded})
+			file := a.setup.location(opening{schema: db.schema, store: embedded})
 			if _, err := os.Stat(file); err == nil {
 				return fmt.Errorf("%s holds the data of %s, but --store names an empty PostgreSQL database, where old idempotency keys would "+
 					"charge again; leave --store out, or give another --data to begin a new shop", file, db.schema.Service)
@@ -141,7 +144,7 @@ func (a *App) checkProvider(ctx context.Context, db *database) (err error) {
 			return err
 		}
 	}
-	switch choice := a.plan.provider(name); {
+	switch choice := a.setup.provider(name); {
 	case choice.value == "" && deployment.Real(previous):
 		return fmt.Errorf("%s last ran with a real provider (%s), and %s is not given; give it again, or say %[3]s %s to go on without one",
 			name, previous, choice.flag, choice.kind())

@@ -60,7 +60,7 @@ func (a *App) route(w http.ResponseWriter, r *http.Request) {
 }
 
 func (a *App) newRoutes(serving context.Context) http.Handler {
-	p := a.plan
+	p := a.setup
 	config := api.Config{
 		Services: a.Services, Currencies: iso4217.WithDefault(p.Currency), Tokens: api.Tokens{API: p.APIToken, Admin: p.AdminToken},
 		Ready: a.ready, Serving: serving, Log: a.log,
@@ -85,6 +85,6 @@ func (a *App) newRoutes(serving context.Context) http.Handler {
 
 // ready leaves out the listeners of a process that takes part in checkout, which goes on without them.
 func (a *App) ready(ctx context.Context) error {
-	inCheckout := slices.ContainsFunc(a.plan.Services, service.InSaga)
+	inCheckout := slices.ContainsFunc(a.setup.Services, service.InSaga)
 	return a.Services.Ready(ctx, func(name string) bool { return service.InSaga(name) || !inCheckout })
 }

@@ -34,17 +34,17 @@ type KafkaConfig struct {
 }
 
 func (a *App) openKafka(ctx context.Context) (bus.Bus, error) {
-	p := a.plan
+	p := a.setup
 	secure, err := p.kafkaTLS()
 	if err != nil {
 		return nil, err
 	}
 	config := kafka.Config{
 		Brokers: p.Brokers, TopicPrefix: p.TopicPrefix, Partitions: p.Partitions, Replication: p.ReplicationFactor,
-		TLS: secure, SASL: p.kafkaSASL(), Log: a.log, Lost: a.telemetry.Lost, Fatal: a.fail,
+		TLS: secure, SASL: p.kafkaSASL(), Log: a.log, Lost: a.telemetry.Lost, Fatal: a.fail, DeclaredSteps: p.hasSteps,
 	}
-	for _, o := range p.opens {
-		config.Services = append(config.Services, o.schema.Service)
+	for _, db := range a.databases {
+		config.Services = append(config.Services, db.schema.Service)
 	}
 	return kafka.Open(ctx, config)
 }

@@ -21,10 +21,7 @@ import (
 	"ordersaga/internal/service/shipping"
 )
 
-const (
-	stripeProvider = "stripe"
-	httpProvider   = "http"
-)
+const stripeProvider = "stripe"
 
 // providerChoice is the flag that chooses a service's provider.
 type providerChoice struct {
@@ -34,7 +31,7 @@ type providerChoice struct {
 }
 
 // provider returns the zero providerChoice for a service that calls none.
-func (p *plan) provider(service string) providerChoice {
+func (p *setup) provider(service string) providerChoice {
 	return map[string]providerChoice{
 		payment.Schema.Service:      {"--payment-provider", p.PaymentProvider, deployment.Simulated},
 		shipping.Schema.Service:     {"--shipping-provider", p.ShippingProvider, deployment.Simulated},
@@ -50,18 +47,19 @@ func (c providerChoice) kind() string {
 	case c.value == stripeProvider && c.flag == "--payment-provider":
 		return stripeProvider
 	}
-	return httpProvider
+	return deployment.HTTP
 }
 
-func (p *plan) paymentKind() string  { return p.provider(payment.Schema.Service).kind() }
-func (p *plan) shippingKind() string { return p.provider(shipping.Schema.Service).kind() }
-func (p *plan) webhookKind() string  { return p.provider(notification.Schema.Service).kind() }
+func (p *setup) paymentKind() string  { return p.provider(payment.Schema.Service).kind() }
+func (p *setup) shippingKind() string { return p.provider(shipping.Schema.Service).kind() }
+func (p *setup) webhookKind() string  { return p.provider(notification.Schema.Service).kind() }
 
-func (p *plan) hasRealProviders() bool {
-	return slices.ContainsFunc([]string{p.paymentKind(), p.shippingKind(), p.webhookKind()}, deployment.Real)
+func (p *setup) hasRealProviders() bool {
+	callsSteps := len(p.Step) > 0 && p.Overrides.Steps == nil
+	return callsSteps || slices.ContainsFunc([]string{p.paymentKind(), p.shippingKind(), p.webhookKind()}, deployment.Real)
 }
 
-func (p *plan) checkProviders() error {
+func (p *setup) checkProviders() error {
 	hasStripeKeys := p.StripeSecretKey != "" || p.StripeWebhookSecret != ""
 	if hasStripeKeys && p.PaymentProvider == "" && p.runs(payment.Schema.Service) {
 		return errors.New("the keys for Stripe are set, but --payment-provider is not; say --payment-provider stripe, or simulated")
@@ -70,7 +68,7 @@ func (p *plan) checkProviders() error {
 }
 
 // paymentRate is the most calls a second to the payment provider, or 0 for no limit.
-func (p *plan) paymentRate() float64 {
+func (p *setup) paymentRate() float64 {
 	switch {
 	case p.PaymentRate != nil:
 		return *p.PaymentRate
@@ -84,7 +82,7 @@ func (p *plan) paymentRate() float64 {
 func (a *App) transport() http.RoundTripper {
 	transport := &http.Transport{
 		Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true,
-		MaxIdleConnsPerHost: a.plan.WorkerPoolSize, IdleConnTimeout: time.Minute,
+		MaxIdleConnsPerHost: a.setup.WorkerPoolSize, IdleConnTimeout: time.Minute,
 	}
 	a.onClose(func() error { transport.CloseIdleConnections(); return nil })
 	return a.telemetry.Transport(transport)
@@ -92,11 +90,11 @@ func (a *App) transport() http.RoundTripper {
 
 // endpoint configures calls to a URL. A secret of the endpoint's own takes the place of --signing-secret.
 func (a *App) endpoint(url, ownSecret string) outbound.Config {
-	return outbound.Config{URL: url, SigningSecret: cmp.Or(ownSecret, a.plan.SigningSecret), Transport: a.transport()}
+	return outbound.Config{URL: url, SigningSecret: cmp.Or(ownSecret, a.setup.SigningSecret), Transport: a.transport()}
 }
 
 func (a *App) paymentProvider() (engine.Provider, error) {
-	switch p := a.plan; {
+	switch p := a.setup; {
 	case p.Overrides.Payment != nil:
 		return p.Overrides.Payment, nil
 	case p.paymentKind() == stripeProvider:
@@ -108,7 +106,7 @@ func (a *App) paymentProvider() (engine.Provider, error) {
 		}
 		a.stripe = provider
 		return provider, nil
-	case p.paymentKind() == httpProvider:
+	case p.paymentKind() == deployment.HTTP:
 		return newHTTPProvider("--payment-provider is simulated, stripe or a URL", a.endpoint(p.PaymentProvider, p.PaymentSigningSecret))
 	case p.PaymentLimit == "":
 		return simulated.Provider{FailureRate: p.PaymentFailureRate, Latency: p.SimulatedLatency}, nil
@@ -122,10 +120,10 @@ func (a *App) paymentProvider() (engine.Provider, error) {
 }
 
 func (a *App) shippingProvider() (engine.Provider, error) {
-	switch p := a.plan; {
+	switch p := a.setup; {
 	case p.Overrides.Shipping != nil:
 		return p.Overrides.Shipping, nil
-	case p.shippingKind() == httpProvider:
+	case p.shippingKind() == deployment.HTTP:
 		return newHTTPProvider("--shipping-provider is simulated or a URL", a.endpoint(p.ShippingProvider, p.ShippingSigningSecret))
 	default:
 		return simulated.Provider{FailureRate: p.ShippingFailureRate, Latency: p.SimulatedLatency}, nil
@@ -141,10 +139,10 @@ func newHTTPProvider(usage string, config outbound.Config) (engine.Provider, err
 }
 
 func (a *App) recipient() (engine.Provider, error) {
-	if a.plan.webhookKind() == deployment.NoWebhook {
+	if a.setup.webhookKind() == deployment.NoWebhook {
 		return simulated.Recipient{Log: a.log.With("service", "notification")}, nil
 	}
-	provider, err := webhook.New(a.endpoint(a.plan.WebhookURL, a.plan.WebhookSigningSecret))
+	provider, err := webhook.New(a.endpoint(a.setup.WebhookURL, a.setup.WebhookSigningSecret))
 	if err != nil {
 		return nil, fmt.Errorf("--webhook-url is none or a URL: %w", err)
 	}

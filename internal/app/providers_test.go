@@ -11,7 +11,7 @@ func TestT5_StripeIsPacedUnlessTheFlagSaysOtherwise(t *testing.T) {
 		"--payment-provider=stripe --payment-rate=0": 0, "--payment-provider=http://127.0.0.1:1": 0, "--payment-rate=5": 5,
 	} {
 		config, err := ParseFlags(strings.Fields(flags)...)
-		if got := (&plan{Config: config}).paymentRate(); err != nil || got != want {
+		if got := (&setup{Config: config}).paymentRate(); err != nil || got != want {
 			t.Errorf("%s: %v calls a second (%v), not %v", flags, got, err, want)
 		}
 	}

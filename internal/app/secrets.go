@@ -11,7 +11,7 @@ const shortestSecret = 16
 
 // warnOfWeakSecrets only warns, since refusing would stop deployments that run today.
 func (a *App) warnOfWeakSecrets() {
-	p := a.plan
+	p := a.setup
 	warn := func(name string) {
 		a.log.Warn("this secret is short enough to be guessed; use 24 random bytes", "secret", "ORDERSAGA_"+name)
 	}
@@ -20,10 +20,14 @@ func (a *App) warnOfWeakSecrets() {
 			warn(name)
 		}
 	}
-	for name, secrets := range map[string]string{
+	signing := map[string]string{
 		"SIGNING_SECRET": p.SigningSecret, "PAYMENT_SIGNING_SECRET": p.PaymentSigningSecret,
 		"SHIPPING_SIGNING_SECRET": p.ShippingSigningSecret, "WEBHOOK_SIGNING_SECRET": p.WebhookSigningSecret,
-	} {
+	}
+	for step, secrets := range p.steps.secrets {
+		signing["STEP_SIGNING_SECRET of "+string(step)] = secrets
+	}
+	for name, secrets := range signing {
 		keys, _ := outbound.SigningKeys(secrets) // One that is malformed is refused where it is used.
 		if slices.ContainsFunc(keys, func(key []byte) bool { return len(key) < shortestSecret }) {
 			warn(name)

@@ -2,7 +2,9 @@ package app
 
 import (
 	"errors"
+	"maps"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"time"
 
@@ -15,7 +17,6 @@ import (
 )
 
 const (
-
 	// providerBackoff is the longest wait between calls to a payment provider or a carrier.
 	providerBackoff = time.Minute
 	// countSlots makes it unlikely that two instances share a row of the order counts.
@@ -23,11 +24,12 @@ const (
 )
 
 func (a *App) settings() (service.Settings, error) {
-	p := a.plan
+	p := a.setup
 	settings := service.Settings{
 		Orders: orders.Config{
-			Flow: p.Flow, Plan: p.steps, Timeout: p.OrderTimeout, SweepEvery: orders.SweepPause(p.OrderTimeout),
-			MaxOpen: p.MaxOpenOrders, Finished: a.telemetry.Finished,
+			Flow: p.Flow, Plans: p.steps.plans, Timeout: p.OrderTimeout, StepTimeouts: p.steps.timeouts,
+			SweepEvery: orders.SweepPause(append(slices.Collect(maps.Values(p.steps.timeouts)), p.OrderTimeout)...),
+			MaxOpen:    p.MaxOpenOrders, Finished: a.telemetry.Finished,
 			// Ids that rise with time keep every service's writes at the end of its tables.
 			NewID: func() string { return uuid.Must(uuid.NewV7()).String() },
 			Slot:  strconv.Itoa(rand.IntN(countSlots)),
@@ -35,12 +37,15 @@ func (a *App) settings() (service.Settings, error) {
 		PaymentRate:          p.paymentRate(),
 		InventoryFailureRate: p.InventoryFailureRate,
 		Fraud:                fraud.Rule{MaxOrders: p.FraudMaxOrders, Window: p.FraudWindow},
-		Calls:                engine.CallLimits{Timeout: p.ProviderTimeout, Workers: p.WorkerPoolSize, StallAfter: p.StallAfter, LongestBackoff: providerBackoff},
+		Calls: engine.CallLimits{
+			Timeout: p.ProviderTimeout, Workers: p.WorkerPoolSize, StallAfter: p.StallAfter, LongestBackoff: providerBackoff,
+		},
 	}
-	var problems [3]error
+	var problems [4]error
 	settings.Payment.Kind, settings.Shipping.Kind = p.paymentKind(), p.shippingKind()
 	settings.Payment.Provider, problems[0] = a.paymentProvider()
 	settings.Shipping.Provider, problems[1] = a.shippingProvider()
 	settings.Notification, problems[2] = a.recipient()
+	settings.Steps, problems[3] = a.stepEndpoints()
 	return settings, errors.Join(problems[:]...)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"ordersaga/internal/engine"
 	"ordersaga/internal/store"
 	"ordersaga/internal/store/duckdb"
 	"ordersaga/internal/store/memory"
@@ -18,6 +19,40 @@ import (
 
 // databaseRetry is how often a database that is not up yet is tried.
 const databaseRetry = 500 * time.Millisecond
+
+// openDatabases also opens that of the steps service if another database remembers a declared step: finished
+// orders have rows there, and may yet be cancelled.
+func (a *App) openDatabases(ctx context.Context) error {
+	openings, err := a.setup.openings()
+	if err != nil {
+		return err
+	}
+	remembersSteps := false
+	for _, o := range openings {
+		if a.database(o.schema.Service) != nil {
+			continue
+		}
+		opened, err := a.openStore(ctx, o)
+		if err != nil {
+			return err
+		}
+		a.onClose(opened.Close)
+		record, _ := engine.StoredDeployment(ctx, opened, o.schema.Service) // inspect reads it again, and explains a failure.
+		remembersSteps = remembersSteps || len(record.Steps) > 0
+		if wrap := a.setup.Overrides.Store; wrap != nil {
+			opened = wrap(o.schema.Service, opened)
+		}
+		a.databases = append(a.databases, &database{opening: o, opened: opened})
+	}
+	if remembersSteps && !a.setup.hasSteps {
+		a.setup.addStepsService()
+		if err := a.claimFolder(); err != nil {
+			return err
+		}
+		return a.openDatabases(ctx)
+	}
+	return nil
+}
 
 func (a *App) openStore(ctx context.Context, o opening) (store.Store, error) {
 	if isPostgres(o.store) {
@@ -30,15 +65,15 @@ func (a *App) openStore(ctx context.Context, o opening) (store.Store, error) {
 	if o.store == duckdbStore {
 		open, other.store = duckdb.Open, sqliteStore
 	}
-	if _, err := os.Stat(a.plan.location(other)); err == nil {
+	if _, err := os.Stat(a.setup.location(other)); err == nil {
 		return nil, fmt.Errorf("%s holds the data of %s, which the %s store would not see; choose the store that wrote it, or another --data",
-			a.plan.location(other), o.schema.Service, o.store)
+			a.setup.location(other), o.schema.Service, o.store)
 	}
-	return open(ctx, a.plan.location(o), o.schema)
+	return open(ctx, a.setup.location(o), o.schema)
 }
 
 // location says where a durable database is, without any password.
-func (p *plan) location(o opening) string {
+func (p *setup) location(o opening) string {
 	switch o.store {
 	case sqliteStore:
 		return filepath.Join(p.Data, o.schema.Service+".db")
@@ -51,23 +86,27 @@ func (p *plan) location(o opening) string {
 // claimFolder keeps a second process from running any of the same services on the data folder.
 // The operating system frees the locks when the process ends, however it ends.
 func (a *App) claimFolder() error {
-	for _, o := range a.plan.opens {
-		if isPostgres(o.store) || o.store == memoryStore {
+	openings, err := a.setup.openings()
+	if err != nil {
+		return err
+	}
+	for _, o := range openings {
+		if claimed := a.database(o.schema.Service) != nil; claimed || isPostgres(o.store) || o.store == memoryStore {
 			continue
 		}
-		if err := os.MkdirAll(a.plan.Data, 0o750); err != nil {
+		if err := os.MkdirAll(a.setup.Data, 0o750); err != nil {
 			return fmt.Errorf("making the data folder: %w", err)
 		}
 		if !o.runs {
 			continue
 		}
-		lock := flock.New(filepath.Join(a.plan.Data, o.schema.Service+".lock"))
+		lock := flock.New(filepath.Join(a.setup.Data, o.schema.Service+".lock"))
 		taken, err := lock.TryLock()
 		if err != nil {
 			return fmt.Errorf("locking the data folder: %w", err)
 		}
 		if !taken {
-			return fmt.Errorf("another process is already running %s on the data folder %s; stop it, or choose another --data", o.schema.Service, a.plan.Data)
+			return fmt.Errorf("another process is already running %s on the data folder %s; stop it, or choose another --data", o.schema.Service, a.setup.Data)
 		}
 		a.onClose(lock.Unlock)
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/saga"
 )
 
 // Header is one of a record's attributes.
@@ -49,7 +50,7 @@ func (r *Record) WireHeaders() []Header {
 		{TypeHeader, []byte(m.Type)},
 		{"ce_specversion", []byte("1.0")},
 		{"ce_id", []byte(m.ID())},
-		{"ce_source", []byte("/ordersaga/" + r.Topic.Publisher())},
+		{"ce_source", []byte("/ordersaga/" + saga.Publisher(r.Topic))},
 		{"ce_subject", r.Key},
 		{"ce_time", m.Time.AppendFormat(nil, time.RFC3339Nano)},
 		{"content-type", []byte("application/json")},

@@ -1,14 +1,17 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
 
 	"ordersaga/internal/api"
 	"ordersaga/internal/client"
+	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/service/orders"
 )
@@ -21,7 +24,7 @@ type Action struct {
 }
 
 // act applies an action to the named orders, and to those that the filters find.
-func (a *Action) act(ctx context.Context, streams Streams, filters []orders.Filter, apply func(*client.Client, []string) ([]api.Acted, error)) error {
+func (a *Action) act(ctx context.Context, streams Streams, filters []orders.Filter, apply bulkAction) error {
 	if len(a.IDs) == 0 && len(filters) == 0 {
 		return errors.New("name at least one order (see --help)")
 	}
@@ -72,10 +75,20 @@ func (a *Action) report(streams Streams, results api.List[api.Acted]) error {
 type ordersCancelCommand struct{ Action }
 
 func (c *ordersCancelCommand) Run(ctx context.Context, streams Streams) error {
-	return c.act(ctx, streams, nil, func(server *client.Client, ids []string) ([]api.Acted, error) {
+	return c.act(ctx, streams, nil, oneByOne(func(server *client.Client, id string) (api.Order, error) {
+		return server.Cancel(ctx, id, c.Note)
+	}))
+}
+
+// bulkAction is an action on up to api.MaxBulk orders.
+type bulkAction func(server *client.Client, ids []string) ([]api.Acted, error)
+
+// oneByOne is for an action that has no route in bulk.
+func oneByOne(apply func(server *client.Client, id string) (api.Order, error)) bulkAction {
+	return func(server *client.Client, ids []string) ([]api.Acted, error) {
 		results := make([]api.Acted, len(ids))
 		for i, id := range ids {
-			o, err := server.Cancel(ctx, id, c.Note)
+			o, err := apply(server, id)
 			results[i] = api.Acted{OrderID: id, Status: o.Status}
 			if status := client.Status(err); status == http.StatusNotFound || status == http.StatusConflict {
 				results[i].Refused = err.Error()
@@ -84,7 +97,31 @@ func (c *ordersCancelCommand) Run(ctx context.Context, streams Streams) error {
 			}
 		}
 		return results, nil
-	})
+	}
+}
+
+type ordersAnswerCommand struct {
+	Action
+	Step message.Step `required:"" placeholder:"NAME" help:"The step that they wait at."`
+	As   string       `required:"" enum:"ok,refused" placeholder:"ok|refused" help:"ok lets them go on. refused cancels them, and undoes the step too."`
+	Data string       `placeholder:"JSON" help:"With ok: an object for the later steps."`
+}
+
+func (ordersAnswerCommand) Help() string {
+	return `Example:
+
+  ordersaga orders list --step approval
+  ordersaga orders answer ORDER --step approval --as ok --note "credit checked"`
+}
+
+func (c *ordersAnswerCommand) Run(ctx context.Context, streams Streams) error {
+	answer := api.StepAnswer{Status: c.As, Reason: c.Note, Undo: true}
+	if err := answer.Data.UnmarshalJSON([]byte(cmp.Or(c.Data, "null"))); err != nil {
+		return fmt.Errorf(`--data must be a JSON object, such as '{"limit":500}': %w`, err)
+	}
+	return c.act(ctx, streams, nil, oneByOne(func(server *client.Client, id string) (api.Order, error) {
+		return server.Answer(ctx, id, c.Step, answer)
+	}))
 }
 
 type ordersRetryCommand struct {
@@ -111,12 +148,15 @@ func (c *ordersRetryCommand) Run(ctx context.Context, streams Streams) error {
 			filters = append(filters, orders.Filter{Status: status})
 		}
 	}
-	return c.act(ctx, streams, filters, func(server *client.Client, ids []string) ([]api.Acted, error) { return server.Retry(ctx, ids, c.Note) })
+	return c.act(ctx, streams, filters, func(server *client.Client, ids []string) ([]api.Acted, error) {
+		return server.Retry(ctx, ids, c.Note)
+	})
 }
 
 type ordersResolveCommand struct {
 	Action
-	As string `required:"" aliases:"outcome" placeholder:"OUTCOME" help:"charged, not-charged, refunded, booked, not-booked, shipment-cancelled or shipped."`
+	As   string       `required:"" aliases:"outcome" placeholder:"OUTCOME" help:"charged, not-charged, refunded, booked, not-booked, shipment-cancelled or shipped; for a declared step done, not-done or undone."`
+	Step message.Step `placeholder:"NAME" help:"The declared step that is meant, if several are stuck."`
 }
 
 func (ordersResolveCommand) Help() string {
@@ -128,7 +168,7 @@ Example:
 }
 
 func (c *ordersResolveCommand) Run(ctx context.Context, streams Streams) error {
-	resolution := api.Resolution{Outcome: order.Resolution(strings.ToLower(c.As)), Note: api.Note{Note: c.Note}}
+	resolution := api.Resolution{Outcome: order.Resolution(strings.ToLower(c.As)), Step: c.Step, Note: api.Note{Note: c.Note}}
 	return c.act(ctx, streams, nil, func(server *client.Client, ids []string) ([]api.Acted, error) {
 		return server.Resolve(ctx, ids, resolution)
 	})

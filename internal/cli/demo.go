@@ -20,7 +20,7 @@ const demoSettleWait = time.Minute
 type demoCommand struct {
 	Orders int `placeholder:"N" help:"Stop after this many orders, print the reconciliation and exit with its code."`
 
-	Flow message.Flow `default:"choreography" enum:"choreography,orchestration" env:"ORDERSAGA_FLOW" help:"choreography or orchestration."`
+	Flow message.Flow `default:"orchestration" enum:"choreography,orchestration" env:"ORDERSAGA_FLOW" help:"Or choreography."`
 
 	Listen string `env:"ORDERSAGA_LISTEN" placeholder:"HOST:PORT" help:"A loopback address (127.0.0.1:6080, or a free port if taken)."`
 	JSON   bool   `help:"Print only the reconciliation, as JSON."`
@@ -30,7 +30,7 @@ func (demoCommand) Help() string {
 	return `Examples:
 
   ordersaga demo
-  ordersaga demo --orders 50 --flow orchestration`
+  ordersaga demo --orders 50 --flow choreography`
 }
 
 func (c *demoCommand) Run(ctx context.Context, streams Streams) (err error) {
@@ -45,7 +45,7 @@ func (c *demoCommand) Run(ctx context.Context, streams Streams) (err error) {
 	fmt.Fprintf(streams.Err, "The console and the API are at %s (%s, throwaway data). Ctrl-C stops.\n\n", shop.URL(), c.Flow)
 
 	return Remote{URL: shop.URL()}.connect(func(server *client.Client) error {
-		err := demo.Trade(ctx, server, c.Orders, func(ending demo.Ending) {
+		err := demo.Trade(ctx, server, c.Flow, c.Orders, func(ending demo.Ending) {
 			if !c.JSON {
 				fmt.Fprintln(streams.Out, describeEnding(ending))
 			}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -9,6 +10,7 @@ import (
 
 	"ordersaga/internal/api"
 	"ordersaga/internal/client"
+	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/service/orders"
 )
@@ -18,17 +20,19 @@ type ordersCommand struct {
 	Show    ordersShowCommand    `cmd:"" help:"Print an order and its timeline."`
 	Cancel  ordersCancelCommand  `cmd:"" help:"Cancel orders, and undo what was done for them."`
 	Retry   ordersRetryCommand   `cmd:"" help:"Drive orders again from what the databases hold."`
+	Answer  ordersAnswerCommand  `cmd:"" help:"Approve or refuse orders that wait at a step."`
 	Resolve ordersResolveCommand `cmd:"" help:"Record what a person settled outside, and let the orders go on."`
 }
 
 type ordersListCommand struct {
 	Remote
-	Status    string `placeholder:"STATUS" help:"PENDING_STOCK, PENDING_PAYMENT, PAID, FULFILLED, CANCELLING or CANCELLED."`
-	Customer  string `aliases:"customer-id" placeholder:"ID" help:"Only this customer's."`
-	Reference string `placeholder:"TEXT" help:"Only those with this reference."`
-	Attention bool   `help:"Only those that need a person."`
-	Limit     int    `default:"50" help:"How many, up to 1,000."`
-	Cursor    string `placeholder:"CURSOR" help:"Go on from an earlier list."`
+	Status    string       `placeholder:"STATUS" help:"PENDING_STOCK, PENDING_PAYMENT, PAID, FULFILLED, CANCELLING or CANCELLED."`
+	Customer  string       `aliases:"customer-id" placeholder:"ID" help:"Only this customer's."`
+	Reference string       `placeholder:"TEXT" help:"Only those with this reference."`
+	Attention bool         `help:"Only those that need a person."`
+	Step      message.Step `placeholder:"NAME" help:"Only those that wait at this declared step."`
+	Limit     int          `default:"50" help:"How many, up to 1,000."`
+	Cursor    string       `placeholder:"CURSOR" help:"Go on from an earlier list."`
 }
 
 func (ordersListCommand) Help() string {
@@ -40,7 +44,9 @@ func (ordersListCommand) Help() string {
 
 func (c *ordersListCommand) Run(ctx context.Context, streams Streams) error {
 	return c.connect(func(server *client.Client) error {
-		filter := orders.Filter{Status: order.Status(strings.ToUpper(c.Status)), CustomerID: c.Customer, Reference: c.Reference, Attention: c.Attention}
+		filter := orders.Filter{
+			Status: order.Status(strings.ToUpper(c.Status)), CustomerID: c.Customer, Reference: c.Reference, Attention: c.Attention, AtStep: c.Step,
+		}
 		list, err := server.Orders(ctx, filter, api.Paging{Limit: c.Limit, Cursor: c.Cursor})
 		if err != nil {
 			return err
@@ -49,10 +55,19 @@ func (c *ordersListCommand) Run(ctx context.Context, streams Streams) error {
 		return show(streams.Out, c.JSON, list, func(t *table) {
 			t.row("ORDER", "PLACED", "CUSTOMER", "TOTAL", "STATUS", "NOTE")
 			for _, o := range list.Items {
-				t.row(o.OrderID, clock(o.PlacedAt), o.CustomerID, o.Amount().String(), string(o.Status), strings.TrimSpace(string(o.Reason)+" "+o.Attention))
+				t.row(o.OrderID, clock(o.PlacedAt), o.CustomerID, o.Amount().String(), string(o.Status), noteOn(&o))
 			}
 		})
 	})
+}
+
+func noteOn(o *api.Order) string {
+	for _, step := range o.Steps {
+		if step.State == order.StepPending && o.Attention == "" {
+			return "waiting at " + string(step.Name)
+		}
+	}
+	return strings.TrimSpace(string(o.Reason) + " " + o.Attention)
 }
 
 func sayMore(streams Streams, cursor string) {
@@ -91,7 +106,8 @@ func (c *ordersShowCommand) Run(ctx context.Context, streams Streams) error {
 			t.row()
 			t.row("AFTER", "SERVICE", "EVENT", "DETAIL")
 			for _, event := range timeline {
-				t.row(event.Time.Sub(o.PlacedAt).Round(100*time.Microsecond).String(), event.Service, string(event.Type), strings.TrimSpace(string(event.Reason)+" "+event.Detail))
+				after := event.Time.Sub(o.PlacedAt).Round(100 * time.Microsecond)
+				t.row(after.String(), cmp.Or(string(event.Step), event.Service), string(event.Type), strings.TrimSpace(string(event.Reason)+" "+event.Detail))
 			}
 		})
 	})
@@ -110,6 +126,7 @@ func drawOrder(t *table, o *api.Order) {
 	t.field("Customer", o.CustomerID)
 	t.field("Reference", o.Reference)
 	t.field("Placed", clock(o.PlacedAt))
+	t.field("Plan", o.Plan)
 	t.field("Flow", string(o.Flow))
 	if o.Saga != nil {
 		t.field("Saga", string(o.Saga.State))
@@ -119,5 +136,10 @@ func drawOrder(t *table, o *api.Order) {
 	t.row("SKU", "QUANTITY", "UNIT PRICE")
 	for _, line := range o.Items {
 		t.row(line.SKU, number(line.Quantity), line.UnitPrice.String())
+	}
+	t.row()
+	t.row("STEP", "STATE", "REFERENCE", "DETAIL")
+	for _, step := range o.Steps {
+		t.row(string(step.Name), string(step.State), step.Reference, strings.TrimSpace(step.Detail+" "+string(step.Data)))
 	}
 }

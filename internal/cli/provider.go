@@ -14,7 +14,7 @@ type providerCommand struct {
 
 type providerCheckCommand struct {
 	URL           string `arg:"" help:"The provider's base URL."`
-	Kind          string `default:"payment" enum:"payment,shipping" help:"payment or shipping."`
+	Kind          string `default:"payment" enum:"payment,shipping,step" help:"payment, shipping or step."`
 	SigningSecret string `env:"ORDERSAGA_SIGNING_SECRET" placeholder:"whsec_..." help:"Signs the calls."`
 	JSON          bool   `help:"Print the result as JSON."`
 }

@@ -71,8 +71,8 @@ func Status(err error) int {
 	return 0
 }
 
-// Passing reports a transient error, after which the same request may succeed: no answer, a 429 or a 5xx.
-func Passing(err error) bool {
+// Transient reports a transient error, after which the same request may succeed: no answer, a 429 or a 5xx.
+func Transient(err error) bool {
 	status := Status(err)
 	return err != nil && (status == 0 || status == http.StatusTooManyRequests || status >= http.StatusInternalServerError)
 }

@@ -10,6 +10,7 @@ import (
 
 	"ordersaga/internal/api"
 	"ordersaga/internal/domain/books"
+	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/purchase"
 	"ordersaga/internal/service/orders"
 	"ordersaga/internal/service/sales"
@@ -45,7 +46,8 @@ func (c *Client) Order(ctx context.Context, id string, wait time.Duration) (api.
 
 // Orders reads a page of orders, newest first.
 func (c *Client) Orders(ctx context.Context, filter orders.Filter, paging api.Paging) (api.List[api.Order], error) {
-	query := page(paging, "status", string(filter.Status), "customerId", filter.CustomerID, "reference", filter.Reference)
+	query := page(paging, "status", string(filter.Status), "customerId", filter.CustomerID, "reference", filter.Reference,
+		"step", string(filter.AtStep))
 	if filter.Attention {
 		query.Set("attention", "true")
 	}
@@ -60,6 +62,11 @@ func (c *Client) Stats(ctx context.Context) (orders.Stats, error) {
 // Cancel turns an order back.
 func (c *Client) Cancel(ctx context.Context, id, note string) (api.Order, error) {
 	return post[api.Order](ctx, c, "/orders/"+segment(id)+"/cancel", api.Note{Note: note})
+}
+
+// Answer ends a pending step.
+func (c *Client) Answer(ctx context.Context, id string, step message.Step, answer api.StepAnswer) (api.Order, error) {
+	return post[api.Order](ctx, c, "/orders/"+segment(id)+"/steps/"+segment(string(step)), answer)
 }
 
 // Retry drives up to api.MaxBulk orders again.

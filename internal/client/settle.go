@@ -19,7 +19,7 @@ func (c *Client) AwaitOpen(ctx context.Context, open int64, wait time.Duration) 
 		switch {
 		case err == nil && stats.Open <= open:
 			return nil
-		case err != nil && !Passing(err):
+		case err != nil && !Transient(err):
 			return err
 		case !retry.Sleep(ctx, settlePoll):
 			return ctx.Err()
@@ -36,7 +36,7 @@ func (c *Client) ReconcileSettled(ctx context.Context, wait time.Duration) (*boo
 		}
 		report, err := c.Reconcile(ctx)
 		openAgain := err == nil && report.Balanced && report.Open > 0
-		worthRepeating := openAgain || Passing(err)
+		worthRepeating := openAgain || Transient(err)
 		if !worthRepeating || time.Now().After(deadline) {
 			return report, err
 		}
@@ -57,7 +57,7 @@ const (
 func Persist(ctx context.Context, request func() error) (retries int, err error) {
 	for began := time.Now(); ; retries++ {
 		err = request()
-		worthRepeating := Passing(err) && time.Since(began) <= retryTimeout
+		worthRepeating := Transient(err) && time.Since(began) <= retryTimeout
 		if !worthRepeating || !retry.Sleep(ctx, retryPause) {
 			return retries, err
 		}

@@ -1,5 +1,5 @@
-// Package console owns the operators' web pages. They are rendered here, from the services' own
-// databases; the one script only refreshes them.
+// Package console owns the operators' web pages. They are rendered here, from the services'
+// queries; the one script only refreshes them.
 package console
 
 import (
@@ -25,7 +25,7 @@ const policy = "default-src 'none'; style-src 'self'; script-src 'self'; img-src
 type console struct {
 	*service.Set
 	server  *api.Server
-	letters *deadletters.Office
+	letters *deadletters.Queue
 	pulse   *pulse
 }
 
@@ -44,7 +44,7 @@ func Mount(server *api.Server) {
 	c.page("/console/sales", c.sales)
 	c.page("/console/reconciliation", c.reconciliation)
 
-	c.action("/console/orders/{id}/{action}", c.actOnOrder, "note", "outcome")
+	c.action("/console/orders/{id}/{action}", c.actOnOrder, "note", "outcome", "step")
 	c.action("/console/attention/retry", c.retryFlagged, selection)
 	c.action("/console/dead-letters/{id}/{action}", c.actOnLetter, "value")
 	c.action("/console/stock/adjust", c.adjust, "sku", "key", "from", "delta", "reason")

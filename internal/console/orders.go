@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"ordersaga/internal/api"
+	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/service/orders"
 	"ordersaga/internal/store"
@@ -66,11 +67,19 @@ func (c *console) order(ctx context.Context, r *http.Request) (view, error) {
 
 func (c *console) actOnOrder(ctx context.Context, r *http.Request) (string, error) {
 	id, name, note := r.PathValue("id"), r.PathValue("action"), strings.TrimSpace(r.PostForm.Get("note"))
-	action, known := map[string]orders.Action{
-		"cancel": orders.Cancel(note), "retry": orders.Retry(note), "resolve": orders.Resolve(order.Resolution(r.PostForm.Get("outcome")), note),
-	}[name]
-	if !known {
-		return "", orders.ErrUnfitting
+	step, outcome := message.Step(r.PostForm.Get("step")), r.PostForm.Get("outcome")
+	var action orders.Action
+	switch {
+	case name == "cancel":
+		action = orders.Cancel(note)
+	case name == "retry":
+		action = orders.Retry(note)
+	case name == "resolve":
+		action = orders.Resolve(order.Resolution(outcome), step, note)
+	case name == "answer" && (outcome == "ok" || outcome == "refused"):
+		action = api.StepAnswer{Status: outcome, Reason: note, Undo: true}.Action(step)
+	default:
+		return "", order.ErrUnfitting
 	}
 	_, err := c.Orders.ActOn(ctx, action, id)
 	return orderURL(id, "", url.Values{"done": {name}}), err

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"time"
 
+	"ordersaga/internal/api"
 	"ordersaga/internal/store"
 	"ordersaga/internal/version"
 )
@@ -45,6 +46,7 @@ var notices = map[string]string{
 	"cancel":  "The cancellation has begun.",
 	"retry":   "The services have been asked to go on from what they hold.",
 	"resolve": "The outcome is recorded, and the order goes on from it.",
+	"answer":  "The answer is recorded, and the order goes on from it.",
 	"replay":  "The record is on its way to its topic. If it is still bad, it will be parked again.",
 	"discard": "The dead letter is discarded.",
 	"stock":   "The stock is updated.",
@@ -77,14 +79,10 @@ type listing[R any] struct {
 
 func list[R any](r *http.Request, read func(store.Cursor, int) (store.Page[R], error)) (listing[R], error) {
 	query := r.URL.Query()
-	after, err := store.ParseCursor(query.Get("cursor"))
-	if err != nil {
-		return listing[R]{}, err
-	}
-	page, err := read(after, pageRows)
+	page, err := api.ListOf(api.Paging{Limit: pageRows, Cursor: query.Get("cursor")}, read, store.Itself[R])
 	shown := listing[R]{Items: page.Items}
-	if page.Next != nil {
-		query.Set("cursor", page.Next.String())
+	if page.Next != "" {
+		query.Set("cursor", page.Next)
 		query.Del("done")
 		shown.Next = "?" + query.Encode()
 	}

@@ -24,8 +24,7 @@ type stockPage struct {
 func (c *console) stock(ctx context.Context, r *http.Request) (v view, err error) {
 	p := stockPage{From: r.FormValue("from"), Key: rand.Text()}
 	p.listing, err = list(r, func(after store.Cursor, limit int) (store.Page[stock.Product], error) {
-		query := store.Query{Where: []store.Condition{store.TextIs("sku", store.AtLeast, p.From)}, After: after, Limit: limit}
-		return inventory.Products.Page(ctx, c.Inventory.Reader(), query)
+		return c.Inventory.List(ctx, p.From, after, limit)
 	})
 	return show("stock", "stock", "Stock", p), err
 }

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"context"
 	"regexp"
 	"slices"
@@ -9,9 +10,8 @@ import (
 	"ordersaga/internal/api"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/order"
+	"ordersaga/internal/domain/saga"
 	"ordersaga/internal/service/audit"
-	"ordersaga/internal/service/notification"
-	"ordersaga/internal/store"
 )
 
 // timeline is an order's facts, each in the lane of the service that published it.
@@ -31,11 +31,12 @@ type mark struct {
 var capital = regexp.MustCompile(`\B[A-Z]`)
 
 func markOf(event *audit.Event) mark {
-	m := mark{Lane: event.Service, Title: words(capital.ReplaceAllString(string(event.Type), " $0")), Detail: event.Detail, At: event.Time, Tone: "plain"}
+	title := words(capital.ReplaceAllString(string(event.Type), " $0"))
+	m := mark{Lane: cmp.Or(string(event.Step), event.Service), Title: title, Detail: event.Detail, At: event.Time, Tone: "plain"}
 	if m.Detail == "" {
 		m.Detail = words(event.Reason)
 	}
-	switch result := (&message.Fact{Type: event.Type}).Kind().Result; {
+	switch result := saga.ResultOf(event.Type); {
 	case event.Level == audit.Error:
 		m.Tone = "warn"
 	case result == message.Done, event.Type == message.OrderFulfilled:
@@ -49,20 +50,26 @@ func markOf(event *audit.Event) mark {
 }
 
 func (c *console) timeline(ctx context.Context, o *order.Order) (timeline, error) {
-	t := timeline{Lanes: []string{"orders", "inventory", "payment", "shipping", "notification"}}
+	t := timeline{Lanes: []string{saga.OrderService}}
+	for _, step := range o.Steps() {
+		t.Lanes = append(t.Lanes, string(step))
+	}
+	t.Lanes = append(t.Lanes, "notification")
 	events, err := c.Audit.List(ctx, audit.Filter{OrderID: o.ID}, nil, api.MaxBulk)
 	if err != nil {
 		return t, err
 	}
 	for _, event := range events.Items {
-		if t.Marks = append(t.Marks, markOf(event)); !slices.Contains(t.Lanes, event.Service) {
-			t.Lanes = append(t.Lanes, event.Service)
+		m := markOf(event)
+		if t.Marks = append(t.Marks, m); !slices.Contains(t.Lanes, m.Lane) {
+			t.Lanes = append(t.Lanes, m.Lane)
 		}
 	}
-	for n, err := range notification.Notifications.All(ctx, c.Notification.Reader(), store.Query{Where: notification.Notifications.Under(o.ID)}) {
-		if err != nil {
-			return t, err
-		}
+	notifications, err := c.Notification.OfOrder(ctx, o.ID)
+	if err != nil {
+		return t, err
+	}
+	for _, n := range notifications {
 		m := mark{Lane: "notification", Title: "Shop notified", At: n.SentAt, Tone: "plain"}
 		if n.SentAt.IsZero() {
 			m.Title, m.At, m.Tone = "Not delivered yet", n.Time, "warn"

@@ -16,11 +16,11 @@ import (
 // ErrNotWaiting is an id that names no dead letter, or one that has been dealt with.
 var ErrNotWaiting = errors.New("no dead letter with this id is waiting")
 
-// Office is the dead letters of a set of services.
-type Office struct{ set *service.Set }
+// Queue is the dead letters of a set of services.
+type Queue struct{ set *service.Set }
 
-// New returns the set's office.
-func New(set *service.Set) *Office { return &Office{set: set} }
+// New returns the set's queue.
+func New(set *service.Set) *Queue { return &Queue{set: set} }
 
 // Service names the service that holds a dead letter.
 func Service(id string) string {
@@ -29,8 +29,8 @@ func Service(id string) string {
 }
 
 // Count counts those that wait.
-func (o *Office) Count(ctx context.Context) (total int, err error) {
-	for _, e := range o.set.Engines {
+func (q *Queue) Count(ctx context.Context) (total int, err error) {
+	for _, e := range q.set.Engines {
 		count, err := e.CountDeadLetters(ctx)
 		if err != nil {
 			return 0, err
@@ -41,9 +41,9 @@ func (o *Office) Count(ctx context.Context) (total int, err error) {
 }
 
 // List returns a page of those that wait, oldest first, without their records.
-func (o *Office) List(ctx context.Context, after store.Cursor, limit int) (store.Page[engine.DeadLetter], error) {
+func (q *Queue) List(ctx context.Context, after store.Cursor, limit int) (store.Page[engine.DeadLetter], error) {
 	var letters []*engine.DeadLetter
-	for _, e := range o.set.Engines {
+	for _, e := range q.set.Engines {
 		// One more than the page holds shows whether there is a next. None may end early, or the merge would skip letters.
 		query := store.Query{Index: engine.DeadLettersWaiting, After: after, Limit: limit + 1, MaxBytes: math.MaxInt, Omit: "record"}
 		page, err := engine.DeadLetters.Page(ctx, e.Reader(), query)
@@ -56,8 +56,8 @@ func (o *Office) List(ctx context.Context, after store.Cursor, limit int) (store
 }
 
 // Letter returns one that waits, with its record.
-func (o *Office) Letter(ctx context.Context, id string) (*engine.DeadLetter, error) {
-	e := o.set.Engine(Service(id))
+func (q *Queue) Letter(ctx context.Context, id string) (*engine.DeadLetter, error) {
+	e := q.set.Engine(Service(id))
 	if e == nil {
 		return nil, ErrNotWaiting
 	}
@@ -73,18 +73,18 @@ func (o *Office) Letter(ctx context.Context, id string) (*engine.DeadLetter, err
 
 // Replay sends dead letters to their topics again, with the corrected value if that is not nil.
 // It returns the ids of those that were waiting.
-func (o *Office) Replay(ctx context.Context, ids []string, corrected []byte) ([]string, error) {
-	return o.each(ids, func(e *engine.Engine, ids []string) ([]string, error) { return e.Replay(ctx, ids, corrected) })
+func (q *Queue) Replay(ctx context.Context, ids []string, corrected []byte) ([]string, error) {
+	return q.each(ids, func(e *engine.Engine, ids []string) ([]string, error) { return e.Replay(ctx, ids, corrected) })
 }
 
 // Discard drops dead letters. It returns the ids of those that were waiting.
-func (o *Office) Discard(ctx context.Context, ids []string) ([]string, error) {
-	return o.each(ids, func(e *engine.Engine, ids []string) ([]string, error) { return e.Discard(ctx, ids) })
+func (q *Queue) Discard(ctx context.Context, ids []string) ([]string, error) {
+	return q.each(ids, func(e *engine.Engine, ids []string) ([]string, error) { return e.Discard(ctx, ids) })
 }
 
-func (o *Office) each(ids []string, act func(*engine.Engine, []string) ([]string, error)) ([]string, error) {
+func (q *Queue) each(ids []string, act func(*engine.Engine, []string) ([]string, error)) ([]string, error) {
 	cleared := []string{}
-	for _, e := range o.set.Engines {
+	for _, e := range q.set.Engines {
 		own := slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return Service(id) != e.Name() })
 		if len(own) == 0 {
 			continue

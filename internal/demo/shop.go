@@ -3,6 +3,7 @@ package demo
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -12,6 +13,7 @@ import (
 
 	"ordersaga/internal/app"
 	"ordersaga/internal/domain/call"
+	"ordersaga/internal/domain/document"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/provider/simulated"
 )
@@ -46,7 +48,11 @@ func Open(ctx context.Context, listen string, flow message.Flow, log *slog.Logge
 		return nil, fmt.Errorf("making a folder for the demo: %w", err)
 	}
 	config.Listen, config.Flow, config.OrderTimeout = listen, flow, orderTimeout
-	config.Overrides = app.Overrides{Payment: provider{}, Shipping: provider{}}
+	config.Overrides = app.Overrides{Payment: provider{}, Shipping: provider{}, Steps: provider{}}
+	if flow == message.Orchestration {
+		config.Step = []string{"licence=http://licence.invalid", "approval=http://approval.invalid"} // The provider above takes their calls.
+		config.Plan = []string{digitalPlan + "=payment,licence", onAccountPlan + "=inventory,approval,shipping"}
+	}
 	running, err := app.Start(ctx, config, log)
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(config.Data))
@@ -56,6 +62,12 @@ func Open(ctx context.Context, listen string, flow message.Flow, log *slog.Logge
 
 // Close stops the shop and deletes its data.
 func (s *Shop) Close() error { return errors.Join(s.Stop(), os.RemoveAll(s.data)) }
+
+// The shop's further plans.
+const (
+	digitalPlan   = "digital"
+	onAccountPlan = "on-account"
+)
 
 // What makes the shop's providers misbehave.
 const (
@@ -77,7 +89,12 @@ func (provider) Call(ctx context.Context, request call.Request) call.Outcome {
 	case operation == call.Charge && card == absentOwner && request.Intent != call.Perform:
 		return call.Outcome{Status: call.Abandoned}
 	case operation == call.Charge && card == absentOwner:
-		return call.Outcome{Status: call.Pending, Checkpoint: request.Key, Detail: "waiting for 3-D Secure", Action: &message.Action{Type: "3d_secure"}}
+		action := &message.Action{Type: "3d_secure"}
+		return call.Outcome{Status: call.Pending, Checkpoint: request.Key, Detail: "waiting for 3-D Secure", Action: action}
+	case operation == call.Do && request.Step == "approval":
+		return call.Outcome{Status: call.Pending, Detail: "waiting for the credit controller"}
+	case operation == call.Do:
+		outcome.Data = document.Object(`{"key":"` + rand.Text() + `"}`)
 	case operation == call.Book && address == remoteAddress:
 		return call.Outcome{Status: call.Refused, Detail: "no deliveries to this address"}
 	case operation == call.Cancel && address == nextDoor:

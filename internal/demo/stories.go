@@ -1,6 +1,7 @@
 package demo
 
 import (
+	"ordersaga/internal/api"
 	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/purchase"
 )
@@ -35,6 +36,10 @@ type story struct {
 	orders  int
 	twist   func(*purchase.Draft)
 	regrets bool
+	// plan needs orchestration. In the other flow the story is left out.
+	plan string
+	// verdict is a person's answer to the order's approval.
+	verdict *api.StepAnswer
 }
 
 var happy = story{told: "reserved, charged, shipped"}
@@ -52,6 +57,12 @@ var stories = []story{
 	happy,
 	{told: "too late to cancel, so flagged for a person", regrets: true, twist: func(d *purchase.Draft) { d.ShippingAddress = []byte(nextDoor) }},
 	{told: "3-D Secure was never finished, so the deadline ended it", twist: func(d *purchase.Draft) { d.PaymentMethod = absentOwner }},
-	happy, happy, happy, happy, happy, happy, happy, happy, happy, happy, happy, happy, happy, happy, happy, happy,
+	{told: "a download: charged and licensed, with no stock or parcel", plan: digitalPlan},
+	{told: "on account: waited for a person's approval, then shipped", plan: onAccountPlan, verdict: &api.StepAnswer{Status: "ok"}},
+	{
+		told: "on account: a person refused it, so the units went back", plan: onAccountPlan,
+		verdict: &api.StepAnswer{Status: "refused", Reason: "over the credit limit", Undo: true},
+	},
+	happy, happy, happy, happy, happy, happy, happy, happy, happy, happy, happy, happy, happy,
 	happy, happy, happy, happy, happy, happy, happy, happy, happy, happy, happy, happy, happy, happy, happy, happy,
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"sync"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 
 	"ordersaga/internal/api"
 	"ordersaga/internal/client"
+	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/purchase"
 )
@@ -20,9 +22,9 @@ const (
 	meanPause = 300 * time.Millisecond
 	// customersAtOnce bounds a demo that runs flat out.
 	customersAtOnce = 64
-	// fraudOrders is the default rule's threshold, and fraudPoll how often its verdict is looked for.
+	// fraudOrders is the default rule's threshold.
 	fraudOrders = 5
-	fraudPoll   = 20 * time.Millisecond
+	pollPause   = 20 * time.Millisecond
 )
 
 // Ending is how one order turned out.
@@ -33,7 +35,7 @@ type Ending struct {
 
 // Trade stocks the shop and places orders: count of them flat out, or if that is 0, at a
 // readable pace until the context ends. It tells each ending, one at a time.
-func Trade(ctx context.Context, server *client.Client, count int, tell func(Ending)) error {
+func Trade(ctx context.Context, server *client.Client, flow message.Flow, count int, tell func(Ending)) error {
 	for _, p := range append([]product{soldOut}, onSale...) {
 		if _, err := server.SetProduct(ctx, p.sku, api.StockLevel{Name: p.name, Available: p.stock}); err != nil {
 			return err
@@ -44,7 +46,7 @@ func Trade(ctx context.Context, server *client.Client, count int, tell func(Endi
 	customers.SetLimit(customersAtOnce)
 	for visit, placed := 0, 0; (count == 0 || placed < count) && ctx.Err() == nil; visit++ {
 		s := stories[visit%len(stories)]
-		if count > 0 && placed+s.orders > count {
+		if tooMany := count > 0 && placed+s.orders > count; tooMany || (s.plan != "" && flow != message.Orchestration) {
 			s = happy
 		}
 		placed += max(s.orders, 1)
@@ -67,7 +69,7 @@ func Trade(ctx context.Context, server *client.Client, count int, tell func(Endi
 func (s story) play(ctx context.Context, server *client.Client, customer string) ([]Ending, error) {
 	var ids []string
 	for range max(s.orders, 1) {
-		draft := purchase.Draft{CustomerID: customer, Channel: "demo"}
+		draft := purchase.Draft{CustomerID: customer, Channel: "demo", Plan: s.plan}
 		for _, i := range rand.Perm(len(onSale))[:1+rand.IntN(3)] {
 			draft.Items = append(draft.Items, onSale[i].line(1+rand.Int64N(3)))
 		}
@@ -93,6 +95,11 @@ func (s story) play(ctx context.Context, server *client.Client, customer string)
 
 // follow waits for the order's last word.
 func (s story) follow(ctx context.Context, server *client.Client, id string) (api.Order, error) {
+	if s.verdict != nil {
+		if err := s.answer(ctx, server, id); err != nil {
+			return api.Order{}, err
+		}
+	}
 	o, err := server.Order(ctx, id, api.MaxWait)
 	if err == nil && s.regrets {
 		if _, err = server.Cancel(ctx, id, "the customer changed their mind"); err == nil {
@@ -100,9 +107,24 @@ func (s story) follow(ctx context.Context, server *client.Client, id string) (ap
 		}
 	}
 	// An order of a burst may be fulfilled before the finding reaches it.
-	for giveUp := time.Now().Add(orderTimeout); err == nil && s.orders >= fraudOrders && o.Status == order.Fulfilled && time.Now().Before(giveUp); {
-		time.Sleep(fraudPoll)
+	giveUp := time.Now().Add(orderTimeout)
+	for err == nil && s.orders >= fraudOrders && o.Status == order.Fulfilled && time.Now().Before(giveUp) {
+		time.Sleep(pollPause)
 		o, err = server.Order(ctx, id, api.MaxWait)
 	}
 	return o, err
+}
+
+// answer plays the person whom the order waits for.
+func (s story) answer(ctx context.Context, server *client.Client, id string) error {
+	pending := func(step order.StepView) bool { return step.State == order.StepPending }
+	for {
+		switch o, err := server.Order(ctx, id, pollPause); {
+		case err != nil || o.Status.Final():
+			return err
+		case slices.ContainsFunc(o.Steps, pending):
+			_, err = server.Answer(ctx, id, "approval", *s.verdict)
+			return err
+		}
+	}
 }

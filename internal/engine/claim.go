@@ -1,167 +1,155 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"maps"
+	"slices"
 	"time"
-
-	"ordersaga/internal/domain/call"
-	"ordersaga/internal/store"
 )
 
 // damagedPause is how long claims pass over a row that cannot be read. It would otherwise stay at the
 // head of the queue, and use up the room of the others.
 const damagedPause = time.Minute
 
-// Claim implements Runner.
-func (j *Jobs[R]) Claim(ctx context.Context) (time.Time, error) {
-	for _, chore := range []func(context.Context) error{j.resume, j.giveBackWithdrawn, j.reportStalls} {
-		if err := chore(ctx); err != nil {
-			return time.Time{}, err
-		}
+// dueCall is a row's place in the queue of calls.
+type dueCall struct {
+	row  rowRef
+	at   time.Time
+	poll bool
+}
+
+// Claim leases the calls that are due, oldest first, and returns when it should be called again.
+func (c *Caller) Claim(ctx context.Context) (next time.Time, err error) {
+	if err := c.tidy(ctx); err != nil {
+		return time.Time{}, err
 	}
-	now := j.engine.Now()
-	room, _ := j.room()
+	now := c.engine.Now()
+	room, _ := c.room()
 	if room == 0 {
-		return j.whenRoom(), nil
+		return c.whenRoom(), nil
 	}
-	// Rows are read undecoded, so that a damaged one fails alone, in its own task. One more than there
-	// is room for shows whether any are left.
-	maps.DeleteFunc(j.damaged, func(_ string, until time.Time) bool { return until.Before(now) })
-	rows, err := j.scan(ctx, j.Table.byDue, now.Add(pollEvery), nil, room+1+len(j.damaged))
+	due, next, err := c.findDue(ctx, room+1, now) // One more than there is room for shows whether any are left.
 	if err != nil {
 		return time.Time{}, err
 	}
-	next, dueAt := now.Add(pollEvery), j.Table.Position("due_at")
-	var keys []string
-	for _, row := range rows {
-		if due := time.UnixMicro(row[dueAt].Int); due.After(now) {
-			next = due
-			break
-		}
-		if _, damaged := j.damaged[row[0].Text]; !damaged {
-			keys = append(keys, row[0].Text)
-		}
-	}
-	all := len(keys) <= room
-	j.setBacklog(!all, len(keys) == 0)
+	all := len(due) <= room
+	c.setBacklog(!all, len(due) == 0)
+	rows := c.choose(due[:min(room, len(due))], all)
 	if !all {
-		keys, next = j.share(keys[:room]), now
+		next = now
 	}
-	tasks := make([]*Task, len(keys))
-	for i, key := range keys {
-		tasks[i] = j.onRow("claim a call", key, func(b *Batch, _ *R, _ *call.Schedule) {
-			b.claimed, b.claimedAll = append(b.claimed, key), all
-		})
+	tasks := make([]*Task, len(rows))
+	for i, row := range rows {
+		tasks[i] = c.claimTask(row, all)
 	}
-	if err := j.engine.submit(ctx, tasks); err != nil {
+	if err := c.engine.submit(ctx, tasks); err != nil {
 		return time.Time{}, err
 	}
 	for i, task := range tasks {
 		if task.err != nil {
-			j.damaged[keys[i]] = now.Add(damagedPause)
+			c.damaged[rows[i]] = now.Add(damagedPause)
 		}
 	}
 	return next, nil
 }
 
-// scan reads the rows whose time in an index is before a bound, without their bulky column.
-func (j *Jobs[R]) scan(ctx context.Context, index *store.Index, before time.Time, after store.Cursor, limit int) ([]store.Row, error) {
-	return j.engine.Reader().Scan(ctx, j.Table.Spec, store.Query{
-		Index: index, After: after, Limit: limit, Omit: "purchase", Where: []store.Condition{store.TimeIs(index.Columns[0], store.Below, before)},
-	})
-}
-
-// visit commits a task for each row of a scan from the cursor on, and moves the cursor past them.
-// Where task returns nil, there is nothing to do for the row.
-func (j *Jobs[R]) visit(ctx context.Context, index *store.Index, before time.Time, cursor *store.Cursor, task func(store.Row) *Task) error {
-	for {
-		rows, err := j.scan(ctx, index, before, *cursor, DefaultMaxBatch)
-		if err != nil || len(rows) == 0 {
-			return err
-		}
-		var tasks []*Task
-		for _, row := range rows {
-			if t := task(row); t != nil {
-				tasks = append(tasks, t)
-			}
-		}
-		if err := j.engine.submit(ctx, tasks); err != nil {
-			return err
-		}
-		*cursor = j.Table.CursorAt(index, rows[len(rows)-1])
-	}
-}
-
-// resume takes back, once, the leases of the process that ran the service before this one. This process
-// has none yet: it leases nothing before its first claim.
-func (j *Jobs[R]) resume(ctx context.Context) error {
-	if j.resumed || !j.engine.Alone {
-		return nil
-	}
-	leased := j.Table.Position("leased")
-	err := j.visit(ctx, j.Table.byDue, j.engine.Now().Add(maxRetryAfter), new(store.Cursor), func(row store.Row) *Task {
-		if row[leased].Int == 0 {
-			return nil
-		}
-		return j.onRow("resume a call", row[0].Text, func(b *Batch, row *R, schedule *call.Schedule) {
-			if schedule.Leased {
-				schedule.Revoke(earliest(schedule.DueAt.Add(-j.leaseTime()), b.Now))
-				j.Table.Put(b.Rows, row)
-			}
-		})
-	})
-	j.resumed = err == nil
-	return err
-}
-
-func earliest(a, b time.Time) time.Time {
-	if b.Before(a) {
-		return b
-	}
-	return a
-}
-
-// giveBackWithdrawn returns the leases of calls that left the queue unmade. After an error they run out instead.
-func (j *Jobs[R]) giveBackWithdrawn(ctx context.Context) error {
+// tidy also returns the leases of calls that left the queue unmade. After an error they run out instead.
+func (c *Caller) tidy(ctx context.Context) error {
 	var tasks []*Task
-	for _, job := range j.takeWithdrawn() {
-		tasks = append(tasks, j.giveBack(job))
+	for _, job := range c.takeWithdrawn() {
+		tasks = append(tasks, job.row.source.giveBack(job))
 	}
-	return j.engine.submit(ctx, tasks)
-}
-
-// stallWatch is how far the search for stalled calls has got. Calls join both indexes at the present
-// and are looked at StallAfter later, so none is passed over and each is visited once.
-type stallWatch struct {
-	lookedAt         time.Time
-	unknown, overdue store.Cursor
-}
-
-// reportStalls finds the stalled calls that no outcome will report in time: those in a long backoff,
-// and those that wait their turn at a provider that is down.
-func (j *Jobs[R]) reportStalls(ctx context.Context) error {
-	now, watch := j.engine.Now(), &j.stalls
-	if j.Stall == nil || now.Sub(watch.lookedAt) < min(pollEvery, j.Limits.StallAfter) {
-		return nil
-	}
-	watch.lookedAt = now
-	health, before := j.Health(), now.Add(time.Microsecond-j.Limits.StallAfter)
-	stall := func(row store.Row) *Task {
-		return j.onRow("report a stall", row[0].Text, func(b *Batch, row *R, schedule *call.Schedule) {
-			stalled := schedule.Stalled(b.Now, j.Limits.StallAfter) || schedule.Due(before)
-			if stalled && j.Stall(b, row, cmp.Or(schedule.LastError, health.Cause)) {
-				j.Table.Put(b.Rows, row)
-			}
-		})
-	}
-	if err := j.visit(ctx, j.Table.byUnknownAge, before, &watch.unknown, stall); err != nil {
+	if err := c.engine.submit(ctx, tasks); err != nil {
 		return err
 	}
-	if !health.FailingFor(j.Limits.StallAfter, now) {
-		watch.overdue = nil
-		return nil
+	for _, source := range c.sources {
+		if err := source.tidy(ctx); err != nil {
+			return err
+		}
 	}
-	return j.visit(ctx, j.Table.byDue, before, &watch.overdue, stall)
+	return nil
+}
+
+// findDue returns the oldest due calls of all sources, and when the first of the others comes due.
+func (c *Caller) findDue(ctx context.Context, limit int, now time.Time) (due []dueCall, next time.Time, err error) {
+	maps.DeleteFunc(c.damaged, func(_ rowRef, until time.Time) bool { return until.Before(now) })
+	next = now.Add(pollEvery)
+	for _, source := range c.sources {
+		for _, polls := range [...]bool{false, true} {
+			wanted := limit
+			if polls {
+				wanted = min(limit, c.pollsAvailable())
+			}
+			if wanted == 0 {
+				continue
+			}
+			found, err := source.due(ctx, polls, next, wanted+len(c.damaged))
+			if err != nil {
+				return nil, time.Time{}, err
+			}
+			due = append(due, found...)
+		}
+	}
+	due = slices.DeleteFunc(due, func(d dueCall) bool { return !c.damaged[d.row].IsZero() })
+	slices.SortStableFunc(due, func(a, b dueCall) int { return a.at.Compare(b.at) })
+	if first := slices.IndexFunc(due, func(d dueCall) bool { return d.at.After(now) }); first >= 0 {
+		return due[:first], due[first].at, nil
+	}
+	return due, next, nil
+}
+
+func (c *Caller) claimTask(row rowRef, all bool) *Task {
+	return &Task{
+		name: "claim a call",
+		Need: func(b *Batch) { row.source.need(b, row.key) },
+		Decide: func(b *Batch) {
+			calls := b.callsOf(c)
+			calls.addClaimed(row)
+			calls.noneWait = all
+		},
+	}
+}
+
+// dueCalls is the rows of one batch whose calls to one provider are due.
+type dueCalls struct {
+	// claimed have waited in the table, and fresh have come due in this batch.
+	claimed, fresh []rowRef
+	// noneWait says that no other call waits in the table.
+	noneWait bool
+}
+
+func (d *dueCalls) addClaimed(row rowRef) { d.claimed = append(d.claimed, row) }
+func (d *dueCalls) addFresh(row rowRef)   { d.fresh = append(d.fresh, row) }
+
+func (b *Batch) callsOf(c *Caller) *dueCalls {
+	if b.calls == nil {
+		b.calls = map[*Caller]*dueCalls{}
+	}
+	if b.calls[c] == nil {
+		b.calls[c] = new(dueCalls)
+	}
+	return b.calls[c]
+}
+
+// lease runs when a batch is decided. It leases as many of the batch's due calls as workers can start,
+// in the same commit. A call that has only now come due goes ahead of none that wait in the table.
+func (c *Caller) lease(b *Batch) {
+	calls := b.calls[c]
+	if calls == nil {
+		return
+	}
+	room, backlog := c.room()
+	l := leasing{caughtUp: !backlog || calls.noneWait}
+	for i, row := range slices.Concat(calls.claimed, calls.fresh) {
+		switch schedule, hasWaited := row.source.schedule(b, row.key), i < len(calls.claimed); {
+		case schedule == nil || !schedule.Due(b.Now): // A later task of the batch has settled it, or it stands here twice.
+		case len(l.leased) < room && (hasWaited || l.caughtUp):
+			l.leased = append(l.leased, row.source.lease(b, row.key))
+		case schedule.UnknownSince.IsZero():
+			l.left, l.untried = true, append(l.untried, row)
+		default:
+			l.left = true
+		}
+	}
+	b.AfterCommit(func() { c.enqueue(l) })
 }

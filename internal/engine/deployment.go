@@ -8,6 +8,7 @@ import (
 
 	"ordersaga/internal/domain/deployment"
 	"ordersaga/internal/domain/fraud"
+	"ordersaga/internal/domain/message"
 	"ordersaga/internal/store"
 )
 
@@ -19,7 +20,17 @@ var deployments = store.NewTable("deployment",
 	store.Text("bus", func(r *deployment.Record) *string { return &r.Bus }).Optional(),
 	store.JSON("peers", func(r *deployment.Record) *map[string]string { return &r.Peers }),
 	store.JSON("fraud_rules", func(r *deployment.Record) *fraud.History { return &r.FraudRules }),
+	store.JSON("steps", func(r *deployment.Record) *[]message.Step { return &r.Steps }),
 ).AddedBy(2)
+
+// StoredDeployment reads a database's record of its deployment before the database has an engine.
+func StoredDeployment(ctx context.Context, from store.Store, service string) (deployment.Record, error) {
+	found, err := deployments.Find(ctx, store.Latest(from), service)
+	if len(found) == 0 {
+		return deployment.Record{}, err
+	}
+	return *found[0], nil
+}
 
 // AmendDeployment changes the database's record of its deployment, which is blank at first, and returns it.
 func (e *Engine) AmendDeployment(ctx context.Context, amend func(*deployment.Record)) (deployment.Record, error) {

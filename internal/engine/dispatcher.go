@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"log/slog"
 	"math"
 	"slices"
 	"sync"
@@ -33,7 +34,7 @@ const (
 
 // Job is a leased call.
 type Job struct {
-	row      string
+	row      rowRef
 	request  call.Request
 	trace    string
 	lease    call.Lease
@@ -44,6 +45,7 @@ type Job struct {
 // follows from it, and the queue of leased calls that wait for a worker.
 type dispatcher struct {
 	engine *Engine
+	log    *slog.Logger
 	limits CallLimits
 	// idle is set in a process that serves the service's requests but does not run it.
 	idle atomic.Bool
@@ -63,26 +65,25 @@ type dispatcher struct {
 	countedFrom             time.Time
 	// backlog is set while due calls wait in the table.
 	backlog bool
-	turns   call.Turns
+	probes  call.ProbePicker[rowRef]
+	polls   call.PollBudget
 	// expected is when Claim should next be called.
 	expected   time.Time
 	remindedAt time.Time
 	warnings   *rate.Limiter
 }
 
-func newDispatcher(e *Engine, limits CallLimits) *dispatcher {
+func newDispatcher(e *Engine, log *slog.Logger, limits CallLimits) *dispatcher {
 	const warningsAtOnce = 10
 	return &dispatcher{
-		engine: e, limits: limits, wakeClaimer: retry.NewSignal(), wakeWorker: retry.NewSignal(), backlog: true,
+		engine: e, log: log, limits: limits, wakeClaimer: retry.NewSignal(), wakeWorker: retry.NewSignal(), backlog: true,
 		pace: rate.NewLimiter(1, 1), warnings: rate.NewLimiter(1, warningsAtOnce),
 	}
 }
 
-func (d *dispatcher) shared() *dispatcher { return d }
-
 func (d *dispatcher) leaseTime() time.Duration { return d.limits.Timeout + leaseMargin }
 
-// Health implements Runner.
+// Health is how this process finds the provider.
 func (d *dispatcher) Health() call.Health {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -131,7 +132,8 @@ func (d *dispatcher) whenRoom() time.Time {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	now, wait := d.engine.Now(), maxQueueWait/4
-	if d.backlog = true; d.paced(now) && d.pace.TokensAt(now) < 1 {
+	d.backlog = true
+	if d.paced(now) && d.pace.TokensAt(now) < 1 {
 		wait = min(maxQueueWait, time.Duration((1-d.pace.TokensAt(now))/float64(d.pace.Limit())*float64(time.Second)))
 	}
 	return now.Add(wait)
@@ -141,27 +143,41 @@ func (d *dispatcher) whenRoom() time.Time {
 func (d *dispatcher) setBacklog(moreThanRoom, none bool) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.backlog = moreThanRoom || d.backlog && !none; !moreThanRoom && !d.health.Patchy(d.engine.Now()) {
-		d.turns = call.Turns{}
+	d.backlog = moreThanRoom || (d.backlog && !none)
+	if !moreThanRoom && !d.health.Patchy(d.engine.Now()) {
+		d.probes = call.ProbePicker[rowRef]{}
 	}
 }
 
-// share picks the calls to claim, given as many of the oldest as there is room for.
-func (d *dispatcher) share(oldest []string) []string {
+func (d *dispatcher) pollsAvailable() int {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if now := d.engine.Now(); d.health.Patchy(now) {
-		return d.turns.Share(oldest, now)
+	return d.polls.Available(d.engine.Now())
+}
+
+// choose picks the calls to claim, given as many of the oldest as there is room for, and whether those are all.
+func (d *dispatcher) choose(oldest []dueCall, all bool) []rowRef {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	rows := make([]rowRef, len(oldest))
+	for i, due := range oldest {
+		if rows[i] = due.row; due.poll {
+			d.polls.Spend()
+		}
 	}
-	return oldest
+	if now := d.engine.Now(); !all && d.health.Patchy(now) {
+		return d.probes.Pick(rows, now)
+	}
+	return rows
 }
 
 // expectRepeat has a call claimed again when its backoff ends.
-func (d *dispatcher) expectRepeat(row string, schedule call.Schedule) {
+func (d *dispatcher) expectRepeat(row rowRef, schedule call.Schedule) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.claimBy(schedule.DueAt); !schedule.UnknownSince.IsZero() {
-		d.turns.Failed(row, schedule)
+	d.claimBy(schedule.DueAt)
+	if !schedule.UnknownSince.IsZero() {
+		d.probes.Failed(row, schedule)
 	}
 }
 
@@ -170,7 +186,7 @@ type leasing struct {
 	leased []*Job
 	// left says that some were left in the table, and untried has the rows of those that have had no try.
 	left    bool
-	untried []string
+	untried []rowRef
 	// caughtUp says that no others wait there.
 	caughtUp bool
 }
@@ -188,13 +204,14 @@ func (d *dispatcher) enqueue(l leasing) {
 		d.queue = append(d.queue, leased...)
 		d.wakeWorker.Notify()
 	}
-	if d.backlog = l.left || d.backlog && !l.caughtUp; l.left {
-		d.turns.Untried(l.untried...)
+	d.backlog = l.left || (d.backlog && !l.caughtUp)
+	if l.left {
+		d.probes.Untried(l.untried...)
 		d.claimBy(now)
 	}
 }
 
-// Next implements Runner.
+// Next takes the oldest leased call, for Perform. It returns nil if there is none.
 func (d *dispatcher) Next() *Job {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -214,7 +231,8 @@ func (d *dispatcher) finish(job *Job, outcome *call.Outcome) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	now := d.engine.Now()
-	if d.calling--; outcome != nil {
+	d.calling--
+	if outcome != nil {
 		d.observe(job, *outcome, now)
 	}
 	if d.backlog {
@@ -228,13 +246,16 @@ func (d *dispatcher) observe(job *Job, outcome call.Outcome, now time.Time) {
 	if outcome.Status != call.Unknown {
 		d.countAnswers(now, 1)
 	}
+	if settled := outcome.Status == call.Done || outcome.Status == call.Refused; settled && !job.firstTry {
+		d.polls.Reward()
+	}
 	switch down := d.health.Down(); {
 	case down && now.Sub(d.remindedAt) >= remindEvery:
 		d.remindedAt = now
-		d.engine.Log.Warn("the provider is down or asks for fewer calls, so only probes go out",
+		d.log.Warn("the provider is down or asks for fewer calls, so only probes go out",
 			"since", d.health.DownSince, "detail", d.health.Cause)
 	case !down && before.Down() && !d.remindedAt.Before(before.DownSince):
-		d.engine.Log.Info("the provider answers again, and the calls that waited are let in gradually")
+		d.log.Info("the provider answers again, and the calls that waited are let in gradually")
 	}
 	if d.health.Down() && !before.Down() {
 		d.withdrawWhere(func(*Job) bool { return true })
@@ -242,7 +263,7 @@ func (d *dispatcher) observe(job *Job, outcome call.Outcome, now time.Time) {
 }
 
 // withdraw takes a row's call out of the queue, if it has not begun.
-func (d *dispatcher) withdraw(row string) {
+func (d *dispatcher) withdraw(row rowRef) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.withdrawWhere(func(job *Job) bool { return job.row == row })
@@ -278,6 +299,17 @@ func (d *dispatcher) expect(due time.Time) {
 	d.claimBy(due)
 }
 
+// untilClaim returns how long it is until Claim is expected. If that is now, it takes the expectation as met.
+func (d *dispatcher) untilClaim() time.Duration {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	wait := d.expected.Sub(d.engine.Now())
+	if wait <= 0 {
+		d.expected = time.Time{}
+	}
+	return wait
+}
+
 func (d *dispatcher) claimBy(due time.Time) {
 	if d.expected.IsZero() || due.Before(d.expected) {
 		d.expected = due
@@ -290,7 +322,7 @@ func (d *dispatcher) claimBy(due time.Time) {
 func (d *dispatcher) logUnknown(request call.Request, outcome call.Outcome, tries int) {
 	health, powerOfTwo := d.Health(), tries&(tries-1) == 0
 	if outcome.Status == call.Unknown && powerOfTwo && !health.Down() && d.warnings.AllowN(d.engine.Now(), 1) {
-		d.engine.Log.Warn("a call's outcome is unknown, so it will be made again", "orderId", request.OrderID,
+		d.log.Warn("a call's outcome is unknown, so it will be made again", "orderId", request.OrderID,
 			"operation", request.Operation, "tries", tries, "detail", outcome.Detail)
 	}
 }

@@ -1,7 +1,7 @@
 // Package engine owns every transaction, acknowledgement and retry. A service gives it tables and
 // pure decisions; it gives back batches, an outbox, durable calls and dead letters.
 //
-// Step, Receive, Relay and the methods of Runner and Feed each do one piece of work and return. Start drives
+// Step, Receive, Relay and the methods of Caller and Feed each do one piece of work and return. Start drives
 // them with goroutines; a simulator may drive them instead.
 package engine
 
@@ -39,6 +39,8 @@ type Config struct {
 	MaxBatch int
 	// Alone promises that no other process runs the service, so calls left by a dead one resume at once.
 	Alone bool
+	// DeclaredSteps says that the deployment has had steps of its own, and so has their topics.
+	DeclaredSteps bool
 	// StoreID and Takeover are those of the service's bus.Subscription. Set them before Work.
 	StoreID  string
 	Takeover bool
@@ -61,7 +63,7 @@ type Engine struct {
 	Config
 	reading  reading
 	listener bool
-	runner   Runner
+	callers  []*Caller
 	chores   []chore
 	feed     *Feed
 	// queue is set by Start. Until then Do commits on the caller's goroutine.

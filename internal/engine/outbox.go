@@ -10,6 +10,7 @@ import (
 
 	"ordersaga/internal/bus"
 	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/saga"
 	"ordersaga/internal/store"
 	"ordersaga/internal/wire"
 )
@@ -103,11 +104,12 @@ func unpackLine(line []byte) (bus.Record, error) {
 		return raw.Record, err
 	}
 	m, err := wire.ReadMessage(line)
-	if err == nil && m.Kind().Topic == "" {
+	topic := saga.KindOf(&m.Fact).Topic
+	if err == nil && topic == "" {
 		err = fmt.Errorf("the type %q is not one that this release knows", m.Type)
 	}
 	if err != nil {
 		return bus.Record{Value: line}, err
 	}
-	return bus.Record{Topic: m.Kind().Topic, Key: []byte(m.OrderID), Value: line, Message: m}, nil
+	return bus.Record{Topic: topic, Key: []byte(m.OrderID), Value: line, Message: m}, nil
 }

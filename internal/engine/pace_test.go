@@ -12,6 +12,7 @@ import (
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/domain/saga"
 	"ordersaga/internal/engine"
 	"ordersaga/internal/service/notification"
 	"ordersaga/internal/store/memory"
@@ -41,7 +42,7 @@ type backlog struct {
 	*testing.T
 	now       time.Time
 	engine    *engine.Engine
-	runner    engine.Runner
+	caller    *engine.Caller
 	recipient *counting
 }
 
@@ -51,7 +52,7 @@ func newBacklog(t *testing.T, size int, rate float64, outcome call.Outcome) *bac
 		Schema: notification.Schema, Store: memory.New(notification.Schema), Now: func() time.Time { return b.now }, Log: slog.New(slog.DiscardHandler),
 	})
 	notification.New(e, b.recipient, engine.CallLimits{Timeout: time.Second, Workers: 64, Rate: rate, LongestBackoff: time.Minute})
-	b.engine, b.runner = e, e.Runner()
+	b.engine, b.caller = e, e.Callers()[0]
 	b.add("", size)
 	return b
 }
@@ -59,7 +60,7 @@ func newBacklog(t *testing.T, size int, rate float64, outcome call.Outcome) *bac
 func (b *backlog) add(prefix string, size int) {
 	records := make([]bus.Record, size)
 	for n := range records {
-		about := message.Subject{OrderID: fmt.Sprint(prefix, n), Purchase: new(purchase.Purchase)}
+		about := saga.Subject{OrderID: fmt.Sprint(prefix, n), Purchase: new(purchase.Purchase)}
 		records[n].Message = new(about.Message(message.Fact{Type: message.OrderFulfilled}, 1))
 	}
 	must(b.T, b.engine.Receive(b.Context(), records))
@@ -69,13 +70,13 @@ func (b *backlog) add(prefix string, size int) {
 func (b *backlog) callsIn(period time.Duration) int {
 	before := b.recipient.calls
 	for end := b.now.Add(period); b.now.Before(end); b.now = b.now.Add(10 * time.Millisecond) {
-		_, err := b.runner.Claim(b.Context())
+		_, err := b.caller.Claim(b.Context())
 		must(b.T, err)
 		var outcomes []*engine.Task
-		for job := b.runner.Next(); job != nil; job = b.runner.Next() {
-			outcomes = append(outcomes, b.runner.Perform(b.Context(), job))
+		for job := b.caller.Next(); job != nil; job = b.caller.Next() {
+			outcomes = append(outcomes, b.caller.Perform(b.Context(), job))
 		}
-		must(b.T, b.runner.Submit(b.Context(), outcomes))
+		must(b.T, b.caller.Submit(b.Context(), outcomes))
 	}
 	return b.recipient.calls - before
 }

@@ -8,6 +8,7 @@ import (
 
 	"ordersaga/internal/bus"
 	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/saga"
 	"ordersaga/internal/domain/validate"
 	"ordersaga/internal/wire"
 )
@@ -37,10 +38,10 @@ func (e *Engine) Listen(types []message.Type, handle func(*message.Message) *Tas
 func (e *Engine) Subscription() bus.Subscription {
 	var read []message.Topic
 	for t := range e.reading.types {
-		read = append(read, t.Topics()...)
+		read = append(read, saga.TopicsOf(t)...)
 	}
-	topics := slices.DeleteFunc(message.Topics(), func(topic message.Topic) bool {
-		return topic.Owner() != e.Name() && !slices.Contains(read, topic)
+	topics := slices.DeleteFunc(saga.Topics(e.DeclaredSteps), func(topic message.Topic) bool {
+		return saga.Owner(topic) != e.Name() && !slices.Contains(read, topic)
 	})
 	return bus.Subscription{Group: e.Name(), Topics: topics, StoreID: e.StoreID, Takeover: e.Takeover}
 }
@@ -65,8 +66,8 @@ func (e *Engine) Receive(ctx context.Context, records []bus.Record) error {
 func (e *Engine) interpret(record *bus.Record) (*Task, error) {
 	m := record.Message
 	if m == nil {
-		owned, declared := record.Topic.Owner() == e.Name(), message.Type(record.Header(bus.TypeHeader))
-		if !owned && declared.Known() && !e.reading.types[declared] {
+		owned, declared := saga.Owner(record.Topic) == e.Name(), message.Type(record.Header(bus.TypeHeader))
+		if !owned && saga.Known(declared) && !e.reading.types[declared] {
 			return nil, nil
 		}
 		var err error

@@ -7,6 +7,7 @@ import (
 
 	"ordersaga/internal/bus"
 	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/saga"
 	"ordersaga/internal/engine"
 	"ordersaga/internal/store/memory"
 )
@@ -30,7 +31,7 @@ func TestABacklogDrainsOverALinkThatCannotCarryItAtOnce(t *testing.T) {
 	link, schema := new(slowLink), engine.NewSchema("orders")
 	e := engine.New(engine.Config{Schema: schema, Store: memory.New(schema), Bus: link, Now: engine.Clock, Log: slog.New(slog.DiscardHandler)})
 	for seq := range backlog {
-		fact := message.Subject{OrderID: "o"}.Message(message.Fact{Type: message.CancellationRequested}, seq+1)
+		fact := saga.Subject{OrderID: "o"}.Message(message.Fact{Type: message.CancellationRequested}, seq+1)
 		if err := e.Do(t.Context(), "publish", &engine.Task{Decide: func(b *engine.Batch) { b.Publish(fact) }}); err != nil {
 			t.Fatal(err)
 		}

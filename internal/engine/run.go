@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -36,8 +37,8 @@ type Running struct {
 func (e *Engine) Start(ctx context.Context) *Running {
 	r := &Running{engine: e}
 	r.ctx, r.cancel = context.WithCancel(context.WithoutCancel(ctx))
-	if e.runner != nil {
-		e.runner.shared().idle.Store(true)
+	for _, caller := range e.callers {
+		caller.idle.Store(true)
 	}
 	q := &queue{waiting: make(chan submission, queueSize), stopped: make(chan struct{})}
 	e.queue.Store(q)
@@ -48,9 +49,9 @@ func (e *Engine) Start(ctx context.Context) *Running {
 // Work makes the process an instance of the service: it consumes, calls and does the chores.
 func (r *Running) Work() (err error) {
 	e := r.engine
-	if e.runner != nil {
-		e.runner.shared().idle.Store(false)
-		e.runJobs(r.ctx, &r.group)
+	for _, caller := range e.callers {
+		caller.idle.Store(false)
+		caller.run(r.ctx, &r.group)
 	}
 	for _, c := range e.chores {
 		r.group.Go(func() {
@@ -84,7 +85,7 @@ func (r *Running) Unsubscribe() {
 
 // Idle reports that no call is in flight and nothing waits to be published.
 func (r *Running) Idle(ctx context.Context) bool {
-	if runner := r.engine.runner; runner != nil && runner.shared().unrecorded.Load() > 0 {
+	if slices.ContainsFunc(r.engine.callers, func(c *Caller) bool { return c.unrecorded.Load() > 0 }) {
 		return false
 	}
 	oldest, err := r.engine.outboxEnd(ctx, false)

@@ -20,6 +20,7 @@ import (
 	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/domain/saga"
 	"ordersaga/internal/engine"
 	"ordersaga/internal/iso4217"
 	"ordersaga/internal/reconcile"
@@ -63,7 +64,9 @@ func (s *shop) start() (services *service.Set, stop func()) {
 	}
 	provider := step.Provider{Provider: new(flaky)}
 	services = service.NewSet(service.Settings{
-		Orders:  orders.Config{Flow: message.Choreography, Timeout: time.Hour, SweepEvery: 10 * time.Millisecond, NewID: rand.Text, Slot: "1"},
+		Orders: orders.Config{
+			Plans: map[string]saga.Plan{"": saga.ReserveFirst()},
+			Flow:  message.Choreography, Timeout: time.Hour, SweepEvery: 10 * time.Millisecond, NewID: rand.Text, Slot: "1"},
 		Payment: provider, Shipping: provider, Notification: provider.Provider,
 		Calls: engine.CallLimits{Timeout: time.Minute, Workers: 8, StallAfter: 50 * time.Millisecond, LongestBackoff: time.Second},
 	}, engines...)

@@ -13,16 +13,18 @@ import (
 	"ordersaga/internal/domain/books"
 	"ordersaga/internal/engine"
 	"ordersaga/internal/service"
+	"ordersaga/internal/service/fraud"
 	"ordersaga/internal/service/inventory"
+	"ordersaga/internal/service/sales"
 	"ordersaga/internal/store"
 )
 
 const (
-	// suspectsAtOnce bounds the files held for a second look, and spreads a barrier's wait over many.
+	// suspectsAtOnce bounds the orders held for a second look, and spreads a barrier's wait over many.
 	// They are held without their purchases, so each takes a few kilobytes.
 	suspectsAtOnce = 2000
-	// filesAtOnce bounds the whole files that a second look reads together. The largest is nearly 3 MB.
-	filesAtOnce = 8
+	// ordersAtOnce bounds the orders that a second look reads whole. The largest takes nearly 3 MB.
+	ordersAtOnce = 8
 	// maxLooks is more than the number of times that an order's records change on its longest way.
 	maxLooks = 50
 	// barrierTimeout outlasts the move of a dead instance's partitions.
@@ -62,7 +64,7 @@ func (r *Reconciler) Run(ctx context.Context) (*books.Report, error) {
 			return nil, fmt.Errorf("the books could not be checked: %w", err)
 		}
 	}
-	report.CheckedAt = r.set.Orders.Now()
+	report.CheckedAt = r.set.Now()
 	r.last.Store(report)
 	return report, nil
 }
@@ -78,13 +80,13 @@ func (r *Reconciler) letNewsArrive(ctx context.Context) {
 }
 
 func (r *Reconciler) checkOrders(ctx context.Context, report *books.Report) error {
-	var suspects []*books.File
-	err := merge(ctx, r.sources, func(file *books.File) error {
-		if len(file.Check()) == 0 {
-			report.Count(file)
+	var suspects []*books.Records
+	err := merge(ctx, r.sources, func(records *books.Records) error {
+		if len(records.Check()) == 0 {
+			report.Count(records)
 			return nil
 		}
-		if suspects = append(suspects, file.WithoutPurchases()); len(suspects) < suspectsAtOnce {
+		if suspects = append(suspects, records.WithoutPurchases()); len(suspects) < suspectsAtOnce {
 			return nil
 		}
 		batch := suspects
@@ -98,8 +100,8 @@ func (r *Reconciler) checkOrders(ctx context.Context, report *books.Report) erro
 }
 
 // lookAgain tells a violation from a message that is under way. The databases share no snapshot,
-// but a file that is the same after a barrier had no such message, so what it breaks is broken.
-func (r *Reconciler) lookAgain(ctx context.Context, report *books.Report, suspects []*books.File) error {
+// but records that are the same after a barrier had no such message, so what they break is broken.
+func (r *Reconciler) lookAgain(ctx context.Context, report *books.Report, suspects []*books.Records) error {
 	for looks := 0; len(suspects) > 0; looks++ {
 		if looks == maxLooks {
 			return fmt.Errorf("order %s kept changing", suspects[0].OrderID)
@@ -107,19 +109,19 @@ func (r *Reconciler) lookAgain(ctx context.Context, report *books.Report, suspec
 		if err := r.barrier(ctx); err != nil {
 			return err
 		}
-		var moving []*books.File
-		for few := range slices.Chunk(suspects, filesAtOnce) {
-			files, err := gather(ctx, r.sources, few)
+		var moving []*books.Records
+		for few := range slices.Chunk(suspects, ordersAtOnce) {
+			fresh, err := gather(ctx, r.sources, few)
 			if err != nil {
 				return err
 			}
-			for i, file := range files {
-				violations, now := file.Check(), file.WithoutPurchases()
+			for i, records := range fresh {
+				violations, now := records.Check(), records.WithoutPurchases()
 				if len(violations) > 0 && !reflect.DeepEqual(now, few[i]) {
 					moving = append(moving, now)
 					continue
 				}
-				report.Count(file)
+				report.Count(records)
 				report.Violate(violations)
 			}
 		}
@@ -128,22 +130,19 @@ func (r *Reconciler) lookAgain(ctx context.Context, report *books.Report, suspec
 	return nil
 }
 
-// barrier waits for the services whose rows are in a file.
+// barrier waits for the services whose rows are checked.
 func (r *Reconciler) barrier(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, barrierTimeout)
 	defer cancel()
-	s := r.set
-	readers := []*engine.Engine{
-		s.Orders.Engine, s.Inventory.Engine, s.Payment.Engine, s.Shipping.Engine, s.Notification.Engine, s.Audit.Engine, s.Sales.Engine,
-	}
-	if err := engine.Barrier(ctx, s.Engines, readers); err != nil {
+	readers := slices.DeleteFunc(slices.Clone(r.set.Engines), func(e *engine.Engine) bool { return e.Name() == fraud.Schema.Service })
+	if err := engine.Barrier(ctx, r.set.Engines, readers); err != nil {
 		return fmt.Errorf("messages are not getting through; is every service running? %w", err)
 	}
 	return nil
 }
 
 func (r *Reconciler) checkStock(ctx context.Context, report *books.Report) error {
-	return r.set.Inventory.Store.Report(ctx, func(reader store.Reader) error {
+	return r.set.Engine(inventory.Schema.Service).Store.Report(ctx, func(reader store.Reader) error {
 		var stocktake books.Stocktake
 		for row, err := range inventory.Reservations.All(ctx, reader, store.Query{Omit: "journal"}) {
 			if err != nil {
@@ -163,7 +162,7 @@ func (r *Reconciler) checkStock(ctx context.Context, report *books.Report) error
 }
 
 func (r *Reconciler) checkSales(ctx context.Context, report *books.Report) error {
-	return r.set.Sales.Store.Report(ctx, func(snapshot store.Reader) error { return recountSales(ctx, snapshot, report) })
+	return r.set.Engine(sales.Schema.Service).Store.Report(ctx, func(snapshot store.Reader) error { return recountSales(ctx, snapshot, report) })
 }
 
 func (r *Reconciler) countDeadLetters(ctx context.Context, report *books.Report) (err error) {

@@ -1,16 +1,18 @@
 package reconcile
 
 import (
+	"cmp"
 	"context"
 	"iter"
 
 	"ordersaga/internal/domain/books"
+	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/saga"
 	figures "ordersaga/internal/domain/sales"
-	"ordersaga/internal/engine"
 	"ordersaga/internal/service"
 	"ordersaga/internal/service/audit"
+	"ordersaga/internal/service/declared"
 	"ordersaga/internal/service/inventory"
 	"ordersaga/internal/service/notification"
 	"ordersaga/internal/service/orders"
@@ -21,44 +23,53 @@ import (
 	"ordersaga/internal/store"
 )
 
-// sheet is one row, ready to go into its order's file.
-type sheet struct {
+// entry is one row, ready to go into its order's records.
+type entry struct {
 	orderID string
-	add     func(*books.File)
+	add     func(*books.Records)
 }
 
 // source is one table, read in the order of order ids.
 type source interface {
-	all(ctx context.Context) iter.Seq2[sheet, error]
+	all(ctx context.Context) iter.Seq2[entry, error]
 	// some returns the rows of the given orders, in any order.
-	some(ctx context.Context, ids []string) ([]sheet, error)
+	some(ctx context.Context, ids []string) ([]entry, error)
 }
 
 // sources puts effects before their causes: an effect that is seen then has its cause seen too,
 // which keeps down the orders that must be looked at twice.
 func sources(set *service.Set) []source {
-	stepID := func(r *step.Row) string { return r.OrderID }
-	return []source{
-		table[figures.Sale]{set.Sales.Engine, sales.Sales, plain, func(s *figures.Sale) string { return s.OrderID },
-			func(f *books.File, s *figures.Sale) { f.Sale = s }},
-		table[audit.Event]{set.Audit.Engine, audit.Events, composite, func(e *audit.Event) string { return e.Key },
-			func(f *books.File, e *audit.Event) {
-				f.Audit = append(f.Audit, books.Entry{OrderID: e.OrderID, Service: e.Service, Type: e.Type, Seq: e.Seq})
-			}},
-		table[notification.Notification]{set.Notification.Engine, notification.Notifications.Table, composite,
-			func(n *notification.Notification) string { return n.Key },
-			func(f *books.File, n *notification.Notification) { f.Notified = append(f.Notified, n.Type) }},
-		table[step.Row]{set.Shipping.Engine, shipping.Shipments.Table, plain, stepID,
-			func(f *books.File, r *step.Row) { f.Shipment = &r.Record }},
-		table[step.Row]{set.Payment.Engine, payment.Payments.Table, plain, stepID,
-			func(f *books.File, r *step.Row) { f.Payment, f.Charge = &r.Record, r.Amount }},
-		table[step.Row]{set.Inventory.Engine, inventory.Reservations, plain, stepID,
-			func(f *books.File, r *step.Row) { f.Reservation = &r.Record }},
-		table[saga.Saga]{set.Orders.Engine, orders.Sagas, plain, func(s *saga.Saga) string { return s.OrderID },
-			func(f *books.File, s *saga.Saga) { f.Saga = s }},
-		table[order.Order]{set.Orders.Engine, orders.Orders, plain, func(o *order.Order) string { return o.ID },
-			func(f *books.File, o *order.Order) { f.Order = o }},
+	db := func(schema store.Schema) store.Store { return set.Engine(schema.Service).Store }
+	ofStep := func(schema store.Schema, rows *store.Table[step.Row], name message.Step) source {
+		return table[step.Row]{db(schema), rows, name == "", (*step.Row).Key, func(f *books.Records, r *step.Row) {
+			if f.Steps[cmp.Or(name, r.Step)] = &r.Record; name == message.Payment {
+				f.Charge = r.Amount
+			}
+		}}
 	}
+	all := []source{
+		table[figures.Sale]{db(sales.Schema), sales.Sales, plain, func(s *figures.Sale) string { return s.OrderID },
+			func(f *books.Records, s *figures.Sale) { f.Sale = s }},
+		table[audit.Event]{db(audit.Schema), audit.Events, composite, func(e *audit.Event) string { return e.Key },
+			func(f *books.Records, e *audit.Event) {
+				f.Audit = append(f.Audit, books.Entry{OrderID: e.OrderID, Service: e.Service, Step: e.Step, Type: e.Type, Seq: e.Seq})
+			}},
+		table[notification.Notification]{db(notification.Schema), notification.Notifications.Table, composite,
+			func(n *notification.Notification) string { return n.Key },
+			func(f *books.Records, n *notification.Notification) { f.Notified = append(f.Notified, n.Type) }},
+	}
+	if set.Steps != nil {
+		all = append(all, ofStep(declared.Schema, declared.Steps.Table, ""))
+	}
+	return append(all,
+		ofStep(shipping.Schema, shipping.Shipments.Table, message.Shipping),
+		ofStep(payment.Schema, payment.Payments.Table, message.Payment),
+		ofStep(inventory.Schema, inventory.Reservations, message.Inventory),
+		table[saga.Saga]{db(orders.Schema), orders.Sagas, plain, func(s *saga.Saga) string { return s.OrderID },
+			func(f *books.Records, s *saga.Saga) { f.Saga = s }},
+		table[order.Order]{db(orders.Schema), orders.Orders, plain, func(o *order.Order) string { return o.ID },
+			func(f *books.Records, o *order.Order) { f.Order = o }},
+	)
 }
 
 // keying is whether a table's key is an order's id, or only begins with one.
@@ -67,35 +78,35 @@ type keying bool
 const plain, composite keying = false, true
 
 type table[R any] struct {
-	engine *engine.Engine
+	db     store.Store
 	rows   *store.Table[R]
 	keying keying
 	key    func(*R) string
-	add    func(*books.File, *R)
+	add    func(*books.Records, *R)
 }
 
-func (t table[R]) sheet(row *R) sheet {
-	return sheet{orderID: store.KeyHead(t.key(row)), add: func(f *books.File) { t.add(f, row) }}
+func (t table[R]) entry(row *R) entry {
+	return entry{orderID: store.KeyHead(t.key(row)), add: func(f *books.Records) { t.add(f, row) }}
 }
 
-func (t table[R]) all(ctx context.Context) iter.Seq2[sheet, error] {
-	return func(yield func(sheet, error) bool) {
-		for row, err := range t.rows.All(ctx, store.Reporting(t.engine.Store), store.Query{}) {
+func (t table[R]) all(ctx context.Context) iter.Seq2[entry, error] {
+	return func(yield func(entry, error) bool) {
+		for row, err := range t.rows.All(ctx, store.Reporting(t.db), store.Query{}) {
 			if err != nil {
-				yield(sheet{}, err)
-			} else if !yield(t.sheet(row), nil) {
+				yield(entry{}, err)
+			} else if !yield(t.entry(row), nil) {
 				return
 			}
 		}
 	}
 }
 
-func (t table[R]) some(ctx context.Context, ids []string) (sheets []sheet, err error) {
-	err = t.engine.Store.Report(ctx, func(reader store.Reader) error {
+func (t table[R]) some(ctx context.Context, ids []string) (entries []entry, err error) {
+	err = t.db.Report(ctx, func(reader store.Reader) error {
 		if t.keying == plain {
 			rows, err := t.rows.Find(ctx, reader, ids...)
 			for _, row := range rows {
-				sheets = append(sheets, t.sheet(row))
+				entries = append(entries, t.entry(row))
 			}
 			return err
 		}
@@ -104,19 +115,19 @@ func (t table[R]) some(ctx context.Context, ids []string) (sheets []sheet, err e
 				if err != nil {
 					return err
 				}
-				sheets = append(sheets, t.sheet(row))
+				entries = append(entries, t.entry(row))
 			}
 		}
 		return nil
 	})
-	return sheets, err
+	return entries, err
 }
 
-// merge yields a file for each order id that any source has. It holds one page of each at a time.
-func merge(ctx context.Context, sources []source, visit func(*books.File) error) error {
+// merge yields the records of each order id that any source has. It holds one page of each at a time.
+func merge(ctx context.Context, sources []source, visit func(*books.Records) error) error {
 	type stream struct {
-		next func() (sheet, error, bool)
-		head sheet
+		next func() (entry, error, bool)
+		head entry
 		open bool
 	}
 	streams := make([]stream, len(sources))
@@ -133,44 +144,44 @@ func merge(ctx context.Context, sources []source, visit func(*books.File) error)
 		}
 	}
 	for {
-		var file *books.File
+		var records *books.Records
 		for _, s := range streams {
-			if s.open && (file == nil || s.head.orderID < file.OrderID) {
-				file = &books.File{OrderID: s.head.orderID}
+			if s.open && (records == nil || s.head.orderID < records.OrderID) {
+				records = books.NewRecords(s.head.orderID)
 			}
 		}
-		if file == nil {
+		if records == nil {
 			return nil
 		}
 		for i := range streams {
-			for s := &streams[i]; s.open && s.head.orderID == file.OrderID; {
-				s.head.add(file)
+			for s := &streams[i]; s.open && s.head.orderID == records.OrderID; {
+				s.head.add(records)
 				if err := advance(s); err != nil {
 					return err
 				}
 			}
 		}
-		if err := visit(file); err != nil {
+		if err := visit(records); err != nil {
 			return err
 		}
 	}
 }
 
-// gather reads files again, and returns them in the same order.
-func gather(ctx context.Context, sources []source, earlier []*books.File) ([]*books.File, error) {
-	ids, files, byID := make([]string, len(earlier)), make([]*books.File, len(earlier)), map[string]*books.File{}
-	for i, file := range earlier {
-		ids[i], files[i] = file.OrderID, &books.File{OrderID: file.OrderID}
-		byID[file.OrderID] = files[i]
+// gather reads the records of some orders again, and returns them in the same order.
+func gather(ctx context.Context, sources []source, earlier []*books.Records) ([]*books.Records, error) {
+	ids, fresh, byID := make([]string, len(earlier)), make([]*books.Records, len(earlier)), map[string]*books.Records{}
+	for i, records := range earlier {
+		ids[i], fresh[i] = records.OrderID, books.NewRecords(records.OrderID)
+		byID[records.OrderID] = fresh[i]
 	}
 	for _, from := range sources {
-		sheets, err := from.some(ctx, ids)
+		entries, err := from.some(ctx, ids)
 		if err != nil {
 			return nil, err
 		}
-		for _, s := range sheets {
+		for _, s := range entries {
 			s.add(byID[s.orderID])
 		}
 	}
-	return files, nil
+	return fresh, nil
 }

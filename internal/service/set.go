@@ -11,6 +11,7 @@ import (
 	"ordersaga/internal/domain/saga"
 	"ordersaga/internal/engine"
 	"ordersaga/internal/service/audit"
+	"ordersaga/internal/service/declared"
 	"ordersaga/internal/service/fraud"
 	"ordersaga/internal/service/inventory"
 	"ordersaga/internal/service/notification"
@@ -24,7 +25,7 @@ import (
 
 // Schemas has each service's database, in the order in which an order's news flows through them.
 var Schemas = []store.Schema{
-	orders.Schema, inventory.Schema, payment.Schema, shipping.Schema,
+	orders.Schema, inventory.Schema, payment.Schema, shipping.Schema, declared.Schema,
 	notification.Schema, fraud.Schema, audit.Schema, sales.Schema,
 }
 
@@ -38,8 +39,10 @@ type Settings struct {
 	InventoryFailureRate float64
 	Fraud                fraudrule.Rule
 	Payment, Shipping    step.Provider
-	Notification         engine.Provider
-	Calls                engine.CallLimits
+	// Steps has the endpoint of each declared step.
+	Steps        map[message.Step]engine.Provider
+	Notification engine.Provider
+	Calls        engine.CallLimits
 	// PaymentRate is the Rate of the payment provider's calls.
 	PaymentRate float64
 }
@@ -50,6 +53,7 @@ type Set struct {
 	Inventory    *inventory.Service
 	Payment      *step.Remote
 	Shipping     *step.Remote
+	Steps        *declared.Service
 	Notification *notification.Service
 	Fraud        *fraud.Service
 	Audit        *audit.Service
@@ -76,6 +80,8 @@ func NewSet(settings Settings, engines ...*engine.Engine) *Set {
 			s.Payment = payment.New(e, settings.Payment, limits)
 		case shipping.Schema.Service:
 			s.Shipping = shipping.New(e, settings.Shipping, settings.Calls)
+		case declared.Schema.Service:
+			s.Steps = declared.New(e, settings.Steps, settings.Calls)
 		case notification.Schema.Service:
 			limits := settings.Calls
 			limits.LongestBackoff = webhookBackoff
@@ -99,11 +105,15 @@ func (s *Set) Engine(name string) *engine.Engine {
 	return nil
 }
 
+// Now is the time by the services' clock.
+func (s *Set) Now() time.Time { return s.Engines[0].Now() }
+
 // HoldsOrders reports whether a service of the saga has a row for any order.
 func (s *Set) HoldsOrders(ctx context.Context, name string) (bool, error) {
 	table, inSaga := map[string]*store.Spec{
 		orders.Schema.Service: orders.Orders.Spec, inventory.Schema.Service: inventory.Reservations.Spec,
 		payment.Schema.Service: payment.Payments.Spec, shipping.Schema.Service: shipping.Shipments.Spec,
+		declared.Schema.Service: declared.Steps.Spec,
 	}[name]
 	if !inSaga {
 		return false, nil
@@ -127,8 +137,11 @@ func (s *Set) LastProvider(ctx context.Context, name string) (string, error) {
 }
 
 // InSaga tells the services that checkout needs from those that only listen.
-func InSaga(name string) bool {
-	return name == orders.Schema.Service || slices.Contains(saga.ReserveFirst(), message.Step(name))
+func InSaga(name string) bool { return InEverySaga(name) || name == declared.Schema.Service }
+
+// InEverySaga leaves out the service of declared steps, which a deployment may gain at any time.
+func InEverySaga(name string) bool {
+	return name == saga.OrderService || slices.ContainsFunc(saga.BuiltIn, func(step *saga.Step) bool { return step.Service == name })
 }
 
 // Ready returns nil if the bus answers, and so do the databases of the services that are picked.
@@ -145,5 +158,5 @@ func (s *Set) Ready(ctx context.Context, picked func(name string) bool) error {
 
 // ordersCaughtUp covers the bus, and those outboxes that this process can see.
 func (s *Set) ordersCaughtUp(ctx context.Context) error {
-	return engine.Barrier(ctx, s.Engines, []*engine.Engine{s.Orders.Engine})
+	return engine.Barrier(ctx, s.Engines, []*engine.Engine{s.Engine(saga.OrderService)})
 }

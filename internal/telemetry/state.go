@@ -9,8 +9,10 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"ordersaga/internal/domain/order"
+	"ordersaga/internal/domain/saga"
 	"ordersaga/internal/engine"
 	"ordersaga/internal/service"
+	"ordersaga/internal/service/notification"
 )
 
 // scrapeTimeout leaves time to answer within Prometheus's usual ten seconds.
@@ -27,7 +29,8 @@ var (
 	consumerLag    = describe("consumer_lag", "Records on Kafka that the service has yet to handle.", "service")
 	deadLetters    = describe("dead_letters", "Dead letters that wait for an operator.", "service")
 	ordersByStatus = describe("orders", "Orders by status.", "status")
-	openAge        = describe("oldest_open_order_age_seconds", "Age of the oldest open order; 0 if there is none.")
+	waiting        = describe("orders_waiting_at_a_step", "Open orders that wait for a pending step of the shop's own.")
+	openAge        = describe("oldest_open_order_age_seconds", "Age of the oldest open order that is not waiting at a step; 0 if there is none.")
 	attention      = describe("orders_needing_attention", "Orders that cannot finish without a person.")
 	undelivered    = describe("undelivered_notifications", "Notifications that the shop has yet to accept.")
 	providerUp     = describe("provider_up", "0 while this process sends only probes to the service's provider or webhook.", "service")
@@ -42,7 +45,7 @@ type stateCollector struct{ set *service.Set }
 func (stateCollector) Describe(descriptions chan<- *prometheus.Desc) {
 	for _, d := range []*prometheus.Desc{
 		serviceUp, outboxMessages, outboxAge, consumerLag, deadLetters,
-		ordersByStatus, openAge, attention, undelivered, providerUp, skipped,
+		ordersByStatus, waiting, openAge, attention, undelivered, providerUp, skipped,
 	} {
 		descriptions <- d
 	}
@@ -82,10 +85,10 @@ func (c stateCollector) Collect(metrics chan<- prometheus.Metric) {
 	for _, e := range c.set.Engines {
 		group.Go(func() {
 			s := &scrape{metrics: metrics}
-			if c.set.Orders != nil && e == c.set.Orders.Engine {
+			if e.Name() == saga.OrderService {
 				c.orders(ctx, s)
 			}
-			if c.set.Notification != nil && e == c.set.Notification.Engine {
+			if e.Name() == notification.Schema.Service {
 				count, err := c.set.Notification.CountUndelivered(ctx)
 				s.report(undelivered, float64(count), err)
 			}
@@ -105,9 +108,9 @@ func (stateCollector) engine(ctx context.Context, s *scrape, e *engine.Engine) {
 	lag, err := e.Lag(ctx)
 	s.report(consumerLag, float64(lag), err, e.Name())
 	s.metrics <- prometheus.MustNewConstMetric(skipped, prometheus.CounterValue, float64(e.Skipped()), e.Name())
-	if runner := e.Runner(); runner != nil {
-		health := runner.Health()
-		s.report(providerUp, oneIf(!health.Down()), nil, e.Name())
+	for _, caller := range e.Callers() {
+		health := caller.Health()
+		s.report(providerUp, oneIf(!health.Down()), nil, caller.Name)
 	}
 }
 
@@ -117,8 +120,9 @@ func (c stateCollector) orders(ctx context.Context, s *scrape) {
 	for _, status := range order.Statuses {
 		s.report(ordersByStatus, float64(stats.Orders[status]), err, string(status))
 	}
+	s.report(waiting, float64(stats.Waiting), err)
 	_, placedAt, err := orders.OldestOpen(ctx)
-	s.report(openAge, age(orders.Now(), placedAt), err)
+	s.report(openAge, age(c.set.Now(), placedAt), err)
 	flagged, err := orders.CountFlagged(ctx)
 	s.report(attention, float64(flagged), err)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/segmentio/encoding/json"
 
+	"ordersaga/internal/domain/document"
 	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/purchase"
 	"ordersaga/internal/domain/validate"
@@ -69,7 +70,8 @@ func (o object) purchase(currencies purchase.Currencies) (purchase.Purchase, err
 	draft := purchase.Draft{
 		CustomerID: o.text("customerId"), Items: o.lines(), Currency: o.text("currency"),
 		Reference: o.text("reference"), Channel: o.text("channel"), Email: o.text("email"),
-		ShippingAddress: o.address(), PaymentMethod: o.text("paymentMethod"), PaymentCustomer: o.text("paymentCustomer"),
+		ShippingAddress: o.address("shippingAddress"), PaymentMethod: o.text("paymentMethod"), PaymentCustomer: o.text("paymentCustomer"),
+		Plan: o.text("plan"), Metadata: document.Object(o.canonical("metadata", purchase.MaxMetadataBytes)),
 	}
 	o.take("total") // It is always computed here.
 	o.refuseRest()
@@ -139,21 +141,31 @@ func (o object) lines() []purchase.Line {
 	return lines
 }
 
-// address keeps whatever shape the shop's carrier wants, spelled one way so that two can be compared.
-func (o object) address() json.RawMessage {
-	raw := o.take("shippingAddress")
-	if raw == nil || len(raw) > purchase.MaxAddressBytes {
+// address keeps whatever shape the shop's carrier wants.
+func (o object) address(field string) json.RawMessage {
+	raw := o.canonical(field, purchase.MaxAddressBytes)
+	if raw != nil && raw[0] != '{' && raw[0] != '"' {
+		o.faults.Add(field, "must be an object or a string")
+	}
+	return raw
+}
+
+// canonical spells a field's JSON one way, so that two can be compared. One that is too long is left for the check of its length.
+func (o object) canonical(field string, maxBytes int) json.RawMessage {
+	raw := o.take(field)
+	if raw == nil || len(raw) > maxBytes {
 		return raw
 	}
-	var address any
+	var value any
 	decoder := json.NewDecoder(bytes.NewReader(raw))
 	decoder.UseNumber()
-	err := decoder.Decode(&address)
+	err := decoder.Decode(&value)
 	if err == nil {
-		raw, err = json.Append(nil, address, json.SortMapKeys)
+		raw, err = json.Append(nil, value, json.SortMapKeys)
 	}
-	if err != nil || raw[0] != '{' && raw[0] != '"' {
-		o.faults.Add("shippingAddress", "must be an object or a string")
+	if err != nil {
+		o.faults.Add(field, "is not valid JSON")
+		return nil
 	}
 	return raw
 }

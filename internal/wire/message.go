@@ -6,6 +6,8 @@ import (
 	stdjson "encoding/json"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/segmentio/encoding/json"
@@ -13,6 +15,7 @@ import (
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/domain/saga"
 	"ordersaga/internal/domain/validate"
 )
 
@@ -126,8 +129,8 @@ func check(topic message.Topic, m *message.Message) error {
 			faults.Add(field, problem)
 		}
 	}
-	kind := m.Kind()
-	require(m.Type == "" || m.Type.Known(), "type", "is not known to this release; if a newer one wrote it, upgrade and then replay it")
+	kind := saga.KindOf(&m.Fact)
+	require(m.Type == "" || saga.Known(m.Type), "type", "is not known to this release; if a newer one wrote it, upgrade and then replay it")
 	require(kind.Topic == topic, "type", "is not a type of this topic")
 	faults.Add("orderId", validate.OrderID(m.OrderID))
 	require(m.Seq > 0, "seq", "must be 1 or more")
@@ -137,8 +140,9 @@ func check(topic message.Topic, m *message.Message) error {
 	faults.Add("reason", validate.Text(string(m.Reason), validate.MaxTextBytes))
 	faults.Add("detail", validate.Text(m.Detail, maxDetailBytes))
 	faults.Add("traceparent", validate.Text(m.Trace, validate.MaxTextBytes))
-	require(!kind.Carries || m.Purchase != nil, "items", "is required")
-	if kind.Carries && m.Purchase != nil {
+	checkStepFields(m, &faults)
+	require(!kind.CarriesPurchase || m.Purchase != nil, "items", "is required")
+	if kind.CarriesPurchase && m.Purchase != nil {
 		// The order was checked against the currency list of its day, so its own digits hold.
 		checked, broken := m.Check(func(code string) (money.Currency, bool) {
 			return m.Amount().Currency, len(code) == len("USD") && validate.Name(code) == ""
@@ -148,4 +152,19 @@ func check(topic message.Topic, m *message.Message) error {
 		m.Draft = checked.Draft
 	}
 	return faults.Err()
+}
+
+func checkStepFields(m *message.Message, faults *validate.Faults) {
+	faults.Add("data", m.Data.Problem(message.MaxDataBytes))
+	faults.Add("providerReference", validate.Text(m.ProviderReference, len(m.ProviderReference)))
+	if m.Part != "" && !saga.ValidName(m.Part) {
+		faults.Add("part", "must be lower-case letters, digits and dashes")
+	}
+	steps := slices.Concat(m.DeclaredSteps, slices.Collect(maps.Keys(m.EarlierData)))
+	if len(steps) > 2*saga.MaxSteps || slices.ContainsFunc(steps, func(step message.Step) bool { return !saga.ValidName(step) }) {
+		faults.Add("declaredSteps", "and earlierData must name the steps of one plan")
+	}
+	for _, data := range m.EarlierData {
+		faults.Add("earlierData", data.Problem(message.MaxDataBytes))
+	}
 }

@@ -12,6 +12,7 @@ import (
 
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/domain/saga"
 	"ordersaga/internal/domain/validate"
 	"ordersaga/internal/iso4217"
 	"ordersaga/internal/wire"
@@ -73,7 +74,7 @@ func sample(t testing.TB, kind message.Type) (message.Message, []byte) {
 	}
 	at := time.Unix(1e9, 1000).UTC()
 	bought.PlacedAt = at
-	m := message.Subject{OrderID: "o", Flow: message.Orchestration, Purchase: &bought}.Message(message.Fact{
+	m := saga.Subject{OrderID: "o", Flow: message.Orchestration, Purchase: &bought}.Message(message.Fact{
 		Type: kind, Time: at, Reason: message.Fraud, Detail: "d", Step: message.Payment, Action: &message.Action{Type: "t"},
 	}, 2)
 	line, err := wire.AppendMessage(nil, &m)
@@ -84,13 +85,13 @@ func sample(t testing.TB, kind message.Type) (message.Message, []byte) {
 }
 
 func TestEveryMessageIsOneLineOfFlatJSONThatReadsBackTheSame(t *testing.T) {
-	for _, kind := range append(message.Facts(), message.ChargePayment, message.ReleaseStock) {
+	for _, kind := range append(saga.Facts(), message.ChargePayment, message.ReleaseStock) {
 		want, line := sample(t, kind)
 		var fields map[string]json.RawMessage
-		if err := json.Unmarshal(line, &fields); err != nil || strings.Contains(string(line), "\n") || (fields["total"] != nil) != want.Kind().Carries {
+		if err := json.Unmarshal(line, &fields); err != nil || strings.Contains(string(line), "\n") || (fields["total"] != nil) != saga.KindOf(&want.Fact).CarriesPurchase {
 			t.Fatalf("%s: %v", line, err)
 		}
-		checked, err := wire.ParseMessage(want.Kind().Topic, line, currencies)
+		checked, err := wire.ParseMessage(saga.KindOf(&want.Fact).Topic, line, currencies)
 		trusted, _ := wire.ReadMessage(line)
 		if diff := cmp.Diff([]*message.Message{&want, &want}, []*message.Message{checked, trusted}); err != nil || diff != "" {
 			t.Errorf("%s: %v\n%s", kind, err, diff)
@@ -129,7 +130,7 @@ func FuzzParsePurchase(f *testing.F) {
 		if err != nil {
 			return
 		}
-		m := message.Subject{OrderID: "o", Flow: message.Choreography, Purchase: &bought}.Message(message.Fact{Type: message.OrderPlaced, Time: time.Unix(1e9, 0)}, 1)
+		m := saga.Subject{OrderID: "o", Flow: message.Choreography, Purchase: &bought}.Message(message.Fact{Type: message.OrderPlaced, Time: time.Unix(1e9, 0)}, 1)
 		line, err := wire.AppendMessage(nil, &m)
 		if err != nil || !json.Valid(body) || !json.Valid(line) {
 			t.Fatalf("%q became %q: %v", body, line, err)
@@ -142,14 +143,14 @@ func FuzzParsePurchase(f *testing.F) {
 
 // FuzzParseMessage holds that whatever is accepted can be stored, and published again.
 func FuzzParseMessage(f *testing.F) {
-	for _, kind := range message.Facts() {
+	for _, kind := range saga.Facts() {
 		m, line := sample(f, kind)
-		f.Add(uint8(slices.Index(message.Topics(), m.Kind().Topic)), line)
+		f.Add(uint8(slices.Index(saga.Topics(false), saga.KindOf(&m.Fact).Topic)), line)
 	}
 	f.Add(uint8(0), []byte(`{"orderId":"o","customerId":"b","items":[`+item+`]}`))
 	f.Add(uint8(1), []byte(`{"orderId":"o","customerId":"b","fulfilledAt":"2026-01-01T00:00:00Z"}`))
 	f.Fuzz(func(t *testing.T, topic uint8, value []byte) {
-		m, err := wire.ParseMessage(message.Topics()[int(topic)%len(message.Topics())], value, currencies)
+		m, err := wire.ParseMessage(saga.Topics(false)[int(topic)%len(saga.Topics(false))], value, currencies)
 		if err != nil {
 			return
 		}
@@ -157,7 +158,7 @@ func FuzzParseMessage(f *testing.F) {
 		if err != nil || !json.Valid(line) || strings.ContainsAny(string(line), "\n\x00") || strings.ContainsRune(m.OrderID+m.Detail+string(m.Reason), 0) {
 			t.Fatalf("%q became %q: %v", value, line, err)
 		}
-		if m.Kind().Carries && m.Purchase == nil {
+		if saga.KindOf(&m.Fact).CarriesPurchase && m.Purchase == nil {
 			t.Fatalf("%q has no purchase", value)
 		}
 	})

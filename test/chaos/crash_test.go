@@ -179,7 +179,7 @@ func (s *storm) buy() {
 				}
 				break
 			}
-			if !client.Passing(err) || strings.Contains(err.Error(), "ran into a fault") {
+			if !client.Transient(err) || strings.Contains(err.Error(), "ran into a fault") {
 				s.Errorf("order %d: %v", n, err)
 			}
 			time.Sleep(50 * time.Millisecond)

@@ -55,7 +55,7 @@ func TestEveryBusinessOutcomeOnEveryStoreInBothFlows(t *testing.T) {
 		for _, id := range burst {
 			s.Ends(id, "CANCELLED FRAUD")
 		}
-		s.Hears(burst[0], message.FraudDetected)
+		s.AwaitEvent(burst[0], message.FraudDetected)
 
 		report := s.Settled()
 		paid := report.Payments
@@ -67,7 +67,7 @@ func TestEveryBusinessOutcomeOnEveryStoreInBothFlows(t *testing.T) {
 
 func checkQueries(s *rig.Shop) {
 	stats, err := s.Stats(s.Context())
-	s.Equal("the stats", fmt.Sprint(stats, err), "{0 map[CANCELLED:8 FULFILLED:2]} <nil>")
+	s.Equal("the stats", fmt.Sprint(stats, err), "{0 0 map[CANCELLED:8 FULFILLED:2]} <nil>")
 	for filter, want := range map[orders.Filter]string{
 		{Status: order.Fulfilled}: "[late happy]", {Attention: true}: "[late]", {Reference: "none"}: "[]",
 		{CustomerID: "mallory", Status: order.Cancelled}: "[mallory mallory mallory]",

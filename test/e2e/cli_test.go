@@ -41,7 +41,7 @@ func TestASetupThatWouldLoseWorkOrBeOpenToAllIsRefusedWithItsReason(t *testing.T
 		"--store=memory --brokers=" + nobody:   "Kafka would remember its offsets",
 		"--store-for=payment=memory":           "both use the memory store or neither",
 		"--listen=0.0.0.0:0 --api-token=a":     "needs both --api-token and --admin-token",
-		"--steps=payment,inventory,shipping":   "needs --flow orchestration",
+		"--steps=shipping,payment":             "has shipping before payment",
 		"--payment-provider=stripe":            "the secret key is missing",
 		"--payment-provider=ftp://u:hunter2@h": "must begin with http",
 		"--store=mysql://u:hunter2@h":          "must be sqlite, memory, duckdb or",
@@ -114,7 +114,7 @@ func TestUsersTextStaysTextInTheTerminal(t *testing.T) {
 	s := alone(t)
 	s.Start()
 	id := s.Ends(s.Buy(rig.Basket("\x1b[2Jbob\u202e", "none")), "CANCELLED UNKNOWN_PRODUCT").OrderID
-	s.Hears(id, "OrderCancelled")
+	s.AwaitEvent(id, "OrderCancelled")
 	says(t, s.CLI(0, "orders", "list"), 0, `\x1b[2Jbob\u202e`)
 	says(t, s.CLI(0, "orders", "show", id), 0, `\x1b[2Jbob\u202e`, "StockRejected")
 	says(t, s.CLI(2, "orders", "cancel", id, "none"), 2, "accepted", "no order has this id")

@@ -8,6 +8,7 @@ import (
 
 	"ordersaga/internal/api"
 	"ordersaga/internal/domain/call"
+	"ordersaga/internal/domain/message"
 	"ordersaga/internal/provider/providertest"
 	"ordersaga/test/rig"
 )
@@ -145,4 +146,24 @@ func TestUsersTextStaysTextOnEveryPage(t *testing.T) {
 		s.Must(err)
 		s.Equal("elements that a user planted on "+path, planted, "0")
 	}
+}
+
+func TestAPersonApprovesAndRefusesWaitingOrdersInTheConsole(t *testing.T) {
+	s := alone(t).WithSteps("approval").With("--flow=orchestration", "--steps=approval,payment")
+	b := s.Browse()
+	s.Provider.Always(providertest.Do("approval"), providertest.Pend)
+	s.Start()
+	approved, refused := s.Buy(rig.Basket("bob", "A")), s.Buy(rig.Basket("eve", "A"))
+	for id, button := range map[string]string{approved: "Approve", refused: "Refuse"} {
+		s.AwaitEvent(id, message.StepPending)
+		b.Open("/console/orders/" + id)
+		b.Shows("Waiting at approval")
+		b.Press("Answer approval")
+		b.Press(button)
+		b.Shows("The answer is recorded")
+	}
+	s.Ends(approved, "FULFILLED")
+	s.Ends(refused, "CANCELLED STEP_REFUSED")
+	s.Effects(refused, "[do-approval undo-approval]")
+	s.Settled()
 }

@@ -53,7 +53,7 @@ func TestKeysCallsAndEventsAreAsReleased(t *testing.T) {
 			s.Provider.Always(undo, providertest.Refuse)
 			id := s.Ends(w.buy("second-"+string(undo)), "FULFILLED").OrderID
 			s.Regret(id)
-			s.Hears(id, refusal)
+			s.AwaitEvent(id, refusal)
 			s.Flagged(id, "refused")
 			s.Provider.Always(undo, providertest.Accept)
 			s.CLI(0, "orders", "retry", id, "--note=again")
@@ -80,7 +80,7 @@ func TestStallsAndAnOperatorsWordAreAsReleased(t *testing.T) {
 	s.Provider.Always(call.Refund, providertest.Accept)
 	inFlight.Await(1)
 	s.CLI(0, "orders", "resolve", "twice", "--as=refunded")
-	s.Hears("twice", message.PaymentRefunded)
+	s.AwaitEvent("twice", message.PaymentRefunded)
 	inFlight.Open()
 	w.matches("operator.txt")
 }

@@ -48,7 +48,7 @@ func unflagged(s *rig.Shop, id string) api.Order {
 var givenUp = map[call.Operation]struct {
 	word  order.Resolution
 	after string
-}{call.Charge: {order.NotCharged, "[]"}, call.Book: {order.NotBooked, "[charge refund]"}}
+}{call.Charge: {"not-charged", "[]"}, call.Book: {"not-booked", "[charge refund]"}}
 
 func TestC1_QueuedCallsOfResolvedOrdersNeverGoOut(t *testing.T) {
 	t.Parallel()
@@ -100,14 +100,14 @@ func TestC1_WhatCannotBeVoidedStaysFlaggedUntilAPersonHasLookedAgain(t *testing.
 		charged, spared := s.Buy(rig.Basket("charged", "A")), s.Buy(rig.Basket("spared", "A"))
 		for _, id := range []string{charged, spared} {
 			s.Flagged(id, "has not said")
-			resolve(s, order.NotCharged, id)
+			resolve(s, "not-charged", id)
 			s.Equal("what fits", s.Flagged(id, "resolve once more").Resolutions, "[charged not-charged]")
 		}
 		s.Provider.Always(call.Charge, providertest.Accept)
 		s.CLI(0, "orders", "retry", "--attention")
-		resolve(s, order.Charged, charged)
-		resolve(s, order.NotCharged, spared)
-		s.Hears(charged, message.PaymentRefunded)
+		resolve(s, "charged", charged)
+		resolve(s, "not-charged", spared)
+		s.AwaitEvent(charged, message.PaymentRefunded)
 		unflagged(s, charged)
 		unflagged(s, spared)
 		s.Settled()
@@ -312,9 +312,9 @@ func TestC1_AParcelThatLeavesAfterAWrongWordIsFlaggedUntilItIsWrittenOff(t *test
 			return map[call.Operation]providertest.Behaviour{call.Book: providertest.ActThenFail, call.Cancel: providertest.Refuse}[c.Operation]
 		})
 		id := s.Flagged(s.Buy(oneA(1)), "has not said").OrderID
-		resolve(s, order.NotBooked, id)
+		resolve(s, "not-booked", id)
 		s.Flagged(id, "on its way unpaid")
-		resolve(s, order.Shipped, id)
+		resolve(s, "shipped", id)
 		s.Equal("the status", unflagged(s, id).Status, "CANCELLED")
 		s.Effects(id, "[charge book refund]")
 		s.Equal("the books", strings.Contains(s.CLI(1, "reconcile").Out, "shipped-unpaid"), "true")

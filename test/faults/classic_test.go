@@ -8,6 +8,7 @@ import (
 	"ordersaga/internal/api"
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/saga"
 	"ordersaga/internal/provider/providertest"
 	"ordersaga/test/rig"
 )
@@ -99,16 +100,16 @@ func deadLetters(s *rig.Shop, count int) (letters []api.DeadLetter) {
 func TestF4_AMalformedRecordIsParkedAndItsKeyFlowsOn(t *testing.T) {
 	rig.Each(t, func(s *rig.Shop) {
 		open(s)
-		for _, topic := range message.Topics() {
+		for _, topic := range saga.Topics(false) {
 			s.Topics().Write(topic, "o1", "{not valid json")
 		}
 		s.Topics().Write(message.Orders, "o1", request("o1"))
 		s.Ends("o1", "FULFILLED")
-		deadLetters(s, len(message.Topics()))
+		deadLetters(s, len(saga.Topics(false)))
 		s.CLI(3, "reconcile")
 		s.CLI(0, "dlq", "discard", "--all")
 		s.Settled()
-		for _, topic := range message.Topics() {
+		for _, topic := range saga.Topics(false) {
 			copies := s.Topics().Read(topic.DeadLetters())
 			if len(copies) != 1 {
 				s.Fatalf("%s has %d dead letters", topic, len(copies))
@@ -229,7 +230,7 @@ func TestF10_PaymentFirstAndShippingRefuses(t *testing.T) {
 func crashThrough(s *rig.Shop, begin func(), facts ...message.Type) {
 	trap := func(fact message.Type) rig.Trap {
 		// Once the row is in the outbox it is committed, and no later step can have begun.
-		return rig.Trap{Fate: rig.Die, Moment: rig.BeforePublish, Service: fact.Topics()[0].Publisher(), Text: `"type":"` + string(fact)}
+		return rig.Trap{Fate: rig.Die, Moment: rig.BeforePublish, Service: saga.Publisher(saga.TopicsOf(fact)[0]), Text: `"type":"` + string(fact)}
 	}
 	s.Start(trap(facts[0]))
 	begin()

@@ -95,7 +95,7 @@ func TestO2_AServiceOnItsOwnLearnsFromKafkaThatItsDatabaseIsLost(t *testing.T) {
 }
 
 func TestO2_AStepThatHasLostAnOrderNeverActsOnItAnew(t *testing.T) {
-	byHand := map[string]order.Resolution{"payment": order.Refunded, "shipping": order.ShipmentCancelled}
+	byHand := map[string]order.Resolution{"payment": "refunded", "shipping": "shipment-cancelled"}
 	t.Parallel()
 	for _, service := range []string{"inventory", "payment", "shipping"} {
 		t.Run(service, func(t *testing.T) {

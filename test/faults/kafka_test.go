@@ -18,6 +18,7 @@ import (
 	"github.com/twmb/franz-go/pkg/sasl/plain"
 
 	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/saga"
 	"ordersaga/internal/testenv"
 	"ordersaga/test/rig"
 )
@@ -45,7 +46,7 @@ type managedShop struct {
 
 func onManagedKafka(s *rig.Shop) managedShop {
 	options := []kfake.Opt{kfake.NumBrokers(1), kfake.EnableSASL(), kfake.EnableACLs(), kfake.Superuser("PLAIN", "admin", "secret")}
-	for _, topic := range message.Topics() {
+	for _, topic := range saga.Topics(false) {
 		options = append(options, kfake.SeedTopics(1, string(topic), string(topic.DeadLetters())))
 	}
 	for service, topics := range leastACLs {
@@ -154,7 +155,7 @@ func TestI4_ADeniedTopicBlocksNoOtherServiceOfTheProcess(t *testing.T) {
 	s.Must(errors.Join(allowErr, denyErr))
 	s.isUnready(s.Launch([]string{"--kafka-sasl-user=orders"}).Serving())
 	s.Main.Says(`that this process needs","topic":"inventory-commands"`)
-	s.Hears(s.Buy(oneA(1)), message.OrderPlaced)
+	s.AwaitEvent(s.Buy(oneA(1)), message.OrderPlaced)
 }
 
 func TestI4_AClientCertificateOpensABrokerThatAsksForOne(t *testing.T) {

@@ -120,7 +120,7 @@ func TestP4_ACancellationDuringTheChargeAwaitsItsOutcome(t *testing.T) {
 					s.Main.Kill() // The deadline is in the database, not in the process.
 					s.With("--order-timeout=100ms").Start()
 				}
-				s.Hears(id, message.ShipmentCancelled)
+				s.AwaitEvent(id, message.ShipmentCancelled)
 				s.Ends(id, "CANCELLING "+reason)
 				gate.Open()
 				s.Ends(id, "CANCELLED "+reason)
@@ -252,7 +252,7 @@ func TestP11_ABacklogOfOneCustomersOrdersIsNoBurst(t *testing.T) {
 			s.InjectAt(time.Now().Add(time.Duration(n-3)*time.Hour), request(fmt.Sprint("o", n)))
 		}
 		s.Start()
-		s.Hears("o2", message.OrderFulfilled)
+		s.AwaitEvent("o2", message.OrderFulfilled)
 		s.Equal("orders", s.Settled().Orders, "map[CANCELLED:0 FULFILLED:3]")
 	}, rig.Embedded)
 }

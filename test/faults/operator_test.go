@@ -29,7 +29,7 @@ func TestAChargeThatLandsAfterAnOperatorGaveItUpIsRefundedAndTheOrderEnds(t *tes
 		s.CLI(0, "orders", "resolve", id, "--as=not-charged")
 		s.Ends(id, "CANCELLED PAYMENT_DECLINED")
 		gate.Open()
-		s.Hears(id, message.PaymentRefunded)
+		s.AwaitEvent(id, message.PaymentRefunded)
 		s.Equal("refunded", s.Settled().Payments.Refunded, "1")
 		s.Effects(id, "[charge refund]")
 	}, rig.Embedded)

@@ -17,7 +17,7 @@ func TestO7_AnOrderRefundedTwiceIsAViolationUntilItIsResolved(t *testing.T) {
 		s.Regret(id)
 		gate := stallThenHold(s, id, call.Refund, "has not confirmed the refund")
 		s.CLI(0, "orders", "resolve", id, "--as=refunded")
-		s.Hears(id, message.PaymentRefunded)
+		s.AwaitEvent(id, message.PaymentRefunded)
 		gate.Open()
 		s.Flagged(id, "may have got it twice")
 		s.Effects(id, "[charge book cancel refund]")

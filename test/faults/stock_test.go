@@ -54,7 +54,7 @@ func TestS4_AReleaseBeforeItsReserveHoldsNoStock(t *testing.T) {
 		s.Stock("A", 5)
 		id := s.Buy(oneA(1))
 		s.Regret(id)
-		s.Hears(id, message.PaymentCancelled)
+		s.AwaitEvent(id, message.PaymentCancelled)
 
 		// Inventory has read nothing yet. Its input is written again, the wrong way round.
 		topic := map[message.Flow]message.Topic{message.Choreography: message.Orders, message.Orchestration: message.InventoryCommands}[s.Flow]
@@ -64,7 +64,7 @@ func TestS4_AReleaseBeforeItsReserveHoldsNoStock(t *testing.T) {
 		s.Main.Says("topics were created again")
 		s.Topics().Write(topic, id, string(records[1].Value), string(records[0].Value))
 		s.Launch([]string{"inventory"}).Ready()
-		s.Hears(id, message.StockReleased)
+		s.AwaitEvent(id, message.StockReleased)
 		s.CLI(0, "orders", "retry", id)
 		s.Ends(id, "CANCELLED REQUESTED")
 		s.Settled()
@@ -80,7 +80,7 @@ func TestS5_ARefusedOrderStaysRefusedAfterARestock(t *testing.T) {
 		id := s.Ends(s.Buy(oneA(1)), "CANCELLED OUT_OF_STOCK").OrderID
 		s.Stock("A", 5)
 		s.CLI(0, "orders", "retry", id) // This publishes the order again.
-		s.Hears(id, message.OrderRedriven)
+		s.AwaitEvent(id, message.OrderRedriven)
 		s.Settled()
 		s.Ends(id, "CANCELLED OUT_OF_STOCK")
 		s.Equal("stock", s.Available("A"), "5")

@@ -8,7 +8,6 @@ import (
 	"ordersaga/internal/api"
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/message"
-	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/purchase"
 	"ordersaga/internal/provider/providertest"
 	"ordersaga/internal/provider/stripe/stripetest"
@@ -120,7 +119,7 @@ func TestP12_AnIntentThatIsPaidAfterAnOperatorGaveItUpIsRefunded(t *testing.T) {
 		s.Ends(id, "CANCELLED PAYMENT_DECLINED")
 		s.stripe.Revoke(false)
 		s.deliver(s.stripe.FinishPayment(id, true))
-		s.Hears(id, message.PaymentRefunded)
+		s.AwaitEvent(id, message.PaymentRefunded)
 		s.ledger(id, "[succeeded 250 usd refund succeeded]")
 	})
 }
@@ -159,7 +158,7 @@ func TestT2_ARefundThatADisputePreventsWarnsAgainstPayingByHand(t *testing.T) {
 		s.Regret(id)
 		attention := s.Flagged(id, "the bank has the money").Attention
 		s.Equal("it warns, and owes nothing", []bool{strings.Contains(attention, "Do not pay"), strings.Contains(attention, "owed")}, "[true false]")
-		resolve(s.Shop, order.Refunded, id)
+		resolve(s.Shop, "refunded", id)
 		unflagged(s.Shop, id)
 		s.ledger(id, "[succeeded 250 usd]")
 	})
@@ -188,7 +187,7 @@ func TestT4_AWebhookOnlyPromptsALookUpOfOurOwnIntent(t *testing.T) {
 		s.stripe.ChangeAmount(cheaper, 100)
 		s.deliver(s.stripe.FinishPayment(cheaper, true))
 		s.Equal("the status", s.Flagged(cheaper, "is not for this order's 2.50 USD").Status, "PENDING_PAYMENT")
-		resolve(s.Shop, order.NotCharged, cheaper)
+		resolve(s.Shop, "not-charged", cheaper)
 		s.Settled()
 		s.ledger(other, "[canceled 250 usd succeeded 250 usd succeeded 250 usd]")
 		s.Effects(other, "[]")
@@ -218,12 +217,12 @@ func TestT6_ARefundThatStripeCompletesAfterOneByHandIsFlagged(t *testing.T) {
 		s.stripe.Fail("refund", stripetest.Fault{Status: 500})
 		s.Regret(id)
 		s.Flagged(id, "has not confirmed the refund")
-		resolve(s.Shop, order.Refunded, id)
-		s.Hears(id, message.StepConfirmed)
+		resolve(s.Shop, "refunded", id)
+		s.AwaitEvent(id, message.StepConfirmed)
 		s.deliver(s.stripe.CompleteRefund(id, call.Key(id, call.Refund, 0)))
 		s.Flagged(id, "may have got it twice")
 		s.ledger(id, "[succeeded 250 usd refund succeeded]")
-		resolve(s.Shop, order.Refunded, id)
+		resolve(s.Shop, "refunded", id)
 	})
 }
 

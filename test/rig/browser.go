@@ -79,7 +79,7 @@ func (b *Browser) Reach(label string) {
 	const mostControls = 100
 	for range mostControls {
 		b.Type(kb.Tab)
-		focused, err := b.Eval(`document.activeElement.name || document.activeElement.innerText`)
+		focused, err := b.Eval(`(e => e.tagName != "BUTTON" && e.name || e.innerText)(document.activeElement)`)
 		if b.shop.Must(err); focused == label {
 			return
 		}

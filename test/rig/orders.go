@@ -18,6 +18,7 @@ import (
 	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/provider/providertest"
 	"ordersaga/internal/service/orders"
 	"ordersaga/internal/testenv"
 )
@@ -117,8 +118,8 @@ func (s *Shop) Trail(id string) (types []message.Type) {
 	return types
 }
 
-// Hears waits for a fact to be in an order's trail.
-func (s *Shop) Hears(id string, fact message.Type) {
+// AwaitEvent waits for a fact to be in an order's trail.
+func (s *Shop) AwaitEvent(id string, fact message.Type) {
 	s.Helper()
 	s.Until(string(fact)+" is in the trail", func() any { return slices.Contains(s.Trail(id), fact) }, "true")
 }
@@ -163,7 +164,14 @@ func (s *Shop) checkLedger() {
 			news = call.NotifyFulfilled
 		}
 		paid, shipped := had(call.Charge) && !had(call.Refund), had(call.Book) && !had(call.Cancel)
-		if paid != (fulfilled && o.Total.Units > 0) || shipped != fulfilled {
+		stands := func(step message.Step) bool {
+			return fulfilled && slices.ContainsFunc(o.Steps, func(view order.StepView) bool { return view.Name == step })
+		}
+		stepStillStands := func(view order.StepView) bool {
+			return had(providertest.Do(view.Name)) && !had(providertest.Undo(view.Name))
+		}
+		leftOver := !fulfilled && slices.ContainsFunc(o.Steps, stepStillStands)
+		if paid != (stands(message.Payment) && o.Total.Units > 0) || shipped != stands(message.Shipping) || leftOver {
 			s.Errorf("order %s is %s, but the provider did %v", o.OrderID, o.Status, s.Provider.Effects(o.OrderID))
 		}
 		for _, c := range s.Provider.Calls(o.OrderID, call.Charge) {

@@ -57,8 +57,8 @@ type Shop struct {
 	// Flags are given to every process, before its own.
 	Flags []string
 
-	ledgerKept bool
-	processes  []*Process
+	ledgerKept, declaresSteps bool
+	processes                 []*Process
 }
 
 // New prepares a shop, and starts nothing.
@@ -118,6 +118,15 @@ func takeSeat(t *testing.T, platform Platform) {
 // Simulated has the shop use its built-in providers, so that no ledger is kept.
 func (s *Shop) Simulated() *Shop {
 	s.Flags, s.ledgerKept = append(s.Flags, "--payment-provider=simulated", "--shipping-provider=simulated", "--webhook-url=none"), false
+	return s
+}
+
+// WithSteps declares steps whose endpoints are the shop's provider.
+func (s *Shop) WithSteps(names ...string) *Shop {
+	for _, name := range names {
+		s.With("--step=" + name + "=" + s.Provider.URL)
+	}
+	s.declaresSteps = true
 	return s
 }
 

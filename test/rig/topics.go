@@ -11,6 +11,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/saga"
 	"ordersaga/internal/service"
 	"ordersaga/internal/testenv"
 )
@@ -80,7 +81,7 @@ func (t Topics) Events(topic message.Topic) map[string][]message.Type {
 }
 
 func (t Topics) all() (names []string) {
-	for _, topic := range message.Topics() {
+	for _, topic := range saga.Topics(t.shop.declaresSteps) {
 		names = append(names, t.Name(topic), t.Name(topic.DeadLetters()))
 	}
 	return names

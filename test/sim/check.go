@@ -1,6 +1,8 @@
 package sim
 
 import (
+	"cmp"
+	"math"
 	"slices"
 	"sort"
 	"time"
@@ -45,13 +47,14 @@ func (w *world) check() {
 			w.fail("%s was undone more often than it was done", r.id)
 		case a.charges > 0 && a.amount != r.bought.Total.Units:
 			w.fail("%s was charged the wrong amount", r.id)
-		case a.shipped() && (!a.paid() || !reserved) && !a.overruled:
+		case a.shipped() && ((r.has(message.Payment) && !a.paid()) || (r.has(message.Inventory) && !reserved)) && !a.overruled:
 			w.fail("%s is on its way, but paid is %t and reserved is %t", r.id, a.paid(), reserved)
 		case status == "CANCELLED" && (reserved || (a.paid() && !a.refundFailed || a.shipped()) && !excused):
 			w.fail("%s is cancelled and not flagged, but paid is %t, shipped is %t and reserved is %t", r.id, a.paid(), a.shipped(), reserved)
-		case status == "FULFILLED" && a.bookings == 0:
+		case status == "FULFILLED" && r.has(message.Shipping) && a.bookings == 0:
 			w.fail("%s is fulfilled, but was never shipped", r.id)
 		}
+		w.checkSteps(r, status, excused)
 		for _, line := range r.bought.Items {
 			if reserved {
 				held[line.SKU] += line.Quantity
@@ -67,11 +70,20 @@ func (w *world) check() {
 	}
 }
 
-// checkDeadlines holds that time in which all hosts were down costs no order its life.
+// checkDeadlines holds that no order loses its life to time in which all hosts were down, or in which it was allowed to wait.
 func (w *world) checkDeadlines(orders *database) {
 	for _, r := range w.shop.requests {
-		if up := w.now.Add(-w.downtime).Sub(r.sentAt); up < orderTimeout && orders.cell("orders", r.id, "reason").Text == "TIMEOUT" {
+		least, step := orderTimeout, message.Step(orders.cell("orders", r.id, "at_step").Text)
+		if r.waitedAt != "" {
+			least = cmp.Or(stepTimeouts[r.waitedAt], math.MaxInt64)
+		} else if r.has("mixed") {
+			least = stepTimeouts["mixed"]
+		}
+		if up := w.now.Add(-w.downtime).Sub(r.sentAt); up < least && orders.cell("orders", r.id, "reason").Text == "TIMEOUT" {
 			w.fail("%s timed out after only %s in which the service was up", r.id, up)
+		}
+		if r.waitedAt = ""; orders.cell("orders", r.id, "waiting_since").Int != 0 {
+			r.waitedAt = step
 		}
 	}
 }
@@ -79,14 +91,14 @@ func (w *world) checkDeadlines(orders *database) {
 // checkCall holds that no call begins which its row has stopped wanting. Only a change that another
 // host has just made may come too late for a call that is leased already.
 func (w *world) checkCall(p *process, request call.Request) {
-	table, id := tables[request.Operation], request.OrderID
+	table, id := rowOf(request).table, rowOf(request).key
 	asked := undo
 	switch {
 	case table == "", request.Intent == call.Void, request.Intent == call.Recheck:
 		return
 	case request.Intent == call.Abandon:
 		asked = abandonedAction
-	case request.Operation == call.Charge, request.Operation == call.Book:
+	case request.Operation == call.Charge, request.Operation == call.Book, request.Operation == call.Do:
 		asked = action
 	}
 	history, wanted := p.db.calls[id], wantOf(func(column string) store.Value { return p.db.cell(table, id, column) })
@@ -100,7 +112,7 @@ func (w *world) checkCall(p *process, request call.Request) {
 
 // checkEnding holds the promises that must be true once everything has settled.
 func (w *world) checkEnding() {
-	var net int64
+	var net, sold int64
 	var placed []*order.Order
 	for _, r := range w.shop.requests {
 		o, a := w.shop.read(r.id), w.outside.account(r.id)
@@ -111,7 +123,7 @@ func (w *world) checkEnding() {
 		switch {
 		case !o.Status.Final() || o.Attention != "":
 			w.fail("%s ended as %s, with attention %q", o.ID, o.Status, o.Attention)
-		case a.paid() != fulfilled || a.shipped() != fulfilled:
+		case a.paid() != (fulfilled && r.has(message.Payment)) || a.shipped() != (fulfilled && r.has(message.Shipping)):
 			w.fail("%s is %s, but paid is %t and shipped is %t", o.ID, o.Status, a.paid(), a.shipped())
 		case a.refunds+a.byHand > a.charges:
 			w.fail("%s was refunded twice, and nobody was told", o.ID)
@@ -122,15 +134,18 @@ func (w *world) checkEnding() {
 		case a.notices[news] == "":
 			w.fail("%s is %s, and the shop was never told", o.ID, o.Status)
 		case fulfilled:
-			net += a.amount
+			net, sold = net+a.amount, sold+r.bought.Total.Units
 		}
+		w.checkStepsEnding(r, o)
 	}
 	if stored := len(w.database("orders").rows["orders"]); stored != len(placed) {
 		w.fail("%d keys made %d orders", len(placed), stored)
 	}
 	w.checkFraud(placed)
-	w.checkBooks(money.SumOf(money.Decimal{Units: net, Scale: 2}), len(placed))
+	w.checkBooks(dollars(net), dollars(sold), len(placed))
 }
+
+func dollars(cents int64) money.Sum { return money.SumOf(money.Decimal{Units: cents, Scale: 2}) }
 
 // checkFraud finds the bursts by brute force, among the orders that were placed under each rule.
 func (w *world) checkFraud(placed []*order.Order) {
@@ -158,7 +173,7 @@ func (w *world) checkFraud(placed []*order.Order) {
 }
 
 // checkBooks has the product's own reconciliation, sales figures and counts agree with the ledger.
-func (w *world) checkBooks(net money.Sum, orders int) {
+func (w *world) checkBooks(net, fulfilled money.Sum, orders int) {
 	var engines []*engine.Engine
 	for _, p := range w.processes {
 		if p.number == 1 {
@@ -176,11 +191,11 @@ func (w *world) checkBooks(net money.Sum, orders int) {
 	for _, figure := range revenue {
 		sold = sold.Plus(figure.Revenue)
 	}
-	if err != nil || sold.Compare(net) != 0 {
-		w.fail("the ledger has %s, and the sales figures say %s", net, sold)
+	if err != nil || sold.Compare(fulfilled) != 0 {
+		w.fail("the fulfilled orders make %s, and the sales figures say %s", fulfilled, sold)
 	}
 	stats, err := set.Orders.Stats(w.ctx)
-	if err != nil || stats.Open != 0 || stats.Orders[order.Fulfilled]+stats.Orders[order.Cancelled] != int64(orders) {
+	if err != nil || stats.Open != 0 || stats.Waiting != 0 || stats.Orders[order.Fulfilled]+stats.Orders[order.Cancelled] != int64(orders) {
 		w.fail("there are %d orders, and the counts say %+v", orders, stats)
 	}
 	w.checkPlantedError(set)
@@ -191,9 +206,17 @@ func (w *world) checkPlantedError(set *service.Set) {
 	type plant struct{ service, table, key, column, rule string }
 	plants := []plant{{"inventory", "products", pick(w, skus), "available", "stock-not-conserved"}}
 	for _, r := range w.shop.requests {
-		if w.outside.account(r.id).shipped() {
-			plants = append(plants, plant{"payment", "payments", r.id, "state", "shipped-unpaid"},
-				plant{"inventory", "reservations", r.id, "state", "shipped-without-stock"})
+		shipped := w.outside.account(r.id).shipped()
+		if shipped && r.has(message.Payment) {
+			plants = append(plants, plant{"payment", "payments", r.id, "state", "shipped-unpaid"})
+		}
+		if shipped && r.has(message.Inventory) {
+			plants = append(plants, plant{"inventory", "reservations", r.id, "state", "shipped-without-stock"})
+		}
+		for _, step := range r.plan.DeclaredSteps() {
+			if w.outside.holds(w.outside.work(r.id, step)) {
+				plants = append(plants, plant{"steps", "steps", store.Key(r.id, string(step)), "state", "wrong-step"})
+			}
 		}
 	}
 	p := pick(w, plants)
@@ -208,7 +231,7 @@ func (w *world) checkPlantedError(set *service.Set) {
 		return tx.Write(w.ctx, []store.Change{{Table: table, Updates: []store.Row{row}}})
 	})
 	report, runErr := reconcile.New(set).Run(w.ctx)
-	named := func(v books.Violation) bool { return v.Rule == p.rule && v.OrderID+v.SKU == p.key }
+	named := func(v books.Violation) bool { return v.Rule == p.rule && v.OrderID+v.SKU == store.KeyHead(p.key) }
 	if err != nil || runErr != nil || !slices.ContainsFunc(report.Violations, named) {
 		w.fail("%+v was planted, and the reconciliation says %+v (errors: %v, %v)", p, report, err, runErr)
 	}

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -17,7 +18,7 @@ type database struct {
 	schema store.Schema
 	store  *memory.Store
 	rows   map[string]map[string]store.Row
-	// calls has what the commits have shown of each payment's or shipment's calls.
+	// calls has what the commits have shown of the calls of each step's rows.
 	calls map[string]callHistory
 	// outboxRows counts the rows in the outbox, published all that it has had, and commits those that wrote anything.
 	outboxRows, published, commits int
@@ -59,7 +60,10 @@ func wantOf(cell func(column string) store.Value) want {
 	return action
 }
 
-var watched = []string{"orders", "reservations", "products", "payments", "shipments", "notifications"}
+var watched = []string{"orders", "reservations", "products", "payments", "shipments", "steps", "notifications"}
+
+// stepTables has the table of each service that calls a provider for a step.
+var stepTables = map[string]string{"payment": "payments", "shipping": "shipments", "steps": "steps"}
 
 func newDatabase(schema store.Schema) *database {
 	return &database{schema: schema, store: memory.New(schema), rows: map[string]map[string]store.Row{}, calls: map[string]callHistory{}}
@@ -94,7 +98,7 @@ func (c connection) observe(changes []store.Change) {
 			d.rows[name] = map[string]store.Row{}
 		}
 		for _, row := range slices.Concat(change.Inserts, change.Updates, change.Rewrites) {
-			if name == "payments" || name == "shipments" {
+			if name == stepTables[d.schema.Service] {
 				c.observeCalls(change.Table, row)
 			}
 			d.rows[name][row[0].Text] = row
@@ -114,7 +118,7 @@ func (c connection) observeCalls(table *store.Spec, row store.Row) {
 		history.endedBy[before] = c.life
 	}
 	leaseEnded := was("leased").Int == 1 && is("leased").Int == 0
-	if leaseEnded && history.cleanLeaseBy == c.life && !c.p.world.outside.account(id).attempted[table.Name] {
+	if leaseEnded && history.cleanLeaseBy == c.life && !c.p.world.outside.account(store.KeyHead(id)).attempted[rowID{table.Name, id}] {
 		history.mayHaveLeft = false
 	}
 	calledOff := is("undo_wanted").Int == 1 || is("state").Text == "SKIPPED" || is("state").Text == "REFUSED"
@@ -147,8 +151,8 @@ func (d *database) spec(table string) *store.Spec {
 
 // callsWait reports whether any row of any service waits on a call.
 func (w *world) callsWait() bool {
-	for service, table := range map[string]string{"payment": "payments", "shipping": "shipments", "notification": "notifications"} {
-		d := w.database(service)
+	for _, d := range w.databases {
+		table := cmp.Or(stepTables[d.schema.Service], "notifications")
 		for key := range d.rows[table] {
 			if d.cell(table, key, "due_at").Int != 0 {
 				return true

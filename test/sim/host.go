@@ -3,6 +3,7 @@ package sim
 import (
 	"slices"
 
+	"ordersaga/internal/domain/saga"
 	"ordersaga/internal/engine"
 	"ordersaga/internal/service"
 )
@@ -20,8 +21,13 @@ type host struct {
 
 // deploy chooses how the services are spread over hosts, and starts them.
 func (w *world) deploy() {
+	if w.chance(0.4) {
+		w.plans = map[string]saga.Plan{"first": w.inventPlan(), "second": w.inventPlan()}
+	}
 	for _, schema := range service.Schemas {
-		w.databases = append(w.databases, newDatabase(schema))
+		if schema.Service != "steps" || len(w.plans) > 0 {
+			w.databases = append(w.databases, newDatabase(schema))
+		}
 	}
 	groups := slices.Collect(slices.Chunk(w.databases, 1))
 	if w.chance(0.35) {

@@ -94,8 +94,8 @@ func (w *world) restore() {
 }
 
 func (w *world) abandonsACall() bool {
-	for service, table := range map[string]string{"payment": "payments", "shipping": "shipments"} {
-		db := w.database(service)
+	for _, db := range w.databases {
+		table := stepTables[db.schema.Service]
 		for id := range db.rows[table] {
 			if wantOf(func(column string) store.Value { return db.cell(table, id, column) }) == abandonedAction {
 				return true

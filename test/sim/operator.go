@@ -4,51 +4,58 @@ import (
 	"slices"
 
 	"ordersaga/internal/domain/call"
+	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/order"
+	"ordersaga/internal/domain/saga"
 	"ordersaga/internal/service/orders"
 )
 
-// apply sends an action until it is answered.
-func (s *shop) apply(verb string, action orders.Action, id string) {
+// apply sends an action until it is answered, and returns the refusal, if that is the answer.
+func (s *shop) apply(verb string, action orders.Action, id string) (refusal error) {
 	w := s.world
 	w.log("an operator %s %s", verb, id)
 	w.seen["operator "+verb]++
 	for answered := false; !answered && w.broken == nil; w.revive() {
 		p := w.instance("orders")
-		_, err := p.set.Orders.Act(w.ctx, action, id)
-		answered = p.expect(err)
+		results, err := p.set.Orders.Act(w.ctx, action, id)
+		if answered = p.expect(err); answered {
+			refusal = results[0].Refusal
+		}
 	}
+	return refusal
 }
 
 // resolveStall settles by hand whatever is stuck on an order, and reports whether anything was.
 func (s *shop) resolveStall(id string) bool {
 	o, a := s.read(id), s.world.outside.account(id)
-	fitting := o.Resolutions()
+	fitting, payment := o.Resolutions(), o.Progress[message.Payment]
 	switch {
-	case slices.Contains(fitting, order.Charged):
-		s.resolveAction(id, call.Charge, o.Progress.Payment.Doubt() != "", a.charges > 0, order.Charged, order.NotCharged)
-	case slices.Contains(fitting, order.Booked):
-		s.resolveAction(id, call.Book, o.Progress.Shipping.Doubt() != "", a.bookings > 0, order.Booked, order.NotBooked)
-	case !slices.Contains(fitting, order.Refunded):
+	case slices.Contains(fitting, "charged"):
+		s.resolveAction(o, message.Payment, call.Key(id, call.Charge, 0), a.charges > 0, "charged", "not-charged")
+	case slices.Contains(fitting, "booked"):
+		s.resolveAction(o, message.Shipping, call.Key(id, call.Book, 0), a.bookings > 0, "booked", "not-booked")
+	case s.resolveStep(o):
+	case !slices.Contains(fitting, "refunded"):
 		return false
-	case o.Progress.Payment.Repeated() || o.Progress.Payment.Doubt() != "":
+	case payment.Trouble(false, false) == saga.UndoneTwice || payment.Doubt() != "":
 		s.squareRefunds(id)
-	case !a.paidByHand && (a.paid() || o.Progress.Payment.Stalled()):
+	case !a.paidByHand && (a.paid() || payment.Stalled()):
 		a.byHand, a.paidByHand = 1, true // The provider may have refunded it since the operator looked.
-		s.apply("refunds by hand", orders.Resolve(order.Refunded, ""), id)
+		s.apply("refunds by hand", orders.Resolve("refunded", "", ""), id)
 	default:
 		return false
 	}
 	return true
 }
 
-// resolveAction says what became of a charge or a booking. The first word rests on a look at the provider's
+// resolveAction says what became of a step's action. The first word rests on a look at the provider's
 // records that may be out of date, and calls go on meanwhile. Before a second, the operator makes sure.
-func (s *shop) resolveAction(id string, operation call.Operation, second, happened bool, done, notDone order.Resolution) {
+func (s *shop) resolveAction(o *order.Order, step message.Step, key string, happened bool, done, notDone order.Resolution) {
 	w, verb, resolution := s.world, "resolves a stall of", notDone
+	second := o.Progress[step].Doubt() != ""
 	if second {
 		verb = "answers a doubt about"
-		w.outside.void(call.Key(id, operation, 0))
+		w.outside.void(key)
 	}
 	switch {
 	case happened && !second && w.chance(0.4):
@@ -56,9 +63,9 @@ func (s *shop) resolveAction(id string, operation call.Operation, second, happen
 	case happened:
 		resolution = done
 	}
-	a := w.outside.account(id)
-	a.overruled = a.overruled || resolution == notDone
-	s.apply(verb, orders.Resolve(resolution, ""), id)
+	a := w.outside.account(o.ID)
+	a.overruled, a.resolved = a.overruled || resolution == notDone, true
+	s.apply(verb, orders.Resolve(resolution, step, ""), o.ID)
 }
 
 // squareRefunds follows a warning that the provider may have refunded too: the operator stops the provider's
@@ -71,7 +78,7 @@ func (s *shop) squareRefunds(id string) {
 	if a := outside.account(id); a.refunds > 0 {
 		a.byHand = 0
 	}
-	s.apply("squares the refunds of", orders.Resolve(order.Refunded, ""), id)
+	s.apply("squares the refunds of", orders.Resolve("refunded", "", ""), id)
 }
 
 // tidy does what the runbook asks of an operator when all is quiet, and reports whether there was anything.
@@ -83,10 +90,11 @@ func (s *shop) tidy() (acted bool) {
 	}
 	for _, r := range s.requests {
 		o := s.read(r.id)
+		undoRefused := slices.ContainsFunc(r.plan, func(step message.Step) bool { return o.Progress[step].Blocked() })
 		switch {
-		case slices.Contains(o.Resolutions(), order.Shipped) && o.Status == order.Fulfilled && !wiped:
-			s.apply("lets the parcel go for", orders.Resolve(order.Shipped, ""), r.id)
-		case wiped, o.Progress.Shipping.Blocked(), o.Progress.Payment.Blocked() && w.chance(0.5):
+		case slices.Contains(o.Resolutions(), "shipped") && o.Status == order.Fulfilled && !wiped:
+			s.apply("lets the parcel go for", orders.Resolve("shipped", "", ""), r.id)
+		case wiped, o.Progress[message.Shipping].Blocked(), undoRefused && w.chance(0.5):
 			s.apply("retries", orders.Retry(""), r.id)
 		case !s.resolveStall(r.id):
 			continue

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"ordersaga/internal/domain/call"
+	"ordersaga/internal/domain/message"
 )
 
 // outside is the payment provider, the carrier and the shop's webhook. It acts once for each key,
@@ -17,6 +18,8 @@ type outside struct {
 	ledger  map[string]*account
 	// refunds are those that may yet fail.
 	refunds []call.Request
+	// tickets are the steps that have answered "pending".
+	tickets []*stepWork
 	// canVoid says that the providers declare that capability.
 	canVoid bool
 	outage  outage
@@ -44,8 +47,11 @@ type account struct {
 	byHand     int
 	paidByHand bool
 	overruled  bool
-	// attempted has the tables for which a request has left.
-	attempted map[string]bool
+	// resolved says that an operator has spoken for one of its steps.
+	resolved bool
+	steps    map[message.Step]*stepWork
+	// attempted has the rows for which a request has left.
+	attempted map[rowID]bool
 	notices   map[call.Operation]string
 }
 
@@ -58,7 +64,7 @@ func newOutside(w *world) *outside {
 
 func (o *outside) account(orderID string) *account {
 	if o.ledger[orderID] == nil {
-		o.ledger[orderID] = &account{attempted: map[string]bool{}, notices: map[call.Operation]string{}}
+		o.ledger[orderID] = &account{attempted: map[rowID]bool{}, steps: map[message.Step]*stepWork{}, notices: map[call.Operation]string{}}
 	}
 	return o.ledger[orderID]
 }
@@ -67,7 +73,16 @@ func (o *outside) account(orderID string) *account {
 type line struct{ p *process }
 
 // tables has the table whose rows want each operation.
-var tables = map[call.Operation]string{call.Charge: "payments", call.Refund: "payments", call.Book: "shipments", call.Cancel: "shipments"}
+var tables = map[call.Operation]string{
+	call.Charge: "payments", call.Refund: "payments", call.Book: "shipments", call.Cancel: "shipments", call.Do: "steps", call.Undo: "steps",
+}
+
+type rowID struct{ table, key string }
+
+// rowOf returns the row that wants a call. Its table is empty for a notification.
+func rowOf(request call.Request) rowID {
+	return rowID{tables[request.Operation], strings.TrimSuffix(request.OrderID+"\t"+string(request.Step), "\t")}
+}
 
 func (l line) Call(_ context.Context, request call.Request) call.Outcome {
 	w, unknown := l.p.world, call.Outcome{Status: call.Unknown}
@@ -75,7 +90,7 @@ func (l line) Call(_ context.Context, request call.Request) call.Outcome {
 	if w.outside.outage == refusesConnections {
 		return call.Outcome{Status: call.Unknown, Unsent: true}
 	}
-	w.outside.account(request.OrderID).attempted[tables[request.Operation]] = true
+	w.outside.account(request.OrderID).attempted[rowOf(request)] = true
 	if !l.p.survives() || w.outside.outage == answersErrors || w.fault("lost request", 3) {
 		return unknown
 	}
@@ -142,6 +157,10 @@ func (o *outside) decide(request call.Request) call.Outcome {
 			return refused
 		}
 		a.charges, a.amount = a.charges+1, request.Purchase.Total.Units
+	case call.Do:
+		return o.doStep(request)
+	case call.Undo:
+		return o.undoStep(request)
 	case call.Book:
 		if w.chance(0.15) {
 			return refused
@@ -151,11 +170,13 @@ func (o *outside) decide(request call.Request) call.Outcome {
 		if stormy && w.chance(0.3) {
 			return refused
 		}
+		w.checkLaterSteps(request.OrderID, message.Payment)
 		a.refunds, o.refunds = a.refunds+1, append(o.refunds, request)
 	case call.Cancel:
 		if w.chance(0.25) {
 			return refused
 		}
+		w.checkLaterSteps(request.OrderID, message.Shipping)
 		a.cancellations++
 	default:
 		if a.notices[request.Operation] != "" {

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
+	"slices"
 	"strconv"
 	"time"
 
@@ -41,20 +43,29 @@ func (p *process) start() {
 	config := engine.Config{
 		Schema: p.db.schema, Store: connection{p.db.store, p, p.life}, Now: w.tick,
 		Log: slog.New(slog.DiscardHandler), Currencies: iso4217.WithDefault("USD"), MaxBatch: pick(w, []int{1, 3, 100}), Alone: p.alone,
+		DeclaredSteps: len(w.plans) > 0,
 	}
 	if w.broker != nil {
 		config.Bus = producer{p: p}
 	}
 	p.engine, p.outcomes, p.fetched = engine.New(config), nil, -1
 	provider := line{p}
+	flow, plans := pick(w, []message.Flow{message.Choreography, message.Orchestration}), map[string]saga.Plan{"": pick(w, builtInPlans)}
+	if maps.Copy(plans, w.plans); len(w.plans) > 0 {
+		flow = message.Orchestration
+	}
+	endpoints := map[message.Step]engine.Provider{}
+	for _, step := range declaredSteps {
+		endpoints[step] = provider
+	}
 	p.set = service.NewSet(service.Settings{
 		Orders: orders.Config{
-			Flow:    pick(w, []message.Flow{message.Choreography, message.Orchestration}),
-			Plan:    pick(w, []saga.Plan{saga.ReserveFirst(), saga.ChargeFirst()}),
+			Flow: flow, Plans: plans, StepTimeouts: stepTimeouts,
 			Timeout: orderTimeout, SweepEvery: sweepEvery, NewID: w.shop.newID, Slot: strconv.Itoa(p.number),
 			Barrier: func(context.Context) error { return nil }, // No promise may depend on it.
 		},
-		Fraud: w.fraudRule(), Payment: step.Provider{Provider: provider}, Shipping: step.Provider{Provider: provider}, Notification: provider,
+		Fraud: w.fraudRule(), Steps: endpoints, Notification: provider,
+		Payment: step.Provider{Provider: provider}, Shipping: step.Provider{Provider: provider},
 		Calls: engine.CallLimits{Timeout: callTimeout, Workers: pick(w, []int{1, 2, 64}), StallAfter: stallAfter, LongestBackoff: time.Minute},
 	}, p.engine)
 	p.subscription = p.engine.Subscription()
@@ -160,33 +171,33 @@ func (p *process) consume(all bool) bool {
 	return !errors.Is(err, errLocked)
 }
 
-func (p *process) claim() bool {
-	runner := p.engine.Runner()
-	if runner == nil {
-		return false
+func (p *process) claim() (busy bool) {
+	for _, caller := range p.engine.Callers() {
+		before := p.db.commits
+		_, err := caller.Claim(p.world.ctx)
+		if health := caller.Health(); health.Down() {
+			p.world.seen["open circuit breaker"]++
+		}
+		busy = !p.expect(err) || p.db.commits > before || busy
 	}
-	before := p.db.commits
-	_, err := runner.Claim(p.world.ctx)
-	if health := runner.Health(); health.Down() {
-		p.world.seen["open circuit breaker"]++
-	}
-	return !p.expect(err) || p.db.commits > before
+	return busy
 }
 
 func (p *process) call() bool {
-	w, runner := p.world, p.engine.Runner()
-	if runner == nil {
-		return false
-	}
-	job := runner.Next()
+	callers := p.engine.Callers()
+	return slices.ContainsFunc(p.world.rng.Perm(len(callers)), func(i int) bool { return p.callWith(callers[i]) })
+}
+
+func (p *process) callWith(caller *engine.Caller) bool {
+	w, job := p.world, caller.Next()
 	if job == nil {
 		return false
 	}
-	outcome := runner.Perform(w.ctx, job)
+	outcome := caller.Perform(w.ctx, job)
 	if w.fault("frozen worker", 1) {
 		w.thaw = append(w.thaw, func() {
 			w.log("a worker of %s wakes and records its call", p)
-			p.expect(runner.Submit(w.ctx, []*engine.Task{outcome}))
+			p.expect(caller.Submit(w.ctx, []*engine.Task{outcome}))
 		})
 	} else {
 		p.outcomes = append(p.outcomes, outcome)
@@ -199,7 +210,7 @@ func (p *process) record() bool {
 		return false
 	}
 	p.world.log("%s records %d calls", p, len(p.outcomes))
-	if p.expect(p.engine.Runner().Submit(p.world.ctx, p.outcomes)) {
+	if p.expect(p.engine.Callers()[0].Submit(p.world.ctx, p.outcomes)) {
 		p.outcomes = nil
 	}
 	return true

@@ -5,9 +5,11 @@ import (
 	"slices"
 	"time"
 
+	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/domain/saga"
 	"ordersaga/internal/iso4217"
 	"ordersaga/internal/service/inventory"
 	"ordersaga/internal/service/orders"
@@ -28,10 +30,15 @@ type shop struct {
 type request struct {
 	key    string
 	bought purchase.Purchase
+	plan   saga.Plan
 	id     string
+	// waitedAt is the pending step that the order waited at when it was last looked at.
+	waitedAt message.Step
 	// sentAt is when it was first sent, by a clock that stands still while the hosts are down.
 	sentAt time.Time
 }
+
+func (r *request) has(step message.Step) bool { return slices.Contains(r.plan, step) }
 
 func newShop(w *world) *shop {
 	return &shop{world: w, maxOrders: pick(w, []int{3, 5, 8, 14}), supplied: map[string]int64{}}
@@ -81,12 +88,19 @@ func (s *shop) act() {
 
 func (s *shop) invent() *request {
 	w := s.world
-	draft := purchase.Draft{CustomerID: pick(w, []string{"ann", "bob", "bob", "cy", "di"}), PaymentMethod: pick(w, []string{"", "", twoPhaseCard})}
+	draft := purchase.Draft{CustomerID: pick(w, []string{"ann", "bob", "bob", "cy", "di"})}
+	draft.PaymentMethod = pick(w, []string{"", "", twoPhaseCard})
 	for range 1 + w.rng.IntN(2) {
-		draft.Items = append(draft.Items, purchase.Line{SKU: pick(w, skus), Quantity: 1 + w.rng.Int64N(2), UnitPrice: money.Decimal{Units: 1 + w.rng.Int64N(999), Scale: 2}})
+		price := money.Decimal{Units: 1 + w.rng.Int64N(999), Scale: 2}
+		draft.Items = append(draft.Items, purchase.Line{SKU: pick(w, skus), Quantity: 1 + w.rng.Int64N(2), UnitPrice: price})
+	}
+	plan := saga.ReserveFirst() // The other built-in plan has the same steps.
+	if len(w.plans) > 0 {
+		draft.Plan = pick(w, []string{"first", "second"})
+		plan = w.plans[draft.Plan]
 	}
 	bought, _ := draft.Check(iso4217.WithDefault("USD"))
-	return &request{key: fmt.Sprintf("k%d", len(s.requests)+1), bought: bought, sentAt: w.now.Add(-w.downtime)}
+	return &request{key: fmt.Sprintf("k%d", len(s.requests)+1), bought: bought, plan: plan, sentAt: w.now.Add(-w.downtime)}
 }
 
 func (s *shop) send(r *request) {

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"ordersaga/internal/domain/saga"
 )
 
 const (
@@ -18,7 +20,7 @@ const (
 	stallAfter   = 20 * time.Second
 	sweepEvery   = orderTimeout / 10
 	// maxCalmRounds is far more than any order needs once faults have stopped.
-	maxCalmRounds = 100
+	maxCalmRounds = 200
 )
 
 // Outcome is how a seed went.
@@ -39,6 +41,8 @@ type world struct {
 	// faultRate is the chance of each fault at each opportunity. It is zero once faults have stopped.
 	faultRate float64
 
+	// plans has the named plans. It is empty in a deployment that declares no steps.
+	plans     map[string]saga.Plan
 	databases []*database
 	hosts     []*host
 	processes []*process
@@ -108,11 +112,13 @@ func (w *world) storm() {
 		w.now = w.now.Add(pick(w, []time.Duration{time.Second, 8 * time.Second, stallAfter}))
 	case roll < 16 && len(w.thaw) > 0:
 		w.wake()
+	case roll >= 97 && len(w.outside.tickets) > 0:
+		w.outside.closeTicket()
 	case roll < 17 && w.outside.outage != "" && w.chance(0.5):
 		w.log("the providers are back")
 		w.outside.outage = ""
 	case w.fault("provider outage", 0.15):
-		w.outside.outage = pick(w, []outage{refusesConnections, answersErrors, losesReplies, losesBookings, losesRefunds, losesRefunds})
+		w.outside.outage = pick(w, []outage{refusesConnections, answersErrors, losesReplies, losesBookings, losesRefunds, losesRefunds, losesRefunds})
 	case w.fault("deadline", 0.05):
 		w.passDeadline()
 	case w.fault("long downtime", 0.04):
@@ -179,6 +185,8 @@ func (w *world) finishCalls() {
 			for len(w.thaw) > 0 {
 				w.wake()
 			}
+		case len(w.outside.tickets) > 0:
+			w.outside.closeTicket()
 		case w.callsWait():
 			w.now = w.now.Add(time.Hour)
 		default:

@@ -13,7 +13,7 @@ import (
 )
 
 var (
-	seeds = flag.Uint64("seeds", 600, "how many seeds to run")
+	seeds = flag.Uint64("seeds", 800, "how many seeds to run")
 	first = flag.Uint64("seed", 1, "the first seed; with -seeds 1 its trace is printed")
 )
 
@@ -28,6 +28,9 @@ var reached = []string{
 	"void charge abandoned", "void charge done", "void charge unsupported", "void book abandoned", "void refund done",
 	"operator retries", "operator resolves a stall of", "operator is wrong about", "operator answers a doubt about",
 	"operator refunds by hand", "operator squares the refunds of",
+	"plan of 1 steps", "plan of 6 steps", "do pending", "do refused", "undo done", "undo refused", "abandon do pending",
+	"callback done", "callback refused", "callback that came too late", "pending step left to a poll", "step timeout",
+	"operator undoes by hand a step of", "orchestration CANCELLED STEP_REFUSED",
 }
 
 // play runs the seeds on every core, a chunk at a time, and yields their outcomes in order.
@@ -72,7 +75,7 @@ func TestThePromisesHoldUnderEverySchedule(t *testing.T) {
 		}
 	}
 	for _, what := range wanted {
-		if seen[what] == 0 && *seeds >= 600 {
+		if seen[what] == 0 && *seeds >= 800 {
 			t.Errorf("no seed reached %q", what)
 		}
 	}

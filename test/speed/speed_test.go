@@ -33,11 +33,11 @@ func must(b *testing.B, err error) {
 	}
 }
 
-func start(b *testing.B, store string, overrides app.Overrides) *app.App {
+func start(b *testing.B, store string, overrides app.Overrides, flags ...string) *app.App {
 	if store == "postgres" {
 		store = testenv.Postgres(b)
 	}
-	config, err := app.ParseFlags("--listen=127.0.0.1:0", "--data="+b.TempDir(), "--store="+store)
+	config, err := app.ParseFlags(append(flags, "--listen=127.0.0.1:0", "--data="+b.TempDir(), "--store="+store)...)
 	must(b, err)
 	config.Overrides = overrides
 	running, err := app.Start(b.Context(), config, slog.New(slog.DiscardHandler))
@@ -78,7 +78,8 @@ func (sink) Claim(context.Context, bus.Subscription, bool) error     { return ni
 func BenchmarkDrain(b *testing.B) {
 	for _, store := range stores {
 		b.Run(store, func(b *testing.B) {
-			inventory := start(b, store, app.Overrides{Bus: sink{}}).Services.Inventory
+			services := start(b, store, app.Overrides{Bus: sink{}}).Services
+			inventory := services.Inventory
 			const skus = 100
 			for n := range skus {
 				_, _, err := inventory.Set(b.Context(), fmt.Sprint(n), "", 2*int64(b.N))
@@ -89,9 +90,9 @@ func BenchmarkDrain(b *testing.B) {
 				backlog[n] = placed(b, fmt.Sprint(n%skus), fmt.Sprint((n+1)%skus))
 			}
 			b.ResetTimer()
-			must(b, inventory.Receive(b.Context(), backlog))
+			must(b, services.Engine("inventory").Receive(b.Context(), backlog))
 			b.StopTimer()
-			products, err := inventory.List(b.Context(), nil, skus)
+			products, err := inventory.List(b.Context(), "", nil, skus)
 			must(b, err)
 			reserved := int64(0)
 			for _, product := range products.Items {

@@ -32,6 +32,8 @@ type Config struct {
 	// Services are those whose messages the process publishes. Empty means all. The bus touches only their topics,
 	// and those of the subscriptions that it is given.
 	Services []string
+	// DeclaredSteps adds the two topics of the shop's own steps.
+	DeclaredSteps bool
 	// Fatal is called once if a group turns out to belong to another database after Claim has returned. The bus has
 	// then stopped publishing and delivering. It may be nil.
 	Fatal func(error)

@@ -17,6 +17,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/saga"
 	"ordersaga/internal/retry"
 )
 
@@ -77,13 +78,13 @@ func Open(ctx context.Context, config Config) (*Bus, error) {
 		names: map[message.Topic]string{}, needs: map[string]operations{}, problems: map[resource]error{}, claims: map[string]*claim{},
 		refreshNow: retry.NewSignal(), refreshed: make(chan struct{}), refreshErr: errStarting,
 	}
-	for _, topic := range message.Topics() {
+	for _, topic := range saga.Topics(config.DeclaredSteps) {
 		b.names[topic] = config.TopicPrefix + string(topic)
 		b.names[topic.DeadLetters()] = config.TopicPrefix + string(topic.DeadLetters())
-		if config.serves(topic.Publisher()) {
+		if config.serves(saga.Publisher(topic)) {
 			b.needs[b.names[topic]] = mayWrite
 		}
-		if config.serves(topic.Publisher()) || config.serves(topic.Owner()) {
+		if config.serves(saga.Publisher(topic)) || config.serves(saga.Owner(topic)) {
 			b.needs[b.names[topic.DeadLetters()]] = optional // A dead letter is in the database too.
 		}
 	}

@@ -15,6 +15,7 @@ import (
 
 	"ordersaga/internal/bus"
 	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/saga"
 )
 
 // publishTimeout is shorter than the time after which PostgreSQL ends a waiting relay's transaction as frozen.
@@ -79,7 +80,7 @@ func (b *Bus) checkTopic(ctx context.Context, topic message.Topic) (reason strin
 // dispensable reports whether a write was denied that the outbox need not wait for: the copy of a dead letter, or a replay to
 // another service's topic. The caller keeps a rejected record as a dead letter. A service's own messages always wait.
 func (b *Bus) dispensable(topic message.Topic, err error) bool {
-	return denied(err) && (topic.Publisher() == "" || !b.config.serves(topic.Publisher()))
+	return denied(err) && (saga.Publisher(topic) == "" || !b.config.serves(saga.Publisher(topic)))
 }
 
 // isolate sends the records, and bisects those that are refused to find the ones at fault.

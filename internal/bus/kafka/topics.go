@@ -16,6 +16,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/saga"
 	"ordersaga/internal/retry"
 )
 
@@ -232,7 +233,7 @@ func (b *Bus) createTopics(missing []string) (refusals map[string]error, err err
 	namesBySize := map[int][]string{}
 	for _, name := range missing {
 		size := maxMessageBytes
-		if b.topicOf(name).Owner() == "" {
+		if saga.Owner(b.topicOf(name)) == "" {
 			size = maxDeadLetterBytes
 		}
 		namesBySize[size] = append(namesBySize[size], name)

@@ -3,6 +3,7 @@ package books
 import (
 	"time"
 
+	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/participant"
@@ -14,8 +15,10 @@ const MaxViolations = 1000
 // Report is the result of a reconciliation.
 type Report struct {
 	// Balanced means that no rule is broken. Orders may still be open.
-	Balanced    bool                   `json:"balanced"`
-	Open        int64                  `json:"open"`
+	Balanced bool  `json:"balanced"`
+	Open     int64 `json:"open"`
+	// Waiting counts those of the open orders that wait at a pending step.
+	Waiting     int64                  `json:"waiting,omitempty"`
 	DeadLetters int                    `json:"deadLetters"`
 	Orders      map[order.Status]int64 `json:"orders"`
 	Payments    Payments               `json:"payments"`
@@ -43,16 +46,19 @@ func NewReport() *Report {
 	}
 }
 
-// Count adds a file to the totals.
-func (r *Report) Count(f *File) {
+// Count adds an order's records to the totals.
+func (r *Report) Count(f *Records) {
 	if f.Order != nil {
 		r.Orders[f.Order.Status]++
 		if !f.Order.Status.Final() {
 			r.Open++
 		}
+		if f.Order.Waiting() {
+			r.Waiting++
+		}
 	}
 	currency := f.Charge.Currency
-	switch payment := state(f.Payment); {
+	switch payment := f.state(message.Payment); {
 	case payment.Holds():
 		r.Payments.Paid++
 		r.Net[currency.Code] = r.Net[currency.Code].Plus(money.SumOf(f.Charge.Decimal()))

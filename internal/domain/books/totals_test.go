@@ -6,6 +6,7 @@ import (
 
 	"ordersaga/internal/domain/books"
 	"ordersaga/internal/domain/inventory"
+	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/sales"
 )
@@ -23,7 +24,7 @@ func TestAStocktakeFindsUnitsThatAppearedOrVanished(t *testing.T) {
 	} {
 		var stocktake books.Stocktake
 		for _, h := range []history{fulfilled(), fulfilled(), refunded()} {
-			stocktake.Reservation(h.Reservation)
+			stocktake.Reservation(h.Steps[message.Inventory])
 		}
 		stocktake.Product(&c.product)
 		if got := stocktake.Violations(); rules(got) != c.want {

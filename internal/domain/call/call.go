@@ -2,13 +2,10 @@
 package call
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
-	"strconv"
-	"strings"
 	"time"
 
+	"ordersaga/internal/domain/document"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/purchase"
 )
@@ -18,12 +15,16 @@ type Operation string
 
 // The operations. Reserve and Release never leave the inventory service.
 const (
-	Reserve         Operation = "reserve"
-	Release         Operation = "release"
-	Charge          Operation = "charge"
-	Refund          Operation = "refund"
-	Book            Operation = "book"
-	Cancel          Operation = "cancel"
+	Reserve Operation = "reserve"
+	Release Operation = "release"
+	Charge  Operation = "charge"
+	Refund  Operation = "refund"
+	Book    Operation = "book"
+	Cancel  Operation = "cancel"
+	// Do and Undo are the operations of every declared step.
+	Do   Operation = "do"
+	Undo Operation = "undo"
+
 	NotifyFulfilled Operation = "order.fulfilled"
 	NotifyCancelled Operation = "order.cancelled"
 	// NotifyCancellationRefused tells the shop that an order stays fulfilled although it was to be cancelled.
@@ -54,6 +55,9 @@ type Request struct {
 	Key      string
 	OrderID  string
 	Purchase *purchase.Purchase
+	// Step is set for a declared step. StepData has the data of the steps before it, and on an undo its own too.
+	Step     message.Step
+	StepData map[message.Step]document.Object
 	// Provider is the kind of provider that the step began with.
 	Provider string
 	// Reference is what the provider called the action that an undo reverses.
@@ -103,6 +107,7 @@ type Outcome struct {
 	Detail     string
 	Checkpoint string
 	Action     *message.Action
+	Data       document.Object
 	// RetryAfter is the least time to wait before asking again.
 	RetryAfter time.Duration
 	// Unsent marks an Unknown whose request certainly never left, as when no connection could be made.
@@ -126,17 +131,3 @@ type Notice struct {
 
 // ErrForgedNotice is a notice that the provider has not signed.
 var ErrForgedNotice = errors.New("the notice is not the provider's")
-
-// Key names an operation on an order. The round counts the earlier ones that were refused.
-// An id that is long, or unsafe in a header, is replaced by its hash.
-func Key(orderID string, operation Operation, round int) string {
-	unsafe := func(r rune) bool {
-		return (r < '0' || r > '9') && (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && r != '-' && r != '_'
-	}
-	if len(orderID) >= 2*sha256.Size || strings.ContainsFunc(orderID, unsafe) {
-		sum := sha256.Sum256([]byte(orderID))
-		orderID = hex.EncodeToString(sum[:])
-	}
-	// Standard Webhooks forbids a dot in an id.
-	return orderID + "_" + strings.ReplaceAll(string(operation), ".", "-") + "_" + strconv.Itoa(round+1)
-}

@@ -53,3 +53,21 @@ func TestADrillRefusesItsShareOfOrders(t *testing.T) {
 		}
 	}
 }
+
+func TestPollsThatFindNothingAreLimitedAndThoseThatFindAResultAreNot(t *testing.T) {
+	for finds, want := range map[bool]int{false: 100 + 59*5, true: 60 * 100} {
+		var budget call.PollBudget
+		polls := 0
+		for second := range int64(60) {
+			for range budget.Available(time.Unix(1e9+second, 0)) {
+				polls++
+				if budget.Spend(); finds {
+					budget.Reward()
+				}
+			}
+		}
+		if polls != want {
+			t.Errorf("with results found %t, a minute had %d polls, not %d", finds, polls, want)
+		}
+	}
+}

@@ -2,7 +2,10 @@
 // rules that refuse a start after a lost file, a swapped store or a forgotten flag.
 package deployment
 
-import "ordersaga/internal/domain/fraud"
+import (
+	"ordersaga/internal/domain/fraud"
+	"ordersaga/internal/domain/message"
+)
 
 // Record is what a service's database stores about its deployment.
 type Record struct {
@@ -19,6 +22,8 @@ type Record struct {
 	Bus string
 	// FraudRules is kept by the fraud service only.
 	FraudRules fraud.History
+	// Steps has every step that the service has ever been started with.
+	Steps []message.Step
 }
 
 // Database is a service's database as a starting process finds it.
@@ -73,8 +78,8 @@ func (d *Database) rejects(candidate Database, inSaga func(service string) bool)
 // predatesRecords reports a database of the first release that has been in use.
 func (d *Database) predatesRecords() bool { return d.HoldsOrders && !d.New && d.Peers == nil }
 
-// Meet records the other databases' ids as peers.
-func (r *Record) Meet(databases []Database) {
+// RecordPeers records the other databases' ids as peers.
+func (r *Record) RecordPeers(databases []Database) {
 	if r.Peers == nil {
 		r.Peers = map[string]string{}
 	}
@@ -91,6 +96,9 @@ const (
 	// NoWebhook has notifications written to the log.
 	NoWebhook = "none"
 )
+
+// HTTP is the kind of provider that is reached by the provider protocol, or by a webhook.
+const HTTP = "http"
 
 // Real reports whether a kind of provider has effects outside the process: payments, shipments or notifications.
 func Real(kind string) bool { return kind != "" && kind != Simulated && kind != NoWebhook }

@@ -14,7 +14,7 @@ func shop(name string) []deployment.Database {
 		databases = append(databases, deployment.Database{Record: record, HoldsOrders: service != "sales"})
 	}
 	for i := range databases {
-		databases[i].Meet(databases)
+		databases[i].RecordPeers(databases)
 	}
 	return databases
 }

@@ -64,9 +64,9 @@ func Find(spans []*Span, orderID string, at time.Time) *Sighting {
 	return nil
 }
 
-// See adds a new order to the spans that Spans named. It returns the orders that are fraud now
+// Add adds a new order to the spans that Spans named. It returns the orders that are fraud now
 // and were not before.
-func (r Rule) See(spans []*Span, seen Sighting) []Sighting {
+func (r Rule) Add(spans []*Span, seen Sighting) []Sighting {
 	target := spans[len(spans)-1]
 	if seen.AtMicros < target.Start.UnixMicro() {
 		target = spans[0]

@@ -46,7 +46,7 @@ func TestTheVerdictIsThatOfBruteForceInAnyOrderOfArrival(t *testing.T) {
 				t.Fatalf("a verdict read %d spans", len(spans))
 			}
 			if fraud.Find(spans, id, at) == nil {
-				for _, flagged := range rule.See(spans, fraud.Sighting{OrderID: id, AtMicros: at.UnixMicro()}) {
+				for _, flagged := range rule.Add(spans, fraud.Sighting{OrderID: id, AtMicros: at.UnixMicro()}) {
 					got[flagged.OrderID] = 1
 				}
 			}
@@ -61,7 +61,7 @@ func TestO5_ASpanStaysSmallThroughAnEndlessBurst(t *testing.T) {
 	rule, span := fraud.Rule{MaxOrders: 5, Window: 10 * time.Second}, &fraud.Span{}
 	flagged := 0
 	for n := range 20_000 {
-		flagged += len(rule.See([]*fraud.Span{span}, fraud.Sighting{OrderID: fmt.Sprint(n), AtMicros: int64(n) * 400}))
+		flagged += len(rule.Add([]*fraud.Span{span}, fraud.Sighting{OrderID: fmt.Sprint(n), AtMicros: int64(n) * 400}))
 	}
 	if flagged != 20_000 || len(span.Sightings) > 2*rule.MaxOrders {
 		t.Errorf("%d were flagged, and %d are kept", flagged, len(span.Sightings))
@@ -85,7 +85,7 @@ func TestO4_ARuleIsInheritedOnlyIfItWouldHaveMadeTheSameSpans(t *testing.T) {
 	old, now := fraud.Rule{MaxOrders: 4, Window: 10 * time.Second}, time.Unix(5000, 0)
 	span := &fraud.Span{Start: old.Spans(time.Unix(1020, 0))[0]}
 	for n := range 3 {
-		old.See([]*fraud.Span{span}, fraud.Sighting{OrderID: fmt.Sprint(n), AtMicros: time.Unix(1020+int64(n), 0).UnixMicro()})
+		old.Add([]*fraud.Span{span}, fraud.Sighting{OrderID: fmt.Sprint(n), AtMicros: time.Unix(1020+int64(n), 0).UnixMicro()})
 	}
 	for rule, inherited := range map[fraud.Rule]bool{
 		old: true, {MaxOrders: 3, Window: old.Window}: false,

@@ -2,8 +2,6 @@ package message
 
 import (
 	"slices"
-
-	"ordersaga/internal/domain/purchase"
 )
 
 // Journal is every fact that one service has published about one order. A fact's place in it is
@@ -21,34 +19,4 @@ func (j Journal) Last() Fact {
 		return Fact{}
 	}
 	return j[len(j)-1]
-}
-
-// Subject is the order that messages are about.
-type Subject struct {
-	OrderID  string
-	Flow     Flow
-	Purchase *purchase.Purchase
-}
-
-// Message addresses a fact or a command.
-func (s Subject) Message(fact Fact, seq int) Message {
-	m := Message{Fact: fact, OrderID: s.OrderID, Seq: seq, Flow: s.Flow}
-	if fact.Kind().Carries {
-		m.Purchase = s.Purchase
-	}
-	if fact.Type == OrderFulfilled {
-		m.FulfilledAt = new(fact.Time)
-	}
-	return m
-}
-
-// Messages addresses the journal's facts from the given index on.
-func (s Subject) Messages(journal Journal, from int) []Message {
-	messages := make([]Message, 0, len(journal)-from)
-	for i := from; i < len(journal); i++ {
-		if journal[i].Type != "" {
-			messages = append(messages, s.Message(journal[i], i+1))
-		}
-	}
-	return messages
 }

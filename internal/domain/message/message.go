@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"time"
 
+	"ordersaga/internal/domain/document"
 	"ordersaga/internal/domain/purchase"
 )
 
@@ -17,10 +18,10 @@ const (
 	Orchestration Flow = "orchestration"
 )
 
-// Step is one thing that an order needs done, named after the service that does it.
+// Step names one thing that an order needs done. The saga package defines each.
 type Step string
 
-// The steps.
+// The built-in steps. A shop may declare more.
 const (
 	Inventory Step = "inventory"
 	Payment   Step = "payment"
@@ -41,6 +42,8 @@ const (
 	Timeout         Reason = "TIMEOUT"
 	// AmountNotSupported is a total that the payment provider has no way to express.
 	AmountNotSupported Reason = "AMOUNT_NOT_SUPPORTED"
+	// RefusedByStep is the refusal of a declared step.
+	RefusedByStep Reason = "STEP_REFUSED"
 )
 
 // Disputed is why a refund is refused when the customer's bank has taken the money back. It cancels no order.
@@ -57,37 +60,59 @@ type Action struct {
 	RedirectURL  string `json:"redirectUrl,omitempty"`
 }
 
-// Fact is the part of a message that its publisher remembers.
+// MaxDataBytes bounds what a declared step may attach to its result.
+const MaxDataBytes = 4 << 10
+
+// Fact is an event as its publisher stores it: the part of a message that cannot be derived again.
 type Fact struct {
 	Type   Type      `json:"type"`
 	Time   time.Time `json:"time"`
 	Reason Reason    `json:"reason,omitempty"`
 	// Detail is for people: a provider's explanation or an operator's note.
 	Detail string `json:"detail,omitempty"`
-	// Step is set on the types that all steps share.
+	// Step is set on the types that several steps share, and on OrderResolved.
 	Step Step `json:"step,omitempty"`
-	// Settled is what a person says became of Step, on OrderResolved and on an undo that it stands for.
+	// Settled is what a person or a callback says became of Step. It is also set on an undo that a person did by hand.
 	Settled Result `json:"settled,omitempty"`
 	// InDoubt is the result that a call with an unknown outcome may yet turn out to have had, although a
 	// person has settled the step. An OrderResolved that has it is that person's answer to the doubt.
 	InDoubt Result  `json:"inDoubt,omitempty"`
 	Action  *Action `json:"action,omitempty"`
+	// Data is what a declared step attached to its result.
+	Data document.Object `json:"data,omitempty"`
+}
+
+// Name is the fact's type, with its step if several share the type. Each step numbers its own facts,
+// so without the step two of them could have the same id.
+func (f *Fact) Name() string {
+	if f.Type.NamesStep() {
+		return string(f.Type) + "." + string(f.Step)
+	}
+	return string(f.Type)
 }
 
 // Message is a fact or a command about one order.
 type Message struct {
 	Fact
 	OrderID string `json:"orderId"`
-	// Seq counts the publisher's facts about this order from 1, so a reader can tell the newer of two.
+	// Part names the operation after checkout that the message is about. It is empty for the checkout itself.
+	Part string `json:"part,omitempty"`
+	// Seq counts the publisher's facts about this order and part from 1, so a reader can tell the newer of two.
 	Seq  int  `json:"seq"`
 	Flow Flow `json:"flow"`
-	// Attempt and RetryRefused belong to OrderRedriven. Only an operator's retry repeats a refused undo.
-	Attempt      int        `json:"attempt,omitempty"`
+	// Redrive numbers an order's OrderRedriven messages. Only an operator's retry sets RetryRefused, which repeats a refused undo.
+	Redrive      int        `json:"attempt,omitempty"`
 	RetryRefused bool       `json:"retryRefused,omitempty"`
 	FulfilledAt  *time.Time `json:"fulfilledAt,omitempty"`
 	// Reached has the Seq of each step's latest fact that the order service has heard, on messages that cancel
 	// an order or drive it again. Such a step must have a row for the order, or else its database has lost one.
 	Reached map[Step]int `json:"reached,omitempty"`
+	// DeclaredSteps goes with Reached, and tells the service that runs those steps which of its rows are meant.
+	DeclaredSteps []Step `json:"declaredSteps,omitempty"`
+	// EarlierData has the Data of the steps before the one that DoStep asks for.
+	EarlierData map[Step]document.Object `json:"earlierData,omitempty"`
+	// ProviderReference is the provider's name for the action, on the fact that it is done.
+	ProviderReference string `json:"providerReference,omitempty"`
 	// Simulated marks the facts of a step that no real provider is behind.
 	Simulated bool `json:"simulated,omitempty"`
 	// Format is absent from messages that every release can act on.
@@ -99,7 +124,12 @@ type Message struct {
 }
 
 // ID is the same however often the message is published.
-func (m *Message) ID() string { return m.OrderID + "/" + m.Name() + "/" + strconv.Itoa(m.Seq) }
+func (m *Message) ID() string {
+	if m.Part != "" {
+		return m.OrderID + "/" + m.Part + "/" + m.Name() + "/" + strconv.Itoa(m.Seq)
+	}
+	return m.OrderID + "/" + m.Name() + "/" + strconv.Itoa(m.Seq)
+}
 
 // Foreign reports that another program wrote the message: ours always have a Seq.
 func (m *Message) Foreign() bool { return m.Seq == 0 }

@@ -1,99 +1,99 @@
 package order
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"ordersaga/internal/domain/message"
-	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/saga"
 )
 
-// Resolution is what a person found or settled outside the system.
+// Resolution is what a person found or settled outside the system. Each step names its own: see saga.Step.
 type Resolution string
 
-// The resolutions.
-const (
-	Charged           Resolution = "charged"
-	NotCharged        Resolution = "not-charged"
-	Refunded          Resolution = "refunded"
-	Booked            Resolution = "booked"
-	NotBooked         Resolution = "not-booked"
-	ShipmentCancelled Resolution = "shipment-cancelled"
-	// Shipped accepts that the carrier would not cancel.
-	Shipped Resolution = "shipped"
-)
-
-var resolutions = []struct {
-	name    Resolution
-	step    message.Step
-	settled message.Result
-}{
-	{Charged, message.Payment, message.Done},
-	{NotCharged, message.Payment, message.Refused},
-	{Refunded, message.Payment, message.Undone},
-	{Booked, message.Shipping, message.Done},
-	{NotBooked, message.Shipping, message.Refused},
-	{ShipmentCancelled, message.Shipping, message.Undone},
-	{Shipped, message.Shipping, message.UndoRefused},
+// offer is a resolution that fits one of the order's steps now.
+type offer struct {
+	saga.Resolution
+	step       message.Step
+	correction saga.Correction
 }
 
-// Resolutions lists those that fit the order now. One fits only a step that is itself stuck:
-// a step that can go on alone would do again what the person did by hand.
-func (o *Order) Resolutions() []Resolution {
-	var fitting []Resolution
-	for _, r := range resolutions {
-		if o.fits(r.step, r.settled) {
-			fitting = append(fitting, r.name)
+// offers has resolutions only for steps that are themselves stuck: a step that can go on alone
+// would do again what the person did by hand.
+func (o *Order) offers() (offers []offer) {
+	position := o.position()
+	for _, step := range o.Steps() {
+		report := o.Progress[step]
+		if providerIsBeingAsked := report.Doubt() != "" && !report.DoubtNeedsPerson(); providerIsBeingAsked {
+			continue
+		}
+		trouble := report.Trouble(position == saga.Position{Step: step, Undoing: true}, o.Overdue)
+		for _, resolution := range saga.StepNamed(step).Resolutions {
+			correction := trouble.Correct(resolution.Settled)
+			if correction != saga.NoCorrection && (resolution.Settled != message.UndoRefused || o.canLetGo(report)) {
+				offers = append(offers, offer{resolution, step, correction})
+			}
+		}
+	}
+	return offers
+}
+
+// canLetGo reports that a person may accept a refused undo, because no other step waits for that undo.
+func (o *Order) canLetGo(report saga.Report) bool {
+	return !report.Accepted && (o.Status == Fulfilled || report.Overruled)
+}
+
+// Resolutions lists those that fit the order now.
+func (o *Order) Resolutions() (fitting []Resolution) {
+	for _, offer := range o.offers() {
+		if name := Resolution(offer.Name); !slices.Contains(fitting, name) {
+			fitting = append(fitting, name)
 		}
 	}
 	return fitting
 }
 
-func (o *Order) fits(step message.Step, settled message.Result) bool {
-	standing := o.Progress.Of(step)
-	if doubt := standing.Doubt(); doubt != "" {
-		answersDoubt := settled == doubt || doubt == message.Done && settled == message.Refused
-		return standing.DoubtNeedsPerson() && answersDoubt
+// ErrUnfitting is an action that does not fit the state that the order is in.
+var ErrUnfitting = errors.New("this does not fit the order as it stands")
+
+// Resolve passes a person's word to the step that it concerns. The step may be "" unless the word fits several.
+func (o *Order) Resolve(resolution Resolution, step message.Step, note string, now time.Time) (Effect, error) {
+	fitting := slices.DeleteFunc(o.offers(), func(f offer) bool { return f.Name != string(resolution) || (step != "" && f.step != step) })
+	switch {
+	case len(fitting) == 0:
+		return Effect{}, o.whyNoResolutionFits()
+	case len(fitting) > 1:
+		return Effect{}, fmt.Errorf("%w: both %s and %s are stuck, so say which step is meant", ErrUnfitting, fitting[0].step, fitting[1].step)
 	}
-	overdueHere := o.Overdue && o.position().Step == step
-	stuck := standing.Stalled() || overdueHere
-	switch settled {
-	case message.Undone:
-		undoRefused := standing.Result == message.UndoRefused && standing.Notice == nil
-		undoStuck := stuck && standing.Result != ""
-		return undoRefused || undoStuck || standing.Repeated()
-	case message.UndoRefused:
-		return standing.Blocked() && step == message.Shipping && (o.Status == Fulfilled || standing.Overruled)
-	default:
-		return stuck && standing.Result == ""
+	chosen := fitting[0]
+	report := o.Progress[chosen.step]
+	if chosen.correction == saga.Accept {
+		report.Accepted = true
+		o.Progress[chosen.step] = report
 	}
+	detail := "resolved as " + chosen.Name
+	if note != "" {
+		detail += ": " + note
+	}
+	resolved := message.Fact{Type: message.OrderResolved, Step: chosen.step, Settled: chosen.Settled, InDoubt: report.Doubt(), Detail: detail}
+	return o.advance(now, resolved), nil
 }
 
-// Resolve passes a person's word to the step that it concerns. It changes nothing if it does not fit.
-func (o *Order) Resolve(resolution Resolution, note string, now time.Time) Effect {
-	for _, r := range resolutions {
-		if r.name != resolution || !o.fits(r.step, r.settled) {
-			continue
-		}
-		standing := o.Progress.Of(r.step)
-		if r.name == Shipped || standing.Repeated() {
-			standing.Accepted = true
-		}
-		detail := "resolved as " + string(resolution)
-		if note != "" {
-			detail += ": " + note
-		}
-		return o.advance(now, message.Fact{
-			Type: message.OrderResolved, Step: r.step, Settled: r.settled, InDoubt: standing.Doubt(), Detail: detail,
-		})
+func (o *Order) whyNoResolutionFits() error {
+	switch fitting := o.Resolutions(); {
+	case len(fitting) > 0:
+		return fmt.Errorf("%w: it can be resolved as one of %v", ErrUnfitting, fitting)
+	case o.Attention != "":
+		return fmt.Errorf("%w: the provider has yet to answer, so wait or retry", ErrUnfitting)
 	}
-	return Effect{}
+	return fmt.Errorf("%w: none of its steps is stuck", ErrUnfitting)
 }
 
 func (o *Order) flag(now time.Time) {
-	o.Attention = o.trouble()
+	o.Attention = o.explainTrouble()
 	switch {
 	case o.Attention == "":
 		o.FlaggedAt = time.Time{}
@@ -102,73 +102,21 @@ func (o *Order) flag(now time.Time) {
 	}
 }
 
-// trouble says why the order needs a person, or returns "".
-func (o *Order) trouble() string {
-	trouble := strings.TrimSpace(paymentTrouble(&o.Progress.Payment, o.Amount()) + " " + shippingTrouble(&o.Progress.Shipping))
-	if trouble != "" {
-		return trouble
+// explainTrouble says why the order needs a person, or returns "".
+func (o *Order) explainTrouble() string {
+	var explanations []string
+	position := o.position()
+	for _, step := range o.Steps() {
+		undoing := position == saga.Position{Step: step, Undoing: true}
+		if explanation := saga.StepNamed(step).Explain(o.Progress[step], undoing, o.Amount()); explanation != "" {
+			explanations = append(explanations, explanation)
+		}
 	}
-	if o.Overdue {
-		return fmt.Sprintf("The cancellation is overdue: the %s service has not finished its undo.", o.position().Step)
-	}
-	return ""
-}
-
-func paymentTrouble(payment *saga.Standing, amount money.Money) string {
 	switch {
-	case payment.Doubt() == message.Done:
-		return fmt.Sprintf("It was resolved as not charged, but a charge of %s may still have reached the provider. %s",
-			amount, nextStep(payment))
-	case payment.Doubt() == message.Undone:
-		return fmt.Sprintf("It was resolved as refunded, but a refund of %s may still have reached the provider. %s",
-			amount, nextStep(payment))
-	case payment.UndoingLate():
-		return fmt.Sprintf("The provider charged %s after all, so it is being refunded.", amount)
-	case payment.Stalled() && payment.Result == "":
-		return fmt.Sprintf("The payment provider has not said whether %s was charged%s.", amount, aside(payment.Notice.Detail))
-	case payment.Stalled():
-		return fmt.Sprintf("The payment provider has not confirmed the refund of %s%s.", amount, aside(payment.Notice.Detail))
-	case payment.Blocked() && payment.Disputed:
-		return fmt.Sprintf("The payment of %s is disputed, so the bank has the money and the refund was refused%s. "+
-			"Do not pay the customer by hand: that would pay twice.", amount, aside(payment.Detail))
-	case payment.Blocked():
-		return fmt.Sprintf("The refund was refused%s, so the customer is owed %s.", aside(payment.Detail), amount)
-	case payment.Repeated():
-		return fmt.Sprintf("The provider refunded %s and a person recorded a refund too, so the customer may have got it twice.", amount)
+	case len(explanations) > 0 || !o.Overdue:
+		return strings.Join(explanations, " ")
+	case position.DeclaredStep() != "":
+		return fmt.Sprintf("The cancellation is overdue: the step %s has not finished its undo.", position.Step)
 	}
-	return ""
-}
-
-func shippingTrouble(shipping *saga.Standing) string {
-	switch {
-	case shipping.Doubt() != "":
-		return "It was resolved as not booked, but a booking may still have reached the carrier. " + nextStep(shipping)
-	case shipping.UndoingLate():
-		return "The carrier booked the shipment after all, so it is being cancelled."
-	case shipping.Stalled() && shipping.Result == "":
-		return fmt.Sprintf("The carrier has not said whether the shipment is booked%s.", aside(shipping.Notice.Detail))
-	case shipping.Stalled():
-		return fmt.Sprintf("The carrier has not confirmed that the shipment is cancelled%s.", aside(shipping.Notice.Detail))
-	case shipping.Blocked() && shipping.Overruled:
-		return fmt.Sprintf("The carrier booked the shipment after all and refused to cancel it%s, so it is on its way unpaid.",
-			aside(shipping.Detail))
-	case shipping.Blocked():
-		return fmt.Sprintf("The carrier refused to cancel the shipment%s, so it is still on its way.", aside(shipping.Detail))
-	}
-	return ""
-}
-
-// nextStep says who is to clear up a doubt.
-func nextStep(standing *saga.Standing) string {
-	if standing.DoubtNeedsPerson() {
-		return fmt.Sprintf("That could not be ruled out%s: look at its records again, and resolve once more.", aside(standing.Notice.Detail))
-	}
-	return "It is being asked."
-}
-
-func aside(detail string) string {
-	if detail == "" {
-		return ""
-	}
-	return " (" + detail + ")"
+	return fmt.Sprintf("The cancellation is overdue: the %s service has not finished its undo.", position.Step)
 }

@@ -2,6 +2,8 @@
 package order
 
 import (
+	"maps"
+	"slices"
 	"time"
 
 	"ordersaga/internal/domain/message"
@@ -25,19 +27,11 @@ const (
 // Statuses lists every status.
 var Statuses = [...]Status{PendingStock, PendingPayment, Paid, Fulfilled, Cancelling, Cancelled}
 
+// OpenStatuses lists those that are not final.
+func OpenStatuses() []Status { return []Status{PendingStock, PendingPayment, Paid, Cancelling} }
+
 // Final reports that no work is under way. A final order reopens if it is cancelled, or its refund fails.
 func (s Status) Final() bool { return s == Fulfilled || s == Cancelled }
-
-var statusAt = map[saga.Position]Status{
-	{Step: message.Inventory}:                PendingStock,
-	{Step: message.Payment}:                  PendingPayment,
-	{Step: message.Shipping}:                 Paid,
-	{}:                                       Fulfilled,
-	{Step: message.Shipping, Undoing: true}:  Cancelling,
-	{Step: message.Payment, Undoing: true}:   Cancelling,
-	{Step: message.Inventory, Undoing: true}: Cancelling,
-	{Undoing: true}:                          Cancelled,
-}
 
 // Order is the order service's record of one order.
 type Order struct {
@@ -57,8 +51,21 @@ type Order struct {
 	// TimedFrom is when the timeout starts to run. Overdue is set when it ran out during the undo.
 	TimedFrom time.Time
 	Overdue   bool
-	// Attempt counts redrives.
-	Attempt int
+	// WaitingSince is set while a declared step is pending. The timeout stands still meanwhile.
+	WaitingSince time.Time
+	// AtStep is the declared step whose own timeout runs, from AtStepSince.
+	AtStep      message.Step
+	AtStepSince time.Time
+	Redrives    int
+}
+
+// Clone returns a copy that later decisions on the order leave alone.
+func (o *Order) Clone() Order {
+	clone := *o
+	if clone.Progress = maps.Clone(o.Progress); o.Saga != nil {
+		clone.Saga = new(*o.Saga)
+	}
+	return clone
 }
 
 // Effect is what follows from a decision on an order.
@@ -73,7 +80,7 @@ func Place(id string, bought purchase.Purchase, flow message.Flow, plan saga.Pla
 	if bought.PlacedAt.Unix() <= 0 || bought.PlacedAt.After(now) {
 		bought.PlacedAt = now
 	}
-	o := &Order{ID: id, Purchase: bought, Flow: flow, TimedFrom: now}
+	o := &Order{ID: id, Purchase: bought, Flow: flow, Progress: saga.Progress{}, TimedFrom: now}
 	if flow == message.Orchestration {
 		o.Saga = &saga.Saga{OrderID: id, Plan: plan}
 	}
@@ -83,8 +90,8 @@ func Place(id string, bought purchase.Purchase, flow message.Flow, plan saga.Pla
 // Reads lists the types that Receive acts on.
 func Reads() []message.Type {
 	var types []message.Type
-	for _, t := range message.Facts() {
-		if t.Topics()[0].Publisher() != message.Orders.Publisher() {
+	for _, t := range saga.Facts() {
+		if saga.Publisher(saga.TopicsOf(t)[0]) != saga.OrderService {
 			types = append(types, t)
 		}
 	}
@@ -96,7 +103,8 @@ func (o *Order) Receive(m *message.Message, now time.Time) Effect {
 	if m.Type == message.FraudDetected {
 		return o.Cancel(message.Fraud, m.Detail, now)
 	}
-	if !o.Progress.Record(m) {
+	step := saga.KindOf(&m.Fact).Step
+	if !slices.Contains(o.Steps(), step) || !o.Progress.Record(m) {
 		return Effect{}
 	}
 	if o.Overdue { // The undo is moving again.
@@ -105,27 +113,40 @@ func (o *Order) Receive(m *message.Message, now time.Time) Effect {
 	if o.Reason == "" {
 		o.Reason = m.Reason
 	}
+	// A step's own "ok" may cross a refusal that has been accepted in its name. The refusal stands.
+	if answer := o.answerTo(step); answer.Settled == message.Refused && o.Progress[step].Result == message.Done && !o.turningBack() {
+		return o.Cancel(message.RefusedByStep, answer.Detail, now)
+	}
 	return o.advance(now)
 }
 
 // Cancel turns the order back, unless that has been done or tried before.
 func (o *Order) Cancel(reason message.Reason, note string, now time.Time) Effect {
-	if o.Status == Cancelling || o.Status == Cancelled || o.Journal.Has(message.CancellationRequested) {
+	if o.turningBack() {
 		return Effect{}
 	}
 	o.Reason = reason
 	return o.advance(now, message.Fact{Type: message.CancellationRequested, Reason: reason, Detail: note})
 }
 
-// CancelRefused reports that the order stays fulfilled because the carrier would not cancel.
-func (o *Order) CancelRefused() bool {
-	return o.Status == Fulfilled && o.Journal.Has(message.CancellationRequested)
+func (o *Order) turningBack() bool {
+	return o.Status == Cancelling || o.Status == Cancelled || o.CancelRefused() || o.Journal.Has(message.CancellationRequested)
 }
 
-// Sound reports that the status and the saga's state are those that the facts lead to.
-func (o *Order) Sound() bool {
+// CancelRefused reports that the order stays fulfilled because the carrier would not cancel.
+func (o *Order) CancelRefused() bool {
+	return o.Status == Fulfilled && o.Steps().CannotBeUndone(o.Progress)
+}
+
+// GaveUp reports a step after shipping that no longer stands, in an order which the carrier would not cancel.
+func (o *Order) GaveUp(step message.Step) bool {
+	return o.CancelRefused() && slices.Index(o.Steps(), step) > slices.Index(o.Steps(), message.Shipping)
+}
+
+// Consistent reports that the status and the saga's state are those that the facts lead to.
+func (o *Order) Consistent() bool {
 	position := o.position()
-	return o.Status == statusAt[position] && (o.Saga == nil || o.Saga.State == position.State())
+	return o.Status == o.statusAt(position) && (o.Saga == nil || o.Saga.At(position))
 }
 
 // advance records the facts, derives everything else from them, and returns what is to be sent.
@@ -135,7 +156,8 @@ func (o *Order) advance(now time.Time, facts ...message.Fact) Effect {
 		o.publish(fact, now)
 	}
 	position := o.position()
-	if status := statusAt[position]; status != o.Status {
+	o.setClocks(position, now)
+	if status := o.statusAt(position); status != o.Status {
 		o.enter(status, now)
 	}
 	o.flag(now)
@@ -143,8 +165,8 @@ func (o *Order) advance(now time.Time, facts ...message.Fact) Effect {
 	if o.Status != before {
 		messages = o.withRefusal(messages, now)
 	}
-	if o.Saga != nil {
-		messages = o.withCommand(messages, o.Saga.MoveTo(position, o.Reason), now)
+	if o.Saga != nil && (o.Saga.MoveTo(position, o.Reason) || o.hasAnswerToPassOn(position)) {
+		messages = o.withCommand(messages, position, now)
 	}
 	if o.Status == Cancelling {
 		o.sayWhatIsReached(messages)
@@ -158,27 +180,28 @@ func (o *Order) withRefusal(messages []message.Message, now time.Time) []message
 	if !o.CancelRefused() {
 		return messages
 	}
-	refusal := message.Fact{Type: message.CancellationRefused, Time: now, Reason: o.Reason, Detail: o.Progress.Shipping.Detail}
+	refusal := message.Fact{Type: message.CancellationRefused, Time: now, Reason: o.Reason, Detail: o.Progress[message.Shipping].Detail}
 	return append(messages, o.subject().Message(refusal, 1))
 }
 
 // sayWhatIsReached lets a step whose database has lost the order tell that from never having heard of it.
 func (o *Order) sayWhatIsReached(messages []message.Message) {
 	reached := map[message.Step]int{}
-	for _, step := range o.plan() {
-		if standing := o.Progress.Of(step); standing.Seq+standing.NoticeSeq > 0 {
-			reached[step] = max(standing.Seq, standing.NoticeSeq)
+	for _, step := range o.Steps() {
+		if seq := o.Progress[step].LatestSeq(); seq > 0 {
+			reached[step] = seq
 		}
 	}
+	declared := o.Steps().DeclaredSteps()
 	for i := range messages {
-		messages[i].Reached = reached
+		messages[i].Reached, messages[i].DeclaredSteps = reached, declared
 	}
 }
 
 // SimulatedSteps lists the steps that no real provider was behind.
 func (o *Order) SimulatedSteps() (steps []message.Step) {
-	for _, step := range o.plan() {
-		if o.Progress.Of(step).Simulated {
+	for _, step := range o.Steps() {
+		if o.Progress[step].Simulated {
 			steps = append(steps, step)
 		}
 	}
@@ -192,9 +215,9 @@ func (o *Order) Detail() string {
 			return fact.Detail
 		}
 	}
-	for _, step := range o.plan() {
-		if standing := o.Progress.Of(step); standing.Result == message.Refused {
-			return standing.Detail
+	for _, step := range o.Steps() {
+		if report := o.Progress[step]; report.Result == message.Refused {
+			return report.Detail
 		}
 	}
 	return ""
@@ -216,18 +239,34 @@ func (o *Order) enter(status Status, now time.Time) {
 }
 
 func (o *Order) position() saga.Position {
-	return o.plan().Locate(&o.Progress, o.Journal.Has(message.CancellationRequested))
+	return o.Steps().Locate(o.Progress, o.Journal.Has(message.CancellationRequested))
 }
 
-func (o *Order) plan() saga.Plan {
+func (o *Order) statusAt(position saga.Position) Status {
+	switch {
+	case position.Step == "" && position.Undoing:
+		return Cancelled
+	case position.Step == "":
+		return Fulfilled
+	case position.Undoing:
+		return Cancelling
+	}
+	if next := o.Steps().NextBuiltIn(position.Step); next != nil {
+		return Status(next.Status)
+	}
+	return Paid
+}
+
+// Steps returns the plan that the order began with.
+func (o *Order) Steps() saga.Plan {
 	if o.Saga != nil {
 		return o.Saga.Plan
 	}
 	return saga.ReserveFirst()
 }
 
-func (o *Order) subject() message.Subject {
-	return message.Subject{OrderID: o.ID, Flow: o.Flow, Purchase: &o.Purchase}
+func (o *Order) subject() saga.Subject {
+	return saga.Subject{OrderID: o.ID, Flow: o.Flow, Purchase: &o.Purchase}
 }
 
 func (o *Order) publish(fact message.Fact, now time.Time) {
@@ -235,16 +274,21 @@ func (o *Order) publish(fact message.Fact, now time.Time) {
 	o.Journal = append(o.Journal, fact)
 }
 
-func (o *Order) withCommand(messages []message.Message, command message.Type, now time.Time) []message.Message {
-	if command == "" {
+// withCommand adds what the orchestrator asks for at a position, unless the order has ended there.
+func (o *Order) withCommand(messages []message.Message, position saga.Position, now time.Time) []message.Message {
+	if position.Step == "" {
 		return messages
 	}
-	return append(messages, o.subject().Message(message.Fact{Type: command, Time: now}, 1))
+	command := o.subject().Message(position.Command(), 1)
+	if command.Time = now; command.Type == message.DoStep {
+		o.completeDoStep(&command, position)
+	}
+	return append(messages, command)
 }
 
 // PaymentAction returns what the customer must do before the payment can go on, or nil.
 func (o *Order) PaymentAction() *message.Action {
-	if notice := o.Progress.Payment.Notice; notice != nil && o.Status == PendingPayment {
+	if notice := o.Progress[message.Payment].Notice; notice != nil && o.Status == PendingPayment {
 		return notice.Action
 	}
 	return nil

@@ -44,11 +44,11 @@ func (h history) messages() []message.Message {
 	seqs := map[message.Step]int{}
 	for _, kind := range h.facts {
 		fact := message.Fact{Type: kind}
-		if fact.Kind().Result == message.Refused {
+		if saga.KindOf(&fact).Result == message.Refused {
 			fact.Reason = h.reason
 		}
-		seqs[fact.Kind().Step]++
-		messages = append(messages, message.Message{Fact: fact, Seq: seqs[fact.Kind().Step]})
+		seqs[saga.KindOf(&fact).Step]++
+		messages = append(messages, message.Message{Fact: fact, Seq: seqs[saga.KindOf(&fact).Step]})
 	}
 	return messages
 }
@@ -65,7 +65,7 @@ func (h history) play(t rapid.TB, flow message.Flow, arrivals []message.Message)
 			t.Fatalf("%s in %s: fulfilled on the way, by %v", h.name, flow, arrivals)
 		}
 	}
-	if o.Status != h.status || o.Reason != h.reason || (o.Attention != "") != h.flagged || !o.Sound() {
+	if o.Status != h.status || o.Reason != h.reason || (o.Attention != "") != h.flagged || !o.Consistent() {
 		t.Fatalf("%s in %s: ended %s, %q, %q after %v", h.name, flow, o.Status, o.Reason, o.Attention, arrivals)
 	}
 	ends := slices.DeleteFunc(sent, func(m message.Message) bool {
@@ -127,7 +127,7 @@ func TestTheDeadlineCancelsThenFlagsAndBacksOff(t *testing.T) {
 	if o.Reason != message.Timeout || o.Attention != "" || effect.Messages[0].Type != message.CancellationRequested {
 		t.Fatalf("got %+v after %v", o, effect.Messages)
 	}
-	if expire(o, now.Add(2*timeout)); o.Attention == "" || o.Attempt != 2 {
+	if expire(o, now.Add(2*timeout)); o.Attention == "" || o.Redrives != 2 {
 		t.Fatalf("a stuck undo was not flagged and driven again: %+v", o)
 	}
 	if expire(o, now.Add(3*timeout)).Changed || !expire(o, now.Add(4*timeout)).Changed {

@@ -5,98 +5,119 @@ import (
 
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/saga"
 )
 
 // This file has the rules for news that overrules the provider's, or comes after it: a person's word,
 // the answer to a call that is no longer wanted, and a provider's notice.
 
 // resolve takes a person's word in place of the provider's.
-func (t *Turn) resolve(m *message.Message) {
-	r := t.record
-	switch {
-	case r.State == Doing && m.Settled == message.Done:
-		t.acted(call.Outcome{Status: call.Done, Reference: r.Checkpoint, Detail: m.Detail})
-	case r.State == Doing && m.Settled == message.Refused:
-		t.giveUp(m.Detail)
-	case r.State.Holds() && m.Settled == message.Undone:
-		fact := message.Fact{Type: t.words.undone, Detail: m.Detail, Settled: message.Undone}
-		if r.State == Undoing && t.step == message.Payment { // A shipment takes no harm from being cancelled twice.
-			fact.InDoubt = t.raiseDoubt(message.Undone)
-		}
-		r.Round++ // No later failure of the provider's own undo may reopen this.
-		t.enter(Undone, fact)
-	case r.State == Undone && m.Settled == message.Undone && t.step == message.Payment && !r.refundedByHand():
-		r.Round++
-		t.publish(message.Fact{Type: message.RefundRepeated}) // The provider's own refund came just before.
+func (d *Decision) resolve(m *message.Message) {
+	r := d.record
+	switch d.trouble(m.InDoubt).Correct(m.Settled) {
+	case saga.CountAsDone:
+		d.finishAction(call.Outcome{Status: call.Done, Reference: r.Checkpoint, Detail: m.Detail})
+	case saga.GiveUp:
+		d.giveUp(m.Detail)
+	case saga.CountAsUndone:
+		d.countAsUndone(m.Detail)
+	case saga.UndoNow:
+		d.undoLate(r.Checkpoint)
+	case saga.ClearDoubt:
+		d.clearDoubt(m.Detail)
+	case saga.ReportRepeatedUndo:
+		r.KeyVersion++
+		d.publish(message.Fact{Type: d.step.Undo.Repeated})
 	}
 }
 
-// giveUp records that the action was not done. It keeps the checkpoint, which voiding the action needs.
-func (t *Turn) giveUp(detail string) {
-	r := t.record
-	fact := message.Fact{Type: t.words.refused, Reason: t.words.refusal, Detail: detail, InDoubt: t.raiseDoubt(message.Done)}
-	if r.State = Refused; r.UndoWanted {
-		r.State, fact.Type, fact.Reason = Skipped, t.words.skipped, ""
+// trouble is what a person's word finds when it arrives. Answering is the doubt that the word was about, if any.
+func (d *Decision) trouble(answering message.Result) saga.Trouble {
+	switch r := d.record; {
+	case answering != "" && answering != r.doubt():
+		return saga.NoTrouble // The provider has cleared it up since.
+	case answering == message.Done:
+		return saga.ActionInDoubt
+	case answering == message.Undone:
+		return saga.UndoInDoubt
+	case r.State == Doing:
+		return saga.ActionUnknown
+	case r.State.Holds():
+		return saga.UndoUnknown
+	case r.State == Undone && d.step.Undo.Repeated != "" && !r.undoneByHand(d.step):
+		return saga.UndoneMeanwhile
 	}
-	t.publish(fact)
+	return saga.NoTrouble
+}
+
+// giveUp records that the action was not done. It keeps the checkpoint, which voiding the action needs.
+func (d *Decision) giveUp(detail string) {
+	r := d.record
+	fact := message.Fact{Type: d.step.Action.Refused, Reason: d.step.Action.Reason, Detail: detail, InDoubt: d.raiseDoubt(message.Done)}
+	r.State = Refused
+	if r.UndoWanted {
+		r.State, fact.Type, fact.Reason = Skipped, d.step.Undo.Skipped, ""
+	}
+	d.publish(fact)
+}
+
+func (d *Decision) countAsUndone(detail string) {
+	fact := message.Fact{Type: d.step.Undo.Done, Detail: detail, Settled: message.Undone}
+	if undoingTwiceHarms := d.step.Undo.Repeated != ""; undoingTwiceHarms && d.record.State == Undoing {
+		fact.InDoubt = d.raiseDoubt(message.Undone)
+	}
+	d.record.KeyVersion++ // No later failure of the provider's own undo may reopen this.
+	d.enter(Undone, fact)
 }
 
 // raiseDoubt has the current call voided if a request for it may have left. The person looked at the
 // provider's records some time ago, and the request may have arrived since.
-func (t *Turn) raiseDoubt(result message.Result) message.Result {
-	if t.Unsent {
+func (d *Decision) raiseDoubt(result message.Result) message.Result {
+	if d.Unsent {
 		return ""
 	}
-	t.record.Prompts++
+	d.record.Prompts++
 	return result
 }
 
-// answerDoubt takes a person's second word, given after the provider could not be asked.
-func (t *Turn) answerDoubt(m *message.Message) {
-	switch r := t.record; {
-	case m.InDoubt != r.doubt(): // It has been cleared up since.
-	case m.Settled == message.Done:
-		t.undoLate(r.Checkpoint)
-	default:
-		t.confirm(m.Detail)
+func (d *Decision) clearDoubt(detail string) {
+	if d.record.doubt() != "" {
+		d.publish(message.Fact{Type: message.StepConfirmed, Detail: detail})
 	}
 }
 
 // reportLate takes the outcome of a call that the record had settled already.
-func (t *Turn) reportLate(request call.Request, outcome call.Outcome) {
-	r := t.record
-	ofGivenUpAction := r.gaveUp() && request.Key == call.Key(r.OrderID, t.words.do, 0)
-	ofRefundByHand := r.State == Undone && r.refundedByHand() && request.Key == call.Key(r.OrderID, call.Refund, r.Round-1)
-	ofFinishedUndo := r.State == Undone && request.Key == call.Key(r.OrderID, t.words.undo, r.Round)
+func (d *Decision) reportLate(request call.Request, outcome call.Outcome) {
+	r, step := d.record, d.step
+	ofGivenUpAction := r.gaveUp() && request.Key == r.key(step, step.Action.Operation, 0)
+	ofUndoDoneByHand := r.State == Undone && step.Undo.Repeated != "" && r.undoneByHand(step) &&
+		request.Key == r.key(step, step.Undo.Operation, r.KeyVersion-1)
+	ofFinishedUndo := r.State == Undone && request.Key == r.key(step, step.Undo.Operation, r.KeyVersion)
+	// A declared step that was given up but has the order in hand would go on to finish it.
+	takenOn := outcome.Status == call.Pending && step.Action.Pending != "" && r.doubt() == message.Done
 	switch status := outcome.Status; {
 	case ofFinishedUndo && status == call.Refused:
-		t.undid(outcome) // A refund can fail days after it was accepted.
-	case !ofGivenUpAction && !ofRefundByHand, status == call.Pending:
+		d.finishUndo(outcome) // A refund can fail days after it was accepted.
+	case ofGivenUpAction && (status == call.Done || takenOn):
+		d.undoLate(outcome.Reference)
+	case !ofGivenUpAction && !ofUndoDoneByHand, status == call.Pending:
 	case status == call.Unsupported:
-		t.Stall(outcome.Detail)
+		d.Stall(outcome.Detail)
 	case status != call.Done:
-		t.confirm("the provider confirms that it did not " + string(request.Operation) + " it")
-	case ofGivenUpAction:
-		t.undoLate(outcome.Reference)
-	case !r.Journal.Has(message.RefundRepeated):
-		t.publish(message.Fact{Type: message.RefundRepeated})
+		d.clearDoubt("the provider confirms that it did not " + string(request.Operation) + " it")
+	case !r.undoneTwice(step):
+		d.publish(message.Fact{Type: step.Undo.Repeated})
 	}
 }
 
-func (t *Turn) confirm(detail string) {
-	if t.record.doubt() != "" {
-		t.publish(message.Fact{Type: message.StepConfirmed, Step: t.step, Detail: detail})
-	}
-}
-
-func (t *Turn) undoLate(reference string) {
-	t.record.Reference = reference
-	t.enter(Undoing, message.Fact{Type: message.StepWaiting, Step: t.step, Detail: "it was done after all, and is being undone"})
+func (d *Decision) undoLate(reference string) {
+	d.record.Reference = reference
+	d.enter(Undoing, message.Fact{Type: message.StepWaiting, Detail: "it was done after all, and is being undone"})
 }
 
 // Notice has the provider asked again, if its notice may be news.
-func (t *Turn) Notice(notice call.Notice) {
-	r := t.record
+func (d *Decision) Notice(notice call.Notice) {
+	r := d.record
 	var news bool
 	switch {
 	case r.State == Doing, r.State == Undoing:
@@ -105,10 +126,10 @@ func (t *Turn) Notice(notice call.Notice) {
 		if r.Checkpoint == "" && r.settledWithoutCheckpoint() {
 			r.Checkpoint = notice.Reference
 		}
-		news = notice.Operation == t.words.do && notice.Status == call.Done && notice.Reference == r.Checkpoint
-	case r.State == Undone && notice.Operation == t.words.undo:
+		news = notice.Operation == d.step.Action.Operation && notice.Status == call.Done && notice.Reference == r.Checkpoint
+	case r.State == Undone && notice.Operation == d.step.Undo.Operation:
 		failed := notice.Status == call.Refused
-		news = failed != r.refundedByHand() // After a person's refund it is the provider's success that matters.
+		news = failed != r.undoneByHand(d.step) // After a person's refund it is the provider's success that matters.
 	}
 	if news {
 		r.Prompts++
@@ -119,5 +140,5 @@ func (t *Turn) Notice(notice call.Notice) {
 // checkpoint then. Only a notice can name it again, and the provider's adapter checks that it fits the order.
 func (r *Record) settledWithoutCheckpoint() bool {
 	last := r.Journal.Last()
-	return last.InDoubt == "" && last.Kind().Result != "" && strings.HasPrefix(last.Detail, "resolved as ")
+	return last.InDoubt == "" && saga.ResultOf(last.Type) != "" && strings.HasPrefix(last.Detail, "resolved as ")
 }

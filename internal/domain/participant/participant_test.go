@@ -13,6 +13,7 @@ import (
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/participant"
 	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/domain/saga"
 )
 
 type payment struct {
@@ -20,15 +21,15 @@ type payment struct {
 	published []message.Message
 }
 
-func (p *payment) turn(play func(*participant.Turn)) {
-	turn := participant.Begin(message.Payment, &p.Record, time.Unix(1e9, 0))
-	play(turn)
-	p.published = append(p.published, turn.Messages()...)
+func (p *payment) decide(play func(*participant.Decision)) {
+	decision := participant.Begin(saga.Payment, &p.Record, time.Unix(1e9, 0))
+	play(decision)
+	p.published = append(p.published, decision.Messages()...)
 }
 
 func (p *payment) receive(m message.Message) {
 	m.OrderID, m.Flow, m.Purchase = "o", message.Orchestration, new(purchase.Purchase)
-	p.turn(func(turn *participant.Turn) { _ = turn.Receive(&m) })
+	p.decide(func(decision *participant.Decision) { _ = decision.Receive(&m) })
 }
 
 func (p *payment) command(kind message.Type) {
@@ -39,7 +40,7 @@ func (p *payment) answer(key string, status call.Status) {
 	p.report(call.Request{Key: key}, status)
 }
 
-func (p *payment) key() string { return p.Request(message.Payment).Key }
+func (p *payment) key() string { return p.Request(saga.Payment).Key }
 
 func TestAStepActsAtMostOnceAndUndoesAtMostOnce(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
@@ -55,10 +56,10 @@ func TestAStepActsAtMostOnceAndUndoesAtMostOnce(t *testing.T) {
 			},
 			"retry": func(*rapid.T) {
 				attempt++
-				p.receive(message.Message{Fact: message.Fact{Type: message.OrderRedriven}, Attempt: attempt, RetryRefused: true})
+				p.receive(message.Message{Fact: message.Fact{Type: message.OrderRedriven}, Redrive: attempt, RetryRefused: true})
 			},
 			"call": func(t *rapid.T) {
-				request := p.Request(message.Payment)
+				request := p.Request(saga.Payment)
 				if request.Key == "" || answers[request.Key] != "" {
 					return
 				}
@@ -80,7 +81,7 @@ func TestAStepActsAtMostOnceAndUndoesAtMostOnce(t *testing.T) {
 					t.Fatalf("the provider did %v", effects)
 				case p.key() == "" && p.State.Holds() != (held == 1):
 					t.Fatalf("the record is %s after %v", p.State, effects)
-				case p.State != "" && !p.Sound(message.Payment):
+				case p.State != "" && !p.Consistent(saga.Payment):
 					t.Fatalf("the record is %s with %v", p.State, p.Journal)
 				}
 				for _, m := range p.published {
@@ -100,7 +101,7 @@ func TestARetryOfARefusedUndoHasANewKeyAndOfAnUnknownOneTheSame(t *testing.T) {
 	p.command(message.RefundPayment)
 	first := p.key()
 	retry := func(attempt int, byOperator bool) {
-		p.receive(message.Message{Fact: message.Fact{Type: message.OrderRedriven}, Attempt: attempt, RetryRefused: byOperator})
+		p.receive(message.Message{Fact: message.Fact{Type: message.OrderRedriven}, Redrive: attempt, RetryRefused: byOperator})
 	}
 
 	p.answer(first, call.Unknown)
@@ -150,7 +151,7 @@ func TestARefundByHandAndOneByTheProviderAreReportedOnceInEitherOrder(t *testing
 }
 
 func (p *payment) report(request call.Request, status call.Status) {
-	p.turn(func(turn *participant.Turn) { turn.Report(request, call.Outcome{Status: status}) })
+	p.decide(func(decision *participant.Decision) { decision.Report(request, call.Outcome{Status: status}) })
 }
 
 func (p *payment) types() (types []message.Type) {
@@ -171,9 +172,9 @@ func TestC1_AfterAPersonsWordAChargeIsOnlyEverVoided(t *testing.T) {
 		var p payment
 		p.command(message.ChargePayment)
 		p.receive(message.Message{Fact: notCharged})
-		p.report(p.Request(message.Payment), status)
+		p.report(p.Request(saga.Payment), status)
 		p.receive(message.Message{Fact: notCharged}) // A repeat of the first word is no second word.
-		next := p.Request(message.Payment)
+		next := p.Request(saga.Payment)
 		got := fmt.Sprintf("%v, in doubt: %s, next: %s %s", p.types(), p.Journal.Last().InDoubt, next.Intent, next.Operation)
 		if strings.TrimSpace(got) != want {
 			t.Errorf("after a void that is %s: %s", status, got)
@@ -188,9 +189,9 @@ func TestC2_ACallThatNeverLeftEndsWithNoOtherCall(t *testing.T) {
 	} {
 		var p payment
 		p.command(message.ChargePayment)
-		p.turn(func(turn *participant.Turn) {
-			turn.Unsent = true
-			_ = turn.Receive(&message.Message{Fact: fact, Flow: message.Orchestration})
+		p.decide(func(decision *participant.Decision) {
+			decision.Unsent = true
+			_ = decision.Receive(&message.Message{Fact: fact, Flow: message.Orchestration})
 		})
 		if p.key() != "" || len(p.published) != 1 || p.published[0].InDoubt != "" {
 			t.Errorf("after %s it wants %q, and published %v", fact.Type, p.key(), p.published)
@@ -203,10 +204,10 @@ func TestT4_ANoticeNamesThePaymentOnlyWhereTheFirstReleaseForgotIt(t *testing.T)
 		var p payment
 		p.OrderID, p.Purchase, p.State = "o", new(purchase.Purchase), participant.Refused
 		p.Journal = message.Journal{{Type: message.PaymentFailed, Detail: detail}}
-		p.turn(func(turn *participant.Turn) {
-			turn.Notice(call.Notice{Operation: call.Charge, Status: call.Done, Reference: "pi_2"})
+		p.decide(func(decision *participant.Decision) {
+			decision.Notice(call.Notice{Operation: call.Charge, Status: call.Done, Reference: "pi_2"})
 		})
-		if got := p.Request(message.Payment).Checkpoint; got != want || p.State != participant.Refused {
+		if got := p.Request(saga.Payment).Checkpoint; got != want || p.State != participant.Refused {
 			t.Errorf("after %q it is %s, and looks up %q", detail, p.State, got)
 		}
 	}

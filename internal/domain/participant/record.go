@@ -1,12 +1,15 @@
-// Package participant owns the rules that inventory, payment and shipping share: do once, undo once,
-// whatever arrives twice, late or in the wrong order.
+// Package participant owns the rules that every step follows: do once and undo once, whatever
+// arrives twice, late or in the wrong order.
 package participant
 
 import (
+	"maps"
 	"slices"
 
 	"ordersaga/internal/domain/call"
+	"ordersaga/internal/domain/document"
 	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/saga"
 )
 
 // State is how far a step has got with an order.
@@ -17,7 +20,7 @@ const (
 	Doing   State = "DOING"
 	Done    State = "DONE"
 	Refused State = "REFUSED"
-	// Skipped is the tombstone: the undo came first, so the action will never happen.
+	// Skipped is the tombstone: the undo came first, so the action must never happen.
 	Skipped     State = "SKIPPED"
 	Undoing     State = "UNDOING"
 	Undone      State = "UNDONE"
@@ -31,77 +34,76 @@ func (s State) Holds() bool { return s == Done || s == Undoing || s == UndoRefus
 
 // Record is one step's part in one order. Keeping it for good is the guard against duplicates.
 type Record struct {
-	message.Subject
-	Marks
+	saga.Subject
+	Status
 	Journal message.Journal
+	// EarlierData is what the steps before a declared step attached to their results.
+	EarlierData map[message.Step]document.Object
 }
 
-// Marks is the part of a record that changes, other than its journal.
-type Marks struct {
+// Status is the part of a record that changes, other than its journal.
+type Status struct {
 	State State
 	// UndoWanted is an undo that waits for the action's outcome.
 	UndoWanted bool
 	// Reference is the provider's name for the action.
 	Reference  string
 	Checkpoint string
-	// Round counts refused undos. Each makes the next one a new operation, with a new key.
-	Round int
-	// Attempt is the highest OrderRedriven answered.
-	Attempt int
+	// KeyVersion rises when an undo is refused or done by hand. The next undo then has a new idempotency key.
+	KeyVersion int
+	// LastRedrive is the number of the latest OrderRedriven that the step has answered.
+	LastRedrive int
 	// Prompts counts the reasons to ask the provider again: its notices, and a person's word on a call
 	// whose outcome is unknown. Answered is how many of them its answers have covered.
 	Prompts, Answered int
 }
 
-// vocabulary is all that differs between the steps.
-type vocabulary struct {
-	do, undo                                    call.Operation
-	done, refused, skipped, undone, undoRefused message.Type
-	refusal                                     message.Reason
-}
-
-var vocabularies = map[message.Step]*vocabulary{
-	message.Inventory: {
-		do: call.Reserve, undo: call.Release, refusal: message.OutOfStock,
-		done: message.StockReserved, refused: message.StockRejected,
-		skipped: message.StockReleased, undone: message.StockReleased,
-	},
-	message.Payment: {
-		do: call.Charge, undo: call.Refund, refusal: message.PaymentDeclined,
-		done: message.PaymentApproved, refused: message.PaymentFailed,
-		skipped: message.PaymentCancelled, undone: message.PaymentRefunded, undoRefused: message.RefundFailed,
-	},
-	message.Shipping: {
-		do: call.Book, undo: call.Cancel, refusal: message.ShippingRefused,
-		done: message.ShipmentBooked, refused: message.ShipmentRefused,
-		skipped: message.ShipmentCancelled, undone: message.ShipmentCancelled, undoRefused: message.ShipmentCancelRefused,
-	},
-}
-
 // Request returns the call that the record waits on, or the zero Request.
-func (r *Record) Request(step message.Step) call.Request {
-	words, round := vocabularies[step], r.Round
+func (r *Record) Request(step *saga.Step) call.Request {
+	action, undo, keyVersion := step.Action.Operation, step.Undo.Operation, r.KeyVersion
 	request := call.Request{OrderID: r.OrderID, Purchase: r.Purchase, Checkpoint: r.Checkpoint, Prompt: r.Prompts}
 	switch prompted := r.Prompts > r.Answered; {
 	case r.State == Doing && r.UndoWanted:
-		request.Operation, request.Intent = words.do, call.Abandon
+		request.Operation, request.Intent = action, call.Abandon
 	case r.State == Doing:
-		request.Operation = words.do
+		request.Operation = action
 	case r.State == Undoing:
-		request.Operation, request.Reference = words.undo, r.Reference
+		request.Operation, request.Reference = undo, r.Reference
 	case prompted && r.gaveUp():
-		request.Operation, request.Intent = words.do, call.Void
-	case prompted && r.State == Undone && r.refundedByHand():
-		// A person's refund began a new round, so the provider's own undo is of the round before.
-		request.Operation, request.Reference, request.Intent, round = words.undo, r.Reference, call.Void, round-1
+		request.Operation, request.Intent = action, call.Void
+	case prompted && r.State == Undone && r.undoneByHand(step):
+		// The person's word raised the version, so the provider's own undo has the key before.
+		request.Operation, request.Reference, request.Intent, keyVersion = undo, r.Reference, call.Void, keyVersion-1
 	case prompted && r.State == Undone:
-		request.Operation, request.Reference, request.Intent = words.undo, r.Reference, call.Recheck
+		request.Operation, request.Reference, request.Intent = undo, r.Reference, call.Recheck
 	default:
 		return call.Request{}
 	}
-	request.Key = call.Key(r.OrderID, request.Operation, round)
+	request.Key = r.key(step, request.Operation, keyVersion)
+	if step.Declared() {
+		request.Step, request.StepData = step.Name, r.stepData(step)
+	}
 	return request
 }
+
+func (r *Record) key(step *saga.Step, operation call.Operation, version int) string {
+	return step.OperationID(r.OrderID, r.Part).Key(operation, version)
+}
+
+// stepData adds the step's own data, which its undo may need, to that of the steps before it.
+func (r *Record) stepData(step *saga.Step) map[message.Step]document.Object {
+	data := map[message.Step]document.Object{}
+	maps.Copy(data, r.EarlierData)
+	for _, fact := range r.Journal {
+		if fact.Data != "" {
+			data[step.Name] = fact.Data
+		}
+	}
+	return data
+}
+
+// Pending reports that a declared step has taken the order on, and has yet to finish.
+func (r *Record) Pending() bool { return r.State == Doing && r.Journal.Has(message.StepPending) }
 
 // gaveUp reports that the action was wanted once, and is recorded as not done.
 func (r *Record) gaveUp() bool {
@@ -112,26 +114,39 @@ func (r *Record) gaveUp() bool {
 // step otherwise, until either of them has said which it was.
 func (r *Record) doubt() message.Result { return r.Journal.Last().InDoubt }
 
-// refundedByHand reports that a person's refund has been heard of already.
-func (r *Record) refundedByHand() bool {
-	return r.Journal.Has(message.RefundRepeated) ||
-		slices.ContainsFunc(r.Journal, func(f message.Fact) bool { return f.Settled == message.Undone })
+// undoneByHand reports that a person's undo has been heard of already.
+func (r *Record) undoneByHand(step *saga.Step) bool {
+	return r.undoneTwice(step) || slices.ContainsFunc(r.Journal, func(f message.Fact) bool { return f.Settled == message.Undone })
 }
 
-// Sound reports that the state is one that the journal's last result can lead to.
-func (r *Record) Sound(step message.Step) bool {
+func (r *Record) undoneTwice(step *saga.Step) bool {
+	return step.Undo.Repeated != "" && r.Journal.Has(step.Undo.Repeated)
+}
+
+// Consistent reports that the state is one that the journal's last result can lead to.
+func (r *Record) Consistent(step *saga.Step) bool {
 	var last message.Type
 	for _, fact := range r.Journal {
-		if fact.Kind().Result != "" {
+		if saga.ResultOf(fact.Type) != "" {
 			last = fact.Type
 		}
 	}
-	words := vocabularies[step]
-	if r.State == Undoing {
-		return last != "" && (last != words.undone || last == words.skipped)
+	switch r.State {
+	case Doing:
+		return last == ""
+	case Done:
+		return last == step.Action.Done
+	case Refused:
+		return last == step.Action.Refused
+	case Skipped:
+		return last == step.Undo.Skipped
+	case Undoing:
+		begun := last != "" || r.Journal.Has(message.StepPending)
+		return begun && (last != step.Undo.Done || last == step.Undo.Skipped)
+	case Undone:
+		return last == step.Undo.Done
+	case UndoRefused:
+		return last == step.Undo.Refused
 	}
-	reported, known := map[State]message.Type{
-		Doing: "", Done: words.done, Refused: words.refused, Skipped: words.skipped, Undone: words.undone, UndoRefused: words.undoRefused,
-	}[r.State]
-	return known && reported == last
+	return false
 }

@@ -10,9 +10,10 @@ import (
 
 // Limits of one order.
 const (
-	MaxLines        = 2000
-	MaxQuantity     = 1_000_000
-	MaxAddressBytes = 16 << 10
+	MaxLines         = 2000
+	MaxQuantity      = 1_000_000
+	MaxAddressBytes  = 16 << 10
+	MaxMetadataBytes = 16 << 10
 )
 
 // LineField names a field of the line at index.
@@ -29,6 +30,7 @@ func (d Draft) Check(currencies Currencies) (Purchase, validate.Faults) {
 		faults.Add(text.field, validate.Text(text.value, validate.MaxTextBytes))
 	}
 	faults.Add("shippingAddress", validate.Text(string(d.ShippingAddress), MaxAddressBytes))
+	faults.Add("metadata", d.Metadata.Problem(MaxMetadataBytes))
 	currency, known := currencies(d.Currency)
 	if !known {
 		faults.Add("currency", "is not an ISO 4217 currency code")

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"ordersaga/internal/domain/document"
 	"ordersaga/internal/domain/money"
 )
 
@@ -32,6 +33,9 @@ type Draft struct {
 	ShippingAddress json.RawMessage `json:"shippingAddress,omitempty"`
 	PaymentMethod   string          `json:"paymentMethod,omitempty"`
 	PaymentCustomer string          `json:"paymentCustomer,omitempty"`
+	// Plan names the order's steps. It is empty for the default plan.
+	Plan     string          `json:"plan,omitempty"`
+	Metadata document.Object `json:"metadata,omitempty"`
 }
 
 // Purchase is a checked draft: it names its currency, and every amount has that currency's digits.
@@ -48,15 +52,15 @@ func (p *Purchase) Amount() money.Money {
 
 // Equal reports whether two checked drafts ask for the same thing.
 func (d *Draft) Equal(other *Draft) bool {
-	return d.texts() == other.texts() && d.Currency == other.Currency &&
+	return d.texts() == other.texts() && d.Currency == other.Currency && d.Metadata == other.Metadata &&
 		slices.Equal(d.Items, other.Items) && bytes.Equal(d.ShippingAddress, other.ShippingAddress)
 }
 
 type namedText struct{ field, value string }
 
-func (d *Draft) texts() [6]namedText {
+func (d *Draft) texts() [7]namedText {
 	return [...]namedText{
 		{"customerId", d.CustomerID}, {"reference", d.Reference}, {"channel", d.Channel}, {"email", d.Email},
-		{"paymentMethod", d.PaymentMethod}, {"paymentCustomer", d.PaymentCustomer},
+		{"paymentMethod", d.PaymentMethod}, {"paymentCustomer", d.PaymentCustomer}, {"plan", d.Plan},
 	}
 }

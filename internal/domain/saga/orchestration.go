@@ -5,11 +5,13 @@ import "ordersaga/internal/domain/message"
 // State is an orchestrated order's position, by name.
 type State string
 
-// The states.
+// The states. All declared steps share two of them.
 const (
 	InventoryPending      State = "INVENTORY_PENDING"
 	PaymentPending        State = "PAYMENT_PENDING"
 	ShippingPending       State = "SHIPPING_PENDING"
+	StepPending           State = "STEP_PENDING"
+	CompensatingStep      State = "COMPENSATING_STEP"
 	CompensatingShipping  State = "COMPENSATING_SHIPPING"
 	CompensatingPayment   State = "COMPENSATING_PAYMENT"
 	CompensatingInventory State = "COMPENSATING_INVENTORY"
@@ -17,61 +19,65 @@ const (
 	Failed                State = "FAILED"
 )
 
-// orchestration gives each step its two states, and the command that is sent on entering each.
-var orchestration = map[message.Step]struct {
-	doing, undoing State
-	do, undo       message.Type
-}{
-	message.Inventory: {InventoryPending, CompensatingInventory, message.ReserveStock, message.ReleaseStock},
-	message.Payment:   {PaymentPending, CompensatingPayment, message.ChargePayment, message.RefundPayment},
-	message.Shipping:  {ShippingPending, CompensatingShipping, message.BookShipment, message.CancelShipment},
-	"":                {doing: Completed, undoing: Failed},
-}
-
 // Saga is the orchestrator's record of one order.
 type Saga struct {
-	OrderID       string
-	Plan          Plan
-	State         State
+	OrderID string
+	Plan    Plan
+	State   State
+	// DeclaredStep says which step is meant in the two states that declared steps share.
+	DeclaredStep  message.Step
 	FailureStep   message.Step
 	FailureReason message.Reason
 }
 
-// MoveTo enters the state of a position. It returns the command to send, if the state is new and
-// has one. The caller must store the saga before the command leaves.
-func (s *Saga) MoveTo(position Position, reason message.Reason) message.Type {
-	state := position.State()
-	if state == s.State {
-		return ""
-	}
-	if position.Undoing && s.FailureReason == "" {
-		s.FailureStep, s.FailureReason = s.pendingStep(), reason
-	}
-	s.State = state
-	return position.Command()
+// At reports whether the saga is in the state of a position.
+func (s *Saga) At(position Position) bool {
+	return s.State == position.state() && s.DeclaredStep == position.DeclaredStep()
 }
 
-func (s *Saga) pendingStep() message.Step {
+// MoveTo enters the state of a position, and reports whether that is new. The position's command must then
+// be sent, in the transaction that stores the saga.
+func (s *Saga) MoveTo(position Position, reason message.Reason) (moved bool) {
+	if s.At(position) {
+		return false
+	}
+	if position.Undoing && s.FailureReason == "" {
+		s.FailureStep, s.FailureReason = s.stepUnderWay(), reason
+	}
+	s.State, s.DeclaredStep = position.state(), position.DeclaredStep()
+	return true
+}
+
+// stepUnderWay returns the step whose action the saga waits for, or "".
+func (s *Saga) stepUnderWay() message.Step {
 	for _, step := range s.Plan {
-		if orchestration[step].doing == s.State {
+		if s.At(Position{Step: step}) {
 			return step
 		}
 	}
 	return ""
 }
 
-// State names the position.
-func (p Position) State() State {
-	if p.Undoing {
-		return orchestration[p.Step].undoing
+func (p Position) state() State {
+	switch {
+	case p.Step == "" && p.Undoing:
+		return Failed
+	case p.Step == "":
+		return Completed
+	case p.Undoing:
+		return StepNamed(p.Step).Undo.State
 	}
-	return orchestration[p.Step].doing
+	return StepNamed(p.Step).Action.State
 }
 
-// Command is what the orchestrator asks for at the position; nothing at an end.
-func (p Position) Command() message.Type {
+// DeclaredStep returns the position's step if it is one of the shop's own, or else "".
+func (p Position) DeclaredStep() message.Step { return StepNamed(p.Step).DeclaredName() }
+
+// Command is what the orchestrator asks for at a position that has a Step.
+func (p Position) Command() message.Fact {
+	command := message.Fact{Type: StepNamed(p.Step).Action.Command, Step: p.DeclaredStep()}
 	if p.Undoing {
-		return orchestration[p.Step].undo
+		command.Type = StepNamed(p.Step).Undo.Command
 	}
-	return orchestration[p.Step].do
+	return command
 }

@@ -1,16 +1,16 @@
 package saga
 
-import "ordersaga/internal/domain/message"
+import (
+	"ordersaga/internal/domain/document"
+	"ordersaga/internal/domain/message"
+)
 
-// Progress is the latest word from each step of one order.
-type Progress struct {
-	Inventory Standing `json:"inventory"`
-	Payment   Standing `json:"payment"`
-	Shipping  Standing `json:"shipping"`
-}
+// Progress is what each step has reported about one order. A step that has reported nothing has the zero Report.
+type Progress map[message.Step]Report
 
-// Standing is the latest word from one step.
-type Standing struct {
+// Report sums up one step's facts about an order.
+type Report struct {
+	// Result is the step's latest, and Seq and Detail are those of the fact that brought it.
 	Result message.Result `json:"result,omitempty"`
 	Seq    int            `json:"seq,omitempty"`
 	Detail string         `json:"detail,omitempty"`
@@ -27,85 +27,93 @@ type Standing struct {
 	Disputed bool           `json:"disputed,omitempty"`
 	// Simulated is set if no real provider is behind the step.
 	Simulated bool `json:"simulated,omitempty"`
-}
-
-// Of returns the standing of a step.
-func (p *Progress) Of(step message.Step) *Standing {
-	switch step {
-	case message.Inventory:
-		return &p.Inventory
-	case message.Payment:
-		return &p.Payment
-	default:
-		return &p.Shipping
-	}
+	// WasPending is set for good once a declared step has said that it will finish later.
+	WasPending bool `json:"wasPending,omitempty"`
+	// Skipped says that the step is undone without ever having acted.
+	Skipped bool `json:"skipped,omitempty"`
+	// Reference and Data come with the fact that the action is done, and outlast its undo.
+	Reference string          `json:"reference,omitempty"`
+	Data      document.Object `json:"data,omitempty"`
 }
 
 // Record takes in a step's fact, and reports whether it was news.
-func (p *Progress) Record(m *message.Message) bool {
-	kind := m.Kind()
-	standing := p.Of(kind.Step)
-	// A refund may fail after it was accepted, so of the undos only a shipment's is the last word.
-	last := func(result message.Result) bool {
-		return result == message.Refused || result == message.Undone && kind.Step == message.Shipping
+func (p Progress) Record(m *message.Message) bool {
+	kind := KindOf(&m.Fact)
+	step, before := StepNamed(kind.Step), p[kind.Step]
+	report := before
+	if kind.Result == message.Done {
+		report.Reference, report.Data = m.ProviderReference, m.Data
+	}
+	if m.Type == step.Action.Pending {
+		report.WasPending = true
 	}
 	switch {
-	case m.Seq < standing.Seq && last(kind.Result) && !standing.Overruled:
-		standing.Overruled = true
-	case m.Seq <= standing.Seq:
-		return false
+	case m.Seq < report.Seq && step.meantToBeLast(kind.Result):
+		report.Overruled = true
+	case m.Seq <= report.Seq:
+		report.Skipped = report.Skipped && kind.Result != message.Done && !report.WasPending
 	case kind.Result != "":
-		standing.Overruled = standing.Overruled || last(standing.Result)
-		standing.Result, standing.Seq, standing.Detail, standing.Accepted = kind.Result, m.Seq, m.Detail, false
-		standing.InDoubt, standing.Disputed, standing.Simulated = m.InDoubt, m.Reason == message.Disputed, m.Simulated
-		if standing.NoticeSeq < m.Seq {
-			standing.Notice, standing.NoticeSeq = nil, 0
-		}
-	case m.Seq <= standing.NoticeSeq:
-		return false
-	default:
-		standing.Notice, standing.NoticeSeq = new(m.Fact), m.Seq
+		report.takeResult(step, kind.Result, m)
+	case m.Seq > report.NoticeSeq:
+		report.Notice, report.NoticeSeq = new(m.Fact), m.Seq
 	}
-	return true
+	p[kind.Step] = report
+	return report != before
 }
 
-// Clear reports that the step holds nothing for the order, and never will.
-func (s *Standing) Clear() bool { return s.Result == message.Refused || s.Result == message.Undone }
+func (r *Report) takeResult(step *Step, result message.Result, m *message.Message) {
+	r.Overruled = r.Overruled || step.meantToBeLast(r.Result)
+	r.Skipped = m.Type == step.Undo.Skipped && r.Result == "" && !r.WasPending
+	r.Result, r.Seq, r.Detail, r.Accepted = result, m.Seq, m.Detail, false
+	r.InDoubt, r.Disputed, r.Simulated = m.InDoubt, m.Reason == message.Disputed, m.Simulated
+	if r.NoticeSeq < m.Seq {
+		r.Notice, r.NoticeSeq = nil, 0
+	}
+}
+
+// meantToBeLast reports a result that only a call which overrules a person can follow. An undo is such a result only
+// where a refused undo would fulfil the order: a refund, by contrast, may fail days after it was accepted.
+func (s *Step) meantToBeLast(result message.Result) bool {
+	return result == message.Refused || (result == message.Undone && s.Undo.RefusalFulfils)
+}
+
+// HoldsNothing reports that the step has refused the order or has been undone.
+func (r Report) HoldsNothing() bool { return r.Result == message.Refused || r.Result == message.Undone }
+
+// Pending reports that a declared step has taken the order on, and has yet to finish.
+func (r Report) Pending() bool { return r.WasPending && r.Result == "" }
+
+// LatestSeq is the Seq of the step's newest fact, or 0 if it has reported nothing.
+func (r Report) LatestSeq() int { return max(r.Seq, r.NoticeSeq) }
 
 // refused reports that the step turned the order back, whatever it did later.
-func (s *Standing) refused() bool { return s.Result == message.Refused || s.Overruled }
+func (r Report) refused() bool { return r.Result == message.Refused || r.Overruled }
 
-func (s *Standing) noticed(t message.Type) bool { return s.Notice != nil && s.Notice.Type == t }
-
-// Repeated reports a second refund that still waits for a person.
-func (s *Standing) Repeated() bool { return s.noticed(message.RefundRepeated) && !s.Accepted }
+func (r Report) noticed(t message.Type) bool { return r.Notice != nil && r.Notice.Type == t }
 
 // Stalled reports that the step's provider has long given no clear answer to the action or its undo.
-func (s *Standing) Stalled() bool { return s.noticed(message.StepStalled) && s.Notice.InDoubt == "" }
+func (r Report) Stalled() bool { return r.noticed(message.StepStalled) && r.Notice.InDoubt == "" }
 
 // Doubt returns the result that the provider may have brought about although a person settled the
 // step otherwise. It is empty once either of them has said which it was.
-func (s *Standing) Doubt() message.Result {
-	if s.Notice == nil || s.DoubtNeedsPerson() {
-		return s.InDoubt
+func (r Report) Doubt() message.Result {
+	if r.Notice == nil || r.DoubtNeedsPerson() {
+		return r.InDoubt
 	}
 	return ""
 }
 
 // DoubtNeedsPerson reports that the provider has been asked about the Doubt, and cannot or does not answer.
-func (s *Standing) DoubtNeedsPerson() bool {
-	return s.noticed(message.StepStalled) && s.Notice.InDoubt != ""
+func (r Report) DoubtNeedsPerson() bool {
+	return r.noticed(message.StepStalled) && r.Notice.InDoubt != ""
 }
 
-// UndoingLate reports an action that turned out to be done after the step had given it up.
-func (s *Standing) UndoingLate() bool { return s.Clear() && s.noticed(message.StepWaiting) }
-
 // WrittenOff reports a parcel that was booked after the order had been undone, and that a person has let go.
-func (s *Standing) WrittenOff() bool {
-	return s.Result == message.UndoRefused && s.Overruled && s.Accepted
+func (r Report) WrittenOff() bool {
+	return r.Result == message.UndoRefused && r.Overruled && r.Accepted
 }
 
 // Blocked reports a refused undo that still waits for a person. A newer notice means that it is being retried.
-func (s *Standing) Blocked() bool {
-	return s.Result == message.UndoRefused && s.Notice == nil && !s.Accepted
+func (r Report) Blocked() bool {
+	return r.Result == message.UndoRefused && r.Notice == nil && !r.Accepted
 }

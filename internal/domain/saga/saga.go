@@ -1,5 +1,7 @@
-// Package saga owns the business flow: where an order stands, given what its steps have reported,
-// and how each of the two flows gets the next thing done.
+// Package saga owns the business flow: what the steps are, where an order stands given what they have
+// reported, and how each of the two flows gets the next thing done.
+//
+// Read steps.go for the steps, and then this file for how an order moves through them.
 package saga
 
 import (
@@ -8,16 +10,6 @@ import (
 	"ordersaga/internal/domain/message"
 )
 
-// Plan is an order's steps, in the sequence they are done. They are undone in reverse.
-type Plan []message.Step
-
-// ReserveFirst is the plan of every choreographed order, and the default: refusing for lack of
-// stock costs nothing, while a refund costs a fee.
-func ReserveFirst() Plan { return Plan{message.Inventory, message.Payment, message.Shipping} }
-
-// ChargeFirst holds no stock for a customer who cannot pay.
-func ChargeFirst() Plan { return Plan{message.Payment, message.Inventory, message.Shipping} }
-
 // Position is where an order stands. With no Step it has ended: completed, or failed if Undoing.
 type Position struct {
 	Step    message.Step
@@ -25,32 +17,55 @@ type Position struct {
 }
 
 // Locate derives the position from the facts so far, so their order of arrival cannot matter.
-func (p Plan) Locate(progress *Progress, cancelling bool) Position {
-	turnedBack := slices.ContainsFunc(p, func(step message.Step) bool { return progress.Of(step).Clear() || progress.Of(step).refused() })
-	if !turnedBack && progress.Shipping.Result == message.UndoRefused {
-		return Position{} // The parcel is on its way, so the customer keeps it and pays for it.
-	}
-	if !turnedBack && !cancelling {
-		for _, step := range p {
-			if progress.Of(step).Result != message.Done {
-				return Position{Step: step}
-			}
-		}
+func (p Plan) Locate(progress Progress, cancelling bool) Position {
+	switch {
+	case p.CannotBeUndone(progress):
 		return Position{}
+	case cancelling || p.turnedBack(progress):
+		return p.nextToUndo(progress)
 	}
+	return p.nextToDo(progress)
+}
+
+func (p Plan) nextToDo(progress Progress) Position {
+	for _, step := range p {
+		if progress[step].Result != message.Done {
+			return Position{Step: step}
+		}
+	}
+	return Position{}
+}
+
+func (p Plan) nextToUndo(progress Progress) Position {
 	for _, step := range slices.Backward(p.reachable(progress)) {
-		if standing := progress.Of(step); !standing.Clear() && !standing.WrittenOff() {
+		if report := progress[step]; !report.HoldsNothing() && !report.WrittenOff() {
 			return Position{Step: step, Undoing: true}
 		}
 	}
 	return Position{Undoing: true}
 }
 
+// turnedBack reports that one of the steps has refused the order, or has been undone.
+func (p Plan) turnedBack(progress Progress) bool {
+	return slices.ContainsFunc(p, func(step message.Step) bool { return progress[step].HoldsNothing() || progress[step].refused() })
+}
+
+// CannotBeUndone reports that the parcel is on its way, and that the steps which lead to it all still stand.
+// The order is then fulfilled, although the steps after shipping have been undone or were refused.
+func (p Plan) CannotBeUndone(progress Progress) bool {
+	for i, step := range p {
+		if progress[step].Result == message.UndoRefused && StepNamed(step).Undo.RefusalFulfils {
+			return !p[:i+1].turnedBack(progress)
+		}
+	}
+	return false
+}
+
 // reachable leaves out the steps after a refusal, which nothing will ever start. Without a refusal
 // any step may be about to start, so a cancellation must hear from all of them.
-func (p Plan) reachable(progress *Progress) Plan {
+func (p Plan) reachable(progress Progress) Plan {
 	for i, step := range p {
-		if progress.Of(step).refused() {
+		if progress[step].refused() {
 			return p[:i+1]
 		}
 	}

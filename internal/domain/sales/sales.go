@@ -58,9 +58,9 @@ func (s *Sale) Figure(sign int64) Figure {
 	return Figure{Count: sign, Revenue: money.SumOf(total)}
 }
 
-// Hear compares a sale that an event reports with the stored one, which is nil if there is none. The sign is +1 if the sale
+// ChangeFrom compares a sale that an event reports with the stored one, which is nil if there is none. The sign is +1 if the sale
 // must be added to the figures, -1 if it must be subtracted, and otherwise 0. If changed is set, the sale must be stored.
-func (s *Sale) Hear(before *Sale) (sign int64, changed bool) {
+func (s *Sale) ChangeFrom(before *Sale) (sign int64, changed bool) {
 	switch {
 	case before == nil && s.Cancelled:
 		return 0, true

@@ -10,17 +10,22 @@ import (
 	"time"
 
 	"ordersaga/internal/domain/call"
+	"ordersaga/internal/domain/document"
+	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/domain/saga"
 )
 
 const (
 	checkTimeout = 10 * time.Second
 	// checkRacers is how many requests with one key are sent at once.
 	checkRacers = 4
+	// checkStep is the name that a declared step is called by.
+	checkStep = "check"
 )
 
-// Kind is "payment" or "shipping".
+// Kind is "payment", "shipping" or "step".
 type Kind string
 
 // Finding is the result of one check.
@@ -32,6 +37,7 @@ type Finding struct {
 
 type checker struct {
 	provider *Provider
+	step     *saga.Step
 	do, undo call.Operation
 	findings []Finding
 }
@@ -42,14 +48,19 @@ func Check(ctx context.Context, config Config, kind Kind) ([]Finding, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &checker{provider: provider, do: call.Charge, undo: call.Refund}
-	if kind == "shipping" {
-		c.do, c.undo = call.Book, call.Cancel
+	step := saga.StepNamed(message.Step(kind))
+	if step.Declared() {
+		step = saga.StepNamed(checkStep)
 	}
-	if c.repeat(ctx) {
-		c.race(ctx)
-		c.declared(ctx)
+	c := &checker{provider: provider, step: step, do: step.Action.Operation, undo: step.Undo.Operation}
+	if !c.repeat(ctx) {
+		return c.findings, nil
 	}
+	c.race(ctx)
+	if step.Declared() {
+		c.undoNothing(ctx)
+	}
+	c.declared(ctx)
 	return c.findings, nil
 }
 
@@ -57,13 +68,16 @@ func Check(ctx context.Context, config Config, kind Kind) ([]Finding, error) {
 func (c *checker) repeat(ctx context.Context) bool {
 	action := c.newAction()
 	first := c.call(ctx, action)
-	acted := first.Status == call.Done
-	c.find(fmt.Sprintf("/%s answers ok, with a reference", c.do), acted && first.Reference != "", first)
-	if !acted {
+	if c.step.Declared() {
+		c.find("/do answers ok or pending", acted(first), first)
+	} else {
+		c.find(fmt.Sprintf("/%s answers ok, with a reference", c.do), acted(first) && first.Reference != "", first)
+	}
+	if !acted(first) {
 		return false
 	}
 	again := c.call(ctx, action)
-	c.find("the same key again gets the same answer", again == first, first, again)
+	c.find("the same key again gets the same answer", agrees(first, again), first, again)
 
 	undo := c.undoOf(action, first)
 	undone := c.call(ctx, undo)
@@ -71,8 +85,26 @@ func (c *checker) repeat(ctx context.Context) bool {
 	undoneAgain := c.call(ctx, undo)
 	c.find("the same undo again gets the same answer", undoneAgain == undone && undone.Status != call.Unknown, undone, undoneAgain)
 	late := c.call(ctx, action)
-	c.find("the first key after the undo still gets its first answer", late == first, first, late)
+	if again.Status == call.Pending {
+		c.find("a pending step that is undone does not go on to finish", late.Status == call.Pending || late.Status == call.Refused, late)
+	} else {
+		c.find("the first key after the undo still gets its first answer", late == again, again, late)
+	}
 	return true
+}
+
+func acted(outcome call.Outcome) bool {
+	return outcome.Status == call.Done || outcome.Status == call.Pending
+}
+
+// agrees reports that two answers to one key are the same, or that the first was pending and the work has gone on.
+func agrees(earlier, later call.Outcome) bool {
+	return earlier == later || (earlier.Status == call.Pending && acted(later))
+}
+
+func (c *checker) undoNothing(ctx context.Context) {
+	undone := c.call(ctx, c.undoOf(c.newAction(), call.Outcome{}))
+	c.find("/undo answers ok where there is nothing to undo", undone.Status == call.Done, undone)
 }
 
 // race allows a provider to turn away a request while another with its key is running.
@@ -85,12 +117,12 @@ func (c *checker) race(ctx context.Context) {
 	}
 	racers.Wait()
 	last := c.call(ctx, action)
-	agreed := last.Status == call.Done
+	agreed := acted(last)
 	for _, answer := range answers {
-		agreed = agreed && (answer == last || answer.Status == call.Unknown)
+		agreed = agreed && (agrees(answer, last) || answer.Status == call.Unknown)
 	}
 	c.find("one key several times at once acts once", agreed, append(answers, last)...)
-	if last.Status == call.Done {
+	if acted(last) {
 		undone := c.call(ctx, c.undoOf(action, last))
 		c.find("that order is undone too", undone.Status == call.Done, undone)
 	}
@@ -130,8 +162,10 @@ func (c *checker) voidDone(ctx context.Context) {
 	action := c.newAction()
 	done := c.call(ctx, action)
 	voided := c.void(ctx, action)
-	c.find("/void of a key that was done answers ok, with its reference", done.Status == call.Done && voided == done, done, voided)
-	if done.Status == call.Done {
+	if done.Status != call.Pending {
+		c.find("/void of a key that was done answers ok, with its reference", done.Status == call.Done && voided == done, done, voided)
+	}
+	if acted(done) {
 		undone := c.call(ctx, c.undoOf(action, done))
 		c.find("that order can still be undone", undone.Status == call.Done, undone)
 	}
@@ -139,17 +173,23 @@ func (c *checker) voidDone(ctx context.Context) {
 
 func (c *checker) newAction() call.Request {
 	id, price := "check-"+strings.ToLower(rand.Text()), money.Decimal{Units: 100, Scale: 2}
-	return call.Request{Operation: c.do, Key: call.Key(id, c.do, 0), OrderID: id, Purchase: &purchase.Purchase{
+	request := call.Request{Operation: c.do, Key: c.step.OperationID(id, "").Key(c.do, 0), OrderID: id}
+	request.Step, request.StepData = c.step.DeclaredName(), map[message.Step]document.Object{}
+	request.Purchase = &purchase.Purchase{
 		Draft: purchase.Draft{
 			CustomerID: "provider-check", Currency: "USD", Channel: "check",
 			Items: []purchase.Line{{SKU: "CHECK", Quantity: 1, UnitPrice: price}},
 		},
 		Total: price, PlacedAt: time.Now().UTC(),
-	}}
+	}
+	return request
 }
 
 func (c *checker) undoOf(action call.Request, done call.Outcome) call.Request {
-	action.Operation, action.Key, action.Reference = c.undo, call.Key(action.OrderID, c.undo, 0), done.Reference
+	action.Operation, action.Key, action.Reference = c.undo, c.step.OperationID(action.OrderID, "").Key(c.undo, 0), done.Reference
+	if done.Data != "" {
+		action.StepData = map[message.Step]document.Object{action.Step: done.Data}
+	}
 	return action
 }
 

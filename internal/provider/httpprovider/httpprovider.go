@@ -1,4 +1,4 @@
-// Package httpprovider speaks the provider protocol to a payment provider or a carrier.
+// Package httpprovider speaks the provider protocol to a payment provider, a carrier or a declared step.
 package httpprovider
 
 import (
@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"ordersaga/internal/domain/call"
+	"ordersaga/internal/domain/document"
+	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/purchase"
 	"ordersaga/internal/provider/outbound"
@@ -43,10 +45,19 @@ type body struct {
 	OrderReference string `json:"orderReference,omitempty"`
 }
 
+// stepBody always has metadata and steps, so that a step need not test for them.
+type stepBody struct {
+	body
+	Step     message.Step                     `json:"step"`
+	Metadata document.Object                  `json:"metadata"`
+	Steps    map[message.Step]document.Object `json:"steps"`
+}
+
 type answer struct {
-	Status    string `json:"status"`
-	Reference string `json:"reference"`
-	Reason    string `json:"reason"`
+	Status    string          `json:"status"`
+	Reference string          `json:"reference"`
+	Reason    string          `json:"reason"`
+	Data      document.Object `json:"data"`
 }
 
 // Call implements engine.Provider.
@@ -75,26 +86,50 @@ func (p *Provider) Call(ctx context.Context, request call.Request) call.Outcome 
 
 func (p *Provider) post(ctx context.Context, path string, request call.Request) call.Outcome {
 	bought := request.Purchase
-	reply := outbound.Post(ctx, p.endpoint, path, request.Key, body{
+	common := body{
 		OrderID: request.OrderID, Draft: bought.Draft, Amount: bought.Total, PlacedAt: bought.PlacedAt,
 		Reference: request.Reference, OrderReference: bought.Reference,
-	})
-	outcome := read(reply, path == string(Void))
+	}
+	var reply outbound.Reply
+	if request.Step == "" {
+		reply = outbound.Post(ctx, p.endpoint, path, request.Key, common)
+	} else {
+		common.Metadata = ""
+		reply = outbound.Post(ctx, p.endpoint, path, request.Key, stepBody{common, request.Step, bought.Metadata, request.StepData})
+	}
+	outcome := read(reply, request, path == string(Void))
 	p.answering.Store(outcome.Status != call.Unknown)
 	return outcome
 }
 
-func read(reply outbound.Reply, ofVoid bool) call.Outcome {
+func read(reply outbound.Reply, request call.Request, ofVoid bool) call.Outcome {
 	var said answer
 	if reply.Err == nil && reply.Status == http.StatusOK && json.Unmarshal(reply.Body, &said) == nil {
 		switch {
+		case said.Status == "ok" && request.Operation == call.Do:
+			return doneWithData(said, request.Intent)
 		case said.Status == "ok":
 			return call.Outcome{Status: call.Done, Reference: said.Reference}
 		case said.Status == "refused":
 			return call.Outcome{Status: call.Refused, Detail: said.Reason}
+		case said.Status == "pending" && request.Step != "":
+			return call.Outcome{Status: call.Pending, Reference: said.Reference, Detail: said.Reason}
 		case said.Status == "voided" && ofVoid:
 			return call.Outcome{Status: call.Abandoned, Detail: "the provider voided it"}
 		}
 	}
 	return reply.Unknown()
+}
+
+// doneWithData does not let an order go on without data that later steps may rely on. Once the order
+// is turning back, the step only needs to be known as done, so that it is undone.
+func doneWithData(said answer, intent call.Intent) call.Outcome {
+	switch problem := said.Data.Problem(message.MaxDataBytes); {
+	case problem == "":
+		return call.Outcome{Status: call.Done, Reference: said.Reference, Data: said.Data}
+	case intent == call.Perform:
+		// The step did answer, so this is no sign that it is down.
+		return call.Outcome{Status: call.Unknown, Local: true, Detail: "it answered ok, but its data " + problem}
+	}
+	return call.Outcome{Status: call.Done, Reference: said.Reference}
 }

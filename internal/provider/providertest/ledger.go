@@ -6,12 +6,14 @@ import (
 	"strings"
 
 	"ordersaga/internal/domain/call"
+	"ordersaga/internal/domain/document"
 )
 
 type answer struct {
-	Status    string `json:"status"`
-	Reference string `json:"reference,omitempty"`
-	Reason    string `json:"reason,omitempty"`
+	Status    string          `json:"status"`
+	Reference string          `json:"reference,omitempty"`
+	Reason    string          `json:"reason,omitempty"`
+	Data      document.Object `json:"data,omitempty"`
 }
 
 // account is all that happened to one order.
@@ -44,12 +46,12 @@ func (s *Server) arrive(c Call) Behaviour {
 }
 
 // act has an effect once for each key, and fails the test if that breaks a promise.
-func (s *Server) act(c Call, refuse bool) answer {
+func (s *Server) act(c Call, behaviour Behaviour) answer {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	a := s.accounts[c.OrderID]
 	earlier, known := a.answers[c.Key]
-	if !known && (refuse || c.Operation == Void) {
+	if !known && (behaviour == Refuse || c.Operation == Void) {
 		earlier, known = answer{Status: "refused", Reason: RefusalReason}, true
 		a.answers[c.Key] = earlier
 	}
@@ -60,6 +62,8 @@ func (s *Server) act(c Call, refuse bool) answer {
 	}
 	has := func(operation call.Operation) bool { return slices.Contains(a.effects, operation) }
 	switch action, isUndo := follows[c.Operation]; {
+	case c.Operation == Do(c.Step):
+		return a.doStep(c, behaviour)
 	case has(c.Operation):
 		s.t.Errorf("order %s had a second %s, under the key %s", c.OrderID, c.Operation, c.Key)
 	case isUndo && (!has(action) || c.Reference != reference(action, c.OrderID) && !a.overruled):
@@ -71,6 +75,19 @@ func (s *Server) act(c Call, refuse bool) answer {
 	}
 	a.effects, a.answers[c.Key] = append(a.effects, c.Operation), answer{Status: "ok", Reference: reference(c.Operation, c.OrderID)}
 	return a.answers[c.Key]
+}
+
+// doStep counts a step as having an effect from the moment that it takes the order on.
+func (a *account) doStep(c Call, behaviour Behaviour) answer {
+	if !slices.Contains(a.effects, c.Operation) {
+		a.effects = append(a.effects, c.Operation)
+	}
+	result := answer{Status: "pending", Reference: reference(c.Operation, c.OrderID)}
+	if behaviour != Pend {
+		result.Status, result.Data = "ok", document.Object(`{"from":"`+c.Step+`"}`)
+		a.answers[c.Key] = result
+	}
+	return result
 }
 
 // Overruled says that a person's word has taken the place of the provider's for an order that it has had

@@ -1,5 +1,5 @@
-// Package providertest is a payment provider, carrier and webhook recipient on loopback. It keeps a
-// ledger of its own, by which tests judge the product, and misbehaves on request.
+// Package providertest is a payment provider, carrier, declared step and webhook recipient on loopback.
+// It keeps a ledger of its own, by which tests judge the product, and misbehaves on request.
 package providertest
 
 import (
@@ -15,6 +15,7 @@ import (
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"ordersaga/internal/domain/call"
+	"ordersaga/internal/domain/message"
 	"ordersaga/internal/testenv"
 )
 
@@ -29,6 +30,7 @@ type Call struct {
 	Amount     json.Number    `json:"amount"`
 	Currency   string         `json:"currency"`
 	Reference  string         `json:"reference"`
+	Step       message.Step   `json:"step"`
 	Key        string         `json:"-"`
 	Body       string         `json:"-"`
 	Header     http.Header    `json:"-"`
@@ -49,10 +51,18 @@ const (
 	Postpone
 	// Throttle answers 429 without acting.
 	Throttle
+	// Pend has a declared step take the order on, and answer "pending" until it is met in another way.
+	Pend
 )
 
 // Void is the operation of a call to /void.
 const Void call.Operation = "void"
+
+// Do is the operation of a declared step's action.
+func Do(step message.Step) call.Operation { return call.Do + call.Operation("-"+step) }
+
+// Undo is the operation of a declared step's undo.
+func Undo(step message.Step) call.Operation { return call.Undo + call.Operation("-"+step) }
 
 // RefusalReason is hard to store.
 const RefusalReason = "no\x00 \xff<b>thanks</b>"
@@ -168,7 +178,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, RefusalReason, http.StatusInternalServerError)
 		return
 	}
-	answer := s.act(c, behaviour == Refuse)
+	answer := s.act(c, behaviour)
 	switch {
 	case !s.pass(r.Context(), c, AfterActing), behaviour == ActThenDrop:
 		panic(http.ErrAbortHandler)
@@ -194,6 +204,9 @@ func (s *Server) read(r *http.Request) (c Call, whole bool) {
 	}
 	if err := json.Unmarshal(body, &envelope); err != nil || c.Key == "" || c.OrderID == "" {
 		s.t.Errorf("the provider got a malformed call with the key %q: %s", c.Key, body)
+	}
+	if c.Step != "" && c.Operation != Void {
+		c.Operation += call.Operation("-" + c.Step)
 	}
 	if err := s.verifier.Verify(body, r.Header); err != nil {
 		s.t.Errorf("the provider got a call that is not signed: %v", err)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"ordersaga/internal/domain/call"
+	"ordersaga/internal/domain/document"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/purchase"
@@ -40,6 +41,8 @@ type eventData struct {
 	Currency   string          `json:"currency,omitempty"`
 	Total      *money.Decimal  `json:"total,omitempty"`
 	Items      []purchase.Line `json:"items,omitempty"`
+	Plan       string          `json:"plan,omitempty"`
+	Metadata   document.Object `json:"metadata,omitempty"`
 }
 
 // Call implements engine.Provider. A recipient cannot refuse: after any answer but a 2xx, the event is sent again.
@@ -48,6 +51,7 @@ func (r *Recipient) Call(ctx context.Context, request call.Request) call.Outcome
 	data := eventData{
 		OrderID: request.OrderID, CustomerID: bought.CustomerID, Reason: request.Reason, Detail: request.Detail,
 		Reference: bought.Reference, Channel: bought.Channel, Email: bought.Email, Currency: bought.Currency, Items: bought.Items,
+		Plan: bought.Plan, Metadata: bought.Metadata,
 	}
 	if bought.Currency != "" {
 		data.Total = &bought.Total

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/saga"
 	"ordersaga/internal/engine"
 	"ordersaga/internal/store"
 )
@@ -39,8 +40,9 @@ func ParseLevel(name string) (Level, bool) {
 var levels = map[message.Type]Level{
 	message.StockRejected: Warn, message.PaymentFailed: Warn, message.ShipmentRefused: Warn,
 	message.FraudDetected: Warn, message.CancellationRequested: Warn, message.OrderCancelled: Warn,
-	message.OrderRedriven: Warn, message.OrderResolved: Warn,
+	message.OrderRedriven: Warn, message.OrderResolved: Warn, message.StepRefused: Warn,
 	message.RefundFailed: Error, message.RefundRepeated: Error, message.ShipmentCancelRefused: Error, message.StepStalled: Error,
+	message.StepUndoRefused: Error,
 }
 
 // Event is one fact in the trail.
@@ -50,10 +52,12 @@ type Event struct {
 	Type    message.Type
 	Seq     int
 	Service string
-	Level   Level
-	Time    time.Time
-	Reason  message.Reason
-	Detail  string
+	// Step is set if the fact is about a declared step.
+	Step   message.Step
+	Level  Level
+	Time   time.Time
+	Reason message.Reason
+	Detail string
 }
 
 // Events has a row for each fact. An order's rows are together, since their keys begin with its id.
@@ -67,6 +71,7 @@ var Events = store.NewTable("audit_events",
 	store.Time("time", func(e *Event) *time.Time { return &e.Time }),
 	store.Text("reason", func(e *Event) *message.Reason { return &e.Reason }).Optional(),
 	store.Text("detail", func(e *Event) *string { return &e.Detail }).Optional(),
+	store.Text("step", func(e *Event) *message.Step { return &e.Step }).Optional().AddedBy(2),
 )
 
 var byTime = Events.Index("time")
@@ -75,12 +80,12 @@ var byTime = Events.Index("time")
 var Schema = engine.NewSchema("audit", Events.Spec)
 
 // Service is the audit service.
-type Service struct{ *engine.Engine }
+type Service struct{ engine *engine.Engine }
 
 // New binds the service to its engine.
 func New(e *engine.Engine) *Service {
-	e.Listen(message.Facts(), record)
-	return &Service{Engine: e}
+	e.Listen(saga.Facts(), record)
+	return &Service{engine: e}
 }
 
 func record(m *message.Message) *engine.Task {
@@ -91,7 +96,8 @@ func record(m *message.Message) *engine.Task {
 		Events.Append(b.Rows, &Event{
 			// The number comes before the type, so facts of one instant sort as they were published.
 			Key:     store.Key(m.OrderID, fmt.Sprintf("%02d", m.Seq), m.Name()),
-			OrderID: m.OrderID, Type: m.Type, Seq: m.Seq, Service: m.Kind().Topic.Publisher(),
+			OrderID: m.OrderID, Type: m.Type, Seq: m.Seq, Service: saga.Publisher(saga.KindOf(&m.Fact).Topic),
+			Step:  saga.StepNamed(m.Step).DeclaredName(),
 			Level: levels[m.Type], Time: m.Time, Reason: m.Reason, Detail: m.Detail,
 		})
 	}}

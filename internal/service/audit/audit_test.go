@@ -6,17 +6,19 @@ import (
 
 	"ordersaga/internal/bus"
 	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/saga"
 	"ordersaga/internal/engine"
 	"ordersaga/internal/service/audit"
 	"ordersaga/internal/store/memory"
 )
 
 func TestTwoStepsFactsOfOneTypeAndNumberAreBothKeptOnce(t *testing.T) {
-	trail := audit.New(engine.New(engine.Config{Schema: audit.Schema, Store: memory.New(audit.Schema), Now: engine.Clock, Log: slog.New(slog.DiscardHandler)}))
+	e := engine.New(engine.Config{Schema: audit.Schema, Store: memory.New(audit.Schema), Now: engine.Clock, Log: slog.New(slog.DiscardHandler)})
+	trail := audit.New(e)
 	ids := map[string]bool{}
 	for _, step := range []message.Step{message.Payment, message.Shipping, message.Payment} {
-		stalled := message.Subject{OrderID: "o"}.Message(message.Fact{Type: message.StepStalled, Step: step, Time: engine.Clock()}, 1)
-		if err := trail.Receive(t.Context(), []bus.Record{{Message: &stalled}}); err != nil {
+		stalled := saga.Subject{OrderID: "o"}.Message(message.Fact{Type: message.StepStalled, Step: step, Time: engine.Clock()}, 1)
+		if err := e.Receive(t.Context(), []bus.Record{{Message: &stalled}}); err != nil {
 			t.Fatal(err)
 		}
 		ids[stalled.ID()] = true

@@ -32,11 +32,11 @@ func (s *Service) List(ctx context.Context, filter Filter, after store.Cursor, l
 	if filter.OrderID == "" {
 		// No index has the level or the service, so a rare one means a walk through the whole trail.
 		query := store.Query{Index: byTime, Where: filter.conditions(), After: after, Limit: limit}
-		return Events.Page(ctx, store.Reporting(s.Store), query)
+		return Events.Page(ctx, store.Reporting(s.engine.Store), query)
 	}
 	// One order has few events, so sorting them here saves every event an index.
 	var events []*Event
-	for event, err := range Events.All(ctx, s.Reader(), store.Query{Where: append(filter.conditions(), Events.Under(filter.OrderID)...)}) {
+	for event, err := range Events.All(ctx, s.engine.Reader(), store.Query{Where: append(filter.conditions(), Events.Under(filter.OrderID)...)}) {
 		if err != nil {
 			return store.Page[Event]{}, err
 		}

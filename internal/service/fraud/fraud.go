@@ -11,6 +11,7 @@ import (
 	"ordersaga/internal/domain/fraud"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/domain/saga"
 	"ordersaga/internal/engine"
 	"ordersaga/internal/store"
 )
@@ -32,14 +33,14 @@ var Schema = engine.NewSchema("fraud", spans.Spec)
 
 // Service is the fraud service.
 type Service struct {
-	*engine.Engine
+	engine  *engine.Engine
 	rule    fraud.Rule
 	history fraud.History
 }
 
 // New binds the service to its engine. Call Adopt before it is put to work.
 func New(e *engine.Engine, rule fraud.Rule) *Service {
-	s := &Service{Engine: e, rule: rule}
+	s := &Service{engine: e, rule: rule}
 	e.Listen([]message.Type{message.OrderPlaced, message.OrderRedriven}, s.handle)
 	return s
 }
@@ -48,15 +49,15 @@ func New(e *engine.Engine, rule fraud.Rule) *Service {
 // orders that were placed from the given time on; any later one, those from now on.
 func (s *Service) Adopt(ctx context.Context, firstSince time.Time) error {
 	const enough = 1000 // The spans of the last few windows show what the rule was.
-	page, err := spans.Page(ctx, s.Reader(), store.Query{Descending: true, Limit: enough})
+	page, err := spans.Page(ctx, s.engine.Reader(), store.Query{Descending: true, Limit: enough})
 	if err != nil {
 		return err
 	}
-	now, newest := s.Now(), make([]fraud.Span, len(page.Items))
+	now, newest := s.engine.Now(), make([]fraud.Span, len(page.Items))
 	for i, row := range page.Items {
 		newest[i] = row.Span
 	}
-	record, err := s.AmendDeployment(ctx, func(record *deployment.Record) {
+	record, err := s.engine.AmendDeployment(ctx, func(record *deployment.Record) {
 		since := now
 		if len(record.FraudRules) == 0 {
 			since, record.FraudRules = firstSince, fraud.Inherit(s.rule, newest, now)
@@ -120,15 +121,15 @@ func judge(b *engine.Batch, rule fraud.Rule, near []*fraud.Span, m *message.Mess
 	var found []fraud.Sighting
 	switch seen := fraud.Find(near, m.OrderID, m.PlacedAt); {
 	case seen == nil:
-		found = rule.See(near, fraud.Sighting{OrderID: m.OrderID, AtMicros: m.PlacedAt.UnixMicro(), Flow: m.Flow, Attempt: m.Attempt})
-	case seen.Flagged && m.Attempt > seen.Attempt:
-		seen.Attempt = m.Attempt
+		found = rule.Add(near, fraud.Sighting{OrderID: m.OrderID, AtMicros: m.PlacedAt.UnixMicro(), Flow: m.Flow, Attempt: m.Redrive})
+	case seen.Flagged && m.Redrive > seen.Attempt:
+		seen.Attempt = m.Redrive
 		found = append(found, *seen)
 	default:
 		return false
 	}
 	for _, sighting := range found {
-		b.Publish(message.Subject{OrderID: sighting.OrderID, Flow: sighting.Flow}.Message(message.Fact{
+		b.Publish(saga.Subject{OrderID: sighting.OrderID, Flow: sighting.Flow}.Message(message.Fact{
 			Type: message.FraudDetected, Time: b.Now,
 			Detail: fmt.Sprintf("the customer placed %d orders within %s", rule.MaxOrders, rule.Window),
 		}, 1))

@@ -6,25 +6,26 @@ import (
 	"ordersaga/internal/domain/inventory"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/participant"
+	"ordersaga/internal/domain/saga"
 	"ordersaga/internal/engine"
 	"ordersaga/internal/service/step"
 )
 
 // Service is the inventory service.
 type Service struct {
-	*engine.Engine
+	engine      *engine.Engine
 	failureRate float64
 }
 
 // New binds the service to its engine. It refuses the given share of orders, for drills.
 func New(e *engine.Engine, failureRate float64) *Service {
-	s := &Service{Engine: e, failureRate: failureRate}
-	e.Read(participant.Reads(message.Inventory), s.handle)
+	s := &Service{engine: e, failureRate: failureRate}
+	e.Read(participant.Reads(saga.Inventory), s.handle)
 	return s
 }
 
 func (s *Service) handle(m *message.Message) *engine.Task {
-	if !participant.Concerns(message.Inventory, m) {
+	if !participant.Concerns(saga.Inventory, m) {
 		return nil
 	}
 	return &engine.Task{
@@ -44,18 +45,18 @@ func (s *Service) handle(m *message.Message) *engine.Task {
 		},
 		Decide: func(b *engine.Batch) {
 			row := step.Load(b, Reservations, m.OrderID)
-			turn := participant.Begin(message.Inventory, &row.Record, b.Now)
-			if err := turn.Receive(m); err != nil {
+			decision := participant.Begin(saga.Inventory, &row.Record, b.Now)
+			if err := decision.Receive(m); err != nil {
 				b.Reject(err)
 				return
 			}
 			// The stock is in this database, so the step's call is answered on the spot.
-			if request := row.Request(message.Inventory); request.Key != "" {
-				turn.Report(request, s.move(b, request))
+			if request := row.Request(saga.Inventory); request.Key != "" {
+				decision.Report(request, s.move(b, request))
 			}
-			if turn.Changed() {
+			if decision.Changed() {
 				Reservations.Put(b.Rows, row)
-				b.Publish(turn.Messages()...)
+				b.Publish(decision.Messages()...)
 			}
 		},
 	}

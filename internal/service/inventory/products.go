@@ -27,7 +27,7 @@ func (s *Service) Set(ctx context.Context, sku, name string, available int64) (p
 		product inventory.Product
 		created bool
 	}
-	result, err := engine.Ask(ctx, s.Engine, "set a product",
+	result, err := engine.Ask(ctx, s.engine, "set a product",
 		func(b *engine.Batch) { Products.Need(b.Rows, sku) },
 		func(b *engine.Batch) (answer, error) {
 			stored := Products.Get(b.Rows, sku)
@@ -53,7 +53,7 @@ func (s *Service) Adjust(ctx context.Context, idempotencyKey string, adjustment 
 		return inventory.Product{}, validate.Faults{{Field: "reason", Problem: problem}}
 	}
 	key := store.Key(idempotencyKey, adjustment.SKU)
-	return engine.Ask(ctx, s.Engine, "adjust a product",
+	return engine.Ask(ctx, s.engine, "adjust a product",
 		func(b *engine.Batch) {
 			adjustments.Need(b.Rows, key)
 			Products.Need(b.Rows, adjustment.SKU)
@@ -78,7 +78,7 @@ func (s *Service) Adjust(ctx context.Context, idempotencyKey string, adjustment 
 
 // Product returns one product.
 func (s *Service) Product(ctx context.Context, sku string) (inventory.Product, error) {
-	found, err := Products.Find(ctx, s.Reader(), sku)
+	found, err := Products.Find(ctx, s.engine.Reader(), sku)
 	if err != nil {
 		return inventory.Product{}, err
 	}
@@ -88,7 +88,8 @@ func (s *Service) Product(ctx context.Context, sku string) (inventory.Product, e
 	return *found[0], nil
 }
 
-// List returns a page of products, by SKU.
-func (s *Service) List(ctx context.Context, after store.Cursor, limit int) (store.Page[inventory.Product], error) {
-	return Products.Page(ctx, s.Reader(), store.Query{After: after, Limit: limit})
+// List returns a page of products by SKU, from the given one on.
+func (s *Service) List(ctx context.Context, from string, after store.Cursor, limit int) (store.Page[inventory.Product], error) {
+	query := store.Query{Where: []store.Condition{store.TextIs("sku", store.AtLeast, from)}, After: after, Limit: limit}
+	return Products.Page(ctx, s.engine.Reader(), query)
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"ordersaga/internal/domain/call"
+	"ordersaga/internal/domain/deployment"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/purchase"
 	"ordersaga/internal/engine"
@@ -28,7 +29,7 @@ type Notification struct {
 }
 
 // Notifications has a row for each order and type.
-var Notifications = engine.NewJobTable("notifications", func(n *Notification) *call.Schedule { return &n.Schedule }, []store.Field[Notification]{
+var Notifications = engine.NewJobTable("notifications", (*Notification).schedule, []store.Field[Notification]{
 	store.Text("key", func(n *Notification) *string { return &n.Key }),
 	store.Text("order_id", func(n *Notification) *string { return &n.OrderID }).Fixed(),
 	store.Text("type", func(n *Notification) *message.Type { return &n.Type }).Fixed(),
@@ -50,14 +51,14 @@ var operations = map[message.Type]call.Operation{
 
 // Service is the notification service.
 type Service struct {
-	*engine.Engine
-	jobs *engine.Jobs[Notification]
+	engine *engine.Engine
+	jobs   *engine.Jobs[Notification]
 }
 
 // New binds the service to its engine.
 func New(e *engine.Engine, recipient engine.Provider, limits engine.CallLimits) *Service {
-	s := &Service{Engine: e, jobs: engine.NewJobs(e, engine.JobSpec[Notification]{
-		Table: Notifications, Provider: recipient, Limits: limits,
+	s := &Service{engine: e, jobs: engine.NewJobs(e.NewCaller(e.Name(), recipient, limits), engine.JobSpec[Notification]{
+		Table:   Notifications,
 		Key:     func(n *Notification) string { return n.Key },
 		Request: (*Notification).request,
 		Apply: func(b *engine.Batch, n *Notification, _ call.Request, outcome call.Outcome) {
@@ -69,6 +70,8 @@ func New(e *engine.Engine, recipient engine.Provider, limits engine.CallLimits) 
 	e.Read(slices.Collect(maps.Keys(operations)), s.handle)
 	return s
 }
+
+func (n *Notification) schedule() *call.Schedule { return &n.Schedule }
 
 func (n *Notification) request() call.Request {
 	if !n.SentAt.IsZero() {
@@ -88,7 +91,7 @@ func (s *Service) handle(m *message.Message) *engine.Task {
 		Decide: func(b *engine.Batch) {
 			if Notifications.Get(b.Rows, key) != nil {
 				b.AfterCommit(func() {
-					s.Log.Info("duplicate notification suppressed", "orderId", m.OrderID, "customerId", m.CustomerID, "type", m.Type)
+					s.engine.Log.Info("duplicate notification suppressed", "orderId", m.OrderID, "customerId", m.CustomerID, "type", m.Type)
 				})
 				return
 			}
@@ -101,20 +104,28 @@ func (s *Service) handle(m *message.Message) *engine.Task {
 	}
 }
 
+// OfOrder returns the notifications about an order, without their purchases.
+func (s *Service) OfOrder(ctx context.Context, orderID string) ([]*Notification, error) {
+	const enough = 1000
+	query := store.Query{Where: Notifications.Under(orderID), Limit: enough, Omit: "purchase"}
+	page, err := Notifications.Page(ctx, s.engine.Reader(), query)
+	return page.Items, err
+}
+
 // CountUndelivered counts the notifications that the shop has yet to accept.
 func (s *Service) CountUndelivered(ctx context.Context) (int, error) {
 	query := Notifications.Waiting()
 	query.Omit = "purchase"
-	return Notifications.Count(ctx, s.Reader(), query)
+	return Notifications.Count(ctx, s.engine.Reader(), query)
 }
 
 // LastProvider returns "http" if a notification has failed to be delivered, which only a webhook's can.
 func (s *Service) LastProvider(ctx context.Context) (string, error) {
 	query := Notifications.Waiting()
 	query.Descending, query.Limit = true, 1
-	last, err := Notifications.Page(ctx, s.Reader(), query)
+	last, err := Notifications.Page(ctx, s.engine.Reader(), query)
 	if len(last.Items) > 0 && last.Items[0].Schedule.Attempts > 0 {
-		return "http", nil
+		return deployment.HTTP, nil
 	}
 	return "", err
 }

@@ -12,58 +12,57 @@ import (
 	"ordersaga/internal/engine"
 )
 
-// Why an action on an order is refused.
-var (
-	ErrNoOrder = errors.New("no order has this id")
-	// ErrUnfitting is an action that does not fit the state that the order is in.
-	ErrUnfitting = errors.New("this does not fit the order as it stands")
-)
+// ErrNoOrder refuses an id that no order has.
+var ErrNoOrder = errors.New("no order has this id")
 
 // maxNoteBytes bounds an operator's note, which every redrive publishes again.
 const maxNoteBytes = 1000
 
 // Action is something that is asked of an order.
 type Action struct {
-	name, note string
-	apply      func(*order.Order, time.Time) order.Effect
-	// excuse says why the action changed nothing, or returns nil if that is as good as success.
-	excuse func(*order.Order) error
+	name string
+	// faults is what is wrong with the request, whatever the order.
+	faults validate.Faults
+	apply  func(*order.Order, time.Time) (order.Effect, error)
+}
+
+func checkNote(field, note string) (faults validate.Faults) {
+	faults.Add(field, validate.Text(note, maxNoteBytes))
+	return faults
 }
 
 // Cancel turns an order back. Asking again, or for an order that is already going back, is harmless.
 func Cancel(note string) Action {
-	return Action{
-		name: "cancel an order", note: note,
-		apply: func(o *order.Order, now time.Time) order.Effect { return o.Cancel(message.Requested, note, now) },
-		excuse: func(o *order.Order) error {
-			if o.CancelRefused() {
-				return fmt.Errorf("%w: the carrier has refused to cancel it, so only an operator can take it further", ErrUnfitting)
-			}
-			return nil
-		},
-	}
+	return Action{"cancel an order", checkNote("note", note), func(o *order.Order, now time.Time) (order.Effect, error) {
+		effect := o.Cancel(message.Requested, note, now)
+		if !effect.Changed && o.CancelRefused() {
+			return effect, fmt.Errorf("%w: the carrier has refused to cancel it, so only an operator can take it further", order.ErrUnfitting)
+		}
+		return effect, nil
+	}}
 }
 
 // Retry drives an order again from what the databases hold.
 func Retry(note string) Action {
-	return Action{name: "retry an order", note: note, apply: func(o *order.Order, now time.Time) order.Effect { return o.Retry(note, now) }}
+	return Action{"retry an order", checkNote("note", note), func(o *order.Order, now time.Time) (order.Effect, error) {
+		return o.Retry(note, now), nil
+	}}
 }
 
-// Resolve records what a person settled outside, and lets the saga go on.
-func Resolve(resolution order.Resolution, note string) Action {
-	return Action{
-		name: "resolve an order", note: note,
-		apply: func(o *order.Order, now time.Time) order.Effect { return o.Resolve(resolution, note, now) },
-		excuse: func(o *order.Order) error {
-			if fitting := o.Resolutions(); len(fitting) > 0 {
-				return fmt.Errorf("%w: it can be resolved as one of %v", ErrUnfitting, fitting)
-			}
-			if o.Attention != "" {
-				return fmt.Errorf("%w: the provider has yet to answer, so wait or retry", ErrUnfitting)
-			}
-			return fmt.Errorf("%w: no payment or shipment of it is stuck", ErrUnfitting)
-		},
-	}
+// Resolve records what a person settled outside, and lets the saga go on. The step may be "" unless several are stuck.
+func Resolve(resolution order.Resolution, step message.Step, note string) Action {
+	return Action{"resolve an order", checkNote("note", note), func(o *order.Order, now time.Time) (order.Effect, error) {
+		return o.Resolve(resolution, step, note, now)
+	}}
+}
+
+// Answer ends a pending step.
+func Answer(answer order.Answer) Action {
+	faults := checkNote("reason", answer.Detail)
+	faults.Add("data", answer.Data.Problem(message.MaxDataBytes))
+	return Action{"end a pending step", faults, func(o *order.Order, now time.Time) (order.Effect, error) {
+		return o.Answer(answer, now)
+	}}
 }
 
 // Acted is what became of one order: its state after the action, or why that was refused.
@@ -74,8 +73,8 @@ type Acted struct {
 
 // Act applies an action to each of the orders, in shared commits.
 func (s *Service) Act(ctx context.Context, action Action, ids ...string) ([]Acted, error) {
-	if problem := validate.Text(action.note, maxNoteBytes); problem != "" {
-		return nil, validate.Faults{{Field: "note", Problem: problem}}
+	if len(action.faults) > 0 {
+		return nil, action.faults
 	}
 	results := make([]Acted, len(ids))
 	tasks := make([]*engine.Task, len(ids))
@@ -85,7 +84,7 @@ func (s *Service) Act(ctx context.Context, action Action, ids ...string) ([]Acte
 			Decide: func(b *engine.Batch) { results[i] = s.act(b, action, id) },
 		}
 	}
-	if err := s.Do(ctx, action.name, tasks...); err != nil {
+	if err := s.engine.Do(ctx, action.name, tasks...); err != nil {
 		return nil, err
 	}
 	return results, nil
@@ -105,13 +104,10 @@ func (s *Service) act(b *engine.Batch, action Action, id string) Acted {
 	if o == nil {
 		return Acted{Refusal: ErrNoOrder}
 	}
-	changed := s.change(b, o, func() order.Effect { return action.apply(o, b.Now) })
-	result := Acted{Order: *o}
-	if o.Saga != nil {
-		result.Order.Saga = new(*o.Saga) // Later tasks of the batch may move the saga on.
-	}
-	if !changed && action.excuse != nil {
-		result.Refusal = action.excuse(o)
-	}
-	return result
+	var refusal error
+	s.change(b, o, func() (effect order.Effect) {
+		effect, refusal = action.apply(o, b.Now)
+		return effect
+	})
+	return Acted{Order: o.Clone(), Refusal: refusal}
 }

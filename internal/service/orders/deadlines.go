@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	"ordersaga/internal/domain/order"
@@ -12,78 +14,100 @@ import (
 	"ordersaga/internal/store"
 )
 
-// SweepPause suits the pause between sweeps to the timeout.
-func SweepPause(timeout time.Duration) time.Duration {
+// SweepPause suits the pause between sweeps to the shortest of the timeouts.
+func SweepPause(timeouts ...time.Duration) time.Duration {
 	const shortest, longest = 50 * time.Millisecond, 5 * time.Second
-	return min(max(timeout/10, shortest), longest)
+	return min(max(slices.Min(timeouts)/10, shortest), longest)
 }
 
-// beat notes that the service is at work, and returns the last moment since which it has been for a
-// whole timeout. Unless an order is open, or while none can make its way, that is the zero time.
-func (s *Service) beat(ctx context.Context) (cutoff time.Time, err error) {
+// beat notes that the service is at work, and returns its uptime. That is nil unless an order is open and can make its way.
+func (s *Service) beat(ctx context.Context) (*order.Uptime, error) {
 	stats, err := s.Stats(ctx)
 	if err != nil || stats.Open == 0 || s.config.Working(ctx) != nil {
-		return time.Time{}, err
+		return nil, err
 	}
-	return engine.Ask(ctx, s.Engine, "note the uptime",
-		func(b *engine.Batch) { uptime.Need(b.Rows, s.Name()) },
-		func(b *engine.Batch) (time.Time, error) {
-			row := cmp.Or(uptime.Get(b.Rows, s.Name()), &uptimeRow{Key: s.Name()})
+	return engine.Ask(ctx, s.engine, "note the uptime",
+		func(b *engine.Batch) { uptime.Need(b.Rows, s.engine.Name()) },
+		func(b *engine.Batch) (*order.Uptime, error) {
+			row := cmp.Or(uptime.Get(b.Rows, s.engine.Name()), &uptimeRow{Key: s.engine.Name()})
 			row.Beat(b.Now, 2*s.config.SweepEvery)
 			uptime.Put(b.Rows, row)
-			return row.Cutoff(s.config.Timeout), nil
+			return &row.Uptime, nil
 		})
 }
 
-// Sweep applies the deadline to the orders that are past it. It finds them by the index of statuses,
-// so an order that finishes in time costs nothing.
+// Sweep applies the order's timeout, and each step's, to the orders that are past it. It finds them by
+// an index, so an order that finishes in time, or that may go on waiting, costs nothing.
 func (s *Service) Sweep(ctx context.Context) error {
-	cutoff, err := s.beat(ctx)
-	if err != nil || cutoff.IsZero() {
+	if err := s.indexOldOrders(ctx); err != nil {
 		return err
 	}
-	expire := Action{name: "apply a deadline", apply: func(o *order.Order, now time.Time) order.Effect {
-		return o.Expire(s.config.Timeout, cutoff, now)
-	}}
-	for more := true; more; {
-		var ids []string
-		var err error
-		if ids, more, err = s.overdue(ctx, cutoff.Add(time.Microsecond)); err != nil || len(ids) == 0 {
+	clock, err := s.beat(ctx)
+	if clock == nil {
+		return err
+	}
+	if cutoff := clock.Cutoff(s.config.Timeout); !cutoff.IsZero() {
+		overdue := store.Query{Index: byActivity, Where: []store.Condition{notAfter("active_since", cutoff), notAfter("timed_from", cutoff)}}
+		err = s.expire(ctx, overdue, func(o *order.Order, now time.Time) order.Effect { return o.Expire(s.config.Timeout, cutoff, now) })
+	}
+	for _, step := range slices.Sorted(maps.Keys(s.config.StepTimeouts)) {
+		timeout := s.config.StepTimeouts[step]
+		if cutoff := clock.Cutoff(timeout); !cutoff.IsZero() && err == nil {
+			overdue := store.Query{Index: byStep, Where: []store.Condition{
+				store.TextIs("at_step", store.Equal, step), notAfter("at_step_since", cutoff),
+			}}
+			err = s.expire(ctx, overdue, func(o *order.Order, now time.Time) order.Effect { return o.ExpireStep(step, timeout, cutoff, now) })
+		}
+	}
+	return err
+}
+
+func notAfter(column string, cutoff time.Time) store.Condition {
+	return store.TimeIs(column, store.Below, cutoff.Add(time.Microsecond))
+}
+
+// expire applies a deadline to the orders of a query.
+func (s *Service) expire(ctx context.Context, overdue store.Query, apply func(*order.Order, time.Time) order.Effect) error {
+	action := Action{name: "apply a deadline", apply: func(o *order.Order, now time.Time) (order.Effect, error) { return apply(o, now), nil }}
+	overdue.Limit, overdue.Omit = engine.DefaultMaxBatch, "items"
+	for {
+		rows, err := s.engine.Reader().Scan(ctx, Orders.Spec, overdue)
+		if err != nil || len(rows) == 0 {
 			return err
 		}
 		// The news that would finish these orders may only be waiting its turn.
 		if err := s.config.Barrier(ctx); err != nil {
 			return fmt.Errorf("catching up before a deadline: %w", err)
 		}
-		if _, err := s.Act(ctx, expire, ids...); errors.Is(err, engine.ErrPoison) {
-			return nil // A damaged row is no outage. The engine has logged it, and committed the others.
-		} else if err != nil {
+		ids := make([]string, len(rows))
+		for i, row := range rows {
+			ids[i] = row[0].Text
+		}
+		// A damaged row is no outage. The engine has logged it, and committed the others.
+		if _, err := s.Act(ctx, action, ids...); err != nil && !errors.Is(err, engine.ErrPoison) {
+			return err
+		}
+		if len(rows) < overdue.Limit {
+			return nil
+		}
+		overdue.After = Orders.CursorAt(overdue.Index, rows[len(rows)-1])
+	}
+}
+
+// indexOldOrders enters in byActivity the orders that were open when the first release stopped.
+func (s *Service) indexOldOrders(ctx context.Context) error {
+	if s.indexed {
+		return nil
+	}
+	for _, status := range order.OpenStatuses() {
+		err := engine.Backfill(ctx, s.engine, engine.BackfillSpec[order.Order]{
+			Name: "active_since of " + string(status), Table: Orders, Query: Filter{Status: status}.query(),
+			Visit: func(b *engine.Batch, o *order.Order) { Orders.Put(b.Rows, o) },
+		})
+		if err != nil && !errors.Is(err, engine.ErrPoison) { // A damaged row must not stop the deadlines of all other orders.
 			return err
 		}
 	}
+	s.indexed = true
 	return nil
-}
-
-func (s *Service) overdue(ctx context.Context, cutoff time.Time) (ids []string, more bool, err error) {
-	err = s.Store.View(ctx, func(reader store.Reader) error {
-		for _, status := range order.Statuses {
-			if status.Final() {
-				continue
-			}
-			rows, err := reader.Scan(ctx, Orders.Spec, store.Query{Index: byStatus, Limit: engine.DefaultMaxBatch, Omit: "items", Where: []store.Condition{
-				store.TextIs("status", store.Equal, status),
-				store.TimeIs("placed_at", store.Below, cutoff),
-				store.TimeIs("timed_from", store.Below, cutoff),
-			}})
-			if err != nil {
-				return err
-			}
-			more = more || len(rows) == engine.DefaultMaxBatch
-			for _, row := range rows {
-				ids = append(ids, row[0].Text)
-			}
-		}
-		return nil
-	})
-	return ids, more, err
 }

@@ -15,14 +15,16 @@ import (
 
 // Config is how the service treats orders.
 type Config struct {
-	// Flow and Plan apply to new orders.
-	Flow message.Flow
-	Plan saga.Plan
+	// Flow and Plans apply to new orders. The default plan has the empty name.
+	Flow  message.Flow
+	Plans map[string]saga.Plan
+	// StepTimeouts has how long an order may wait at each declared step that has a limit.
+	StepTimeouts map[message.Step]time.Duration
 	// Timeout is how long an order may stay open.
 	Timeout time.Duration
 	// SweepEvery is the pause between two looks for orders that are past it.
 	SweepEvery time.Duration
-	// MaxOpen is the number of open orders at which new ones are refused; 0 means no limit.
+	// MaxOpen is the number of open orders at which new ones are refused; 0 means no limit. Those that wait at a step do not count.
 	MaxOpen int64
 	NewID   func() string
 	// Slot names this instance's row of the counts. Instances that share one only slow each other.
@@ -37,15 +39,17 @@ type Config struct {
 
 // Service is the order service.
 type Service struct {
-	*engine.Engine
+	engine    *engine.Engine
 	config    Config
 	watchers  watchers
 	admission admission
+	// indexed belongs to whoever calls Sweep.
+	indexed bool
 }
 
 // New binds the service to its engine.
 func New(e *engine.Engine, config Config) *Service {
-	s := &Service{Engine: e, config: config}
+	s := &Service{engine: e, config: config}
 	e.Read(append(order.Reads(), message.OrderRequested), s.handle)
 	e.Every(config.SweepEvery, "deadlines", s.Sweep)
 	return s
@@ -57,7 +61,9 @@ func (s *Service) handle(m *message.Message) *engine.Task {
 		Decide: func(b *engine.Batch) {
 			switch o := s.get(b, m.OrderID); {
 			case m.Type == message.OrderRequested && o == nil:
-				s.place(b, m.OrderID, m.Purchase)
+				if err := s.place(b, m.OrderID, m.Purchase); err != nil {
+					b.Reject(err)
+				}
 			case m.Type != message.OrderRequested && o != nil:
 				s.change(b, o, func() order.Effect { return o.Receive(m, b.Now) })
 			}
@@ -87,34 +93,39 @@ func (s *Service) get(b *engine.Batch, id string) *order.Order {
 }
 
 // change makes a decision on an order, and stores what follows from it.
-func (s *Service) change(b *engine.Batch, o *order.Order, decide func() order.Effect) bool {
-	before := o.Status
-	effect := decide()
-	if effect.Changed {
+func (s *Service) change(b *engine.Batch, o *order.Order, decide func() order.Effect) {
+	before := classOf(o)
+	if effect := decide(); effect.Changed {
 		s.save(b, o, before, effect)
 	}
-	return effect.Changed
 }
 
-func (s *Service) save(b *engine.Batch, o *order.Order, before order.Status, effect order.Effect) {
+func (s *Service) save(b *engine.Batch, o *order.Order, before class, effect order.Effect) {
 	Orders.Put(b.Rows, o)
 	if o.Saga != nil {
 		Sagas.Put(b.Rows, o.Saga)
 	}
 	b.Publish(effect.Messages...)
-	if o.Status == before {
-		return
+	if now := classOf(o); now != before {
+		s.count(b, before, -1)
+		s.count(b, now, +1)
 	}
-	s.count(b, before, -1)
-	s.count(b, o.Status, +1)
-	if o.Status.Final() {
+	if o.Status != before.status && o.Status.Final() {
 		finished := *o
 		b.AfterCommit(func() { s.finished(&finished) })
 	}
 }
 
-func (s *Service) count(b *engine.Batch, status order.Status, delta int64) {
-	i := slices.Index(order.Statuses[:], status)
+// class is what an order is counted by. Its zero value is an order that has not been placed.
+type class struct {
+	status  order.Status
+	waiting bool
+}
+
+func classOf(o *order.Order) class { return class{status: o.Status, waiting: o.Waiting()} }
+
+func (s *Service) count(b *engine.Batch, c class, delta int64) {
+	i := slices.Index(order.Statuses[:], c.status)
 	if i < 0 {
 		return
 	}
@@ -123,6 +134,9 @@ func (s *Service) count(b *engine.Batch, status order.Status, delta int64) {
 		share = &tally{Slot: s.config.Slot}
 	}
 	share.Counts[i] += delta
+	if c.waiting {
+		share.Waiting += delta
+	}
 	tallies.Put(b.Rows, share)
 }
 
@@ -131,5 +145,5 @@ func (s *Service) finished(o *order.Order) {
 	if s.config.Finished != nil {
 		s.config.Finished(o)
 	}
-	s.Log.Debug("order finished", "orderId", o.ID, "status", o.Status, "reason", o.Reason)
+	s.engine.Log.Debug("order finished", "orderId", o.ID, "status", o.Status, "reason", o.Reason)
 }

@@ -4,12 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/domain/validate"
 	"ordersaga/internal/engine"
 )
 
@@ -34,7 +38,7 @@ func (s *Service) Place(ctx context.Context, key string, bought purchase.Purchas
 		}
 		return idempotencyKeys.Get(b.Rows, key)
 	}
-	return engine.Ask(ctx, s.Engine, "place an order",
+	return engine.Ask(ctx, s.engine, "place an order",
 		func(b *engine.Batch) {
 			tallies.Need(b.Rows, s.config.Slot)
 			if first := earlier(b); first != nil {
@@ -49,17 +53,33 @@ func (s *Service) Place(ctx context.Context, key string, bought purchase.Purchas
 				return Placement{OrderID: first.OrderID, Replayed: true}, nil
 			}
 			id := s.config.NewID()
+			if err := s.place(b, id, &bought); err != nil {
+				return Placement{}, err
+			}
 			if key != "" {
 				idempotencyKeys.Put(b.Rows, &keyRow{Key: key, OrderID: id})
 			}
-			s.place(b, id, &bought)
 			return Placement{OrderID: id}, nil
 		})
 }
 
-func (s *Service) place(b *engine.Batch, id string, bought *purchase.Purchase) {
-	o, effect := order.Place(id, *bought, s.config.Flow, s.config.Plan, b.Now)
-	s.save(b, o, "", effect)
+// place changes nothing if the purchase names no plan that the service has.
+func (s *Service) place(b *engine.Batch, id string, bought *purchase.Purchase) error {
+	plan, known := s.config.Plans[bought.Plan]
+	if !known {
+		return validate.Faults{{Field: "plan", Problem: s.explainPlans()}}
+	}
+	o, effect := order.Place(id, *bought, s.config.Flow, plan, b.Now)
+	s.save(b, o, class{}, effect)
+	return nil
+}
+
+func (s *Service) explainPlans() string {
+	named := slices.Sorted(maps.Keys(s.config.Plans))[1:] // The default plan's empty name sorts first.
+	if len(named) == 0 {
+		return "must be left out, since the server was started without --plan"
+	}
+	return "must be left out, or be one of " + strings.Join(named, ", ")
 }
 
 // recountEvery is how stale the number of open orders may be when intake looks at it.
@@ -79,9 +99,9 @@ func (s *Service) admit(ctx context.Context) error {
 		return nil
 	}
 	if a.counting.TryLock() {
-		if now := s.Now(); now.Sub(a.countedAt) >= recountEvery {
+		if now := s.engine.Now(); now.Sub(a.countedAt) >= recountEvery {
 			if stats, err := s.Stats(ctx); err == nil { // If the database is down, the commit will say so.
-				a.open.Store(stats.Open)
+				a.open.Store(stats.Open - stats.Waiting)
 			}
 			a.countedAt = now
 		}

@@ -2,17 +2,19 @@ package orders
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/order"
+	"ordersaga/internal/engine"
 	"ordersaga/internal/store"
 )
 
 // Order returns one order.
 func (s *Service) Order(ctx context.Context, id string) (*order.Order, error) {
 	var found []*order.Order
-	err := s.Store.View(ctx, func(reader store.Reader) (err error) {
+	err := s.engine.Store.View(ctx, func(reader store.Reader) (err error) {
 		if found, err = Orders.Find(ctx, reader, id); err != nil {
 			return err
 		}
@@ -33,6 +35,8 @@ type Filter struct {
 	CustomerID string
 	Reference  string
 	Attention  bool
+	// AtStep picks the orders that have reached a declared step, which has yet to finish.
+	AtStep message.Step
 }
 
 // query walks the index that is likely to hold the fewest rows; each case overrides those before it.
@@ -46,6 +50,7 @@ func (f Filter) query() store.Query {
 	narrow(byStatus, string(f.Status))
 	narrow(byCustomer, f.CustomerID)
 	narrow(byReference, f.Reference)
+	narrow(byStep, string(f.AtStep))
 	if f.Attention {
 		query.Index = byFlag
 	}
@@ -56,8 +61,11 @@ func (f Filter) query() store.Query {
 func (s *Service) List(ctx context.Context, filter Filter, after store.Cursor, limit int) (store.Page[order.Order], error) {
 	query := filter.query()
 	query.After, query.Limit = after, limit
-	var page store.Page[order.Order]
-	err := s.Store.Report(ctx, func(reader store.Reader) (err error) {
+	return s.page(ctx, query)
+}
+
+func (s *Service) page(ctx context.Context, query store.Query) (page store.Page[order.Order], err error) {
+	err = s.engine.Store.Report(ctx, func(reader store.Reader) (err error) {
 		if page, err = Orders.Page(ctx, reader, query); err != nil {
 			return err
 		}
@@ -85,6 +93,8 @@ func joinSagas(ctx context.Context, reader store.Reader, orders []*order.Order) 
 // Stats counts orders.
 type Stats struct {
 	Open int64 `json:"open"`
+	// Waiting counts those of the open orders that wait at a pending step.
+	Waiting int64 `json:"waiting,omitempty"`
 	// Orders has the two final statuses always, and the others when they have any.
 	Orders map[order.Status]int64 `json:"orders"`
 }
@@ -92,15 +102,16 @@ type Stats struct {
 // Stats reads a few rows, however many orders there are.
 func (s *Service) Stats(ctx context.Context) (Stats, error) {
 	var total tally
-	for share, err := range tallies.All(ctx, s.Reader(), store.Query{}) {
+	for share, err := range tallies.All(ctx, s.engine.Reader(), store.Query{}) {
 		if err != nil {
 			return Stats{}, err
 		}
+		total.Waiting += share.Waiting
 		for i, count := range share.Counts {
 			total.Counts[i] += count
 		}
 	}
-	stats := Stats{Orders: map[order.Status]int64{}}
+	stats := Stats{Waiting: total.Waiting, Orders: map[order.Status]int64{}}
 	for i, status := range order.Statuses {
 		if count := total.Counts[i]; status.Final() {
 			stats.Orders[status] = count
@@ -114,24 +125,35 @@ func (s *Service) Stats(ctx context.Context) (Stats, error) {
 
 // CountFlagged counts the orders that need attention.
 func (s *Service) CountFlagged(ctx context.Context) (int, error) {
-	return Orders.Count(ctx, s.Reader(), store.Query{Index: byFlag, Omit: "items"})
+	return Orders.Count(ctx, s.engine.Reader(), store.Query{Index: byFlag, Omit: "items"})
 }
 
-// OldestOpen returns the id of the open order that was placed first, and when; or "".
+// OldestOpen returns the id of the open order that was placed first, and when; or "". It leaves out those that wait at a step.
 func (s *Service) OldestOpen(ctx context.Context) (id string, placedAt time.Time, err error) {
-	for _, status := range order.Statuses {
-		if status.Final() {
-			continue
-		}
+	page, err := Orders.Page(ctx, s.engine.Reader(), store.Query{Index: byActivity, Limit: 1, Omit: "items"})
+	if len(page.Items) == 0 {
+		return "", time.Time{}, err
+	}
+	return page.Items[0].ID, page.Items[0].PlacedAt, nil
+}
+
+// FindOpenNeeding returns an open order whose plan has one of the steps, and that step; or "".
+func (s *Service) FindOpenNeeding(ctx context.Context, steps []message.Step) (id string, step message.Step, err error) {
+	for _, status := range order.OpenStatuses() {
 		query := Filter{Status: status}.query()
-		query.Descending, query.Limit, query.Omit = false, 1, "items"
-		page, err := Orders.Page(ctx, s.Reader(), query)
-		if err != nil {
-			return "", time.Time{}, err
-		}
-		if len(page.Items) > 0 && (id == "" || page.Items[0].PlacedAt.Before(placedAt)) {
-			id, placedAt = page.Items[0].ID, page.Items[0].PlacedAt
+		query.Limit, query.Omit = engine.DefaultMaxBatch, "items"
+		for more := true; more; more = query.After != nil {
+			page, err := s.page(ctx, query)
+			if err != nil {
+				return "", "", err
+			}
+			for _, o := range page.Items {
+				if i := slices.IndexFunc(steps, func(step message.Step) bool { return slices.Contains(o.Steps(), step) }); i >= 0 {
+					return o.ID, steps[i], nil
+				}
+			}
+			query.After = page.Next
 		}
 	}
-	return id, placedAt, nil
+	return "", "", nil
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"ordersaga/internal/domain/document"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/purchase"
@@ -28,7 +29,7 @@ var Orders = store.NewTable("orders",
 	store.Time("finished_at", func(o *order.Order) *time.Time { return &o.FinishedAt }),
 	store.Time("timed_from", func(o *order.Order) *time.Time { return &o.TimedFrom }),
 	store.Flag("overdue", func(o *order.Order) *bool { return &o.Overdue }),
-	store.Int("attempt", func(o *order.Order) *int { return &o.Attempt }),
+	store.Int("attempt", func(o *order.Order) *int { return &o.Redrives }),
 	store.Time("flagged_at", func(o *order.Order) *time.Time { return &o.FlaggedAt }),
 	store.Text("attention", func(o *order.Order) *string { return &o.Attention }).Optional(),
 	store.Text("channel", func(o *order.Order) *string { return &o.Channel }).Fixed().Optional(),
@@ -36,6 +37,12 @@ var Orders = store.NewTable("orders",
 	store.Text("payment_method", func(o *order.Order) *string { return &o.PaymentMethod }).Fixed().Optional(),
 	store.Text("payment_customer", func(o *order.Order) *string { return &o.PaymentCustomer }).Fixed().Optional(),
 	store.Bytes("shipping_address", func(o *order.Order) *json.RawMessage { return &o.ShippingAddress }).Fixed().Optional(),
+	store.Text("plan", func(o *order.Order) *string { return &o.Plan }).Fixed().Optional().AddedBy(2),
+	store.Text("metadata", func(o *order.Order) *document.Object { return &o.Metadata }).Fixed().Optional().AddedBy(2),
+	store.Derived(activeSince, store.Time("active_since", store.Itself[time.Time])).AddedBy(2),
+	store.Time("waiting_since", func(o *order.Order) *time.Time { return &o.WaitingSince }).AddedBy(2),
+	store.Text("at_step", func(o *order.Order) *message.Step { return &o.AtStep }).Optional().AddedBy(2),
+	store.Time("at_step_since", func(o *order.Order) *time.Time { return &o.AtStepSince }).AddedBy(2),
 	store.JSON("progress", func(o *order.Order) *saga.Progress { return &o.Progress }),
 	store.List("journal", func(o *order.Order) *message.Journal { return &o.Journal }),
 	store.List("items", func(o *order.Order) *[]purchase.Line { return &o.Items }).Fixed(),
@@ -47,7 +54,18 @@ var (
 	byCustomer  = Orders.Index("customer_id", "placed_at")
 	byReference = Orders.Index("reference", "placed_at")
 	byFlag      = Orders.Index("flagged_at")
+	// Like byFlag, these two hold only the few orders that have their first column.
+	byActivity = Orders.Index("active_since").AddedBy(2)
+	byStep     = Orders.Index("at_step", "at_step_since").AddedBy(2)
 )
+
+// activeSince lets the deadline find the orders that it applies to without reading those that wait at a step.
+func activeSince(o *order.Order) time.Time {
+	if !o.Active() {
+		return time.Time{}
+	}
+	return o.PlacedAt
+}
 
 // Sagas has a row for each orchestrated order.
 var Sagas = store.NewTable("sagas",
@@ -56,6 +74,7 @@ var Sagas = store.NewTable("sagas",
 	store.Text("failure_step", func(s *saga.Saga) *message.Step { return &s.FailureStep }).Optional(),
 	store.Text("failure_reason", func(s *saga.Saga) *message.Reason { return &s.FailureReason }).Optional(),
 	store.JSON("steps", func(s *saga.Saga) *saga.Plan { return &s.Plan }).Fixed(),
+	store.Text("step", func(s *saga.Saga) *message.Step { return &s.DeclaredStep }).Optional().AddedBy(2),
 )
 
 type keyRow struct{ Key, OrderID string }
@@ -70,6 +89,8 @@ var idempotencyKeys = store.NewTable("idempotency_keys",
 type tally struct {
 	Slot   string
 	Counts [len(order.Statuses)]int64
+	// Waiting counts those of the open orders that wait at a pending step.
+	Waiting int64
 }
 
 var tallies = func() *store.Table[tally] {
@@ -77,6 +98,7 @@ var tallies = func() *store.Table[tally] {
 	for i, status := range order.Statuses {
 		fields = append(fields, store.Int(strings.ToLower(string(status)), func(t *tally) *int64 { return &t.Counts[i] }))
 	}
+	fields = append(fields, store.Int("waiting", func(t *tally) *int64 { return &t.Waiting }).AddedBy(2))
 	return store.NewTable("order_counts", fields...)
 }()
 
@@ -93,4 +115,4 @@ var uptime = store.NewTable("uptime",
 ).AddedBy(2)
 
 // Schema is the service's database.
-var Schema = engine.NewSchema("orders", idempotencyKeys.Spec, Orders.Spec, Sagas.Spec, tallies.Spec, uptime.Spec)
+var Schema = engine.NewSchema("orders", idempotencyKeys.Spec, Orders.Spec, Sagas.Spec, tallies.Spec, uptime.Spec, engine.Backfills.Spec)

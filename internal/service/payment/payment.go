@@ -5,7 +5,7 @@ import (
 	"context"
 
 	"ordersaga/internal/domain/call"
-	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/saga"
 	"ordersaga/internal/engine"
 	"ordersaga/internal/service/step"
 	"ordersaga/internal/store"
@@ -24,7 +24,7 @@ var Schema = engine.NewSchema("payment", Payments.Spec)
 // New binds the service to its engine.
 func New(e *engine.Engine, provider step.Provider, limits engine.CallLimits) *step.Remote {
 	provider.Provider = unlessFree{provider.Provider}
-	return step.NewRemote(e, message.Payment, Payments, provider, limits)
+	return step.Serve(e, saga.Payment, Payments, provider, limits)
 }
 
 // unlessFree keeps a total of zero from the provider: there is nothing to charge or refund.

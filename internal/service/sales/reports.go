@@ -95,7 +95,7 @@ func (s *Service) sum(ctx context.Context, rollup *store.Table[entry], scope Sco
 		currency, sku string
 	}
 	figures := map[group]sales.Figure{}
-	err := s.Store.Report(ctx, func(reader store.Reader) error {
+	err := s.engine.Store.Report(ctx, func(reader store.Reader) error {
 		return walk(ctx, reader, rollup, scope, func(part *entry) {
 			if scope.Currency == "" || scope.Currency == part.Currency {
 				key := group{interval.Start(part.Time), part.Currency, part.SKU}

@@ -67,12 +67,12 @@ func entries(rollup *store.Table[entry], sale *sales.Sale, sign int64) []entry {
 }
 
 // Service is the sales service.
-type Service struct{ *engine.Engine }
+type Service struct{ engine *engine.Engine }
 
 // New binds the service to its engine.
 func New(e *engine.Engine) *Service {
 	e.Listen([]message.Type{message.OrderFulfilled, message.OrderCancelled}, handle)
-	return &Service{Engine: e}
+	return &Service{engine: e}
 }
 
 func handle(m *message.Message) *engine.Task {
@@ -87,7 +87,7 @@ func handle(m *message.Message) *engine.Task {
 			if !Sales.Need(b.Rows, sale.OrderID) {
 				return
 			}
-			if sign, _ := sale.Hear(Sales.Get(b.Rows, sale.OrderID)); sign != 0 {
+			if sign, _ := sale.ChangeFrom(Sales.Get(b.Rows, sale.OrderID)); sign != 0 {
 				hourlyOrders.Need(b.Rows, prefix)
 				for _, line := range sale.Items {
 					hourlyProducts.Need(b.Rows, prefix+line.SKU)
@@ -95,7 +95,7 @@ func handle(m *message.Message) *engine.Task {
 			}
 		},
 		Decide: func(b *engine.Batch) {
-			sign, changed := sale.Hear(Sales.Get(b.Rows, sale.OrderID))
+			sign, changed := sale.ChangeFrom(Sales.Get(b.Rows, sale.OrderID))
 			if changed {
 				Sales.Put(b.Rows, sale)
 			}

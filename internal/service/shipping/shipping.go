@@ -2,7 +2,7 @@
 package shipping
 
 import (
-	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/saga"
 	"ordersaga/internal/engine"
 	"ordersaga/internal/service/step"
 )
@@ -15,5 +15,5 @@ var Schema = engine.NewSchema("shipping", Shipments.Spec)
 
 // New binds the service to its engine.
 func New(e *engine.Engine, carrier step.Provider, limits engine.CallLimits) *step.Remote {
-	return step.NewRemote(e, message.Shipping, Shipments, carrier, limits)
+	return step.Serve(e, saga.Shipping, Shipments, carrier, limits)
 }

@@ -1,4 +1,4 @@
-// Package step is what the inventory, payment and shipping services have in common: the table of
+// Package step is what the services that run steps have in common: the table of
 // their records, and the binding of the participant's rules to the engine.
 package step
 
@@ -6,10 +6,12 @@ import (
 	"slices"
 
 	"ordersaga/internal/domain/call"
+	"ordersaga/internal/domain/document"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/participant"
 	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/domain/saga"
 	"ordersaga/internal/engine"
 	"ordersaga/internal/store"
 )
@@ -17,6 +19,8 @@ import (
 // Row is one step's record of one order.
 type Row struct {
 	participant.Record
+	// Step is set for a declared step, since those share a table.
+	Step message.Step
 	// Amount is the purchase's total, in columns that an operator can sum. Only payments store it.
 	Amount money.Money
 	// Provider is the kind of provider that the process had when the row was made.
@@ -24,7 +28,20 @@ type Row struct {
 	Schedule call.Schedule
 }
 
-func (r *Row) request(step message.Step) call.Request {
+// Key is the row's key in its table.
+func (r *Row) Key() string { return rowKey(call.ID{OrderID: r.OrderID, Step: r.Step, Part: r.Part}) }
+
+func rowKey(id call.ID) string {
+	key := id.OrderID
+	for _, qualifier := range [...]string{string(id.Step), id.Part} {
+		if qualifier != "" {
+			key = store.Key(key, qualifier)
+		}
+	}
+	return key
+}
+
+func (r *Row) request(step *saga.Step) call.Request {
 	request := r.Request(step)
 	if request.Key != "" {
 		request.Provider = r.Provider
@@ -37,7 +54,7 @@ func leadingFields() []store.Field[Row] {
 		store.Text("order_id", func(r *Row) *string { return &r.OrderID }),
 		store.Text("state", func(r *Row) *participant.State { return &r.State }),
 		store.Text("flow", func(r *Row) *message.Flow { return &r.Flow }).Fixed(),
-		store.Int("attempt", func(r *Row) *int { return &r.Attempt }),
+		store.Int("attempt", func(r *Row) *int { return &r.LastRedrive }),
 	}
 }
 
@@ -56,23 +73,39 @@ func NewTable(name string) *store.Table[Row] {
 // RemoteTable is the table of a step that calls a provider.
 type RemoteTable = engine.JobTable[Row]
 
-// NewRemoteTable describes the table of a step that calls a provider.
-func NewRemoteTable(name string, extra ...store.Field[Row]) RemoteTable {
-	fields := slices.Concat(leadingFields(), extra, []store.Field[Row]{
+func providerFields() []store.Field[Row] {
+	return []store.Field[Row]{
 		store.Text("provider", func(r *Row) *string { return &r.Provider }).Fixed(),
 		store.Text("reference", func(r *Row) *string { return &r.Reference }).Optional(),
 		store.Text("checkpoint", func(r *Row) *string { return &r.Checkpoint }).Optional(),
 		store.Flag("undo_wanted", func(r *Row) *bool { return &r.UndoWanted }),
-		store.Int("round", func(r *Row) *int { return &r.Round }),
+		store.Int("round", func(r *Row) *int { return &r.KeyVersion }),
 		store.Int("prompts", func(r *Row) *int { return &r.Prompts }).AddedBy(2),
 		store.Int("prompts_answered", func(r *Row) *int { return &r.Answered }).AddedBy(2),
-	})
-	return engine.NewJobTable(name, func(r *Row) *call.Schedule { return &r.Schedule }, fields, bulkyFields())
+	}
 }
 
-// Load returns the order's row from the batch, or a blank one that is not stored until it is put.
-func Load(b *engine.Batch, table *store.Table[Row], orderID string) *Row {
-	if row := table.Get(b.Rows, orderID); row != nil {
+func schedule(r *Row) *call.Schedule { return &r.Schedule }
+
+// NewRemoteTable describes the table of a built-in step that calls a provider.
+func NewRemoteTable(name string, extra ...store.Field[Row]) RemoteTable {
+	return engine.NewJobTable(name, schedule, slices.Concat(leadingFields(), extra, providerFields()), bulkyFields())
+}
+
+// NewDeclaredTable describes the table that all declared steps share. Each step has lanes of its own in it.
+func NewDeclaredTable(name string) RemoteTable {
+	fields := slices.Concat([]store.Field[Row]{
+		store.Derived((*Row).Key, store.Text("key", store.Itself[string])),
+		store.Text("step", func(r *Row) *message.Step { return &r.Step }).Fixed(),
+	}, leadingFields(), providerFields())
+	earlierData := store.JSON("earlier_data", func(r *Row) *map[message.Step]document.Object { return &r.EarlierData }).Fixed()
+	lane := func(r *Row) engine.Lane { return engine.Lane{Name: string(r.Step), Polls: r.Pending()} }
+	return engine.NewLanedJobTable(name, schedule, lane, fields, append(bulkyFields(), earlierData))
+}
+
+// Load returns a row from the batch, or a blank one that is not stored until it is put.
+func Load(b *engine.Batch, table *store.Table[Row], key string) *Row {
+	if row := table.Get(b.Rows, key); row != nil {
 		return row
 	}
 	return new(Row)

@@ -1,11 +1,33 @@
 -- SQLite
+ALTER TABLE "orders" ADD COLUMN "plan" TEXT;
+ALTER TABLE "orders" ADD COLUMN "metadata" TEXT;
+ALTER TABLE "orders" ADD COLUMN "active_since" INTEGER;
+ALTER TABLE "orders" ADD COLUMN "waiting_since" INTEGER;
+ALTER TABLE "orders" ADD COLUMN "at_step" TEXT;
+ALTER TABLE "orders" ADD COLUMN "at_step_since" INTEGER;
+CREATE INDEX "orders_by_active_since" ON "orders" ("active_since", "order_id") WHERE "active_since" IS NOT NULL;
+CREATE INDEX "orders_by_at_step" ON "orders" ("at_step", "at_step_since", "order_id") WHERE "at_step" IS NOT NULL;
+ALTER TABLE "sagas" ADD COLUMN "step" TEXT;
+ALTER TABLE "order_counts" ADD COLUMN "waiting" INTEGER DEFAULT 0;
 CREATE TABLE "uptime" ("key" TEXT PRIMARY KEY, "last_beat" INTEGER, "outages" TEXT NOT NULL) ;
-CREATE TABLE "deployment" ("service" TEXT PRIMARY KEY, "id" TEXT NOT NULL, "new" INTEGER NOT NULL, "provider" TEXT, "bus" TEXT, "peers" TEXT NOT NULL, "fraud_rules" TEXT NOT NULL) ;
+CREATE TABLE "backfills" ("name" TEXT PRIMARY KEY, "after" TEXT NOT NULL, "visited" INTEGER NOT NULL, "finished_at" INTEGER) ;
+CREATE TABLE "deployment" ("service" TEXT PRIMARY KEY, "id" TEXT NOT NULL, "new" INTEGER NOT NULL, "provider" TEXT, "bus" TEXT, "peers" TEXT NOT NULL, "fraud_rules" TEXT NOT NULL, "steps" TEXT NOT NULL) ;
 CREATE TABLE "outbox_positions" ("reader" TEXT PRIMARY KEY, "id" INTEGER NOT NULL) WITHOUT ROWID;
 INSERT INTO schema_migrations VALUES (2);
 -- PostgreSQL
+ALTER TABLE "orders" ADD COLUMN "plan" TEXT COLLATE "C";
+ALTER TABLE "orders" ADD COLUMN "metadata" TEXT COLLATE "C";
+ALTER TABLE "orders" ADD COLUMN "active_since" TIMESTAMPTZ;
+ALTER TABLE "orders" ADD COLUMN "waiting_since" TIMESTAMPTZ;
+ALTER TABLE "orders" ADD COLUMN "at_step" TEXT COLLATE "C";
+ALTER TABLE "orders" ADD COLUMN "at_step_since" TIMESTAMPTZ;
+CREATE INDEX "orders_by_active_since" ON "orders" ("active_since", "order_id") WHERE "active_since" IS NOT NULL;
+CREATE INDEX "orders_by_at_step" ON "orders" ("at_step", "at_step_since", "order_id") WHERE "at_step" IS NOT NULL;
+ALTER TABLE "sagas" ADD COLUMN "step" TEXT COLLATE "C";
+ALTER TABLE "order_counts" ADD COLUMN "waiting" BIGINT DEFAULT 0;
 CREATE TABLE "uptime" ("key" TEXT COLLATE "C" PRIMARY KEY, "last_beat" TIMESTAMPTZ, "outages" TEXT COLLATE "C" NOT NULL) ;
-CREATE TABLE "deployment" ("service" TEXT COLLATE "C" PRIMARY KEY, "id" TEXT COLLATE "C" NOT NULL, "new" BIGINT NOT NULL, "provider" TEXT COLLATE "C", "bus" TEXT COLLATE "C", "peers" TEXT COLLATE "C" NOT NULL, "fraud_rules" TEXT COLLATE "C" NOT NULL) ;
+CREATE TABLE "backfills" ("name" TEXT COLLATE "C" PRIMARY KEY, "after" TEXT COLLATE "C" NOT NULL, "visited" BIGINT NOT NULL, "finished_at" TIMESTAMPTZ) ;
+CREATE TABLE "deployment" ("service" TEXT COLLATE "C" PRIMARY KEY, "id" TEXT COLLATE "C" NOT NULL, "new" BIGINT NOT NULL, "provider" TEXT COLLATE "C", "bus" TEXT COLLATE "C", "peers" TEXT COLLATE "C" NOT NULL, "fraud_rules" TEXT COLLATE "C" NOT NULL, "steps" TEXT COLLATE "C" NOT NULL) ;
 CREATE TABLE "outbox_positions" ("reader" TEXT COLLATE "C" PRIMARY KEY, "id" BIGINT NOT NULL) ;
 CREATE FUNCTION refuse_first_release() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE 'a newer release of ordersaga has migrated this database: stop this instance, and start the newer release in its place' USING ERRCODE = 'OS001'; END $$;
 CREATE TRIGGER refuse_first_release BEFORE INSERT OR UPDATE OR DELETE ON "idempotency_keys" FOR EACH STATEMENT WHEN (current_setting('application_name') IN ('ordersaga orders writer', 'ordersaga orders relay') AND coalesce(current_setting('ordersaga.session', true), '') = '') EXECUTE FUNCTION refuse_first_release();
@@ -16,7 +38,16 @@ CREATE TRIGGER refuse_first_release BEFORE INSERT OR UPDATE OR DELETE ON "dead_l
 CREATE TRIGGER refuse_first_release BEFORE INSERT OR UPDATE OR DELETE ON "outbox" FOR EACH STATEMENT WHEN (current_setting('application_name') IN ('ordersaga orders writer', 'ordersaga orders relay') AND coalesce(current_setting('ordersaga.session', true), '') = '') EXECUTE FUNCTION refuse_first_release();
 INSERT INTO schema_migrations VALUES (2);
 -- DuckDB
+ALTER TABLE "orders" ADD COLUMN "plan" VARCHAR;
+ALTER TABLE "orders" ADD COLUMN "metadata" VARCHAR;
+ALTER TABLE "orders" ADD COLUMN "active_since" TIMESTAMP;
+ALTER TABLE "orders" ADD COLUMN "waiting_since" TIMESTAMP;
+ALTER TABLE "orders" ADD COLUMN "at_step" VARCHAR;
+ALTER TABLE "orders" ADD COLUMN "at_step_since" TIMESTAMP;
+ALTER TABLE "sagas" ADD COLUMN "step" VARCHAR;
+ALTER TABLE "order_counts" ADD COLUMN "waiting" BIGINT DEFAULT 0;
 CREATE TABLE "uptime" ("key" VARCHAR PRIMARY KEY, "last_beat" TIMESTAMP, "outages" VARCHAR NOT NULL);
-CREATE TABLE "deployment" ("service" VARCHAR PRIMARY KEY, "id" VARCHAR NOT NULL, "new" BIGINT NOT NULL, "provider" VARCHAR, "bus" VARCHAR, "peers" VARCHAR NOT NULL, "fraud_rules" VARCHAR NOT NULL);
+CREATE TABLE "backfills" ("name" VARCHAR PRIMARY KEY, "after" VARCHAR NOT NULL, "visited" BIGINT NOT NULL, "finished_at" TIMESTAMP);
+CREATE TABLE "deployment" ("service" VARCHAR PRIMARY KEY, "id" VARCHAR NOT NULL, "new" BIGINT NOT NULL, "provider" VARCHAR, "bus" VARCHAR, "peers" VARCHAR NOT NULL, "fraud_rules" VARCHAR NOT NULL, "steps" VARCHAR NOT NULL);
 CREATE TABLE "outbox_positions" ("reader" VARCHAR PRIMARY KEY, "id" BIGINT NOT NULL);
 INSERT INTO schema_migrations VALUES (2);

@@ -1,6 +1,7 @@
 package books_test
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 	"strings"
@@ -27,21 +28,22 @@ func bought() *purchase.Purchase {
 	return &purchase.Purchase{Draft: purchase.Draft{CustomerID: "bob", Currency: "USD", Items: lines}, Total: cents(500), PlacedAt: now}
 }
 
-// history keeps a file as the services would once every message has arrived.
-type history struct{ *books.File }
+// history keeps the records as the services would once every message has arrived.
+type history struct{ *books.Records }
 
 func placed() history {
 	o, effect := order.Place("o", *bought(), message.Choreography, nil, now)
-	h := history{&books.File{OrderID: o.ID, Order: o}}
+	h := history{books.NewRecords(o.ID)}
+	h.Order = o
 	h.publish(effect.Messages...)
 	return h
 }
 
 func fulfilled() history {
 	h := placed()
-	h.step(&h.Reservation, participant.Done, message.StockReserved)
-	h.step(&h.Payment, participant.Done, message.PaymentApproved)
-	h.step(&h.Shipment, participant.Done, message.ShipmentBooked)
+	h.step(message.Inventory, participant.Done, message.StockReserved)
+	h.step(message.Payment, participant.Done, message.PaymentApproved)
+	h.step(message.Shipping, participant.Done, message.ShipmentBooked)
 	h.Charge = h.Order.Amount()
 	return h
 }
@@ -49,25 +51,24 @@ func fulfilled() history {
 func refunded() history {
 	h := fulfilled()
 	h.publish(h.Order.Cancel(message.Requested, "", now).Messages...)
-	h.step(&h.Shipment, participant.Undone, message.ShipmentCancelled)
-	h.step(&h.Payment, participant.Undone, message.PaymentRefunded)
-	h.step(&h.Reservation, participant.Undone, message.StockReleased)
+	h.step(message.Shipping, participant.Undone, message.ShipmentCancelled)
+	h.step(message.Payment, participant.Undone, message.PaymentRefunded)
+	h.step(message.Inventory, participant.Undone, message.StockReleased)
 	return h
 }
 
 func refundedTwice() history {
 	h := refunded()
-	h.Payment.Journal = append(h.Payment.Journal, message.Fact{Type: message.RefundRepeated})
-	h.report(h.Payment)
+	h.Steps[message.Payment].Journal = append(h.Steps[message.Payment].Journal, message.Fact{Type: message.RefundRepeated})
+	h.report(h.Steps[message.Payment])
 	return h
 }
 
-func (h history) step(record **participant.Record, state participant.State, fact message.Type) {
-	if *record == nil {
-		*record = &participant.Record{Subject: message.Subject{OrderID: h.OrderID, Purchase: bought()}}
-	}
-	(*record).State, (*record).Journal = state, append((*record).Journal, message.Fact{Type: fact})
-	h.report(*record)
+func (h history) step(step message.Step, state participant.State, fact message.Type) {
+	record := cmp.Or(h.Steps[step], &participant.Record{Subject: saga.Subject{OrderID: h.OrderID, Purchase: bought()}})
+	record.State, record.Journal = state, append(record.Journal, message.Fact{Type: fact})
+	h.Steps[step] = record
+	h.report(record)
 }
 
 // report passes on a step's newest fact.
@@ -79,7 +80,7 @@ func (h history) report(record *participant.Record) {
 
 func (h history) publish(messages ...message.Message) {
 	for _, m := range messages {
-		h.Audit = append(h.Audit, books.Entry{OrderID: h.OrderID, Service: m.Kind().Topic.Publisher(), Type: m.Type, Seq: m.Seq})
+		h.Audit = append(h.Audit, books.Entry{OrderID: h.OrderID, Service: saga.Publisher(saga.KindOf(&m.Fact).Topic), Type: m.Type, Seq: m.Seq})
 		if m.Type == message.OrderFulfilled || m.Type == message.OrderCancelled {
 			h.Notified = append(h.Notified, m.Type)
 			h.Sale = &sales.Sale{OrderID: h.OrderID, Time: now, Currency: "USD", Items: bought().Items, Cancelled: m.Type == message.OrderCancelled}
@@ -113,7 +114,7 @@ func checkCases(t *testing.T, cases map[string]errorCase) {
 
 func nothing(history) {}
 
-func TestEachErrorInAFileBreaksItsRule(t *testing.T) {
+func TestEachErrorInAnOrdersRecordsBreaksItsRule(t *testing.T) {
 	checkCases(t, map[string]errorCase{
 		"a new order":       {placed, nothing, ""},
 		"a fulfilled order": {fulfilled, nothing, ""},
@@ -123,21 +124,25 @@ func TestEachErrorInAFileBreaksItsRule(t *testing.T) {
 		"another status":    {placed, func(h history) { h.Order.Status = order.Paid }, "wrong-status"},
 		"a stray saga":      {placed, func(h history) { h.Saga = &saga.Saga{} }, "orphaned-saga"},
 		"no saga":           {placed, func(h history) { h.Order.Flow = message.Orchestration }, "missing-saga"},
-		"other lines":       {fulfilled, func(h history) { h.Shipment.Purchase.Items[0].Quantity++ }, "wrong-shipment"},
-		"money kept":        {refunded, func(h history) { h.Payment.State = participant.Done }, "wrong-payment"},
-		"money returned":    {fulfilled, func(h history) { h.Payment.State = participant.Undone }, "shipped-unpaid wrong-payment"},
-		"stock released": {fulfilled, func(h history) { h.Reservation.State = participant.Undone },
+		"other lines":       {fulfilled, func(h history) { h.Steps[message.Shipping].Purchase.Items[0].Quantity++ }, "wrong-shipment"},
+		"money kept":        {refunded, func(h history) { h.Steps[message.Payment].State = participant.Done }, "wrong-payment"},
+		"money returned":    {fulfilled, func(h history) { h.Steps[message.Payment].State = participant.Undone }, "shipped-unpaid wrong-payment"},
+		"stock released": {fulfilled, func(h history) { h.Steps[message.Inventory].State = participant.Undone },
 			"shipped-without-stock wrong-reservation"},
-		"no shipment":        {fulfilled, func(h history) { h.Shipment = nil }, "missing-shipment orphaned-audit-record"},
-		"no notification":    {fulfilled, func(h history) { h.Notified = nil }, "missing-notification"},
-		"a gap in the trail": {fulfilled, func(h history) { h.Audit = h.Audit[1:] }, "missing-audit-record"},
+		"no shipment":             {fulfilled, func(h history) { delete(h.Steps, message.Shipping) }, "missing-shipment orphaned-audit-record"},
+		"a step outside the plan": {fulfilled, func(h history) { h.Steps["licence"] = new(participant.Record) }, "orphaned-step"},
+		"no notification":         {fulfilled, func(h history) { h.Notified = nil }, "missing-notification"},
+		"a gap in the trail":      {fulfilled, func(h history) { h.Audit = h.Audit[1:] }, "missing-audit-record"},
 		"no order": {fulfilled, func(h history) { h.Order = nil },
 			"orphaned-audit-record orphaned-payment orphaned-reservation orphaned-sale orphaned-shipment"},
 	})
 }
 
 func TestO7_ASecondRefundOrAWrongSaleBreaksARule(t *testing.T) {
-	resolve := func(h history) { h.publish(h.Order.Resolve(order.Refunded, "", now).Messages...) }
+	resolve := func(h history) {
+		effect, _ := h.Order.Resolve("refunded", "", "", now)
+		h.publish(effect.Messages...)
+	}
 	checkCases(t, map[string]errorCase{
 		"refunded twice":       {refundedTwice, nothing, "refunded-twice"},
 		"and resolved":         {refundedTwice, resolve, ""},
@@ -152,25 +157,25 @@ func TestO7_ASecondRefundOrAWrongSaleBreaksARule(t *testing.T) {
 	})
 }
 
-func TestR2_AFileWithoutItsPurchasesStillShowsAChange(t *testing.T) {
+func TestR2_RecordsWithoutTheirPurchasesStillShowAChange(t *testing.T) {
 	h := fulfilled()
 	light := h.WithoutPurchases()
-	if light.Order.Items != nil || light.Sale.Items != nil || light.Reservation.Purchase != nil ||
-		light.Payment.Purchase != nil || light.Shipment.Purchase != nil {
+	if light.Order.Items != nil || light.Sale.Items != nil || light.Steps[message.Inventory].Purchase != nil ||
+		light.Steps[message.Payment].Purchase != nil || light.Steps[message.Shipping].Purchase != nil {
 		t.Errorf("a purchase is left in %+v", light)
 	}
 	if !reflect.DeepEqual(h, fulfilled()) {
-		t.Error("the whole file was changed")
+		t.Error("the whole records were changed")
 	}
 	if !reflect.DeepEqual(light, fulfilled().WithoutPurchases()) || reflect.DeepEqual(light, refunded().WithoutPurchases()) {
-		t.Error("light files do not compare as the whole ones do")
+		t.Error("light records do not compare as the whole ones do")
 	}
 }
 
 func TestAReportCountsEachPaymentOnceAndListsOnlySoManyViolations(t *testing.T) {
 	report := books.NewReport()
 	for _, h := range []history{placed(), fulfilled(), fulfilled(), refunded()} {
-		report.Count(h.File)
+		report.Count(h.Records)
 	}
 	if report.Open != 1 || report.Payments != (books.Payments{Paid: 2, Refunded: 1}) || report.Net["USD"].String() != "10.00" {
 		t.Errorf("counted %+v", report)

@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"ordersaga/internal/api"
-	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/saga"
 	"ordersaga/internal/iso4217"
 	"ordersaga/internal/service"
+	"ordersaga/internal/service/declared"
 	"ordersaga/internal/store"
 )
 
@@ -37,12 +37,16 @@ func serviceNames() []string {
 	return append(names, ops)
 }
 
-// plan is a Config that has been checked, with what follows from it.
-type plan struct {
+// setup is a Config that has been checked, with what follows from it.
+type setup struct {
 	Config
-	steps saga.Plan
-	// opens is the databases that the process opens.
-	opens []opening
+	steps stepSetup
+	// stores has each service's kind of store, or its URL.
+	stores map[string]string
+	// runsAll says that no service was named.
+	runsAll bool
+	// hasSteps says that the deployment declares a step, or once did. Only then does it have the steps service and its topics.
+	hasSteps bool
 }
 
 type opening struct {
@@ -52,23 +56,32 @@ type opening struct {
 	runs bool
 }
 
-func (p *plan) runs(name string) bool { return slices.Contains(p.Services, name) }
+func (p *setup) runs(name string) bool { return slices.Contains(p.Services, name) }
 
-// newPlan refuses a configuration that is wrong, or that would silently lose work.
-func newPlan(config Config) (*plan, error) {
-	p := &plan{Config: config}
-	if len(p.Services) == 0 {
-		p.Services = serviceNames()
+// newSetup refuses a configuration that is wrong, or that would silently lose work.
+func newSetup(config Config) (*setup, error) {
+	p := &setup{Config: config}
+	if p.runsAll = len(p.Services) == 0; p.runsAll {
+		p.Services = slices.DeleteFunc(serviceNames(), func(name string) bool { return name == declared.Schema.Service })
 	}
 	for _, name := range slices.Concat(p.Services, p.AdoptStore) {
 		if !slices.Contains(serviceNames(), name) {
 			return nil, fmt.Errorf("there is no service %q; there are %s", name, strings.Join(serviceNames(), ", "))
 		}
 	}
+	if len(p.Step) > 0 || p.runs(declared.Schema.Service) {
+		p.addStepsService()
+	}
 	return p, errors.Join(p.checkRanges(), p.checkAccess(), p.checkProviders(), p.chooseSteps(), p.chooseStores())
 }
 
-func (p *plan) checkRanges() error {
+func (p *setup) addStepsService() {
+	if p.hasSteps = true; p.runsAll {
+		p.Services = serviceNames()
+	}
+}
+
+func (p *setup) checkRanges() error {
 	var problems []error
 	require := func(holds bool, problem string) {
 		if !holds {
@@ -93,7 +106,7 @@ func (p *plan) checkRanges() error {
 	return errors.Join(problems...)
 }
 
-func (p *plan) checkAccess() error {
+func (p *setup) checkAccess() error {
 	switch _, _, malformed := net.SplitHostPort(p.Listen); {
 	case malformed != nil:
 		return errors.New("--listen must be HOST:PORT, such as 127.0.0.1:6080")
@@ -105,22 +118,9 @@ func (p *plan) checkAccess() error {
 	return nil
 }
 
-func (p *plan) chooseSteps() error {
-	for step := range strings.SplitSeq(p.Steps, ",") {
-		p.steps = append(p.steps, message.Step(strings.TrimSpace(step)))
-	}
-	switch {
-	case slices.Equal(p.steps, saga.ReserveFirst()):
-	case !slices.Equal(p.steps, saga.ChargeFirst()):
-		return errors.New("--steps must be inventory,payment,shipping or payment,inventory,shipping")
-	case p.Flow != message.Orchestration:
-		return errors.New("--steps payment,inventory,shipping needs --flow orchestration")
-	}
-	return nil
-}
-
-func (p *plan) chooseStores() error {
+func (p *setup) chooseStores() error {
 	choices := map[string]string{}
+	p.stores = choices
 	for _, schema := range service.Schemas {
 		choices[schema.Service] = p.Store
 	}
@@ -137,19 +137,28 @@ func (p *plan) chooseStores() error {
 			return errors.New("--store-for must be SERVICE=STORE, for a service that has a database, such as audit=duckdb")
 		}
 	}
-	for _, schema := range service.Schemas {
-		o := opening{schema: schema, store: choices[schema.Service], runs: p.runs(schema.Service)}
-		if err := p.checkStore(o, choices); err != nil {
-			return err
-		}
-		if o.runs || p.runs(ops) {
-			p.opens = append(p.opens, o)
-		}
-	}
-	return nil
+	_, err := p.openings()
+	return err
 }
 
-func (p *plan) checkStore(o opening, choices map[string]string) error {
+// openings returns the databases that the process opens.
+func (p *setup) openings() (openings []opening, err error) {
+	for _, schema := range service.Schemas {
+		if schema.Service == declared.Schema.Service && !p.hasSteps {
+			continue
+		}
+		o := opening{schema: schema, store: p.stores[schema.Service], runs: p.runs(schema.Service)}
+		if err := p.checkStore(o); err != nil {
+			return nil, err
+		}
+		if o.runs || p.runs(ops) {
+			openings = append(openings, o)
+		}
+	}
+	return openings, nil
+}
+
+func (p *setup) checkStore(o opening) error {
 	name := o.schema.Service
 	switch {
 	case !o.runs && len(p.Brokers) == 0:
@@ -158,10 +167,11 @@ func (p *plan) checkStore(o opening, choices map[string]string) error {
 	case !isPostgres(o.store) && !slices.Contains([]string{sqliteStore, memoryStore, duckdbStore}, o.store):
 		return fmt.Errorf("the store of %s must be sqlite, memory, duckdb or a postgres:// URL", name)
 	case o.store == memoryStore && len(p.Brokers) > 0:
-		return fmt.Errorf("%s cannot use the memory store with --brokers: Kafka would remember its offsets while a restart forgot the work behind them", name)
+		return fmt.Errorf("%s cannot use the memory store with --brokers: "+
+			"Kafka would remember its offsets while a restart forgot the work behind them", name)
 	case o.store == duckdbStore && !o.runs:
 		return fmt.Errorf("only one process can open a DuckDB file, so ops must run in the same process as %s", name)
-	case service.InSaga(name) && (o.store == memoryStore) != (choices["orders"] == memoryStore):
+	case service.InSaga(name) && (o.store == memoryStore) != (p.stores[saga.OrderService] == memoryStore):
 		return fmt.Errorf("orders and %s must both use the memory store or neither: a restart would forget half of each order", name)
 	}
 	return nil

@@ -33,6 +33,25 @@ type Task struct {
 	err    error
 }
 
+// Together makes one task of several, or returns nil if there are none.
+func Together(tasks ...*Task) *Task {
+	if len(tasks) == 0 {
+		return nil
+	}
+	return &Task{
+		Need: func(b *Batch) {
+			for _, task := range tasks {
+				task.Need(b)
+			}
+		},
+		Decide: func(b *Batch) {
+			for _, task := range tasks {
+				task.Decide(b)
+			}
+		},
+	}
+}
+
 // Batch is one transaction in the making.
 type Batch struct {
 	Rows *store.Workspace
@@ -43,10 +62,7 @@ type Batch struct {
 	after  []func()
 	// rejection is why the task in hand cannot be decided.
 	rejection error
-	// claimed has the keys of rows whose calls have waited their turn, and due of those whose calls
-	// have just come due. claimedAll says that no other call waits in the table.
-	claimed, due []string
-	claimedAll   bool
+	calls     map[*Caller]*dueCalls
 }
 
 // Reject gives up the task in hand, and all that it did. If it is a message, it becomes a dead letter.
@@ -121,8 +137,8 @@ func (e *Engine) commit(ctx context.Context, tasks []*Task) error {
 				return err
 			}
 		}
-		if e.runner != nil {
-			if err := e.guard(e.runner.lease, b); err != nil {
+		for _, caller := range e.callers {
+			if err := e.guard(caller.lease, b); err != nil {
 				return err
 			}
 		}

@@ -1,0 +1,44 @@
+package app
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+func TestStepFlagsGivePlansOrAreRefusedByName(t *testing.T) {
+	const a = "--step|a=http://127.0.0.1:1/x?k=v,w|"
+	for flags, want := range map[string]string{
+		"--steps|inventory,payment,shipping":              "choreography map[:[inventory payment shipping]] map[]",
+		"--steps|payment, inventory":                      "orchestration map[:[payment inventory]] map[]",
+		a + "--plan|p=payment, a q=a|--step-timeout|a=1h": "orchestration map[:[inventory payment shipping] p:[payment a] q:[a]] map[a:1h0m0s]",
+		a + "--steps|a":                                   "map[:[a]] map[a:72h0m0s]",
+		a + "--flow|choreography":                         "--step needs --flow orchestration",
+		a + a + "--steps|a":                               "--step is given twice for a",
+		a + "--steps|a,a":                                 `--steps a,a cannot be used: it has the step "a" twice`,
+		a + "--plan|p=shipping,a,payment":                 "--plan p cannot be used: it has shipping before payment",
+		a + "--plan|p=b":                                  `--plan p cannot be used: the step "b" is neither built in`,
+		a + "--plan|p=,":                                  "--plan p cannot be used: it has no steps",
+		a + "--step-timeout|a=3d":                         "the largest unit is h",
+		a + "--step-timeout|payment=1h":                   "--step-timeout names payment, which is not declared",
+		a + "--step-signing-secret|whsec_c2VjcmV0==":      "--step-signing-secret must be NAME=whsec_...",
+		"--step|http://127.0.0.1:1/?k=v":                  "--step must be NAME=URL",
+		"--step|Licence=http://127.0.0.1":                 `the name "Licence" must be`,
+		"--step|payment=http://127.0.0.1":                 "that is a built-in step",
+		"--flow|orchestrated":                             "--flow must be choreography or orchestration",
+		a + "orders|inventory|payment|shipping|notification|fraud|audit|sales": "or steps would miss them",
+	} {
+		config, err := ParseFlags(strings.Split(flags, "|")...)
+		if err != nil {
+			t.Fatal(err)
+		}
+		p, err := newSetup(config)
+		got := fmt.Sprint(p.Flow, " ", p.steps.plans, p.steps.timeouts)
+		if err != nil {
+			got = err.Error()
+		}
+		if !strings.Contains(got, want) {
+			t.Errorf("%s: got %q, want %q", flags, got, want)
+		}
+	}
+}

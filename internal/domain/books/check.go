@@ -1,0 +1,181 @@
+package books
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/money"
+	"ordersaga/internal/domain/order"
+	"ordersaga/internal/domain/participant"
+	"ordersaga/internal/domain/saga"
+)
+
+type checker struct {
+	*Records
+	violations []Violation
+}
+
+func (c *checker) violate(rule, format string, args ...any) {
+	c.violations = append(c.violations, Violation{OrderID: c.OrderID, Rule: rule, Detail: fmt.Sprintf(format, args...)})
+}
+
+// Check returns the rules that the records break once no message about the order is under way.
+// While one is, they may break them for a moment.
+func (r *Records) Check() []Violation {
+	c := checker{Records: r}
+	if r.Order == nil {
+		c.orphans()
+		return c.violations
+	}
+	c.Records = new(*r)
+	c.Order = new(*r.Order)
+	c.Order.Saga = r.Saga
+	c.order()
+	for _, step := range c.Order.Steps() {
+		c.step(saga.StepNamed(step))
+	}
+	c.stepsOutside(c.Order.Steps(), "the order's plan has no such step")
+	c.shipment()
+	c.trail()
+	c.sale()
+	return c.violations
+}
+
+// noun is what a violation calls a step's record.
+func noun(step *saga.Step) string {
+	return strings.TrimSpace(step.Record + " " + string(step.DeclaredName()))
+}
+
+func (c *checker) stepsOutside(plan saga.Plan, problem string) {
+	for _, name := range slices.Sorted(maps.Keys(c.Steps)) {
+		if step := saga.StepNamed(name); !slices.Contains(plan, name) {
+			c.violate("orphaned-"+step.Record, "there is a %s (%s), but %s", noun(step), c.state(name), problem)
+		}
+	}
+}
+
+// orphans leaves notifications alone: another program may have asked for one.
+func (c *checker) orphans() {
+	c.stepsOutside(nil, "no order")
+	if c.Saga != nil {
+		c.violate("orphaned-saga", "there is a saga, but no order")
+	}
+	if c.Sale != nil {
+		c.violate("orphaned-sale", "there is a sale, but no order")
+	}
+	if len(c.Audit) > 0 {
+		c.violate("orphaned-audit-record", "the audit trail has %s, but there is no order", c.Audit[0].Type)
+	}
+}
+
+func (c *checker) order() {
+	o := c.Order
+	switch orchestrated := o.Flow == message.Orchestration; {
+	case orchestrated && c.Saga == nil:
+		c.violate("missing-saga", "the order is orchestrated, but has no saga")
+	case !orchestrated && c.Saga != nil:
+		c.violate("orphaned-saga", "the order is choreographed, but has a saga")
+	case !o.Consistent():
+		c.violate("wrong-status", "the order is %s, which does not follow from what its steps reported", o.Status)
+	}
+	checked, faults := o.Check(func(string) (money.Currency, bool) { return o.Amount().Currency, true })
+	if len(faults) > 0 || checked.Total != o.Total {
+		c.violate("wrong-amount", "the order's total is %s, but its lines make %s", o.Amount(), checked.Amount())
+	}
+	if o.Progress[message.Payment].Trouble(false, false) == saga.UndoneTwice {
+		c.violate("refunded-twice", "both the provider and a person refunded %s, and nobody has resolved that yet", o.Amount())
+	}
+	for _, news := range []message.Type{message.OrderFulfilled, message.OrderCancelled} {
+		if o.Journal.Has(news) && !slices.Contains(c.Notified, news) {
+			c.violate("missing-notification", "no notification of %s is recorded", news)
+		}
+	}
+}
+
+func (c *checker) step(step *saga.Step) {
+	o, record, state := c.Order, c.Steps[step.Name], c.state(step.Name)
+	mustHold, mustNotHold := o.Status == order.Fulfilled && !o.GaveUp(step.Name), o.Status == order.Cancelled
+	switch wrong := "wrong-" + step.Record; {
+	case record == nil && (mustHold || o.Progress[step.Name].Result != ""):
+		c.violate("missing-"+step.Record, "the order is %s, but its %s is missing", o.Status, noun(step))
+	case record == nil:
+	case mustHold && !state.Holds(), mustNotHold && (state.Holds() || state == participant.Doing):
+		c.violate(wrong, "the order is %s, but its %s is %s", o.Status, noun(step), state)
+	case !record.Consistent(step):
+		c.violate(wrong, "the %s is %s, which does not follow from what it reported", noun(step), state)
+	case state == participant.Skipped && record.Purchase == nil:
+	case step == saga.Payment && c.Charge != o.Amount():
+		c.violate("wrong-amount", "the order's total is %s, but its payment is for %s", o.Amount(), c.Charge)
+	case record.Purchase == nil || !o.Equal(&record.Purchase.Draft) || o.Total != record.Purchase.Total:
+		c.violate(wrong, "the %s is for other lines, amounts or details than the order", noun(step))
+	}
+}
+
+// sale checks the row from which the order counts in the sales figures, or is known not to.
+func (c *checker) sale() {
+	o, sale := c.Order, c.Sale
+	cancelled := o.Journal.Has(message.OrderCancelled)
+	finished := cancelled || o.Journal.Has(message.OrderFulfilled)
+	switch {
+	case sale == nil && finished:
+		c.violate("missing-sale", "the order is %s, but the sales service has no record of it", o.Status)
+	case sale == nil:
+	case !finished:
+		c.violate("orphaned-sale", "there is a sale, but the order has never been fulfilled or cancelled")
+	case cancelled && !sale.Cancelled:
+		c.violate("wrong-sale", "the order was cancelled, but still counts as a sale")
+	case sale.Cancelled && !cancelled:
+		c.violate("wrong-sale", "the order is %s, but its sale is marked as cancelled", o.Status)
+	case sale.Currency != o.Currency || !sale.Time.Equal(o.PlacedAt) || !slices.Equal(sale.Items, o.Items):
+		c.violate("wrong-sale", "the sale has other lines, or another currency or time, than the order")
+	}
+}
+
+// shipment holds in every status: whatever is on its way is paid for and taken from stock, if its plan has those steps.
+func (c *checker) shipment() {
+	shipment := c.state(message.Shipping)
+	if !shipment.Holds() && shipment != participant.Doing {
+		return
+	}
+	lacks := func(step message.Step) bool { return slices.Contains(c.Order.Steps(), step) && !c.state(step).Holds() }
+	if lacks(message.Payment) {
+		c.violate("shipped-unpaid", "the shipment is %s, but the payment is %s", shipment, c.state(message.Payment))
+	}
+	if lacks(message.Inventory) {
+		c.violate("shipped-without-stock", "the shipment is %s, but the reservation is %s", shipment, c.state(message.Inventory))
+	}
+}
+
+// trail checks that the audit trail has each fact that a service remembers, and no other.
+func (c *checker) trail() {
+	// These two are the only facts that no journal holds.
+	unexplained := slices.DeleteFunc(slices.Clone(c.Audit), func(e Entry) bool {
+		return e.OrderID == c.OrderID && (e.Type == message.OrderRedriven || e.Type == message.FraudDetected)
+	})
+	expect := func(service string, journal message.Journal) {
+		for i, fact := range journal {
+			if fact.Type == "" {
+				continue // Its record was lost, so its entry has nothing to match.
+			}
+			entry := Entry{OrderID: c.OrderID, Service: service, Step: saga.StepNamed(fact.Step).DeclaredName(), Type: fact.Type, Seq: i + 1}
+			if at := slices.Index(unexplained, entry); at >= 0 {
+				unexplained = slices.Delete(unexplained, at, at+1)
+			} else {
+				c.violate("missing-audit-record", "the audit trail lacks %s", fact.Type)
+			}
+		}
+	}
+	expect(saga.OrderService, c.Order.Journal)
+	for _, name := range slices.Sorted(maps.Keys(c.Steps)) {
+		expect(saga.StepNamed(name).Service, c.Steps[name].Journal)
+	}
+	for _, entry := range unexplained {
+		c.violate("orphaned-audit-record", "the audit trail has %s, which %s has no record of", entry.Type, entry.Service)
+	}
+	if c.Order.Reason == message.Fraud && !slices.ContainsFunc(c.Audit, func(e Entry) bool { return e.Type == message.FraudDetected }) {
+		c.violate("missing-audit-record", "the audit trail lacks %s", message.FraudDetected)
+	}
+}

@@ -1,0 +1,47 @@
+package call
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"strconv"
+	"strings"
+
+	"ordersaga/internal/domain/message"
+)
+
+// ID is the identity of one thing that is done once for an order, and undone at most once. The checkout's
+// reservation, charge and booking have only an OrderID, since each has a table and operations of its own.
+type ID struct {
+	OrderID string
+	// Step is set for a declared step.
+	Step message.Step
+	// Part tells apart the operations after checkout, of which an order may have many. It has no underscore.
+	Part string
+}
+
+// Key is the idempotency key of an operation. The version counts the earlier requests for it that were
+// refused: a provider would answer their key with the same refusal for ever.
+func (id ID) Key(operation Operation, version int) string {
+	name := strings.ReplaceAll(string(operation), ".", "-") // Standard Webhooks forbids a dot in an id.
+	for _, qualifier := range [...]string{string(id.Step), id.Part} {
+		if qualifier != "" {
+			name += "-" + qualifier
+		}
+	}
+	return headerSafe(id.OrderID) + "_" + name + "_" + strconv.Itoa(version+1)
+}
+
+// Key is the idempotency key of an operation of an order's checkout.
+func Key(orderID string, operation Operation, version int) string {
+	return ID{OrderID: orderID}.Key(operation, version)
+}
+
+// headerSafe replaces an id that is long, or unsafe in a header, by its hash.
+func headerSafe(id string) string {
+	const safe = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ-_"
+	if len(id) < 2*sha256.Size && strings.Trim(id, safe) == "" {
+		return id
+	}
+	sum := sha256.Sum256([]byte(id))
+	return hex.EncodeToString(sum[:])
+}

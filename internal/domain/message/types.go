@@ -1,0 +1,83 @@
+package message
+
+import "strings"
+
+// Type names a fact or a command.
+type Type string
+
+// What the order service and fraud detection publish. OrderRequested is never published: it is
+// how an order that another program wrote to the orders topic is read.
+const (
+	OrderRequested        Type = "OrderRequested"
+	OrderPlaced           Type = "OrderPlaced"
+	CancellationRequested Type = "CancellationRequested"
+	OrderRedriven         Type = "OrderRedriven"
+	OrderResolved         Type = "OrderResolved"
+	StepAnswered          Type = "StepAnswered"
+	OrderFulfilled        Type = "OrderFulfilled"
+	OrderCancelled        Type = "OrderCancelled"
+	CancellationRefused   Type = "CancellationRefused"
+	FraudDetected         Type = "FraudDetected"
+)
+
+// What the built-in steps publish.
+const (
+	StockReserved         Type = "StockReserved"
+	StockRejected         Type = "StockRejected"
+	StockReleased         Type = "StockReleased"
+	PaymentApproved       Type = "PaymentApproved"
+	PaymentFailed         Type = "PaymentFailed"
+	PaymentRefunded       Type = "PaymentRefunded"
+	PaymentCancelled      Type = "PaymentCancelled"
+	RefundFailed          Type = "RefundFailed"
+	RefundRepeated        Type = "RefundRepeated"
+	ShipmentBooked        Type = "ShipmentBooked"
+	ShipmentRefused       Type = "ShipmentRefused"
+	ShipmentCancelled     Type = "ShipmentCancelled"
+	ShipmentCancelRefused Type = "ShipmentCancelRefused"
+)
+
+// What declared steps publish.
+const (
+	StepPending     Type = "StepPending"
+	StepDone        Type = "StepDone"
+	StepRefused     Type = "StepRefused"
+	StepSkipped     Type = "StepSkipped"
+	StepUndone      Type = "StepUndone"
+	StepUndoRefused Type = "StepUndoRefused"
+)
+
+// What every step that calls a provider publishes about a call that has no result.
+const (
+	StepWaiting   Type = "StepWaiting"
+	StepStalled   Type = "StepStalled"
+	StepConfirmed Type = "StepConfirmed"
+)
+
+// What the orchestrator sends.
+const (
+	ReserveStock   Type = "ReserveStock"
+	ReleaseStock   Type = "ReleaseStock"
+	ChargePayment  Type = "ChargePayment"
+	RefundPayment  Type = "RefundPayment"
+	BookShipment   Type = "BookShipment"
+	CancelShipment Type = "CancelShipment"
+	DoStep         Type = "DoStep"
+	UndoStep       Type = "UndoStep"
+)
+
+// Result is what a step's fact says became of the step.
+type Result string
+
+// The results. A step whose undo came before its action reports Undone too.
+const (
+	Done        Result = "done"
+	Refused     Result = "refused"
+	Undone      Result = "undone"
+	UndoRefused Result = "undoRefused"
+)
+
+// NamesStep reports a type that several steps share, so that its messages say which step they are about.
+func (t Type) NamesStep() bool {
+	return strings.HasPrefix(string(t), "Step") || t == DoStep || t == UndoStep
+}

@@ -1,0 +1,64 @@
+package order
+
+import (
+	"fmt"
+	"time"
+
+	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/saga"
+)
+
+// maxTimeoutDoublings bounds how rarely the deadline drives a stuck order: every 64 timeouts.
+const maxTimeoutDoublings = 6
+
+// Waiting reports that the order waits for a declared step's callback, and so needs nothing of the services.
+func (o *Order) Waiting() bool { return !o.WaitingSince.IsZero() }
+
+// Active reports that the services are at work on the order, so that its timeout runs.
+func (o *Order) Active() bool { return !o.Status.Final() && !o.Waiting() }
+
+// setClocks starts the timeout of a declared step that the order has reached, and stops the order's own while that
+// step is pending. An answer ends both at once, so that no deadline can overtake an answer that has been accepted.
+func (o *Order) setClocks(position saga.Position, now time.Time) {
+	step := position.DeclaredStep()
+	if position.Undoing || (step != "" && o.answerTo(step).Settled != "") {
+		step = ""
+	}
+	switch {
+	case step == "":
+		o.AtStep, o.AtStepSince = "", time.Time{}
+	case step != o.AtStep:
+		o.AtStep, o.AtStepSince = step, now
+	}
+	switch waiting := step != "" && o.Progress[step].Pending(); {
+	case waiting && !o.Waiting():
+		o.WaitingSince = now
+	case !waiting && o.Waiting():
+		o.TimedFrom, o.WaitingSince = o.TimedFrom.Add(now.Sub(o.WaitingSince)), time.Time{}
+	}
+}
+
+// Expire applies the deadline: it cancels an order that is still going forward, flags one that is
+// stuck going back, and drives either again in case its messages were lost. The cutoff is the last
+// moment since which the whole timeout has run: see Uptime.
+func (o *Order) Expire(timeout time.Duration, cutoff, now time.Time) Effect {
+	if !o.Active() || o.TimedFrom.After(cutoff) {
+		return Effect{}
+	}
+	if o.Status == Cancelling {
+		o.Overdue = true
+		o.TimedFrom = now.Add(timeout<<min(o.Redrives, maxTimeoutDoublings) - timeout)
+		o.flag(now)
+	} else {
+		o.Cancel(message.Timeout, "", now) // The redrive publishes what this recorded.
+	}
+	return o.redrive("the deadline passed", false, now)
+}
+
+// ExpireStep cancels an order that has been at a declared step since the cutoff of that step's timeout.
+func (o *Order) ExpireStep(step message.Step, timeout time.Duration, cutoff, now time.Time) Effect {
+	if o.AtStep != step || o.AtStepSince.After(cutoff) {
+		return Effect{}
+	}
+	return o.Cancel(message.Timeout, fmt.Sprintf("the step %s did not finish within %s", step, timeout), now)
+}

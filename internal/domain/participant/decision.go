@@ -1,0 +1,233 @@
+package participant
+
+import (
+	"cmp"
+	"time"
+
+	"ordersaga/internal/domain/call"
+	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/saga"
+)
+
+// Decision is one change to one record. Begin it, tell it what happened, then read what follows.
+type Decision struct {
+	// Unsent says that no request for the call that the record waits on has ever left. Such a call
+	// can simply be dropped.
+	Unsent bool
+
+	record *Record
+	step   *saga.Step
+	now    time.Time
+	before Status
+	// The journal's facts from this index on are to be sent.
+	unpublished int
+	// reached is passed on from the message that is being acted on.
+	reached map[message.Step]int
+}
+
+// Begin starts a decision that changes the record in place.
+func Begin(step *saga.Step, record *Record, now time.Time) *Decision {
+	return &Decision{record: record, step: step, now: now, before: record.Status, unpublished: len(record.Journal)}
+}
+
+// Changed reports whether the record must be stored.
+func (d *Decision) Changed() bool {
+	return d.record.Status != d.before || d.unpublished < len(d.record.Journal)
+}
+
+// Messages returns what must be published with the record.
+func (d *Decision) Messages() []message.Message {
+	messages := d.record.Messages(d.record.Journal, d.unpublished)
+	for i := range messages {
+		if messages[i].Reached = d.reached; messages[i].Type == d.step.Action.Done {
+			messages[i].ProviderReference = d.record.Reference
+		}
+	}
+	return messages
+}
+
+// Reads lists the types that Receive may act on.
+func Reads(step *saga.Step) []message.Type {
+	return append(step.Signals(), message.CancellationRequested, message.OrderRedriven, message.OrderResolved)
+}
+
+// Concerns reports whether Receive may act on the message, which saves loading a record if not.
+func Concerns(step *saga.Step, m *message.Message) bool {
+	switch m.Type {
+	case message.OrderRedriven, message.CancellationRequested:
+		return true
+	case message.OrderResolved:
+		return m.Step == step.Name
+	}
+	return step.Interpret(m) != saga.SignalNone
+}
+
+// Receive acts on a message that Concerns the step.
+func (d *Decision) Receive(m *message.Message) error {
+	r, signal := d.record, d.step.Interpret(m)
+	d.reached = m.Reached
+	turningBack := signal == saga.SignalUndo || m.Type == message.CancellationRequested
+	switch {
+	case m.Type == message.OrderRedriven:
+		d.redrive(m)
+	case d.isLost(m):
+		return d.receiveLost(m, signal)
+	case m.Type == message.OrderResolved:
+		d.resolve(m)
+	case turningBack && r.State == Doing && d.Unsent:
+		d.finishAction(call.Outcome{Status: call.Abandoned, Detail: neverSent})
+	case signal == saga.SignalNone:
+	case r.State == "":
+		d.start(m, signal)
+	case signal == saga.SignalDo && r.Pending():
+		d.takeCallback(m)
+	case signal != saga.SignalUndo:
+	case r.State == Done, r.Pending():
+		r.State, r.Checkpoint = Undoing, ""
+	case r.State == Doing:
+		r.UndoWanted = true
+	}
+	return nil
+}
+
+const neverSent = "the call was never sent"
+
+func (d *Decision) start(m *message.Message, signal saga.Signal) {
+	r := d.record
+	r.Subject = saga.Subject{OrderID: m.OrderID, Part: m.Part, Flow: m.Flow}
+	if signal == saga.SignalDo {
+		r.State, r.Purchase, r.EarlierData = Doing, m.Purchase, m.EarlierData
+		return
+	}
+	d.enter(Skipped, message.Fact{Type: d.step.Undo.Skipped, Detail: "it had not begun"})
+}
+
+// takeCallback ends a pending step if the command brings its result.
+func (d *Decision) takeCallback(m *message.Message) {
+	switch m.Settled {
+	case message.Done:
+		d.finishAction(call.Outcome{Status: call.Done, Detail: m.Detail, Data: m.Data})
+	case message.Refused:
+		d.finishAction(call.Outcome{Status: call.Refused, Detail: m.Detail})
+	}
+}
+
+// redrive publishes the whole journal again, once for each redrive of the order.
+func (d *Decision) redrive(m *message.Message) {
+	r := d.record
+	if r.State == "" || m.Redrive <= r.LastRedrive {
+		return
+	}
+	r.LastRedrive, d.unpublished = m.Redrive, 0
+	switch {
+	case m.RetryRefused && r.State == UndoRefused:
+		r.State = Undoing
+		d.publish(message.Fact{Type: message.StepWaiting, Detail: "the undo is asked for again"})
+	case r.doubt() != "":
+		r.Prompts++ // The provider may have learnt to void calls since it was last asked.
+	}
+}
+
+// Report takes the outcome of a call. It may come twice, or long after the record has moved on.
+func (d *Decision) Report(request call.Request, outcome call.Outcome) {
+	r := d.record
+	wanted := r.Request(d.step)
+	current := request.Key == wanted.Key
+	if current && d.Unsent && wanted.Intent != call.Perform {
+		request, outcome = wanted, call.Outcome{Status: call.Abandoned, Detail: neverSent}
+	}
+	if outcome.Status == call.Unknown {
+		return
+	}
+	if current && outcome.Status != call.Pending {
+		r.Answered = max(r.Answered, request.Prompt)
+	}
+	underWay := current && (r.State == Doing || r.State == Undoing)
+	switch {
+	case !underWay:
+		d.reportLate(request, outcome)
+	case outcome.Status == call.Pending && r.State == Doing && d.step.Action.Pending != "":
+		d.awaitCallback(outcome)
+	case outcome.Status == call.Pending:
+		d.wait(outcome)
+	case r.State == Doing:
+		d.finishAction(outcome)
+	default:
+		d.finishUndo(outcome)
+	}
+}
+
+func (d *Decision) finishAction(outcome call.Outcome) {
+	r, action := d.record, &d.step.Action
+	switch outcome.Status {
+	case call.Done:
+		r.Reference = cmp.Or(outcome.Reference, r.Reference)
+		d.enter(Done, message.Fact{Type: action.Done, Detail: outcome.Detail, Data: outcome.Data})
+		if r.UndoWanted {
+			r.State = Undoing
+		}
+	case call.Refused:
+		d.enter(Refused, message.Fact{Type: action.Refused, Reason: cmp.Or(outcome.Reason, action.Reason), Detail: outcome.Detail})
+	case call.Abandoned:
+		d.enter(Skipped, message.Fact{Type: d.step.Undo.Skipped, Detail: outcome.Detail})
+	}
+}
+
+func (d *Decision) finishUndo(outcome call.Outcome) {
+	switch outcome.Status {
+	case call.Done:
+		d.enter(Undone, message.Fact{Type: d.step.Undo.Done, Detail: outcome.Detail})
+	case call.Refused:
+		d.record.KeyVersion++
+		d.enter(UndoRefused, message.Fact{Type: d.step.Undo.Refused, Reason: outcome.Reason, Detail: outcome.Detail})
+	}
+}
+
+// awaitCallback takes a declared step's word that it will finish later. That may take days, so an undo does not wait for it.
+func (d *Decision) awaitCallback(outcome call.Outcome) {
+	r := d.record
+	r.Reference = cmp.Or(r.Reference, outcome.Reference)
+	if !r.Pending() || r.Journal.Last().Type == message.StepStalled {
+		d.publish(message.Fact{Type: d.step.Action.Pending, Detail: outcome.Detail})
+	}
+	if r.UndoWanted {
+		r.State = Undoing
+	}
+}
+
+// wait keeps the first checkpoint, and tells the order when what it waits for has changed.
+func (d *Decision) wait(outcome call.Outcome) {
+	r := d.record
+	if r.Checkpoint == "" {
+		r.Checkpoint = outcome.Checkpoint
+	}
+	if outcome.Checkpoint != r.Checkpoint {
+		return // A worker that was frozen for long began the operation a second time.
+	}
+	if last := r.Journal.Last(); last.Type == message.StepStalled || !sameAction(last.Action, outcome.Action) {
+		d.publish(message.Fact{Type: message.StepWaiting, Detail: outcome.Detail, Action: outcome.Action})
+	}
+}
+
+func sameAction(a, b *message.Action) bool { return a == b || (a != nil && b != nil && *a == *b) }
+
+// Stall says, once, that the record's call has gone without an answer for long.
+func (d *Decision) Stall(detail string) {
+	r := d.record
+	needsAnswer := r.State == Doing || r.State == Undoing || r.doubt() != ""
+	if needsAnswer && r.Journal.Last().Type != message.StepStalled {
+		d.publish(message.Fact{Type: message.StepStalled, Detail: detail, InDoubt: r.doubt()})
+	}
+}
+
+func (d *Decision) enter(state State, fact message.Fact) {
+	d.record.State, d.record.Checkpoint = state, ""
+	d.publish(fact)
+}
+
+func (d *Decision) publish(fact message.Fact) {
+	if fact.Time = d.now; fact.Type.NamesStep() {
+		fact.Step = d.step.Name
+	}
+	d.record.Journal = append(d.record.Journal, fact)
+}

@@ -1,0 +1,148 @@
+package saga
+
+import (
+	"maps"
+	"slices"
+
+	"ordersaga/internal/domain/message"
+)
+
+// Kind is what holds for every message of a type.
+type Kind struct {
+	Topic   message.Topic
+	Step    message.Step
+	Result  message.Result
+	Command bool
+	// CarriesPurchase is set where readers need the order's lines and total.
+	CarriesPurchase bool
+}
+
+// OrderService is the name of the service that accepts orders and orchestrates them.
+const OrderService = "orders"
+
+// route names the service that writes to a topic, and the one that parks its malformed records.
+type route struct {
+	topic            message.Topic
+	publisher, owner string
+}
+
+var catalogue, routes = describeMessages()
+
+func describeMessages() (map[message.Type]Kind, []route) {
+	kinds := map[message.Type]Kind{
+		message.OrderPlaced:           {Topic: message.Orders, CarriesPurchase: true},
+		message.CancellationRequested: {Topic: message.Orders},
+		message.OrderRedriven:         {Topic: message.Orders, CarriesPurchase: true},
+		message.OrderResolved:         {Topic: message.Orders},
+		message.StepAnswered:          {Topic: message.Orders},
+		message.OrderFulfilled:        {Topic: message.OrderEvents, CarriesPurchase: true},
+		message.OrderCancelled:        {Topic: message.OrderEvents, CarriesPurchase: true},
+		message.CancellationRefused:   {Topic: message.OrderEvents, CarriesPurchase: true},
+		message.FraudDetected:         {Topic: message.FraudEvents},
+		// These travel on the event topic of the step that they name.
+		message.StepWaiting: {}, message.StepStalled: {}, message.StepConfirmed: {},
+	}
+	routes := []route{
+		{message.Orders, OrderService, OrderService}, {message.OrderEvents, OrderService, OrderService},
+		{message.FraudEvents, "fraud", OrderService},
+	}
+	for _, step := range allSteps() {
+		step.describeMessages(kinds)
+		routes = append(routes, route{step.Events, step.Service, OrderService}, route{step.Commands, OrderService, step.Service})
+	}
+	return kinds, routes
+}
+
+func allSteps() []*Step { return append(slices.Clone(BuiltIn), &declared) }
+
+func (s *Step) describeMessages(kinds map[message.Type]Kind) {
+	event := func(t message.Type, result message.Result) {
+		if t != "" {
+			kinds[t] = Kind{Topic: s.Events, Step: s.Name, Result: result, CarriesPurchase: slices.Contains(s.WithPurchase, t)}
+		}
+	}
+	event(s.Action.Pending, "")
+	event(s.Action.Done, message.Done)
+	event(s.Action.Refused, message.Refused)
+	event(s.Undo.Done, message.Undone)
+	event(s.Undo.Skipped, message.Undone)
+	event(s.Undo.Refused, message.UndoRefused)
+	event(s.Undo.Repeated, "")
+	kinds[s.Action.Command] = Kind{Topic: s.Commands, Step: s.Name, Command: true, CarriesPurchase: true}
+	kinds[s.Undo.Command] = Kind{Topic: s.Commands, Step: s.Name, Command: true}
+}
+
+// KindOf describes a fact or a command. The Topic is empty if its type is unknown, or it names no step that can have the type.
+func KindOf(f *message.Fact) Kind {
+	kind, known := catalogue[f.Type]
+	if !known || !f.Type.NamesStep() {
+		return kind
+	}
+	step := StepNamed(f.Step)
+	kind.Step = f.Step
+	switch everyStepHasIt := kind.Topic == ""; {
+	case !ValidName(f.Step), !everyStepHasIt && !step.Declared():
+		return Kind{}
+	case everyStepHasIt:
+		kind.Topic = step.Events
+	}
+	return kind
+}
+
+// ResultOf returns the result that events of a type report, or "".
+func ResultOf(t message.Type) message.Result { return catalogue[t].Result }
+
+// Known reports whether this release has the type.
+func Known(t message.Type) bool {
+	_, known := catalogue[t]
+	return known
+}
+
+// Facts lists every published type that is not a command.
+func Facts() []message.Type {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(catalogue)), func(t message.Type) bool { return catalogue[t].Command })
+}
+
+// TopicsOf lists where messages of a type travel.
+func TopicsOf(t message.Type) []message.Topic {
+	if t == message.OrderRequested {
+		return []message.Topic{message.Orders}
+	}
+	if topic := catalogue[t].Topic; topic != "" {
+		return []message.Topic{topic}
+	}
+	var topics []message.Topic
+	for _, step := range allSteps() {
+		if !step.Local {
+			topics = append(topics, step.Events)
+		}
+	}
+	return topics
+}
+
+// Topics lists a deployment's topics, other than those of dead letters. One that has never declared a step does
+// without their two topics, so it needs no rights to them.
+func Topics(withDeclaredSteps bool) []message.Topic {
+	var topics []message.Topic
+	for _, r := range routes {
+		ofDeclaredSteps := r.topic == declared.Events || r.topic == declared.Commands
+		if withDeclaredSteps || !ofDeclaredSteps {
+			topics = append(topics, r.topic)
+		}
+	}
+	return topics
+}
+
+func routeOf(topic message.Topic) route {
+	if i := slices.IndexFunc(routes, func(r route) bool { return r.topic == topic }); i >= 0 {
+		return routes[i]
+	}
+	return route{}
+}
+
+// Publisher names the service that writes to a topic.
+func Publisher(topic message.Topic) string { return routeOf(topic).publisher }
+
+// Owner names the one service that parks a topic's malformed records. Other readers skip them.
+// A topic of dead letters has no owner.
+func Owner(topic message.Topic) string { return routeOf(topic).owner }

@@ -1,0 +1,154 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"ordersaga/internal/domain/call"
+	"ordersaga/internal/domain/validate"
+	"ordersaga/internal/retry"
+)
+
+const (
+	// maxDetailBytes bounds what is kept of a provider's explanation.
+	maxDetailBytes = 500
+	// maxRetryAfter keeps one wild Retry-After from shelving an order for good.
+	maxRetryAfter = time.Hour
+)
+
+// Provider is the outside world. Call never fails: whatever is not a clear answer is call.Unknown.
+type Provider interface {
+	Call(ctx context.Context, request call.Request) call.Outcome
+}
+
+// CallLimits bound the calls to one provider.
+type CallLimits struct {
+	Timeout time.Duration
+	Workers int
+	// Rate is the most calls that this process begins in a second; 0 means no limit.
+	Rate float64
+	// StallAfter is how long a call may go without an answer before it is reported as stalled.
+	StallAfter time.Duration
+	// LongestBackoff caps the wait between tries, unless the provider asks for more.
+	LongestBackoff time.Duration
+}
+
+// Caller makes the calls to one provider. It has workers and a circuit breaker of its own, so a slow provider
+// holds up no other.
+//
+// A call goes through Claim, Next, Perform and Submit. Start drives those with goroutines; a simulator may instead.
+type Caller struct {
+	// Name stands for the provider in metrics and traces.
+	Name string
+	*dispatcher
+	provider Provider
+	sources  []jobSource
+	// damaged has the rows that could not be claimed, and when to try each again. It belongs to whoever calls Claim.
+	damaged map[rowRef]time.Time
+}
+
+// NewCaller gives the engine a provider. NewJobs then says which rows wait on it.
+func (e *Engine) NewCaller(name string, provider Provider, limits CallLimits) *Caller {
+	c := e.AbsentCaller(name, limits)
+	c.provider, e.callers = provider, append(e.callers, c)
+	return c
+}
+
+// AbsentCaller stands for a provider that this process does not have. Its calls wait in their table for one that does.
+func (e *Engine) AbsentCaller(name string, limits CallLimits) *Caller {
+	log := e.Log
+	if name != e.Name() {
+		log = log.With("provider", name)
+	}
+	return &Caller{Name: name, dispatcher: newDispatcher(e, log, limits), damaged: map[rowRef]time.Time{}}
+}
+
+// Callers has one for each provider of the service.
+func (e *Engine) Callers() []*Caller { return e.callers }
+
+// Perform makes a call, outside any transaction, and returns the task that records its outcome.
+func (c *Caller) Perform(ctx context.Context, job *Job) *Task {
+	if leaseWouldRunOut := job.lease.Until.Sub(c.engine.Now()) < c.limits.Timeout; leaseWouldRunOut {
+		c.finish(job, nil)
+		return job.row.source.giveBack(job)
+	}
+	outcome, trace := c.call(ctx, job)
+	c.finish(job, &outcome)
+	task := job.row.source.record(job, outcome)
+	task.trace, task.orderID = trace, job.request.OrderID
+	return task
+}
+
+// Submit commits tasks that Perform returned. If they are lost, their leases run out and the calls are made again.
+func (c *Caller) Submit(ctx context.Context, tasks []*Task) error { return c.engine.submit(ctx, tasks) }
+
+// call asks the provider, and makes whatever comes back fit to store.
+func (c *Caller) call(ctx context.Context, job *Job) (outcome call.Outcome, trace string) {
+	ctx, cancel := context.WithTimeout(ctx, c.limits.Timeout)
+	defer cancel()
+	if observer := c.engine.Observer; observer != nil {
+		var end func(call.Outcome)
+		ctx, end = observer.Call(ctx, job.trace, c.Name, job.request)
+		trace = observer.Trace(ctx)
+		defer func() { end(outcome) }()
+	}
+	defer func() {
+		if cause := recover(); cause != nil {
+			outcome = call.Outcome{Status: call.Unknown, Detail: fmt.Sprint("the provider's adapter panicked: ", cause)}
+		}
+		outcome.Detail = validate.Clean(outcome.Detail, maxDetailBytes)
+		outcome.Reference = validate.Clean(outcome.Reference, len(outcome.Reference))
+		outcome.Checkpoint = validate.Clean(outcome.Checkpoint, len(outcome.Checkpoint))
+		outcome.RetryAfter = min(outcome.RetryAfter, maxRetryAfter)
+	}()
+	return c.provider.Call(ctx, job.request), trace
+}
+
+// run starts one goroutine that claims, the workers, and one that records outcomes in batches.
+func (c *Caller) run(ctx context.Context, group *sync.WaitGroup) {
+	outcomes := make(chan *Task, maxLeased)
+	group.Go(func() { c.keepClaiming(ctx) })
+	for range c.limits.Workers {
+		group.Go(func() { c.keepCalling(ctx, outcomes) })
+	}
+	group.Go(func() { c.keepRecording(ctx, outcomes) })
+}
+
+func (c *Caller) keepClaiming(ctx context.Context) {
+	for ctx.Err() == nil {
+		if wait := c.untilClaim(); wait > 0 {
+			c.wakeClaimer.Wait(ctx, wait)
+			continue
+		}
+		c.engine.persist(ctx, "claims for "+c.Name, func() error {
+			next, err := c.Claim(ctx)
+			c.expect(next)
+			return err
+		})
+		retry.Sleep(ctx, claimPause)
+	}
+}
+
+func (c *Caller) keepCalling(ctx context.Context, outcomes chan<- *Task) {
+	for _, open := receive(ctx, c.wakeWorker); open; _, open = receive(ctx, c.wakeWorker) {
+		for job := c.Next(); job != nil && ctx.Err() == nil; job = c.Next() {
+			select {
+			case outcomes <- c.Perform(ctx, job):
+			case <-ctx.Done():
+			}
+		}
+	}
+}
+
+func (c *Caller) keepRecording(ctx context.Context, outcomes <-chan *Task) {
+	for first, open := receive(ctx, outcomes); open; first, open = receive(ctx, outcomes) {
+		tasks := []*Task{first}
+		for len(outcomes) > 0 && len(tasks) < maxLeased {
+			tasks = append(tasks, <-outcomes)
+		}
+		c.engine.persist(ctx, "calls to "+c.Name, func() error { return c.Submit(ctx, tasks) })
+		c.unrecorded.Add(-int64(len(tasks)))
+	}
+}

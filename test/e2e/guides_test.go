@@ -1,0 +1,17 @@
+package e2e
+
+import (
+	"testing"
+
+	"ordersaga/test/rig"
+)
+
+func TestTheGuidesWorkAsWritten(t *testing.T) {
+	t.Parallel()
+	for _, page := range []string{"steps.md"} {
+		t.Run(page, func(t *testing.T) {
+			t.Parallel()
+			rig.FollowGuide(t, page)
+		})
+	}
+}
