@@ -27,6 +27,7 @@ func describe() huma.Config {
 	}}
 	schemas := config.Components.Schemas
 	schemas.RegisterTypeAlias(reflect.TypeFor[money.Decimal](), reflect.TypeFor[number]())
+	schemas.RegisterTypeAlias(reflect.TypeFor[money.Optional](), reflect.TypeFor[number]())
 	schemas.RegisterTypeAlias(reflect.TypeFor[money.Sum](), reflect.TypeFor[number]())
 	schemas.RegisterTypeAlias(reflect.TypeFor[message.Reason](), reflect.TypeFor[reason]())
 	schemas.RegisterTypeAlias(reflect.TypeFor[order.Resolution](), reflect.TypeFor[resolution]())

@@ -29,7 +29,11 @@ func orders(file string, options importer.Options) string {
 	}
 	var lines []string
 	for _, o := range good {
-		lines = append(lines, fmt.Sprint(o.Key(), " ", o.Draft.CustomerID, " ", o.Draft.Currency, " ", o.Draft.Items))
+		var items []string
+		for _, line := range o.Draft.Items {
+			items = append(items, fmt.Sprintf("{%s %d %s}", line.SKU, line.Quantity, line.UnitPrice))
+		}
+		lines = append(lines, fmt.Sprint(o.Key(), " ", o.Draft.CustomerID, " ", o.Draft.Currency, " ", items))
 	}
 	for _, refusal := range bad {
 		lines = append(lines, refusal.String())

@@ -113,6 +113,19 @@ func List[R, E any, T ~[]E](name string, at func(*R) *T) Field[R] {
 	return field
 }
 
+// Rare is JSON for a list that most rows do not have. An empty one is NULL, and costs nothing to write or read.
+func Rare[R, E any, T ~[]E](name string, at func(*R) *T) Field[R] {
+	field := JSON(name, at).Optional()
+	encode := field.get
+	field.get = func(r *R) (Value, error) {
+		if len(*at(r)) == 0 {
+			return Value{}, nil
+		}
+		return encode(r)
+	}
+	return field
+}
+
 var buffers = sync.Pool{New: func() any { return new([]byte) }}
 
 // JSON is a column of text that holds a value which is never searched.

@@ -72,6 +72,8 @@ func (o object) purchase(currencies purchase.Currencies) (purchase.Purchase, err
 		Reference: o.text("reference"), Channel: o.text("channel"), Email: o.text("email"),
 		ShippingAddress: o.address("shippingAddress"), PaymentMethod: o.text("paymentMethod"), PaymentCustomer: o.text("paymentCustomer"),
 		Plan: o.text("plan"), Metadata: document.Object(o.canonical("metadata", purchase.MaxMetadataBytes)),
+		Charges: o.charges(), TaxIncluded: o.flag("taxIncluded"), BillingAddress: o.address("billingAddress"),
+		ExpectedTotal: o.optionalNumber("expectedTotal"),
 	}
 	o.take("total") // It is always computed here.
 	o.refuseRest()
@@ -114,31 +116,66 @@ func (o object) number(field string) money.Decimal {
 	return number
 }
 
-func (o object) lines() []purchase.Line {
+func (o object) optionalNumber(field string) money.Optional {
+	if raw := o.fields[field]; raw == nil || string(raw) == "null" {
+		o.take(field)
+		return ""
+	}
+	return money.Given(o.number(field))
+}
+
+func (o object) flag(field string) (flag bool) {
+	if raw := o.take(field); raw != nil && json.Unmarshal(raw, &flag) != nil {
+		o.faults.Add(o.name(field), "must be true or false")
+	}
+	return flag
+}
+
+// readList reads a list of objects. One that is too long is left blank, for the check of its length.
+func readList[T any](o object, field string, limit int, name func(int, string) string, read func(object) T) []T {
 	var items []json.RawMessage
-	if raw := o.take("items"); raw != nil && unmarshal(raw, &items) != nil {
-		o.faults.Add("items", "must be a list of objects")
+	if raw := o.take(field); raw != nil && unmarshal(raw, &items) != nil {
+		o.faults.Add(field, "must be a list of objects")
 		return nil
 	}
-	lines := make([]purchase.Line, len(items))
-	if len(items) > purchase.MaxLines {
-		return lines
+	list := make([]T, len(items))
+	if len(items) > limit {
+		return list
 	}
 	for i, raw := range items {
-		item := object{fields: newFields(), faults: o.faults, name: func(field string) string { return purchase.LineField(i, field) }}
+		item := object{fields: newFields(), faults: o.faults, name: func(field string) string { return name(i, field) }}
 		if unmarshal(raw, &item.fields) != nil {
-			o.faults.Add("items", "must be a list of objects")
+			o.faults.Add(field, "must be a list of objects")
 			return nil
 		}
-		lines[i].SKU = item.text("sku")
+		list[i] = read(item)
+		item.refuseRest()
+	}
+	return list
+}
+
+func (o object) lines() []purchase.Line {
+	return readList(o, "items", purchase.MaxLines, purchase.LineField, func(item object) purchase.Line {
+		sku := item.text("sku")
 		quantity, err := item.number("quantity").In(money.Currency{})
 		if err != nil {
 			o.faults.Add(item.name("quantity"), "must be a whole number")
 		}
-		lines[i].Quantity, lines[i].UnitPrice = quantity.Minor, item.number("unitPrice")
-		item.refuseRest()
+		return purchase.Line{
+			SKU: sku, Quantity: quantity.Minor, UnitPrice: item.number("unitPrice"),
+			Name: item.text("name"), Discount: item.optionalNumber("discount"), Tax: item.optionalNumber("tax"),
+		}
+	})
+}
+
+func (o object) charges() []purchase.Charge {
+	if o.fields["charges"] == nil {
+		return nil
 	}
-	return lines
+	return readList(o, "charges", purchase.MaxCharges, purchase.ChargeField, func(item object) purchase.Charge {
+		kind := purchase.ChargeKind(item.text("kind"))
+		return purchase.Charge{Kind: kind, Code: item.text("code"), Amount: item.number("amount"), Tax: item.optionalNumber("tax")}
+	})
 }
 
 // address keeps whatever shape the shop's carrier wants.

@@ -5,15 +5,17 @@ import (
 	"errors"
 	"time"
 
+	"ordersaga/internal/domain/account"
 	"ordersaga/internal/domain/document"
 	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/purchase"
 )
 
 // Operation is what a call asks for.
 type Operation string
 
-// The operations. Reserve and Release never leave the inventory service.
+// The operations. Those of the inventory service never leave it.
 const (
 	Reserve Operation = "reserve"
 	Release Operation = "release"
@@ -21,6 +23,9 @@ const (
 	Refund  Operation = "refund"
 	Book    Operation = "book"
 	Cancel  Operation = "cancel"
+	// Authorize holds the money that Capture later takes. Release gives up a hold.
+	Authorize Operation = "authorize"
+	Capture   Operation = "capture"
 	// Do and Undo are the operations of every declared step.
 	Do   Operation = "do"
 	Undo Operation = "undo"
@@ -29,6 +34,9 @@ const (
 	NotifyCancelled Operation = "order.cancelled"
 	// NotifyCancellationRefused tells the shop that an order stays fulfilled although it was to be cancelled.
 	NotifyCancellationRefused Operation = "order.cancellation_refused"
+	NotifyShipped             Operation = "order.shipped"
+	NotifyReturned            Operation = "order.returned"
+	NotifyRefunded            Operation = "order.refunded"
 )
 
 // Intent is what the caller wants to become of an operation.
@@ -55,6 +63,11 @@ type Request struct {
 	Key      string
 	OrderID  string
 	Purchase *purchase.Purchase
+	// Amount is set if the call is for another amount than the purchase's total: a partial refund or capture.
+	Amount money.Optional
+	// PartID names an operation after checkout, as the order shows it. Entry is what a notification says of it.
+	PartID string
+	Entry  *account.Entry
 	// Step is set for a declared step. StepData has the data of the steps before it, and on an undo its own too.
 	Step     message.Step
 	StepData map[message.Step]document.Object
@@ -72,6 +85,15 @@ type Request struct {
 	Reason message.Reason
 	Detail string
 	Time   time.Time
+}
+
+// Money is the amount that the call is for.
+func (r Request) Money() money.Money {
+	amount := r.Purchase.Amount()
+	if r.Amount != "" {
+		amount.Minor = r.Amount.Decimal().Units
+	}
+	return amount
 }
 
 // Same reports whether two requests about one order ask the same thing.
@@ -108,6 +130,8 @@ type Outcome struct {
 	Checkpoint string
 	Action     *message.Action
 	Data       document.Object
+	// ExpiresAt is when a hold lapses, if the provider says so.
+	ExpiresAt time.Time
 	// RetryAfter is the least time to wait before asking again.
 	RetryAfter time.Duration
 	// Unsent marks an Unknown whose request certainly never left, as when no connection could be made.
@@ -125,6 +149,8 @@ type Notice struct {
 	// Operation and Status are what the notice claims.
 	Operation Operation
 	Status    Status
+	// Part is set if the notice is about an operation after checkout.
+	Part string
 	// Reference is the provider's name for the action that the notice is about.
 	Reference string
 }

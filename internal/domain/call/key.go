@@ -19,6 +19,12 @@ type ID struct {
 	Part string
 }
 
+// PartID is the name by which the shop and providers know an operation after checkout. No two orders share one.
+func (id ID) PartID() string { return headerSafe(id.OrderID) + "_" + id.Part }
+
+// PartOf returns the Part of a PartID, or "" if that is empty.
+func PartOf(partID string) string { return partID[strings.LastIndex(partID, "_")+1:] }
+
 // Key is the idempotency key of an operation. The version counts the earlier requests for it that were
 // refused: a provider would answer their key with the same refusal for ever.
 func (id ID) Key(operation Operation, version int) string {

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"time"
 
+	"ordersaga/internal/domain/account"
 	"ordersaga/internal/domain/document"
 	"ordersaga/internal/domain/purchase"
 )
@@ -97,6 +98,8 @@ type Message struct {
 	OrderID string `json:"orderId"`
 	// Part names the operation after checkout that the message is about. It is empty for the checkout itself.
 	Part string `json:"part,omitempty"`
+	// Entry is what that operation is to do.
+	Entry *account.Entry `json:"entry,omitempty"`
 	// Seq counts the publisher's facts about this order and part from 1, so a reader can tell the newer of two.
 	Seq  int  `json:"seq"`
 	Flow Flow `json:"flow"`

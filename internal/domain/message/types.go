@@ -20,6 +20,31 @@ const (
 	FraudDetected         Type = "FraudDetected"
 )
 
+// What the order service publishes after checkout. Each has a Part and an Entry. The first four say that a request
+// was admitted, and OrderRefunded that its money has gone back.
+const (
+	OrderShipped     Type = "OrderShipped"
+	ShortageReported Type = "ShortageReported"
+	OrderReturned    Type = "OrderReturned"
+	RefundRequested  Type = "RefundRequested"
+	OrderRefunded    Type = "OrderRefunded"
+)
+
+// What the order service asks of inventory and payment after checkout, and their answers. Each has a Part.
+const (
+	MoveStock          Type = "MoveStock"
+	StockMoved         Type = "StockMoved"
+	RefundPart         Type = "RefundPart"
+	PartRefunded       Type = "PartRefunded"
+	PartRefundFailed   Type = "PartRefundFailed"
+	PartRefundRepeated Type = "PartRefundRepeated"
+	// PartRefundCovered says that the refund of the order's cancellation includes this one.
+	PartRefundCovered Type = "PartRefundCovered"
+)
+
+// CommitStock tells inventory that an order of the first release has yet to be dispatched.
+const CommitStock Type = "CommitStock"
+
 // What the built-in steps publish.
 const (
 	StockReserved         Type = "StockReserved"

@@ -44,6 +44,8 @@ type Order struct {
 	Reason   message.Reason
 	Progress saga.Progress
 	Journal  message.Journal
+	// AfterSales is oldest first.
+	AfterSales []AfterSale
 	// Attention says why the order needs a person, since FlaggedAt.
 	Attention  string
 	FlaggedAt  time.Time

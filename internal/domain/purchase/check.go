@@ -1,8 +1,8 @@
 package purchase
 
 import (
-	"errors"
 	"fmt"
+	"slices"
 
 	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/validate"
@@ -11,6 +11,7 @@ import (
 // Limits of one order.
 const (
 	MaxLines         = 2000
+	MaxCharges       = 100
 	MaxQuantity      = 1_000_000
 	MaxAddressBytes  = 16 << 10
 	MaxMetadataBytes = 16 << 10
@@ -18,6 +19,9 @@ const (
 
 // LineField names a field of the line at index.
 func LineField(index int, name string) string { return fmt.Sprintf("items[%d].%s", index, name) }
+
+// ChargeField names a field of the charge at index.
+func ChargeField(index int, name string) string { return fmt.Sprintf("charges[%d].%s", index, name) }
 
 // Currencies finds a currency by its code. The empty code stands for the default currency.
 type Currencies func(code string) (money.Currency, bool)
@@ -30,6 +34,7 @@ func (d Draft) Check(currencies Currencies) (Purchase, validate.Faults) {
 		faults.Add(text.field, validate.Text(text.value, validate.MaxTextBytes))
 	}
 	faults.Add("shippingAddress", validate.Text(string(d.ShippingAddress), MaxAddressBytes))
+	faults.Add("billingAddress", validate.Text(string(d.BillingAddress), MaxAddressBytes))
 	faults.Add("metadata", d.Metadata.Problem(MaxMetadataBytes))
 	currency, known := currencies(d.Currency)
 	if !known {
@@ -41,46 +46,20 @@ func (d Draft) Check(currencies Currencies) (Purchase, validate.Faults) {
 	case len(d.Items) > MaxLines:
 		faults.Add("items", fmt.Sprintf("has more than the limit of %d lines", MaxLines))
 		return Purchase{}, faults
+	case len(d.Charges) > MaxCharges:
+		faults.Add("charges", fmt.Sprintf("has more than the limit of %d", MaxCharges))
+		return Purchase{}, faults
 	}
 
-	lines := make([]Line, len(d.Items))
-	total := money.Money{Currency: currency}
-	var overflow error
-	for i, line := range d.Items {
-		price, problems := line.check(currency, known)
-		for _, fault := range problems {
-			faults.Add(LineField(i, fault.Field), fault.Problem)
-		}
-		line.UnitPrice = price.Decimal()
-		lines[i] = line
-		if len(problems) == 0 && overflow == nil {
-			if price, overflow = price.Times(line.Quantity); overflow == nil {
-				total, overflow = total.Plus(price)
-			}
-		}
+	b := bill{currency: currency, currencyKnown: known, taxIncluded: d.TaxIncluded, faults: faults}
+	d.Items, d.Charges, d.Currency = slices.Clone(d.Items), slices.Clone(d.Charges), currency.Code
+	for i := range d.Items {
+		b.addLine(&d.Items[i], func(name string) string { return LineField(i, name) })
 	}
-	if overflow != nil {
-		faults.Add("total", "is too large: the limit is 2^63-1 minor units")
+	for i := range d.Charges {
+		b.addCharge(&d.Charges[i], func(name string) string { return ChargeField(i, name) })
 	}
-	d.Items, d.Currency = lines, currency.Code
-	return Purchase{Draft: d, Total: total.Decimal()}, faults
-}
-
-func (l Line) check(currency money.Currency, currencyKnown bool) (money.Money, validate.Faults) {
-	var faults validate.Faults
-	faults.Add("sku", validate.Name(l.SKU))
-	if l.Quantity < 1 || l.Quantity > MaxQuantity {
-		faults.Add("quantity", fmt.Sprintf("must be from 1 to %d, not %d", MaxQuantity, l.Quantity))
-	}
-	price, err := l.UnitPrice.In(currency)
-	switch {
-	case l.UnitPrice.Units < 0:
-		faults.Add("unitPrice", "must not be negative")
-	case err == nil || !currencyKnown:
-	case errors.Is(err, money.ErrTooPrecise):
-		faults.Add("unitPrice", fmt.Sprintf("%s has more than the %d decimal places of %s", l.UnitPrice, currency.Digits, currency.Code))
-	default:
-		faults.Add("unitPrice", err.Error())
-	}
-	return price, faults
+	total := b.total(d.ExpectedTotal)
+	d.ExpectedTotal = ""
+	return Purchase{Draft: d, Total: total}, b.faults
 }

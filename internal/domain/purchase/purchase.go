@@ -20,7 +20,38 @@ type Line struct {
 	SKU       string        `json:"sku"`
 	Quantity  int64         `json:"quantity"`
 	UnitPrice money.Decimal `json:"unitPrice"`
+	Name      string        `json:"name,omitempty"`
+	// Discount and Tax are those of the whole line.
+	Discount money.Optional `json:"discount,omitempty"`
+	Tax      money.Optional `json:"tax,omitempty"`
 }
+
+// ChargeKind says what a Charge is for.
+type ChargeKind string
+
+// The kinds of charge. A discount subtracts.
+const (
+	Shipping ChargeKind = "shipping"
+	Fee      ChargeKind = "fee"
+	Discount ChargeKind = "discount"
+)
+
+// Charge is an amount that belongs to the whole order.
+type Charge struct {
+	Kind   ChargeKind     `json:"kind" enum:"shipping,fee,discount"`
+	Code   string         `json:"code,omitempty"`
+	Amount money.Decimal  `json:"amount"`
+	Tax    money.Optional `json:"tax,omitempty"`
+}
+
+// DispatchMode says when an order's units count as having left.
+type DispatchMode string
+
+// The modes. OnBooking is empty, as it is in the orders of the first release.
+const (
+	OnBooking DispatchMode = ""
+	OnReport  DispatchMode = "reported"
+)
 
 // Draft is an order as the shop states it.
 type Draft struct {
@@ -36,6 +67,12 @@ type Draft struct {
 	// Plan names the order's steps. It is empty for the default plan.
 	Plan     string          `json:"plan,omitempty"`
 	Metadata document.Object `json:"metadata,omitempty"`
+	Charges  []Charge        `json:"charges,omitempty"`
+	// TaxIncluded says that each tax is part of its price, and is not added.
+	TaxIncluded    bool            `json:"taxIncluded,omitempty"`
+	BillingAddress json.RawMessage `json:"billingAddress,omitempty"`
+	// ExpectedTotal is only checked. A Purchase does not have it.
+	ExpectedTotal money.Optional `json:"expectedTotal,omitempty"`
 }
 
 // Purchase is a checked draft: it names its currency, and every amount has that currency's digits.
@@ -43,6 +80,8 @@ type Purchase struct {
 	Draft
 	Total    money.Decimal `json:"total"`
 	PlacedAt time.Time     `json:"placedAt"`
+	// DispatchMode is the server's, at the time when the order was placed.
+	DispatchMode DispatchMode `json:"dispatchMode,omitempty"`
 }
 
 // Amount is what the customer pays.
@@ -50,10 +89,16 @@ func (p *Purchase) Amount() money.Money {
 	return money.Money{Minor: p.Total.Units, Currency: money.Currency{Code: p.Currency, Digits: p.Total.Scale}}
 }
 
+// Decimal spells minor units of the purchase's currency.
+func (p *Purchase) Decimal(minor int64) money.Decimal {
+	return money.Decimal{Units: minor, Scale: p.Total.Scale}
+}
+
 // Equal reports whether two checked drafts ask for the same thing.
 func (d *Draft) Equal(other *Draft) bool {
 	return d.texts() == other.texts() && d.Currency == other.Currency && d.Metadata == other.Metadata &&
-		slices.Equal(d.Items, other.Items) && bytes.Equal(d.ShippingAddress, other.ShippingAddress)
+		slices.Equal(d.Items, other.Items) && slices.Equal(d.Charges, other.Charges) && d.TaxIncluded == other.TaxIncluded &&
+		bytes.Equal(d.ShippingAddress, other.ShippingAddress) && bytes.Equal(d.BillingAddress, other.BillingAddress)
 }
 
 type namedText struct{ field, value string }

@@ -39,6 +39,14 @@ func describeMessages() (map[message.Type]Kind, []route) {
 		message.OrderCancelled:        {Topic: message.OrderEvents, CarriesPurchase: true},
 		message.CancellationRefused:   {Topic: message.OrderEvents, CarriesPurchase: true},
 		message.FraudDetected:         {Topic: message.FraudEvents},
+		message.OrderShipped:          {Topic: message.OrderEvents, CarriesPurchase: true},
+		message.ShortageReported:      {Topic: message.OrderEvents, CarriesPurchase: true},
+		message.OrderReturned:         {Topic: message.OrderEvents, CarriesPurchase: true},
+		message.RefundRequested:       {Topic: message.OrderEvents, CarriesPurchase: true},
+		message.OrderRefunded:         {Topic: message.OrderEvents, CarriesPurchase: true},
+		message.MoveStock:             {Topic: message.InventoryCommands, Step: message.Inventory, Command: true},
+		message.CommitStock:           {Topic: message.InventoryCommands, Step: message.Inventory, Command: true},
+		message.StockMoved:            {Topic: message.InventoryEvents, Step: message.Inventory},
 		// These travel on the event topic of the step that they name.
 		message.StepWaiting: {}, message.StepStalled: {}, message.StepConfirmed: {},
 	}

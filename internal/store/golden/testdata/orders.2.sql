@@ -1,6 +1,11 @@
 -- SQLite
 ALTER TABLE "orders" ADD COLUMN "plan" TEXT;
 ALTER TABLE "orders" ADD COLUMN "metadata" TEXT;
+ALTER TABLE "orders" ADD COLUMN "tax_included" INTEGER DEFAULT 0;
+ALTER TABLE "orders" ADD COLUMN "billing_address" TEXT;
+ALTER TABLE "orders" ADD COLUMN "charges" TEXT;
+ALTER TABLE "orders" ADD COLUMN "dispatch_mode" TEXT;
+ALTER TABLE "orders" ADD COLUMN "after_sale" TEXT;
 ALTER TABLE "orders" ADD COLUMN "active_since" INTEGER;
 ALTER TABLE "orders" ADD COLUMN "waiting_since" INTEGER;
 ALTER TABLE "orders" ADD COLUMN "at_step" TEXT;
@@ -17,6 +22,11 @@ INSERT INTO schema_migrations VALUES (2);
 -- PostgreSQL
 ALTER TABLE "orders" ADD COLUMN "plan" TEXT COLLATE "C";
 ALTER TABLE "orders" ADD COLUMN "metadata" TEXT COLLATE "C";
+ALTER TABLE "orders" ADD COLUMN "tax_included" BIGINT DEFAULT 0;
+ALTER TABLE "orders" ADD COLUMN "billing_address" TEXT COLLATE "C";
+ALTER TABLE "orders" ADD COLUMN "charges" TEXT COLLATE "C";
+ALTER TABLE "orders" ADD COLUMN "dispatch_mode" TEXT COLLATE "C";
+ALTER TABLE "orders" ADD COLUMN "after_sale" TEXT COLLATE "C";
 ALTER TABLE "orders" ADD COLUMN "active_since" TIMESTAMPTZ;
 ALTER TABLE "orders" ADD COLUMN "waiting_since" TIMESTAMPTZ;
 ALTER TABLE "orders" ADD COLUMN "at_step" TEXT COLLATE "C";
@@ -40,6 +50,11 @@ INSERT INTO schema_migrations VALUES (2);
 -- DuckDB
 ALTER TABLE "orders" ADD COLUMN "plan" VARCHAR;
 ALTER TABLE "orders" ADD COLUMN "metadata" VARCHAR;
+ALTER TABLE "orders" ADD COLUMN "tax_included" BIGINT DEFAULT 0;
+ALTER TABLE "orders" ADD COLUMN "billing_address" VARCHAR;
+ALTER TABLE "orders" ADD COLUMN "charges" VARCHAR;
+ALTER TABLE "orders" ADD COLUMN "dispatch_mode" VARCHAR;
+ALTER TABLE "orders" ADD COLUMN "after_sale" VARCHAR;
 ALTER TABLE "orders" ADD COLUMN "active_since" TIMESTAMP;
 ALTER TABLE "orders" ADD COLUMN "waiting_since" TIMESTAMP;
 ALTER TABLE "orders" ADD COLUMN "at_step" VARCHAR;

@@ -1,0 +1,139 @@
+package purchase
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"ordersaga/internal/domain/money"
+	"ordersaga/internal/domain/validate"
+)
+
+// bill adds up a draft, and gives each of its amounts the currency's digits.
+type bill struct {
+	currency                   money.Currency
+	currencyKnown, taxIncluded bool
+	faults                     validate.Faults
+	// due is what the lines, shipping and fees cost, and off what the order's discounts take away.
+	due, off cost
+	// incomplete says that an amount was at fault, so that the total means nothing.
+	incomplete, overflowed bool
+}
+
+// cost is an amount with its tax in it, and that tax.
+type cost struct{ gross, tax int64 }
+
+// fieldName gives a field its full name. It is called only for a fault.
+type fieldName func(string) string
+
+// AmountProblem reads an amount in a currency, and says what is wrong with it, or returns "".
+func AmountProblem(amount money.Decimal, currency money.Currency) (money.Money, string) {
+	exact, err := amount.In(currency)
+	switch {
+	case amount.Units < 0:
+		return exact, "must not be negative"
+	case errors.Is(err, money.ErrTooPrecise):
+		return exact, fmt.Sprintf("%s has more than the %d decimal places of %s", amount, currency.Digits, currency.Code)
+	case err != nil:
+		return exact, err.Error()
+	}
+	return exact, ""
+}
+
+func (b *bill) fault(field, problem string) {
+	b.faults.Add(field, problem)
+	b.incomplete = true
+}
+
+func (b *bill) read(amount *money.Decimal, name fieldName, field string) int64 {
+	exact, problem := AmountProblem(*amount, b.currency)
+	if problem != "" && (b.currencyKnown || amount.Units < 0) {
+		b.fault(name(field), problem)
+	}
+	*amount = exact.Decimal()
+	return max(exact.Minor, 0)
+}
+
+func (b *bill) readOptional(amount *money.Optional, name fieldName, field string) int64 {
+	if *amount == "" {
+		return 0
+	}
+	decimal := amount.Decimal()
+	minor := b.read(&decimal, name, field)
+	*amount = money.Given(decimal)
+	return minor
+}
+
+func (b *bill) addLine(line *Line, name fieldName) {
+	if problem := validate.Name(line.SKU); problem != "" {
+		b.faults.Add(name("sku"), problem)
+	}
+	if problem := validate.Text(line.Name, validate.MaxTextBytes); problem != "" {
+		b.faults.Add(name("name"), problem)
+	}
+	if line.Quantity < 1 || line.Quantity > MaxQuantity {
+		b.fault(name("quantity"), fmt.Sprintf("must be from 1 to %d, not %d", MaxQuantity, line.Quantity))
+	}
+	price := money.Money{Minor: b.read(&line.UnitPrice, name, "unitPrice"), Currency: b.currency}
+	discount, tax := b.readOptional(&line.Discount, name, "discount"), b.readOptional(&line.Tax, name, "tax")
+	if b.incomplete {
+		return
+	}
+	switch full, err := price.Times(line.Quantity); {
+	case err != nil:
+		b.overflowed = true
+	case discount > full.Minor:
+		b.fault(name("discount"), fmt.Sprintf("%s is more than the line's %s", line.Discount, full.Decimal()))
+	default:
+		b.add(&b.due, full.Minor-discount, tax, name)
+	}
+}
+
+func (b *bill) addCharge(charge *Charge, name fieldName) {
+	b.faults.Add(name("code"), validate.Text(charge.Code, validate.MaxTextBytes))
+	amount, tax := b.read(&charge.Amount, name, "amount"), b.readOptional(&charge.Tax, name, "tax")
+	switch charge.Kind {
+	case Shipping, Fee:
+		b.add(&b.due, amount, tax, name)
+	case Discount:
+		b.add(&b.off, amount, tax, name)
+	default:
+		b.fault(name("kind"), "must be shipping, fee or discount")
+	}
+}
+
+func (b *bill) add(to *cost, price, tax int64, name fieldName) {
+	room := math.MaxInt64 - to.gross
+	switch {
+	case b.taxIncluded && tax > price:
+		b.fault(name("tax"), "is more than the price that includes it")
+	case price > room || (!b.taxIncluded && tax > room-price):
+		b.overflowed = true
+	default:
+		to.gross, to.tax = to.gross+gross(price, tax, b.taxIncluded), to.tax+tax
+	}
+}
+
+func gross(price, tax int64, taxIncluded bool) int64 {
+	if taxIncluded {
+		return price
+	}
+	return price + tax
+}
+
+func (b *bill) total(expected money.Optional) money.Decimal {
+	spell := func(minor int64) money.Decimal { return money.Decimal{Units: minor, Scale: b.currency.Digits} }
+	total := spell(b.due.gross - b.off.gross)
+	switch {
+	case b.overflowed:
+		b.faults.Add("total", "is too large: the limit is 2^63-1 minor units")
+	case b.incomplete || !b.currencyKnown:
+	case total.Units < 0:
+		b.faults.Add("charges", fmt.Sprintf("has discounts of %s, but the rest of the order costs only %s", spell(b.off.gross), spell(b.due.gross)))
+	case b.off.tax > b.due.tax:
+		b.faults.Add("charges", fmt.Sprintf("has discounts with %s of tax, but the rest of the order has only %s", spell(b.off.tax), spell(b.due.tax)))
+	case expected != "" && expected.Decimal().Compare(total) != 0:
+		b.faults.Add("expectedTotal", fmt.Sprintf("is %s, but the order adds up to %s", expected, total))
+	}
+	return total
+}
