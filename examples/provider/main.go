@@ -43,6 +43,8 @@ type provider struct {
 	mu sync.Mutex
 	// answers is by Idempotency-Key. A real provider stores each in the transaction of its effect.
 	answers map[string]answer
+	// paid is what is left to refund of each order.
+	paid map[string]*big.Rat
 }
 
 func main() {
@@ -57,7 +59,7 @@ func main() {
 }
 
 func newHandler(secret string) (_ http.Handler, err error) {
-	p := &provider{answers: map[string]answer{}}
+	p := &provider{answers: map[string]answer{}, paid: map[string]*big.Rat{}}
 	if secret != "" {
 		p.verifier, err = standardwebhooks.NewWebhook(secret)
 	}
@@ -66,7 +68,7 @@ func newHandler(secret string) (_ http.Handler, err error) {
 		mux.HandleFunc("POST /"+operation, func(w http.ResponseWriter, r *http.Request) { p.serve(w, r, operation) })
 	}
 	mux.HandleFunc("GET /capabilities", func(w http.ResponseWriter, _ *http.Request) {
-		_, _ = io.WriteString(w, `{"supports":["void"]}`) // If the answer is lost, the question comes again.
+		_, _ = io.WriteString(w, `{"supports":["void","partial-refund"]}`) // If the answer is lost, the question comes again.
 	})
 	return mux, err
 }
@@ -92,7 +94,7 @@ func (p *provider) once(key, operation string, order request) answer {
 	defer p.mu.Unlock()
 	result, seen := p.answers[key]
 	if !seen {
-		result = act(operation, order)
+		result = p.act(operation, order)
 		p.answers[key] = result
 		log.Printf("%s %q for order %q: %s", operation, order.Amount.String()+" "+order.Currency, order.OrderID, result.Status)
 	}
@@ -102,13 +104,21 @@ func (p *provider) once(key, operation string, order request) answer {
 	return result
 }
 
-func act(operation string, order request) answer {
+func (p *provider) act(operation string, order request) answer {
 	amount, valid := new(big.Rat).SetString(order.Amount.String())
 	switch {
 	case operation == "void": // The key is that of the call to be called off, which may yet arrive.
 		return answer{Status: "refused", Reason: "it was voided"}
 	case operation == "charge" && (!valid || amount.Cmp(limit) > 0):
 		return answer{Status: "refused", Reason: "the total is above the card's limit"}
+	case operation == "charge":
+		p.paid[order.OrderID] = amount
+	case operation == "refund":
+		left := p.paid[order.OrderID]
+		if !valid || left == nil || amount.Cmp(left) > 0 {
+			return answer{Status: "refused", Reason: "that is more than is left of the charge"}
+		}
+		left.Sub(left, amount)
 	}
 	return answer{Status: "ok", Reference: operation + "_" + rand.Text()}
 }

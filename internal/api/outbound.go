@@ -6,6 +6,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"ordersaga/internal/domain/account"
 	"ordersaga/internal/domain/document"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/money"
@@ -16,24 +17,32 @@ import (
 // TestR5 holds the real requests against them.
 
 type notification struct {
-	Type      string           `json:"type" enum:"order.fulfilled,order.cancelled,order.cancellation_refused"`
+	Type      string           `json:"type" enum:"order.fulfilled,order.cancelled,order.cancellation_refused,order.shipped,order.returned,order.refunded"`
 	Timestamp time.Time        `json:"timestamp" doc:"When it happened. Notifications may arrive in any order."`
 	Data      notificationData `json:"data"`
 }
 
 type notificationData struct {
-	OrderID    string          `json:"orderId"`
-	CustomerID string          `json:"customerId"`
-	Reason     message.Reason  `json:"reason,omitempty"`
-	Detail     string          `json:"detail,omitempty" doc:"What happened, in words."`
-	Reference  string          `json:"reference,omitempty"`
-	Channel    string          `json:"channel,omitempty"`
-	Email      string          `json:"email,omitempty"`
-	Currency   string          `json:"currency,omitempty"`
-	Total      money.Decimal   `json:"total,omitzero"`
-	Items      []purchase.Line `json:"items,omitempty" nullable:"false"`
-	Plan       string          `json:"plan,omitempty"`
-	Metadata   document.Object `json:"metadata,omitempty"`
+	OrderID     string            `json:"orderId"`
+	CustomerID  string            `json:"customerId"`
+	Reason      message.Reason    `json:"reason,omitempty"`
+	Detail      string            `json:"detail,omitempty" doc:"What happened, in words."`
+	Reference   string            `json:"reference,omitempty"`
+	Channel     string            `json:"channel,omitempty"`
+	Email       string            `json:"email,omitempty"`
+	Currency    string            `json:"currency,omitempty"`
+	Total       money.Decimal     `json:"total,omitzero"`
+	Items       []purchase.Line   `json:"items,omitempty" nullable:"false"`
+	Plan        string            `json:"plan,omitempty"`
+	Metadata    document.Object   `json:"metadata,omitempty"`
+	Charges     []purchase.Charge `json:"charges,omitempty" nullable:"false"`
+	TaxIncluded bool              `json:"taxIncluded,omitempty"`
+
+	ID             string           `json:"id,omitempty" doc:"The shipment, return or refund, as the order shows it."`
+	Lines          []account.Units  `json:"lines,omitempty" nullable:"false" doc:"The units that it covers."`
+	Refund         *account.Amounts `json:"refund,omitempty" doc:"The money that goes back."`
+	Carrier        string           `json:"carrier,omitempty"`
+	TrackingNumber string           `json:"trackingNumber,omitempty"`
 }
 
 type providerCall struct {
@@ -43,6 +52,7 @@ type providerCall struct {
 	PlacedAt       time.Time     `json:"placedAt"`
 	Reference      string        `json:"reference,omitempty" doc:"Only on an undo: what the provider answered to the action."`
 	OrderReference string        `json:"orderReference,omitempty" doc:"The shop's own reference."`
+	RefundID       string        `json:"refundId,omitempty" doc:"Only on a refund after checkout. It stays the same if a refused one gets a new key."`
 }
 
 type providerAnswer struct {
@@ -98,13 +108,16 @@ func (s *Server) describeOutbound() {
 		"order.fulfilled":            "An order is paid and its shipment is booked",
 		"order.cancelled":            "An order is cancelled, and holds no stock or money",
 		"order.cancellation_refused": "The carrier refused to cancel an order's shipment",
+		"order.shipped":              "Units of an order have left",
+		"order.returned":             "Units of an order have come back",
+		"order.refunded":             "A refund after checkout is paid",
 	} {
 		post(name, "notifications", summary, "Sent to --webhook-url.", jsonRequest[notification](s),
 			map[string]*huma.Response{"2XX": {Description: "It is delivered."}})
 	}
 	for _, c := range []struct{ path, flag, summary string }{
 		{"charge", "--payment-provider", "Take an order's amount"},
-		{"refund", "--payment-provider", "Return an order's amount"},
+		{"refund", "--payment-provider", "Return an order's amount, or with partial-refund a part of it"},
 		{"book", "--shipping-provider", "Book an order's shipment"},
 		{"cancel", "--shipping-provider", "Cancel an order's shipment"},
 	} {

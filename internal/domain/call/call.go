@@ -78,6 +78,8 @@ type Request struct {
 	// Checkpoint is the one from this operation's last Pending outcome. It is durable by now.
 	Checkpoint string
 	Intent     Intent
+	// Repeat says that an earlier request with this key may have left, so only the provider can refuse it.
+	Repeat bool
 	// Prompt counts the reasons so far to ask the provider again, such as its webhooks. An answer covers
 	// only those that came before its request.
 	Prompt int
@@ -130,6 +132,8 @@ type Outcome struct {
 	Checkpoint string
 	Action     *message.Action
 	Data       document.Object
+	// Amount is set on a Done refund that is for less than was asked, because the rest had gone back already.
+	Amount money.Optional
 	// ExpiresAt is when a hold lapses, if the provider says so.
 	ExpiresAt time.Time
 	// RetryAfter is the least time to wait before asking again.
@@ -153,6 +157,9 @@ type Notice struct {
 	Part string
 	// Reference is the provider's name for the action that the notice is about.
 	Reference string
+	// Movements has all that has happened to that payment without ordersaga asking. It is no claim, but is read
+	// from the provider's current records, so a later notice repeats it.
+	Movements []Movement
 }
 
 // ErrForgedNotice is a notice that the provider has not signed.

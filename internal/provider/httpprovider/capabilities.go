@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
+	"slices"
 	"sync"
 	"time"
 
@@ -16,8 +17,13 @@ import (
 // that predates the call may answer ok to any path.
 type Capability string
 
-// Void calls off an operation whose outcome is unknown.
-const Void Capability = "void"
+// The capabilities.
+const (
+	// Void calls off an operation whose outcome is unknown.
+	Void Capability = "void"
+	// PartialRefund honours the amount of a refund.
+	PartialRefund Capability = "partial-refund"
+)
 
 // declarationLife is how soon a provider's new capabilities are noticed.
 const declarationLife = 10 * time.Second
@@ -48,12 +54,8 @@ func (p *Provider) capabilities(ctx context.Context) ([]Capability, *call.Outcom
 	defer d.mu.Unlock()
 	if !conclusive(reply) {
 		unclear := reply.Unknown()
-		if unclear.Unsent || unclear.Throttled || d.supports != nil {
-			return nil, &unclear
-		}
-		d.failingSince = cmp.Or(d.failingSince, time.Now())
-		if p.answering.Load() || time.Since(d.failingSince) >= declarationPatience {
-			return nil, nil
+		if reached(unclear) {
+			d.failingSince = cmp.Or(d.failingSince, time.Now())
 		}
 		return nil, &unclear
 	}
@@ -65,6 +67,41 @@ func (p *Provider) capabilities(ctx context.Context) ([]Capability, *call.Outcom
 	}
 	d.supports, d.readAt, d.failingSince = declared.Supports, time.Now(), time.Time{}
 	return d.supports, nil
+}
+
+// reached reports that a question without a clear answer was neither undeliverable nor throttled.
+func reached(unclear call.Outcome) bool { return !unclear.Unsent && !unclear.Throttled }
+
+// predatesQuestion reports that the provider has never declared anything, and that only GET /capabilities seems to fail.
+func (p *Provider) predatesQuestion(unclear call.Outcome) bool {
+	d := &p.declared
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	failingForLong := !d.failingSince.IsZero() && time.Since(d.failingSince) >= declarationPatience
+	return reached(unclear) && d.supports == nil && (p.answering.Load() || failingForLong)
+}
+
+// withhold returns the outcome of a request that must not be sent, because it needs a capability that is not declared.
+func (p *Provider) withhold(ctx context.Context, request call.Request) *call.Outcome {
+	partialRefund := request.Operation == call.Refund && request.Money() != request.Purchase.Amount()
+	if !partialRefund {
+		return nil
+	}
+	supports, unclear := p.capabilities(ctx)
+	switch {
+	case unclear != nil:
+		unclear.Local, unclear.Unsent = p.predatesQuestion(*unclear), true
+		unclear.Detail = "GET /capabilities does not say whether the provider supports " + string(PartialRefund) + ": " + unclear.Detail
+		return unclear
+	case slices.Contains(supports, PartialRefund):
+		return nil
+	case request.Repeat:
+		// A refusal would have the refund paid again, by hand or under a new key.
+		detail := "the provider does not declare partial-refund now, but may have had this refund already; look at its records"
+		return &call.Outcome{Status: call.Unknown, Unsent: true, Local: true, Detail: detail}
+	}
+	detail := "the provider does not support partial-refund, so it was not asked; have it declare that and retry, or refund by hand and resolve"
+	return &call.Outcome{Status: call.Refused, Local: true, Detail: detail}
 }
 
 // conclusive tells an answer from an outage.

@@ -133,12 +133,15 @@ func (c *checker) declared(ctx context.Context) {
 	asking, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
 	capabilities, unclear := c.provider.capabilities(asking)
-	if unclear != nil {
+	if unclear != nil && !c.provider.predatesQuestion(*unclear) {
 		c.find("GET /capabilities has a clear answer, such as 404", false, *unclear)
 	}
 	if slices.Contains(capabilities, Void) {
 		c.voidUnseen(ctx)
 		c.voidDone(ctx)
+	}
+	if c.step == saga.Payment {
+		c.declaredPayments(ctx, capabilities)
 	}
 }
 

@@ -43,6 +43,7 @@ type body struct {
 	// Reference is the action's, on an undo. It hides the shop's own, which is OrderReference.
 	Reference      string `json:"reference,omitempty"`
 	OrderReference string `json:"orderReference,omitempty"`
+	RefundID       string `json:"refundId,omitempty"`
 }
 
 // stepBody always has metadata and steps, so that a step need not test for them.
@@ -63,10 +64,10 @@ type answer struct {
 // Call implements engine.Provider.
 func (p *Provider) Call(ctx context.Context, request call.Request) call.Outcome {
 	if request.Intent == call.Perform {
-		return p.post(ctx, string(request.Operation), request)
+		return p.perform(ctx, request)
 	}
 	capabilities, unclear := p.capabilities(ctx)
-	if unclear != nil {
+	if unclear != nil && !p.predatesQuestion(*unclear) {
 		return *unclear
 	}
 	cannot := call.Outcome{Status: call.Unsupported, Local: true, Detail: "the provider does not support " + string(request.Intent)}
@@ -79,16 +80,26 @@ func (p *Provider) Call(ctx context.Context, request call.Request) call.Outcome 
 		cannot.Detail = "the provider refused to void it: " + outcome.Detail
 	}
 	if request.Intent == call.Abandon {
-		return p.post(ctx, string(request.Operation), request)
+		return p.perform(ctx, request)
 	}
 	return cannot
+}
+
+func (p *Provider) perform(ctx context.Context, request call.Request) call.Outcome {
+	if withheld := p.withhold(ctx, request); withheld != nil {
+		return *withheld
+	}
+	return p.post(ctx, string(request.Operation), request)
 }
 
 func (p *Provider) post(ctx context.Context, path string, request call.Request) call.Outcome {
 	bought := request.Purchase
 	common := body{
-		OrderID: request.OrderID, Draft: bought.Draft, Amount: bought.Total, PlacedAt: bought.PlacedAt,
+		OrderID: request.OrderID, Draft: bought.Draft, Amount: request.Money().Decimal(), PlacedAt: bought.PlacedAt,
 		Reference: request.Reference, OrderReference: bought.Reference,
+	}
+	if request.Operation == call.Refund {
+		common.RefundID = request.PartID
 	}
 	var reply outbound.Reply
 	if request.Step == "" {

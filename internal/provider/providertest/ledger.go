@@ -1,12 +1,14 @@
 package providertest
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
 
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/document"
+	"ordersaga/internal/domain/money"
 )
 
 type answer struct {
@@ -22,6 +24,10 @@ type account struct {
 	answers   map[string]answer
 	effects   []call.Operation
 	overruled bool
+	// parts has the references of the refunds and notifications after checkout that took effect.
+	parts []string
+	// charged and refunded are in minor units.
+	charged, refunded int64
 }
 
 // follows has, for each effect, the one that must stand when it happens.
@@ -38,8 +44,8 @@ func (s *Server) arrive(c Call) Behaviour {
 	if i := slices.IndexFunc(a.calls, func(earlier Call) bool { return earlier.Key == c.Key }); i >= 0 && a.calls[i].Body != c.Body {
 		s.t.Errorf("the key %s came with two bodies:\n%s\n%s", c.Key, a.calls[i].Body, c.Body)
 	}
-	if c.Operation == Void && !s.voids {
-		s.t.Errorf("order %s had a call to /void, which the provider has not declared", c.OrderID)
+	if c.Operation == Void {
+		s.require("void", c)
 	}
 	a.calls, s.requests = append(a.calls, c), s.requests+1
 	return s.script(c)
@@ -60,21 +66,63 @@ func (s *Server) act(c Call, behaviour Behaviour) answer {
 	} else if known {
 		return earlier
 	}
-	has := func(operation call.Operation) bool { return slices.Contains(a.effects, operation) }
-	switch action, isUndo := follows[c.Operation]; {
-	case c.Operation == Do(c.Step):
+	if c.Operation == Do(c.Step) {
 		return a.doStep(c, behaviour)
-	case has(c.Operation):
-		s.t.Errorf("order %s had a second %s, under the key %s", c.OrderID, c.Operation, c.Key)
-	case isUndo && (!has(action) || c.Reference != reference(action, c.OrderID) && !a.overruled):
+	}
+	effect, part := c.Operation, cmp.Or(c.RefundID, c.PartID)
+	if c.RefundID != "" {
+		effect = RefundPart
+	}
+	done := answer{Status: "ok", Reference: reference(effect, cmp.Or(part, c.OrderID))}
+	if slices.Contains(a.parts, done.Reference) || (part == "" && a.has(effect)) {
+		s.t.Errorf("order %s had a second %s, under the key %s", c.OrderID, effect, c.Key)
+	}
+	s.checkSequence(a, c)
+	s.move(a, c)
+	if part != "" {
+		a.parts = append(a.parts, done.Reference)
+	}
+	a.effects, a.answers[c.Key] = append(a.effects, effect), done
+	return done
+}
+
+func (a *account) has(effect call.Operation) bool { return slices.Contains(a.effects, effect) }
+
+// checkSequence fails the test if the order's effects so far do not allow the call's.
+func (s *Server) checkSequence(a *account, c Call) {
+	paid := c.Amount == "0.00" || (a.has(call.Charge) && !a.has(call.Refund))
+	shipmentStands := a.has(call.Book) && !a.has(call.Cancel)
+	switch action, isUndo := follows[c.Operation]; {
+	case isUndo && (!a.has(action) || c.Reference != reference(action, c.OrderID) && !a.overruled):
 		s.t.Errorf("order %s had a %s of %q, after only %v", c.OrderID, c.Operation, c.Reference, a.effects)
-	case c.Operation == call.Book && c.Amount != "0.00" && (!has(call.Charge) || has(call.Refund)) && !s.paidElsewhere(c.OrderID) && !a.overruled:
+	case a.overruled:
+	case c.Operation == call.Book && !paid && !s.paidElsewhere(c.OrderID):
 		s.t.Errorf("order %s was shipped unpaid, after %v", c.OrderID, a.effects)
-	case c.Operation == call.Refund && has(call.Book) && !has(call.Cancel) && !a.overruled:
+	case c.Operation == call.Refund && c.RefundID == "" && shipmentStands:
 		s.t.Errorf("order %s was refunded while its shipment stands", c.OrderID)
 	}
-	a.effects, a.answers[c.Key] = append(a.effects, c.Operation), answer{Status: "ok", Reference: reference(c.Operation, c.OrderID)}
-	return a.answers[c.Key]
+}
+
+// move books the money of a call, and fails the test if more goes back than was taken.
+func (s *Server) move(a *account, c Call) {
+	amount, _ := money.Parse(c.Amount.String()) // A notification has none.
+	switch c.Operation {
+	case call.Charge:
+		a.charged += amount.Units
+	case call.Refund:
+		if amount.Units < a.charged {
+			s.require("partial-refund", c)
+		}
+		if a.refunded += amount.Units; a.refunded > a.charged {
+			s.t.Errorf("order %s had %d minor units refunded, of %d charged", c.OrderID, a.refunded, a.charged)
+		}
+	}
+}
+
+// Net is what was charged for an order less what was refunded, in minor units.
+func (s *Server) Net(orderID string) int64 {
+	a := s.account(orderID)
+	return a.charged - a.refunded
 }
 
 // doStep counts a step as having an effect from the moment that it takes the order on.
@@ -115,7 +163,7 @@ func (s *Server) account(orderID string) account {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if a := s.accounts[orderID]; a != nil {
-		return account{calls: slices.Clone(a.calls), effects: slices.Clone(a.effects)}
+		return account{calls: slices.Clone(a.calls), effects: slices.Clone(a.effects), charged: a.charged, refunded: a.refunded}
 	}
 	return account{}
 }

@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -30,10 +31,13 @@ type Call struct {
 	Amount     json.Number    `json:"amount"`
 	Currency   string         `json:"currency"`
 	Reference  string         `json:"reference"`
-	Step       message.Step   `json:"step"`
-	Key        string         `json:"-"`
-	Body       string         `json:"-"`
-	Header     http.Header    `json:"-"`
+	RefundID   string         `json:"refundId"`
+	// PartID is what a notification of a shipment, return or refund calls it.
+	PartID string       `json:"id"`
+	Step   message.Step `json:"step"`
+	Key    string       `json:"-"`
+	Body   string       `json:"-"`
+	Header http.Header  `json:"-"`
 }
 
 // Behaviour is how a call is met.
@@ -58,6 +62,9 @@ const (
 // Void is the operation of a call to /void.
 const Void call.Operation = "void"
 
+// RefundPart is the effect of a refund that has a refundId. Its calls are those of call.Refund.
+const RefundPart call.Operation = "refund-part"
+
 // Do is the operation of a declared step's action.
 func Do(step message.Step) call.Operation { return call.Do + call.Operation("-"+step) }
 
@@ -76,7 +83,7 @@ type Server struct {
 
 	mu            sync.Mutex
 	listening     *httptest.Server
-	voids         bool
+	supports      []string
 	requests      int
 	script        func(Call) Behaviour
 	gates         []*Gate
@@ -116,10 +123,22 @@ func (s *Server) Unplug() (plugIn func()) {
 }
 
 // SupportVoid has the provider declare that capability.
-func (s *Server) SupportVoid() {
+func (s *Server) SupportVoid() { s.support("void") }
+
+// SupportPartialRefund has the provider declare that capability.
+func (s *Server) SupportPartialRefund() { s.support("partial-refund") }
+
+func (s *Server) support(capability string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.voids = true
+	s.supports = append(s.supports, capability)
+}
+
+// require fails the test if a call needs a capability that is not declared.
+func (s *Server) require(capability string, c Call) {
+	if !slices.Contains(s.supports, capability) {
+		s.t.Errorf("order %s had a call to /%s that needs %s, which the provider has not declared", c.OrderID, c.Operation, capability)
+	}
 }
 
 // Requests counts the calls that have arrived.
@@ -132,11 +151,11 @@ func (s *Server) Requests() int {
 func (s *Server) declare(w http.ResponseWriter, r *http.Request) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if !s.voids || r.URL.Path != "/capabilities" {
+	if len(s.supports) == 0 || r.URL.Path != "/capabilities" {
 		http.NotFound(w, r)
 		return
 	}
-	_, _ = io.WriteString(w, `{"supports":["void"]}`) // The caller may have been killed.
+	_ = json.NewEncoder(w).Encode(map[string][]string{"supports": s.supports}) // The caller may have been killed.
 }
 
 // Script decides how each later call is met. It runs for one call at a time.

@@ -10,21 +10,8 @@ import (
 
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/message"
-	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/purchase"
 )
-
-// stripeDigits has the currencies whose minor unit at Stripe is not that of ISO 4217.
-var stripeDigits = map[string]int{"ISK": 2, "UGX": 2, "MGA": 0}
-
-func stripeAmount(amount money.Money) (int64, error) {
-	digits, differs := stripeDigits[amount.Currency.Code]
-	if !differs {
-		return amount.Minor, nil
-	}
-	converted, err := amount.Decimal().In(money.Currency{Digits: digits})
-	return converted.Minor, err
-}
 
 // createIntent moves no money. Only an intent whose id has been stored is ever confirmed, so a
 // second one, made after a crash, is harmless.
@@ -33,12 +20,7 @@ func (p *Provider) createIntent(ctx context.Context, request call.Request) call.
 	amount, err := stripeAmount(bought.Amount())
 	switch {
 	case err != nil:
-		cause := "it " + err.Error()
-		if errors.Is(err, money.ErrTooPrecise) {
-			cause = fmt.Sprintf("it has %d decimal places for that currency", stripeDigits[bought.Currency])
-		}
-		detail := fmt.Sprintf("Stripe cannot charge %s: %s", bought.Amount(), cause)
-		return call.Outcome{Status: call.Refused, Reason: message.AmountNotSupported, Detail: detail}
+		return unsupportedAmount(request, err)
 	case bought.PaymentMethod == "":
 		return refused("the order has no paymentMethod")
 	}
@@ -48,12 +30,15 @@ func (p *Provider) createIntent(ctx context.Context, request call.Request) call.
 		// A method that redirects would need a return_url, which only the shop's front end has.
 		AutomaticPaymentMethods: &stripe.PaymentIntentCreateAutomaticPaymentMethodsParams{Enabled: new(true), AllowRedirects: new("never")},
 	}
+	if bought.Reference != "" {
+		params.Metadata[referenceMetadata] = bought.Reference
+	}
 	if bought.PaymentCustomer != "" {
 		params.Customer = &bought.PaymentCustomer
 	}
 	intent, err := p.client.V1PaymentIntents.Create(ctx, params)
-	if isReplayedError(err) && rejection(err) == nil {
-		// Stripe would repeat this stored failure for a day. A new key risks only a second, unconfirmed intent.
+	if isKeyMismatch(err) || (isReplayedError(err) && rejection(err) == nil) {
+		// Stripe would repeat this failure for a day. A new key risks only a second, unconfirmed intent.
 		params.IdempotencyKey = new(stripe.NewIdempotencyKey())
 		intent, err = p.client.V1PaymentIntents.Create(ctx, params)
 	}

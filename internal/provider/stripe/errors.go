@@ -52,16 +52,21 @@ func isReplayedError(err error) bool {
 	return fromStripe && headerOf(failure).Get("Idempotent-Replayed") == "true"
 }
 
+// isKeyMismatch reports that the idempotency key has been used with other parameters.
+func isKeyMismatch(err error) bool {
+	failure, fromStripe := errors.AsType[*stripe.Error](err)
+	return fromStripe && failure.Type == stripe.ErrorTypeIdempotency && failure.HTTPStatusCode == http.StatusBadRequest
+}
+
 // sendIdempotently sends a request under its idempotency key. It sends it again under a new key in two cases,
 // in which the old key would fail for as long as Stripe keeps it:
 //   - Stripe replays a stored error about the account, which had no effect and may have been fixed since.
 //   - An earlier release used the key with other parameters.
 func sendIdempotently[T any](key string, send func(stripe.Params) (T, error)) (T, error) {
 	result, err := send(stripe.Params{IdempotencyKey: &key})
-	failure, fromStripe := errors.AsType[*stripe.Error](err)
-	otherParameters := fromStripe && failure.Type == stripe.ErrorTypeIdempotency && failure.HTTPStatusCode == http.StatusBadRequest
+	failure, _ := errors.AsType[*stripe.Error](err)
 	staleAccountError := isReplayedError(err) && isAccountError(failure)
-	if otherParameters || staleAccountError {
+	if isKeyMismatch(err) || staleAccountError {
 		return send(stripe.Params{IdempotencyKey: new(stripe.NewIdempotencyKey())})
 	}
 	return result, err

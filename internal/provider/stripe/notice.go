@@ -39,6 +39,7 @@ func (p *Provider) Notice(ctx context.Context, body []byte, header http.Header) 
 	switch {
 	case object.Object == "refund":
 		notice.Operation, notice.Reference = call.Refund, object.PaymentIntent
+		notice.Part = validate.Clean(call.PartOf(object.Metadata[refundIDMetadata]), validate.MaxTextBytes)
 		notice.Status = refundOutcome(&stripe.Refund{Status: stripe.RefundStatus(object.Status)}).Status
 		if notice.OrderID == "" && notice.Reference != "" { // A refund made in the Dashboard has none of our metadata.
 			notice.OrderID, err = p.orderOf(ctx, notice.Reference)

@@ -20,6 +20,10 @@ import (
 const (
 	orderIDMetadata = "ordersaga_order_id"
 	callKeyMetadata = "ordersaga_key"
+	// refundIDMetadata is on a refund after checkout. It stays the same when a failed one is tried under a new key.
+	refundIDMetadata = "ordersaga_refund_id"
+	// referenceMetadata has the shop's own reference, by which a person finds the payment in the Dashboard.
+	referenceMetadata = "ordersaga_reference"
 )
 
 // Config is a Stripe account.

@@ -5,6 +5,7 @@ import (
 	"net"
 	"net/http"
 	"os/exec"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -28,7 +29,7 @@ type payment struct {
 func newPayment(t *testing.T, method, price, currency string) *payment {
 	p := &payment{T: t, fake: stripetest.New(t)}
 	p.connect(stripe.Config{BaseURL: p.fake.URL})
-	bought, err := wire.ParsePurchase(fmt.Appendf(nil, `{"customerId":"c","paymentMethod":%q,"paymentCustomer":"cus_1","currency":%q,
+	bought, err := wire.ParsePurchase(fmt.Appendf(nil, `{"customerId":"c","reference":"R-1","paymentMethod":%q,"paymentCustomer":"cus_1","currency":%q,
 		"items":[{"sku":"A","quantity":1,"unitPrice":%s}]}`, method, currency, price), iso4217.Find)
 	if err != nil {
 		t.Fatal(err)
@@ -169,7 +170,8 @@ func TestAWebhookCountsOnlyWithItsSignature(t *testing.T) {
 	p.expectCalls(call.Done)
 	event := p.fake.FinishRefund("o", false)
 	notice, relevant, err := p.provider.Notice(t.Context(), event.Body, event.Header)
-	if err != nil || !relevant || notice != (call.Notice{OrderID: "o", Operation: call.Refund, Status: call.Refused, Reference: "pi_1"}) {
+	want := call.Notice{OrderID: "o", Operation: call.Refund, Status: call.Refused, Reference: "pi_1"}
+	if err != nil || !relevant || !reflect.DeepEqual(notice, want) {
 		t.Errorf("%+v, %v, %v", notice, relevant, err)
 	}
 	if _, relevant, err := p.provider.Notice(t.Context(), append(event.Body, ' '), event.Header); err == nil || relevant {
@@ -219,6 +221,7 @@ func TestStripeMockAcceptsTheShapeOfEveryRequest(t *testing.T) {
 	paid.connect(stripe.Config{BaseURL: paid.fake.URL, Transport: tee})
 	declined.connect(stripe.Config{BaseURL: declined.fake.URL, Transport: tee})
 	paid.paidAndNowRefunding()
+	paid.refunding("1", 0, 100).expectCalls(call.Done)
 	paid.expectCalls(call.Done)
 	declined.expectCalls(call.Pending, call.Refused)
 	if len(checked) != 6 {

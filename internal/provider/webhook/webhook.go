@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"time"
 
+	"ordersaga/internal/domain/account"
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/document"
 	"ordersaga/internal/domain/message"
@@ -31,18 +32,27 @@ type event struct {
 
 // eventData describes the order. Only the two ids are known if another program published the fulfilment event.
 type eventData struct {
-	OrderID    string          `json:"orderId"`
-	CustomerID string          `json:"customerId"`
-	Reason     message.Reason  `json:"reason,omitempty"`
-	Detail     string          `json:"detail,omitempty"`
-	Reference  string          `json:"reference,omitempty"`
-	Channel    string          `json:"channel,omitempty"`
-	Email      string          `json:"email,omitempty"`
-	Currency   string          `json:"currency,omitempty"`
-	Total      *money.Decimal  `json:"total,omitempty"`
-	Items      []purchase.Line `json:"items,omitempty"`
-	Plan       string          `json:"plan,omitempty"`
-	Metadata   document.Object `json:"metadata,omitempty"`
+	OrderID     string            `json:"orderId"`
+	CustomerID  string            `json:"customerId"`
+	Reason      message.Reason    `json:"reason,omitempty"`
+	Detail      string            `json:"detail,omitempty"`
+	Reference   string            `json:"reference,omitempty"`
+	Channel     string            `json:"channel,omitempty"`
+	Email       string            `json:"email,omitempty"`
+	Currency    string            `json:"currency,omitempty"`
+	Total       *money.Decimal    `json:"total,omitempty"`
+	Items       []purchase.Line   `json:"items,omitempty"`
+	Plan        string            `json:"plan,omitempty"`
+	Metadata    document.Object   `json:"metadata,omitempty"`
+	Charges     []purchase.Charge `json:"charges,omitempty"`
+	TaxIncluded bool              `json:"taxIncluded,omitempty"`
+
+	// The rest describes a shipment, return or refund.
+	ID             string           `json:"id,omitempty"`
+	Lines          []account.Units  `json:"lines,omitempty"`
+	Refund         *account.Amounts `json:"refund,omitempty"`
+	Carrier        string           `json:"carrier,omitempty"`
+	TrackingNumber string           `json:"trackingNumber,omitempty"`
 }
 
 // Call implements engine.Provider. A recipient cannot refuse: after any answer but a 2xx, the event is sent again.
@@ -51,7 +61,10 @@ func (r *Recipient) Call(ctx context.Context, request call.Request) call.Outcome
 	data := eventData{
 		OrderID: request.OrderID, CustomerID: bought.CustomerID, Reason: request.Reason, Detail: request.Detail,
 		Reference: bought.Reference, Channel: bought.Channel, Email: bought.Email, Currency: bought.Currency, Items: bought.Items,
-		Plan: bought.Plan, Metadata: bought.Metadata,
+		Plan: bought.Plan, Metadata: bought.Metadata, Charges: bought.Charges, TaxIncluded: bought.TaxIncluded, ID: request.PartID,
+	}
+	if entry := request.Entry; entry != nil {
+		data.Lines, data.Refund, data.Carrier, data.TrackingNumber = entry.Lines, entry.Refund, entry.Carrier, entry.TrackingNumber
 	}
 	if bought.Currency != "" {
 		data.Total = &bought.Total

@@ -2,6 +2,7 @@ package stripetest
 
 import (
 	"fmt"
+	"maps"
 	"net/http"
 	"slices"
 
@@ -53,12 +54,21 @@ func (s *Server) FinishPayment(orderID string, paid bool) (event Webhook) {
 	return event
 }
 
-// FinishRefund makes an order's refund succeed or fail. Even one that had succeeded can fail, as at Stripe.
-func (s *Server) FinishRefund(orderID string, arrived bool) (event Webhook) {
+// FinishRefund makes an order's refunds succeed or fail. Even one that had succeeded can fail, as at Stripe.
+func (s *Server) FinishRefund(orderID string, arrived bool) Webhook {
+	return s.finishRefunds(arrived, func(r *refund) bool { return s.intent(r.Intent).Metadata[orderTag] == orderID })
+}
+
+// FinishRefundOf is FinishRefund for one refund, named by ordersaga's id or by Stripe's.
+func (s *Server) FinishRefundOf(refundID string, arrived bool) Webhook {
+	return s.finishRefunds(arrived, func(r *refund) bool { return r.ID == refundID || r.Metadata["ordersaga_refund_id"] == refundID })
+}
+
+func (s *Server) finishRefunds(arrived bool, chosen func(*refund) bool) (event Webhook) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, r := range s.refunds {
-		if s.intent(r.Intent).Metadata[orderTag] == orderID && r.Status != "failed" {
+		if chosen(r) && r.Status != "failed" {
 			r.Status = "succeeded"
 			if !arrived {
 				r.Status, r.FailureReason = "failed", "expired_or_canceled_card"
@@ -67,6 +77,25 @@ func (s *Server) FinishRefund(orderID string, arrived bool) (event Webhook) {
 		}
 	}
 	return event
+}
+
+// Net is what was paid for an order less its refunds that have not failed, in Stripe's minor units.
+func (s *Server) Net(orderID string) (net int64) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, i := range s.intents {
+		if i.Metadata[orderTag] == orderID && i.Status == "succeeded" {
+			net += s.refundable(i)
+		}
+	}
+	return net
+}
+
+// Metadata is that of an order's first intent.
+func (s *Server) Metadata(orderID string) map[string]string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return maps.Clone(s.intentOf(orderID).Metadata)
 }
 
 func (s *Server) intentOf(orderID string) *intent {

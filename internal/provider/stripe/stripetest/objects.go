@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // The payment methods that do not simply succeed.
@@ -44,7 +45,13 @@ type refund struct {
 const orderTag = "ordersaga_order_id"
 
 func metadata(r *http.Request) map[string]string {
-	return map[string]string{orderTag: r.FormValue("metadata[" + orderTag + "]"), "ordersaga_key": r.FormValue("metadata[ordersaga_key]")}
+	found := map[string]string{}
+	for name := range r.Form {
+		if key, ok := strings.CutPrefix(name, "metadata["); ok {
+			found[strings.TrimSuffix(key, "]")] = r.FormValue(name)
+		}
+	}
+	return found
 }
 
 func invalid(code, message string) reply {
@@ -123,7 +130,18 @@ func (s *Server) createRefund(r *http.Request) reply {
 	case s.refundable(paid) == 0:
 		return invalid("charge_already_refunded", "it has been refunded")
 	}
-	return respond(http.StatusOK, s.addRefund(paid, s.refundable(paid), metadata(r)))
+	amount := amountOr(r, "amount", s.refundable(paid))
+	if amount > s.refundable(paid) {
+		return invalid("amount_too_large", "the refund is greater than what is left of the charge")
+	}
+	return respond(http.StatusOK, s.addRefund(paid, amount, metadata(r)))
+}
+
+func amountOr(r *http.Request, parameter string, fallback int64) int64 {
+	if amount, err := strconv.ParseInt(r.FormValue(parameter), 10, 64); err == nil {
+		return amount
+	}
+	return fallback
 }
 
 func (s *Server) refundable(paid *intent) int64 {

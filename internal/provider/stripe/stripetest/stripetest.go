@@ -41,6 +41,8 @@ type Server struct {
 type reply struct {
 	status int
 	body   []byte
+	// parameters are those of the request that a stored reply answered.
+	parameters string
 }
 
 func respond[T any](status int, body T) reply {
@@ -78,18 +80,22 @@ func (s *Server) serve(name string, act func(*http.Request) reply) http.HandlerF
 	return func(w http.ResponseWriter, r *http.Request) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
+		_ = r.ParseForm() // A broken form lacks its parameters.
 		key := r.Header.Get("Idempotency-Key")
 		s.keys[name] = append(s.keys[name], key)
 		answer, replayed := s.stored[key]
 		switch {
 		case s.revoked || r.Header.Get("Authorization") != "Bearer "+SecretKey:
 			answer = failure(http.StatusUnauthorized, "invalid_request_error", "", "Invalid API Key provided: "+SecretKey)
+		case replayed && answer.parameters != r.Form.Encode():
+			answer = failure(http.StatusBadRequest, "idempotency_error", "", "the key was first used with other parameters")
 		case replayed:
 			w.Header().Set("Idempotent-Replayed", "true")
 		default:
 			answer = s.attempt(name, func() reply { return act(r) })
 			storable := answer.status < http.StatusConflict || answer.status >= http.StatusInternalServerError
 			if key != "" && storable {
+				answer.parameters = r.Form.Encode()
 				s.stored[key] = answer
 			}
 		}

@@ -1,0 +1,31 @@
+package call
+
+import (
+	"time"
+
+	"ordersaga/internal/domain/money"
+)
+
+// MovementKind says which way money moved, and why.
+type MovementKind string
+
+// The kinds. A capture is a charge.
+const (
+	MovementCharge MovementKind = "charge"
+	MovementRefund MovementKind = "refund"
+	// MovementRefundFailed brings back the money of the refund that has the same reference.
+	MovementRefundFailed MovementKind = "refund-failed"
+	MovementChargeback   MovementKind = "chargeback"
+	// MovementChargebackReversed brings back the money of a chargeback.
+	MovementChargebackReversed MovementKind = "chargeback-reversed"
+)
+
+// Movement is money that has moved, by the payment provider's own records. Its kind and reference identify it.
+type Movement struct {
+	Kind MovementKind
+	// Reference is the one that the Done outcome gave, if ordersaga asked for the movement.
+	OrderID, Reference string
+	// Amount is positive.
+	Amount money.Money
+	Time   time.Time
+}
