@@ -11,6 +11,7 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"ordersaga/internal/domain/validate"
+	"ordersaga/internal/service/sales"
 	"ordersaga/internal/store"
 )
 
@@ -73,6 +74,11 @@ type Period struct {
 }
 
 func (p Period) parse(faults *validate.Faults) (from, to time.Time) {
+	return p.parseIn(time.UTC, faults)
+}
+
+// parseIn takes a date for the start of that day in a zone.
+func (p Period) parseIn(zone *time.Location, faults *validate.Faults) (from, to time.Time) {
 	instant := func(name, text string) time.Time {
 		if text == "" {
 			return time.Time{}
@@ -85,6 +91,8 @@ func (p Period) parse(faults *validate.Faults) (from, to time.Time) {
 		at, err := time.Parse(layout, strings.ReplaceAll(text, " ", "+"))
 		if err != nil {
 			faults.Add("query."+name, "must be a time such as 2026-01-31T09:00:00Z, or a date such as 2026-01-31")
+		} else if layout == time.DateOnly {
+			at = sales.StartOfDay(at.Year(), at.Month(), at.Day(), zone)
 		}
 		// Nothing is older than this, and to a store the epoch itself means no time.
 		if earliest := time.Unix(1, 0); at.Before(earliest) {

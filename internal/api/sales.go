@@ -11,13 +11,15 @@ import (
 // SalesScope is the parameters that both sales reports take.
 type SalesScope struct {
 	Period
+	Zone
 	Currency string `query:"currency" doc:"Only this currency."`
 }
 
 func (in SalesScope) scope() (sales.Scope, error) {
 	var faults validate.Faults
-	from, to := in.parse(&faults)
-	return sales.Scope{From: from, To: to, Currency: strings.ToUpper(in.Currency)}, faults.Err()
+	zone := in.location(&faults)
+	from, to := in.parseIn(zone, &faults)
+	return sales.Scope{From: from, To: to, Currency: strings.ToUpper(in.Currency), Zone: zone}, faults.Err()
 }
 
 type topProductsInput struct {
@@ -28,12 +30,12 @@ type topProductsInput struct {
 
 type revenueInput struct {
 	SalesScope
-	Interval sales.Interval `query:"interval" enum:"hour,day,month" doc:"Split the period, in UTC."`
+	Interval sales.Interval `query:"interval" enum:"hour,day,month" doc:"Split the period."`
 }
 
 func (s *Server) salesRoutes() {
 	service := s.Services.Sales
-	answer(s, report("get-top-products", "/sales/top-products", "sales", "Rank products, net of cancellations"),
+	answer(s, report("get-top-products", "/sales/top-products", "sales", "Rank products, net of cancellations and returns"),
 		func(ctx context.Context, in *topProductsInput) (report List[sales.ProductSales], _ error) {
 			scope, err := in.scope()
 			if err == nil {
@@ -41,7 +43,7 @@ func (s *Server) salesRoutes() {
 			}
 			return report, err
 		})
-	answer(s, report("get-revenue", "/sales/revenue", "sales", "Sum revenue, net of cancellations"),
+	answer(s, report("get-revenue", "/sales/revenue", "sales", "Sum revenue, net of cancellations and refunds"),
 		func(ctx context.Context, in *revenueInput) (report List[sales.Revenue], _ error) {
 			scope, err := in.scope()
 			if err == nil {

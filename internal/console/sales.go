@@ -54,7 +54,7 @@ type currencySales struct {
 }
 
 func (c *console) sales(ctx context.Context, r *http.Request) (view, error) {
-	now := c.Now()
+	now := c.Now().UTC()
 	p := salesPage{Periods: periods, Period: periods[max(0, slices.IndexFunc(periods, func(p period) bool { return p.Name == r.FormValue("period") }))]}
 	scope := sales.Scope{From: p.Period.start(now, 0)}
 	totals, totalsErr := c.Sales.Revenue(ctx, scope, "")

@@ -23,7 +23,9 @@ func TestO7_EveryHourOfALongHistoryIsRecountedOnce(t *testing.T) {
 	insert := func(table string, row store.Row) { changes[table].Inserts = append(changes[table].Inserts, row) }
 	total := func(table string, hour time.Time, sku string) {
 		key := store.Key(hour.Format("2006-01-02T15"), "USD", sku)
-		insert(table, store.Row{{Text: key}, {Int: hour.UnixMicro()}, {Text: "USD"}, {Text: sku}, {Int: 2}, {Text: "2"}})
+		row := make(store.Row, len(changes[table].Table.Columns)) // The columns that the first release lacked stay NULL.
+		copy(row, store.Row{{Text: key}, {Int: hour.UnixMicro()}, {Text: "USD"}, {Text: sku}, {Int: 2}, {Text: "2"}})
+		insert(table, row)
 	}
 	start := time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
 	hourAt := func(n int) time.Time { return start.Add(time.Duration(n) * time.Hour) }

@@ -115,10 +115,15 @@ func List[R, E any, T ~[]E](name string, at func(*R) *T) Field[R] {
 
 // Rare is JSON for a list that most rows do not have. An empty one is NULL, and costs nothing to write or read.
 func Rare[R, E any, T ~[]E](name string, at func(*R) *T) Field[R] {
+	return Sparse(name, at, func(list T) bool { return len(list) == 0 })
+}
+
+// Sparse is JSON for a value that is usually empty, and is then stored as NULL.
+func Sparse[R, T any](name string, at func(*R) *T, empty func(T) bool) Field[R] {
 	field := JSON(name, at).Optional()
 	encode := field.get
 	field.get = func(r *R) (Value, error) {
-		if len(*at(r)) == 0 {
+		if empty(*at(r)) {
 			return Value{}, nil
 		}
 		return encode(r)

@@ -90,8 +90,16 @@ func checkQueries(s *rig.Shop) {
 			return fmt.Sprintf("%d %s %s", revenue[0].Orders, revenue[0].Revenue, revenue[0].AverageOrder)
 		}, "2 10.00 5.00")
 		top, err := s.TopProducts(s.Context(), period)
-		s.Equal("top products", fmt.Sprint(top, err), "[{A USD 3 7.50} {B USD 1 2.50}] <nil>")
+		s.Equal("top products", fmt.Sprint(top, err), "[{A USD 3 7.50 0.00} {B USD 1 2.50 0.00}] <nil>")
 	}
 	none, err := s.Revenue(s.Context(), url.Values{"to": {"2001-01-01"}})
 	s.Equal("revenue before the shop opened", fmt.Sprint(none, err), "[] <nil>")
+	days, err := s.Revenue(s.Context(), url.Values{"interval": {"day"}, "timezone": {"Asia/Kolkata"}})
+	s.Must(err)
+	s.Equal("the start of a day in India", days[0].Start.Format("15:04 -07:00"), "00:00 +05:30")
+	sameDay, err := s.Revenue(s.Context(), url.Values{"to": {days[0].Start.Format("2006-01-02")}, "timezone": {"Asia/Kolkata"}})
+	s.Equal("revenue before that date", fmt.Sprint(sameDay, err), "[] <nil>")
+	for _, zone := range []string{"Mars/Olympus", "Local", "%2B01:00"} {
+		s.Equal("the zone "+zone, s.HTTP("GET", "/sales/revenue?timezone="+zone, "").Status, "422")
+	}
 }

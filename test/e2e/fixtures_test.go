@@ -72,8 +72,8 @@ func TestWhatTheFirstReleaseStoredOpensAndFinishes(t *testing.T) {
 		s.Until("sales", func() any {
 			revenue, err := s.Revenue(s.Context(), nil)
 			s.Must(err)
-			return revenue[0].Revenue
-		}, "20.00")
+			return fmt.Sprint(revenue[0].Revenue, revenue[0].Goods, revenue[0].Tax)
+		}, "20.00 20.00 0.00")
 		listed, err := s.Orders(s.Context(), orders.Filter{CustomerID: "bob"}, api.Paging{Limit: 100})
 		s.Must(err)
 		s.Equal("bob's orders", len(listed.Items), "14")

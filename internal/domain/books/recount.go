@@ -35,16 +35,9 @@ func (r *Recount) at(key totalKey) *bothFigures {
 
 // Sale counts a sale, unless it was cancelled.
 func (r *Recount) Sale(sale *sales.Sale) {
-	if sale.Cancelled {
-		return
-	}
-	count := func(sku string, figure sales.Figure) {
-		figures := r.at(totalKey{sale.Time.UTC().Truncate(time.Hour), sale.Currency, sku})
-		figures.counted = figures.counted.Plus(figure)
-	}
-	count("", sale.Figure(+1))
-	for _, line := range sale.Items {
-		count(line.SKU, sales.OfLine(line, +1))
+	for _, total := range sale.Totals(+1) {
+		figures := r.at(totalKey{total.Hour, total.Currency, total.SKU})
+		figures.counted = figures.counted.Plus(total.Figure)
 	}
 }
 
@@ -75,9 +68,9 @@ func (r *Recount) Violations() []Violation {
 			things = "orders"
 		}
 		violations[i] = Violation{SKU: key.sku, Rule: "wrong-sales-total", Detail: fmt.Sprintf(
-			"the sales of the hour from %s make %d %s for %s %s, but its total has %d for %s",
-			key.hour.Format(time.RFC3339), figures.counted.Count, things, figures.counted.Revenue, key.currency,
-			figures.stored.Count, figures.stored.Revenue)}
+			"the sales of the hour from %s make %d %s for %s %s%s, but its total has %d for %s%s",
+			key.hour.Format(time.RFC3339), figures.counted.Count, things, figures.counted.Revenue, key.currency, figures.counted.Breakdown(),
+			figures.stored.Count, figures.stored.Revenue, figures.stored.Breakdown())}
 	}
 	return violations
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/sales"
 )
 
 // sale checks the row from which the order counts in the sales figures, or is known not to.
@@ -23,5 +24,29 @@ func (c *checker) sale() {
 		c.violate("wrong-sale", "the order is %s, but its sale is marked as cancelled", o.Status)
 	case sale.Currency != o.Currency || !sale.Time.Equal(o.PlacedAt) || !slices.Equal(sale.Items, o.Items):
 		c.violate("wrong-sale", "the sale has other lines, or another currency or time, than the order")
+	case !slices.Equal(sale.Charges, o.Charges) || sale.TaxIncluded != o.TaxIncluded:
+		c.violate("wrong-sale", "the sale has other charges than the order, or differs on whether tax is included")
+	case !cancelled:
+		c.deductions()
+	}
+}
+
+// deductions checks that the sale has each of the order's shortages, returns and refunds, once.
+func (c *checker) deductions() {
+	expected := 0
+	for _, admitted := range c.Order.AfterSales {
+		if !sales.Deducts(admitted.Entry) {
+			continue
+		}
+		expected++
+		switch deduction, entry := c.Sale.Deduction(admitted.Part), admitted.Entry; {
+		case deduction == nil:
+			c.violate("wrong-sale", "the sale lacks the order's %s %s", entry.Kind, admitted.Part)
+		case !slices.Equal(deduction.Lines, entry.Lines) || deduction.Refund.Split() != entry.Refund.Split():
+			c.violate("wrong-sale", "the sale has other units or amounts than the order for the %s %s", entry.Kind, admitted.Part)
+		}
+	}
+	if counted := len(c.Sale.Deductions); counted > expected {
+		c.violate("wrong-sale", "the sale counts %d shortages, returns and refunds, but the order has %d", counted, expected)
 	}
 }

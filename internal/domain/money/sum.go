@@ -24,9 +24,20 @@ func (s Sum) unitsAt(scale int) *big.Int {
 
 // Plus returns s + other.
 func (s Sum) Plus(other Sum) Sum {
+	if other.units == nil {
+		return s
+	}
 	scale := max(s.scale, other.scale)
 	return Sum{units: new(big.Int).Add(s.unitsAt(scale), other.unitsAt(scale)), scale: scale}
 }
+
+// Minus returns s - other.
+func (s Sum) Minus(other Sum) Sum {
+	return s.Plus(Sum{units: new(big.Int).Neg(other.unitsAt(other.scale)), scale: other.scale})
+}
+
+// IsZero reports whether the total is 0, with any number of decimal places.
+func (s Sum) IsZero() bool { return s.units == nil || s.units.Sign() == 0 }
 
 // Compare returns -1, 0 or 1 as s is less than, equal to or greater than other.
 func (s Sum) Compare(other Sum) int {

@@ -23,7 +23,7 @@ func Totals(ctx context.Context, reader store.Reader, from, to time.Time) iter.S
 					yield(sales.Total{}, err)
 					return
 				}
-				if !yield(sales.Total{Hour: row.Time, Currency: row.Currency, SKU: row.SKU, Figure: row.Figure}, nil) {
+				if !yield(row.Total, nil) {
 					return
 				}
 			}

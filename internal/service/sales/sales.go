@@ -1,4 +1,4 @@
-// Package sales is the service that sums fulfilled orders, net of cancellations.
+// Package sales is the service that sums fulfilled orders, net of cancellations, returns and refunds.
 package sales
 
 import (
@@ -19,33 +19,43 @@ var Sales = store.NewTable("sales",
 	store.Text("currency", func(s *sales.Sale) *string { return &s.Currency }).Fixed(),
 	store.Flag("cancelled", func(s *sales.Sale) *bool { return &s.Cancelled }),
 	store.List("items", func(s *sales.Sale) *[]purchase.Line { return &s.Items }).Fixed(),
+	store.Rare("charges", func(s *sales.Sale) *[]purchase.Charge { return &s.Charges }).Fixed().AddedBy(2),
+	store.Flag("tax_included", func(s *sales.Sale) *bool { return &s.TaxIncluded }).Fixed().Optional().AddedBy(2),
+	store.Rare("deductions", func(s *sales.Sale) *[]sales.Deduction { return &s.Deductions }).AddedBy(2),
 )
 
 var salesByTime = Sales.Index("time")
 
-// entry is a figure for one currency and time: of one product, or with no SKU, of whole orders.
+// entry is a row of a rollup.
 type entry struct {
-	Key      string
-	Time     time.Time
-	Currency string
-	SKU      string
-	sales.Figure
+	Key string
+	sales.Total
 }
 
-func newRollup(name, counted string) *store.Table[entry] {
-	return store.NewTable(name,
+func newRollup(name, counted string, parts ...store.Field[entry]) *store.Table[entry] {
+	return store.NewTable(name, append([]store.Field[entry]{
 		store.Text("key", func(e *entry) *string { return &e.Key }),
-		store.Time("hour", func(e *entry) *time.Time { return &e.Time }).Fixed(),
+		store.Time("hour", func(e *entry) *time.Time { return &e.Hour }).Fixed(),
 		store.Text("currency", func(e *entry) *string { return &e.Currency }).Fixed(),
 		store.Text("sku", func(e *entry) *string { return &e.SKU }).Fixed().Optional(),
 		store.Int(counted, func(e *entry) *int64 { return &e.Count }),
 		store.JSON("revenue", func(e *entry) *money.Sum { return &e.Revenue }),
-	)
+		part("refunded", func(e *entry) *money.Sum { return &e.Refunded }),
+	}, parts...)...)
+}
+
+// part is an amount that is NULL where it is zero, as in the rows of the first release.
+func part(name string, at func(*entry) *money.Sum) store.Field[entry] {
+	return store.Sparse(name, at, money.Sum.IsZero).AddedBy(2)
 }
 
 // The rollups let a report read a row an hour, and not one an order.
 var (
-	hourlyOrders   = newRollup("orders_by_hour", "orders")
+	hourlyOrders = newRollup("orders_by_hour", "orders",
+		part("shipping", func(e *entry) *money.Sum { return &e.Shipping }),
+		part("fees", func(e *entry) *money.Sum { return &e.Fees }),
+		part("tax", func(e *entry) *money.Sum { return &e.Tax }),
+	)
 	hourlyProducts = newRollup("products_by_hour", "units")
 )
 
@@ -54,16 +64,11 @@ var Schema = engine.NewSchema("sales", Sales.Spec, hourlyProducts.Spec, hourlyOr
 
 func hourKey(at time.Time) string { return at.UTC().Format("2006-01-02T15") }
 
-// entries splits a sale into what it adds to a rollup.
-func entries(rollup *store.Table[entry], sale *sales.Sale, sign int64) []entry {
-	if rollup == hourlyOrders {
-		return []entry{{Time: sale.Time, Currency: sale.Currency, Figure: sale.Figure(sign)}}
+func rollupOf(total sales.Total) *store.Table[entry] {
+	if total.SKU == "" {
+		return hourlyOrders
 	}
-	parts := make([]entry, len(sale.Items))
-	for i, line := range sale.Items {
-		parts[i] = entry{Time: sale.Time, Currency: sale.Currency, SKU: line.SKU, Figure: sales.OfLine(line, sign)}
-	}
-	return parts
+	return hourlyProducts
 }
 
 // Service is the sales service.
@@ -71,7 +76,9 @@ type Service struct{ engine *engine.Engine }
 
 // New binds the service to its engine.
 func New(e *engine.Engine) *Service {
-	e.Listen([]message.Type{message.OrderFulfilled, message.OrderCancelled}, handle)
+	e.Listen([]message.Type{
+		message.OrderFulfilled, message.OrderCancelled, message.ShortageReported, message.OrderReturned, message.RefundRequested,
+	}, handle)
 	return &Service{engine: e}
 }
 
@@ -79,40 +86,43 @@ func handle(m *message.Message) *engine.Task {
 	if m.Foreign() {
 		return nil
 	}
-	sale := &sales.Sale{OrderID: m.OrderID, Time: m.PlacedAt, Currency: m.Currency, Items: m.Items, Cancelled: m.Type == message.OrderCancelled}
-	prefix := store.Key(hourKey(sale.Time), sale.Currency, "")
+	reported := sales.Of(m.OrderID, m.Purchase)
+	if reported.Cancelled = m.Type == message.OrderCancelled; sales.Deducts(m.Entry) {
+		reported.Deductions = []sales.Deduction{{Part: m.Part, Entry: *m.Entry}}
+	}
+	prefix := store.Key(hourKey(reported.Time), reported.Currency, "")
 	return &engine.Task{
 		Need: func(b *engine.Batch) {
-			// A sale that this same batch counts has had its rollups loaded for that.
-			if !Sales.Need(b.Rows, sale.OrderID) {
+			if !Sales.Need(b.Rows, m.OrderID) {
 				return
 			}
-			if sign, _ := sale.ChangeFrom(Sales.Get(b.Rows, sale.OrderID)); sign != 0 {
-				hourlyOrders.Need(b.Rows, prefix)
-				for _, line := range sale.Items {
-					hourlyProducts.Need(b.Rows, prefix+line.SKU)
-				}
+			// If an earlier task of this batch stores the sale, that task has the rollups loaded.
+			stored := Sales.Get(b.Rows, m.OrderID)
+			if neverCounts := stored == nil && reported.Cancelled; neverCounts || reported.MergedInto(stored) == nil {
+				return
+			}
+			hourlyOrders.Need(b.Rows, prefix)
+			for _, line := range reported.Items {
+				hourlyProducts.Need(b.Rows, prefix+line.SKU)
 			}
 		},
 		Decide: func(b *engine.Batch) {
-			sign, changed := sale.ChangeFrom(Sales.Get(b.Rows, sale.OrderID))
-			if changed {
-				Sales.Put(b.Rows, sale)
-			}
-			if sign != 0 {
-				add(b, hourlyOrders, prefix, sale, sign)
-				add(b, hourlyProducts, prefix, sale, sign)
+			stored := Sales.Get(b.Rows, m.OrderID)
+			if merged := reported.MergedInto(stored); merged != nil {
+				add(b, prefix, stored.Totals(-1))
+				add(b, prefix, merged.Totals(+1))
+				Sales.Put(b.Rows, merged)
 			}
 		},
 	}
 }
 
-func add(b *engine.Batch, rollup *store.Table[entry], prefix string, sale *sales.Sale, sign int64) {
-	for _, part := range entries(rollup, sale, sign) {
-		part.Key, part.Time = prefix+part.SKU, part.Time.Truncate(time.Hour)
-		if sum := rollup.Get(b.Rows, part.Key); sum != nil {
-			part.Figure = part.Plus(sum.Figure)
+func add(b *engine.Batch, prefix string, totals []sales.Total) {
+	for _, total := range totals {
+		rollup, row := rollupOf(total), &entry{Key: prefix + total.SKU, Total: total}
+		if earlier := rollup.Get(b.Rows, row.Key); earlier != nil {
+			row.Figure = earlier.Plus(total.Figure)
 		}
-		rollup.Put(b.Rows, &part)
+		rollup.Put(b.Rows, row)
 	}
 }

@@ -1,0 +1,97 @@
+package sales
+
+import (
+	"fmt"
+	"time"
+
+	"ordersaga/internal/domain/money"
+	"ordersaga/internal/domain/purchase"
+)
+
+// Figure is a count with the money that goes with it: orders, or units of one product.
+type Figure struct {
+	Count int64
+	// Revenue is the whole amount, less what is Refunded.
+	Revenue, Refunded money.Sum
+	// Shipping, Fees and Tax are parts of the revenue of orders. The rest is goods, as all of it was in the first release.
+	Shipping, Fees, Tax money.Sum
+}
+
+// Goods is the revenue that is not for shipping, fees or tax.
+func (f Figure) Goods() money.Sum { return f.Revenue.Minus(f.Shipping).Minus(f.Fees).Minus(f.Tax) }
+
+// Plus adds two figures.
+func (f Figure) Plus(other Figure) Figure {
+	return Figure{
+		Count: f.Count + other.Count, Revenue: f.Revenue.Plus(other.Revenue), Refunded: f.Refunded.Plus(other.Refunded),
+		Shipping: f.Shipping.Plus(other.Shipping), Fees: f.Fees.Plus(other.Fees), Tax: f.Tax.Plus(other.Tax),
+	}
+}
+
+// Equal reports whether two figures are the same.
+func (f Figure) Equal(other Figure) bool {
+	same := func(a, b money.Sum) bool { return a.Compare(b) == 0 }
+	return f.Count == other.Count && same(f.Revenue, other.Revenue) && same(f.Refunded, other.Refunded) &&
+		same(f.Shipping, other.Shipping) && same(f.Fees, other.Fees) && same(f.Tax, other.Tax)
+}
+
+// Breakdown spells the parts that are not zero, as in ", tax 1.20, refunded 5.00".
+func (f Figure) Breakdown() (text string) {
+	names := [...]string{"shipping", "fees", "tax", "refunded"}
+	for i, part := range [...]money.Sum{f.Shipping, f.Fees, f.Tax, f.Refunded} {
+		if !part.IsZero() {
+			text += fmt.Sprintf(", %s %s", names[i], part)
+		}
+	}
+	return text
+}
+
+// Total is a figure of one hour and currency: for one product, or with no SKU, for whole orders.
+type Total struct {
+	Hour     time.Time
+	Currency string
+	SKU      string
+	Figure
+}
+
+// Totals returns what the sale adds to the totals of its hour: that of orders first, then those of products, of which
+// one may stand several times. A sign of -1 negates them. A sale that is nil or cancelled adds nothing.
+func (s *Sale) Totals(sign int64) []Total {
+	if s == nil || s.Cancelled || len(s.Items) == 0 {
+		return nil
+	}
+	// An order's total was checked to fit a Decimal, and each amount here is a part of it.
+	sum := func(minor int64) money.Sum {
+		return money.SumOf(money.Decimal{Units: sign * minor, Scale: s.Items[0].UnitPrice.Scale})
+	}
+	rare := func(minor int64) money.Sum {
+		if minor == 0 {
+			return money.Sum{} // This allocates nothing.
+		}
+		return sum(minor)
+	}
+	hour, totals := s.Time.UTC().Truncate(time.Hour), make([]Total, 1, 1+len(s.Items))
+	product := func(sku string, units, revenue, refunded int64) {
+		totals = append(totals, Total{hour, s.Currency, sku, Figure{Count: sign * units, Revenue: sum(revenue), Refunded: rare(refunded)}})
+	}
+
+	bought := purchase.Purchase{Draft: purchase.Draft{Items: s.Items, Charges: s.Charges, TaxIncluded: s.TaxIncluded}}
+	worth := bought.Worth()
+	for i, line := range s.Items {
+		product(line.SKU, line.Quantity, worth.Lines[i].Total(), 0)
+	}
+	var refunded purchase.Split
+	for _, deduction := range s.Deductions {
+		refunded = refunded.Plus(deduction.Refund.Split())
+		for _, units := range deduction.Lines {
+			share := units.Refunded.Decimal().Units
+			product(units.SKU, -units.Quantity, -share, share)
+		}
+	}
+	net := worth.Sum().Minus(refunded)
+	totals[0] = Total{Hour: hour, Currency: s.Currency, Figure: Figure{
+		Count: sign, Revenue: sum(net.Total()), Refunded: rare(refunded.Total()),
+		Shipping: rare(net.Shipping), Fees: rare(net.Fees), Tax: rare(net.Tax),
+	}}
+	return totals
+}

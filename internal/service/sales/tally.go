@@ -1,0 +1,118 @@
+package sales
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"ordersaga/internal/domain/money"
+	"ordersaga/internal/domain/sales"
+	"ordersaga/internal/store"
+)
+
+// group is what one line of a report is about.
+type group struct {
+	start         time.Time
+	currency, sku string
+}
+
+type sum struct {
+	group
+	sales.Figure
+}
+
+// spell gives an amount the currency's decimal places, which a part that was never stored lacks.
+func (s sum) spell(amount money.Sum) money.Sum { return s.Revenue.Minus(s.Revenue).Plus(amount) }
+
+// sum adds up the scope by interval, currency and SKU, and leaves out what nets to nothing.
+func (s *Service) sum(ctx context.Context, rollup *store.Table[entry], scope Scope, interval Interval) (sums []sum, _ error) {
+	t := tally{rollup: rollup, scope: scope, interval: interval, figures: map[group]sales.Figure{}}
+	err := s.engine.Store.Report(ctx, func(reader store.Reader) error { return t.addScope(ctx, reader) })
+	for key, figure := range t.figures {
+		if figure.Count > 0 || !figure.Revenue.IsZero() {
+			sums = append(sums, sum{key, figure})
+		}
+	}
+	return sums, err
+}
+
+// tally is a report that is being added up.
+type tally struct {
+	rollup   *store.Table[entry]
+	scope    Scope
+	interval Interval
+	figures  map[group]sales.Figure
+}
+
+func (t *tally) start(at time.Time) time.Time {
+	return t.interval.Start(at.In(cmp.Or(t.scope.Zone, time.UTC)))
+}
+
+func (t *tally) add(at time.Time, total sales.Total) {
+	if t.scope.Currency == "" || t.scope.Currency == total.Currency {
+		key := group{t.start(at), total.Currency, total.SKU}
+		t.figures[key] = t.figures[key].Plus(total.Figure)
+	}
+}
+
+// addScope takes whole hours from the rollup, and the sales themselves for what is left at either end.
+func (t *tally) addScope(ctx context.Context, reader store.Reader) error {
+	from, to := t.scope.From, t.scope.To
+	first, last := from.Add(time.Hour-time.Nanosecond).Truncate(time.Hour), to.Truncate(time.Hour)
+	if !to.IsZero() && first.After(last) {
+		return t.addSales(ctx, reader, from, to)
+	}
+	if err := t.addHours(ctx, reader, hours(first, last, !to.IsZero())); err != nil {
+		return err
+	}
+	if err := t.addSales(ctx, reader, from, first); err != nil {
+		return err
+	}
+	return t.addSales(ctx, reader, last, to)
+}
+
+// addHours reads the sales of an hour in which an interval ends, as it does in a zone that is not whole hours from UTC.
+func (t *tally) addHours(ctx context.Context, reader store.Reader, where []store.Condition) error {
+	var lastSplit time.Time
+	for row, err := range t.rollup.All(ctx, reader, store.Query{Where: where}) {
+		if err != nil {
+			return err
+		}
+		end := row.Hour.Add(time.Hour)
+		if whole := t.start(row.Hour).Equal(t.start(end.Add(-time.Nanosecond))); whole {
+			t.add(row.Hour, row.Total)
+		} else if !row.Hour.Equal(lastSplit) { // An hour has a row for each currency.
+			if err := t.addSales(ctx, reader, row.Hour, end); err != nil {
+				return err
+			}
+			lastSplit = row.Hour
+		}
+	}
+	return nil
+}
+
+// hours picks a rollup's rows from one hour on, and before another if the range has an end.
+func hours(from, to time.Time, ends bool) []store.Condition {
+	conditions := []store.Condition{store.TextIs("key", store.AtLeast, hourKey(from))}
+	if ends {
+		conditions = append(conditions, store.TextIs("key", store.Below, hourKey(to)))
+	}
+	return conditions
+}
+
+func (t *tally) addSales(ctx context.Context, reader store.Reader, from, to time.Time) error {
+	if !from.Before(to) {
+		return nil
+	}
+	for sale, err := range Sales.All(ctx, reader, store.Query{Index: salesByTime, Where: store.Period("time", from, to)}) {
+		if err != nil {
+			return err
+		}
+		for _, total := range sale.Totals(+1) {
+			if rollupOf(total) == t.rollup {
+				t.add(sale.Time, total)
+			}
+		}
+	}
+	return nil
+}
