@@ -3,6 +3,9 @@ package api
 import (
 	"context"
 	"net/http"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
 
 	stock "ordersaga/internal/domain/inventory"
 	"ordersaga/internal/domain/validate"
@@ -14,18 +17,49 @@ import (
 type Product struct {
 	SKU       string `json:"sku"`
 	Name      string `json:"name"`
-	Available int64  `json:"available"`
+	Available int64  `json:"available" doc:"Units that new orders may take."`
 	Reserved  int64  `json:"reserved" doc:"Units that orders have taken and not given back, fulfilled orders included."`
+	Committed int64  `json:"committed" doc:"Units promised to orders and not yet dispatched."`
+	OnHand    int64  `json:"onHand" doc:"Units in the warehouse: available + committed - short."`
+	Short     int64  `json:"short" doc:"Units that orders were promised beyond those on hand."`
+	Tracked   bool   `json:"tracked" doc:"If false, the product never runs out, and orders leave its count alone."`
 }
 
 func showProduct(p *stock.Product) Product {
-	return Product{SKU: p.SKU, Name: p.Name, Available: p.Available, Reserved: p.Reserved}
+	return Product{
+		SKU: p.SKU, Name: p.Name, Available: p.Available, Reserved: p.Reserved,
+		Committed: p.Promised(), OnHand: p.OnHand(), Short: p.Short, Tracked: !p.Untracked,
+	}
+}
+
+// Movement is one line in the explanation of a product's count.
+type Movement struct {
+	Time    time.Time  `json:"time" doc:"For sales, the time of the latest."`
+	Kind    stock.Kind `json:"kind" enum:"opening,count,import,adjustment,sales,cancellation,return,write-off"`
+	Delta   int64      `json:"delta" doc:"The change of onHand. A product's deltas add up to it."`
+	OnHand  int64      `json:"onHand" doc:"The count after this movement."`
+	Units   int64      `json:"units,omitempty" doc:"The units of a return or a write-off, even if the count had allowed for them."`
+	Tracked bool       `json:"tracked"`
+	Reason  string     `json:"reason"`
+	Actor   string     `json:"actor"`
+	OrderID string     `json:"orderId,omitempty"`
+}
+
+func showMovement(m *stock.Movement) Movement {
+	return Movement{
+		Time: m.Time, Kind: m.Kind, Delta: m.Delta, OnHand: m.OnHand, Units: m.Units, Tracked: !m.Untracked,
+		Reason: m.Reason, Actor: m.Actor, OrderID: m.OrderID,
+	}
 }
 
 // StockLevel is the body of PUT /products/{sku}.
 type StockLevel struct {
 	Name      string `json:"name,omitempty" doc:"If absent, the product keeps its name."`
-	Available int64  `json:"available" minimum:"0" doc:"The absolute number of units that new orders may take."`
+	Available *int64 `json:"available,omitempty" minimum:"0" doc:"The absolute number of units that new orders may take."`
+	OnHand    *int64 `json:"onHand,omitempty" minimum:"0" doc:"In place of available: the warehouse's count, committed units included."`
+	Tracked   *bool  `json:"tracked,omitempty" doc:"False makes a product that never runs out. True needs available or onHand."`
+	Reason    string `json:"reason,omitempty" doc:"Kept with the movement."`
+	Imported  bool   `json:"imported,omitempty" doc:"Records the movement as an import, and not as a count."`
 }
 
 // Adjustment is the body of POST /products/{sku}/adjustments.
@@ -36,6 +70,35 @@ type Adjustment struct {
 
 type skuInput struct {
 	SKU string `path:"sku"`
+}
+
+type listProductsInput struct {
+	Paging
+	Text         string `query:"q" doc:"Part of a SKU or a name, in any case."`
+	MaxAvailable int64  `query:"maxAvailable" minimum:"0" doc:"Only tracked products with at most so many units available."`
+
+	bounded bool
+}
+
+// Resolve tells maxAvailable=0 from its absence.
+func (in *listProductsInput) Resolve(ctx huma.Context) []error {
+	in.bounded = ctx.Query("maxAvailable") != ""
+	return nil
+}
+
+func (in *listProductsInput) filter() (inventory.Filter, error) {
+	filter := inventory.Filter{Text: in.Text}
+	if in.bounded {
+		filter.MaxAvailable = &in.MaxAvailable
+	}
+	var faults validate.Faults
+	faults.Add("query.q", validate.Text(in.Text, stock.MaxLabelBytes))
+	return filter, faults.Err()
+}
+
+type movementsInput struct {
+	SKU string `path:"sku"`
+	Paging
 }
 
 type setProductInput struct {
@@ -56,9 +119,13 @@ type adjustInput struct {
 
 func (s *Server) productRoutes() {
 	service := s.Services.Inventory
-	handle(s, route{id: "set-product", method: http.MethodPut, path: "/products/{sku}", tag: "products", summary: "Create a product (201), or set its stock (200)"},
+	handle(s, route{id: "set-product", method: http.MethodPut, path: "/products/{sku}", tag: "products",
+		summary: "Create a product (201), or set its stock (200)"},
 		func(ctx context.Context, in *setProductInput) (*setProductOutput, error) {
-			product, created, err := service.Set(ctx, in.SKU, in.Body.Name, in.Body.Available)
+			product, created, err := service.Set(ctx, stock.Setting{
+				SKU: in.SKU, Name: in.Body.Name, Available: in.Body.Available, OnHand: in.Body.OnHand,
+				Tracked: in.Body.Tracked, Reason: in.Body.Reason, Imported: in.Body.Imported,
+			})
 			output := &setProductOutput{Status: http.StatusOK, Body: showProduct(&product)}
 			if created {
 				output.Status = http.StatusCreated
@@ -73,12 +140,23 @@ func (s *Server) productRoutes() {
 	listing := report("list-products", "/products", "products", "List products by SKU")
 	listing.access = Shop
 	answer(s, listing,
-		func(ctx context.Context, in *Paging) (List[Product], error) {
-			return ListOf(*in, func(after store.Cursor, limit int) (store.Page[stock.Product], error) {
-				return service.List(ctx, "", after, limit)
+		func(ctx context.Context, in *listProductsInput) (List[Product], error) {
+			filter, err := in.filter()
+			if err != nil {
+				return List[Product]{}, err
+			}
+			return ListOf(in.Paging, func(after store.Cursor, limit int) (store.Page[stock.Product], error) {
+				return service.List(ctx, filter, after, limit)
 			}, showProduct)
 		})
-	answer(s, route{id: "adjust-product", method: http.MethodPost, path: "/products/{sku}/adjustments", tag: "products", summary: "Add or remove units"},
+	answer(s, report("list-movements", "/products/{sku}/movements", "products", "Explain a product's count, newest first"),
+		func(ctx context.Context, in *movementsInput) (List[Movement], error) {
+			return ListOf(in.Paging, func(after store.Cursor, limit int) (store.Page[stock.Movement], error) {
+				return service.Movements(ctx, in.SKU, after, limit)
+			}, showMovement)
+		})
+	answer(s, route{id: "adjust-product", method: http.MethodPost, path: "/products/{sku}/adjustments", tag: "products",
+		summary: "Add or remove units"},
 		func(ctx context.Context, in *adjustInput) (Product, error) {
 			var faults validate.Faults
 			key := idempotencyKey(in.Key, &faults)

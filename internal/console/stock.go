@@ -24,7 +24,7 @@ type stockPage struct {
 func (c *console) stock(ctx context.Context, r *http.Request) (v view, err error) {
 	p := stockPage{From: r.FormValue("from"), Key: rand.Text()}
 	p.listing, err = list(r, func(after store.Cursor, limit int) (store.Page[stock.Product], error) {
-		return c.Inventory.List(ctx, p.From, after, limit)
+		return c.Inventory.List(ctx, inventory.Filter{From: p.From}, after, limit)
 	})
 	return show("stock", "stock", "Stock", p), err
 }
@@ -54,7 +54,7 @@ func (c *console) adjust(ctx context.Context, r *http.Request) (string, error) {
 
 func (c *console) setStock(ctx context.Context, r *http.Request) (string, error) {
 	return changeStock(r, "available", func(sku string, available int64) error {
-		_, _, err := c.Inventory.Set(ctx, sku, r.PostForm.Get("name"), available)
+		_, _, err := c.Inventory.Set(ctx, stock.Setting{SKU: sku, Name: r.PostForm.Get("name"), Available: &available})
 		return err
 	})
 }

@@ -37,7 +37,7 @@ type Ending struct {
 // readable pace until the context ends. It tells each ending, one at a time.
 func Trade(ctx context.Context, server *client.Client, flow message.Flow, count int, tell func(Ending)) error {
 	for _, p := range append([]product{soldOut}, onSale...) {
-		if _, err := server.SetProduct(ctx, p.sku, api.StockLevel{Name: p.name, Available: p.stock}); err != nil {
+		if _, err := server.SetProduct(ctx, p.sku, api.StockLevel{Name: p.name, Available: &p.stock}); err != nil {
 			return err
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	"ordersaga/internal/bus/kafka"
 	"ordersaga/internal/domain/books"
 	"ordersaga/internal/domain/call"
+	stock "ordersaga/internal/domain/inventory"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/order"
@@ -112,7 +113,7 @@ func TestStartedEnginesFinishEveryOrderAcrossAStop(t *testing.T) {
 				s.brokers = cluster.ListenAddrs()
 			}
 			services, stop := s.start()
-			_, _, err := services.Inventory.Set(t.Context(), "A", "", 2*buyers*each)
+			_, _, err := services.Inventory.Set(t.Context(), stock.Setting{SKU: "A", Available: new(int64(2 * buyers * each))})
 			must(t, errors.Join(err, trade(t.Context(), services, buyers, each)))
 			stop()
 

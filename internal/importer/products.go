@@ -94,5 +94,5 @@ func (f *csvFile) product(r row, numbers numberFormat) (product Product, cause s
 	case err != nil:
 		return product, "available " + err.Error()
 	}
-	return product, inventory.CheckProduct(product.SKU, product.Name, available).Error()
+	return product, inventory.Setting{SKU: product.SKU, Name: product.Name, Available: &available}.Check().Error()
 }

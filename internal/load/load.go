@@ -60,7 +60,7 @@ func Run(ctx context.Context, server *client.Client, config Config) (*Report, er
 	r := &run{Config: config, server: server, samples: map[string]sample{}}
 	r.traffic = traffic{name: "load-" + strings.ToLower(rand.Text()[:6]), mixes: config.Mixes}
 	for sku, units := range r.traffic.stock() {
-		if _, err := server.SetProduct(ctx, sku, api.StockLevel{Name: "Load test", Available: units}); err != nil {
+		if _, err := server.SetProduct(ctx, sku, api.StockLevel{Name: "Load test", Available: &units}); err != nil {
 			return nil, fmt.Errorf("stocking products: %w", err)
 		}
 	}

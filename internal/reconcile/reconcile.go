@@ -142,22 +142,8 @@ func (r *Reconciler) barrier(ctx context.Context) error {
 }
 
 func (r *Reconciler) checkStock(ctx context.Context, report *books.Report) error {
-	return r.set.Engine(inventory.Schema.Service).Store.Report(ctx, func(reader store.Reader) error {
-		var stocktake books.Stocktake
-		for row, err := range inventory.Reservations.All(ctx, reader, store.Query{Omit: "journal"}) {
-			if err != nil {
-				return err
-			}
-			stocktake.Reservation(&row.Record)
-		}
-		for product, err := range inventory.Products.All(ctx, reader, store.Query{}) {
-			if err != nil {
-				return err
-			}
-			stocktake.Product(product)
-		}
-		report.Violate(stocktake.Violations())
-		return nil
+	return r.set.Engine(inventory.Schema.Service).Store.Report(ctx, func(snapshot store.Reader) error {
+		return takeStock(ctx, snapshot, report)
 	})
 }
 

@@ -70,7 +70,8 @@ func TestAFirstOrderWithPlainCurl(t *testing.T) {
 	for _, part := range []string{`"status":"FULFILLED"`, `"total":5.00`, `"currency":"USD"`} {
 		s.Equal(part+" in "+shown, strings.Contains(shown, part), "true")
 	}
-	s.Equal("the product", s.HTTP("GET", "/products/A", "").Body, `{"sku":"A","name":"Pen","available":3,"reserved":2}`+"\n")
+	s.Until("the product", func() any { return s.HTTP("GET", "/products/A", "").Body },
+		`{"sku":"A","name":"Pen","available":3,"reserved":2,"committed":0,"onHand":3,"short":0,"tracked":true}`+"\n")
 	s.Until("payment's facts", func() any { return strings.Count(s.HTTP("GET", "/audit-events?service=payment", "").Body, `"type"`) }, "1")
 	s.Equal("warnings", s.HTTP("GET", "/audit-events?level=warn", "").Body, "{\"items\":[]}\n")
 	s.Equal("the description", strings.Contains(s.HTTP("GET", "/openapi.json", "").Body, `"/orders/{id}/cancel"`), "true")

@@ -124,7 +124,7 @@ func TestUsersTextStaysTextOnEveryPage(t *testing.T) {
 	s := alone(t)
 	b := s.Browse()
 	s.Start()
-	_, err := s.SetProduct(s.Context(), hostile, api.StockLevel{Name: hostile, Available: 10})
+	_, err := s.SetProduct(s.Context(), hostile, api.StockLevel{Name: hostile, Available: new(int64(10))})
 	s.Must(err)
 	s.Provider.Always(call.Cancel, providertest.Refuse)
 	draft := rig.Basket(hostile, hostile)

@@ -68,7 +68,7 @@ func TestWhatTheFirstReleaseStoredOpensAndFinishes(t *testing.T) {
 		s.Equal("net", report.Net, "map[USD:20.00]")
 		product, err := s.Adjust(s.Context(), "A", "delivery-1", api.Adjustment{Delta: 10, Reason: "delivery"})
 		s.Must(err)
-		s.Equal("the stock, with a delivery that it had before", product, "{A Keyboard 102 8}")
+		s.Equal("the stock, with a delivery that it had before", product, "{A Keyboard 102 8 0 102 0 true}")
 		s.Until("sales", func() any {
 			revenue, err := s.Revenue(s.Context(), nil)
 			s.Must(err)

@@ -28,7 +28,7 @@ const eventTopics = "orders order-events inventory-events payment-events shippin
 // leastACLs is the table of docs/operations.md. Each service also reads the group of its name.
 var leastACLs = map[string]struct{ read, write string }{
 	"orders":       {eventTopics, "orders order-events inventory-commands payment-commands shipping-commands"},
-	"inventory":    {"orders payment-events inventory-commands", "inventory-events"},
+	"inventory":    {"orders order-events payment-events inventory-commands", "inventory-events"},
 	"payment":      {"orders inventory-events shipping-events payment-commands", "payment-events"},
 	"shipping":     {"orders payment-events shipping-commands", "shipping-events"},
 	"fraud":        {"orders", "fraud-events"},

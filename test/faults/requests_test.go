@@ -244,7 +244,7 @@ func TestASKUThatLooksLikeAPathCanBeAddressed(t *testing.T) {
 		s.Stock(sku, int64(n))
 		_, err := s.Adjust(s.Context(), sku, "k", api.Adjustment{Delta: 10})
 		s.Must(err)
-		want := fmt.Sprintf(`{"sku":%q,"name":"","available":%d,"reserved":0}`, sku, n+10)
+		want := fmt.Sprintf(`{"sku":%q,"name":"","available":%d,"reserved":0,"committed":0,"onHand":%[2]d,"short":0,"tracked":true}`, sku, n+10)
 		s.Equal("the product by its query", strings.TrimSpace(s.HTTP("GET", "/products/-?sku="+sku, "").Body), want)
 	}
 }

@@ -98,7 +98,7 @@ func TestS6_StockChangesWhileOrdersReserveIt(t *testing.T) {
 				// Each delivery is sent twice.
 				_, err := at[n%len(at)].Adjust(s.Context(), "A", fmt.Sprint(n/2), api.Adjustment{Delta: 3})
 				if err == nil {
-					_, err = at[n%len(at)].SetProduct(s.Context(), "B", api.StockLevel{Available: 500})
+					_, err = at[n%len(at)].SetProduct(s.Context(), "B", api.StockLevel{Available: new(int64(500))})
 				}
 				return err
 			})

@@ -35,7 +35,7 @@ func Basket(customer string, skus ...string) purchase.Draft {
 // Stock sets the units available of a product.
 func (s *Shop) Stock(sku string, units int64) {
 	s.Helper()
-	_, err := s.SetProduct(s.Context(), sku, api.StockLevel{Available: units})
+	_, err := s.SetProduct(s.Context(), sku, api.StockLevel{Available: &units})
 	s.Must(err)
 }
 

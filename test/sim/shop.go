@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	stock "ordersaga/internal/domain/inventory"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/order"
@@ -53,7 +54,7 @@ func (s *shop) open() {
 	for _, sku := range skus {
 		p := s.world.instance("inventory")
 		s.supplied[sku] = 2 + s.world.rng.Int64N(3*int64(s.maxOrders))
-		_, _, err := p.set.Inventory.Set(s.world.ctx, sku, "", s.supplied[sku])
+		_, _, err := p.set.Inventory.Set(s.world.ctx, stock.Setting{SKU: sku, Available: new(s.supplied[sku])})
 		p.expect(err)
 	}
 }

@@ -13,11 +13,13 @@ import (
 	"ordersaga/internal/app"
 	"ordersaga/internal/bus"
 	"ordersaga/internal/client"
+	stock "ordersaga/internal/domain/inventory"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/engine"
 	"ordersaga/internal/iso4217"
 	"ordersaga/internal/load"
+	"ordersaga/internal/service/inventory"
 	"ordersaga/internal/testenv"
 	"ordersaga/internal/wire"
 	"ordersaga/test/rig"
@@ -79,10 +81,9 @@ func BenchmarkDrain(b *testing.B) {
 	for _, store := range stores {
 		b.Run(store, func(b *testing.B) {
 			services := start(b, store, app.Overrides{Bus: sink{}}).Services
-			inventory := services.Inventory
 			const skus = 100
 			for n := range skus {
-				_, _, err := inventory.Set(b.Context(), fmt.Sprint(n), "", 2*int64(b.N))
+				_, _, err := services.Inventory.Set(b.Context(), stock.Setting{SKU: fmt.Sprint(n), Available: new(2 * int64(b.N))})
 				must(b, err)
 			}
 			backlog := make([]bus.Record, b.N)
@@ -92,7 +93,7 @@ func BenchmarkDrain(b *testing.B) {
 			b.ResetTimer()
 			must(b, services.Engine("inventory").Receive(b.Context(), backlog))
 			b.StopTimer()
-			products, err := inventory.List(b.Context(), "", nil, skus)
+			products, err := services.Inventory.List(b.Context(), inventory.Filter{}, nil, skus)
 			must(b, err)
 			reserved := int64(0)
 			for _, product := range products.Items {

@@ -7,51 +7,122 @@ import (
 	"strings"
 
 	"ordersaga/internal/domain/inventory"
-	"ordersaga/internal/domain/participant"
 )
 
-// Stocktake checks that no unit has appeared or vanished. Give it every reservation, then every
-// product, all from one snapshot.
+// Stocktake checks that no unit has appeared or vanished. Give it every reservation and move, every movement in the
+// order of their numbers, and last every product, all from one snapshot.
 type Stocktake struct {
-	held       map[string]*int64
+	skus       map[string]*skuSums
 	violations []Violation
 }
 
+// skuSums is what the rows other than its product say of one SKU.
+type skuSums struct {
+	held, committed int64
+	// tallied is according to the reservations, and moved according to the moves.
+	tallied, moved inventory.Tally
+	// returnedOrLost is the units of the returns and write-offs among the movements.
+	returnedOrLost int64
+	last           inventory.Movement
+}
+
+func (s *Stocktake) of(sku string) *skuSums {
+	if s.skus == nil {
+		s.skus = map[string]*skuSums{}
+	}
+	if s.skus[sku] == nil {
+		s.skus[strings.Clone(sku)] = new(skuSums) // The SKU may share its memory with a whole order.
+	}
+	return s.skus[sku]
+}
+
+func (s *Stocktake) violate(sku, rule, format string, figures ...any) {
+	s.violations = append(s.violations, Violation{SKU: sku, Rule: rule, Detail: fmt.Sprintf(format, figures...)})
+}
+
 // Reservation counts the units that an order holds.
-func (s *Stocktake) Reservation(record *participant.Record) {
-	if !record.State.Holds() || record.Purchase == nil {
+func (s *Stocktake) Reservation(r inventory.Reservation) {
+	for i, line := range r.Items {
+		sums, tally := s.of(line.SKU), r.Tally(i)
+		sums.held += r.Held(i)
+		sums.committed += r.Committed(i)
+		sums.tallied.Shipped += tally.Shipped
+		sums.tallied.Short += tally.Short
+		sums.tallied.Restocked += tally.Restocked
+		sums.tallied.Discarded += tally.Discarded
+	}
+}
+
+// Move counts the units of a shipment, a shortage or a return.
+func (s *Stocktake) Move(m *inventory.Move) {
+	if m.Entry == nil {
 		return
 	}
-	if s.held == nil {
-		s.held = map[string]*int64{}
+	for _, units := range m.Entry.Lines {
+		s.of(units.SKU).moved.Count(m.Entry.Kind, units)
 	}
-	for _, line := range record.Purchase.Items {
-		if s.held[line.SKU] == nil {
-			s.held[strings.Clone(line.SKU)] = new(int64) // The SKU may share its memory with the whole order.
-		}
-		*s.held[line.SKU] += line.Quantity
+}
+
+// Movement checks that a movement follows from the one before.
+func (s *Stocktake) Movement(m *inventory.Movement) {
+	sums := s.of(m.SKU)
+	if last := sums.last; m.Number != last.Number+1 || m.OnHand != last.OnHand+m.Delta {
+		s.violate(m.SKU, "stock-movements", "movement %d changes the count by %d to %d, but follows movement %d, which left it at %d",
+			m.Number, m.Delta, m.OnHand, last.Number, last.OnHand)
 	}
+	sums.last = inventory.Movement{Number: m.Number, OnHand: m.OnHand, Untracked: m.Untracked}
+	sums.returnedOrLost += m.Units
 }
 
 // Product checks one SKU.
 func (s *Stocktake) Product(p *inventory.Product) {
-	var held int64
-	if units := s.held[p.SKU]; units != nil {
-		held = *units
+	sums := s.of(p.SKU)
+	delete(s.skus, p.SKU)
+	if held := sums.held; p.Reserved != held || p.Available+held != p.Supplied || p.Available < 0 {
+		s.violate(p.SKU, "stock-not-conserved", "%d units were supplied and orders hold %d, but %d are available and %d reserved",
+			p.Supplied, held, p.Available, p.Reserved)
 	}
-	delete(s.held, p.SKU)
-	if p.Reserved != held || p.Available+held != p.Supplied || p.Available < 0 {
-		s.violations = append(s.violations, Violation{SKU: p.SKU, Rule: "stock-not-conserved", Detail: fmt.Sprintf(
-			"%d units were supplied and orders hold %d, but %d are available and %d reserved", p.Supplied, held, p.Available, p.Reserved)})
+	if p.Committed != sums.committed {
+		s.violate(p.SKU, "stock-committed", "orders wait for %d units, but %d are committed", sums.committed, p.Committed)
+	}
+	if canBeShort := p.Available <= 0 && !p.Untracked && p.LastMovement > 0; p.Short < 0 || (p.Short > 0 && !canBeShort) {
+		s.violate(p.SKU, "stock-short", "%d units are short, which no count explains; %d are available", p.Short, p.Available)
+	}
+	if sums.tallied != sums.moved {
+		s.violate(p.SKU, "stock-moves", "the reservations have %s, but the moves have %s", spellTally(sums.tallied), spellTally(sums.moved))
+	}
+	s.checkMovements(p, sums)
+}
+
+func spellTally(t inventory.Tally) string {
+	return fmt.Sprintf("%d units shipped, %d short, %d restocked and %d discarded", t.Shipped, t.Short, t.Restocked, t.Discarded)
+}
+
+func (s *Stocktake) checkMovements(p *inventory.Product, sums *skuSums) {
+	const rule = "stock-movements"
+	last, tallied := sums.last, sums.tallied
+	// A product of the first release has no stored movement until its count first changes.
+	opened := p.LastMovement != 0 || p.Sold != 0
+	switch reported := tallied.Short + tallied.Restocked + tallied.Discarded; {
+	case p.LastMovement != last.Number:
+		s.violate(p.SKU, rule, "the product has had %d movements, but the last one stored is number %d", p.LastMovement, last.Number)
+	case p.Untracked != last.Untracked:
+		s.violate(p.SKU, rule, "tracked is %t, but the last movement left it %t", !p.Untracked, !last.Untracked)
+	case opened && last.OnHand-p.Sold != p.OnHand():
+		s.violate(p.SKU, rule, "the movements add up to %d, but %d units are on hand", last.OnHand-p.Sold, p.OnHand())
+	case sums.returnedOrLost != reported:
+		s.violate(p.SKU, rule, "orders have %d units returned or short, but the movements have %d", reported, sums.returnedOrLost)
 	}
 }
 
 // Violations ends the stocktake.
 func (s *Stocktake) Violations() []Violation {
-	violations := s.violations
-	for _, sku := range slices.Sorted(maps.Keys(s.held)) {
-		violations = append(violations, Violation{SKU: sku, Rule: "missing-product", Detail: fmt.Sprintf(
-			"orders hold %d units of a product that does not exist", *s.held[sku])})
+	for _, sku := range slices.Sorted(maps.Keys(s.skus)) {
+		if sums := s.skus[sku]; *sums != (skuSums{}) {
+			s.violate(sku, "missing-product", "a product that does not exist has %d units held by orders, and %d movements",
+				sums.held, sums.last.Number)
+		}
 	}
-	return violations
+	s.skus = nil
+	return s.violations
 }

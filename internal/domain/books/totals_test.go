@@ -24,7 +24,8 @@ func TestAStocktakeFindsUnitsThatAppearedOrVanished(t *testing.T) {
 	} {
 		var stocktake books.Stocktake
 		for _, h := range []history{fulfilled(), fulfilled(), refunded()} {
-			stocktake.Reservation(h.Steps[message.Inventory])
+			reservation, _ := inventory.ReservationOf(h.Steps[message.Inventory], new(inventory.Progress))
+			stocktake.Reservation(reservation)
 		}
 		stocktake.Product(&c.product)
 		if got := stocktake.Violations(); rules(got) != c.want {

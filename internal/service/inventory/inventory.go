@@ -1,14 +1,18 @@
-// Package inventory is the service that keeps stock, and reserves it for orders.
+// Package inventory is the service that keeps stock, reserves it for orders, and follows their units until they have left or come back.
 package inventory
 
 import (
+	"errors"
+
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/inventory"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/participant"
+	"ordersaga/internal/domain/purchase"
 	"ordersaga/internal/domain/saga"
 	"ordersaga/internal/engine"
 	"ordersaga/internal/service/step"
+	"ordersaga/internal/store"
 )
 
 // Service is the inventory service.
@@ -20,29 +24,66 @@ type Service struct {
 // New binds the service to its engine. It refuses the given share of orders, for drills.
 func New(e *engine.Engine, failureRate float64) *Service {
 	s := &Service{engine: e, failureRate: failureRate}
-	e.Read(participant.Reads(saga.Inventory), s.handle)
+	e.Read(append(participant.Reads(saga.Inventory), message.OrderFulfilled, message.CommitStock, message.MoveStock), s.handle)
 	return s
 }
 
 func (s *Service) handle(m *message.Message) *engine.Task {
-	if !participant.Concerns(saga.Inventory, m) {
-		return nil
+	switch {
+	case m.Type == message.MoveStock:
+		return move(m)
+	case m.Type == message.CommitStock:
+		return advance(m, (*inventory.Shelf).Commit)
+	case dispatchesAll(m):
+		return advance(m, (*inventory.Shelf).DispatchAll)
+	case participant.Concerns(saga.Inventory, m):
+		return s.checkout(m)
 	}
+	return nil
+}
+
+func dispatchesAll(m *message.Message) bool {
+	return m.Type == message.OrderFulfilled && !m.Foreign() && m.Purchase != nil && m.DispatchMode == purchase.OnBooking
+}
+
+// needReservation asks for an order's row, and then for the products of its lines.
+func needReservation(b *engine.Batch, m *message.Message) {
+	if !Reservations.Need(b.Rows, m.OrderID) {
+		return
+	}
+	bought := m.Purchase
+	if row := Reservations.Get(b.Rows, m.OrderID); row != nil {
+		bought = row.Purchase
+	}
+	if bought != nil {
+		for _, line := range bought.Items {
+			Products.Need(b.Rows, line.SKU)
+		}
+	}
+}
+
+func shelfOf(b *engine.Batch) *inventory.Shelf {
+	return &inventory.Shelf{Now: b.Now, Find: func(sku string) *inventory.Product { return Products.Get(b.Rows, sku) }}
+}
+
+// putLines stores the products of an order's lines, and the movements that the shelf has collected.
+func putLines(b *engine.Batch, shelf *inventory.Shelf, lines []purchase.Line) {
+	for _, line := range lines {
+		Products.Put(b.Rows, shelf.Find(line.SKU))
+	}
+	putMovements(b, shelf)
+}
+
+func putMovements(b *engine.Batch, shelf *inventory.Shelf) {
+	for _, movement := range shelf.Movements {
+		Movements.Append(b.Rows, movement)
+	}
+}
+
+// checkout runs the saga's step: it reserves or releases.
+func (s *Service) checkout(m *message.Message) *engine.Task {
 	return &engine.Task{
-		Need: func(b *engine.Batch) {
-			if !Reservations.Need(b.Rows, m.OrderID) {
-				return
-			}
-			bought := m.Purchase
-			if row := Reservations.Get(b.Rows, m.OrderID); row != nil {
-				bought = row.Purchase
-			}
-			if bought != nil {
-				for _, line := range bought.Items {
-					Products.Need(b.Rows, line.SKU)
-				}
-			}
-		},
+		Need: func(b *engine.Batch) { needReservation(b, m) },
 		Decide: func(b *engine.Batch) {
 			row := step.Load(b, Reservations, m.OrderID)
 			decision := participant.Begin(saga.Inventory, &row.Record, b.Now)
@@ -52,7 +93,7 @@ func (s *Service) handle(m *message.Message) *engine.Task {
 			}
 			// The stock is in this database, so the step's call is answered on the spot.
 			if request := row.Request(saga.Inventory); request.Key != "" {
-				decision.Report(request, s.move(b, request))
+				decision.Report(request, s.answer(b, row, request))
 			}
 			if decision.Changed() {
 				Reservations.Put(b.Rows, row)
@@ -62,20 +103,71 @@ func (s *Service) handle(m *message.Message) *engine.Task {
 	}
 }
 
-func (s *Service) move(b *engine.Batch, request call.Request) call.Outcome {
-	shelf := func(sku string) *inventory.Product { return Products.Get(b.Rows, sku) }
-	move := inventory.Release
-	if request.Operation == call.Reserve {
-		if request.Drilled(s.failureRate) {
-			return call.Drill()
-		}
-		move = inventory.Reserve
+func (s *Service) answer(b *engine.Batch, row *step.Row, request call.Request) call.Outcome {
+	shelf, outcome := shelfOf(b), call.Outcome{Status: call.Done}
+	switch reservation, taken := inventory.ReservationOf(&row.Record, &row.Stock); {
+	case request.Operation == call.Reserve && request.Drilled(s.failureRate):
+		return call.Drill()
+	case request.Operation == call.Reserve:
+		outcome = shelf.Reserve(request.Purchase.Items, &row.Stock)
+	case taken && !reservation.Released:
+		shelf.Release(reservation)
 	}
-	outcome := move(shelf, request.Purchase.Items)
 	if outcome.Status == call.Done {
-		for _, line := range request.Purchase.Items {
-			Products.Put(b.Rows, shelf(line.SKU))
-		}
+		putLines(b, shelf, request.Purchase.Items)
 	}
 	return outcome
+}
+
+// advance applies a rule to the order's reservation, if it has one. An order's plan may leave inventory out.
+func advance(m *message.Message, rule func(*inventory.Shelf, inventory.Reservation) (changed bool)) *engine.Task {
+	return &engine.Task{
+		Need: func(b *engine.Batch) { needReservation(b, m) },
+		Decide: func(b *engine.Batch) {
+			row, shelf := step.Load(b, Reservations, m.OrderID), shelfOf(b)
+			if reservation, taken := inventory.ReservationOf(&row.Record, &row.Stock); taken && rule(shelf, reservation) {
+				Reservations.Put(b.Rows, row)
+				putLines(b, shelf, reservation.Items)
+			}
+		},
+	}
+}
+
+// move applies a MoveStock once, and answers it each time.
+func move(m *message.Message) *engine.Task {
+	key := store.Key(m.OrderID, m.Part)
+	return &engine.Task{
+		Need: func(b *engine.Batch) {
+			Moves.Need(b.Rows, key)
+			needReservation(b, m)
+		},
+		Decide: func(b *engine.Batch) {
+			if Moves.Get(b.Rows, key) == nil {
+				if err := applyMove(b, m); err != nil {
+					b.Reject(err)
+					return
+				}
+			}
+			fact := message.Fact{Type: message.StockMoved, Time: Moves.Get(b.Rows, key).Time}
+			b.Publish(saga.Subject{OrderID: m.OrderID, Part: m.Part, Flow: m.Flow}.Message(fact, 1))
+		},
+	}
+}
+
+func applyMove(b *engine.Batch, m *message.Message) error {
+	row, shelf := step.Load(b, Reservations, m.OrderID), shelfOf(b)
+	reservation, taken := inventory.ReservationOf(&row.Record, &row.Stock)
+	switch {
+	case m.Part == "":
+		return errors.New("a move of stock needs a part")
+	case !taken:
+		return inventory.ErrNoReservation
+	}
+	if err := shelf.Move(reservation, m.Entry, m.Detail); err != nil {
+		return err
+	}
+	Reservations.Put(b.Rows, row)
+	Moves.Put(b.Rows, &inventory.Move{OrderID: m.OrderID, Part: m.Part, Entry: m.Entry, Time: b.Now})
+	putLines(b, shelf, reservation.Items)
+	return nil
 }

@@ -18,9 +18,12 @@ var (
 	ErrOutOfRange = fmt.Errorf("the units available must stay from 0 to %d", inventory.MaxUnits)
 )
 
-// Set creates a product, or sets the units available of one. An empty name keeps the old one.
-func (s *Service) Set(ctx context.Context, sku, name string, available int64) (product inventory.Product, created bool, err error) {
-	if faults := inventory.CheckProduct(sku, name, available); len(faults) > 0 {
+// actor names who is behind an operator's request. Only the admin token may change stock.
+func actor(context.Context) string { return "admin token" }
+
+// Set creates a product, or changes one.
+func (s *Service) Set(ctx context.Context, setting inventory.Setting) (product inventory.Product, created bool, err error) {
+	if faults := setting.Check(); len(faults) > 0 {
 		return product, false, faults
 	}
 	type answer struct {
@@ -28,20 +31,16 @@ func (s *Service) Set(ctx context.Context, sku, name string, available int64) (p
 		created bool
 	}
 	result, err := engine.Ask(ctx, s.engine, "set a product",
-		func(b *engine.Batch) { Products.Need(b.Rows, sku) },
+		func(b *engine.Batch) { Products.Need(b.Rows, setting.SKU) },
 		func(b *engine.Batch) (answer, error) {
-			stored := Products.Get(b.Rows, sku)
-			created := stored == nil
-			if created {
-				stored = &inventory.Product{SKU: sku}
-			}
-			if !stored.Adjust(available - stored.Available) {
-				return answer{}, ErrOutOfRange
-			}
-			if name != "" {
-				stored.Name = name
+			shelf := shelfOf(b)
+			created := shelf.Find(setting.SKU) == nil
+			stored, err := shelf.Set(setting, actor(ctx))
+			if err != nil {
+				return answer{}, err
 			}
 			Products.Put(b.Rows, stored)
+			putMovements(b, shelf)
 			return answer{product: *stored, created: created}, nil
 		})
 	return result.product, result.created, err
@@ -60,36 +59,19 @@ func (s *Service) Adjust(ctx context.Context, idempotencyKey string, adjustment 
 		},
 		func(b *engine.Batch) (inventory.Product, error) {
 			product, earlier := Products.Get(b.Rows, adjustment.SKU), adjustments.Get(b.Rows, key)
-			switch {
+			switch shelf := shelfOf(b); {
 			case product == nil:
 				return inventory.Product{}, ErrNoProduct
 			case earlier != nil && earlier.Adjustment != adjustment:
 				return inventory.Product{}, ErrKeyReused
 			case earlier != nil:
-			case !product.Adjust(adjustment.Delta):
+			case !shelf.Adjust(product, adjustment.Delta, actor(ctx), adjustment.Reason):
 				return inventory.Product{}, fmt.Errorf("%w, and there are %d now", ErrOutOfRange, product.Available)
 			default:
 				Products.Put(b.Rows, product)
+				putMovements(b, shelf)
 				adjustments.Put(b.Rows, &adjustmentRow{Key: key, Adjustment: adjustment, Time: b.Now})
 			}
 			return *product, nil
 		})
-}
-
-// Product returns one product.
-func (s *Service) Product(ctx context.Context, sku string) (inventory.Product, error) {
-	found, err := Products.Find(ctx, s.engine.Reader(), sku)
-	if err != nil {
-		return inventory.Product{}, err
-	}
-	if len(found) == 0 {
-		return inventory.Product{}, ErrNoProduct
-	}
-	return *found[0], nil
-}
-
-// List returns a page of products by SKU, from the given one on.
-func (s *Service) List(ctx context.Context, from string, after store.Cursor, limit int) (store.Page[inventory.Product], error) {
-	query := store.Query{Where: []store.Condition{store.TextIs("sku", store.AtLeast, from)}, After: after, Limit: limit}
-	return Products.Page(ctx, s.engine.Reader(), query)
 }

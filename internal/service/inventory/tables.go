@@ -1,8 +1,10 @@
 package inventory
 
 import (
+	"fmt"
 	"time"
 
+	"ordersaga/internal/domain/account"
 	"ordersaga/internal/domain/inventory"
 	"ordersaga/internal/engine"
 	"ordersaga/internal/service/step"
@@ -10,7 +12,22 @@ import (
 )
 
 // Reservations has a row for each order that reached the step, or was kept from it.
-var Reservations = step.NewTable("reservations")
+var Reservations = step.NewTable("reservations",
+	store.Text("dispatch", func(r *step.Row) *inventory.Dispatch { return &r.Stock.Dispatch }).Optional().AddedBy(2),
+	store.Rare("lines", func(r *step.Row) *[]inventory.Tally { return &r.Stock.Lines }).AddedBy(2),
+)
+
+// MoveKey is a move's key in Moves.
+func MoveKey(m *inventory.Move) string { return store.Key(m.OrderID, m.Part) }
+
+// Moves has a row for each shipment, shortage and return that has been applied.
+var Moves = store.NewTable("moves",
+	store.Derived(MoveKey, store.Text("key", store.Itself[string])),
+	store.Text("order_id", func(m *inventory.Move) *string { return &m.OrderID }),
+	store.Text("part", func(m *inventory.Move) *string { return &m.Part }),
+	store.Time("time", func(m *inventory.Move) *time.Time { return &m.Time }),
+	store.JSON("entry", func(m *inventory.Move) **account.Entry { return &m.Entry }),
+).AddedBy(2)
 
 // Products has a row for each SKU.
 var Products = store.NewTable("products",
@@ -19,7 +36,34 @@ var Products = store.NewTable("products",
 	store.Int("available", func(p *inventory.Product) *int64 { return &p.Available }).NonNegative(),
 	store.Int("reserved", func(p *inventory.Product) *int64 { return &p.Reserved }).NonNegative(),
 	store.Int("supplied", func(p *inventory.Product) *int64 { return &p.Supplied }),
+	store.Int("committed", func(p *inventory.Product) *int64 { return &p.Committed }).AddedBy(2),
+	store.Int("short", func(p *inventory.Product) *int64 { return &p.Short }).AddedBy(2),
+	store.Flag("untracked", func(p *inventory.Product) *bool { return &p.Untracked }).AddedBy(2),
+	store.Int("last_movement", func(p *inventory.Product) *int64 { return &p.LastMovement }).AddedBy(2),
+	store.Int("sold", func(p *inventory.Product) *int64 { return &p.Sold }).AddedBy(2),
+	store.Time("sold_at", func(p *inventory.Product) *time.Time { return &p.SoldAt }).AddedBy(2),
 )
+
+// movementKey pads the number, so that a product's movements sort by it.
+func movementKey(m *inventory.Movement) string {
+	return store.Key(m.SKU, fmt.Sprintf("%012d", m.Number))
+}
+
+// Movements explains each product's count. Rows are only added.
+var Movements = store.NewTable("movements",
+	store.Derived(movementKey, store.Text("key", store.Itself[string])),
+	store.Text("sku", func(m *inventory.Movement) *string { return &m.SKU }),
+	store.Int("number", func(m *inventory.Movement) *int64 { return &m.Number }),
+	store.Time("time", func(m *inventory.Movement) *time.Time { return &m.Time }),
+	store.Text("kind", func(m *inventory.Movement) *inventory.Kind { return &m.Kind }),
+	store.Int("delta", func(m *inventory.Movement) *int64 { return &m.Delta }),
+	store.Int("on_hand", func(m *inventory.Movement) *int64 { return &m.OnHand }),
+	store.Int("units", func(m *inventory.Movement) *int64 { return &m.Units }),
+	store.Flag("untracked", func(m *inventory.Movement) *bool { return &m.Untracked }),
+	store.Text("actor", func(m *inventory.Movement) *string { return &m.Actor }),
+	store.Text("reason", func(m *inventory.Movement) *string { return &m.Reason }),
+	store.Text("order_id", func(m *inventory.Movement) *string { return &m.OrderID }).Optional(),
+).AddedBy(2)
 
 // Adjustment is a change to the units available, such as a delivery.
 type Adjustment struct {
@@ -43,4 +87,4 @@ var adjustments = store.NewTable("adjustments",
 )
 
 // Schema is the service's database.
-var Schema = engine.NewSchema("inventory", Reservations.Spec, adjustments.Spec, Products.Spec)
+var Schema = engine.NewSchema("inventory", Reservations.Spec, Moves.Spec, adjustments.Spec, Products.Spec, Movements.Spec)

@@ -7,6 +7,7 @@ import (
 
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/document"
+	"ordersaga/internal/domain/inventory"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/participant"
@@ -26,6 +27,8 @@ type Row struct {
 	// Provider is the kind of provider that the process had when the row was made.
 	Provider string
 	Schedule call.Schedule
+	// Stock is what has become of the units. Only reservations store it.
+	Stock inventory.Progress
 }
 
 // Key is the row's key in its table.
@@ -66,8 +69,8 @@ func bulkyFields() []store.Field[Row] {
 }
 
 // NewTable describes the table of a step that needs no provider.
-func NewTable(name string) *store.Table[Row] {
-	return store.NewTable(name, slices.Concat(leadingFields(), bulkyFields())...)
+func NewTable(name string, extra ...store.Field[Row]) *store.Table[Row] {
+	return store.NewTable(name, slices.Concat(leadingFields(), bulkyFields(), extra)...)
 }
 
 // RemoteTable is the table of a step that calls a provider.

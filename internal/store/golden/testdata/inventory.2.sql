@@ -1,8 +1,28 @@
 -- SQLite
+ALTER TABLE "reservations" ADD COLUMN "dispatch" TEXT;
+ALTER TABLE "reservations" ADD COLUMN "lines" TEXT;
+CREATE TABLE "moves" ("key" TEXT PRIMARY KEY, "order_id" TEXT NOT NULL, "part" TEXT NOT NULL, "time" INTEGER, "entry" TEXT NOT NULL) ;
+ALTER TABLE "products" ADD COLUMN "committed" INTEGER DEFAULT 0;
+ALTER TABLE "products" ADD COLUMN "short" INTEGER DEFAULT 0;
+ALTER TABLE "products" ADD COLUMN "untracked" INTEGER DEFAULT 0;
+ALTER TABLE "products" ADD COLUMN "last_movement" INTEGER DEFAULT 0;
+ALTER TABLE "products" ADD COLUMN "sold" INTEGER DEFAULT 0;
+ALTER TABLE "products" ADD COLUMN "sold_at" INTEGER;
+CREATE TABLE "movements" ("key" TEXT PRIMARY KEY, "sku" TEXT NOT NULL, "number" INTEGER NOT NULL, "time" INTEGER, "kind" TEXT NOT NULL, "delta" INTEGER NOT NULL, "on_hand" INTEGER NOT NULL, "units" INTEGER NOT NULL, "untracked" INTEGER NOT NULL, "actor" TEXT NOT NULL, "reason" TEXT NOT NULL, "order_id" TEXT) WITHOUT ROWID;
 CREATE TABLE "deployment" ("service" TEXT PRIMARY KEY, "id" TEXT NOT NULL, "new" INTEGER NOT NULL, "provider" TEXT, "bus" TEXT, "peers" TEXT NOT NULL, "fraud_rules" TEXT NOT NULL, "steps" TEXT NOT NULL) ;
 CREATE TABLE "outbox_positions" ("reader" TEXT PRIMARY KEY, "id" INTEGER NOT NULL) WITHOUT ROWID;
 INSERT INTO schema_migrations VALUES (2);
 -- PostgreSQL
+ALTER TABLE "reservations" ADD COLUMN "dispatch" TEXT COLLATE "C";
+ALTER TABLE "reservations" ADD COLUMN "lines" TEXT COLLATE "C";
+CREATE TABLE "moves" ("key" TEXT COLLATE "C" PRIMARY KEY, "order_id" TEXT COLLATE "C" NOT NULL, "part" TEXT COLLATE "C" NOT NULL, "time" TIMESTAMPTZ, "entry" TEXT COLLATE "C" NOT NULL) ;
+ALTER TABLE "products" ADD COLUMN "committed" BIGINT DEFAULT 0;
+ALTER TABLE "products" ADD COLUMN "short" BIGINT DEFAULT 0;
+ALTER TABLE "products" ADD COLUMN "untracked" BIGINT DEFAULT 0;
+ALTER TABLE "products" ADD COLUMN "last_movement" BIGINT DEFAULT 0;
+ALTER TABLE "products" ADD COLUMN "sold" BIGINT DEFAULT 0;
+ALTER TABLE "products" ADD COLUMN "sold_at" TIMESTAMPTZ;
+CREATE TABLE "movements" ("key" TEXT COLLATE "C" PRIMARY KEY, "sku" TEXT COLLATE "C" NOT NULL, "number" BIGINT NOT NULL, "time" TIMESTAMPTZ, "kind" TEXT COLLATE "C" NOT NULL, "delta" BIGINT NOT NULL, "on_hand" BIGINT NOT NULL, "units" BIGINT NOT NULL, "untracked" BIGINT NOT NULL, "actor" TEXT COLLATE "C" NOT NULL, "reason" TEXT COLLATE "C" NOT NULL, "order_id" TEXT COLLATE "C") ;
 CREATE TABLE "deployment" ("service" TEXT COLLATE "C" PRIMARY KEY, "id" TEXT COLLATE "C" NOT NULL, "new" BIGINT NOT NULL, "provider" TEXT COLLATE "C", "bus" TEXT COLLATE "C", "peers" TEXT COLLATE "C" NOT NULL, "fraud_rules" TEXT COLLATE "C" NOT NULL, "steps" TEXT COLLATE "C" NOT NULL) ;
 CREATE TABLE "outbox_positions" ("reader" TEXT COLLATE "C" PRIMARY KEY, "id" BIGINT NOT NULL) ;
 CREATE FUNCTION refuse_first_release() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE 'a newer release of ordersaga has migrated this database: stop this instance, and start the newer release in its place' USING ERRCODE = 'OS001'; END $$;
@@ -13,6 +33,16 @@ CREATE TRIGGER refuse_first_release BEFORE INSERT OR UPDATE OR DELETE ON "dead_l
 CREATE TRIGGER refuse_first_release BEFORE INSERT OR UPDATE OR DELETE ON "outbox" FOR EACH STATEMENT WHEN (current_setting('application_name') IN ('ordersaga inventory writer', 'ordersaga inventory relay') AND coalesce(current_setting('ordersaga.session', true), '') = '') EXECUTE FUNCTION refuse_first_release();
 INSERT INTO schema_migrations VALUES (2);
 -- DuckDB
+ALTER TABLE "reservations" ADD COLUMN "dispatch" VARCHAR;
+ALTER TABLE "reservations" ADD COLUMN "lines" VARCHAR;
+CREATE TABLE "moves" ("key" VARCHAR PRIMARY KEY, "order_id" VARCHAR NOT NULL, "part" VARCHAR NOT NULL, "time" TIMESTAMP, "entry" VARCHAR NOT NULL);
+ALTER TABLE "products" ADD COLUMN "committed" BIGINT DEFAULT 0;
+ALTER TABLE "products" ADD COLUMN "short" BIGINT DEFAULT 0;
+ALTER TABLE "products" ADD COLUMN "untracked" BIGINT DEFAULT 0;
+ALTER TABLE "products" ADD COLUMN "last_movement" BIGINT DEFAULT 0;
+ALTER TABLE "products" ADD COLUMN "sold" BIGINT DEFAULT 0;
+ALTER TABLE "products" ADD COLUMN "sold_at" TIMESTAMP;
+CREATE TABLE "movements" ("key" VARCHAR PRIMARY KEY, "sku" VARCHAR NOT NULL, "number" BIGINT NOT NULL, "time" TIMESTAMP, "kind" VARCHAR NOT NULL, "delta" BIGINT NOT NULL, "on_hand" BIGINT NOT NULL, "units" BIGINT NOT NULL, "untracked" BIGINT NOT NULL, "actor" VARCHAR NOT NULL, "reason" VARCHAR NOT NULL, "order_id" VARCHAR);
 CREATE TABLE "deployment" ("service" VARCHAR PRIMARY KEY, "id" VARCHAR NOT NULL, "new" BIGINT NOT NULL, "provider" VARCHAR, "bus" VARCHAR, "peers" VARCHAR NOT NULL, "fraud_rules" VARCHAR NOT NULL, "steps" VARCHAR NOT NULL);
 CREATE TABLE "outbox_positions" ("reader" VARCHAR PRIMARY KEY, "id" BIGINT NOT NULL);
 INSERT INTO schema_migrations VALUES (2);

@@ -1,0 +1,179 @@
+package inventory
+
+import (
+	"fmt"
+
+	"ordersaga/internal/domain/call"
+	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/participant"
+	"ordersaga/internal/domain/purchase"
+)
+
+// Dispatch says whether a reservation's units may still be in the warehouse.
+type Dispatch string
+
+// The states of dispatch.
+const (
+	// Unmarked is that of a reservation of the first release. It counts as dispatched until its order turns out to be open.
+	Unmarked Dispatch = ""
+	// Open keeps each unit committed until it is reported shipped or short.
+	Open Dispatch = "OPEN"
+	// Done says that a booking has dispatched everything.
+	Done Dispatch = "DONE"
+)
+
+// Progress is what has become of a reservation's units.
+type Progress struct {
+	Dispatch Dispatch
+	// Lines has an element for each of the order's lines, or none while all would be zero.
+	Lines []Tally
+}
+
+// Tally sums up what has been reported of one line. Sums do not depend on the order in which the reports arrive.
+type Tally struct {
+	Shipped int64 `json:"shipped,omitempty"`
+	Short   int64 `json:"short,omitempty"`
+	// Restocked and Discarded are the returned units that can and cannot be sold again.
+	Restocked int64 `json:"restocked,omitempty"`
+	Discarded int64 `json:"discarded,omitempty"`
+	// Covered is how much of the product's lack the line has made up for with units that it gave back. A shortage that
+	// arrives later absorbs that much, as it would have done had it come first.
+	Covered int64 `json:"covered,omitempty"`
+}
+
+// gone is the units that have left, or never will. A return proves its units' shipment, which may not have arrived yet.
+func (t Tally) gone() int64 { return t.Short + max(t.Shipped, t.Restocked+t.Discarded) }
+
+// Reservation is the units that an order has taken. It is the authority on what the order still holds.
+type Reservation struct {
+	OrderID  string
+	Items    []purchase.Line
+	Released bool
+	*Progress
+}
+
+// ReservationOf returns an order's reservation, or false if the order never took any units.
+func ReservationOf(record *participant.Record, progress *Progress) (Reservation, bool) {
+	released := record.State == participant.Undone
+	if record.Purchase == nil || (!record.State.Holds() && !released) {
+		return Reservation{}, false
+	}
+	return Reservation{OrderID: record.OrderID, Items: record.Purchase.Items, Released: released, Progress: progress}, true
+}
+
+// Tally returns the sums of the line at an index.
+func (r Reservation) Tally(index int) Tally {
+	if index >= len(r.Lines) {
+		return Tally{}
+	}
+	return r.Lines[index]
+}
+
+func (r Reservation) edit(index int) *Tally {
+	if len(r.Lines) == 0 {
+		r.Lines = make([]Tally, len(r.Items))
+	}
+	return &r.Lines[index]
+}
+
+// Held is a line's part of its product's Reserved. Units that are written off are never given back.
+func (r Reservation) Held(index int) int64 {
+	tally := r.Tally(index)
+	if r.Released {
+		return tally.Short + tally.Discarded
+	}
+	return r.Items[index].Quantity - tally.Restocked
+}
+
+// Committed is a line's part of its product's Committed.
+func (r Reservation) Committed(index int) int64 {
+	if r.Released || r.Dispatch != Open {
+		return 0
+	}
+	return r.Items[index].Quantity - r.Tally(index).gone()
+}
+
+func (r Reservation) cause(kind Kind, reason string) Cause {
+	return Cause{Kind: kind, Actor: ByOrder, Reason: reason, OrderID: r.OrderID}
+}
+
+// Reserve takes and commits the units of every line, or of none.
+func (s *Shelf) Reserve(lines []purchase.Line, progress *Progress) call.Outcome {
+	for _, line := range lines {
+		if s.Find(line.SKU) == nil {
+			return call.Outcome{Status: call.Refused, Reason: message.UnknownProduct, Detail: fmt.Sprintf("no product has the SKU %q", line.SKU)}
+		}
+	}
+	for i, line := range lines {
+		product := s.Find(line.SKU)
+		if product.Available < line.Quantity && !product.Untracked {
+			s.putBack(lines[:i])
+			return call.Outcome{
+				Status: call.Refused, Reason: message.OutOfStock,
+				Detail: fmt.Sprintf("%q has only %d available", line.SKU, product.Available),
+			}
+		}
+		product.lend(line.Quantity)
+		product.Committed += line.Quantity
+	}
+	progress.Dispatch = Open
+	return call.Outcome{Status: call.Done}
+}
+
+func (s *Shelf) putBack(lines []purchase.Line) {
+	for _, line := range lines {
+		product := s.Find(line.SKU)
+		product.lend(-line.Quantity)
+		product.Committed -= line.Quantity
+	}
+}
+
+// Release gives back what a reservation has left: neither the units written off nor those restocked. Call it once.
+func (s *Shelf) Release(r Reservation) {
+	released := r
+	released.Released = true
+	for i, line := range r.Items {
+		p, units, committed := s.Find(line.SKU), r.Held(i)-released.Held(i), r.Committed(i)
+		release := func() {
+			r.giveBack(p, i, units)
+			p.Committed -= committed
+		}
+		if hadLeft := units > committed && !p.Untracked; hadLeft {
+			s.record(p, r.cause(Cancellation, ""), 0, release)
+		} else {
+			release()
+		}
+	}
+}
+
+func (r Reservation) giveBack(p *Product, index int, units int64) {
+	if covered := min(units, p.Short); covered > 0 {
+		r.edit(index).Covered += covered
+	}
+	p.lend(-units)
+}
+
+// DispatchAll takes a booking for the dispatch of all that is left. It reports whether that changed anything.
+func (s *Shelf) DispatchAll(r Reservation) bool {
+	if r.Released || r.Dispatch == Done {
+		return false
+	}
+	for i, line := range r.Items {
+		s.dispatch(s.Find(line.SKU), r.Committed(i))
+	}
+	r.Dispatch = Done
+	return true
+}
+
+// Commit counts the units of a reservation of the first release as being in the warehouse. It reports whether that changed anything.
+func (s *Shelf) Commit(r Reservation) bool {
+	if r.Released || r.Dispatch != Unmarked {
+		return false
+	}
+	r.Dispatch = Open
+	for i, line := range r.Items {
+		p := s.Find(line.SKU)
+		s.record(p, r.cause(Opening, "the order was open at the upgrade"), 0, func() { p.Committed += r.Committed(i) })
+	}
+	return true
+}
