@@ -37,6 +37,7 @@ const (
 	NotifyShipped             Operation = "order.shipped"
 	NotifyReturned            Operation = "order.returned"
 	NotifyRefunded            Operation = "order.refunded"
+	NotifyDisputed            Operation = "order.disputed"
 )
 
 // Intent is what the caller wants to become of an operation.
@@ -133,6 +134,7 @@ type Outcome struct {
 	Action     *message.Action
 	Data       document.Object
 	// Amount is set on a Done refund that is for less than was asked, because the rest had gone back already.
+	// It is also set on a Done capture that a person had made at the provider, for another amount.
 	Amount money.Optional
 	// ExpiresAt is when a hold lapses, if the provider says so.
 	ExpiresAt time.Time

@@ -1,6 +1,7 @@
 package call
 
 import (
+	"errors"
 	"time"
 
 	"ordersaga/internal/domain/money"
@@ -29,3 +30,6 @@ type Movement struct {
 	Amount money.Money
 	Time   time.Time
 }
+
+// ErrNoStatement is a provider that has no way to list its movements.
+var ErrNoStatement = errors.New("the payment provider does not declare the capability statement")

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"slices"
 	"sync"
@@ -23,6 +24,10 @@ const (
 	Void Capability = "void"
 	// PartialRefund honours the amount of a refund.
 	PartialRefund Capability = "partial-refund"
+	// Capture holds money at checkout, and takes or releases it later.
+	Capture Capability = "capture"
+	// Statement lists the money that has moved.
+	Statement Capability = "statement"
 )
 
 // declarationLife is how soon a provider's new capabilities are noticed.
@@ -49,7 +54,7 @@ func (p *Provider) capabilities(ctx context.Context) ([]Capability, *call.Outcom
 	if fresh {
 		return supports, nil
 	}
-	reply := p.endpoint.Get(ctx, "capabilities")
+	reply := p.endpoint.Get(ctx, "capabilities", nil)
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if !conclusive(reply) {
@@ -81,26 +86,39 @@ func (p *Provider) predatesQuestion(unclear call.Outcome) bool {
 	return reached(unclear) && d.supports == nil && (p.answering.Load() || failingForLong)
 }
 
+// requirement returns the capability that a request needs, if any, and what a person can do if it is lacking.
+func requirement(request call.Request) (needed Capability, remedy string) {
+	switch operation := request.Operation; {
+	case operation == call.Refund && request.Money() != request.Purchase.Amount():
+		return PartialRefund, "have it declare that and retry, or refund by hand and resolve"
+	case operation == call.Authorize:
+		return Capture, "have it declare that, or use --capture immediate"
+	case operation == call.Capture, operation == call.Release:
+		return Capture, "have it declare that and retry, or " + string(operation) + " by hand and resolve"
+	}
+	return "", ""
+}
+
 // withhold returns the outcome of a request that must not be sent, because it needs a capability that is not declared.
 func (p *Provider) withhold(ctx context.Context, request call.Request) *call.Outcome {
-	partialRefund := request.Operation == call.Refund && request.Money() != request.Purchase.Amount()
-	if !partialRefund {
+	needed, remedy := requirement(request)
+	if needed == "" {
 		return nil
 	}
 	supports, unclear := p.capabilities(ctx)
 	switch {
 	case unclear != nil:
 		unclear.Local, unclear.Unsent = p.predatesQuestion(*unclear), true
-		unclear.Detail = "GET /capabilities does not say whether the provider supports " + string(PartialRefund) + ": " + unclear.Detail
+		unclear.Detail = fmt.Sprintf("GET /capabilities does not say whether the provider supports %s: %s", needed, unclear.Detail)
 		return unclear
-	case slices.Contains(supports, PartialRefund):
+	case slices.Contains(supports, needed):
 		return nil
 	case request.Repeat:
-		// A refusal would have the refund paid again, by hand or under a new key.
-		detail := "the provider does not declare partial-refund now, but may have had this refund already; look at its records"
+		// A refusal would have the money moved again, by hand or under a new key.
+		detail := fmt.Sprintf("the provider does not declare %s now, but may have had this call already; look at its records", needed)
 		return &call.Outcome{Status: call.Unknown, Unsent: true, Local: true, Detail: detail}
 	}
-	detail := "the provider does not support partial-refund, so it was not asked; have it declare that and retry, or refund by hand and resolve"
+	detail := fmt.Sprintf("the provider does not support %s, so it was not asked; %s", needed, remedy)
 	return &call.Outcome{Status: call.Refused, Local: true, Detail: detail}
 }
 

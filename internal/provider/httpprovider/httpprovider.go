@@ -40,7 +40,7 @@ type body struct {
 	purchase.Draft
 	Amount   money.Decimal `json:"amount"`
 	PlacedAt time.Time     `json:"placedAt"`
-	// Reference is the action's, on an undo. It hides the shop's own, which is OrderReference.
+	// Reference is the action's, on an undo or a capture. It hides the shop's own, which is OrderReference.
 	Reference      string `json:"reference,omitempty"`
 	OrderReference string `json:"orderReference,omitempty"`
 	RefundID       string `json:"refundId,omitempty"`
@@ -59,6 +59,8 @@ type answer struct {
 	Reference string          `json:"reference"`
 	Reason    string          `json:"reason"`
 	Data      document.Object `json:"data"`
+	// ExpiresAt is read only for a hold. In any other answer, the name may mean something else.
+	ExpiresAt json.RawMessage `json:"expiresAt"`
 }
 
 // Call implements engine.Provider.
@@ -119,6 +121,8 @@ func read(reply outbound.Reply, request call.Request, ofVoid bool) call.Outcome 
 		switch {
 		case said.Status == "ok" && request.Operation == call.Do:
 			return doneWithData(said, request.Intent)
+		case said.Status == "ok" && request.Operation == call.Authorize:
+			return held(said)
 		case said.Status == "ok":
 			return call.Outcome{Status: call.Done, Reference: said.Reference}
 		case said.Status == "refused":
@@ -130,6 +134,18 @@ func read(reply outbound.Reply, request call.Request, ofVoid bool) call.Outcome 
 		}
 	}
 	return reply.Unknown()
+}
+
+// held is Done even if the expiry cannot be read, since the hold exists and must be captured or released.
+func held(said answer) call.Outcome {
+	outcome := call.Outcome{Status: call.Done, Reference: said.Reference}
+	var expiry time.Time
+	if said.ExpiresAt != nil && json.Unmarshal(said.ExpiresAt, &expiry) != nil {
+		outcome.Detail = "its expiresAt is not an RFC 3339 time, and is ignored"
+	} else {
+		outcome.ExpiresAt = expiry.UTC()
+	}
+	return outcome
 }
 
 // doneWithData does not let an order go on without data that later steps may rely on. Once the order

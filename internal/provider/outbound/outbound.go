@@ -40,15 +40,18 @@ type Config struct {
 }
 
 // Client returns an HTTP client that follows no redirect, since that would send an order and its signature to an address that nobody chose.
-func Client(transport http.RoundTripper) *http.Client {
+func Client(transport http.RoundTripper, maxReplyBytes int64) *http.Client {
 	return &http.Client{
-		Transport:     boundedTransport{cmp.Or(transport, http.DefaultTransport)},
+		Transport:     boundedTransport{cmp.Or(transport, http.DefaultTransport), maxReplyBytes},
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
 }
 
 // boundedTransport limits the size of replies, and marks the failures of requests that were certainly not sent.
-type boundedTransport struct{ next http.RoundTripper }
+type boundedTransport struct {
+	next          http.RoundTripper
+	maxReplyBytes int64
+}
 
 // notConnectedError is the failure of a request that never got a connection, so none of it was written.
 type notConnectedError struct{ error }
@@ -66,7 +69,7 @@ func (b boundedTransport) RoundTrip(request *http.Request) (*http.Response, erro
 	response, err := b.next.RoundTrip(request.WithContext(httptrace.WithClientTrace(request.Context(), trace)))
 	switch {
 	case err == nil:
-		response.Body = http.MaxBytesReader(nil, response.Body, MaxReplyBytes)
+		response.Body = http.MaxBytesReader(nil, response.Body, b.maxReplyBytes)
 	case dialled.Load() && !connected.Load():
 		err = notConnectedError{err}
 	}
@@ -96,7 +99,7 @@ func New(config Config) (*Endpoint, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &Endpoint{base: base, client: Client(config.Transport)}
+	e := &Endpoint{base: base, client: Client(config.Transport, MaxReplyBytes)}
 	keys, err := SigningKeys(config.SigningSecret)
 	for _, key := range keys {
 		signer, invalid := standardwebhooks.NewWebhookRaw(key)
@@ -133,16 +136,29 @@ func Post[T any](ctx context.Context, e *Endpoint, path, key string, payload T) 
 	if err != nil {
 		return Reply{Err: err}
 	}
-	return e.send(ctx, http.MethodPost, path, key, body)
+	return e.send(ctx, http.MethodPost, e.address(path, nil), key, body)
 }
 
 // Get asks for a path under the endpoint's URL. It is signed like any call, over an empty body.
-func (e *Endpoint) Get(ctx context.Context, path string) Reply {
-	return e.send(ctx, http.MethodGet, path, path+"_"+rand.Text(), nil)
+func (e *Endpoint) Get(ctx context.Context, path string, query url.Values) Reply {
+	return e.send(ctx, http.MethodGet, e.address(path, query), path+"_"+rand.Text(), nil)
 }
 
-func (e *Endpoint) send(ctx context.Context, method, path, key string, body []byte) Reply {
-	request, err := e.request(ctx, method, path, key, body)
+// address keeps the query of the endpoint's own URL, which may hold a token.
+func (e *Endpoint) address(path string, query url.Values) string {
+	if path == "" {
+		return e.base.String()
+	}
+	address := e.base.JoinPath(path)
+	if address.RawQuery != "" && len(query) > 0 {
+		address.RawQuery += "&"
+	}
+	address.RawQuery += query.Encode()
+	return address.String()
+}
+
+func (e *Endpoint) send(ctx context.Context, method, address, key string, body []byte) Reply {
+	request, err := e.request(ctx, method, address, key, body)
 	if err != nil {
 		return Reply{Err: err}
 	}
@@ -156,12 +172,8 @@ func (e *Endpoint) send(ctx context.Context, method, path, key string, body []by
 	return reply
 }
 
-func (e *Endpoint) request(ctx context.Context, method, path, key string, body []byte) (*http.Request, error) {
-	address := e.base
-	if path != "" {
-		address = address.JoinPath(path)
-	}
-	request, err := http.NewRequestWithContext(ctx, method, address.String(), bytes.NewReader(body))
+func (e *Endpoint) request(ctx context.Context, method, address, key string, body []byte) (*http.Request, error) {
+	request, err := http.NewRequestWithContext(ctx, method, address, bytes.NewReader(body))
 	if err != nil {
 		return nil, err
 	}

@@ -29,7 +29,7 @@ func (p Provider) Call(ctx context.Context, request call.Request) call.Outcome {
 			return call.Outcome{Status: call.Unknown, Detail: "no answer in time"}
 		}
 	}
-	switch action := request.Operation == call.Charge || request.Operation == call.Book; {
+	switch action := request.Operation == call.Charge || request.Operation == call.Authorize || request.Operation == call.Book; {
 	case request.Intent == call.Abandon, request.Intent == call.Void:
 		return call.Outcome{Status: call.Abandoned}
 	case action && request.Drilled(p.FailureRate):

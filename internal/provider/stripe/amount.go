@@ -30,6 +30,15 @@ func fromStripeAmount(amount int64, currency money.Currency) (money.Money, error
 	return money.Decimal{Units: amount, Scale: digits}.In(currency)
 }
 
+// unlessAsked returns an amount that Stripe has moved, or nothing if it is the request's.
+func unlessAsked(request call.Request, amount int64) money.Optional {
+	asked := request.Money()
+	if moved, err := fromStripeAmount(amount, asked.Currency); err == nil && moved != asked {
+		return money.Given(moved.Decimal())
+	}
+	return ""
+}
+
 // unsupportedAmount refuses a request for which stripeAmount failed.
 func unsupportedAmount(request call.Request, err error) call.Outcome {
 	cause := "it " + err.Error()

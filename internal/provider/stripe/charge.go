@@ -26,9 +26,13 @@ func (p *Provider) createIntent(ctx context.Context, request call.Request) call.
 	}
 	params := &stripe.PaymentIntentCreateParams{
 		Params: stripe.Params{IdempotencyKey: new(request.Key + "_create")},
-		Amount: &amount, Currency: new(strings.ToLower(bought.Currency)), PaymentMethod: &bought.PaymentMethod, Metadata: metadata(request),
+		Amount: &amount, Currency: new(strings.ToLower(bought.Currency)), PaymentMethod: &bought.PaymentMethod,
+		Metadata: p.metadata(request),
 		// A method that redirects would need a return_url, which only the shop's front end has.
 		AutomaticPaymentMethods: &stripe.PaymentIntentCreateAutomaticPaymentMethodsParams{Enabled: new(true), AllowRedirects: new("never")},
+	}
+	if request.Operation == call.Authorize {
+		params.CaptureMethod = new(string(stripe.PaymentIntentCaptureMethodManual))
 	}
 	if bought.Reference != "" {
 		params.Metadata[referenceMetadata] = bought.Reference
@@ -59,7 +63,7 @@ func matchesRequest(intent *stripe.PaymentIntent, request call.Request) bool {
 }
 
 func (p *Provider) confirm(ctx context.Context, request call.Request) (*stripe.PaymentIntent, error) {
-	params := &stripe.PaymentIntentConfirmParams{UseStripeSDK: new(true)}
+	params := &stripe.PaymentIntentConfirmParams{UseStripeSDK: new(true), Expand: expansions(request)}
 	if request.Purchase.Channel == purchase.ChannelImport {
 		params.OffSession = new(true) // No customer is there to pass 3-D Secure, so the bank must decide at once.
 	}
@@ -71,7 +75,7 @@ func (p *Provider) confirm(ctx context.Context, request call.Request) (*stripe.P
 
 // advanceIntent looks the intent up, and confirms it if that has not been done.
 func (p *Provider) advanceIntent(ctx context.Context, request call.Request) call.Outcome {
-	intent, err := p.client.V1PaymentIntents.Retrieve(ctx, request.Checkpoint, nil)
+	intent, err := p.client.V1PaymentIntents.Retrieve(ctx, request.Checkpoint, &stripe.PaymentIntentRetrieveParams{Expand: expansions(request)})
 	if err == nil && !matchesRequest(intent, request) {
 		detail := fmt.Sprintf("the PaymentIntent %s is not for this order's %s", intent.ID, request.Purchase.Amount())
 		if request.Intent == call.Void {
@@ -83,7 +87,7 @@ func (p *Provider) advanceIntent(ctx context.Context, request call.Request) call
 	if err == nil && intent.Status == stripe.PaymentIntentStatusRequiresConfirmation && chargeWanted {
 		intent, err = p.confirm(ctx, request)
 		if failure := rejection(err); failure != nil {
-			return p.cancelIntent(ctx, request, refused(failure.Msg))
+			return p.cancelIntent(ctx, request.Checkpoint, request, refused(failure.Msg))
 		}
 	}
 	if err != nil {
@@ -98,10 +102,12 @@ func (p *Provider) advanceIntent(ctx context.Context, request call.Request) call
 	switch status := intent.Status; {
 	case status == stripe.PaymentIntentStatusSucceeded:
 		return call.Outcome{Status: call.Done, Reference: request.Checkpoint}
+	case status == stripe.PaymentIntentStatusRequiresCapture && request.Operation == call.Authorize:
+		return call.Outcome{Status: call.Done, Reference: request.Checkpoint, ExpiresAt: expiryOf(intent)}
 	case status == stripe.PaymentIntentStatusCanceled:
 		return ifCancelled
 	case status == stripe.PaymentIntentStatusRequiresPaymentMethod, !chargeWanted:
-		return p.cancelIntent(ctx, request, ifCancelled)
+		return p.cancelIntent(ctx, request.Checkpoint, request, ifCancelled)
 	}
 	detail := "the payment is " + string(intent.Status)
 	return call.Outcome{Status: call.Pending, Checkpoint: request.Checkpoint, Detail: detail, Action: actionOf(intent)}
@@ -109,8 +115,8 @@ func (p *Provider) advanceIntent(ctx context.Context, request call.Request) call
 
 // cancelIntent comes before every refusal: whoever has the client secret could still pay an intent
 // that is merely declined. It returns ifCancelled once Stripe has cancelled the intent.
-func (p *Provider) cancelIntent(ctx context.Context, request call.Request, ifCancelled call.Outcome) call.Outcome {
-	intent, err := p.client.V1PaymentIntents.Cancel(ctx, request.Checkpoint, nil)
+func (p *Provider) cancelIntent(ctx context.Context, intentID string, request call.Request, ifCancelled call.Outcome) call.Outcome {
+	intent, err := p.client.V1PaymentIntents.Cancel(ctx, intentID, nil)
 	failure, fromStripe := errors.AsType[*stripe.Error](err)
 	cancelRejected := fromStripe && failure.Code == stripe.ErrorCodePaymentIntentUnexpectedState
 	stillLive := err == nil && intent.Status != stripe.PaymentIntentStatusCanceled

@@ -37,7 +37,8 @@ func rejection(err error) *stripe.Error {
 	if !fromStripe || isAccountError(failure) {
 		return nil
 	}
-	transient := failure.Code == stripe.ErrorCodePaymentIntentUnexpectedState || failure.Code == stripe.ErrorCodeRateLimit
+	stateChanged := failure.Code == stripe.ErrorCodePaymentIntentUnexpectedState || failure.Code == stripe.ErrorCodeChargeAlreadyCaptured
+	transient := stateChanged || failure.Code == stripe.ErrorCodeRateLimit
 	rejectingStatus := failure.HTTPStatusCode == http.StatusBadRequest || failure.HTTPStatusCode == http.StatusPaymentRequired
 	rejectingType := failure.Type == stripe.ErrorTypeCard || failure.Type == stripe.ErrorTypeInvalidRequest
 	if rejectingStatus && rejectingType && !transient {
@@ -50,6 +51,11 @@ func rejection(err error) *stripe.Error {
 func isReplayedError(err error) bool {
 	failure, fromStripe := errors.AsType[*stripe.Error](err)
 	return fromStripe && headerOf(failure).Get("Idempotent-Replayed") == "true"
+}
+
+func isNotFound(err error) bool {
+	failure, fromStripe := errors.AsType[*stripe.Error](err)
+	return fromStripe && failure.HTTPStatusCode == http.StatusNotFound
 }
 
 // isKeyMismatch reports that the idempotency key has been used with other parameters.

@@ -1,11 +1,13 @@
 package stripe
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/stripe/stripe-go/v85"
@@ -27,7 +29,7 @@ type event struct {
 	} `json:"data"`
 }
 
-// Notice verifies and reads a webhook. It is not relevant unless it is about a payment or refund of an order.
+// Notice verifies and reads a webhook. It is not relevant unless it is about a payment, refund or dispute of an order.
 func (p *Provider) Notice(ctx context.Context, body []byte, header http.Header) (notice call.Notice, relevant bool, err error) {
 	if err := stripe.ValidatePayload(body, header.Get("Stripe-Signature"), p.webhookSecret); err != nil {
 		return notice, false, fmt.Errorf("%w: the Stripe-Signature is not valid: %w", call.ErrForgedNotice, err)
@@ -36,33 +38,91 @@ func (p *Provider) Notice(ctx context.Context, body []byte, header http.Header) 
 	readable := json.Unmarshal(body, &received) == nil // Another kind of object may have other types under these names.
 	object := received.Data.Object
 	notice.OrderID = object.Metadata[orderIDMetadata]
+	paid := object.Status == string(stripe.PaymentIntentStatusSucceeded)
+	held := object.Status == string(stripe.PaymentIntentStatusRequiresCapture)
 	switch {
 	case object.Object == "refund":
 		notice.Operation, notice.Reference = call.Refund, object.PaymentIntent
 		notice.Part = validate.Clean(call.PartOf(object.Metadata[refundIDMetadata]), validate.MaxTextBytes)
 		notice.Status = refundOutcome(&stripe.Refund{Status: stripe.RefundStatus(object.Status)}).Status
-		if notice.OrderID == "" && notice.Reference != "" { // A refund made in the Dashboard has none of our metadata.
-			notice.OrderID, err = p.orderOf(ctx, notice.Reference)
-		}
-	case object.Object == "payment_intent" && object.Status == string(stripe.PaymentIntentStatusSucceeded):
+	case object.Object == "dispute":
+		notice.Reference = object.PaymentIntent
+	case object.Object == "payment_intent" && (paid || held):
 		notice.Operation, notice.Status, notice.Reference = call.Charge, call.Done, validate.Clean(object.ID, validate.MaxTextBytes)
 	}
-	namesOrder := err == nil && validate.OrderID(notice.OrderID) == ""
-	return notice, readable && namesOrder, err
+	unasked := object.Object == "dispute" || (object.Object == "refund" && !madeByOrdersaga(object.Metadata))
+	if unasked && notice.Reference != "" {
+		if notice.OrderID, notice.Movements, err = p.lookUp(ctx, notice.Reference); err != nil {
+			return notice, false, fmt.Errorf("looking up the payment of a %s: %w", object.Object, err)
+		}
+	}
+	return notice, readable && validate.OrderID(notice.OrderID) == "", nil
 }
+
+func madeByOrdersaga(metadata map[string]string) bool { return metadata[callKeyMetadata] != "" }
 
 // lookUpTimeout ends before Stripe gives up on the delivery of a webhook.
 const lookUpTimeout = 8 * time.Second
 
-// orderOf returns the id of the order that an intent was made for, or "".
-func (p *Provider) orderOf(ctx context.Context, intentID string) (string, error) {
+// lookUp returns the order that an intent was made for, if any, and the movements of it that ordersaga did not ask for.
+func (p *Provider) lookUp(ctx context.Context, intentID string) (orderID string, movements []call.Movement, _ error) {
 	ctx, cancel := context.WithTimeout(ctx, lookUpTimeout)
 	defer cancel()
-	intent, err := p.client.V1PaymentIntents.Retrieve(ctx, intentID, nil)
-	if failure, fromStripe := errors.AsType[*stripe.Error](err); fromStripe && failure.HTTPStatusCode == http.StatusNotFound {
-		return "", nil
-	} else if err != nil {
-		return "", fmt.Errorf("looking up the payment of a refund: %s", unknown(err).Detail)
+	var postings []posting
+	metadata, err := p.metadataOf(ctx, intentID)
+	if orderID = metadata[orderIDMetadata]; orderID != "" {
+		postings, err = p.unaskedPostings(ctx, intentID)
 	}
-	return intent.Metadata[orderIDMetadata], nil
+	if err != nil {
+		return "", nil, errors.New(unknown(err).Detail)
+	}
+	for _, found := range postings {
+		movement, err := found.movement(orderID)
+		if err != nil {
+			return "", nil, err
+		}
+		movements = append(movements, movement)
+	}
+	return orderID, movements, nil
+}
+
+// metadataOf returns nil for an intent that the account does not have.
+func (p *Provider) metadataOf(ctx context.Context, intentID string) (map[string]string, error) {
+	intent, err := p.client.V1PaymentIntents.Retrieve(ctx, intentID, nil)
+	if isNotFound(err) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return intent.Metadata, nil
+}
+
+// unaskedPostings lists what others' refunds, and disputes, have done to a payment. Each comes before its reversal.
+func (p *Provider) unaskedPostings(ctx context.Context, intentID string) (postings []posting, _ error) {
+	refunds, err := p.refundsOf(ctx, intentID, "data.failure_balance_transaction")
+	if err != nil {
+		return nil, err
+	}
+	for _, refund := range slices.Backward(refunds) {
+		if madeByOrdersaga(refund.Metadata) {
+			continue
+		}
+		reversal := refund.FailureBalanceTransaction
+		if stands(refund) || reversal != nil {
+			postings = append(postings, refundPosting(refund, call.MovementRefund, refund.Created))
+		}
+		if reversal != nil {
+			postings = append(postings, refundPosting(refund, call.MovementRefundFailed, reversal.Created))
+		}
+	}
+	for dispute, err := range p.client.V1Disputes.List(ctx, &stripe.DisputeListParams{PaymentIntent: &intentID}).All(ctx) {
+		if err != nil {
+			return nil, err
+		}
+		withdrawalFirst := func(a, b *stripe.BalanceTransaction) int { return cmp.Compare(a.Amount, b.Amount) }
+		for _, transaction := range slices.SortedFunc(slices.Values(dispute.BalanceTransactions), withdrawalFirst) {
+			postings = append(postings, disputePosting(dispute, transaction))
+		}
+	}
+	return slices.DeleteFunc(postings, func(found posting) bool { return found.kind == "" }), nil
 }

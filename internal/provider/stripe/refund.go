@@ -8,7 +8,6 @@ import (
 	"github.com/stripe/stripe-go/v85"
 
 	"ordersaga/internal/domain/call"
-	"ordersaga/internal/domain/money"
 )
 
 // refund pays back the request's amount. Without one it pays whatever is left of the payment, so it completes a
@@ -25,7 +24,7 @@ func (p *Provider) refund(ctx context.Context, request call.Request) call.Outcom
 	pending := func(refund *stripe.Refund) bool { return refundOutcome(refund).Status == call.Pending }
 	switch {
 	case request.Intent == call.Recheck && (ofTheRest || ours == nil):
-		return recheck(refunds, request)
+		return p.recheck(ctx, refunds, request)
 	case request.Intent == call.Recheck && stands(ours):
 		return call.Outcome{Status: call.Done, Reference: ours.ID}
 	case ours != nil:
@@ -40,8 +39,12 @@ func (p *Provider) refund(ctx context.Context, request call.Request) call.Outcom
 }
 
 // refundsOf lists an intent's refunds, newest first.
-func (p *Provider) refundsOf(ctx context.Context, intentID string) (refunds []*stripe.Refund, _ error) {
-	for refund, err := range p.client.V1Refunds.List(ctx, &stripe.RefundListParams{PaymentIntent: &intentID}).All(ctx) {
+func (p *Provider) refundsOf(ctx context.Context, intentID string, expand ...string) (refunds []*stripe.Refund, _ error) {
+	params := &stripe.RefundListParams{PaymentIntent: &intentID}
+	for _, field := range expand {
+		params.AddExpand(field)
+	}
+	for refund, err := range p.client.V1Refunds.List(ctx, params).All(ctx) {
 		if err != nil {
 			return nil, err
 		}
@@ -65,7 +68,7 @@ func madeFor(request call.Request, newestFirst []*stripe.Refund) *stripe.Refund 
 func stands(refund *stripe.Refund) bool { return refundOutcome(refund).Status != call.Refused }
 
 func (p *Provider) createRefund(ctx context.Context, request call.Request, earlier []*stripe.Refund) call.Outcome {
-	params := &stripe.RefundCreateParams{PaymentIntent: &request.Reference, Metadata: metadata(request)}
+	params := &stripe.RefundCreateParams{PaymentIntent: &request.Reference, Metadata: p.metadata(request)}
 	if request.PartID != "" {
 		params.Metadata[refundIDMetadata] = request.PartID
 	}
@@ -103,25 +106,31 @@ func refundedAlready(request call.Request, newestFirst []*stripe.Refund) call.Ou
 
 // outcomeFor adds a refund's amount to its outcome, if that is not the one that was asked for.
 func outcomeFor(request call.Request, refund *stripe.Refund) call.Outcome {
-	outcome, asked := refundOutcome(refund), request.Money()
-	if paid, err := fromStripeAmount(refund.Amount, asked.Currency); err == nil && outcome.Status == call.Done && paid != asked {
-		outcome.Amount = money.Given(paid.Decimal())
+	outcome := refundOutcome(refund)
+	if outcome.Status == call.Done {
+		outcome.Amount = unlessAsked(request, refund.Amount)
 	}
 	return outcome
 }
 
 // recheck finds out whether the refunds that have not failed, whoever made them, still return the whole payment.
-func recheck(newestFirst []*stripe.Refund, request call.Request) call.Outcome {
-	owed, _ := stripeAmount(request.Purchase.Amount()) // It has been charged, so Stripe can express it.
+func (p *Provider) recheck(ctx context.Context, newestFirst []*stripe.Refund, request call.Request) call.Outcome {
+	var returned int64
 	var failure *call.Outcome
 	for _, refund := range newestFirst {
 		if outcome := refundOutcome(refund); outcome.Status != call.Refused {
-			owed -= refund.Amount
+			returned += refund.Amount
 		} else {
 			failure = cmp.Or(failure, &outcome)
 		}
 	}
-	if owed > 0 && failure != nil {
+	if failure == nil {
+		return call.Outcome{Status: call.Done}
+	}
+	intent, err := p.client.V1PaymentIntents.Retrieve(ctx, request.Reference, nil) // A capture may have taken less than the total.
+	if err != nil {
+		return unknown(err)
+	} else if returned < intent.AmountReceived {
 		return *failure
 	}
 	return call.Outcome{Status: call.Done}

@@ -1,4 +1,4 @@
-// Package stripe charges and refunds through Stripe's PaymentIntents.
+// Package stripe charges, holds, captures and refunds through Stripe's PaymentIntents.
 //
 // Stripe forgets an idempotency key after a day, so no decision here depends on one: each call first
 // looks up what has happened. Keys only cover the moments between that look-up and the request.
@@ -24,11 +24,18 @@ const (
 	refundIDMetadata = "ordersaga_refund_id"
 	// referenceMetadata has the shop's own reference, by which a person finds the payment in the Dashboard.
 	referenceMetadata = "ordersaga_reference"
+	// deploymentMetadata tells apart the deployments that share an account. The first release did not set it.
+	deploymentMetadata = "ordersaga_deployment"
 )
+
+// maxReplyBytes has room for a page of 100 expanded objects, of which a dispute may have 150,000 characters of evidence.
+const maxReplyBytes = 16 << 20
 
 // Config is a Stripe account.
 type Config struct {
 	SecretKey, WebhookSecret string
+	// Deployment marks this deployment's payments, and must not change. A statement leaves out those with another mark.
+	Deployment string
 	// BaseURL is empty for Stripe itself.
 	BaseURL   string
 	Transport http.RoundTripper
@@ -38,6 +45,7 @@ type Config struct {
 type Provider struct {
 	client        *stripe.Client
 	webhookSecret string
+	deployment    string
 }
 
 // New checks the configuration. It makes no call.
@@ -49,7 +57,7 @@ func New(config Config) (*Provider, error) {
 		return nil, errors.New("the webhook secret is missing, and only a webhook tells of a refund that fails later")
 	}
 	backend := &stripe.BackendConfig{
-		HTTPClient: outbound.Client(config.Transport), EnableTelemetry: new(false),
+		HTTPClient: outbound.Client(config.Transport, maxReplyBytes), EnableTelemetry: new(false),
 		MaxNetworkRetries: new(int64(0)), // The engine retries, durably.
 		LeveledLogger:     &stripe.LeveledLogger{Level: stripe.LevelNull},
 	}
@@ -60,7 +68,7 @@ func New(config Config) (*Provider, error) {
 		backend.URL = &config.BaseURL
 	}
 	client := stripe.NewClient(config.SecretKey, stripe.WithBackends(stripe.NewBackendsWithConfig(backend)))
-	return &Provider{client: client, webhookSecret: config.WebhookSecret}, nil
+	return &Provider{client: client, webhookSecret: config.WebhookSecret, deployment: config.Deployment}, nil
 }
 
 // Call implements engine.Provider.
@@ -68,6 +76,10 @@ func (p *Provider) Call(ctx context.Context, request call.Request) call.Outcome 
 	switch {
 	case request.Operation == call.Refund:
 		return p.refund(ctx, request)
+	case request.Operation == call.Capture:
+		return p.capture(ctx, request)
+	case request.Operation == call.Release:
+		return p.release(ctx, request)
 	case request.Checkpoint == "" && request.Intent != call.Perform:
 		return call.Outcome{Status: call.Abandoned} // No intent's id was stored, so none was confirmed and no money moved.
 	case request.Checkpoint == "":
@@ -76,8 +88,12 @@ func (p *Provider) Call(ctx context.Context, request call.Request) call.Outcome 
 	return p.advanceIntent(ctx, request)
 }
 
-func metadata(request call.Request) map[string]string {
-	return map[string]string{orderIDMetadata: request.OrderID, callKeyMetadata: request.Key}
+func (p *Provider) metadata(request call.Request) map[string]string {
+	metadata := map[string]string{orderIDMetadata: request.OrderID, callKeyMetadata: request.Key}
+	if p.deployment != "" {
+		metadata[deploymentMetadata] = p.deployment
+	}
+	return metadata
 }
 
 // CallRate is the calls a second that keep within Stripe's limits: 25 requests a second to each endpoint,

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"time"
 
 	"github.com/stripe/stripe-go/v85"
 )
@@ -44,8 +45,10 @@ func (s *Server) FinishPayment(orderID string, paid bool) (event Webhook) {
 	defer s.mu.Unlock()
 	for _, i := range s.intents {
 		if i.Metadata[orderTag] == orderID && (i.Status == "requires_action" || i.Status == "processing") {
-			i.Status, i.NextAction = "succeeded", nil
-			if !paid {
+			if paid {
+				s.approve(i)
+			} else {
+				i.NextAction = nil
 				i.decline()
 			}
 			event = webhook(i)
@@ -72,6 +75,7 @@ func (s *Server) finishRefunds(arrived bool, chosen func(*refund) bool) (event W
 			r.Status = "succeeded"
 			if !arrived {
 				r.Status, r.FailureReason = "failed", "expired_or_canceled_card"
+				r.Reversal = s.post("refund_failure", r.Amount, source{refund: r})
 			}
 			event = webhook(r)
 		}
@@ -79,27 +83,33 @@ func (s *Server) finishRefunds(arrived bool, chosen func(*refund) bool) (event W
 	return event
 }
 
-// Net is what was paid for an order less its refunds that have not failed, in Stripe's minor units.
+// Net is what was paid for an order less its chargebacks and its refunds that have not failed, in Stripe's minor units.
 func (s *Server) Net(orderID string) (net int64) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, i := range s.intents {
 		if i.Metadata[orderTag] == orderID && i.Status == "succeeded" {
-			net += s.refundable(i)
+			net += s.refundable(i) - s.chargedBack(i)
 		}
 	}
 	return net
 }
 
-// Metadata is that of an order's first intent.
+// Metadata is that of an order's intent.
 func (s *Server) Metadata(orderID string) map[string]string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return maps.Clone(s.intentOf(orderID).Metadata)
 }
 
-func (s *Server) intentOf(orderID string) *intent {
-	return s.intents[slices.IndexFunc(s.intents, func(i *intent) bool { return i.Metadata[orderTag] == orderID })]
+// intentOf passes over an intent that a crash left unconfirmed, unless the order has no other.
+func (s *Server) intentOf(orderID string) (found *intent) {
+	for _, i := range s.intents {
+		if i.Metadata[orderTag] == orderID && (found == nil || found.Status == "requires_confirmation") {
+			found = i
+		}
+	}
+	return found
 }
 
 // RefundInDashboard refunds an order's payment as a person would, with none of the product's metadata.
@@ -121,15 +131,65 @@ func (s *Server) CompleteRefund(orderID, key string) Webhook {
 func (s *Server) PayAnother(orderID string) Webhook {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	other := *s.intentOf(orderID)
-	other.ID, other.Status = fmt.Sprint("pi_", len(s.intents)+1), "succeeded"
-	s.intents = append(s.intents, &other)
-	return webhook(other)
+	return s.addPayment(*s.intentOf(orderID))
 }
 
-// ChangeAmount edits an order's intent, as another program with the account's key could.
+// PayStranger adds a succeeded intent in US cents, such as another program or deployment would make.
+func (s *Server) PayStranger(amount int64, metadata map[string]string) Webhook {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.addPayment(intent{Object: "payment_intent", Amount: amount, Currency: "usd", Metadata: metadata})
+}
+
+func (s *Server) addPayment(paid intent) Webhook {
+	paid.ID = fmt.Sprint("pi_", len(s.intents)+1)
+	s.intents = append(s.intents, &paid)
+	s.receive(&paid, paid.Amount)
+	return webhook(paid)
+}
+
+// RemoveCharge has an order's payment turn out never to have been taken.
+func (s *Server) RemoveCharge(orderID string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	paid := s.intentOf(orderID)
+	paid.Status, paid.AmountReceived = "canceled", 0
+	s.transactions = slices.DeleteFunc(s.transactions, func(t *transaction) bool { return t.source.paid == paid })
+}
+
+// HoldFor sets how long later holds last. It is a week at first.
+func (s *Server) HoldFor(life time.Duration) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.holdLife = life
+}
+
+// ExpireHold has an order's hold lapse now, if it still stands.
+func (s *Server) ExpireHold(orderID string) Webhook {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	held := s.intentOf(orderID)
+	if held.Status == "requires_capture" {
+		held.Status = "canceled"
+	}
+	return webhook(held)
+}
+
+// CaptureInDashboard captures an order's hold as a person would.
+func (s *Server) CaptureInDashboard(orderID string, amount int64) Webhook {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	held := s.intentOf(orderID)
+	s.receive(held, amount)
+	return webhook(held)
+}
+
+// ChangeAmount edits an order's intent and what it has received, as another program with the account's key could.
 func (s *Server) ChangeAmount(orderID string, amount int64) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.intentOf(orderID).Amount = amount
+	changed := s.intentOf(orderID)
+	if changed.Amount = amount; changed.Status == "succeeded" {
+		changed.AmountReceived = amount
+	}
 }

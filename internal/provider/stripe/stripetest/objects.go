@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // The payment methods that do not simply succeed.
@@ -15,6 +16,8 @@ const (
 	Processing    = "pm_processing"
 	PendingRefund = "pm_pending_refund"
 	Disputed      = "pm_disputed"
+	// CaptureDeclined can be held, but not captured.
+	CaptureDeclined = "pm_capture_declined"
 )
 
 const minimumAmount = 50
@@ -29,7 +32,10 @@ type intent struct {
 	Metadata         map[string]string `json:"metadata"`
 	NextAction       map[string]string `json:"next_action,omitempty"`
 	LastPaymentError *apiError         `json:"last_payment_error,omitempty"`
+	AmountReceived   int64             `json:"amount_received"`
 	method           string
+	manual           bool
+	captureBefore    time.Time
 }
 
 type refund struct {
@@ -40,6 +46,9 @@ type refund struct {
 	Intent        string            `json:"payment_intent"`
 	FailureReason string            `json:"failure_reason,omitempty"`
 	Metadata      map[string]string `json:"metadata"`
+	Currency      string            `json:"currency"`
+	Created       int64             `json:"created"`
+	Reversal      *transaction      `json:"failure_balance_transaction,omitempty"`
 }
 
 const orderTag = "ordersaga_order_id"
@@ -67,6 +76,7 @@ func (s *Server) create(r *http.Request) reply {
 	created := &intent{
 		ID: id, Object: "payment_intent", Status: "requires_confirmation", Amount: amount, Currency: r.FormValue("currency"),
 		ClientSecret: id + "_secret", Metadata: metadata(r), method: r.FormValue("payment_method"),
+		manual: r.FormValue("capture_method") == "manual",
 	}
 	s.intents = append(s.intents, created)
 	return respond(http.StatusOK, created)
@@ -82,15 +92,30 @@ func (s *Server) intent(id string) *intent {
 func (s *Server) onIntent(act func(*intent, *http.Request) reply) func(*http.Request) reply {
 	return func(r *http.Request) reply {
 		if found := s.intent(r.PathValue("id")); found != nil {
+			if found.Status == "requires_capture" && time.Now().After(found.captureBefore) {
+				found.Status = "canceled"
+			}
 			return act(found, r)
 		}
 		return failure(http.StatusNotFound, "invalid_request_error", "resource_missing", "no such payment_intent")
 	}
 }
 
-func retrieve(i *intent, _ *http.Request) reply { return respond(http.StatusOK, i) }
+// retrieve has the deadline of a hold only if it is asked to expand the charge.
+func retrieve(i *intent, r *http.Request) reply {
+	expanded := struct {
+		*intent
+		LatestCharge *charge `json:"latest_charge,omitempty"`
+	}{intent: i}
+	if expands(r, "latest_charge") && i.Status == "requires_capture" {
+		expanded.LatestCharge = i.charge()
+	}
+	return respond(http.StatusOK, expanded)
+}
 
-func confirm(i *intent, r *http.Request) reply {
+func expands(r *http.Request, field string) bool { return r.FormValue("expand[0]") == field }
+
+func (s *Server) confirm(i *intent, r *http.Request) reply {
 	switch {
 	case i.Status != "requires_confirmation":
 		return invalid("payment_intent_unexpected_state", "it is "+i.Status)
@@ -102,8 +127,35 @@ func confirm(i *intent, r *http.Request) reply {
 	case i.method == Processing:
 		i.Status = "processing"
 	default:
-		i.Status = "succeeded"
+		s.approve(i)
 	}
+	return retrieve(i, r)
+}
+
+func (s *Server) approve(i *intent) {
+	if i.NextAction = nil; i.manual {
+		i.Status, i.captureBefore = "requires_capture", time.Now().Add(s.holdLife)
+	} else {
+		s.receive(i, i.Amount)
+	}
+}
+
+func (s *Server) receive(i *intent, amount int64) {
+	i.Status, i.AmountReceived = "succeeded", amount
+	s.post("charge", amount, source{paid: i})
+}
+
+func (s *Server) capture(i *intent, r *http.Request) reply {
+	amount := integerOr(r, "amount_to_capture", i.Amount)
+	switch {
+	case i.Status != "requires_capture":
+		return invalid("payment_intent_unexpected_state", "it is "+i.Status)
+	case amount > i.Amount:
+		return invalid("amount_too_large", "that is more than is held")
+	case i.method == CaptureDeclined:
+		return failure(http.StatusPaymentRequired, "card_error", "card_declined", "the bank declined the capture")
+	}
+	s.receive(i, amount)
 	return respond(http.StatusOK, i)
 }
 
@@ -125,19 +177,19 @@ func (s *Server) createRefund(r *http.Request) reply {
 	switch {
 	case paid == nil || paid.Status != "succeeded":
 		return invalid("charge_not_refundable", "nothing was paid")
-	case paid.method == Disputed:
+	case paid.method == Disputed || s.chargedBack(paid) > 0:
 		return invalid("charge_disputed", "the charge has been charged back")
 	case s.refundable(paid) == 0:
 		return invalid("charge_already_refunded", "it has been refunded")
 	}
-	amount := amountOr(r, "amount", s.refundable(paid))
+	amount := integerOr(r, "amount", s.refundable(paid))
 	if amount > s.refundable(paid) {
 		return invalid("amount_too_large", "the refund is greater than what is left of the charge")
 	}
 	return respond(http.StatusOK, s.addRefund(paid, amount, metadata(r)))
 }
 
-func amountOr(r *http.Request, parameter string, fallback int64) int64 {
+func integerOr(r *http.Request, parameter string, fallback int64) int64 {
 	if amount, err := strconv.ParseInt(r.FormValue(parameter), 10, 64); err == nil {
 		return amount
 	}
@@ -145,7 +197,7 @@ func amountOr(r *http.Request, parameter string, fallback int64) int64 {
 }
 
 func (s *Server) refundable(paid *intent) int64 {
-	left := paid.Amount
+	left := paid.AmountReceived
 	for _, r := range s.refunds {
 		if r.Intent == paid.ID && r.Status != "failed" {
 			left -= r.Amount
@@ -157,11 +209,13 @@ func (s *Server) refundable(paid *intent) int64 {
 func (s *Server) addRefund(paid *intent, amount int64, metadata map[string]string) *refund {
 	created := &refund{
 		ID: fmt.Sprint("re_", len(s.refunds)+1), Object: "refund", Status: "succeeded", Intent: paid.ID, Amount: amount, Metadata: metadata,
+		Currency: paid.Currency, Created: time.Now().Unix(),
 	}
 	if paid.method == PendingRefund {
 		created.Status = "pending"
 	}
 	s.refunds = append(s.refunds, created)
+	s.post("refund", -amount, source{refund: created})
 	return created
 }
 

@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"sync"
 	"testing"
+	"time"
 )
 
 // The secrets that the fake expects and signs with.
@@ -29,13 +30,16 @@ type Fault struct {
 type Server struct {
 	URL string
 
-	mu      sync.Mutex
-	intents []*intent
-	refunds []*refund
-	stored  map[string]reply
-	faults  map[string][]Fault
-	keys    map[string][]string
-	revoked bool
+	mu           sync.Mutex
+	intents      []*intent
+	refunds      []*refund
+	disputes     []*dispute
+	transactions []*transaction
+	holdLife     time.Duration
+	stored       map[string]reply
+	faults       map[string][]Fault
+	keys         map[string][]string
+	revoked      bool
 }
 
 type reply struct {
@@ -62,14 +66,17 @@ func failure(status int, kind, code, message string) reply {
 
 // New starts a fake that ends with the test.
 func New(t testing.TB) *Server {
-	s := &Server{stored: map[string]reply{}, faults: map[string][]Fault{}, keys: map[string][]string{}}
+	s := &Server{stored: map[string]reply{}, faults: map[string][]Fault{}, keys: map[string][]string{}, holdLife: 7 * 24 * time.Hour}
 	mux := http.NewServeMux()
 	mux.Handle("POST /v1/payment_intents", s.serve("create", s.create))
 	mux.Handle("GET /v1/payment_intents/{id}", s.serve("retrieve", s.onIntent(retrieve)))
-	mux.Handle("POST /v1/payment_intents/{id}/confirm", s.serve("confirm", s.onIntent(confirm)))
+	mux.Handle("POST /v1/payment_intents/{id}/confirm", s.serve("confirm", s.onIntent(s.confirm)))
+	mux.Handle("POST /v1/payment_intents/{id}/capture", s.serve("capture", s.onIntent(s.capture)))
 	mux.Handle("POST /v1/payment_intents/{id}/cancel", s.serve("cancel", s.onIntent(cancel)))
 	mux.Handle("POST /v1/refunds", s.serve("refund", s.createRefund))
 	mux.Handle("GET /v1/refunds", s.serve("list", s.listRefunds))
+	mux.Handle("GET /v1/disputes", s.serve("disputes", s.listDisputes))
+	mux.Handle("GET /v1/balance_transactions", s.serve("statement", s.listTransactions))
 	server := httptest.NewServer(mux)
 	t.Cleanup(server.Close)
 	s.URL = server.URL
@@ -120,7 +127,8 @@ func (s *Server) attempt(name string, act func() reply) reply {
 	return failure(fault.Status, "api_error", "", "something went wrong")
 }
 
-// Fail has the next requests of a kind go wrong: create, retrieve, confirm, cancel, refund or list.
+// Fail has the next requests of a kind go wrong: create, retrieve, confirm, capture, cancel, refund,
+// list (of refunds), disputes or statement.
 func (s *Server) Fail(name string, faults ...Fault) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

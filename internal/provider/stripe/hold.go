@@ -1,0 +1,83 @@
+package stripe
+
+import (
+	"context"
+	"time"
+
+	"github.com/stripe/stripe-go/v85"
+
+	"ordersaga/internal/domain/call"
+)
+
+// expansions has an authorisation's charge sent whole, since that says when the hold expires.
+func expansions(request call.Request) []*string {
+	if request.Operation != call.Authorize {
+		return nil
+	}
+	return []*string{new("latest_charge")}
+}
+
+// expiryOf is zero if Stripe does not say, as for methods other than cards.
+func expiryOf(intent *stripe.PaymentIntent) time.Time {
+	if intent.LatestCharge == nil || intent.LatestCharge.PaymentMethodDetails == nil {
+		return time.Time{}
+	}
+	if card := intent.LatestCharge.PaymentMethodDetails.Card; card != nil && card.CaptureBefore > 0 {
+		return time.Unix(card.CaptureBefore, 0).UTC()
+	}
+	return time.Time{}
+}
+
+// capture does not send the request's key. An intent is captured only once whatever the key, and a 500 that
+// Stripe had stored under it would be repeated for a day, in which the hold may expire.
+func (p *Provider) capture(ctx context.Context, request call.Request) call.Outcome {
+	if request.Reference == "" {
+		return refused("the hold has no PaymentIntent, so it must be captured by hand")
+	}
+	amount, err := stripeAmount(request.Money())
+	if err != nil {
+		return unsupportedAmount(request, err)
+	}
+	wanted := request.Intent == call.Perform
+	intent, err := p.client.V1PaymentIntents.Retrieve(ctx, request.Reference, nil)
+	if err == nil && intent.Status == stripe.PaymentIntentStatusRequiresCapture && wanted {
+		intent, err = p.client.V1PaymentIntents.Capture(ctx, request.Reference, &stripe.PaymentIntentCaptureParams{AmountToCapture: &amount})
+		if failure := rejection(err); failure != nil {
+			return refused(failure.Msg)
+		}
+	}
+	switch {
+	case err != nil:
+		return unknown(err)
+	case intent.Status == stripe.PaymentIntentStatusSucceeded:
+		return call.Outcome{Status: call.Done, Reference: intent.ID, Amount: unlessAsked(request, intent.AmountReceived)}
+	case intent.Status == stripe.PaymentIntentStatusProcessing:
+		return call.Outcome{Status: call.Pending, Detail: "the capture is processing"}
+	case !wanted:
+		return call.Outcome{Status: call.Abandoned}
+	case intent.Status == stripe.PaymentIntentStatusRequiresCapture:
+		return call.Outcome{Status: call.Pending, Detail: "Stripe has not captured it yet"}
+	case intent.Status == stripe.PaymentIntentStatusCanceled:
+		return refused("the hold has expired, or was released")
+	}
+	return refused("there is no hold to capture: the payment is " + string(intent.Status))
+}
+
+// release cancels the intent of a hold. One that has expired is cancelled already.
+func (p *Provider) release(ctx context.Context, request call.Request) call.Outcome {
+	if request.Reference == "" {
+		return refused("the hold has no PaymentIntent, so it must be released by hand, or left to expire")
+	}
+	released := call.Outcome{Status: call.Done, Reference: request.Reference}
+	switch intent, err := p.client.V1PaymentIntents.Retrieve(ctx, request.Reference, nil); {
+	case err != nil:
+		return unknown(err)
+	case intent.Status == stripe.PaymentIntentStatusCanceled:
+		return released
+	case intent.Status == stripe.PaymentIntentStatusSucceeded:
+		return refused("the hold has been captured, so the payment must be refunded")
+	case request.Intent != call.Perform:
+		return call.Outcome{Status: call.Abandoned}
+	}
+	return p.cancelIntent(ctx, request.Reference, request, released)
+}

@@ -1,0 +1,124 @@
+package stripe
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"time"
+
+	"github.com/stripe/stripe-go/v85"
+	"golang.org/x/time/rate"
+
+	"ordersaga/internal/domain/call"
+	"ordersaga/internal/domain/validate"
+	"ordersaga/internal/provider/outbound"
+)
+
+const (
+	// statementPageSize is the most that Stripe allows.
+	statementPageSize = 100
+	// statementRate is in requests a second. It leaves most of even a sandbox's 25 to payments.
+	statementRate = 10
+)
+
+// Statement lists the movements of this deployment's orders from a time on, newest first. An error ends it.
+//
+// It reads balance transactions, because only those are listed by when the money moved. Intents, refunds and disputes are
+// listed by when they were created, which would miss a late capture, a refund that fails and a dispute that is won.
+func (p *Provider) Statement(ctx context.Context, from time.Time) iter.Seq2[call.Movement, error] {
+	return func(yield func(call.Movement, error) bool) {
+		reader := statementReader{p, rate.NewLimiter(statementRate, statementRate)}
+		if err := reader.each(ctx, from, func(movement call.Movement) bool { return yield(movement, nil) }); err != nil {
+			yield(call.Movement{}, fmt.Errorf("reading Stripe's balance transactions: %w", err))
+		}
+	}
+}
+
+type statementReader struct {
+	*Provider
+	pace *rate.Limiter
+}
+
+func (r statementReader) read(ctx context.Context, request func(context.Context) error) error {
+	return outbound.Read(ctx, func(ctx context.Context) *call.Outcome {
+		err := r.pace.Wait(ctx)
+		if err == nil {
+			err = request(ctx)
+		}
+		if err != nil {
+			return new(unknown(err))
+		}
+		return nil
+	})
+}
+
+// each pages by hand, since the library's iterator cannot try a page again.
+func (r statementReader) each(ctx context.Context, from time.Time, visit func(call.Movement) (goOn bool)) error {
+	params := &stripe.BalanceTransactionListParams{
+		ListParams:   stripe.ListParams{Limit: new(int64(statementPageSize))},
+		CreatedRange: &stripe.RangeQueryParams{GreaterThanOrEqual: max(from.Unix(), 1)}, Expand: []*string{new("data.source")},
+	}
+	for {
+		var page *stripe.V1List[*stripe.BalanceTransaction]
+		err := r.read(ctx, func(ctx context.Context) error {
+			page = r.client.V1BalanceTransactions.List(ctx, params)
+			return page.Err()
+		})
+		if err != nil {
+			return err
+		}
+		for _, transaction := range page.Data() {
+			movement, err := r.movementOf(ctx, transaction)
+			if err != nil || (movement.OrderID != "" && !visit(movement)) {
+				return err
+			}
+			params.StartingAfter = &transaction.ID
+		}
+		if !page.Meta().HasMore || len(page.Data()) == 0 {
+			return nil
+		}
+	}
+}
+
+// movementOf returns the zero Movement for what is not of this deployment's orders, such as a payout.
+func (r statementReader) movementOf(ctx context.Context, transaction *stripe.BalanceTransaction) (call.Movement, error) {
+	found, intent, metadata := postingOf(transaction)
+	if found.kind == "" || intent == nil {
+		return call.Movement{}, nil
+	}
+	// A charge has a copy of its intent's metadata. A dispute, or a refund made in the Dashboard, has none of it.
+	if found.kind != call.MovementCharge && metadata[orderIDMetadata] == "" {
+		err := r.read(ctx, func(ctx context.Context) (err error) {
+			metadata, err = r.metadataOf(ctx, intent.ID)
+			return err
+		})
+		if err != nil {
+			return call.Movement{}, err
+		}
+	}
+	orderID, deployment := metadata[orderIDMetadata], metadata[deploymentMetadata]
+	if validate.OrderID(orderID) != "" || (deployment != "" && deployment != r.deployment) {
+		return call.Movement{}, nil
+	}
+	return found.movement(orderID)
+}
+
+// postingOf also returns the payment that the transaction belongs to, which has only its id, and the metadata of its source.
+func postingOf(transaction *stripe.BalanceTransaction) (posting, *stripe.PaymentIntent, map[string]string) {
+	switch source, category := transaction.Source, transaction.ReportingCategory; {
+	case source == nil:
+	case source.Charge != nil && category == stripe.BalanceTransactionReportingCategoryCharge:
+		// A bank debit has its transaction from the start, and may still fail.
+		if charge := source.Charge; charge.Status == stripe.ChargeStatusSucceeded && charge.PaymentIntent != nil {
+			paid := posting{call.MovementCharge, charge.PaymentIntent.ID, charge.AmountCaptured, charge.Currency, transaction.Created}
+			return paid, charge.PaymentIntent, charge.Metadata
+		}
+	case source.Refund != nil && category == stripe.BalanceTransactionReportingCategoryRefund:
+		return refundPosting(source.Refund, call.MovementRefund, transaction.Created), source.Refund.PaymentIntent, source.Refund.Metadata
+	case source.Refund != nil && category == stripe.BalanceTransactionReportingCategoryRefundFailure:
+		return refundPosting(source.Refund, call.MovementRefundFailed, transaction.Created), source.Refund.PaymentIntent, source.Refund.Metadata
+	case source.Dispute != nil && category != stripe.BalanceTransactionReportingCategoryFee:
+		return disputePosting(source.Dispute, transaction), source.Dispute.PaymentIntent, nil
+	}
+	return posting{}, nil, nil
+}
