@@ -38,6 +38,7 @@ type grammar struct {
 	Serve      serveCommand      `cmd:"" help:"Run the named services, or all of them."`
 	Import     importCommand     `cmd:"" help:"Send the products or orders of a CSV file to a running server."`
 	Orders     ordersCommand     `cmd:"" help:"Look at orders, and act on them."`
+	Products   productsCommand   `cmd:"" help:"Look at stock, and change it."`
 	DLQ        dlqCommand        `cmd:"" name:"dlq" help:"Look at dead letters, and replay or discard them."`
 	Reconcile  reconcileCommand  `cmd:"" help:"Check that orders, money and stock agree."`
 	Load       loadCommand       `cmd:"" help:"Drive a running server, and report completed sagas per second."`

@@ -47,11 +47,14 @@ type importCounts struct {
 type importProductsCommand struct{ Import }
 
 func (importProductsCommand) Help() string {
-	return `The columns are sku, available and optionally name. The number is absolute. Exits with 1 if any row is refused.
+	return `The columns are sku, available or on_hand, and optionally name. The number is absolute. Exits with 1 if any row is refused.
+Give a warehouse's count as on_hand, so that the units promised to orders are not sold again.
+A file with both columns is read by available, unless --column names on_hand.
 
-Example:
+Examples:
 
-  ordersaga import products stock.csv --column available="In stock"`
+  ordersaga import products stock.csv --column available="In stock"
+  ordersaga import products count.csv --column on_hand=Counted`
 }
 
 func (c *importProductsCommand) Run(ctx context.Context, streams Streams) error {

@@ -98,6 +98,20 @@ func (c *Client) Product(ctx context.Context, sku string) (api.Product, error) {
 	return get[api.Product](ctx, c, "/products/"+segment(sku), nil)
 }
 
+// Products reads a page of products by SKU. The text may be empty, and maxAvailable nil.
+func (c *Client) Products(ctx context.Context, text string, maxAvailable *int64, paging api.Paging) (api.List[api.Product], error) {
+	query := page(paging, "q", text)
+	if maxAvailable != nil {
+		query.Set("maxAvailable", strconv.FormatInt(*maxAvailable, 10))
+	}
+	return get[api.List[api.Product]](ctx, c, "/products", query)
+}
+
+// Movements reads a page of what explains a product's count, newest first.
+func (c *Client) Movements(ctx context.Context, sku string, paging api.Paging) (api.List[api.Movement], error) {
+	return get[api.List[api.Movement]](ctx, c, "/products/"+segment(sku)+"/movements", page(paging))
+}
+
 // AuditEvents reads a page of the trail, oldest first: of one order, or of all if the id is empty.
 func (c *Client) AuditEvents(ctx context.Context, orderID string, paging api.Paging) (api.List[api.AuditEvent], error) {
 	return get[api.List[api.AuditEvent]](ctx, c, "/audit-events", page(paging, "orderId", orderID))

@@ -16,15 +16,16 @@ import (
 
 type stockPage struct {
 	listing[stock.Product]
-	From string
+	// From is the first SKU to show, and Query part of a SKU or a name.
+	From, Query string
 	// Key makes a form that is sent twice adjust once.
 	Key string
 }
 
 func (c *console) stock(ctx context.Context, r *http.Request) (v view, err error) {
-	p := stockPage{From: r.FormValue("from"), Key: rand.Text()}
+	p := stockPage{From: r.FormValue("from"), Query: strings.TrimSpace(r.FormValue("q")), Key: rand.Text()}
 	p.listing, err = list(r, func(after store.Cursor, limit int) (store.Page[stock.Product], error) {
-		return c.Inventory.List(ctx, inventory.Filter{From: p.From}, after, limit)
+		return c.Inventory.List(ctx, inventory.Filter{From: p.From, Text: p.Query}, after, limit)
 	})
 	return show("stock", "stock", "Stock", p), err
 }
@@ -41,6 +42,9 @@ func changeStock(r *http.Request, field string, change func(sku string, units in
 		from = r.PostForm.Get("from")
 	}
 	query := url.Values{"from": {validate.Clean(from, validate.MaxTextBytes)}, "done": {"stock"}}
+	if text := r.PostForm.Get("q"); text != "" {
+		query.Set("q", validate.Clean(text, stock.MaxLabelBytes))
+	}
 	return "/console/stock?" + query.Encode(), change(sku, units)
 }
 

@@ -64,7 +64,8 @@ type csvFile struct {
 	anyOverflows, anySpacedSKU bool
 }
 
-func readCSV(file io.Reader, fields []field, options Options) (*csvFile, error) {
+// readCSV reads a file by the first of the layouts that its header has.
+func readCSV(file io.Reader, options Options, layouts ...[]field) (*csvFile, error) {
 	asUTF8 := transform.NewReader(file, unicode.BOMOverride(transform.Nop))
 	text, err := io.ReadAll(io.LimitReader(asUTF8, MaxFileBytes+1))
 	switch {
@@ -74,7 +75,7 @@ func readCSV(file io.Reader, fields []field, options Options) (*csvFile, error) 
 		return nil, ErrTooLarge
 	}
 	convertCRLineEnds(text)
-	h, err := findHeader(text, fields, options.Columns)
+	h, fields, err := findLayout(text, layouts, options.Columns)
 	if err != nil {
 		return nil, err
 	}

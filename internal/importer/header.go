@@ -2,6 +2,7 @@ package importer
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/csv"
 	"fmt"
 	"maps"
@@ -69,6 +70,18 @@ func acceptedHeaders(fields []field, chosen map[string]string) (map[string][]str
 		fields[i].required = true
 	}
 	return headers, nil
+}
+
+// findLayout takes the first layout for which the text has a header. If there is none, the error is about the first.
+func findLayout(text []byte, layouts [][]field, chosen map[string]string) (_ *header, _ []field, firstErr error) {
+	for _, fields := range layouts {
+		h, err := findHeader(text, fields, chosen)
+		if h != nil {
+			return h, fields, err
+		}
+		firstErr = cmp.Or(firstErr, err)
+	}
+	return nil, nil, firstErr
 }
 
 // findHeader takes the first line that, split by any separator, has every required field.

@@ -1,6 +1,7 @@
 package importer_test
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -203,10 +204,44 @@ func TestR2_AnImportHoldsLittleMoreThanItsFileThoughNoRowsAreAdjacent(t *testing
 func TestASKUWhoseRowsDisagreeIsRefused(t *testing.T) {
 	const file = "SKU;Name;Available\nA;Pen;5\na;;1 000\nB;Ink;1\nA;Pen;5\nB;Ink;2\nC;;-1\n"
 	good, bad, err := importer.ReadProducts(strings.NewReader(file), importer.Options{})
-	const want = `[{2 A Pen 5 1} {3 a  1000 0}] [line 6: product "B" refused: line 4 has the same SKU with other values ` +
+	const want = `[2 {"sku":"A","name":"Pen","available":5} 1 3 {"sku":"a","available":1000} 0] [line 6: product "B" refused: line 4 has the same SKU with other values ` +
 		`line 7: product "C" refused: available must be from 0 to 1000000000000, not -1] <nil>`
-	if got := fmt.Sprint(good, " ", bad, " ", err); got != want {
+	if got := fmt.Sprint(spellProducts(good), " ", bad, " ", err); got != want {
 		t.Error(got)
+	}
+}
+
+func spellProducts(products []importer.Product) (spelt []string) {
+	for _, p := range products {
+		body, _ := json.Marshal(p)
+		spelt = append(spelt, fmt.Sprintf("%d %s %d", p.Line, body, p.Repeats))
+	}
+	return spelt
+}
+
+func TestOnHandIsReadWhereAvailableIsAbsentOrWhereItIsChosen(t *testing.T) {
+	const both = "sku,On hand,available\nA,7,5\n"
+	for _, c := range []struct {
+		file    string
+		columns map[string]string
+		want    string
+	}{
+		{"sku,on_hand\nA,0\n", nil, `{"sku":"A","onHand":0}`},
+		{"sku,Counted\nA,7\n", map[string]string{"onHand": "Counted"}, `{"sku":"A","onHand":7}`},
+		{both, nil, `{"sku":"A","available":5}`},
+		{both, map[string]string{"on_hand": "On hand"}, `{"sku":"A","onHand":7}`},
+		{both, map[string]string{"available": "On hand"}, `{"sku":"A","available":7}`},
+		{both, map[string]string{"available": "Free"}, "no column is named available"},
+		{both, map[string]string{"available": "available", "on_hand": "On hand"}, "--column available: the fields are sku, on_hand, name"},
+		{"sku,on_hand,available,Available\nA,7,5,5\n", nil, "could be available"},
+		{"sku,on_hand\nA,-1\n", nil, "onHand must be from 0 to"},
+		{"sku,on_hand\nA,\n", nil, `product "A" refused: on_hand`},
+		{"sku,on_hand\nA,1\nA,2\n", nil, "the same SKU with other values"},
+	} {
+		good, bad, err := importer.ReadProducts(strings.NewReader(c.file), importer.Options{Columns: c.columns})
+		if got := fmt.Sprint(spellProducts(good), bad, err); !strings.Contains(got, c.want) {
+			t.Errorf("%q with %v: got %s, want %s", c.file, c.columns, got, c.want)
+		}
 	}
 }
 

@@ -51,7 +51,7 @@ func ReadOrders(file io.Reader, options Options) ([]Order, []Refusal, error) {
 
 // OpenOrders reads a file of orders, and returns an error if anything in it is ambiguous.
 func OpenOrders(file io.Reader, options Options) (*File[Order], error) {
-	f, err := readCSV(file, orderFields, options)
+	f, err := readCSV(file, options, orderFields)
 	if err != nil {
 		return nil, err
 	}

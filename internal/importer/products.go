@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -8,23 +9,43 @@ import (
 	"ordersaga/internal/domain/inventory"
 )
 
-var productFields = []field{{"sku", "StockCode", true}, {"available", "", true}, {"name", "", false}}
+// The two layouts of a file of products differ in what their number means.
+var (
+	availableFields = []field{{"sku", "StockCode", true}, {"available", "", true}, {"name", "", false}}
+	onHandFields    = []field{{"sku", "StockCode", true}, {onHandColumn, "", true}, {"name", "", false}}
+)
 
-// Indexes into productFields, after the SKU.
+const onHandColumn = "on_hand"
+
+// Indexes into either layout, after the SKU.
 const (
-	availableField = iota + 1
+	unitsField = iota + 1
 	nameField
 )
 
+// productLayouts prefers available, as the first release did in a file with both columns, unless --column names on_hand.
+func productLayouts(chosen map[string]string) [][]field {
+	for name := range chosen {
+		if normalize(name) == normalize(onHandColumn) {
+			return [][]field{onHandFields}
+		}
+	}
+	return [][]field{availableFields, onHandFields}
+}
+
 // Product is one product of a file, checked.
 type Product struct {
-	Line      int    `json:"-"`
-	SKU       string `json:"sku"`
-	Name      string `json:"name,omitempty"`
-	Available int64  `json:"available"`
+	Line int    `json:"-"`
+	SKU  string `json:"sku"`
+	Name string `json:"name,omitempty"`
+	// One of these is set.
+	Available *int64 `json:"available,omitempty"`
+	OnHand    *int64 `json:"onHand,omitempty"`
 	// Repeats counts the later rows with the same SKU and values.
 	Repeats int `json:"-"`
 }
+
+func (p Product) units() int64 { return *cmp.Or(p.Available, p.OnHand) }
 
 func productSubject(sku string) string { return fmt.Sprintf("product %.300q", sku) }
 
@@ -36,11 +57,11 @@ func ReadProducts(file io.Reader, options Options) ([]Product, []Refusal, error)
 // OpenProducts reads a file of products, and returns an error if anything in it is ambiguous.
 // A SKU whose rows disagree is bad.
 func OpenProducts(file io.Reader, options Options) (*File[Product], error) {
-	f, err := readCSV(file, productFields, options)
+	f, err := readCSV(file, options, productLayouts(options.Columns)...)
 	if err != nil {
 		return nil, err
 	}
-	numbers, err := f.detectNumberFormat(options.Decimal, availableField, noPriceField)
+	numbers, err := f.detectNumberFormat(options.Decimal, unitsField, noPriceField)
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +76,7 @@ func OpenProducts(file io.Reader, options Options) (*File[Product], error) {
 				cause = "it looks like the sum of the rows above; remove it, or give it a name"
 			case kept.Line == 0:
 				kept = product
-			case kept.Available != product.Available || kept.Name != product.Name:
+			case kept.units() != product.units() || kept.Name != product.Name:
 				cause = fmt.Sprintf("line %d has the same SKU with other values", kept.Line)
 			default:
 				kept.Repeats++
@@ -72,11 +93,11 @@ func OpenProducts(file io.Reader, options Options) (*File[Product], error) {
 func (f *csvFile) findTotals(numbers numberFormat) (starts []int32) {
 	var sum int64
 	for r := range f.rows() {
-		available, _ := numbers.parseInteger(r.cells[availableField]) // A row whose number is bad adds nothing.
-		if available == sum && hasTotalLabel(r) {
+		units, _ := numbers.parseInteger(r.cells[unitsField]) // A row whose number is bad adds nothing.
+		if units == sum && hasTotalLabel(r) {
 			starts = append(starts, int32(r.start))
 		}
-		sum += available
+		sum += units
 	}
 	return starts
 }
@@ -86,13 +107,18 @@ func hasTotalLabel(r row) bool {
 }
 
 func (f *csvFile) product(r row, numbers numberFormat) (product Product, cause string) {
-	available, err := numbers.parseInteger(r.cells[availableField])
-	product = Product{Line: f.line(r.start), SKU: r.cells[skuField], Name: r.cells[nameField], Available: available}
+	column := f.fields[unitsField].name
+	units, err := numbers.parseInteger(r.cells[unitsField])
+	product = Product{Line: f.line(r.start), SKU: r.cells[skuField], Name: r.cells[nameField], Available: &units}
+	if column == onHandColumn {
+		product.Available, product.OnHand = nil, &units
+	}
 	switch {
 	case r.overflows:
 		return product, f.overflowCause()
 	case err != nil:
-		return product, "available " + err.Error()
+		return product, column + " " + err.Error()
 	}
-	return product, inventory.Setting{SKU: product.SKU, Name: product.Name, Available: &available}.Check().Error()
+	setting := inventory.Setting{SKU: product.SKU, Name: product.Name, Available: product.Available, OnHand: product.OnHand}
+	return product, setting.Check().Error()
 }

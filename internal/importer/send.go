@@ -37,7 +37,7 @@ func (o Order) refusal(cause string) Refusal {
 }
 
 func (p Product) send(ctx context.Context, server *client.Client) (accepted, duplicate int, err error) {
-	_, err = server.SetProduct(ctx, p.SKU, api.StockLevel{Name: p.Name, Available: &p.Available, Imported: true})
+	_, err = server.SetProduct(ctx, p.SKU, api.StockLevel{Name: p.Name, Available: p.Available, OnHand: p.OnHand, Imported: true})
 	return 1, p.Repeats, err
 }
 

@@ -27,22 +27,22 @@ func (s Setting) Check() (faults validate.Faults) {
 	faults.Add("sku", validate.Name(s.SKU))
 	faults.Add("name", validate.Text(s.Name, MaxLabelBytes))
 	faults.Add("reason", validate.Text(s.Reason, MaxLabelBytes))
-	faults.Add("available", LevelProblem(s.Available))
-	faults.Add("onHand", LevelProblem(s.OnHand))
+	faults.Add("available", levelProblem(s.Available))
+	faults.Add("onHand", levelProblem(s.OnHand))
 	switch {
 	case s.Available != nil && s.OnHand != nil:
 		faults.Add("onHand", "cannot be given together with available; give one of them")
 	case s.counts(), s.untracks():
 	case s.Tracked != nil:
 		faults.Add("available", "or onHand is required to track a product")
-	case s.Name == "":
+	default:
 		faults.Add("available", "or onHand is required")
 	}
 	return faults
 }
 
-// LevelProblem says why a number cannot be a stock level, or returns "". It accepts nil.
-func LevelProblem(units *int64) string {
+// levelProblem says why a number cannot be a stock level, or returns "". It accepts nil.
+func levelProblem(units *int64) string {
 	if units != nil && (*units < 0 || *units > MaxUnits) {
 		return fmt.Sprintf("must be from 0 to %d, not %d", MaxUnits, *units)
 	}
@@ -50,24 +50,15 @@ func LevelProblem(units *int64) string {
 }
 
 // Set applies a checked setting, and returns the product, which may be new.
-func (s *Shelf) Set(setting Setting, actor string) (*Product, error) {
-	p := s.Find(setting.SKU)
-	onlyNames := !setting.counts() && !setting.untracks()
-	switch {
-	case p == nil && onlyNames:
-		return nil, validate.Faults{{Field: "available", Problem: "or onHand is required for a new product"}}
-	case p == nil:
-		p = &Product{SKU: setting.SKU}
-	}
-	if p.Name = cmp.Or(setting.Name, p.Name); onlyNames {
-		return p, nil
-	}
+func (s *Shelf) Set(setting Setting, actor string) *Product {
+	p := cmp.Or(s.Find(setting.SKU), &Product{SKU: setting.SKU})
+	p.Name = cmp.Or(setting.Name, p.Name)
 	cause := Cause{Kind: Count, Actor: actor, Reason: setting.Reason}
 	if setting.Imported {
-		cause.Kind, cause.Actor = Import, ByImport
+		cause.Kind = Import
 	}
 	s.record(p, cause, 0, func() { p.set(setting) })
-	return p, nil
+	return p
 }
 
 func (p *Product) set(setting Setting) {
@@ -80,7 +71,7 @@ func (p *Product) set(setting Setting) {
 		onHand = *setting.OnHand
 	case setting.Available == nil:
 	case *setting.Available == 0 && p.Short > 0 && !p.Untracked:
-		return // That none is available is so already, and does not say that the missing units were found.
+		return // Saying that none is available does not say that the missing units were found.
 	default:
 		onHand = *setting.Available + p.Promised()
 	}

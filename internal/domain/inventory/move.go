@@ -56,6 +56,9 @@ func (s *Shelf) Move(r Reservation, entry *account.Entry, reason string) error {
 		s.dispatch(p, uncommitted)
 		switch {
 		case entry.Kind == account.Shipment:
+			// A release that overtook the shipment has given these units back, so they are taken again.
+			p.commit(taken)
+			s.dispatch(p, taken)
 		case units.Restock:
 			s.record(p, r.cause(Return, reason), units.Quantity, func() { r.giveBack(p, index, -taken) })
 		default:

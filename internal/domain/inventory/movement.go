@@ -21,9 +21,10 @@ const (
 	WriteOff Kind = "write-off"
 )
 
-// The actors that are not people.
+// The actors.
 const (
-	ByImport  = "import"
+	// ByAdmin is whoever may change stock through the API or the console.
+	ByAdmin   = "admin"
 	ByOrder   = "order"
 	ByUpgrade = "upgrade"
 )

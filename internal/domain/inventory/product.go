@@ -1,9 +1,7 @@
 // Package inventory owns the stock of products: what is on hand, what orders hold of it, and the movements that explain it.
 package inventory
 
-import (
-	"time"
-)
+import "time"
 
 // MaxUnits bounds a stock level far below where sums of them could overflow.
 const MaxUnits int64 = 1_000_000_000_000
@@ -54,11 +52,18 @@ func (p *Product) add(units int64) {
 	p.Available, p.Short = max(0, free), max(0, -free)
 }
 
-// lend hands units to an order, or takes them back if the number is negative.
+// lend hands units to an order, or takes them back if the number is negative. Units that do not come out of Available,
+// because the product is untracked or short, count as supplied.
 func (p *Product) lend(units int64) {
 	p.Reserved += units
 	p.Supplied += units
 	if !p.Untracked {
 		p.add(-units)
 	}
+}
+
+// commit promises units to an order. They stay on hand.
+func (p *Product) commit(units int64) {
+	p.lend(units)
+	p.Committed += units
 }

@@ -76,11 +76,12 @@ func (r Reservation) edit(index int) *Tally {
 	return &r.Lines[index]
 }
 
-// Held is a line's part of its product's Reserved. Units that are written off are never given back.
+// Held is a line's part of its product's Reserved. Units that were reported shipped or short stay held after a release,
+// since they are not in the warehouse. Only a return brings them back.
 func (r Reservation) Held(index int) int64 {
 	tally := r.Tally(index)
 	if r.Released {
-		return tally.Short + tally.Discarded
+		return tally.gone() - tally.Restocked
 	}
 	return r.Items[index].Quantity - tally.Restocked
 }
@@ -113,8 +114,7 @@ func (s *Shelf) Reserve(lines []purchase.Line, progress *Progress) call.Outcome 
 				Detail: fmt.Sprintf("%q has only %d available", line.SKU, product.Available),
 			}
 		}
-		product.lend(line.Quantity)
-		product.Committed += line.Quantity
+		product.commit(line.Quantity)
 	}
 	progress.Dispatch = Open
 	return call.Outcome{Status: call.Done}
@@ -122,13 +122,11 @@ func (s *Shelf) Reserve(lines []purchase.Line, progress *Progress) call.Outcome 
 
 func (s *Shelf) putBack(lines []purchase.Line) {
 	for _, line := range lines {
-		product := s.Find(line.SKU)
-		product.lend(-line.Quantity)
-		product.Committed -= line.Quantity
+		s.Find(line.SKU).commit(-line.Quantity)
 	}
 }
 
-// Release gives back what a reservation has left: neither the units written off nor those restocked. Call it once.
+// Release gives back what a reservation has left: the units that were not reported shipped, short or returned. Call it once.
 func (s *Shelf) Release(r Reservation) {
 	released := r
 	released.Released = true

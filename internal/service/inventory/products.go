@@ -18,9 +18,6 @@ var (
 	ErrOutOfRange = fmt.Errorf("the units available must stay from 0 to %d", inventory.MaxUnits)
 )
 
-// actor names who is behind an operator's request. Only the admin token may change stock.
-func actor(context.Context) string { return "admin token" }
-
 // Set creates a product, or changes one.
 func (s *Service) Set(ctx context.Context, setting inventory.Setting) (product inventory.Product, created bool, err error) {
 	if faults := setting.Check(); len(faults) > 0 {
@@ -35,10 +32,7 @@ func (s *Service) Set(ctx context.Context, setting inventory.Setting) (product i
 		func(b *engine.Batch) (answer, error) {
 			shelf := shelfOf(b)
 			created := shelf.Find(setting.SKU) == nil
-			stored, err := shelf.Set(setting, actor(ctx))
-			if err != nil {
-				return answer{}, err
-			}
+			stored := shelf.Set(setting, inventory.ByAdmin)
 			Products.Put(b.Rows, stored)
 			putMovements(b, shelf)
 			return answer{product: *stored, created: created}, nil
@@ -65,7 +59,7 @@ func (s *Service) Adjust(ctx context.Context, idempotencyKey string, adjustment 
 			case earlier != nil && earlier.Adjustment != adjustment:
 				return inventory.Product{}, ErrKeyReused
 			case earlier != nil:
-			case !shelf.Adjust(product, adjustment.Delta, actor(ctx), adjustment.Reason):
+			case !shelf.Adjust(product, adjustment.Delta, inventory.ByAdmin, adjustment.Reason):
 				return inventory.Product{}, fmt.Errorf("%w, and there are %d now", ErrOutOfRange, product.Available)
 			default:
 				Products.Put(b.Rows, product)
