@@ -47,7 +47,7 @@ func Mount(server *api.Server) {
 	c.action("/console/orders/{id}/{action}", c.actOnOrder, "note", "outcome", "step")
 	c.action("/console/attention/retry", c.retryFlagged, selection)
 	c.action("/console/dead-letters/{id}/{action}", c.actOnLetter, "value")
-	c.action("/console/stock/adjust", c.adjust, "sku", "key", "from", "delta", "reason")
+	c.action("/console/stock/adjust", c.adjust, "sku", "key", "from", "q", "delta", "reason")
 	c.action("/console/stock/set", c.setStock, "sku", "from", "name", "available")
 	c.action("/console/reconciliation", c.reconcile)
 

@@ -204,7 +204,8 @@ func TestR2_AnImportHoldsLittleMoreThanItsFileThoughNoRowsAreAdjacent(t *testing
 func TestASKUWhoseRowsDisagreeIsRefused(t *testing.T) {
 	const file = "SKU;Name;Available\nA;Pen;5\na;;1 000\nB;Ink;1\nA;Pen;5\nB;Ink;2\nC;;-1\n"
 	good, bad, err := importer.ReadProducts(strings.NewReader(file), importer.Options{})
-	const want = `[2 {"sku":"A","name":"Pen","available":5} 1 3 {"sku":"a","available":1000} 0] [line 6: product "B" refused: line 4 has the same SKU with other values ` +
+	const want = `[2 {"sku":"A","name":"Pen","available":5} 1 3 {"sku":"a","available":1000} 0] ` +
+		`[line 6: product "B" refused: line 4 has the same SKU with other values ` +
 		`line 7: product "C" refused: available must be from 0 to 1000000000000, not -1] <nil>`
 	if got := fmt.Sprint(spellProducts(good), " ", bad, " ", err); got != want {
 		t.Error(got)

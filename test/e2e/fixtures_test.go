@@ -69,6 +69,14 @@ func TestWhatTheFirstReleaseStoredOpensAndFinishes(t *testing.T) {
 		product, err := s.Adjust(s.Context(), "A", "delivery-1", api.Adjustment{Delta: 10, Reason: "delivery"})
 		s.Must(err)
 		s.Equal("the stock, with a delivery that it had before", product, "{A Keyboard 102 8 0 102 0 true}")
+		var explained int64
+		history, err := s.Movements(s.Context(), "A", api.Paging{Limit: 100})
+		s.Must(err)
+		for _, movement := range history.Items {
+			explained += movement.Delta
+		}
+		s.Equal("what the movements add up to", explained, "102")
+		s.Equal("the oldest movement", history.Items[len(history.Items)-1].Kind, "opening")
 		s.Until("sales", func() any {
 			revenue, err := s.Revenue(s.Context(), nil)
 			s.Must(err)

@@ -2,6 +2,7 @@ package faults
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	"golang.org/x/sync/errgroup"
@@ -9,7 +10,9 @@ import (
 	"ordersaga/internal/api"
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/provider/providertest"
 	"ordersaga/test/rig"
 )
 
@@ -107,5 +110,37 @@ func TestS6_StockChangesWhileOrdersReserveIt(t *testing.T) {
 		s.Must(operators.Wait())
 		s.Equal("paid", s.Settled().Payments.Paid, "200")
 		s.Equal("stock", s.Available("A"), "950")
+	}, everywhere...)
+}
+
+func TestS7_AStockSyncDuringTrafficNeverOversells(t *testing.T) {
+	rig.Each(t, func(s *rig.Shop) {
+		// While the carrier books nothing, nothing leaves the warehouse, so its count stays true.
+		carrier := s.Provider.Hold(call.Book, providertest.BeforeActing)
+		s.Start()
+		at := instances(s)
+		count := func(n int) error {
+			_, err := at[n%len(at)].SetProduct(s.Context(), "A", api.StockLevel{OnHand: new(int64(10))})
+			return err
+		}
+		var ids []string
+		for wave := range 10 {
+			s.Must(count(wave))
+			var syncs errgroup.Group
+			for n := range 4 {
+				syncs.Go(func() error { return count(n) })
+			}
+			ids = append(ids, s.Rush(4, oneA, at...)...)
+			s.Must(syncs.Wait())
+			for _, id := range ids[4*wave:] {
+				s.Await(id, "past inventory", func(o api.Order) bool { return o.Status != order.PendingStock })
+			}
+		}
+		s.Equal("the product", s.Levels("A"), "10 on hand, 10 committed, 0 available, 0 short")
+
+		carrier.Open()
+		s.Equal("orders", s.Settled().Orders, "map[CANCELLED:30 FULFILLED:10]")
+		s.Equal("parcels", len(slices.DeleteFunc(ids, func(id string) bool { return !s.Provider.Had(id, call.Book) })), "10")
+		s.Until("the product", func() any { return s.Levels("A") }, "0 on hand, 0 committed, 0 available, 0 short")
 	}, everywhere...)
 }

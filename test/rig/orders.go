@@ -47,6 +47,14 @@ func (s *Shop) Available(sku string) int64 {
 	return product.Available
 }
 
+// Levels spells a product's stock, such as "5 on hand, 2 committed, 3 available, 0 short".
+func (s *Shop) Levels(sku string) string {
+	s.Helper()
+	p, err := s.Product(s.Context(), sku)
+	s.Must(err)
+	return fmt.Sprintf("%d on hand, %d committed, %d available, %d short", p.OnHand, p.Committed, p.Available, p.Short)
+}
+
 // Buy places an order, and returns its id.
 func (s *Shop) Buy(draft purchase.Draft) string {
 	s.Helper()
