@@ -1,4 +1,4 @@
-// Command provider is the smallest payment provider and carrier that keeps ordersaga's protocol.
+// Command provider is a small payment provider and carrier that keeps ordersaga's protocol, with every capability.
 // It declines totals above 1,000 and prints each thing that it does.
 //
 //	go run ./examples/provider
@@ -11,7 +11,6 @@ import (
 	"flag"
 	"io"
 	"log"
-	"math/big"
 	"net/http"
 	"os"
 	"sync"
@@ -22,8 +21,6 @@ import (
 
 const maxBodyBytes = 2 << 20
 
-var limit = big.NewRat(1000, 1)
-
 type request struct {
 	OrderID  string      `json:"orderId"`
 	Amount   json.Number `json:"amount"` // Never a float.
@@ -31,9 +28,10 @@ type request struct {
 }
 
 type answer struct {
-	Status    string `json:"status"`
-	Reference string `json:"reference,omitempty"`
-	Reason    string `json:"reason,omitempty"`
+	Status    string    `json:"status"`
+	Reference string    `json:"reference,omitempty"`
+	Reason    string    `json:"reason,omitempty"`
+	ExpiresAt time.Time `json:"expiresAt,omitzero"`
 }
 
 type provider struct {
@@ -43,8 +41,10 @@ type provider struct {
 	mu sync.Mutex
 	// answers is by Idempotency-Key. A real provider stores each in the transaction of its effect.
 	answers map[string]answer
-	// paid is what is left to refund of each order.
-	paid map[string]*big.Rat
+	// payments is by order.
+	payments map[string]*payment
+	// statement is oldest first.
+	statement []movement
 }
 
 func main() {
@@ -59,18 +59,23 @@ func main() {
 }
 
 func newHandler(secret string) (_ http.Handler, err error) {
-	p := &provider{answers: map[string]answer{}, paid: map[string]*big.Rat{}}
+	p := &provider{answers: map[string]answer{}, payments: map[string]*payment{}}
 	if secret != "" {
 		p.verifier, err = standardwebhooks.NewWebhook(secret)
 	}
 	mux := http.NewServeMux()
-	for _, operation := range []string{"charge", "refund", "book", "cancel", "void"} {
+	for _, operation := range []string{"charge", "authorize", "capture", "release", "refund", "book", "cancel", "void"} {
 		mux.HandleFunc("POST /"+operation, func(w http.ResponseWriter, r *http.Request) { p.serve(w, r, operation) })
 	}
 	mux.HandleFunc("GET /capabilities", func(w http.ResponseWriter, _ *http.Request) {
-		_, _ = io.WriteString(w, `{"supports":["void","partial-refund"]}`) // If the answer is lost, the question comes again.
+		_, _ = io.WriteString(w, `{"supports":["void","partial-refund","capture","statement"]}`) // If it is lost, it is asked for again.
 	})
+	mux.HandleFunc("GET /statement", p.serveStatement)
 	return mux, err
+}
+
+func (p *provider) signed(body []byte, r *http.Request) bool {
+	return p.verifier == nil || p.verifier.Verify(body, r.Header) == nil
 }
 
 func (p *provider) serve(w http.ResponseWriter, r *http.Request, operation string) {
@@ -78,7 +83,7 @@ func (p *provider) serve(w http.ResponseWriter, r *http.Request, operation strin
 	key := r.Header.Get("Idempotency-Key")
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBodyBytes))
 	switch {
-	case p.verifier != nil && p.verifier.Verify(body, r.Header) != nil:
+	case !p.signed(body, r):
 		http.Error(w, "the signature is not valid", http.StatusUnauthorized)
 	case err != nil || key == "" || json.Unmarshal(body, &order) != nil:
 		http.Error(w, "send JSON and an Idempotency-Key", http.StatusBadRequest)
@@ -105,20 +110,14 @@ func (p *provider) once(key, operation string, order request) answer {
 }
 
 func (p *provider) act(operation string, order request) answer {
-	amount, valid := new(big.Rat).SetString(order.Amount.String())
-	switch {
-	case operation == "void": // The key is that of the call to be called off, which may yet arrive.
-		return answer{Status: "refused", Reason: "it was voided"}
-	case operation == "charge" && (!valid || amount.Cmp(limit) > 0):
-		return answer{Status: "refused", Reason: "the total is above the card's limit"}
-	case operation == "charge":
-		p.paid[order.OrderID] = amount
-	case operation == "refund":
-		left := p.paid[order.OrderID]
-		if !valid || left == nil || amount.Cmp(left) > 0 {
-			return answer{Status: "refused", Reason: "that is more than is left of the charge"}
-		}
-		left.Sub(left, amount)
+	done := answer{Status: "ok", Reference: operation + "_" + rand.Text()}
+	switch operation {
+	case "void": // The key is that of the call to be called off, which may yet arrive.
+		return refused("it was voided")
+	case "book", "cancel":
+		return done
 	}
-	return answer{Status: "ok", Reference: operation + "_" + rand.Text()}
+	return p.pay(operation, order, done)
 }
+
+func refused(reason string) answer { return answer{Status: "refused", Reason: reason} }

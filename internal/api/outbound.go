@@ -50,7 +50,7 @@ type providerCall struct {
 	purchase.Draft
 	Amount         money.Decimal `json:"amount"`
 	PlacedAt       time.Time     `json:"placedAt"`
-	Reference      string        `json:"reference,omitempty" doc:"Only on an undo: what the provider answered to the action."`
+	Reference      string        `json:"reference,omitempty" doc:"Only on an undo or a capture: what the provider answered to the action."`
 	OrderReference string        `json:"orderReference,omitempty" doc:"The shop's own reference."`
 	RefundID       string        `json:"refundId,omitempty" doc:"Only on a refund after checkout. It stays the same if a refused one gets a new key."`
 }
@@ -60,6 +60,28 @@ type providerAnswer struct {
 	Status    string   `json:"status" enum:"ok,refused" doc:"ok: it is done. refused: it is not done, and never will be."`
 	Reference string   `json:"reference,omitempty" doc:"The provider's name for what it did."`
 	Reason    string   `json:"reason,omitempty" doc:"Why it refused."`
+}
+
+type holdAnswer struct {
+	providerAnswer
+	_         struct{}  `additionalProperties:"true"`
+	ExpiresAt time.Time `json:"expiresAt,omitzero" doc:"When the hold lapses. ordersaga captures it before then."`
+}
+
+type statement struct {
+	_     struct{}        `additionalProperties:"true"`
+	Items []statementItem `json:"items" nullable:"false" doc:"Oldest first."`
+	Next  string          `json:"next,omitempty" doc:"The cursor of the next page. Absent or empty on the last."`
+}
+
+type statementItem struct {
+	_         struct{}      `additionalProperties:"true"`
+	Kind      string        `json:"kind" enum:"charge,refund,refund-failed,chargeback,chargeback-reversed" doc:"A capture is a charge."`
+	OrderID   string        `json:"orderId" doc:"An item with an empty one is passed over."`
+	Reference string        `json:"reference" doc:"What the provider answered to the call, if there was one."`
+	Amount    money.Decimal `json:"amount" doc:"Positive."`
+	Currency  string        `json:"currency"`
+	Time      time.Time     `json:"time" doc:"When the money moved."`
 }
 
 type stepCall struct {
@@ -77,14 +99,15 @@ type stepReply struct {
 }
 
 type voidAnswer struct {
-	_         struct{} `additionalProperties:"true"`
-	Status    string   `json:"status" enum:"voided,ok" doc:"voided: it was not done, and its key will now be refused. ok: it had been done."`
-	Reference string   `json:"reference,omitempty" doc:"The provider's name for what it had done."`
+	_         struct{}  `additionalProperties:"true"`
+	Status    string    `json:"status" enum:"voided,ok" doc:"voided: it was not done, and its key will now be refused. ok: it had been done."`
+	Reference string    `json:"reference,omitempty" doc:"The provider's name for what it had done."`
+	ExpiresAt time.Time `json:"expiresAt,omitzero" doc:"When the hold lapses, if that is what it had done."`
 }
 
 type capabilities struct {
 	_        struct{} `additionalProperties:"true"`
-	Supports []string `json:"supports" nullable:"false" doc:"The optional calls that the provider takes, such as void."`
+	Supports []string `json:"supports" nullable:"false" doc:"Any of void, partial-refund, capture, statement."`
 }
 
 // describeOutbound adds the requests that ordersaga sends to the OpenAPI document, as its webhooks.
@@ -118,12 +141,17 @@ func (s *Server) describeOutbound() {
 	for _, c := range []struct{ path, flag, summary string }{
 		{"charge", "--payment-provider", "Take an order's amount"},
 		{"refund", "--payment-provider", "Return an order's amount, or with partial-refund a part of it"},
+		{"capture", "--payment-provider", "With capture: take an amount of a hold, and release the rest"},
+		{"release", "--payment-provider", "With capture: give up a hold, also one that has expired"},
 		{"book", "--shipping-provider", "Book an order's shipment"},
 		{"cancel", "--shipping-provider", "Cancel an order's shipment"},
 	} {
 		post("provider."+c.path, "providers", c.summary, "Sent to /"+c.path+" under the URL of "+c.flag+".", jsonRequest[providerCall](s),
 			map[string]*huma.Response{"200": jsonResponse[providerAnswer](s, "The outcome")})
 	}
+	post("provider.authorize", "providers", "With capture: hold an order's amount",
+		"Sent to /authorize under the URL of --payment-provider, in place of /charge, with --capture on-dispatch.",
+		jsonRequest[providerCall](s), map[string]*huma.Response{"200": jsonResponse[holdAnswer](s, "The outcome")})
 	for path, summary := range map[string]string{"do": "Do a declared step", "undo": "Undo a declared step, if there is anything to undo"} {
 		post("step."+path, "providers", summary, "Sent to /"+path+" under the URL of --step.", jsonRequest[stepCall](s),
 			map[string]*huma.Response{"200": jsonResponse[stepReply](s, "The outcome")})
@@ -131,6 +159,18 @@ func (s *Server) describeOutbound() {
 	post("provider.void", "providers", "Call off a request whose outcome is unknown",
 		"Sent to /void under the URL of a provider that supports void, with the key and body of the request that is no longer wanted.",
 		jsonRequest[providerCall](s), map[string]*huma.Response{"200": jsonResponse[voidAnswer](s, "The outcome")})
+	webhooks["provider.statement"] = &huma.PathItem{Get: &huma.Operation{
+		OperationID: "provider-statement", Tags: []string{"providers"}, Summary: "With statement: list the money that has moved",
+		Description: "Sent to /statement under the URL of --payment-provider.",
+		Parameters: []*huma.Param{
+			{Name: "from", In: "query", Required: true, Schema: &huma.Schema{Type: huma.TypeString, Format: "date-time"}},
+			{Name: "cursor", In: "query", Description: "The last page's next. Empty at first.", Schema: &huma.Schema{Type: huma.TypeString}},
+		},
+		Responses: map[string]*huma.Response{
+			"200":     jsonResponse[statement](s, "A page, of at most 1 MiB"),
+			"default": {Description: "The page is asked for a few more times, and then the reconciliation fails."},
+		},
+	}}
 	webhooks["provider.capabilities"] = &huma.PathItem{Get: &huma.Operation{
 		OperationID: "provider-capabilities", Tags: []string{"providers"}, Summary: "Ask which optional calls a provider takes",
 		Description: "Sent to /capabilities under a provider's URL.",

@@ -36,10 +36,12 @@ type Finding struct {
 }
 
 type checker struct {
-	provider *Provider
-	step     *saga.Step
-	do, undo call.Operation
-	findings []Finding
+	provider  *Provider
+	step      *saga.Step
+	do, undo  call.Operation
+	findings  []Finding
+	startedAt time.Time
+	journal   checkJournal
 }
 
 // Check calls a provider with test orders of 1.00 USD, and undoes what it did.
@@ -52,7 +54,8 @@ func Check(ctx context.Context, config Config, kind Kind) ([]Finding, error) {
 	if step.Declared() {
 		step = saga.StepNamed(checkStep)
 	}
-	c := &checker{provider: provider, step: step, do: step.Action.Operation, undo: step.Undo.Operation}
+	c := &checker{provider: provider, step: step, do: step.Action.Operation, undo: step.Undo.Operation, startedAt: time.Now()}
+	c.journal.orders, c.journal.byKey = map[string]bool{}, map[string]string{}
 	if !c.repeat(ctx) {
 		return c.findings, nil
 	}
@@ -199,7 +202,9 @@ func (c *checker) undoOf(action call.Request, done call.Outcome) call.Request {
 func (c *checker) call(ctx context.Context, request call.Request) call.Outcome {
 	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
-	return c.provider.Call(ctx, request)
+	outcome := c.provider.Call(ctx, request)
+	c.journal.record(request, outcome)
+	return outcome
 }
 
 func (c *checker) find(name string, ok bool, answers ...call.Outcome) {

@@ -2,7 +2,9 @@ package httpprovider
 
 import (
 	"context"
+	"fmt"
 	"slices"
+	"time"
 
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/money"
@@ -12,6 +14,13 @@ import (
 func (c *checker) declaredPayments(ctx context.Context, capabilities []Capability) {
 	if slices.Contains(capabilities, PartialRefund) {
 		c.partialRefunds(ctx)
+	}
+	if slices.Contains(capabilities, Capture) {
+		c.captureHold(ctx, slices.Contains(capabilities, PartialRefund))
+		c.releaseHold(ctx)
+	}
+	if slices.Contains(capabilities, Statement) {
+		c.statement(ctx)
 	}
 }
 
@@ -40,4 +49,51 @@ func (c *checker) partialRefunds(ctx context.Context) {
 
 func referenced(outcome call.Outcome) bool {
 	return outcome.Status == call.Done && outcome.Reference != ""
+}
+
+// asOperation is another operation on the same order, with the reference of the one that it follows.
+func asOperation(request call.Request, operation call.Operation, reference string) call.Request {
+	request.Operation, request.Key, request.Reference = operation, call.Key(request.OrderID, operation, 0), reference
+	return request
+}
+
+// captureHold takes only a part of the hold if that can be refunded, which needs partial-refund.
+func (c *checker) captureHold(ctx context.Context, inPart bool) {
+	hold := asOperation(c.newAction(), call.Authorize, "")
+	held, heldAgain := c.call(ctx, hold), c.call(ctx, hold)
+	c.find("/authorize answers ok, twice with one reference", referenced(held) && heldAgain == held, held, heldAgain)
+	if !referenced(held) {
+		return
+	}
+	unexpired := held.ExpiresAt.IsZero() || held.ExpiresAt.After(time.Now())
+	c.find("its expiresAt, if any, is a time to come", held.Detail == "" && unexpired, held)
+	capture := asOperation(hold, call.Capture, held.Reference)
+	if inPart {
+		capture.Amount = "0.60"
+	}
+	captured, again := c.call(ctx, capture), c.call(ctx, capture)
+	name := fmt.Sprintf("/capture of %s answers ok, twice with one reference", capture.Money().Decimal())
+	c.find(name, referenced(captured) && again == captured, captured, again)
+	released := c.call(ctx, asOperation(hold, call.Release, held.Reference))
+	c.find("/release of a captured hold is refused", released.Status == call.Refused, released)
+	if inPart {
+		excess := c.call(ctx, refundOf(capture, captured.Reference, "1", 61))
+		c.find("a refund of more than was captured is refused", excess.Status == call.Refused, excess)
+	}
+	refunded := c.call(ctx, asOperation(capture, call.Refund, captured.Reference))
+	c.find("/refund of the capture answers ok", refunded.Status == call.Done, refunded)
+}
+
+func (c *checker) releaseHold(ctx context.Context) {
+	hold := asOperation(c.newAction(), call.Authorize, "")
+	held := c.call(ctx, hold)
+	release := asOperation(hold, call.Release, held.Reference)
+	released, again := c.call(ctx, release), c.call(ctx, release)
+	c.find("/release of a hold answers ok, twice", released.Status == call.Done && again == released, released, again)
+	capture := asOperation(hold, call.Capture, held.Reference)
+	late := c.call(ctx, capture)
+	c.find("/capture of a released hold is refused", late.Status == call.Refused, late)
+	if late.Status == call.Done {
+		c.call(ctx, asOperation(capture, call.Refund, late.Reference))
+	}
 }

@@ -5,10 +5,10 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/document"
-	"ordersaga/internal/domain/money"
 )
 
 type answer struct {
@@ -16,6 +16,7 @@ type answer struct {
 	Reference string          `json:"reference,omitempty"`
 	Reason    string          `json:"reason,omitempty"`
 	Data      document.Object `json:"data,omitempty"`
+	ExpiresAt time.Time       `json:"expiresAt,omitzero"`
 }
 
 // account is all that happened to one order.
@@ -26,26 +27,42 @@ type account struct {
 	overruled bool
 	// parts has the references of the refunds and notifications after checkout that took effect.
 	parts []string
-	// charged and refunded are in minor units.
-	charged, refunded int64
+	// held, charged and refunded are what ordersaga asked for, in minor units. The movements also have what a test has planted.
+	held, charged, refunded int64
+	movements               []*movement
+	// holdExpiry is zero for a hold that never expires.
+	holdExpiry time.Time
 }
 
-// follows has, for each effect, the one that must stand when it happens.
-var follows = map[call.Operation]call.Operation{call.Refund: call.Charge, call.Cancel: call.Book}
+// prerequisite returns the effect that must have come before an operation, and whose reference it carries.
+func (a *account) prerequisite(operation call.Operation) call.Operation {
+	if operation == call.Refund && a.has(call.Authorize) {
+		return call.Capture
+	}
+	return map[call.Operation]call.Operation{
+		call.Refund: call.Charge, call.Cancel: call.Book, call.Capture: call.Authorize, call.Release: call.Authorize,
+	}[operation]
+}
+
+func (s *Server) open(orderID string) *account {
+	if s.accounts[orderID] == nil {
+		s.accounts[orderID] = &account{answers: map[string]answer{}}
+	}
+	return s.accounts[orderID]
+}
 
 func (s *Server) arrive(c Call) Behaviour {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	a := s.accounts[c.OrderID]
-	if a == nil {
-		a = &account{answers: map[string]answer{}}
-		s.accounts[c.OrderID] = a
-	}
+	a := s.open(c.OrderID)
 	if i := slices.IndexFunc(a.calls, func(earlier Call) bool { return earlier.Key == c.Key }); i >= 0 && a.calls[i].Body != c.Body {
 		s.t.Errorf("the key %s came with two bodies:\n%s\n%s", c.Key, a.calls[i].Body, c.Body)
 	}
-	if c.Operation == Void {
+	switch c.Operation {
+	case Void:
 		s.require("void", c)
+	case call.Authorize, call.Capture, call.Release:
+		s.require("capture", c)
 	}
 	a.calls, s.requests = append(a.calls, c), s.requests+1
 	return s.script(c)
@@ -69,16 +86,23 @@ func (s *Server) act(c Call, behaviour Behaviour) answer {
 	if c.Operation == Do(c.Step) {
 		return a.doStep(c, behaviour)
 	}
+	if reason := a.objection(c); reason != "" {
+		a.answers[c.Key] = answer{Status: "refused", Reason: reason}
+		return a.answers[c.Key]
+	}
 	effect, part := c.Operation, cmp.Or(c.RefundID, c.PartID)
 	if c.RefundID != "" {
 		effect = RefundPart
 	}
 	done := answer{Status: "ok", Reference: reference(effect, cmp.Or(part, c.OrderID))}
+	if effect == call.Release && a.has(effect) {
+		return done
+	}
 	if slices.Contains(a.parts, done.Reference) || (part == "" && a.has(effect)) {
 		s.t.Errorf("order %s had a second %s, under the key %s", c.OrderID, effect, c.Key)
 	}
 	s.checkSequence(a, c)
-	s.move(a, c)
+	s.move(a, c, &done)
 	if part != "" {
 		a.parts = append(a.parts, done.Reference)
 	}
@@ -90,10 +114,10 @@ func (a *account) has(effect call.Operation) bool { return slices.Contains(a.eff
 
 // checkSequence fails the test if the order's effects so far do not allow the call's.
 func (s *Server) checkSequence(a *account, c Call) {
-	paid := c.Amount == "0.00" || (a.has(call.Charge) && !a.has(call.Refund))
+	paid := c.Amount == "0.00" || a.paid()
 	shipmentStands := a.has(call.Book) && !a.has(call.Cancel)
-	switch action, isUndo := follows[c.Operation]; {
-	case isUndo && (!a.has(action) || c.Reference != reference(action, c.OrderID) && !a.overruled):
+	switch action := a.prerequisite(c.Operation); {
+	case action != "" && (!a.has(action) || c.Reference != reference(action, c.OrderID) && !a.overruled):
 		s.t.Errorf("order %s had a %s of %q, after only %v", c.OrderID, c.Operation, c.Reference, a.effects)
 	case a.overruled:
 	case c.Operation == call.Book && !paid && !s.paidElsewhere(c.OrderID):
@@ -101,28 +125,6 @@ func (s *Server) checkSequence(a *account, c Call) {
 	case c.Operation == call.Refund && c.RefundID == "" && shipmentStands:
 		s.t.Errorf("order %s was refunded while its shipment stands", c.OrderID)
 	}
-}
-
-// move books the money of a call, and fails the test if more goes back than was taken.
-func (s *Server) move(a *account, c Call) {
-	amount, _ := money.Parse(c.Amount.String()) // A notification has none.
-	switch c.Operation {
-	case call.Charge:
-		a.charged += amount.Units
-	case call.Refund:
-		if amount.Units < a.charged {
-			s.require("partial-refund", c)
-		}
-		if a.refunded += amount.Units; a.refunded > a.charged {
-			s.t.Errorf("order %s had %d minor units refunded, of %d charged", c.OrderID, a.refunded, a.charged)
-		}
-	}
-}
-
-// Net is what was charged for an order less what was refunded, in minor units.
-func (s *Server) Net(orderID string) int64 {
-	a := s.account(orderID)
-	return a.charged - a.refunded
 }
 
 // doStep counts a step as having an effect from the moment that it takes the order on.
@@ -163,12 +165,12 @@ func (s *Server) account(orderID string) account {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if a := s.accounts[orderID]; a != nil {
-		return account{calls: slices.Clone(a.calls), effects: slices.Clone(a.effects), charged: a.charged, refunded: a.refunded}
+		return account{calls: slices.Clone(a.calls), effects: slices.Clone(a.effects)}
 	}
 	return account{}
 }
 
-// Effects lists what was really charged, refunded, booked and cancelled for an order, in order.
+// Effects lists what was really charged, held, captured, released, refunded, booked and cancelled for an order, in order.
 func (s *Server) Effects(orderID string) []call.Operation {
 	return slices.DeleteFunc(s.account(orderID).effects, func(operation call.Operation) bool {
 		return strings.HasPrefix(string(operation), "order.")

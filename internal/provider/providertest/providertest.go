@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
@@ -89,6 +90,10 @@ type Server struct {
 	gates         []*Gate
 	paidElsewhere func(orderID string) bool
 	accounts      map[string]*account
+	// movements is the statement, oldest first.
+	movements       []*movement
+	statementFaults []int
+	holdLife        time.Duration
 }
 
 // New starts a provider that accepts everything, and ends with the test. Notifications go to /notify.
@@ -127,6 +132,12 @@ func (s *Server) SupportVoid() { s.support("void") }
 
 // SupportPartialRefund has the provider declare that capability.
 func (s *Server) SupportPartialRefund() { s.support("partial-refund") }
+
+// SupportCapture has the provider declare that capability.
+func (s *Server) SupportCapture() { s.support("capture") }
+
+// SupportStatement has the provider declare that capability.
+func (s *Server) SupportStatement() { s.support("statement") }
 
 func (s *Server) support(capability string) {
 	s.mu.Lock()
@@ -176,7 +187,10 @@ func (s *Server) Always(operation call.Operation, behaviour Behaviour) {
 }
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if r.Method == http.MethodGet {
+	if r.URL.Path == "/statement" {
+		s.serveStatement(w, r)
+		return
+	} else if r.Method == http.MethodGet {
 		s.declare(w, r)
 		return
 	}

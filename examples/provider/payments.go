@@ -1,0 +1,107 @@
+package main
+
+import (
+	"cmp"
+	"encoding/json"
+	"math/big"
+	"net/http"
+	"slices"
+	"strconv"
+	"time"
+)
+
+const (
+	holdLife = 7 * 24 * time.Hour
+	pageSize = 100
+)
+
+var limit = big.NewRat(1000, 1)
+
+// payment is an order's money. It is found by the order's id, because a call may lack a reference.
+type payment struct {
+	held, refundable big.Rat
+	expiresAt        time.Time
+	captured         bool
+}
+
+// movement is an item of the statement. A hold moves no money, and has none.
+type movement struct {
+	Kind string `json:"kind"`
+	request
+	Reference string    `json:"reference"`
+	Time      time.Time `json:"time"`
+}
+
+// pay returns done, unless it refuses.
+func (p *provider) pay(operation string, order request, done answer) answer {
+	amount, valid := new(big.Rat).SetString(order.Amount.String())
+	if !valid || amount.Sign() <= 0 {
+		return refused("the amount must be positive")
+	} else if amount.Cmp(limit) > 0 {
+		return refused("the total is above the card's limit")
+	}
+	paid, now := cmp.Or(p.payments[order.OrderID], &payment{}), time.Now().UTC()
+	p.payments[order.OrderID] = paid
+	record := func(kind string) { p.statement = append(p.statement, movement{kind, order, done.Reference, now}) }
+	switch operation {
+	case "authorize":
+		paid.held.Set(amount)
+		paid.expiresAt = now.Add(holdLife)
+		done.ExpiresAt = paid.expiresAt
+	case "release":
+		if paid.captured {
+			return refused("the hold has been captured")
+		}
+		paid.held.SetInt64(0)
+	case "capture":
+		if amount.Cmp(&paid.held) > 0 || now.After(paid.expiresAt) {
+			return refused("that much is not held, or no longer")
+		}
+		paid.held.SetInt64(0) // A capture of a part releases the rest.
+		paid.captured = true
+		fallthrough
+	case "charge":
+		paid.refundable.Set(amount)
+		record("charge")
+	case "refund":
+		if amount.Cmp(&paid.refundable) > 0 {
+			return refused("that is more than is left of the charge")
+		}
+		paid.refundable.Sub(&paid.refundable, amount)
+		record("refund")
+	}
+	return done
+}
+
+func (p *provider) serveStatement(w http.ResponseWriter, r *http.Request) {
+	from, err := time.Parse(time.RFC3339, r.FormValue("from"))
+	cursor, cursorErr := strconv.Atoi(cmp.Or(r.FormValue("cursor"), "0"))
+	switch {
+	case !p.signed(nil, r):
+		http.Error(w, "the signature is not valid", http.StatusUnauthorized)
+	case err != nil || cursorErr != nil:
+		http.Error(w, "send from as an RFC 3339 time, and a cursor that this provider gave", http.StatusBadRequest)
+	default:
+		w.Header().Set("Content-Type", "application/json")
+		_ = json.NewEncoder(w).Encode(p.page(from, cursor)) // If it is lost, it is asked for again.
+	}
+}
+
+type page struct {
+	Items []movement `json:"items"`
+	Next  string     `json:"next,omitempty"`
+}
+
+// page takes a position in the statement as its cursor, which is safe because items are only added.
+func (p *provider) page(from time.Time, cursor int) page {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	first, _ := slices.BinarySearchFunc(p.statement, from, func(m movement, from time.Time) int { return m.Time.Compare(from) })
+	start := min(max(first, cursor), len(p.statement))
+	end := min(start+pageSize, len(p.statement))
+	found := page{Items: append([]movement{}, p.statement[start:end]...)}
+	if end < len(p.statement) {
+		found.Next = strconv.Itoa(end)
+	}
+	return found
+}
