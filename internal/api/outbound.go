@@ -17,7 +17,7 @@ import (
 // TestR5 holds the real requests against them.
 
 type notification struct {
-	Type      string           `json:"type" enum:"order.fulfilled,order.cancelled,order.cancellation_refused,order.shipped,order.returned,order.refunded"`
+	Type      string           `json:"type" enum:"order.fulfilled,order.cancelled,order.cancellation_refused,order.shipped,order.returned,order.refunded,order.disputed"`
 	Timestamp time.Time        `json:"timestamp" doc:"When it happened. Notifications may arrive in any order."`
 	Data      notificationData `json:"data"`
 }
@@ -38,11 +38,15 @@ type notificationData struct {
 	Charges     []purchase.Charge `json:"charges,omitempty" nullable:"false"`
 	TaxIncluded bool              `json:"taxIncluded,omitempty"`
 
-	ID             string           `json:"id,omitempty" doc:"The shipment, return or refund, as the order shows it."`
+	ID             string           `json:"id,omitempty" doc:"The shipment, return, refund or dispute, as the order shows it."`
 	Lines          []account.Units  `json:"lines,omitempty" nullable:"false" doc:"The units that it covers."`
 	Refund         *account.Amounts `json:"refund,omitempty" doc:"The money that goes back."`
 	Carrier        string           `json:"carrier,omitempty"`
 	TrackingNumber string           `json:"trackingNumber,omitempty"`
+
+	Kind              string        `json:"kind,omitempty" doc:"What the id names, such as a shipment, shortage, return, refund or chargeback."`
+	Amount            money.Decimal `json:"amount,omitzero" doc:"What the bank has taken back in a dispute."`
+	ProviderReference string        `json:"providerReference,omitempty" doc:"The payment provider's name for the refund or dispute."`
 }
 
 type providerCall struct {
@@ -134,6 +138,7 @@ func (s *Server) describeOutbound() {
 		"order.shipped":              "Units of an order have left",
 		"order.returned":             "Units of an order have come back",
 		"order.refunded":             "A refund after checkout is paid",
+		"order.disputed":             "The customer's bank has taken money back",
 	} {
 		post(name, "notifications", summary, "Sent to --webhook-url.", jsonRequest[notification](s),
 			map[string]*huma.Response{"2XX": {Description: "It is delivered."}})

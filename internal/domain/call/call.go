@@ -65,6 +65,7 @@ type Request struct {
 	OrderID  string
 	Purchase *purchase.Purchase
 	// Amount is set if the call is for another amount than the purchase's total: a partial refund or capture.
+	// In the notification of a dispute, it is what the bank has taken.
 	Amount money.Optional
 	// PartID names an operation after checkout, as the order shows it. Entry is what a notification says of it.
 	PartID string

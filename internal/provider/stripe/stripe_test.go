@@ -224,7 +224,15 @@ func TestStripeMockAcceptsTheShapeOfEveryRequest(t *testing.T) {
 	paid.refunding("1", 0, 100).expectCalls(call.Done)
 	paid.expectCalls(call.Done)
 	declined.expectCalls(call.Pending, call.Refused)
-	if len(checked) != 6 {
+	held := newPayment(t, "pm_card", "5", "USD")
+	held.connect(stripe.Config{BaseURL: held.fake.URL, Transport: tee, Deployment: "d"})
+	held.holding().then(call.Capture, call.Perform, "3.00").expectCalls(call.Done)
+	held.notice(held.fake.Dispute("o", 300))
+	for range 100 {
+		held.fake.PayStranger(100, nil) // So that there is a second page.
+	}
+	held.lastHour()
+	if len(checked) != 9 {
 		t.Errorf("checked only %v", checked)
 	}
 }

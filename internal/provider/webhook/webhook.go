@@ -47,12 +47,15 @@ type eventData struct {
 	Charges     []purchase.Charge `json:"charges,omitempty"`
 	TaxIncluded bool              `json:"taxIncluded,omitempty"`
 
-	// The rest describes a shipment, return or refund.
-	ID             string           `json:"id,omitempty"`
-	Lines          []account.Units  `json:"lines,omitempty"`
-	Refund         *account.Amounts `json:"refund,omitempty"`
-	Carrier        string           `json:"carrier,omitempty"`
-	TrackingNumber string           `json:"trackingNumber,omitempty"`
+	// The rest describes a shipment, return, refund or dispute.
+	ID                string           `json:"id,omitempty"`
+	Lines             []account.Units  `json:"lines,omitempty"`
+	Refund            *account.Amounts `json:"refund,omitempty"`
+	Carrier           string           `json:"carrier,omitempty"`
+	TrackingNumber    string           `json:"trackingNumber,omitempty"`
+	Kind              account.Kind     `json:"kind,omitempty"`
+	Amount            money.Optional   `json:"amount,omitempty"`
+	ProviderReference string           `json:"providerReference,omitempty"`
 }
 
 // Call implements engine.Provider. A recipient cannot refuse: after any answer but a 2xx, the event is sent again.
@@ -65,6 +68,7 @@ func (r *Recipient) Call(ctx context.Context, request call.Request) call.Outcome
 	}
 	if entry := request.Entry; entry != nil {
 		data.Lines, data.Refund, data.Carrier, data.TrackingNumber = entry.Lines, entry.Refund, entry.Carrier, entry.TrackingNumber
+		data.Kind, data.Amount, data.ProviderReference = entry.Kind, request.Amount, request.Reference
 	}
 	if bought.Currency != "" {
 		data.Total = &bought.Total
