@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -38,21 +39,27 @@ type stepSetup struct {
 
 func (s *stepSetup) names() []message.Step { return slices.Sorted(maps.Keys(s.urls)) }
 
-// nextSetting finds where white space parts two settings, as it does in a variable that holds several.
-var nextSetting = regexp.MustCompile(`\s+([\w-]+=)`)
+// These find where one setting ends and the next begins, in a value or variable that holds several.
+var (
+	nextSetting = regexp.MustCompile(`[\s,]+([A-Za-z0-9-]+=)`)
+	// A URL may itself hold a comma and an equals sign, so there a comma counts only before another URL.
+	nextURLSetting = regexp.MustCompile(`\s+([\w-]+=)|[\s,]+([\w-]+=https?://)`)
+)
 
 // parseSettings reads the values of a flag of the form NAME=VALUE. No error repeats a value, which may hold a secret.
-func parseSettings[Name ~string](flag, form string, values []string) (map[Name]string, error) {
+func parseSettings[Name ~string](flag, form string, next *regexp.Regexp, values []string) (map[Name]string, error) {
 	settings := map[Name]string{}
 	for _, value := range values {
-		for setting := range strings.SplitSeq(nextSetting.ReplaceAllString(strings.TrimSpace(value), "\x00$1"), "\x00") {
-			text, value, _ := strings.Cut(setting, "=")
+		for setting := range strings.SplitSeq(next.ReplaceAllString(strings.TrimSpace(value), "\x00$1$2"), "\x00") {
+			text, value, hasEquals := strings.Cut(setting, "=")
 			name, value := Name(strings.TrimSpace(text)), strings.TrimSpace(value)
 			switch {
-			case value == "" || strings.ContainsAny(text, ":/") || strings.HasPrefix(text, "whsec_"):
+			case !hasEquals || strings.ContainsAny(text, ":/") || strings.HasPrefix(text, "whsec_"):
 				return nil, fmt.Errorf("%s must be %s", flag, form)
 			case !saga.ValidName(name):
 				return nil, fmt.Errorf("%s: the name %q must be 1 to %d lower-case letters, digits and dashes", flag, name, saga.MaxNameBytes)
+			case value == "":
+				return nil, fmt.Errorf("%s %s has no value; it must be %s", flag, name, form)
 			case settings[name] != "":
 				return nil, fmt.Errorf("%s is given twice for %s", flag, name)
 			}
@@ -63,12 +70,16 @@ func parseSettings[Name ~string](flag, form string, values []string) (map[Name]s
 }
 
 func (p *setup) chooseSteps() (err error) {
-	if p.steps.urls, err = parseSettings[message.Step]("--step", "NAME=URL, such as licence=http://127.0.0.1:7071", p.Step); err != nil {
+	const form = "NAME=URL, such as licence=http://127.0.0.1:7071"
+	if p.steps.urls, err = parseSettings[message.Step]("--step", form, nextURLSetting, p.Step); err != nil {
 		return err
 	}
 	for _, name := range p.steps.names() {
 		if !saga.StepNamed(name).Declared() {
 			return fmt.Errorf("--step %s: that is a built-in step, so choose another name", name)
+		}
+		if base, err := url.Parse(p.steps.urls[name]); err == nil && strings.HasSuffix(base.Path, "/do") {
+			return fmt.Errorf("--step %s: leave /do out of the URL, since ordersaga adds /do and /undo to it", name)
 		}
 	}
 	var secretsErr error
@@ -81,7 +92,7 @@ func (p *setup) chooseSteps() (err error) {
 
 // perStep reads a flag whose names are declared steps.
 func (p *setup) perStep(flag, form string, values []string) (map[message.Step]string, error) {
-	settings, err := parseSettings[message.Step](flag, form, values)
+	settings, err := parseSettings[message.Step](flag, form, nextSetting, values)
 	for _, name := range slices.Sorted(maps.Keys(settings)) {
 		if p.steps.urls[name] == "" {
 			return nil, fmt.Errorf("%s names %s, which is not declared with --step", flag, name)
@@ -105,7 +116,7 @@ func (p *setup) chooseStepTimeouts() error {
 }
 
 func (p *setup) choosePlans() error {
-	lists, err := parseSettings[string]("--plan", "NAME=STEP,STEP, such as digital=payment,licence", p.Plan)
+	lists, err := parseSettings[string]("--plan", "NAME=STEP,STEP, such as digital=payment,licence", nextSetting, p.Plan)
 	if err != nil {
 		return err
 	}

@@ -24,11 +24,21 @@ func flagValue(command *kong.Node, flag *kong.Flag, setting any) (any, error) {
 		return pairsValue(command, flag, setting)
 	case flag.IsSlice():
 		if _, ok := asStrings(setting); !ok {
-			return nil, fmt.Errorf("%s must be a string or an array of strings, not %s", flag.Name, describeTOML(setting))
+			return nil, fmt.Errorf("%s must be a string or an array of strings, not %s%s", flag.Name, describeTOML(setting),
+				suggestSingular(command, flag, setting))
 		}
 		return setting, nil
 	}
 	return scalarValue(flag, setting)
+}
+
+// suggestSingular helps with a table that has a list's plural name, such as [steps] for [step].
+func suggestSingular(command *kong.Node, flag *kong.Flag, setting any) string {
+	_, isTable := setting.(map[string]any)
+	if singular := findFlag(command, strings.TrimSuffix(flag.Name, "s")); isTable && singular != nil && takesPairs(singular) {
+		return fmt.Sprintf("; did you mean [%s]?", singular.Name)
+	}
+	return ""
 }
 
 func scalarValue(flag *kong.Flag, setting any) (string, error) {
@@ -127,7 +137,8 @@ func tablePairs(command *kong.Node, flag *kong.Flag, table map[string]any) (pair
 		case strings.Contains(name, "="):
 			return nil, fmt.Errorf("%s: a name in the table contains an equals sign", flag.Name)
 		case !ok:
-			return nil, fmt.Errorf("%s.%.60s must be a string or an array of strings, not %s", flag.Name, name, describeTOML(table[name]))
+			return nil, fmt.Errorf("%s.%.60s must be a string or an array of strings, not %s; each line under [%[1]s] is %[4]s, "+
+				"with the value in quotes", flag.Name, name, describeTOML(table[name]), flag.PlaceHolder)
 		}
 		pairs = append(pairs, name+"="+strings.Join(values, ","))
 	}

@@ -39,8 +39,12 @@ func (l Lane) String() string {
 // reading past those of the others.
 func NewLanedJobTable[R any](name string, schedule func(*R) *call.Schedule, lane func(*R) Lane, fields, trailing []store.Field[R]) JobTable[R] {
 	laneWhileWaiting := func(r *R) string {
-		if schedule(r).DueAt.IsZero() {
+		switch s := schedule(r); {
+		case s.DueAt.IsZero():
 			return ""
+		case !s.UnknownSince.IsZero():
+			// A failed poll is repeated like any failed call. Behind the other polls it could wait for hours, with its order flagged.
+			return lane(r).Name
 		}
 		return lane(r).String()
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"ordersaga/internal/api"
@@ -147,6 +148,40 @@ func TestWaitingCountsTowardsTheStepsTimeoutOnly(t *testing.T) {
 		s.Must(err)
 		s.Equal("the orders that still wait", stats.Waiting, "3")
 		s.Equal("the metric", strings.Contains(s.HTTP("GET", "/metrics", "").Body, "ordersaga_orders_waiting_at_a_step 3"), "true")
+	}, rig.Embedded)
+}
+
+// Were the repeat to queue with the polls, one dropped request would flag its order until every other had been polled.
+func TestAPollThatFailsIsRepeatedAheadOfTheOtherPolls(t *testing.T) {
+	const waiting = 300
+	withSteps(t, func(s *rig.Shop) {
+		var allWait, repeated atomic.Bool
+		var overtaken atomic.Int64
+		var unlucky string
+		s.Provider.Script(func(c providertest.Call) providertest.Behaviour {
+			switch {
+			case !allWait.Load() || repeated.Load():
+			case unlucky == "":
+				unlucky = c.OrderID
+				return providertest.Fail
+			case c.OrderID == unlucky:
+				repeated.Store(true)
+			default:
+				overtaken.Add(1)
+			}
+			return providertest.Pend
+		})
+		open(s)
+		s.Rush(waiting, oneA)
+		s.Until("all wait, and the burst of polls is spent", func() any {
+			stats, _ := s.Stats(s.Context()) // An error shows as no order waiting.
+			return stats.Waiting == waiting && s.Provider.Requests() > waiting+100
+		}, "true")
+		allWait.Store(true)
+		s.Until("the poll is repeated", func() any { return repeated.Load() }, "true")
+		if overtaken.Load() > waiting/2 {
+			s.Errorf("%d polls went ahead of the repeat", overtaken.Load())
+		}
 	}, rig.Embedded)
 }
 
