@@ -44,7 +44,7 @@ type notificationData struct {
 	Carrier        string           `json:"carrier,omitempty"`
 	TrackingNumber string           `json:"trackingNumber,omitempty"`
 
-	Kind              string        `json:"kind,omitempty" doc:"What the id names, such as a shipment, shortage, return, refund or chargeback."`
+	Kind              string        `json:"kind,omitempty" doc:"What the id names, such as shortage or chargeback."`
 	Amount            money.Decimal `json:"amount,omitzero" doc:"What the bank has taken back in a dispute."`
 	ProviderReference string        `json:"providerReference,omitempty" doc:"The payment provider's name for the refund or dispute."`
 }

@@ -39,7 +39,8 @@ func (j *checkJournal) record(request call.Request, outcome call.Outcome) {
 		call.Charge: call.MovementCharge, call.Capture: call.MovementCharge, call.Refund: call.MovementRefund,
 	}[request.Operation]
 	if movesMoney && outcome.Status == call.Done {
-		j.byKey[request.Key] = describe(call.Movement{Kind: kind, OrderID: request.OrderID, Reference: outcome.Reference, Amount: request.Money()})
+		moved := call.Movement{Kind: kind, OrderID: request.OrderID, Reference: outcome.Reference, Amount: request.Money()}
+		j.byKey[request.Key] = describe(moved)
 	}
 }
 

@@ -23,7 +23,8 @@ func TestTheLedgerFollowsHoldsAndWhatIsPlanted(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	bought, err := wire.ParsePurchase([]byte(`{"customerId":"c","currency":"JPY","items":[{"sku":"A","quantity":1,"unitPrice":500}]}`), iso4217.Find)
+	bought, err := wire.ParsePurchase([]byte(`{"customerId":"c","currency":"JPY",
+		"items":[{"sku":"A","quantity":1,"unitPrice":500}]}`), iso4217.Find)
 	if err != nil {
 		t.Fatal(err)
 	}

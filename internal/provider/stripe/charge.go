@@ -75,7 +75,8 @@ func (p *Provider) confirm(ctx context.Context, request call.Request) (*stripe.P
 
 // advanceIntent looks the intent up, and confirms it if that has not been done.
 func (p *Provider) advanceIntent(ctx context.Context, request call.Request) call.Outcome {
-	intent, err := p.client.V1PaymentIntents.Retrieve(ctx, request.Checkpoint, &stripe.PaymentIntentRetrieveParams{Expand: expansions(request)})
+	params := &stripe.PaymentIntentRetrieveParams{Expand: expansions(request)}
+	intent, err := p.client.V1PaymentIntents.Retrieve(ctx, request.Checkpoint, params)
 	if err == nil && !matchesRequest(intent, request) {
 		detail := fmt.Sprintf("the PaymentIntent %s is not for this order's %s", intent.ID, request.Purchase.Amount())
 		if request.Intent == call.Void {
