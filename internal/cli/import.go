@@ -32,6 +32,7 @@ type Import struct {
 
 	Decimal   string `default:"" enum:",point,comma" placeholder:"point|comma" help:"The decimal mark, where the numbers do not show it."`
 	SKUSpaces string `name:"sku-spaces" default:"" enum:",keep,trim" placeholder:"keep|trim" help:"What to do with spaces around a SKU."`
+	Encoding  string `placeholder:"NAME" help:"The file's encoding, such as windows-1252, if it is not UTF-8."`
 	Currency  string `env:"ORDERSAGA_CURRENCY" placeholder:"CODE" help:"For orders that name none; else the server's, or USD in a dry run."`
 
 	Connections int  `default:"32" help:"Requests in flight. With 1, orders are placed in the file's order."`
@@ -42,6 +43,7 @@ type importCounts struct {
 	Accepted  int `json:"accepted"`
 	Duplicate int `json:"duplicate"`
 	Refused   int `json:"refused"`
+	Skipped   int `json:"skipped,omitempty"`
 }
 
 type importProductsCommand struct{ Import }
@@ -50,6 +52,7 @@ func (importProductsCommand) Help() string {
 	return `The columns are sku, available or on_hand, and optionally name. The number is absolute. Exits with 1 if any row is refused.
 Give a warehouse's count as on_hand, so that the units promised to orders are not sold again.
 A file with both columns is read by available, unless --column names on_hand.
+Shopify's product and inventory exports and WooCommerce's product export need no flag.
 
 Examples:
 
@@ -61,17 +64,21 @@ func (c *importProductsCommand) Run(ctx context.Context, streams Streams) error 
 	return runImport(ctx, streams, &c.Import, importer.OpenProducts, func(p importer.Product) importer.Product { return p })
 }
 
-type importOrdersCommand struct{ Import }
+type importOrdersCommand struct {
+	Import
+	Source string `placeholder:"NAME" help:"The shop that the orders come from, where two shops use the same order ids."`
+}
 
 func (importOrdersCommand) Help() string {
 	return `The columns are order_id (or InvoiceNo), sku (or StockCode), quantity, unit_price, and optionally customer_id and currency.
 Rows with one order_id make one order. A bad order is refused whole and the rest go in (exit 1).
-Importing a file again places nothing twice.
+Importing a file again places nothing twice. Shopify's order export needs no flag.
 
 Examples:
 
   ordersaga import orders monday.csv --currency GBP
-  ordersaga import orders monday.csv --column quantity=Qty --dry-run`
+  ordersaga import orders monday.csv --column quantity=Qty --dry-run
+  ordersaga import orders sales.csv --column line_total=Sales --source outlet`
 }
 
 func (c *importOrdersCommand) Run(ctx context.Context, streams Streams) error {
@@ -88,7 +95,11 @@ func (c *importOrdersCommand) Run(ctx context.Context, streams Streams) error {
 			return err
 		}
 	}
-	return runImport(ctx, streams, &c.Import, importer.OpenOrders, func(o importer.Order) purchase.Draft { return o.Draft })
+	open := func(file io.Reader, options importer.Options) (*importer.File[importer.Order], error) {
+		options.Source = c.Source
+		return importer.OpenOrders(file, options)
+	}
+	return runImport(ctx, streams, &c.Import, open, func(o importer.Order) purchase.Draft { return o.Draft })
 }
 
 type opener[T importer.Item] func(io.Reader, importer.Options) (*importer.File[T], error)
@@ -105,6 +116,7 @@ func runImport[T importer.Item, B any](ctx context.Context, streams Streams, c *
 	if err != nil {
 		return err
 	}
+	new(importCounts).report(streams, file.Warnings)
 	if c.DryRun {
 		return printImport(ctx, streams, file, body)
 	}
@@ -116,16 +128,14 @@ func runImport[T importer.Item, B any](ctx context.Context, streams Streams, c *
 		if err != nil {
 			return fmt.Errorf("stopped after %d were accepted; it is safe to import the file again: %w", counts.Accepted, err)
 		}
-		return cmp.Or(show(streams.Out, c.JSON, counts, func(t *table) {
-			t.row(fmt.Sprintf("%d accepted, %d duplicate, %d refused", counts.Accepted, counts.Duplicate, counts.Refused))
-		}), counts.exit())
+		return cmp.Or(show(streams.Out, c.JSON, counts, func(t *table) { t.row(counts.String()) }), counts.exit())
 	})
 }
 
 func printImport[T importer.Item, B any](ctx context.Context, streams Streams, file *importer.File[T], body func(T) B) error {
 	var counts importCounts
 	out := bufio.NewWriter(streams.Out)
-	for items, refusals := range file.Batches() {
+	for items, notices := range file.Batches() {
 		for _, item := range items {
 			if err := printJSON(out, body(item), ""); err != nil {
 				return err
@@ -134,7 +144,7 @@ func printImport[T importer.Item, B any](ctx context.Context, streams Streams, f
 		if err := cmp.Or(out.Flush(), ctx.Err()); err != nil {
 			return err
 		}
-		counts.reportRefusals(streams, refusals)
+		counts.report(streams, notices)
 	}
 	return counts.exit()
 }
@@ -144,12 +154,14 @@ func sendImport[T importer.Item](
 ) (counts importCounts, _ error) {
 	progress := newProgress(streams.Err, "importing", file.Len())
 	defer progress.end()
-	for items, refusals := range file.Batches() {
+	done := 0
+	for items, notices := range file.Batches() {
 		result, err := importer.Send(ctx, server, items, connections, progress.step)
 		counts.Accepted += result.Accepted
 		counts.Duplicate += result.Duplicate
-		progress.skip(len(refusals))
-		counts.reportRefusals(streams, append(refusals, result.Refusals...))
+		progress.skip(file.Passed() - done - len(items))
+		done = file.Passed()
+		counts.report(streams, append(notices, result.Refusals...))
 		if err != nil {
 			return counts, err
 		}
@@ -159,7 +171,7 @@ func sendImport[T importer.Item](
 
 func openImport[T importer.Item](c *Import, input io.Reader, open opener[T]) (*importer.File[T], error) {
 	options := importer.Options{
-		Columns: c.Column, Currency: cmp.Or(c.Currency, "USD"), SKUSpaces: c.SKUSpaces,
+		Columns: c.Column, Currency: cmp.Or(c.Currency, "USD"), SKUSpaces: c.SKUSpaces, Encoding: c.Encoding,
 		Decimal: map[string]string{"point": ".", "comma": ","}[c.Decimal],
 	}
 	if _, known := iso4217.Find(options.Currency); !known {
@@ -179,13 +191,27 @@ func openImport[T importer.Item](c *Import, input io.Reader, open opener[T]) (*i
 	return open(input, options)
 }
 
-// reportRefusals prints refusals by line, and counts them.
-func (c *importCounts) reportRefusals(streams Streams, refusals []importer.Refusal) {
-	slices.SortStableFunc(refusals, func(a, b importer.Refusal) int { return a.Line - b.Line })
-	for _, refusal := range refusals {
-		fmt.Fprintln(streams.Err, plain(refusal.String()))
+// report prints notices by line, and counts them.
+func (c *importCounts) report(streams Streams, notices []importer.Notice) {
+	slices.SortStableFunc(notices, func(a, b importer.Notice) int { return a.Line - b.Line })
+	for _, notice := range notices {
+		fmt.Fprintln(streams.Err, plain(notice.String()))
+		switch notice.Kind {
+		case importer.Refused:
+			c.Refused++
+		case importer.Skipped:
+			c.Skipped++
+		case importer.Warning:
+		}
 	}
-	c.Refused += len(refusals)
+}
+
+func (c *importCounts) String() string {
+	text := fmt.Sprintf("%d accepted, %d duplicate, %d refused", c.Accepted, c.Duplicate, c.Refused)
+	if c.Skipped > 0 {
+		text += fmt.Sprintf(", %d skipped", c.Skipped)
+	}
+	return text
 }
 
 // exit returns the exit code that the counts call for.

@@ -3,13 +3,18 @@
 package importer
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
+	"slices"
 	"strings"
+	"unicode/utf8"
 
+	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -35,18 +40,10 @@ type Options struct {
 	Decimal string
 	// SKUSpaces is "keep" or "trim".
 	SKUSpaces string
-}
-
-// Refusal says why an order or a product is not imported.
-type Refusal struct {
-	Line int
-	// Subject is such as `order "536365"`.
-	Subject string
-	Cause   string
-}
-
-func (r Refusal) String() string {
-	return fmt.Sprintf("line %d: %s refused: %s", r.Line, r.Subject, r.Cause)
+	// Encoding is a name such as windows-1252. A byte-order mark overrides it.
+	Encoding string
+	// Source names the shop that the orders come from.
+	Source string
 }
 
 // csvFile is a file's text with its header and dialect, from which any row can be parsed on demand.
@@ -55,7 +52,12 @@ type csvFile struct {
 	lineIndex []int
 	records   *records
 	header    *header
-	fields    []field
+	// fields are those that the file has, in the order of a row's cells. places has the column of each, and slots its index.
+	fields []field
+	places []int
+	slots  map[field]int
+	// decoded says that the text was converted by --encoding, which leaves U+FFFD for each byte that does not fit.
+	decoded   bool
 	skuSpaces string
 	// width is the most cells that a row may have.
 	width    int
@@ -64,18 +66,50 @@ type csvFile struct {
 	anyOverflows, anySpacedSKU bool
 }
 
-// readCSV reads a file by the first of the layouts that its header has.
-func readCSV(file io.Reader, options Options, layouts ...[]field) (*csvFile, error) {
-	asUTF8 := transform.NewReader(file, unicode.BOMOverride(transform.Nop))
-	text, err := io.ReadAll(io.LimitReader(asUTF8, MaxFileBytes+1))
+var errWorkbook = errors.New("this is a workbook; save it as CSV")
+
+// workbookSignatures begin a ZIP archive (.xlsx, .ods, .numbers) and an OLE file (.xls).
+var workbookSignatures = []string{"PK\x03\x04", "\xd0\xcf\x11\xe0"}
+
+func readText(file io.Reader, encoding string) ([]byte, error) {
+	var decoder transform.Transformer = transform.Nop
+	if encoding != "" {
+		known, err := htmlindex.Get(encoding)
+		if err != nil {
+			return nil, fmt.Errorf("--encoding %.40q is not known; give a name such as windows-1252, macintosh or shift_jis", encoding)
+		}
+		decoder = known.NewDecoder()
+	}
+	buffered := bufio.NewReader(file)
+	start, err := buffered.Peek(4)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, fmt.Errorf("reading the file: %w", err)
+	}
+	if slices.Contains(workbookSignatures, string(start)) {
+		return nil, errWorkbook
+	}
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(buffered, unicode.BOMOverride(decoder)), MaxFileBytes+1))
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("reading the file: %w", err)
 	case len(text) > MaxFileBytes:
 		return nil, ErrTooLarge
 	}
+	return text, nil
+}
+
+// readCSV reads a file by the first of the layouts that its header fits.
+func readCSV(file io.Reader, options Options, layouts []layout) (*csvFile, error) {
+	layouts, err := choose(layouts, options.Columns)
+	if err != nil {
+		return nil, err
+	}
+	text, err := readText(file, options.Encoding)
+	if err != nil {
+		return nil, err
+	}
 	convertCRLineEnds(text)
-	h, fields, err := findLayout(text, layouts, options.Columns)
+	h, err := findHeader(text, layouts)
 	if err != nil {
 		return nil, err
 	}
@@ -84,7 +118,13 @@ func readCSV(file io.Reader, options Options, layouts ...[]field) (*csvFile, err
 	trimLeadingSpace := h.separator != '\t' && bytes.Count(names, []byte(string(h.separator)+" ")) >= len(h.cells)-1
 	f := &csvFile{
 		text: text, lineIndex: indexLines(text), records: newRecords(text, h.separator, trimLeadingSpace),
-		header: h, fields: fields, skuSpaces: options.SKUSpaces, width: len(h.cells),
+		header: h, slots: map[field]int{}, decoded: options.Encoding != "", skuSpaces: options.SKUSpaces, width: len(h.cells),
+	}
+	for _, c := range h.columns {
+		if h.has(c.field) {
+			f.slots[c.field] = len(f.places)
+			f.places, f.fields = append(f.places, h.matches[c.field][0]), append(f.fields, c.field)
+		}
 	}
 	if err := f.checkRows(); err != nil {
 		return nil, err
@@ -105,20 +145,22 @@ func convertCRLineEnds(text []byte) {
 	}
 }
 
-// checkRows makes sure that every row can be parsed, and counts the rows.
+// checkRows makes sure that every row can be parsed, that no id is rounded, and counts the rows.
 //
 // Empty cells beyond the header's last column are accepted as padding only if every row has the same number of them.
 // If only some rows do, an unquoted separator, as in 2,50, may have shifted their cells to the right.
 func (f *csvFile) checkRows() error {
 	width, padded := 0, true
+	var rounded error
 	err := f.scan(func(r row, cells []string) bool {
 		width = cmp.Or(width, len(cells))
 		onlyEmptyExtraCells := r.overflows && blank(cells[f.width:])
 		padded = padded && len(cells) == width && onlyEmptyExtraCells
 		f.anyOverflows = f.anyOverflows || r.overflows
-		f.anySpacedSKU = f.anySpacedSKU || hasOuterSpace(r.cells[skuField])
+		f.anySpacedSKU = f.anySpacedSKU || hasOuterSpace(r.get(skuField))
 		f.rowCount++
-		return f.rowCount <= maxRows
+		rounded = f.checkNotRounded(r)
+		return f.rowCount <= maxRows && rounded == nil
 	})
 	if f.rowCount > maxRows {
 		return fmt.Errorf("the file has more than the limit of %d rows; split it between orders", maxRows)
@@ -126,15 +168,42 @@ func (f *csvFile) checkRows() error {
 	if padded {
 		f.width = width
 	}
-	return err
+	return cmp.Or(err, rounded)
 }
 
-func (f *csvFile) overflowCause() string {
-	return fmt.Sprintf("the row has more cells than the header; put quotes around a cell that holds %q", f.header.separator)
+// scientific matches a long number as a spreadsheet shortens it, such as 5.55E+12.
+var scientific = regexp.MustCompile(`^\d([.,]\d+)?[Ee]\+\d\d+$`)
+
+// checkNotRounded stops a file whose ids have lost digits, since two different ones may now be the same.
+func (f *csvFile) checkNotRounded(r row) error {
+	for _, id := range [...]field{orderField, skuField, customerField} {
+		if cell := r.get(id); strings.Contains(cell, "+") && scientific.MatchString(cell) {
+			return fmt.Errorf("line %d: a spreadsheet has rounded the %s to %.40s; "+
+				"export the file again, and leave it unopened or format that column as text", f.line(r.start), id, cell)
+		}
+	}
+	return nil
 }
 
-// skuField is where both kinds of file have the SKU among their fields.
-const skuField = 0
+const notUTF8 = "is not valid UTF-8; name the file's encoding with --encoding, such as --encoding windows-1252"
+
+// damage says why a row's cells cannot be trusted, or returns "".
+func (f *csvFile) damage(r row) string {
+	if r.overflows {
+		return fmt.Sprintf("the row has more cells than the header; put quotes around a cell that holds %q", f.header.separator)
+	}
+	for i, cell := range r.cells {
+		switch {
+		case strings.ContainsRune(cell, 0):
+			return fmt.Sprintf("%s contains a NUL character; if the file is UTF-16, give --encoding utf-16le", f.fields[i])
+		case !utf8.ValidString(cell):
+			return fmt.Sprintf("%s %s", f.fields[i], notUTF8)
+		case f.decoded && strings.ContainsRune(cell, utf8.RuneError):
+			return fmt.Sprintf("%s has a character that does not fit the --encoding", f.fields[i])
+		}
+	}
+	return ""
+}
 
 func hasOuterSpace(text string) bool { return text != strings.TrimSpace(text) }
 
@@ -144,7 +213,7 @@ func (f *csvFile) checkSKUs() error {
 		return nil
 	}
 	for r := range f.rows() {
-		if sku := r.cells[skuField]; hasOuterSpace(sku) && !r.overflows {
+		if sku := r.get(skuField); hasOuterSpace(sku) && !r.overflows {
 			return fmt.Errorf("line %d: the SKU %.300q begins or ends with a space; "+
 				"say whether that is part of it with --sku-spaces keep or trim", f.line(r.start), sku)
 		}

@@ -10,29 +10,38 @@ const (
 
 // File is a file in which nothing is ambiguous. Its items are built lazily, a batch at a time.
 type File[T Item] struct {
-	groups *groups
-	// build makes the item of the group that begins at an index, or refuses it.
-	build func(first int32) (T, *Refusal)
+	// Warnings are about the file as a whole.
+	Warnings []Notice
+	groups   *groups
+	passed   int
+	// build makes the item of the group that begins at an index. A group may also give only a notice, or nothing.
+	build func(first int32) (*T, *Notice)
 }
 
 // Len counts the items, both good and bad.
 func (f *File[T]) Len() int { return len(f.groups.firsts) }
 
-// Batches yields the good items and the bad a few thousand at a time, in the order of their first rows.
-func (f *File[T]) Batches() iter.Seq2[[]T, []Refusal] {
-	return func(yield func([]T, []Refusal) bool) {
+// Passed counts the items, both good and bad, that Batches has dealt with.
+func (f *File[T]) Passed() int { return f.passed }
+
+// Batches yields the good items and the notices a few thousand at a time, in the order of their first rows.
+func (f *File[T]) Batches() iter.Seq2[[]T, []Notice] {
+	return func(yield func([]T, []Notice) bool) {
 		for rest := f.groups.firsts; len(rest) > 0; {
 			var good []T
-			var bad []Refusal
+			var notices []Notice
 			f.groups.rowsRead, f.groups.bytesRead = 0, 0
 			for ; len(rest) > 0 && !f.batchIsFull(); rest = rest[1:] {
-				if item, refusal := f.build(rest[0]); refusal == nil {
-					good = append(good, item)
-				} else {
-					bad = append(bad, *refusal)
+				item, notice := f.build(rest[0])
+				if item != nil {
+					good = append(good, *item)
+				}
+				if notice != nil {
+					notices = append(notices, *notice)
 				}
 			}
-			if !yield(good, bad) {
+			f.passed = f.Len() - len(rest)
+			if !yield(good, notices) {
 				return
 			}
 		}
@@ -43,13 +52,14 @@ func (f *File[T]) batchIsFull() bool {
 	return f.groups.rowsRead >= batchRows || f.groups.bytesRead >= batchBytes
 }
 
-// collect returns all the items of a file at once.
-func collect[T Item](file *File[T], err error) (good []T, bad []Refusal, _ error) {
+// collect returns all the items and notices of a file at once.
+func collect[T Item](file *File[T], err error) (good []T, notices []Notice, _ error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	for items, refusals := range file.Batches() {
-		good, bad = append(good, items...), append(bad, refusals...)
+	notices = file.Warnings
+	for items, more := range file.Batches() {
+		good, notices = append(good, items...), append(notices, more...)
 	}
-	return good, bad, nil
+	return good, notices, nil
 }

@@ -24,10 +24,10 @@ type groups struct {
 // entry says where a row and its key are. A key whose offsets lie past the end of the text is in unquoted.
 type entry struct{ start, keyStart, keyEnd int32 }
 
-func (f *csvFile) groupBy(field int) *groups {
+func (f *csvFile) groupBy(id field) *groups {
 	g := &groups{csvFile: f, entries: make([]entry, 0, f.rowCount)}
 	for r := range f.rows() {
-		key := []byte(r.cells[field])
+		key := []byte(r.get(id))
 		var keyStart int
 		if offset := bytes.Index(f.text[r.start:r.end], key); offset >= 0 {
 			keyStart = r.start + offset

@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/csv"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // maxTitleLines is how far down a header is looked for, not counting empty lines.
@@ -16,20 +18,15 @@ const maxTitleLines = 100
 
 var separators = []rune{',', ';', '\t', '|'}
 
-// field is something that a column may hold.
-type field struct {
-	name, alias string
-	required    bool
-}
-
-// header is the line that names the columns.
+// header is the line that names the columns, as one layout reads it.
 type header struct {
+	layout
 	separator rune
 	cells     []string
 	// end is the offset at which the header ends, and line is its line number.
 	end, line int
-	// columns has, for each field, the indexes of the cells that match it.
-	columns map[string][]int
+	// matches has, for each field that the file has, the indexes of the cells that match it.
+	matches map[field][]int
 }
 
 // normalize keeps a header's letters and digits, in lower case, so that "Unit Price" matches unit_price.
@@ -54,43 +51,34 @@ func firstNormalized(text string) rune {
 	return 0
 }
 
-// acceptedHeaders returns the normalized headers that match each field. It marks a field that --column names as required.
-func acceptedHeaders(fields []field, chosen map[string]string) (map[string][]string, error) {
-	headers, names := map[string][]string{}, []string{}
-	for _, f := range fields {
-		headers[f.name] = []string{normalize(f.name), normalize(f.alias)}
-		names = append(names, f.name)
-	}
+// choose applies --column to the layouts, and drops those that lack one of its fields.
+func choose(layouts []layout, chosen map[string]string) ([]layout, error) {
 	for _, name := range slices.Sorted(maps.Keys(chosen)) {
-		i := slices.IndexFunc(fields, func(f field) bool { return normalize(f.name) == normalize(name) })
-		if i < 0 {
-			return nil, fmt.Errorf("--column %s: the fields are %s", name, strings.Join(names, ", "))
+		var kept []layout
+		var known []string
+		for _, l := range layouts {
+			i := slices.IndexFunc(l.columns, func(c column) bool { return equalNormalized(string(c.field), name) })
+			if i >= 0 {
+				l.columns = slices.Clone(l.columns)
+				l.columns[i] = required(l.columns[i].field, chosen[name])
+				kept = append(kept, l)
+			}
+			for _, c := range l.columns {
+				if !l.exported && !slices.Contains(known, string(c.field)) {
+					known = append(known, string(c.field))
+				}
+			}
 		}
-		headers[fields[i].name] = []string{normalize(chosen[name])}
-		fields[i].required = true
+		if kept == nil {
+			return nil, fmt.Errorf("--column %s: the fields are %s", name, cmp.Or(strings.Join(known, ", "), "those of one kind of file"))
+		}
+		layouts = kept
 	}
-	return headers, nil
+	return layouts, nil
 }
 
-// findLayout takes the first layout for which the text has a header. If there is none, the error is about the first.
-func findLayout(text []byte, layouts [][]field, chosen map[string]string) (_ *header, _ []field, firstErr error) {
-	for _, fields := range layouts {
-		h, err := findHeader(text, fields, chosen)
-		if h != nil {
-			return h, fields, err
-		}
-		firstErr = cmp.Or(firstErr, err)
-	}
-	return nil, nil, firstErr
-}
-
-// findHeader takes the first line that, split by any separator, has every required field.
-func findHeader(text []byte, fields []field, chosen map[string]string) (*header, error) {
-	fields = slices.Clone(fields)
-	headers, err := acceptedHeaders(fields, chosen)
-	if err != nil {
-		return nil, err
-	}
+// findHeader takes the first line that, split by any separator, has every column that one of the layouts requires.
+func findHeader(text []byte, layouts []layout) (*header, error) {
 	var best *header
 	end, number, tried := 0, 0, 0
 	for line := range bytes.Lines(text) {
@@ -105,30 +93,73 @@ func findHeader(text []byte, fields []field, chosen map[string]string) (*header,
 		}
 		for _, separator := range separators {
 			cells := splitWithLazyQuotes(line, separator, separator != '\t')
-			h := &header{separator: separator, cells: cells, end: end, line: number, columns: map[string][]int{}}
-			h.match(headers)
-			if len(h.missing(fields)) == 0 {
-				return h, h.checkUnique(fields)
-			}
-			if best == nil || h.matchesBetterThan(best) {
-				best = h
+			names := indexNames(cells)
+			for _, l := range layouts {
+				if l.marks != nil && names.find(l.marks) == nil {
+					continue
+				}
+				h := &header{layout: l, separator: separator, cells: cells, end: end, line: number, matches: names.match(l.columns)}
+				if h.missing() == nil {
+					return h, h.checkUnique()
+				}
+				if best == nil || h.matchesBetterThan(best) {
+					best = h
+				}
 			}
 		}
 	}
 	if best == nil {
-		return nil, fmt.Errorf("the file has no header, which must name %s", strings.Join(new(header).missing(fields), ", "))
+		return nil, errors.New("the file has no header that names its columns")
 	}
-	missing := best.missing(fields)
-	return nil, fmt.Errorf("no column is named %s: line %d has %.300q; say which to use with --column %s=HEADER",
-		strings.Join(missing, " or "), best.line, strings.Join(best.cells[:min(len(best.cells), 30)], " | "), missing[0])
+	return nil, best.explainMissing()
 }
 
 // matchesBetterThan ranks lines that lack a required field, so that the error can quote the likeliest header.
 func (h *header) matchesBetterThan(other *header) bool {
-	if len(h.columns) != len(other.columns) {
-		return len(h.columns) > len(other.columns)
+	return cmp.Or(len(h.matches)-len(other.matches), len(h.cells)-len(other.cells)) > 0
+}
+
+// maxQuotedCells is enough for the whole header of a Shopify export, which has about 80.
+const maxQuotedCells = 100
+
+// explainMissing quotes the header, and for each field that it lacks, the columns that might be meant.
+func (h *header) explainMissing() error {
+	cells := h.cells[:min(len(h.cells), maxQuotedCells)]
+	var names, advice []string
+	for _, c := range h.missing() {
+		names = append(names, c.headers[0])
+		advice = append(advice, h.suggest(c.field, cells))
+		if c.field == priceField && !h.exported {
+			advice = append(advice, "or, for the price of a whole line, "+h.suggest(lineTotalField, cells))
+		}
 	}
-	return len(h.cells) > len(other.cells)
+	if !utf8.ValidString(strings.Join(cells, " ")) {
+		advice = append(advice, "or, since the header "+notUTF8)
+	}
+	return fmt.Errorf("no column is named %s: line %d has %s; say which to use with %s",
+		strings.Join(names, " or "), h.line, quoteAll(cells, ", "), strings.Join(advice, "; "))
+}
+
+func (h *header) suggest(f field, cells []string) string {
+	var likely []string
+	for i, cell := range cells {
+		name := normalize(cell)
+		if !h.reads(i) && slices.ContainsFunc(hints[f], func(word string) bool { return strings.Contains(name, word) }) {
+			likely = append(likely, cell)
+		}
+	}
+	if likely == nil {
+		return fmt.Sprintf("--column %s=HEADER", f)
+	}
+	return fmt.Sprintf("--column %s=HEADER (perhaps %s)", f, quoteAll(likely, " or "))
+}
+
+func quoteAll(cells []string, separator string) string {
+	quoted := make([]string, len(cells))
+	for i, cell := range cells {
+		quoted[i] = fmt.Sprintf("%.60q", cell)
+	}
+	return strings.Join(quoted, separator)
 }
 
 // splitWithLazyQuotes reads one record, taking a stray quote for text.
@@ -139,44 +170,72 @@ func splitWithLazyQuotes(line []byte, separator rune, trimLeadingSpace bool) []s
 	return cells
 }
 
-func (h *header) match(headers map[string][]string) {
-	for i, cell := range h.cells {
-		normalized := normalize(cell)
-		for name, known := range headers {
-			if normalized != "" && slices.Contains(known, normalized) {
-				h.columns[name] = append(h.columns[name], i)
-			}
-		}
-	}
-}
+// nameIndex has the places of each normalized header in a line.
+type nameIndex map[string][]int
 
-func (h *header) missing(fields []field) (names []string) {
-	for _, f := range fields {
-		if f.required && h.columns[f.name] == nil {
-			names = append(names, f.name)
+func indexNames(cells []string) nameIndex {
+	names := nameIndex{}
+	for i, cell := range cells {
+		if name := normalize(cell); name != "" {
+			names[name] = append(names[name], i)
 		}
 	}
 	return names
 }
 
-func (h *header) checkUnique(fields []field) error {
-	for _, f := range fields {
-		if columns := h.columns[f.name]; len(columns) > 1 {
+func (n nameIndex) find(headers []string) (places []int) {
+	for _, header := range headers {
+		places = append(places, n[normalize(header)]...)
+	}
+	return places
+}
+
+func (n nameIndex) match(columns []column) map[field][]int {
+	matches := map[field][]int{}
+	for _, c := range columns {
+		if places := n.find(c.headers); places != nil {
+			matches[c.field] = places
+		}
+	}
+	return matches
+}
+
+func (h *header) has(f field) bool { return h.matches[f] != nil }
+
+// reads reports whether the cell at an index holds some field.
+func (h *header) reads(index int) bool {
+	return slices.ContainsFunc(h.columns, func(c column) bool { return slices.Contains(h.matches[c.field], index) })
+}
+
+func (h *header) missing() (columns []column) {
+	for _, c := range h.columns {
+		if c.required && !h.has(c.field) {
+			columns = append(columns, c)
+		}
+	}
+	return columns
+}
+
+func (h *header) checkUnique() error {
+	for _, c := range h.columns {
+		if places := h.matches[c.field]; len(places) > 1 {
 			return fmt.Errorf("line %d: both %q and %q could be %s; rename one, or choose with --column %[4]s=HEADER",
-				h.line, h.cells[columns[0]], h.cells[columns[1]], f.name)
+				h.line, h.cells[places[0]], h.cells[places[1]], c.field)
 		}
 	}
 	return nil
 }
 
-// repeats reports a row that is the header again, as where two files were joined.
-func (h *header) repeats(cells []string) bool {
-	for _, columns := range h.columns {
-		if i := columns[0]; i >= len(cells) || !equalNormalized(cells[i], h.cells[i]) {
-			return false
+// unread warns of each column that has the name of a field which is read only on request.
+func (h *header) unread() (warnings []Notice) {
+	names := indexNames(h.cells)
+	for _, c := range h.columns {
+		if places := names.find([]string{string(c.field)}); c.headers == nil && places != nil && !h.reads(places[0]) {
+			cause := fmt.Sprintf("the column %[1]q is not read without --column %[2]s=%[1]q", h.cells[places[0]], c.field)
+			warnings = append(warnings, Notice{Kind: Warning, Line: h.line, Cause: cause})
 		}
 	}
-	return true
+	return warnings
 }
 
 // equalNormalized runs for every row of every pass, so it compares the first characters before it allocates.

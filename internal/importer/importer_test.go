@@ -42,6 +42,8 @@ func orders(file string, options importer.Options) string {
 	return strings.Join(lines, "\n")
 }
 
+const nameTheEncoding = "name the file's encoding with --encoding, such as --encoding windows-1252"
+
 const clean = "order_id,sku,quantity,unit_price,customer_id\n1,007,2,2.50,ann\n1,a b,1000,1200.00,ann\n2,1E5,1,0.10,\n"
 
 func TestAFileAsPeopleSaveItReadsLikeTheCleanOne(t *testing.T) {
@@ -108,7 +110,7 @@ func TestABadOrderIsRefusedWholeWithItsLineAndCause(t *testing.T) {
 		"1,B,1,0.001,":  `line 4: order "1" refused: unit_price 0.001 has more than the 2 decimal places of EUR`,
 		"1,B,1,1.2.3,":  `line 4: order "1" refused: unit_price "1.2.3" is not a decimal number`,
 		"1,B,1":         `line 4: order "1" refused: unit_price is missing`,
-		"1,B\xe9,1,2,":  `line 4: order "1" refused: sku is not valid UTF-8`,
+		"1,B\xe9,1,2,":  `line 4: order "1" refused: sku is not valid UTF-8; ` + nameTheEncoding,
 		"1,B,1,2,bob":   `line 4: order "1" refused: customer_id is "bob" here, but "ann" on an earlier row`,
 		"1,B,1,2,50,":   `line 4: order "1" refused: the row has more cells than the header; put quotes around a cell that holds ','`,
 		"1,B,1,2,50,cy": `line 4: order "1" refused: the row has more cells than the header; put quotes around a cell that holds ','`,
@@ -202,11 +204,11 @@ func TestR2_AnImportHoldsLittleMoreThanItsFileThoughNoRowsAreAdjacent(t *testing
 }
 
 func TestASKUWhoseRowsDisagreeIsRefused(t *testing.T) {
-	const file = "SKU;Name;Available\nA;Pen;5\na;;1 000\nB;Ink;1\nA;Pen;5\nB;Ink;2\nC;;-1\n"
+	const file = "SKU;Name;Available\nA;Pen;5\na;;1 000\nB;Ink;1\nA;Pen;5\nB;Ink;2\nC;;1000000000001\n"
 	good, bad, err := importer.ReadProducts(strings.NewReader(file), importer.Options{})
 	const want = `[2 {"sku":"A","name":"Pen","available":5} 1 3 {"sku":"a","available":1000} 0] ` +
 		`[line 6: product "B" refused: line 4 has the same SKU with other values ` +
-		`line 7: product "C" refused: available must be from 0 to 1000000000000, not -1] <nil>`
+		`line 7: product "C" refused: available must be from 0 to 1000000000000, not 1000000000001] <nil>`
 	if got := fmt.Sprint(spellProducts(good), " ", bad, " ", err); got != want {
 		t.Error(got)
 	}
@@ -232,10 +234,10 @@ func TestOnHandIsReadWhereAvailableIsAbsentOrWhereItIsChosen(t *testing.T) {
 		{both, nil, `{"sku":"A","available":5}`},
 		{both, map[string]string{"on_hand": "On hand"}, `{"sku":"A","onHand":7}`},
 		{both, map[string]string{"available": "On hand"}, `{"sku":"A","available":7}`},
-		{both, map[string]string{"available": "Free"}, "no column is named available"},
-		{both, map[string]string{"available": "available", "on_hand": "On hand"}, "--column available: the fields are sku, on_hand, name"},
+		{both, map[string]string{"available": "Free"}, "no column is named Free"},
+		{both, map[string]string{"available": "available", "on_hand": "On hand"}, "on_hand: the fields are sku, name, available"},
 		{"sku,on_hand,available,Available\nA,7,5,5\n", nil, "could be available"},
-		{"sku,on_hand\nA,-1\n", nil, "onHand must be from 0 to"},
+		{"sku,on_hand\nA,-1\n", nil, `{"sku":"A","onHand":0}`},
 		{"sku,on_hand\nA,\n", nil, `product "A" refused: on_hand`},
 		{"sku,on_hand\nA,1\nA,2\n", nil, "the same SKU with other values"},
 	} {
@@ -281,6 +283,8 @@ func TestTheRealDaysHaveTheirKnownTotals(t *testing.T) {
 
 func FuzzReadOrders(f *testing.F) {
 	f.Add(clean)
+	f.Add(shopify + "#1,paid,5,4,45,4,1,10,A,0,true,,9\n#1,,,,,,3,10,B,0,true,,")
+	f.Add("order_id,sku,quantity,line_total\n1,A,3,10\n")
 	f.Add("title\nInvoiceNo;StockCode;Quantity;UnitPrice;currency\n1;\"A\"\"\";1.000;2,5 €;eur\n;;;\n2;12\";1;1;;\n")
 	f.Fuzz(func(t *testing.T, file string) {
 		good, bad, err := importer.ReadOrders(strings.NewReader(file), importer.Options{Currency: "EUR"})

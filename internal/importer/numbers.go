@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -53,12 +54,17 @@ type numberFormat struct {
 	forced bool
 }
 
-// noPriceField stands for the price field of a file that has none.
-const noPriceField = -1
+// The fields that hold numbers.
+var (
+	countFields  = []field{quantityField, availableField, onHandField}
+	amountFields = []field{
+		priceField, lineTotalField, lineDiscountField, lineTaxField, shippingField, feeField, discountField, taxField, totalField,
+	}
+)
 
-// detectNumberFormat infers the file's decimal mark from its two numeric fields, unless one has been chosen.
+// detectNumberFormat infers the file's decimal mark from its numeric fields, unless one has been chosen.
 // It fails if some number is ambiguous and the others do not agree on a mark.
-func (f *csvFile) detectNumberFormat(chosen string, count, price int) (numberFormat, error) {
+func (f *csvFile) detectNumberFormat(chosen string) (numberFormat, error) {
 	if chosen != "" {
 		return numberFormat{mark: chosen, forced: true}, nil
 	}
@@ -66,21 +72,26 @@ func (f *csvFile) detectNumberFormat(chosen string, count, price int) (numberFor
 	var ambiguity error
 	for r := range f.rows() {
 		for i, cell := range r.cells {
-			numeric := i == count || i == price
-			if !numeric || r.overflows || !strings.ContainsAny(cell, ".,") {
+			if r.overflows || !strings.ContainsAny(cell, ".,") {
+				continue
+			}
+			isAmount := slices.Contains(amountFields, f.fields[i])
+			if !isAmount && !slices.Contains(countFields, f.fields[i]) {
 				continue
 			}
 			number, _ := splitCurrency(cell)
 			if mark := evidentMark(number); mark != "" {
-				_, err := numberFormat{}.parse(number)
-				marks[mark] = marks[mark] || err == nil
+				if !marks[mark] {
+					_, err := numberFormat{}.parse(number)
+					marks[mark] = err == nil
+				}
 				continue
 			}
 			// Where commas separate the cells, a point in a price is taken for the decimal mark.
-			priceWithDecimalPoint := i == price && f.header.separator == ',' && strings.Contains(number, ".")
+			priceWithDecimalPoint := isAmount && f.header.separator == ',' && strings.Contains(number, ".")
 			if ambiguity == nil && !priceWithDecimalPoint {
 				ambiguity = fmt.Errorf("line %d: the %s %.40q has either decimals or thousands; "+
-					"name the file's decimal mark with --decimal point or --decimal comma", f.line(r.start), f.fields[i].name, cell)
+					"name the file's decimal mark with --decimal point or --decimal comma", f.line(r.start), f.fields[i], cell)
 			}
 		}
 	}

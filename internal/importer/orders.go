@@ -3,27 +3,16 @@ package importer
 import (
 	"cmp"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"regexp"
+	"slices"
 	"strings"
 
 	"ordersaga/internal/domain/purchase"
 	"ordersaga/internal/domain/validate"
-	"ordersaga/internal/iso4217"
-)
-
-var orderFields = []field{
-	{"sku", "StockCode", true}, {"order_id", "InvoiceNo", true}, {"quantity", "", true}, {"unit_price", "", true},
-	{"customer_id", "", false}, {"currency", "", false},
-}
-
-// Indexes into orderFields, after the SKU.
-const (
-	orderField = iota + 1
-	quantityField
-	priceField
-	customerField
-	currencyField
 )
 
 // Order is one order of a file, checked.
@@ -31,11 +20,20 @@ type Order struct {
 	// Line is that of its first row.
 	Line  int
 	Draft purchase.Draft
+	// sourced says that the reference begins with the name of a source.
+	sourced bool
+	// exported says that the order comes from a shop's export, of which the first release read only the bare lines.
+	exported bool
+	// otherID is an id that an earlier import of the same file may have used.
+	otherID string
 }
 
-// Key depends on the order's id alone, so no later import can place the order again.
+// Key depends on the order's source and id alone, so no later import can place the order again.
 func (o Order) Key() string {
 	key := "import:" + o.Draft.Reference
+	if o.sourced {
+		key = "import/" + o.Draft.Reference // Another prefix, or the id "eu:7" would collide with the id 7 of the source eu.
+	}
 	if len(key) > validate.MaxTextBytes {
 		return fmt.Sprintf("import#%x", sha256.Sum256([]byte(key)))
 	}
@@ -44,24 +42,35 @@ func (o Order) Key() string {
 
 func orderSubject(id string) string { return fmt.Sprintf("order %.300q", id) }
 
-// ReadOrders returns all the good orders and the bad, each in the order of their first rows.
-func ReadOrders(file io.Reader, options Options) ([]Order, []Refusal, error) {
+// ReadOrders returns all the good orders and the notices, each in the order of their first rows.
+func ReadOrders(file io.Reader, options Options) ([]Order, []Notice, error) {
 	return collect(OpenOrders(file, options))
 }
 
+var sourceName = regexp.MustCompile(`^[a-z0-9._-]{0,64}$`)
+
 // OpenOrders reads a file of orders, and returns an error if anything in it is ambiguous.
 func OpenOrders(file io.Reader, options Options) (*File[Order], error) {
-	f, err := readCSV(file, options, orderFields)
+	if !sourceName.MatchString(options.Source) {
+		return nil, errors.New("--source must be at most 64 lower-case letters, digits, dots, dashes and underscores")
+	}
+	f, err := readCSV(file, options, orderLayouts)
 	if err != nil {
 		return nil, err
 	}
-	numbers, err := f.detectNumberFormat(options.Decimal, quantityField, priceField)
+	numbers, err := f.detectNumberFormat(options.Decimal)
 	if err != nil {
 		return nil, err
 	}
 	orders := f.groupBy(orderField)
+	if err := checkEveryLineHasAnOrder(orders); err != nil {
+		return nil, err
+	}
 	displaced := findDisplacedRows(orders)
-	return &File[Order]{groups: orders, build: func(first int32) (Order, *Refusal) {
+	idIsChosen := slices.ContainsFunc(slices.Collect(maps.Keys(options.Columns)), func(name string) bool {
+		return equalNormalized(name, string(orderField))
+	})
+	return &File[Order]{Warnings: append(f.header.unread(), f.warnOfPaid()...), groups: orders, build: func(first int32) (*Order, *Notice) {
 		b := orderBuilder{csvFile: f, numbers: numbers}
 		for r := range orders.members(first) {
 			b.rows = append(b.rows, r)
@@ -72,9 +81,62 @@ func OpenOrders(file io.Reader, options Options) (*File[Order], error) {
 		if displaced != nil && displaced[first] != 0 {
 			b.rows = append(b.rows, f.rowAt(int(displaced[first])))
 		}
-		draft := b.build(options.Currency)
-		return Order{Line: f.line(b.rows[0].start), Draft: draft}, b.refusal
+		o := Order{Line: f.line(b.rows[0].start), Draft: b.build(options), sourced: options.Source != "", exported: f.header.exported}
+		if !idIsChosen && !o.sourced {
+			o.otherID = b.rows[0].get(otherIDField)
+		}
+		if b.notice != nil {
+			return nil, b.notice
+		}
+		return &o, nil
 	}}, nil
+}
+
+// checkEveryLineHasAnOrder stops a file in which an order's line has no id. Rows need not be adjacent, so the line could
+// be missing from any order. A row that names no product, such as a note or a total, is only refused.
+func checkEveryLineHasAnOrder(orders *groups) error {
+	for _, e := range orders.entries {
+		if len(orders.key(e)) > 0 {
+			break // Empty keys sort first.
+		}
+		r := orders.rowAt(int(e.start))
+		if product := cmp.Or(r.get(skuField), r.get(lineNameField)); product != "" && !isTotalLabel(product) {
+			return fmt.Errorf("line %d: %.60q is empty, so some order would be placed without its %.60q; "+
+				"give every row its order's id, or choose another column with --column order_id=HEADER",
+				orders.line(r.start), orders.header.cells[orders.header.matches[orderField][0]], product)
+		}
+	}
+	return nil
+}
+
+// An order's statuses, normalized.
+var (
+	withdrawnStatuses = []string{"cancelled", "canceled", "voided", "refunded"}
+	paidStatuses      = []string{"paid", "partiallypaid", "partiallyrefunded"}
+)
+
+// withdrawal returns the word for an order that the shop has taken back, or "".
+func withdrawal(r row) string {
+	if status := normalize(r.get(statusField)); slices.Contains(withdrawnStatuses, status) {
+		return status
+	}
+	if r.get(cancelledField) != "" {
+		return "cancelled"
+	}
+	return ""
+}
+
+func (f *csvFile) warnOfPaid() []Notice {
+	if !f.header.has(statusField) {
+		return nil
+	}
+	for r := range f.rows() {
+		if slices.Contains(paidStatuses, normalize(r.get(statusField))) && withdrawal(r) == "" {
+			const cause = "this is the first order that the file calls paid; a real payment provider would charge such orders again"
+			return []Notice{{Kind: Warning, Line: f.line(r.start), Cause: cause}}
+		}
+	}
+	return nil
 }
 
 // findDisplacedRows handles rows with more cells than the header, whose order id may have shifted into another column.
@@ -89,7 +151,7 @@ func findDisplacedRows(orders *groups) (starts []int32) {
 	}
 	starts = make([]int32, orders.rowCount)
 	for r, cells := range orders.rows() {
-		if !r.overflows || strings.TrimSpace(cells[0]) == r.cells[orderField] {
+		if !r.overflows || strings.TrimSpace(cells[0]) == r.get(orderField) {
 			continue // An id in the first column cannot have been shifted.
 		}
 		for _, cell := range cells {
@@ -99,85 +161,4 @@ func findDisplacedRows(orders *groups) (starts []int32) {
 		}
 	}
 	return starts
-}
-
-// orderBuilder makes one order of its rows, and keeps the first cause to refuse it.
-type orderBuilder struct {
-	*csvFile
-	numbers numberFormat
-	rows    []row
-	refusal *Refusal
-}
-
-func (b *orderBuilder) refuse(r row, format string, args ...any) {
-	if b.refusal == nil {
-		b.refusal = &Refusal{Line: b.line(r.start), Subject: "row", Cause: fmt.Sprintf(format, args...)}
-		if id := b.rows[0].cells[orderField]; id != "" {
-			b.refusal.Subject = orderSubject(id)
-		}
-	}
-}
-
-func (b *orderBuilder) build(defaultCurrency string) purchase.Draft {
-	for _, r := range b.rows {
-		if r.overflows {
-			b.refuse(r, "%s", b.overflowCause())
-		}
-	}
-	id := b.rows[0].cells[orderField]
-	if problem := validate.OrderID(id); problem != "" {
-		b.refuse(b.rows[0], "order_id %s", problem)
-	}
-	draft := purchase.Draft{
-		Reference: id, Channel: purchase.ChannelImport, CustomerID: cmp.Or(b.commonValue(customerField), "guest-"+id),
-		Currency: strings.ToUpper(cmp.Or(b.commonValue(currencyField), defaultCurrency)),
-	}
-	for _, r := range b.rows {
-		draft.Items = append(draft.Items, b.item(r, draft.Currency))
-	}
-	checked, faults := draft.Check(iso4217.Find)
-	if len(faults) > 0 {
-		b.refuseFor(faults[0])
-	}
-	return checked.Draft
-}
-
-// commonValue returns the value that the order's rows share in a field, and refuses the order if they differ. A row may leave it empty.
-func (b *orderBuilder) commonValue(at int) (value string) {
-	for _, r := range b.rows {
-		cell := r.cells[at]
-		if at == currencyField {
-			cell = strings.ToUpper(cell)
-		}
-		value = cmp.Or(value, cell)
-		if cell != "" && cell != value {
-			b.refuse(r, "%s is %q here, but %q on an earlier row", b.fields[at].name, cell, value)
-		}
-	}
-	return value
-}
-
-func (b *orderBuilder) item(r row, currency string) purchase.Line {
-	quantity, err := b.numbers.parseInteger(r.cells[quantityField])
-	if err != nil {
-		b.refuse(r, "quantity %v", err)
-	}
-	number, symbol := splitCurrency(r.cells[priceField])
-	price, err := b.numbers.parse(number)
-	if err != nil {
-		b.refuse(r, "unit_price %v", err)
-	}
-	if symbol != "" && !iso4217.Marks(symbol, currency) {
-		b.refuse(r, "unit_price %q does not look like %s; give the right --currency, or only the number", r.cells[priceField], currency)
-	}
-	return purchase.Line{SKU: r.cells[skuField], Quantity: quantity, UnitPrice: price}
-}
-
-var columnNames = strings.NewReplacer("unitPrice", "unit_price", "customerId", "customer_id", "items", "the order")
-
-// refuseFor reports a validation fault with the file's line number and column name in place of the JSON path.
-func (b *orderBuilder) refuseFor(fault validate.Fault) {
-	index, name := 0, fault.Field
-	_, _ = fmt.Sscanf(fault.Field, "items[%d].%s", &index, &name) // Any other fault is reported at the order's first row.
-	b.refuse(b.rows[index], "%s %s", columnNames.Replace(name), fault.Problem)
 }

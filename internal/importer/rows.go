@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -19,8 +20,17 @@ type row struct {
 	// start and end are offsets in the file's text.
 	start, end int
 	cells      []string
+	slots      map[field]int
 	// overflows says that the row is wider than the header, so any of its cells may be in the wrong column.
 	overflows bool
+}
+
+// get returns a field's cell, or "" if the file has no such column.
+func (r row) get(f field) string {
+	if slot, has := r.slots[f]; has {
+		return r.cells[slot]
+	}
+	return ""
 }
 
 // records reads the CSV record at any offset of a text. Rows are read again whenever they are needed,
@@ -74,7 +84,7 @@ func (f *csvFile) scan(visit func(r row, cells []string) bool) error {
 		if err != nil {
 			return fmt.Errorf("line %d: %w", f.line(start), err)
 		}
-		holdsData := !blank(cells) && !f.header.repeats(cells)
+		holdsData := !blank(cells) && !f.repeatsHeader(cells)
 		if holdsData && !visit(f.newRow(start, end, cells), cells) {
 			return nil
 		}
@@ -92,19 +102,34 @@ func (f *csvFile) rowAt(start int) row {
 	return f.newRow(start, end, cells)
 }
 
+// repeatsHeader reports a row that is the header again, as where two files were joined.
+func (f *csvFile) repeatsHeader(cells []string) bool {
+	return !slices.ContainsFunc(f.places, func(i int) bool { return i >= len(cells) || !equalNormalized(cells[i], f.header.cells[i]) })
+}
+
 // newRow picks the known fields out of a record.
 func (f *csvFile) newRow(start, end int, cells []string) row {
-	r := row{start: start, end: end, cells: make([]string, len(f.fields)), overflows: len(cells) > f.width}
+	r := row{start: start, end: end, cells: make([]string, len(f.fields)), slots: f.slots, overflows: len(cells) > f.width}
 	for i, field := range f.fields {
-		if columns := f.header.columns[field.name]; columns != nil && columns[0] < len(cells) {
-			r.cells[i] = cells[columns[0]]
+		if f.places[i] >= len(cells) {
+			continue
 		}
-		if i != skuField || f.trimsSKU(r.cells[i]) {
-			r.cells[i] = strings.TrimSpace(r.cells[i])
+		cell := cells[f.places[i]]
+		if field != skuField || f.trimsSKU(cell) {
+			cell = strings.TrimSpace(cell)
 		}
+		// Ids stay as they are written, because the keys of earlier imports were made of them.
+		isID := field == orderField || field == otherIDField || field == customerField
+		if !isID && strings.HasPrefix(cell, "'") && guarded.MatchString(cell) {
+			cell = cell[1:]
+		}
+		r.cells[i] = cell
 	}
 	return r
 }
+
+// guarded matches a number or the start of a formula, behind the apostrophe that makes a spreadsheet keep it as text.
+var guarded = regexp.MustCompile(`^'([-+=@]|\d[-\d. ]*$)`)
 
 func (f *csvFile) trimsSKU(sku string) bool {
 	return f.skuSpaces == "trim" || (f.skuSpaces == "" && strings.TrimSpace(sku) == "")

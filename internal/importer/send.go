@@ -11,6 +11,8 @@ import (
 
 	"ordersaga/internal/api"
 	"ordersaga/internal/client"
+	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/domain/validate"
 	"ordersaga/internal/service/orders"
 )
 
@@ -18,12 +20,19 @@ import (
 type Item interface {
 	// send submits the item, and returns how many of the file's entries count as accepted and how many as duplicates.
 	send(context.Context, *client.Client) (accepted, duplicate int, err error)
-	refusal(cause string) Refusal
+	refusal(cause string) Notice
 }
 
 func (o Order) send(ctx context.Context, server *client.Client) (accepted, duplicate int, err error) {
+	if o, err = o.asImportedBefore(ctx, server); err != nil {
+		return 0, 0, err
+	}
 	placement, err := server.Place(ctx, o.Key(), o.Draft)
-	if refusal, ok := errors.AsType[*client.Refusal](err); ok && refusal.Detail == orders.ErrKeyReused.Error() {
+	if keyReuse(err) != nil && o.exported {
+		// The key is taken, so this places nothing. It only tells a duplicate from a different order.
+		placement, err = server.Place(ctx, o.Key(), bareLines(o.Draft))
+	}
+	if refusal := keyReuse(err); refusal != nil {
 		refusal.Detail = "it was imported before with other rows or another currency, and stays as it was"
 	}
 	if placement.Replayed {
@@ -32,8 +41,44 @@ func (o Order) send(ctx context.Context, server *client.Client) (accepted, dupli
 	return 1, 0, err
 }
 
-func (o Order) refusal(cause string) Refusal {
-	return Refusal{Line: o.Line, Subject: orderSubject(o.Draft.Reference), Cause: cause}
+func keyReuse(err error) *client.Refusal {
+	if refusal, ok := errors.AsType[*client.Refusal](err); ok && refusal.Detail == orders.ErrKeyReused.Error() {
+		return refusal
+	}
+	return nil
+}
+
+const cannotLookUp = "only the admin token may look for orders that were imported by their Id; " +
+	"use it, or say which column earlier imports used with --column order_id=Name or --column order_id=Id"
+
+// asImportedBefore returns the order under its other id, if an earlier import placed it under that one.
+func (o Order) asImportedBefore(ctx context.Context, server *client.Client) (Order, error) {
+	if o.otherID == "" || validate.OrderID(o.otherID) != "" {
+		return o, nil
+	}
+	found, err := server.Orders(ctx, orders.Filter{Reference: o.otherID}, api.Paging{Limit: 100})
+	if refusal, ok := errors.AsType[*client.Refusal](err); ok && client.Status(err) == http.StatusForbidden {
+		refusal.Detail = cannotLookUp
+	}
+	for _, earlier := range found.Items {
+		if earlier.Channel == purchase.ChannelImport {
+			o.Draft.Reference, o.Draft.CustomerID = earlier.Reference, earlier.CustomerID
+		}
+	}
+	return o, err
+}
+
+// bareLines returns an order as the first release read it, when --column led it through an export.
+func bareLines(d purchase.Draft) purchase.Draft {
+	bare := purchase.Draft{Reference: d.Reference, Channel: d.Channel, CustomerID: d.CustomerID, Currency: d.Currency}
+	for _, line := range d.Items {
+		bare.Items = append(bare.Items, purchase.Line{SKU: line.SKU, Quantity: line.Quantity, UnitPrice: line.UnitPrice})
+	}
+	return bare
+}
+
+func (o Order) refusal(cause string) Notice {
+	return Notice{Kind: Refused, Line: o.Line, Subject: orderSubject(o.Draft.Reference), Cause: cause}
 }
 
 func (p Product) send(ctx context.Context, server *client.Client) (accepted, duplicate int, err error) {
@@ -41,14 +86,14 @@ func (p Product) send(ctx context.Context, server *client.Client) (accepted, dup
 	return 1, p.Repeats, err
 }
 
-func (p Product) refusal(cause string) Refusal {
-	return Refusal{Line: p.Line, Subject: productSubject(p.SKU), Cause: cause}
+func (p Product) refusal(cause string) Notice {
+	return Notice{Kind: Refused, Line: p.Line, Subject: productSubject(p.SKU), Cause: cause}
 }
 
 // Result sums up the server's answers.
 type Result struct {
 	Accepted, Duplicate int
-	Refusals            []Refusal
+	Refusals            []Notice
 }
 
 // itemRefusalStatuses refuse one item only, so the import goes on. Any other failure stops it.

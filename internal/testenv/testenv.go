@@ -113,18 +113,24 @@ func FreeAddress(t testing.TB) string {
 	return listener.Addr().String()
 }
 
-// Retail returns the path of a file of the Online Retail data set, which is kept beside the checkout.
-// Its absence fails a test only in CI, and only if the folder around it is there.
+// Retail returns the path of a file of the Online Retail data set.
 func Retail(t testing.TB, name string) string {
+	t.Helper()
+	return Shared(t, "retail", name)
+}
+
+// Shared returns the path of a file that is kept beside the checkout.
+// Its absence fails a test only in CI, and only if the folder around it is there.
+func Shared(t testing.TB, folder, name string) string {
 	t.Helper()
 	_, here, _, _ := runtime.Caller(0)
 	shared := filepath.Join(filepath.Dir(here), "..", "..", "..", "shared")
-	path := filepath.Join(shared, "retail", name)
+	path := filepath.Join(shared, folder, name)
 	if _, err := os.Stat(path); err != nil {
 		if _, absent := os.Stat(shared); absent == nil && os.Getenv("CI") == "true" {
 			t.Fatal(err)
 		}
-		t.Skip("the real orders are not beside the checkout: ", err)
+		t.Skip("the file is not beside the checkout: ", err)
 	}
 	return path
 }

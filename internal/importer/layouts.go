@@ -1,0 +1,144 @@
+package importer
+
+import "slices"
+
+// field is something that a column may hold, by the name that --column takes.
+type field string
+
+// The fields of orders, and the SKU, which products have too.
+const (
+	skuField          field = "sku"
+	orderField        field = "order_id"
+	quantityField     field = "quantity"
+	priceField        field = "unit_price"
+	lineTotalField    field = "line_total"
+	lineNameField     field = "line_name"
+	lineDiscountField field = "line_discount"
+	lineTaxField      field = "line_tax"
+	taxableField      field = "taxable"
+	customerField     field = "customer_id"
+	emailField        field = "email"
+	currencyField     field = "currency"
+	shippingField     field = "shipping"
+	feeField          field = "fee"
+	discountField     field = "discount"
+	taxField          field = "tax"
+	totalField        field = "total"
+	statusField       field = "status"
+	cancelledField    field = "cancelled_at"
+	// otherIDField is a second id of the order, under which an earlier import may have placed it.
+	otherIDField field = "other_id"
+)
+
+// The fields of products.
+const (
+	availableField field = "available"
+	onHandField    field = "on_hand"
+	nameField      field = "name"
+	locationField  field = "location"
+	handleField    field = "handle"
+	trackerField   field = "tracker"
+	inStockField   field = "in_stock"
+	newCountField  field = "new_count"
+)
+
+var optionFields = []field{"option1", "option2", "option3"}
+
+// addressParts are an address's keys. Each has two fields, such as shipping_city and billing_city.
+var addressParts = []string{"name", "company", "address1", "address2", "city", "province", "zip", "country", "phone"}
+
+// column says under which headers a field is found. Without any, it is read only when --column names one.
+type column struct {
+	field    field
+	headers  []string
+	required bool
+}
+
+func required(f field, headers ...string) column { return column{f, headers, true} }
+func optional(f field, headers ...string) column { return column{f, headers, false} }
+
+// layout is one kind of file.
+type layout struct {
+	// marks are headers of which the file must have one, whatever --column says.
+	marks   []string
+	columns []column
+	// exported says that a shop's software wrote the file, so that its habits are known.
+	exported bool
+}
+
+// with returns the layout with one more column.
+func (l layout) with(c column) layout {
+	l.columns = slices.Concat(l.columns, []column{c})
+	return l
+}
+
+var (
+	shopifyOrders = layout{exported: true, marks: []string{"Lineitem quantity"}, columns: append([]column{
+		required(orderField, "Name"), required(skuField, "Lineitem sku"), required(quantityField, "Lineitem quantity"),
+		optional(lineNameField, "Lineitem name"), optional(lineDiscountField, "Lineitem discount"), optional(lineTaxField),
+		optional(taxableField, "Lineitem taxable"), optional(customerField, "Customer ID"), optional(emailField, "Email"),
+		optional(currencyField, "Currency"), optional(shippingField, "Shipping"), optional(feeField, "Duties"),
+		optional(discountField, "Discount Amount"), optional(taxField, "Taxes"), optional(totalField, "Total"),
+		optional(statusField, "Financial Status"), optional(cancelledField, "Cancelled at"), optional(otherIDField, "Id"),
+	}, addressColumns()...)}
+
+	// plainOrders finds no more columns by their names than the first release did. Reading another would change the
+	// price of a file that is imported every day, or turn an order that was imported before into a different one.
+	plainOrders = layout{columns: []column{
+		required(orderField, "order_id", "InvoiceNo"), required(skuField, "sku", "StockCode"), required(quantityField, "quantity"),
+		optional(customerField, "customer_id"), optional(currencyField, "currency"),
+		optional(lineNameField), optional(lineDiscountField), optional(lineTaxField), optional(emailField),
+		optional(shippingField), optional(feeField), optional(discountField), optional(taxField), optional(totalField),
+		optional(statusField), optional(cancelledField),
+	}}
+
+	// shopifyProducts covers the product export, in its older and newer spelling, and the inventory export.
+	shopifyProducts = layout{exported: true, marks: []string{"Handle", "URL handle"}, columns: []column{
+		required(skuField, "Variant SKU", "SKU"), optional(nameField, "Title", "name"), optional(handleField, "Handle", "URL handle"),
+		optional(optionFields[0], "Option1 Value"), optional(optionFields[1], "Option2 Value"), optional(optionFields[2], "Option3 Value"),
+		optional(locationField, "Location"), optional(trackerField, "Variant Inventory Tracker", "Inventory tracker"),
+		optional(newCountField, "On hand (new)"),
+	}}
+
+	wooCommerceProducts = layout{exported: true, columns: []column{
+		required(skuField, "SKU"), optional(nameField, "Name"), optional(inStockField, "In stock?"),
+	}}
+
+	plainProducts = layout{columns: []column{required(skuField, "sku", "StockCode"), optional(nameField, "name")}}
+)
+
+// A file is read by the first layout that fits its header.
+var (
+	orderLayouts = []layout{
+		shopifyOrders.with(required(priceField, "Lineitem price")),
+		plainOrders.with(required(priceField, "unit_price")),
+		plainOrders.with(required(lineTotalField, "line_total")),
+	}
+	productLayouts = []layout{
+		shopifyProducts.with(required(availableField, "Variant Inventory Qty", "Inventory quantity", "Available (not editable)", "Available")),
+		shopifyProducts.with(required(onHandField, "On hand (current)", "On hand")),
+		plainProducts.with(required(availableField, "available")),
+		plainProducts.with(required(onHandField, "on_hand")),
+		wooCommerceProducts.with(required(availableField, "Stock")),
+	}
+)
+
+func addressColumns() (columns []column) {
+	for _, kind := range []string{"shipping_", "billing_"} {
+		for _, part := range addressParts {
+			columns = append(columns, optional(field(kind+part), kind+part))
+		}
+	}
+	return columns
+}
+
+// hints has words that suggest a header for a field that no column matches.
+var hints = map[field][]string{
+	skuField:       {"sku", "code", "product", "item", "article"},
+	orderField:     {"order", "invoice", "receipt", "number"},
+	quantityField:  {"quantity", "qty", "units"},
+	priceField:     {"price", "cost", "amount"},
+	lineTotalField: {"total", "sales", "amount"},
+	availableField: {"available", "stock", "quantity", "qty", "inventory", "count"},
+	onHandField:    {"hand", "stock", "quantity", "qty", "inventory", "count"},
+}

@@ -1,0 +1,166 @@
+package importer
+
+import (
+	"slices"
+	"strings"
+
+	"ordersaga/internal/domain/money"
+	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/domain/validate"
+	"ordersaga/internal/iso4217"
+)
+
+// pricer turns an order's amounts into its lines and charges. It counts in minor units.
+type pricer struct {
+	*orderBuilder
+	currency money.Currency
+}
+
+// maxAmount keeps the sums over an order's lines far from overflowing.
+const maxAmount = 1e15
+
+// decimal reads an amount as it is written.
+func (p *pricer) decimal(r row, f field) money.Decimal {
+	number, symbol := splitCurrency(r.get(f))
+	value, err := p.numbers.parse(number)
+	if err != nil {
+		p.refuse(r, "%s %v", f, err)
+	}
+	if symbol != "" && !iso4217.Marks(symbol, p.currency.Code) {
+		p.refuse(r, "%s %q does not look like %s; give the right --currency, or only the number", f, r.get(f), p.currency.Code)
+	}
+	return value
+}
+
+// amount reads an amount that is zero if its cell is empty.
+func (p *pricer) amount(r row, f field) int64 {
+	if r.get(f) == "" {
+		return 0
+	}
+	exact, problem := purchase.AmountProblem(p.decimal(r, f), p.currency)
+	if problem == "" && exact.Minor > maxAmount {
+		problem = money.ErrRange.Error()
+	}
+	if problem != "" {
+		p.refuse(r, "%s %s", f, problem)
+		return 0
+	}
+	return exact.Minor
+}
+
+func (p *pricer) orderAmount(f field) int64 { return p.amount(p.commonRow(f), f) }
+
+func (p *pricer) spell(minor int64) money.Decimal {
+	return money.Money{Minor: minor, Currency: p.currency}.Decimal()
+}
+
+func (p *pricer) unlessZero(minor int64) money.Optional {
+	if minor == 0 {
+		return ""
+	}
+	return money.Given(p.spell(minor))
+}
+
+func (p *pricer) item(r row) purchase.Line {
+	quantity, err := p.numbers.parseInteger(r.get(quantityField))
+	if err != nil {
+		p.refuse(r, "quantity %v", err)
+	}
+	line := purchase.Line{SKU: r.get(skuField), Name: r.get(lineNameField), Quantity: quantity, Tax: p.unlessZero(p.amount(r, lineTaxField))}
+	discount := p.amount(r, lineDiscountField)
+	switch {
+	case p.header.has(priceField):
+		line.UnitPrice = p.decimal(r, priceField)
+	case r.get(lineTotalField) == "":
+		p.refuse(r, "%s %v", lineTotalField, errMissing)
+	case quantity > 0 && quantity <= purchase.MaxQuantity:
+		// The unit price is rounded up, and what that adds is taken off again as a discount.
+		total := p.amount(r, lineTotalField)
+		price := (total + discount + quantity - 1) / quantity
+		line.UnitPrice, discount = p.spell(price), price*quantity-total
+	}
+	line.Discount = p.unlessZero(discount)
+	return line
+}
+
+// reading is one meaning of a file's amounts. Exports do not say which they have, so the order's total decides.
+type reading struct {
+	taxIncluded bool
+	// discountRepeatsLines says that the order's discount counts its lines' discounts again.
+	discountRepeatsLines bool
+}
+
+var readings = []reading{{}, {discountRepeatsLines: true}, {taxIncluded: true}, {taxIncluded: true, discountRepeatsLines: true}}
+
+// price completes and checks a draft. If no reading gives the order's total, the faults are those of the first.
+func (p *pricer) price(draft purchase.Draft) (_ purchase.Draft, firstFaults validate.Faults) {
+	var lineDiscounts int64
+	for _, r := range p.rows {
+		draft.Items = append(draft.Items, p.item(r))
+		lineDiscounts += p.amount(r, lineDiscountField)
+	}
+	draft.Charges = slices.Concat(p.charge(purchase.Shipping, p.orderAmount(shippingField)), p.charge(purchase.Fee, p.orderAmount(feeField)))
+	p.spreadTax(&draft, p.orderAmount(taxField))
+	discount, possible := p.orderAmount(discountField), readings[:1]
+	if p.header.has(totalField) {
+		r := p.commonRow(totalField)
+		if r.get(totalField) == "" {
+			p.refuse(r, "%s %v", totalField, errMissing) // An export has it on the order's first row, so that row may be lost.
+		}
+		draft.ExpectedTotal, possible = money.Given(p.spell(p.amount(r, totalField))), readings
+	}
+	for i, reading := range possible {
+		read, off := draft, discount
+		if reading.discountRepeatsLines {
+			off = max(0, discount-lineDiscounts)
+		}
+		read.TaxIncluded, read.Charges = reading.taxIncluded, slices.Concat(draft.Charges, p.charge(purchase.Discount, off))
+		checked, faults := read.Check(iso4217.Find)
+		if len(faults) == 0 {
+			checked.ExpectedTotal = draft.ExpectedTotal
+			return checked.Draft, nil
+		}
+		if i == 0 {
+			firstFaults = faults
+		}
+	}
+	return draft, firstFaults
+}
+
+func (p *pricer) charge(kind purchase.ChargeKind, minor int64) []purchase.Charge {
+	if minor == 0 {
+		return nil
+	}
+	return []purchase.Charge{{Kind: kind, Amount: p.spell(minor)}}
+}
+
+// spreadTax divides the order's tax among its taxable lines by their prices, since only lines and charges have tax.
+// What exceeds those prices goes to the first charge, or else to the first line.
+func (p *pricer) spreadTax(draft *purchase.Draft, tax int64) {
+	if tax == 0 {
+		return
+	}
+	if p.header.has(lineTaxField) {
+		p.refuse(p.rows[0], "the file has both tax and line_tax; give --column for only one of them")
+	}
+	prices := make([]int64, len(draft.Items))
+	for i, line := range draft.Items {
+		unit, _ := line.UnitPrice.In(p.currency) // Check reports a bad price or quantity.
+		full, err := unit.Times(max(line.Quantity, 1))
+		if err == nil && full.Minor > 0 && !strings.EqualFold(p.rows[i].get(taxableField), "false") {
+			prices[i] = min(max(full.Minor-line.Discount.Decimal().Units, 0), maxAmount)
+		}
+	}
+	shares := money.Spread(tax, prices)
+	for _, share := range shares {
+		tax -= share
+	}
+	if len(draft.Charges) > 0 {
+		draft.Charges[0].Tax = p.unlessZero(tax)
+	} else {
+		shares[0] += tax
+	}
+	for i, share := range shares {
+		draft.Items[i].Tax = p.unlessZero(share)
+	}
+}
