@@ -10,6 +10,7 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 	"golang.org/x/sync/semaphore"
 
+	"ordersaga/internal/backup"
 	"ordersaga/internal/deadletters"
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/purchase"
@@ -23,6 +24,8 @@ type Config struct {
 	Services *service.Set
 	// Reconciler is nil unless the process runs ops.
 	Reconciler *reconcile.Reconciler
+	// Backups is nil unless it does, too.
+	Backups    *backup.Source
 	Currencies purchase.Currencies
 	Tokens     Tokens
 	Setup      Setup
@@ -73,6 +76,9 @@ func New(config Config) *Server {
 	}
 	if s.Services.Sales != nil {
 		s.salesRoutes()
+	}
+	if s.Backups != nil {
+		s.backupRoute()
 	}
 	if s.Reconciler != nil {
 		s.reconciliationRoute()

@@ -19,10 +19,8 @@ type Config struct {
 	APIToken   string `group:"HTTP" placeholder:"TOKEN" help:"Bearer token that may place, read and cancel an order by id, and read products."`
 	AdminToken string `group:"HTTP" placeholder:"TOKEN" help:"Bearer token that may do everything."`
 
-	Data       string   `group:"Storage" default:"./data" placeholder:"DIR" help:"Folder of the embedded stores, a file per service (${default})."`
-	Store      string   `group:"Storage" default:"sqlite" placeholder:"STORE" help:"sqlite (the default), memory, duckdb, or a postgres:// URL."`
-	StoreFor   []string `group:"Storage" placeholder:"SERVICE=STORE" help:"Another store for one service. Repeatable, or a list with commas."`
-	AdoptStore []string `group:"Storage" placeholder:"SERVICE" help:"Take this service's database as it is, although the others have run with another. For one start, after a database is lost for good."`
+	StorageConfig `embed:""`
+	AdoptStore    []string `group:"Storage" placeholder:"SERVICE" help:"Take this service's database as it is, although the others have run with another. For one start, after a database is lost for good."`
 
 	KafkaConfig `embed:""`
 
@@ -57,6 +55,13 @@ type Config struct {
 	SimulatedLatency     time.Duration `group:"Drills" placeholder:"DURATION" help:"The time that each simulated call takes."`
 
 	Overrides Overrides `kong:"-"`
+}
+
+// StorageConfig is the flags of `serve` and `restore` that say where the databases are.
+type StorageConfig struct {
+	Data     string   `group:"Storage" default:"./data" placeholder:"DIR" help:"Folder of the embedded stores, a file per service (${default})."`
+	Store    string   `group:"Storage" default:"sqlite" placeholder:"STORE" help:"sqlite (the default), memory, duckdb, or a postgres:// URL."`
+	StoreFor []string `group:"Storage" placeholder:"SERVICE=STORE" help:"Another store for one service. Repeatable, or a list with commas."`
 }
 
 // ParseFlags returns the Config that `serve` has with these arguments, leaving variables aside.

@@ -15,6 +15,7 @@ import (
 	"ordersaga/internal/domain/deployment"
 	"ordersaga/internal/engine"
 	"ordersaga/internal/service"
+	"ordersaga/internal/service/declared"
 	"ordersaga/internal/service/fraud"
 	"ordersaga/internal/service/orders"
 	"ordersaga/internal/store"
@@ -92,9 +93,13 @@ func (a *App) inspect(ctx context.Context, db *database) (err error) {
 	id := rand.Text()
 	db.found.Record, err = db.engine.AmendDeployment(ctx, func(record *deployment.Record) {
 		record.New = record.New || (db.opened.Created() && record.Peers == nil)
+		if db.found.Adopted || (record.ID == "" && db.schema.Service == declared.Schema.Service) {
+			record.JoinedAt = engine.Clock() // The others may have been restored before now.
+		}
 		record.ID = cmp.Or(record.ID, id)
 	})
 	db.engine.StoreID, db.engine.Takeover = db.found.ID, db.found.Adopted
+	db.engine.RestoredAt, db.engine.JoinedAt = db.found.RestoredAt, db.found.JoinedAt
 	if db.found.Adopted {
 		a.log.Warn("--adopt-store skips the checks of this database; run `ordersaga orders retry --open` now, "+
 			"and leave the flag out from the next start on", "service", db.schema.Service)
@@ -129,7 +134,8 @@ func (a *App) checkDataFolder() error {
 			file := a.setup.location(opening{schema: db.schema, store: embedded})
 			if _, err := os.Stat(file); err == nil {
 				return fmt.Errorf("%s holds the data of %s, but --store names an empty PostgreSQL database, where old idempotency keys would "+
-					"charge again; leave --store out, or give another --data to begin a new shop", file, db.schema.Service)
+					"charge again; leave --store out, or move the data with `ordersaga backup` and `restore`, "+
+					"or give another --data to begin a new shop", file, db.schema.Service)
 			}
 		}
 	}

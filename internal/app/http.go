@@ -73,6 +73,7 @@ func (a *App) newRoutes(serving context.Context) http.Handler {
 		config.StripeNotice = a.stripe.Notice
 	}
 	if p.runs(ops) {
+		config.Backups = a.backupSource()
 		config.Reconciler = reconcile.New(a.Services)
 	}
 	routes := api.New(config)

@@ -32,12 +32,15 @@ func (a *App) openDatabases(ctx context.Context) error {
 		if a.database(o.schema.Service) != nil {
 			continue
 		}
-		opened, err := a.openStore(ctx, o)
+		opened, err := a.awaitStore(ctx, o)
 		if err != nil {
 			return err
 		}
 		a.onClose(opened.Close)
 		record, _ := engine.StoredDeployment(ctx, opened, o.schema.Service) // inspect reads it again, and explains a failure.
+		if record.Restoring {
+			return a.setup.unfinishedRestore(o)
+		}
 		remembersSteps = remembersSteps || len(record.Steps) > 0
 		if wrap := a.setup.Overrides.Store; wrap != nil {
 			opened = wrap(o.schema.Service, opened)
@@ -54,9 +57,9 @@ func (a *App) openDatabases(ctx context.Context) error {
 	return nil
 }
 
-func (a *App) openStore(ctx context.Context, o opening) (store.Store, error) {
+func (p *setup) openStore(ctx context.Context, o opening) (store.Store, error) {
 	if isPostgres(o.store) {
-		return a.awaitPostgres(ctx, o)
+		return postgres.Open(ctx, o.store, o.schema)
 	}
 	if o.store == memoryStore {
 		return memory.New(o.schema), nil
@@ -65,11 +68,11 @@ func (a *App) openStore(ctx context.Context, o opening) (store.Store, error) {
 	if o.store == duckdbStore {
 		open, other.store = duckdb.Open, sqliteStore
 	}
-	if _, err := os.Stat(a.setup.location(other)); err == nil {
+	if _, err := os.Stat(p.location(other)); err == nil {
 		return nil, fmt.Errorf("%s holds the data of %s, which the %s store would not see; choose the store that wrote it, or another --data",
-			a.setup.location(other), o.schema.Service, o.store)
+			p.location(other), o.schema.Service, o.store)
 	}
-	return open(ctx, a.setup.location(o), o.schema)
+	return open(ctx, p.location(o), o.schema)
 }
 
 // location says where a durable database is, without any password.
@@ -113,10 +116,11 @@ func (a *App) claimFolder() error {
 	return nil
 }
 
-func (a *App) awaitPostgres(ctx context.Context, o opening) (store.Store, error) {
+// awaitStore outlasts a PostgreSQL server that is not up yet.
+func (a *App) awaitStore(ctx context.Context, o opening) (store.Store, error) {
 	for said := false; ; said = true {
-		opened, err := postgres.Open(ctx, o.store, o.schema)
-		if err == nil || !postgres.Transient(err) {
+		opened, err := a.setup.openStore(ctx, o)
+		if err == nil || !isPostgres(o.store) || !postgres.Transient(err) {
 			return opened, err
 		}
 		if !said {

@@ -3,6 +3,7 @@
 package bus
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"time"
@@ -37,10 +38,13 @@ const (
 	TypeHeader = "ce_type"
 	// SourceTopicHeader names a dead letter's topic. An adapter writes it with its prefix.
 	SourceTopicHeader = "x-dlq-source-topic"
+
+	sourceHeader = "ce_source"
+	sourcePrefix = "/ordersaga/"
 )
 
 // WireHeaders returns the headers that the record has outside the process: the CloudEvents
-// attributes of its message, or else its own.
+// attributes of its message, if it has one, and its own.
 func (r *Record) WireHeaders() []Header {
 	m := r.Message
 	if m == nil {
@@ -50,7 +54,7 @@ func (r *Record) WireHeaders() []Header {
 		{TypeHeader, []byte(m.Type)},
 		{"ce_specversion", []byte("1.0")},
 		{"ce_id", []byte(m.ID())},
-		{"ce_source", []byte("/ordersaga/" + saga.Publisher(r.Topic))},
+		{sourceHeader, []byte(sourcePrefix + saga.Publisher(r.Topic))},
 		{"ce_subject", r.Key},
 		{"ce_time", m.Time.AppendFormat(nil, time.RFC3339Nano)},
 		{"content-type", []byte("application/json")},
@@ -58,7 +62,7 @@ func (r *Record) WireHeaders() []Header {
 	if m.Trace != "" {
 		headers = append(headers, Header{"traceparent", []byte(m.Trace)})
 	}
-	return headers
+	return append(headers, r.Headers...)
 }
 
 // Header returns the value of the first header with the key, or nil.
@@ -69,6 +73,11 @@ func (r *Record) Header(key string) []byte {
 		}
 	}
 	return nil
+}
+
+// Foreign reports a delivered record that no service of ordersaga has published.
+func (r *Record) Foreign() bool {
+	return !bytes.HasPrefix(r.Header(sourceHeader), []byte(sourcePrefix))
 }
 
 // Rejection is a record that the bus will never take, such as one too large for its topic.
@@ -117,4 +126,17 @@ type Bus interface {
 	// Ping reports whether the process can now use the topics and groups that it needs.
 	Ping(ctx context.Context) error
 	Close()
+}
+
+// Offsets has a place in each partition of some topics.
+type Offsets map[message.Topic]map[int32]int64
+
+// Log is a bus that keeps its records, so that a backup can take along those that are on their way.
+type Log interface {
+	// Unhandled returns the first offset of each partition that one of the subscriptions has yet to handle.
+	Unhandled(ctx context.Context, subscriptions ...Subscription) (Offsets, error)
+	// Ends returns the offset that the next record of each partition will get.
+	Ends(ctx context.Context, subscriptions ...Subscription) (Offsets, error)
+	// Read passes the handler a topic's records from some offsets on, and before others. It belongs to no group.
+	Read(ctx context.Context, topic message.Topic, from, before Offsets, handle Handler) error
 }

@@ -20,9 +20,11 @@ func newProgress(to io.Writer, label string, total int) progress {
 		progressbar.OptionClearOnFinish())}
 }
 
-func (p progress) step() {
+func (p progress) step() { p.add(1) }
+
+func (p progress) add(count int) {
 	if p.bar != nil {
-		_ = p.bar.Add(1)
+		_ = p.bar.Add(count)
 	}
 }
 

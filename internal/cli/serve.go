@@ -36,13 +36,13 @@ func (serveCommand) Help() string {
 // BeforeResolve is a hook that kong calls once it has read the command line and the variables.
 func (serveCommand) BeforeResolve(parsing *kong.Context) error { return applyConfigFile(parsing) }
 
-// nameVariables gives every flag of serve its environment variable.
+// nameVariables gives every flag of serve its environment variable, and those of restore that say where the stores are.
 func nameVariables(parser *kong.Kong) error {
 	for _, command := range parser.Model.Children {
-		if command.Name != "serve" {
-			continue
-		}
 		for _, flag := range command.Flags {
+			if command.Name != "serve" && (command.Name != "restore" || flag.Tag.Group != "Storage") {
+				continue
+			}
 			flag.Envs = slices.Insert(flag.Envs, 0, variablePrefix+strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_")))
 			flag.Tag.Envs = flag.Envs
 		}

@@ -106,13 +106,30 @@ func post[T, B any](ctx context.Context, c *Client, path string, body B) (T, err
 }
 
 func exchange[T any](ctx context.Context, c *Client, r request, body []byte) (answer T, header http.Header, err error) {
+	stream, header, err := c.open(ctx, r, body)
+	if err != nil {
+		return answer, header, err
+	}
+	defer stream.Close()
+	data, err := io.ReadAll(stream)
+	if err != nil {
+		return answer, nil, fmt.Errorf("reading the server's answer: %w", err)
+	}
+	if err := json.Unmarshal(data, &answer); err != nil {
+		return answer, nil, fmt.Errorf("the answer is not one that ordersaga gives: %w", err)
+	}
+	return answer, header, nil
+}
+
+// open returns the body of a successful answer, unread.
+func (c *Client) open(ctx context.Context, r request, body []byte) (io.ReadCloser, http.Header, error) {
 	address := c.base + r.path
 	if len(r.query) > 0 {
 		address += "?" + r.query.Encode()
 	}
 	outgoing, err := http.NewRequestWithContext(ctx, r.method, address, bytes.NewReader(body))
 	if err != nil {
-		return answer, nil, err
+		return nil, nil, err
 	}
 	if c.token != "" {
 		outgoing.Header.Set("Authorization", "Bearer "+c.token)
@@ -122,23 +139,20 @@ func exchange[T any](ctx context.Context, c *Client, r request, body []byte) (an
 	}
 	response, err := c.http.Do(outgoing)
 	if err != nil {
-		return answer, nil, fmt.Errorf("no answer from the server (is `ordersaga serve` running, and --url right?): %w", err)
+		return nil, nil, fmt.Errorf("no answer from the server (is `ordersaga serve` running, and --url right?): %w", err)
+	}
+	if response.StatusCode < http.StatusMultipleChoices {
+		return response.Body, response.Header, nil
 	}
 	defer response.Body.Close()
 	data, err := io.ReadAll(response.Body)
 	if err != nil {
-		return answer, nil, fmt.Errorf("reading the server's answer: %w", err)
+		return nil, nil, fmt.Errorf("reading the server's answer: %w", err)
 	}
-	if response.StatusCode >= http.StatusMultipleChoices {
-		refusal := new(Refusal)
-		if json.Unmarshal(data, &refusal.Problem) != nil || refusal.Detail == "" {
-			refusal.Detail = "the server answered " + response.Status
-		}
-		refusal.Status = response.StatusCode
-		return answer, response.Header, refusal
+	refusal := new(Refusal)
+	if json.Unmarshal(data, &refusal.Problem) != nil || refusal.Detail == "" {
+		refusal.Detail = "the server answered " + response.Status
 	}
-	if err := json.Unmarshal(data, &answer); err != nil {
-		return answer, nil, fmt.Errorf("the answer is not one that ordersaga gives: %w", err)
-	}
-	return answer, response.Header, nil
+	refusal.Status = response.StatusCode
+	return nil, response.Header, refusal
 }

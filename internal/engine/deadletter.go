@@ -49,8 +49,7 @@ func (e *Engine) park(source *bus.Record, reason string) *Task {
 	record := *source
 	record.Headers = withoutHeaders(source.WireHeaders(), dlqHeaders)
 	record.Message = nil
-	hash := sha256.Sum256(fmt.Appendf(nil, "%s %d %d %d %q %s", record.Topic, record.Partition, record.Offset, record.Time.UnixMilli(), record.Key, record.Value))
-	id := fmt.Sprintf("%s-%x", e.Name(), hash[:8])
+	id := e.deadLetterID(&record)
 	reason = validate.Clean(reason, maxReasonBytes)
 	return &Task{
 		name: "park a record",
@@ -69,6 +68,11 @@ func (e *Engine) park(source *bus.Record, reason string) *Task {
 			})
 		},
 	}
+}
+
+func (e *Engine) deadLetterID(r *bus.Record) string {
+	hash := sha256.Sum256(fmt.Appendf(nil, "%s %d %d %d %q %s", r.Topic, r.Partition, r.Offset, r.Time.UnixMilli(), r.Key, r.Value))
+	return fmt.Sprintf("%s-%x", e.Name(), hash[:8])
 }
 
 func deadCopy(record bus.Record, reason string) bus.Record {

@@ -44,6 +44,8 @@ type Config struct {
 	// StoreID and Takeover are those of the service's bus.Subscription. Set them before Work.
 	StoreID  string
 	Takeover bool
+	// RestoredAt and JoinedAt are those of the database's deployment.Record. Set them before Start.
+	RestoredAt, JoinedAt time.Time
 	// Fatal is told why the service can never work again in this process. It may be nil.
 	Fatal func(error)
 }
@@ -77,7 +79,7 @@ type Engine struct {
 
 // NewSchema adds the engine's own tables to a service's.
 func NewSchema(service string, tables ...*store.Spec) store.Schema {
-	own := []*store.Spec{DeadLetters.Spec, deployments.Spec, positions.Spec, store.Outbox.Spec}
+	own := []*store.Spec{DeadLetters.Spec, Deployments.Spec, positions.Spec, store.Outbox.Spec}
 	return store.Schema{Service: service, Tables: slices.Concat(tables, own)}
 }
 

@@ -64,6 +64,9 @@ func (e *Engine) Receive(ctx context.Context, records []bus.Record) error {
 
 // interpret returns nil for a record that asks nothing of the service. After an error the record must be held.
 func (e *Engine) interpret(record *bus.Record) (*Task, error) {
+	if e.superseded(record) {
+		return nil, nil
+	}
 	m := record.Message
 	if m == nil {
 		owned, declared := saga.Owner(record.Topic) == e.Name(), message.Type(record.Header(bus.TypeHeader))
@@ -80,7 +83,7 @@ func (e *Engine) interpret(record *bus.Record) (*Task, error) {
 			e.skip(record, err)
 			return nil, nil
 		case m.Type == message.OrderRequested:
-			m.PlacedAt = record.Time.UTC()
+			m.PlacedAt = writtenAt(record)
 		}
 	}
 	if !e.reading.types[m.Type] {

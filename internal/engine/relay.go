@@ -30,6 +30,7 @@ func (e *Engine) Relay(ctx context.Context) (more bool, err error) {
 			return err
 		}
 		records, damaged := unpack(outboxRows)
+		e.stamp(records)
 		rejected, err := e.Bus.Publish(ctx, records)
 		if err != nil {
 			e.relayLimit = max(1, len(rows)/2) // A slow link might never carry so much in time.

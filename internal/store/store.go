@@ -45,6 +45,12 @@ type Store interface {
 	Relay(ctx context.Context, limit int, publish func([]Row) error) error
 	// Trim deletes the rows of Outbox up to an id. Like Relay's, the deletion need not be durable.
 	Trim(ctx context.Context, through int64) error
+	// Hold waits for the transactions and the relay that are under way, in any process, and keeps new ones waiting
+	// until release is called. An error from release means that the hold may have ended early.
+	Hold(ctx context.Context) (release func() error, err error)
+	// Snapshot returns the state that is committed now, to be read for as long as the context lasts. It has a connection
+	// of its own, so it holds up neither readers nor writers. One is open at a time.
+	Snapshot(ctx context.Context) (Snapshot, error)
 	// Created reports that the database did not exist until it was opened.
 	Created() bool
 	Close() error
@@ -58,6 +64,13 @@ type Reader interface {
 	Scan(ctx context.Context, table *Spec, query Query) ([]Row, error)
 	// Count returns how many rows match the query, without fetching them. It ignores Limit, MaxBytes and Omit.
 	Count(ctx context.Context, table *Spec, query Query) (int, error)
+}
+
+// Snapshot is a Reader of one state of a database.
+type Snapshot interface {
+	Reader
+	// Close may be called more than once.
+	Close()
 }
 
 // Tx is a transaction: any number of Locks, then at most one Write.

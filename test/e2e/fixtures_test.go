@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -27,63 +28,101 @@ var firstRelease = map[string]string{
 
 func TestWhatTheFirstReleaseStoredOpensAndFinishes(t *testing.T) {
 	rig.EachIn(t, []message.Flow{message.Choreography}, func(s *rig.Shop) {
-		if s.Database != "" {
-			dump, err := os.ReadFile("testdata/first/postgres.sql")
-			s.Must(err)
-			testenv.SQL(s, s.Database, string(dump))
-		} else {
-			folder, err := zip.OpenReader("testdata/first/sqlite.zip")
-			s.Must(err)
-			defer folder.Close()
-			s.Must(os.CopyFS(s.Data, folder))
-		}
-		usual := s.Flags // The release recorded no provider, so that must be inferred from its payments.
-		s.Flags = slices.DeleteFunc(slices.Clone(usual), func(flag string) bool { return strings.HasPrefix(flag, "--payment-provider") })
-		forgetful := s.Launch(nil)
-		forgetful.Says("--payment-provider is not given")
-		s.Equal("the exit code without the flag", forgetful.ExitCode(), "2")
-		s.Flags = usual
-		agreeable := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, `{"status":"ok"}`) }))
-		defer agreeable.Close()
-		s.Simulated().With("--payment-provider="+agreeable.URL, "--shipping-provider="+agreeable.URL)
-		s.With("--order-timeout=876000h").Start() // Or the deadline would end them all alike.
-
-		for _, flow := range rig.Flows {
-			for reference, ending := range firstRelease {
-				draft := rig.Basket("bob", "A")
-				draft.Reference = reference
-				placement, err := s.Place(s.Context(), string(flow)+" "+reference, draft)
-				s.Must(err)
-				s.Equal(reference+" is known by its key", placement.Replayed, "true")
-				if reference == "owed" {
-					s.Flagged(placement.OrderID, "the customer is owed 2.50 USD")
-					s.CLI(0, "orders", "retry", placement.OrderID)
-				}
-				s.Equal("the flow", s.Ends(placement.OrderID, ending).Flow, string(flow))
-			}
-		}
-		s.CLI(0, "dlq", "discard", theDeadLetter(s))
-		report := s.Settled()
-		s.Equal("payments", report.Payments, "{8 2 4 0}")
-		s.Equal("net", report.Net, "map[USD:20.00]")
-		product, err := s.Adjust(s.Context(), "A", "delivery-1", api.Adjustment{Delta: 10, Reason: "delivery"})
-		s.Must(err)
-		s.Equal("the stock, with a delivery that it had before", product, "{A Keyboard 102 8 0 102 0 true}")
-		var explained int64
-		history, err := s.Movements(s.Context(), "A", api.Paging{Limit: 100})
-		s.Must(err)
-		for _, movement := range history.Items {
-			explained += movement.Delta
-		}
-		s.Equal("what the movements add up to", explained, "102")
-		s.Equal("the oldest movement", history.Items[len(history.Items)-1].Kind, "opening")
-		s.Until("sales", func() any {
-			revenue, err := s.Revenue(s.Context(), nil)
-			s.Must(err)
-			return fmt.Sprint(revenue[0].Revenue, revenue[0].Goods, revenue[0].Tax)
-		}, "20.00 20.00 0.00")
-		listed, err := s.Orders(s.Context(), orders.Filter{CustomerID: "bob"}, api.Paging{Limit: 100})
-		s.Must(err)
-		s.Equal("bob's orders", len(listed.Items), "14")
+		unpackFirstRelease(s)
+		finishFirstRelease(s)
 	}, rig.Embedded, rig.Platform{Store: "postgres"})
+}
+
+func TestWhatTheFirstReleaseStoredMovesToAnotherStoreAndBack(t *testing.T) {
+	rig.EachIn(t, []message.Flow{message.Choreography}, func(s *rig.Shop) {
+		away := s.Platform
+		s.MoveTo(rig.Embedded)
+		unpackFirstRelease(s)
+		plugIn := s.Provider.Unplug() // So the orders that were in flight still are.
+		s.With("--order-timeout=876000h")
+		for _, platform := range []rig.Platform{away, rig.Embedded} {
+			s.Start()
+			file := s.Backup()
+			s.Main.Stop()
+			s.MoveTo(platform)
+			s.Restore(0, file)
+		}
+		plugIn()
+		finishFirstRelease(s)
+	}, rig.Embedded, rig.Platform{Store: "postgres"}, rig.Servers)
+}
+
+// testdata/first/schema-1.backup has the rows of sqlite.zip in format 1, with only the tables and columns of the
+// first schemas. It is never made again.
+func TestABackupOfAnOlderSchemaIsRestoredAndFinishes(t *testing.T) {
+	rig.EachIn(t, []message.Flow{message.Choreography}, func(s *rig.Shop) {
+		file, err := filepath.Abs("testdata/first/schema-1.backup")
+		s.Must(err)
+		s.Restore(0, file)
+		finishFirstRelease(s)
+	}, rig.Embedded, rig.Platform{Store: "postgres"})
+}
+
+func unpackFirstRelease(s *rig.Shop) {
+	if s.Database != "" {
+		dump, err := os.ReadFile("testdata/first/postgres.sql")
+		s.Must(err)
+		testenv.SQL(s, s.Database, string(dump))
+		return
+	}
+	folder, err := zip.OpenReader("testdata/first/sqlite.zip")
+	s.Must(err)
+	defer folder.Close()
+	s.Must(os.CopyFS(s.Data, folder))
+}
+
+func finishFirstRelease(s *rig.Shop) {
+	usual := s.Flags // The release recorded no provider, so that must be inferred from its payments.
+	s.Flags = slices.DeleteFunc(slices.Clone(usual), func(flag string) bool { return strings.HasPrefix(flag, "--payment-provider") })
+	forgetful := s.Launch(nil)
+	forgetful.Says("--payment-provider is not given")
+	s.Equal("the exit code without the flag", forgetful.ExitCode(), "2")
+	s.Flags = usual
+	agreeable := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, `{"status":"ok"}`) }))
+	defer agreeable.Close()
+	s.Simulated().With("--payment-provider="+agreeable.URL, "--shipping-provider="+agreeable.URL)
+	s.With("--order-timeout=876000h").Start() // Or the deadline would end them all alike.
+
+	for _, flow := range rig.Flows {
+		for reference, ending := range firstRelease {
+			draft := rig.Basket("bob", "A")
+			draft.Reference = reference
+			placement, err := s.Place(s.Context(), string(flow)+" "+reference, draft)
+			s.Must(err)
+			s.Equal(reference+" is known by its key", placement.Replayed, "true")
+			if reference == "owed" {
+				s.Flagged(placement.OrderID, "the customer is owed 2.50 USD")
+				s.CLI(0, "orders", "retry", placement.OrderID)
+			}
+			s.Equal("the flow", s.Ends(placement.OrderID, ending).Flow, string(flow))
+		}
+	}
+	s.CLI(0, "dlq", "discard", theDeadLetter(s))
+	report := s.Settled()
+	s.Equal("payments", report.Payments, "{8 2 4 0}")
+	s.Equal("net", report.Net, "map[USD:20.00]")
+	product, err := s.Adjust(s.Context(), "A", "delivery-1", api.Adjustment{Delta: 10, Reason: "delivery"})
+	s.Must(err)
+	s.Equal("the stock, with a delivery that it had before", product, "{A Keyboard 102 8 0 102 0 true}")
+	var explained int64
+	history, err := s.Movements(s.Context(), "A", api.Paging{Limit: 100})
+	s.Must(err)
+	for _, movement := range history.Items {
+		explained += movement.Delta
+	}
+	s.Equal("what the movements add up to", explained, "102")
+	s.Equal("the oldest movement", history.Items[len(history.Items)-1].Kind, "opening")
+	s.Until("sales", func() any {
+		revenue, err := s.Revenue(s.Context(), nil)
+		s.Must(err)
+		return fmt.Sprint(revenue[0].Revenue, revenue[0].Goods, revenue[0].Tax)
+	}, "20.00 20.00 0.00")
+	listed, err := s.Orders(s.Context(), orders.Filter{CustomerID: "bob"}, api.Paging{Limit: 100})
+	s.Must(err)
+	s.Equal("bob's orders", len(listed.Items), "14")
 }

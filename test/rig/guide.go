@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -61,8 +62,10 @@ func newReader(t *testing.T) *reader {
 	if err := os.Symlink(product.Path, filepath.Join(r.folder, "ordersaga")); err != nil {
 		t.Fatal(err)
 	}
-	r.env = append(product.Env, "PATH="+r.folder+":"+os.Getenv("PATH"),
-		"ORDERSAGA_LISTEN="+r.address(usualAddress), "ORDERSAGA_URL=http://"+r.address(usualAddress))
+	r.env = slices.Concat(product.Env, []string{
+		"PATH=" + r.folder + ":" + os.Getenv("PATH"),
+		"ORDERSAGA_LISTEN=" + r.address(usualAddress), "ORDERSAGA_URL=http://" + r.address(usualAddress),
+	})
 	return r
 }
 
@@ -89,6 +92,8 @@ func (r *reader) serve(command string) {
 	cmd, address := r.shell(command), r.address(usualAddress)
 	if !strings.HasPrefix(command, "ordersaga ") {
 		address = guideAddress.FindString(command)
+	} else if _, own, found := strings.Cut(command, "--listen "); found {
+		address = guideAddress.FindString(own)
 	}
 	cmd.Stderr = r.Output()
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}

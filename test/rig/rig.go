@@ -63,24 +63,23 @@ type Shop struct {
 
 // New prepares a shop, and starts nothing.
 func New(t *testing.T, platform Platform, flow message.Flow) *Shop {
-	s := &Shop{T: t, Platform: platform, Flow: flow, Data: t.TempDir(), Provider: providertest.New(t), ledgerKept: true}
-	store := platform.Store
-	if store == "postgres" {
-		s.Database = testenv.Postgres(t)
-		store = s.Database
-	}
+	s := &Shop{T: t, Flow: flow, Provider: providertest.New(t), ledgerKept: true}
 	s.Flags = []string{
-		"--listen=127.0.0.1:0", "--data=" + s.Data, "--store=" + store, "--flow=" + string(flow), "--fraud-max-orders=0",
+		"--listen=127.0.0.1:0", "--flow=" + string(flow), "--fraud-max-orders=0",
 		"--payment-provider=" + s.Provider.URL, "--shipping-provider=" + s.Provider.URL,
 		"--webhook-url=" + s.Provider.URL + "/notify", "--signing-secret=" + providertest.Secret,
 	}
-	if platform.Kafka {
-		s.Prefix = testenv.Name() + "."
-		s.Flags = append(s.Flags, "--brokers="+strings.Join(testenv.Brokers(t), ","), "--topic-prefix="+s.Prefix, "--partitions=2")
-		t.Cleanup(func() { s.Topics().Wipe() })
-	}
-	t.Cleanup(s.end)
+	s.MoveTo(platform)
 	return s
+}
+
+func (s *Shop) useKafka() {
+	brokers := testenv.Brokers(s)
+	if s.Prefix == "" {
+		s.Prefix = testenv.Name() + "."
+		s.Cleanup(func() { s.Topics().Wipe() })
+	}
+	s.With("--brokers="+strings.Join(brokers, ","), "--topic-prefix="+s.Prefix, "--partitions=2")
 }
 
 // Each runs a test in both flows on each of the platforms, all in parallel.
@@ -149,7 +148,9 @@ func (s *Shop) Use(p *Process) *Process {
 }
 
 func (s *Shop) end() {
-	for _, p := range slices.Backward(s.processes) {
+	processes := s.processes
+	s.processes = nil
+	for _, p := range slices.Backward(processes) {
 		p.Kill()
 		if strings.Contains(p.Log(), "DATA RACE") {
 			s.Error("a process had a data race")

@@ -23,7 +23,11 @@ const (
 	memberPrefix = clientID + ".store."
 	// claimTimeout is how long a start waits for brokers that neither answer nor refuse the connection.
 	claimTimeout = 3 * time.Second
+	// supersededTimeout outlasts the session of a killed process. A member that is still there by then is alive.
+	supersededTimeout = 2 * sessionTimeout
 )
+
+var errSupersededMember = errors.New("the group still has a member with the database that this one was restored from")
 
 func memberClientID(storeID string) string {
 	if storeID == "" {
@@ -39,6 +43,7 @@ type claim struct {
 	// blank says that the database is new, so that commits and members of the first release cannot be its own. It is cleared
 	// once a member has passed the check, since from then on that release may share the database, as in a rollback.
 	blank atomic.Bool
+	began time.Time
 }
 
 func (c *claim) pending() bool {
@@ -56,7 +61,7 @@ func (b *Bus) Claim(ctx context.Context, subscription bus.Subscription, blank bo
 	if err != nil || subscription.StoreID == "" {
 		return err
 	}
-	c := &claim{answered: make(chan struct{})}
+	c := &claim{answered: make(chan struct{}), began: time.Now()}
 	c.blank.Store(blank)
 	b.mu.Lock()
 	// A process claims a group for each of its services. Once one claim has timed out, the others do not wait as well.
@@ -170,6 +175,9 @@ func (b *Bus) checkGroup(
 	c := b.claims[s.Group]
 	b.mu.Unlock()
 	claimant := claimant{storeID: s.StoreID, takeover: s.Takeover, blank: c != nil && c.blank.Load(), joined: joined}
+	if c != nil && c.pending() && time.Since(c.began) < supersededTimeout && slices.ContainsFunc(members, claimant.supersedes) {
+		return nil, errSupersededMember
+	}
 	if objection := claimant.objection(members, slices.Collect(maps.Values(commits))); objection != "" {
 		return nil, fmt.Errorf("%w: the group %s, under --topic-prefix %q, %s", bus.ErrOtherStore, group, b.config.TopicPrefix, objection)
 	}

@@ -224,3 +224,22 @@ func TestAClaimEndsWhenABrokerNeverAnswers(t *testing.T) {
 	s.process("any").claims(true)
 	s.must(silent.Close())
 }
+
+func TestB2_ARestoredCopyTakesTheGroupFromItsOriginalAndFromEarlierCopies(t *testing.T) {
+	onBoth(t, func(s *shop) {
+		s.usedBy("shop")
+		s.process("another.1").isRefused(false)
+		first := s.process("shop.1").claims(false)
+		first.gets(first.read(), 2)
+		s.awaitMember()
+
+		second := s.process("shop.2").claims(false)
+		reader := second.read()
+		first.Close() // Until now the second has neither published nor read.
+		second.write(1)
+		second.gets(reader, 1)
+		second.Close()
+		s.process("shop").isRefused(false)
+		s.process("shop.1").isRefused(false)
+	})
+}

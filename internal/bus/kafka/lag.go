@@ -3,6 +3,7 @@ package kafka
 import (
 	"context"
 	"fmt"
+	"maps"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 
@@ -49,8 +50,15 @@ func (b *Bus) Barrier(ctx context.Context, subscriptions ...bus.Subscription) (e
 	return nil
 }
 
-// unhandled returns the partitions in which the group is behind. It retries while a partition changes its leader.
+// unhandled returns the partitions in which the group is behind.
 func (b *Bus) unhandled(ctx context.Context, subscription bus.Subscription) (map[partition]backlog, error) {
+	backlogs, err := b.backlogs(ctx, subscription)
+	maps.DeleteFunc(backlogs, func(_ partition, s backlog) bool { return s.next >= s.end })
+	return backlogs, err
+}
+
+// backlogs covers every partition that the group reads. It retries while a partition changes its leader.
+func (b *Bus) backlogs(ctx context.Context, subscription bus.Subscription) (map[partition]backlog, error) {
 	topics, err := b.namesOf(subscription)
 	if err != nil {
 		return nil, err
@@ -84,9 +92,7 @@ func (b *Bus) readBacklogs(ctx context.Context, group string, topics []string) (
 	}
 	backlogs := map[partition]backlog{}
 	for p, log := range logs {
-		if next := log.resume(commits[p].Offset); next < log.end {
-			backlogs[p] = backlog{next: next, end: log.end}
-		}
+		backlogs[p] = backlog{next: log.resume(commits[p].Offset), end: log.end}
 	}
 	return backlogs, nil
 }

@@ -1,6 +1,10 @@
 package kafka
 
-import "slices"
+import (
+	"slices"
+
+	"ordersaga/internal/domain/deployment"
+)
 
 // The reasons to refuse a group. Each follows the group's name and the topic prefix in the error that the operator reads.
 const (
@@ -28,6 +32,9 @@ func (c claimant) isOther(storeID string) bool {
 	return storeID != c.storeID
 }
 
+// supersedes reports that the claimant is a restored copy, and goes on from the commits of the database with this id.
+func (c claimant) supersedes(storeID string) bool { return deployment.Supersedes(c.storeID, storeID) }
+
 // objection returns why the group is not the claimant's, or "". Members are the databases of the group's present members.
 //
 // Commits count before members, so when a process with another database joins, it is refused and the owner stays.
@@ -38,7 +45,7 @@ func (c claimant) objection(members []string, commits []commit) string {
 	weCommitted := slices.ContainsFunc(commits, func(commit commit) bool { return commit.storeID == c.storeID })
 	otherCommitted := slices.ContainsFunc(commits, func(commit commit) bool {
 		byOperator := commit.topicID == ""
-		holdsGroup := commit.Offset > 0 || slices.Contains(rivals, commit.storeID)
+		holdsGroup := (commit.Offset > 0 && !c.supersedes(commit.storeID)) || slices.Contains(rivals, commit.storeID)
 		return !byOperator && c.isOther(commit.storeID) && holdsGroup
 	})
 	switch {

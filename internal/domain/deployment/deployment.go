@@ -3,6 +3,8 @@
 package deployment
 
 import (
+	"time"
+
 	"ordersaga/internal/domain/fraud"
 	"ordersaga/internal/domain/message"
 )
@@ -10,7 +12,7 @@ import (
 // Record is what a service's database stores about its deployment.
 type Record struct {
 	Service string
-	// ID is random, and is made once for each database.
+	// ID is random, and is made once for each database. A restored copy has its original's, with a suffix.
 	ID string
 	// New is set from the creation of a database until its service first starts on it.
 	New bool
@@ -24,6 +26,12 @@ type Record struct {
 	FraudRules fraud.History
 	// Steps has every step that the service has ever been started with.
 	Steps []message.Step
+	// Restoring is set until a restore has loaded every database, and RestoredAt is when it had.
+	Restoring  bool
+	RestoredAt time.Time
+	// JoinedAt is when a restore, an adoption or the first declared step made the database a part of the deployment.
+	// It is zero for one that has been there from the start.
+	JoinedAt time.Time
 }
 
 // Database is a service's database as a starting process finds it.

@@ -2,6 +2,7 @@ package deployment_test
 
 import (
 	"testing"
+	"time"
 
 	"ordersaga/internal/domain/deployment"
 )
@@ -50,6 +51,22 @@ func TestTheDatabaseThatDoesNotBelongIsNamed(t *testing.T) {
 		}
 		if got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
+
+func TestARestoredCopySupersedesItsOriginalAndEarlierCopiesOnly(t *testing.T) {
+	original, at := deployment.Record{ID: "shop"}, time.Unix(1e9, 0)
+	first := original.Restored(at)
+	oldestFirst := []string{original.ID, first.ID, original.Restored(at.Add(time.Second)).ID, first.Restored(at.Add(time.Hour)).ID}
+	for i, id := range oldestFirst {
+		for j, other := range oldestFirst {
+			if got := deployment.Supersedes(id, other); got != (i > j) {
+				t.Errorf("Supersedes(%s, %s) is %v", id, other, got)
+			}
+		}
+		if deployment.Supersedes(id, "another") || deployment.Supersedes(id, "") {
+			t.Errorf("%s supersedes another shop", id)
 		}
 	}
 }

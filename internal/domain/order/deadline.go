@@ -45,11 +45,14 @@ func (o *Order) Expire(timeout time.Duration, cutoff, now time.Time) Effect {
 	if !o.Active() || o.TimedFrom.After(cutoff) {
 		return Effect{}
 	}
-	if o.Status == Cancelling {
-		o.Overdue = true
-		o.TimedFrom = now.Add(timeout<<min(o.Redrives, maxTimeoutDoublings) - timeout)
+	later := now.Add(timeout<<min(o.Redrives, maxTimeoutDoublings) - timeout)
+	switch {
+	case o.Status == Cancelling:
+		o.Overdue, o.TimedFrom = true, later
 		o.flag(now)
-	} else {
+	case o.catchingUp():
+		o.TimedFrom = later
+	default:
 		o.Cancel(message.Timeout, "", now) // The redrive publishes what this recorded.
 	}
 	return o.redrive("the deadline passed", false, now)
@@ -57,7 +60,7 @@ func (o *Order) Expire(timeout time.Duration, cutoff, now time.Time) Effect {
 
 // ExpireStep cancels an order that has been at a declared step since the cutoff of that step's timeout.
 func (o *Order) ExpireStep(step message.Step, timeout time.Duration, cutoff, now time.Time) Effect {
-	if o.AtStep != step || o.AtStepSince.After(cutoff) {
+	if o.AtStep != step || o.AtStepSince.After(cutoff) || o.catchingUp() {
 		return Effect{}
 	}
 	return o.Cancel(message.Timeout, fmt.Sprintf("the step %s did not finish within %s", step, timeout), now)

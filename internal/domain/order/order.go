@@ -59,6 +59,9 @@ type Order struct {
 	AtStep      message.Step
 	AtStepSince time.Time
 	Redrives    int
+	// Restored says that the order is older than the restore of its database. It is not stored.
+	Restored       bool
+	DeferredCancel *DeferredCancel
 }
 
 // Clone returns a copy that later decisions on the order leave alone.
@@ -103,7 +106,7 @@ func Reads() []message.Type {
 // Receive takes in another service's fact.
 func (o *Order) Receive(m *message.Message, now time.Time) Effect {
 	if m.Type == message.FraudDetected {
-		return o.Cancel(message.Fraud, m.Detail, now)
+		return o.CancelOnceCaughtUp(message.Fraud, m.Detail, now)
 	}
 	step := saga.KindOf(&m.Fact).Step
 	if !slices.Contains(o.Steps(), step) || !o.Progress.Record(m) {

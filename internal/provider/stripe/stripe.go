@@ -80,6 +80,8 @@ func (p *Provider) Call(ctx context.Context, request call.Request) call.Outcome 
 		return p.capture(ctx, request)
 	case request.Operation == call.Release:
 		return p.release(ctx, request)
+	case request.Checkpoint == "" && request.Restored:
+		return p.recoverIntent(ctx, request)
 	case request.Checkpoint == "" && request.Intent != call.Perform:
 		return call.Outcome{Status: call.Abandoned} // No intent's id was stored, so none was confirmed and no money moved.
 	case request.Checkpoint == "":

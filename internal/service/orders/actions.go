@@ -34,7 +34,7 @@ func checkNote(field, note string) (faults validate.Faults) {
 // Cancel turns an order back. Asking again, or for an order that is already going back, is harmless.
 func Cancel(note string) Action {
 	return Action{"cancel an order", checkNote("note", note), func(o *order.Order, now time.Time) (order.Effect, error) {
-		effect := o.Cancel(message.Requested, note, now)
+		effect := o.CancelOnceCaughtUp(message.Requested, note, now)
 		if !effect.Changed && o.CancelRefused() {
 			return effect, fmt.Errorf("%w: the carrier has refused to cancel it, so only an operator can take it further", order.ErrUnfitting)
 		}

@@ -95,7 +95,9 @@ func (s *Service) get(b *engine.Batch, id string) *order.Order {
 // change makes a decision on an order, and stores what follows from it.
 func (s *Service) change(b *engine.Batch, o *order.Order, decide func() order.Effect) {
 	before := classOf(o)
+	o.Restored = s.engine.BeforeRestore(o.PlacedAt)
 	if effect := decide(); effect.Changed {
+		effect.Messages = append(effect.Messages, o.ResumeCancel(b.Now)...)
 		s.save(b, o, before, effect)
 	}
 }

@@ -60,6 +60,7 @@ func connect(ctx context.Context, path string) (*dialect, error) {
 	d := &dialect{
 		db: sql.OpenDB(connector), owner: owner,
 		writer: semaphore.NewWeighted(1), relay: semaphore.NewWeighted(1), readers: semaphore.NewWeighted(readers),
+		export: semaphore.NewWeighted(1),
 	}
 	d.db.SetMaxIdleConns(readers + 2)
 	if _, err := d.db.ExecContext(ctx, "SET temp_directory = '"+literal+".tmp'"); err != nil {
@@ -73,7 +74,7 @@ type dialect struct {
 	owner *flock.Flock
 	// These bound the open sessions of each mode. There is one writer at a time, since DuckDB has no row locks:
 	// the later of two writers of a row would fail.
-	writer, relay, readers *semaphore.Weighted
+	writer, relay, readers, export *semaphore.Weighted
 }
 
 func (d *dialect) Syntax() sqlstore.Syntax { return Syntax }
@@ -86,6 +87,8 @@ func (d *dialect) Begin(ctx context.Context, mode sqlstore.Mode) (sqlstore.Sessi
 	switch mode {
 	case sqlstore.Snapshot:
 		slots = d.readers
+	case sqlstore.Export:
+		slots = d.export
 	case sqlstore.Relay:
 		slots, opening = d.relay, "" // A transaction left open while publishing would hold up checkpoints.
 	case sqlstore.Migrate:
@@ -112,7 +115,8 @@ func (d *dialect) Begin(ctx context.Context, mode sqlstore.Mode) (sqlstore.Sessi
 // Close waits for the open sessions, so that the file is free when its lock is.
 func (d *dialect) Close() error {
 	ctx := context.Background()
-	err := errors.Join(d.readers.Acquire(ctx, readers), d.relay.Acquire(ctx, 1), d.writer.Acquire(ctx, 1))
+	err := errors.Join(d.export.Acquire(ctx, 1), d.readers.Acquire(ctx, readers), d.relay.Acquire(ctx, 1), d.writer.Acquire(ctx, 1))
+	defer d.export.Release(1)
 	defer d.readers.Release(readers)
 	defer d.relay.Release(1)
 	defer d.writer.Release(1)

@@ -103,6 +103,22 @@ func (s *Store) deleteFromOutbox(rows []store.Row) error {
 	})
 }
 
+// Hold implements store.Store.
+func (s *Store) Hold(context.Context) (release func() error, err error) {
+	s.relay.Lock()
+	s.writer.Lock()
+	return func() error {
+		s.writer.Unlock()
+		s.relay.Unlock()
+		return nil
+	}, nil
+}
+
+// Snapshot implements store.Store.
+func (s *Store) Snapshot(context.Context) (store.Snapshot, error) { return s.current(), nil }
+
+func (snapshot) Close() {}
+
 // Created implements store.Store.
 func (s *Store) Created() bool { return true }
 

@@ -54,6 +54,8 @@ func open(ctx context.Context, url string, schema store.Schema, limits limits) (
 	d.relay = connect(relayRole, 1, limits.settings("off"))
 	// A frozen reader holds up nobody, but would stop vacuum from cleaning the outbox.
 	d.readers = connect(readerRole, readers, map[string]string{"idle_in_transaction_session_timeout": "60000"})
+	config.MaxConnIdleTime = time.Second // Only a backup needs this connection.
+	d.export = connect(exportRole, 1, map[string]string{"idle_in_transaction_session_timeout": "0", "statement_timeout": "0"})
 	d.openings = d.openingStatements(schema.Version())
 	if err != nil {
 		return nil, err
@@ -87,10 +89,10 @@ func (l limits) settings(synchronousCommit string) map[string]string {
 }
 
 type dialect struct {
-	service                string
-	limits                 limits
-	writer, relay, readers *pgxpool.Pool
-	openings               map[sqlstore.Mode][]statement
+	service                        string
+	limits                         limits
+	writer, relay, readers, export *pgxpool.Pool
+	openings                       map[sqlstore.Mode][]statement
 }
 
 // The roles of a service's connections.
@@ -98,6 +100,7 @@ const (
 	writerRole = "writer"
 	relayRole  = "relay"
 	readerRole = "reader"
+	exportRole = "backup"
 )
 
 // applicationName names a connection, or an advisory lock. Instances of different releases must agree on it.
@@ -111,8 +114,10 @@ func (d *dialect) Readers() int { return readers }
 func (d *dialect) openingStatements(version int) map[sqlstore.Mode][]statement {
 	// Each statement of such a transaction sees all that was committed while it waited for a lock.
 	begin := statement{sql: "BEGIN ISOLATION LEVEL READ COMMITTED"}
+	beginReading := statement{sql: "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"}
 	return map[sqlstore.Mode][]statement{
-		sqlstore.Snapshot: {{sql: "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"}, checkSession(d.service, readerRole)},
+		sqlstore.Snapshot: {beginReading, checkSession(d.service, readerRole)},
+		sqlstore.Export:   {beginReading, checkSession(d.service, exportRole)},
 		sqlstore.Write:    {begin, checkSession(d.service, writerRole), checkVersion(version)},
 		sqlstore.Relay:    {begin, checkSession(d.service, relayRole), {sql: advisoryLock(d.service, relayRole)}, checkVersion(version)},
 		sqlstore.Migrate: {
@@ -127,6 +132,8 @@ func (d *dialect) Begin(ctx context.Context, mode sqlstore.Mode) (sqlstore.Sessi
 	switch mode {
 	case sqlstore.Snapshot:
 		pool = d.readers
+	case sqlstore.Export:
+		pool = d.export
 	case sqlstore.Relay:
 		pool = d.relay
 	case sqlstore.Write, sqlstore.Migrate:
@@ -139,6 +146,7 @@ func (d *dialect) Begin(ctx context.Context, mode sqlstore.Mode) (sqlstore.Sessi
 }
 
 func (d *dialect) Close() error {
+	d.export.Close()
 	d.readers.Close()
 	d.relay.Close()
 	d.writer.Close()

@@ -12,7 +12,8 @@ import (
 )
 
 const (
-	// answerTimeout bounds a round trip, so that a server which hangs is treated as one that is down. Migrations have no bound.
+	// answerTimeout bounds a round trip, so that a server which hangs is treated as one that is down.
+	// Migrations and backups have no bound, since one of their statements may cover a whole table.
 	answerTimeout = 20 * time.Second
 	// rollbackTimeout is short, since closing the connection rolls back too.
 	rollbackTimeout = 2 * time.Second
@@ -138,7 +139,7 @@ func (s *session) flush(ctx context.Context, want result) ([]store.Row, error) {
 }
 
 func (s *session) roundTrip(ctx context.Context, statements []statement, want result) (rows []store.Row, err error) {
-	if s.mode != sqlstore.Migrate {
+	if s.mode != sqlstore.Migrate && s.mode != sqlstore.Export {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, answerTimeout)
 		defer cancel()

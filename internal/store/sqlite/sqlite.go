@@ -23,14 +23,14 @@ const (
 // Open opens or creates the database at path, and migrates it.
 func Open(ctx context.Context, path string, schema store.Schema) (*sqlstore.Store, error) {
 	d := &dialect{
-		writer: newPool(path, 1, writerCacheKiB), relay: newPool(path, 1, readerCacheKiB),
+		writer: newPool(path, 1, writerCacheKiB), relay: newPool(path, 1, readerCacheKiB), export: newPool(path, 1, readerCacheKiB),
 		readers: newPool(path, readers, readerCacheKiB), relayLock: flock.New(path + "-turn"), version: schema.Version(),
 	}
 	return sqlstore.Open(ctx, d, schema)
 }
 
 type dialect struct {
-	writer, relay, readers *pool
+	writer, relay, readers, export *pool
 	// relayLock is a file lock that lets one relay or migration run at a time, among the processes that share the database.
 	// Only the holder of the relay's connection may use it. Its file name must stay the same in every release.
 	relayLock *flock.Flock
@@ -65,6 +65,8 @@ func (d *dialect) Begin(ctx context.Context, mode sqlstore.Mode) (sqlstore.Sessi
 	switch mode {
 	case sqlstore.Snapshot:
 		err = s.begin(ctx, d.readers, "BEGIN")
+	case sqlstore.Export:
+		err = s.begin(ctx, d.export, "BEGIN")
 	case sqlstore.Write:
 		err = s.begin(ctx, d.writer, "BEGIN IMMEDIATE")
 	case sqlstore.Migrate:
@@ -76,7 +78,7 @@ func (d *dialect) Begin(ctx context.Context, mode sqlstore.Mode) (sqlstore.Sessi
 }
 
 func (d *dialect) Close() error {
-	return errors.Join(d.readers.close(), d.relay.close(), d.writer.close())
+	return errors.Join(d.export.close(), d.readers.close(), d.relay.close(), d.writer.close())
 }
 
 type session struct {
@@ -108,7 +110,7 @@ func (s *session) begin(ctx context.Context, from *pool, sql string) error {
 	if err != nil {
 		return errors.Join(err, s.End(ctx, false))
 	}
-	if s.mode == sqlstore.Snapshot {
+	if s.mode == sqlstore.Snapshot || s.mode == sqlstore.Export {
 		c.conn.SetInterrupt(ctx)
 	}
 	return nil

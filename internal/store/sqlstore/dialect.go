@@ -24,6 +24,8 @@ const (
 	// committed while it waited for them. It holds up no writer, and need not be durable.
 	// It fails as Write does once a newer release has migrated the database.
 	Relay
+	// Export is Snapshot on a connection of its own, with no limit on how long it lasts. One is open at a time.
+	Export
 )
 
 // Dialect is one kind of database, connected.

@@ -18,6 +18,9 @@ type Store struct {
 	// writesOf returns the statements that write to a table.
 	writesOf func(*store.Spec) *tableWrites
 	created  bool
+	// service and version are those of the schema.
+	service string
+	version int
 }
 
 // migrationAttempts allows for deadlocks with the transactions of instances that are still running.
@@ -26,6 +29,7 @@ const migrationAttempts = 5
 // Open migrates the database to the schema. It closes the dialect if that fails.
 func Open(ctx context.Context, dialect Dialect, schema store.Schema) (*Store, error) {
 	s := &Store{dialect: dialect, reports: semaphore.NewWeighted(int64(dialect.Readers() / 2))}
+	s.service, s.version = schema.Service, schema.Version()
 	s.writesOf = PerTable(func(table *store.Spec) *tableWrites { return newTableWrites(dialect.Syntax(), table) })
 	var err error
 	for range migrationAttempts {

@@ -56,6 +56,8 @@ func Run(t *testing.T, newDatabase func(*testing.T) Opener) {
 		"a count decodes no row":                             subject.countsDamagedRows,
 		"a failed transaction leaves nothing":                subject.atomicity,
 		"a snapshot does not see later commits":              subject.snapshots,
+		"a hold keeps writers and the relay waiting":         subject.holdsWriters,
+		"a backup's snapshot is fixed when it is opened":     subject.fixedSnapshots,
 		"racing writers lose no update":                      subject.racingWriters,
 		"every range pages and counts as a filter would":     subject.ranges,
 		"R2 a page ends once it is large":                    subject.largePages,

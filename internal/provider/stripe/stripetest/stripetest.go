@@ -69,6 +69,7 @@ func New(t testing.TB) *Server {
 	s := &Server{stored: map[string]reply{}, faults: map[string][]Fault{}, keys: map[string][]string{}, holdLife: 7 * 24 * time.Hour}
 	mux := http.NewServeMux()
 	mux.Handle("POST /v1/payment_intents", s.serve("create", s.create))
+	mux.Handle("GET /v1/payment_intents/search", s.serve("search", s.search))
 	mux.Handle("GET /v1/payment_intents/{id}", s.serve("retrieve", s.onIntent(retrieve)))
 	mux.Handle("POST /v1/payment_intents/{id}/confirm", s.serve("confirm", s.onIntent(s.confirm)))
 	mux.Handle("POST /v1/payment_intents/{id}/capture", s.serve("capture", s.onIntent(s.capture)))
@@ -127,7 +128,7 @@ func (s *Server) attempt(name string, act func() reply) reply {
 	return failure(fault.Status, "api_error", "", "something went wrong")
 }
 
-// Fail has the next requests of a kind go wrong: create, retrieve, confirm, capture, cancel, refund,
+// Fail has the next requests of a kind go wrong: create, search, retrieve, confirm, capture, cancel, refund,
 // list (of refunds), disputes or statement.
 func (s *Server) Fail(name string, faults ...Fault) {
 	s.mu.Lock()

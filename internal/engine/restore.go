@@ -1,0 +1,122 @@
+package engine
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"time"
+
+	"ordersaga/internal/bus"
+	"ordersaga/internal/domain/call"
+	"ordersaga/internal/store"
+)
+
+// This file has what the engine does about backups. A restored database must not trust what it remembers of calls, since
+// the original went on making them, and must not act on the messages that the original went on publishing.
+
+const (
+	// joinedHeader has the publisher's JoinedAt, in Unix microseconds.
+	joinedHeader = "x-ordersaga-joined"
+	// writtenHeader has the time of another program's record that has been through a backup, in the same unit.
+	writtenHeader = "x-ordersaga-written"
+)
+
+func withTime(headers []bus.Header, name string, at time.Time) []bus.Header {
+	return append(withoutHeaders(headers, name), bus.Header{Key: name, Value: strconv.AppendInt(nil, at.UnixMicro(), 10)})
+}
+
+func timeIn(record *bus.Record, name string) (at time.Time, found bool) {
+	micros, err := strconv.ParseInt(string(record.Header(name)), 10, 64)
+	return time.UnixMicro(micros), err == nil
+}
+
+// writtenAt is when a record first reached a broker.
+func writtenAt(record *bus.Record) time.Time {
+	if at, found := timeIn(record, writtenHeader); found {
+		return at.UTC()
+	}
+	return record.Time.UTC()
+}
+
+// stamp lets restored readers tell the records from those of the databases that a restore has replaced.
+func (e *Engine) stamp(records []bus.Record) {
+	if e.JoinedAt.IsZero() {
+		return
+	}
+	for i := range records {
+		records[i].Headers = withTime(records[i].Headers, joinedHeader, e.JoinedAt)
+	}
+}
+
+// superseded reports a record on a broker that a database from before the restore has published. If it is older than
+// the backup, the restored outboxes have it too or it had been handled. If it is newer, no restored database knows its cause.
+func (e *Engine) superseded(record *bus.Record) bool {
+	if e.RestoredAt.IsZero() || e.feed != nil {
+		return false
+	}
+	if joinedAt, stamped := timeIn(record, joinedHeader); stamped {
+		return joinedAt.Before(e.RestoredAt)
+	}
+	return !record.Foreign()
+}
+
+// OutboxRows returns rows that publish again the delivered records of a topic that the service owns. It leaves out
+// those that are superseded, and another program's that a snapshot of the service has as dead letters.
+func (e *Engine) OutboxRows(ctx context.Context, snapshot store.Reader, delivered []bus.Record) ([]store.Row, error) {
+	var ids []string
+	for _, record := range delivered {
+		if record.Foreign() {
+			ids = append(ids, e.deadLetterID(&record))
+		}
+	}
+	letters, err := DeadLetters.Find(ctx, snapshot, ids...)
+	if err != nil {
+		return nil, err
+	}
+	parked := map[string]bool{}
+	for _, letter := range letters {
+		parked[letter.ID] = true
+	}
+	var b Batch
+	for _, record := range delivered {
+		if e.superseded(&record) || (record.Foreign() && parked[e.deadLetterID(&record)]) {
+			continue
+		}
+		if record.Foreign() { // An order is placed at its record's time, which is a part of each call's body.
+			record.Headers = withTime(record.Headers, writtenHeader, writtenAt(&record))
+		}
+		b.publishRaw(record)
+	}
+	return b.outbox.rows(e.Now())
+}
+
+// BeforeRestore reports that an order is older than the restore, so that providers may have had calls about it
+// of which the database knows nothing.
+func (e *Engine) BeforeRestore(placedAt time.Time) bool { return placedAt.Before(e.RestoredAt) }
+
+func (e *Engine) restored(request call.Request) bool {
+	return request.Purchase != nil && e.BeforeRestore(request.Purchase.PlacedAt)
+}
+
+// newSchedule is call.NewSchedule, but never takes for unsent what the original of a restored database may have sent.
+func (e *Engine) newSchedule(b *Batch, request call.Request) call.Schedule {
+	schedule := call.NewSchedule(request, b.trace, b.Now)
+	schedule.Unsent = schedule.Unsent && !e.restored(request)
+	return schedule
+}
+
+// Restorable returns the rows of a backup as a restored database must have them. It changes them in place.
+func Restorable(table *store.Spec, rows []store.Row, takenAt time.Time) []store.Row {
+	if table == positions.Spec {
+		return nil // The outbox numbers its rows anew. Without positions every reader begins at its start, which only repeats messages.
+	}
+	if !slices.ContainsFunc(table.Columns, func(c store.Column) bool { return c.Name == "leased" }) {
+		return rows
+	}
+	// Each call that was wanted may have been made and settled since, so it is due at once, and counts as sent.
+	dueAt, leased, unsent := table.Position("due_at"), table.Position("leased"), table.Position("unsent")
+	for _, row := range rows {
+		row[dueAt].Int, row[leased].Int, row[unsent].Int = min(row[dueAt].Int, takenAt.UnixMicro()), 0, 0
+	}
+	return rows
+}

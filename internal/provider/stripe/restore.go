@@ -1,0 +1,47 @@
+package stripe
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/stripe/stripe-go/v85"
+
+	"ordersaga/internal/domain/call"
+)
+
+// keyLife is a little less than the 24 hours for which Stripe keeps an idempotency key.
+const keyLife = 23 * time.Hour
+
+// recoverIntent takes the place of createIntent after a restore, when an intent may have been confirmed although
+// its id is not stored. A search finds one whose key Stripe has forgotten, and the key finds one too new to be searched for.
+func (p *Provider) recoverIntent(ctx context.Context, request call.Request) call.Outcome {
+	id, err := p.searchIntent(ctx, request)
+	if err != nil && time.Since(request.Purchase.PlacedAt) > keyLife { // Some accounts cannot search, and need not until then.
+		return unknown(fmt.Errorf("searching for a payment made after the backup: %w", err))
+	}
+	outcome := call.Outcome{Status: call.Pending, Checkpoint: id}
+	if id == "" {
+		outcome = p.createIntent(ctx, request)
+	}
+	if outcome.Status != call.Pending || request.Intent == call.Perform {
+		return outcome
+	}
+	request.Checkpoint = outcome.Checkpoint // Nothing will be confirmed, so the id need not be stored first.
+	return p.advanceIntent(ctx, request)
+}
+
+// searchIntent returns the id of the request's intent that was confirmed or cancelled, or "".
+func (p *Provider) searchIntent(ctx context.Context, request call.Request) (string, error) {
+	params := new(stripe.PaymentIntentSearchParams)
+	params.Query = fmt.Sprintf("metadata['%s']:'%s'", callKeyMetadata, request.Key) // A key has no quotes or backslashes.
+	for intent, err := range p.client.V1PaymentIntents.Search(ctx, params).All(ctx) {
+		if err != nil {
+			return "", err
+		}
+		if matchesRequest(intent, request) && intent.Status != stripe.PaymentIntentStatusRequiresConfirmation {
+			return intent.ID, nil
+		}
+	}
+	return "", nil
+}
