@@ -56,6 +56,19 @@ groups:
         annotations:
           summary: Orders cannot finish without a person.
 
+      - alert: OrdersagaProviderDiffers
+        expr: max(ordersaga_provider_differences) > 0
+        labels: {severity: ticket}
+        annotations:
+          summary: The money journal and the payment provider's records differ.
+
+      - alert: OrdersagaProviderNotCompared
+        expr: max(ordersaga_provider_comparison_failed) > 0
+        for: 3h
+        labels: {severity: ticket}
+        annotations:
+          summary: The payment provider's records cannot be read.
+
       - alert: OrdersagaDeadLetters
         expr: max by (service) (ordersaga_dead_letters) > 0
         for: 5m

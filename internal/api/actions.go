@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 
@@ -21,25 +22,29 @@ type Note struct {
 
 // Resolution is the body of a resolve.
 type Resolution struct {
-	Outcome order.Resolution `json:"outcome"`
-	Step    message.Step     `json:"step,omitempty" doc:"Needed only if the outcome fits several declared steps."`
+	Outcome  order.Resolution `json:"outcome"`
+	Step     message.Step     `json:"step,omitempty" doc:"Needed only if the outcome fits several declared steps."`
+	RefundID string           `json:"refundId,omitempty" doc:"Needed only if the outcome fits several refunds."`
 	Note
 }
 
-func (r Resolution) action() orders.Action { return orders.Resolve(r.Outcome, r.Step, r.Note.Note) }
+func (r Resolution) action() orders.Action {
+	return orders.Resolve(r.Outcome, cmp.Or(r.RefundID, string(r.Step)), r.Note.Note)
+}
 
 // StepAnswer is the body of the callback that ends a pending step.
 type StepAnswer struct {
-	Status string          `json:"status" enum:"ok,refused"`
-	Reason string          `json:"reason,omitempty" doc:"Becomes the step's detail. At most 1,000 bytes."`
-	Data   document.Object `json:"data,omitempty" doc:"With ok: goes to later steps and to this one's undo. At most 4 KiB."`
-	Undo   bool            `json:"undo,omitempty" doc:"With refused: the step does not know of this refusal, so call its undo."`
+	Status    string          `json:"status" enum:"ok,refused"`
+	Reason    string          `json:"reason,omitempty" doc:"Becomes the step's detail. At most 1,000 bytes."`
+	Data      document.Object `json:"data,omitempty" doc:"With ok: goes to later steps and to this one's undo. At most 4 KiB."`
+	Reference string          `json:"reference,omitempty" doc:"With ok: the step's own name for what it did. At most 1,000 bytes."`
+	Undo      bool            `json:"undo,omitempty" doc:"With refused: the step does not know of this refusal, so call its undo."`
 }
 
 // Action ends a step with the answer.
 func (a StepAnswer) Action(step message.Step) orders.Action {
 	if a.Status == "ok" {
-		return orders.Answer(order.Answer{Step: step, Result: message.Done, Detail: a.Reason, Data: a.Data})
+		return orders.Answer(order.Answer{Step: step, Result: message.Done, Detail: a.Reason, Data: a.Data, Reference: a.Reference})
 	}
 	return orders.Answer(order.Answer{Step: step, Result: message.Refused, Detail: a.Reason, Undo: a.Undo})
 }

@@ -64,9 +64,13 @@ func New(config Config) *Server {
 		s.placeRoute()
 		s.orderRoutes()
 		s.actionRoutes()
+		s.afterSaleRoutes()
 	}
 	if s.Services.Inventory != nil {
 		s.productRoutes()
+	}
+	if s.Services.Payment != nil {
+		s.transactionRoutes()
 	}
 	if s.Services.Payment != nil && s.StripeNotice != nil {
 		s.stripeRoute()

@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/validate"
 	"ordersaga/internal/service/audit"
@@ -18,6 +19,7 @@ type AuditEvent struct {
 	OrderID string         `json:"orderId"`
 	Service string         `json:"service"`
 	Step    message.Step   `json:"step,omitempty" doc:"The declared step that the fact is about."`
+	PartID  string         `json:"partId,omitempty" doc:"The id of the shipment, return or refund that the fact is about."`
 	Level   string         `json:"level" enum:"INFO,WARN,ERROR"`
 	Time    time.Time      `json:"time"`
 	Reason  message.Reason `json:"reason,omitempty"`
@@ -25,11 +27,15 @@ type AuditEvent struct {
 }
 
 func showEvent(e *audit.Event) AuditEvent {
-	fact := message.Message{Fact: message.Fact{Type: e.Type, Step: cmp.Or(e.Step, message.Step(e.Service))}, OrderID: e.OrderID, Seq: e.Seq}
-	return AuditEvent{
+	fact := message.Message{Fact: message.Fact{Type: e.Type, Step: cmp.Or(e.Step, message.Step(e.Service))}, OrderID: e.OrderID, Part: e.Part, Seq: e.Seq}
+	shown := AuditEvent{
 		ID: fact.ID(), Type: e.Type, OrderID: e.OrderID, Service: e.Service, Step: e.Step, Level: e.Level.String(),
 		Time: e.Time, Reason: e.Reason, Detail: e.Detail,
 	}
+	if e.Part != "" {
+		shown.PartID = call.ID{OrderID: e.OrderID, Part: e.Part}.PartID()
+	}
+	return shown
 }
 
 type auditInput struct {

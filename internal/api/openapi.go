@@ -53,7 +53,9 @@ func (reason) Schema(huma.Registry) *huma.Schema {
 
 type resolution order.Resolution
 
-func (resolution) Schema(huma.Registry) *huma.Schema { return enum(saga.Resolutions()...) }
+func (resolution) Schema(huma.Registry) *huma.Schema {
+	return enum(append(saga.Resolutions(), string(order.Acknowledged))...)
+}
 
 type stepState order.StepState
 

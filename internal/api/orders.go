@@ -3,8 +3,10 @@ package api
 import (
 	"context"
 	"net/http"
+	"strings"
 	"time"
 
+	"ordersaga/internal/domain/account"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/purchase"
@@ -22,16 +24,23 @@ type Order struct {
 	OrderID string       `json:"orderId"`
 	Status  order.Status `json:"status" enum:"PENDING_STOCK,PENDING_PAYMENT,PAID,FULFILLED,CANCELLING,CANCELLED"`
 	purchase.Purchase
-	FinishedAt    time.Time          `json:"finishedAt,omitzero" doc:"When the order became final."`
-	Flow          message.Flow       `json:"flow" enum:"choreography,orchestration"`
-	Reason        message.Reason     `json:"reason,omitempty" doc:"The first cause recorded for turning the order back."`
-	Detail        string             `json:"detail,omitempty" doc:"Explains the reason: the SKU that was short, the provider's words, or a note."`
-	Simulated     []message.Step     `json:"simulated,omitempty" doc:"The steps that no real provider was behind."`
-	Attention     string             `json:"attention,omitempty" doc:"Why the order needs a person."`
-	Resolutions   []order.Resolution `json:"resolutions,omitempty" doc:"The outcomes that resolving the order takes now."`
-	PaymentAction *message.Action    `json:"paymentAction,omitempty" doc:"What the customer must do for the payment to go on."`
-	Steps         []order.StepView   `json:"steps" nullable:"false" doc:"Each step of the order's plan, in order."`
-	Saga          *Saga              `json:"saga,omitempty" doc:"Only on orchestrated orders."`
+	FinishedAt    time.Time           `json:"finishedAt,omitzero" doc:"When the order became final."`
+	Flow          message.Flow        `json:"flow" enum:"choreography,orchestration"`
+	Reason        message.Reason      `json:"reason,omitempty" doc:"The first cause recorded for turning the order back."`
+	Detail        string              `json:"detail,omitempty" doc:"Explains the reason: the SKU that was short, the provider's words, or a note."`
+	Simulated     []message.Step      `json:"simulated,omitempty" doc:"The steps that no real provider was behind."`
+	Attention     string              `json:"attention,omitempty" doc:"Why the order needs a person."`
+	Resolutions   []order.Resolution  `json:"resolutions,omitempty" doc:"The outcomes that resolving the order takes now."`
+	PaymentAction *message.Action     `json:"paymentAction,omitempty" doc:"What the customer must do for the payment to go on."`
+	Steps         []order.StepView    `json:"steps" nullable:"false" doc:"Each step of the order's plan, in order."`
+	Saga          *Saga               `json:"saga,omitempty" doc:"Only on orchestrated orders."`
+	Dispatch      account.Dispatch    `json:"dispatch" enum:"NONE,PARTIAL,COMPLETE"`
+	Lines         []account.LineCount `json:"lines" nullable:"false" doc:"What has become of each of the items."`
+	Payment       order.Payment       `json:"payment"`
+	Refunds       []order.Refund      `json:"refunds" nullable:"false"`
+	Shipments     []order.UnitsReport `json:"shipments" nullable:"false"`
+	Shortages     []order.UnitsReport `json:"shortages" nullable:"false"`
+	Returns       []order.UnitsReport `json:"returns" nullable:"false"`
 }
 
 // Saga is where the orchestrator stands.
@@ -42,10 +51,13 @@ type Saga struct {
 }
 
 func showOrder(o *order.Order) Order {
+	units := o.Account()
 	shown := Order{
 		OrderID: o.ID, Status: o.Status, Purchase: o.Purchase, FinishedAt: o.FinishedAt, Flow: o.Flow, Reason: o.Reason,
 		Detail: o.Detail(), Simulated: o.SimulatedSteps(),
 		Attention: o.Attention, Resolutions: o.Resolutions(), PaymentAction: o.PaymentAction(), Steps: o.StepViews(),
+		Dispatch: units.Dispatch(), Lines: units.Lines, Payment: o.Payment(), Refunds: o.Refunds(),
+		Shipments: o.Reports(account.Shipment), Shortages: o.Reports(account.Shortage), Returns: o.Reports(account.Return),
 	}
 	if o.Saga != nil {
 		shown.Saga = &Saga{State: o.Saga.State, FailureStep: o.Saga.FailureStep, FailureReason: o.Saga.FailureReason}
@@ -66,6 +78,20 @@ type listOrdersInput struct {
 	Reference  string       `query:"reference"`
 	Attention  bool         `query:"attention" doc:"Only orders that need a person."`
 	Step       message.Step `query:"step" doc:"Only orders that wait at this declared step."`
+	Period
+	Email    string           `query:"email" doc:"In any letter case."`
+	SKU      string           `query:"sku"`
+	Dispatch account.Dispatch `query:"dispatch" enum:"NONE,PARTIAL,COMPLETE"`
+	Text     string           `query:"q" doc:"Part of the id, the reference, the customer or the e-mail, in any letter case."`
+}
+
+func (in *listOrdersInput) filter() (orders.Filter, error) {
+	var faults validate.Faults
+	from, to := in.parse(&faults)
+	return orders.Filter{
+		Status: in.Status, CustomerID: in.CustomerID, Reference: in.Reference, Attention: in.Attention, AtStep: in.Step,
+		From: from, To: to, Email: in.Email, SKU: in.SKU, Dispatch: in.Dispatch, Text: strings.TrimSpace(in.Text),
+	}, faults.Err()
 }
 
 func (s *Server) orderRoutes() {
@@ -74,7 +100,10 @@ func (s *Server) orderRoutes() {
 		s.getOrder)
 	answer(s, report("list-orders", "/orders", "orders", "List orders, newest first"),
 		func(ctx context.Context, in *listOrdersInput) (List[Order], error) {
-			filter := orders.Filter{Status: in.Status, CustomerID: in.CustomerID, Reference: in.Reference, Attention: in.Attention, AtStep: in.Step}
+			filter, err := in.filter()
+			if err != nil {
+				return List[Order]{}, err
+			}
 			return ListOf(in.Paging, func(after store.Cursor, limit int) (store.Page[order.Order], error) {
 				return service.List(ctx, filter, after, limit)
 			}, showOrder)
@@ -103,5 +132,18 @@ func (s *Server) getOrder(ctx context.Context, in *getOrderInput) (Order, error)
 	if err != nil {
 		return Order{}, err
 	}
-	return showOrder(o), nil
+	return s.ShowOrder(ctx, o)
+}
+
+// ShowOrder asks the payment service for the provider and the reference, if it was the first release that heard of the payment.
+func (s *Server) ShowOrder(ctx context.Context, o *order.Order) (Order, error) {
+	shown := showOrder(o)
+	if shown.Payment.Provider != "" || shown.Payment.Authorized.Units == 0 || s.Services.Payment == nil {
+		return shown, nil
+	}
+	paid, err := s.Services.Payment.Of(ctx, o.ID)
+	if paid != nil {
+		shown.Payment.Provider, shown.Payment.Reference = paid.Provider, paid.Reference
+	}
+	return shown, err
 }

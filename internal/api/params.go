@@ -1,6 +1,7 @@
 package api
 
 import (
+	"errors"
 	"net/url"
 	"slices"
 	"strings"
@@ -79,28 +80,40 @@ func (p Period) parse(faults *validate.Faults) (from, to time.Time) {
 
 // parseIn takes a date for the start of that day in a zone.
 func (p Period) parseIn(zone *time.Location, faults *validate.Faults) (from, to time.Time) {
-	instant := func(name, text string) time.Time {
-		if text == "" {
-			return time.Time{}
-		}
-		layout := time.RFC3339
-		if len(text) == len(time.DateOnly) {
-			layout = time.DateOnly
-		}
-		// An offset's plus sign arrives as a space unless the caller escaped it.
-		at, err := time.Parse(layout, strings.ReplaceAll(text, " ", "+"))
-		if err != nil {
-			faults.Add("query."+name, "must be a time such as 2026-01-31T09:00:00Z, or a date such as 2026-01-31")
-		} else if layout == time.DateOnly {
-			at = sales.StartOfDay(at.Year(), at.Month(), at.Day(), zone)
-		}
-		// Nothing is older than this, and to a store the epoch itself means no time.
-		if earliest := time.Unix(1, 0); at.Before(earliest) {
-			return earliest
-		}
-		return at
+	return parseInstant("from", p.From, zone, faults), parseInstant("to", p.To, zone, faults)
+}
+
+// parseInstant returns the zero time for a parameter that is absent.
+func parseInstant(name, text string, zone *time.Location, faults *validate.Faults) time.Time {
+	if text == "" {
+		return time.Time{}
 	}
-	return instant("from", p.From), instant("to", p.To)
+	// An offset's plus sign arrives as a space unless the caller escaped it.
+	at, err := ParseInstant(strings.ReplaceAll(text, " ", "+"), zone)
+	if err != nil {
+		faults.Add("query."+name, err.Error())
+	}
+	return at
+}
+
+// ParseInstant reads an RFC 3339 time, or a date as the start of that day in a zone.
+func ParseInstant(text string, zone *time.Location) (time.Time, error) {
+	layout := time.RFC3339
+	if len(text) == len(time.DateOnly) {
+		layout = time.DateOnly
+	}
+	at, err := time.Parse(layout, text)
+	if err != nil {
+		return at, errors.New("must be a time such as 2026-01-31T09:00:00Z, or a date such as 2026-01-31")
+	}
+	if layout == time.DateOnly {
+		at = sales.StartOfDay(at.Year(), at.Month(), at.Day(), zone)
+	}
+	// Nothing is older than this, and to a store the epoch itself means no time.
+	if earliest := time.Unix(1, 0); at.Before(earliest) {
+		return earliest, nil
+	}
+	return at, nil
 }
 
 const idempotencyKeyHeader = "Idempotency-Key"

@@ -11,6 +11,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"ordersaga/internal/deadletters"
+	"ordersaga/internal/domain/account"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/validate"
 	"ordersaga/internal/engine"
@@ -119,6 +120,8 @@ var refusals = []struct {
 	{deadletters.ErrNotWaiting, http.StatusNotFound},
 	{order.ErrNoStep, http.StatusNotFound},
 	{order.ErrUnfitting, http.StatusConflict},
+	{account.ErrExceeds, http.StatusConflict},
+	{order.ErrKeyReused, http.StatusUnprocessableEntity},
 	{order.ErrNotWaiting, http.StatusConflict},
 	{inventory.ErrOutOfRange, http.StatusConflict},
 	{orders.ErrKeyReused, http.StatusUnprocessableEntity},

@@ -16,7 +16,7 @@ type stripeEvent map[string]any
 func (s *Server) stripeRoute() {
 	r := route{
 		id: "receive-stripe-event", method: http.MethodPost, path: "/webhooks/stripe", tag: "payments", access: Public,
-		summary: "Take a payment_intent.* or refund.* event from Stripe",
+		summary: "Take a payment_intent.*, refund.* or charge.dispute.* event from Stripe",
 	}
 	operation := r.operation()
 	operation.Parameters = []*huma.Param{header("Stripe-Signature", true, "Made with the endpoint's secret, --stripe-webhook-secret.")}

@@ -9,6 +9,7 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"ordersaga/internal/domain/books"
+	"ordersaga/internal/domain/validate"
 )
 
 // readyTimeout is shorter than a probe's usual patience, so that a hung database reads as "not ready".
@@ -48,10 +49,42 @@ func (s *Server) systemRoutes() {
 		})
 }
 
+type reconciliationInput struct {
+	Provider bool   `query:"provider" doc:"Also hold the money journal against the payment provider's own records."`
+	Since    string `query:"since" doc:"With provider: compare from this RFC 3339 time, or date in UTC. Otherwise all is compared."`
+}
+
 func (s *Server) reconciliationRoute() {
 	r := report("get-reconciliation", "/reconciliation", "reconciliation", "Check every order and SKU now")
 	r.slow = true
-	answer(s, r, func(ctx context.Context, _ *struct{}) (*books.Report, error) { return s.Reconcile(ctx) })
+	answer(s, r, func(ctx context.Context, in *reconciliationInput) (*books.Report, error) {
+		var faults validate.Faults
+		since := parseInstant("since", in.Since, time.UTC, &faults)
+		if in.Since != "" && !in.Provider {
+			faults.Add("query.since", "needs provider=true: the services' own books are always checked whole")
+		} else if since.After(s.Services.Now()) {
+			faults.Add("query.since", "is in the future, so nothing would be compared")
+		}
+		switch {
+		case len(faults) > 0:
+			return nil, faults
+		case !in.Provider:
+			return s.Reconcile(ctx)
+		}
+		report, err := s.Reconciler.RunWithProvider(ctx, since)
+		if err != nil {
+			return nil, unavailable(err.Error())
+		}
+		return report, nil
+	})
+	answer(s, report("get-provider-verdict", "/reconciliation/provider", "reconciliation", "Read the verdict of --reconcile-every"),
+		func(ctx context.Context, _ *struct{}) (*books.Verdict, error) {
+			verdict, err := s.Services.Payment.Verdict(ctx)
+			if verdict == nil && err == nil {
+				err = newProblem(http.StatusNotFound, "there is no verdict yet; is the payment service run with --reconcile-every?")
+			}
+			return verdict, err
+		})
 }
 
 // Reconcile checks the books. If it cannot, the caller may be shown why.

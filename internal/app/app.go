@@ -18,6 +18,7 @@ import (
 	"ordersaga/internal/engine"
 	"ordersaga/internal/iso4217"
 	"ordersaga/internal/provider/stripe"
+	"ordersaga/internal/reconcile"
 	"ordersaga/internal/service"
 	"ordersaga/internal/telemetry"
 )
@@ -39,10 +40,12 @@ type App struct {
 	telemetry *telemetry.Telemetry
 	databases []*database
 	// bus is nil without brokers.
-	bus     bus.Bus
-	stripe  *stripe.Provider
-	running []*engine.Running
-	closers []func() error
+	bus    bus.Bus
+	stripe *stripe.Provider
+	// comparison holds the journal against the payment provider's records.
+	comparison reconcile.Provider
+	running    []*engine.Running
+	closers    []func() error
 
 	listener    net.Listener
 	server      *http.Server
@@ -103,6 +106,7 @@ func (a *App) start(ctx context.Context) error {
 		return err
 	}
 	a.Services = service.NewSet(settings, engines...)
+	a.compareWithProvider(statementOf(settings.Payment.Provider))
 	if err := a.checkDeployment(ctx); err != nil {
 		return err
 	}

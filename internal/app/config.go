@@ -27,6 +27,8 @@ type Config struct {
 	Flow           message.Flow  `group:"Orders" placeholder:"FLOW" help:"Flow of new orders: choreography or orchestration. The default is choreography, unless a flag of Steps is given."`
 	Currency       string        `group:"Orders" default:"USD" help:"For orders that name none."`
 	OrderTimeout   time.Duration `group:"Orders" default:"15m" help:"An order still open then is cancelled."`
+	Dispatch       string        `group:"Orders" placeholder:"WHEN" help:"booked (the default): a booking counts as the dispatch of everything. reported: a new order waits for the warehouse to report its shipments."`
+	Capture        string        `group:"Orders" default:"immediate" enum:"immediate,on-dispatch" placeholder:"WHEN" help:"immediate (the default) charges a new order at checkout. on-dispatch only holds the money until the first dispatch."`
 	MaxOpenOrders  int64         `group:"Orders" default:"100000" help:"With this many open and not waiting at a step, new orders get 503. 0 means no limit."`
 	FraudMaxOrders int           `group:"Orders" default:"5" help:"This many orders of one customer within the window are fraud. 0 turns the rule off."`
 	FraudWindow    time.Duration `group:"Orders" default:"10s" help:"The window of the fraud rule."`
@@ -34,8 +36,9 @@ type Config struct {
 	StepConfig `embed:""`
 
 	PaymentProvider       string        `group:"Providers" placeholder:"PROVIDER" help:"simulated, stripe, or an http(s):// URL. The default is simulated, until a real one has been used."`
-	ShippingProvider      string        `group:"Providers" placeholder:"PROVIDER" help:"simulated, or an http(s):// URL. The default is simulated, until a real one has been used."`
+	ShippingProvider      string        `group:"Providers" placeholder:"PROVIDER" help:"simulated, manual (book nothing, and wait for reports), or an http(s):// URL. The default is simulated, until a real one has been used."`
 	PaymentRate           *float64      `group:"Providers" placeholder:"CALLS" help:"The most calls a second from this process to the payment provider; 0 means no limit. Only Stripe has one by default."`
+	ReconcileEvery        time.Duration `group:"Providers" placeholder:"DURATION" help:"Hold the money journal against the payment provider's records this often, such as 1h."`
 	ProviderTimeout       time.Duration `group:"Providers" default:"10s" help:"The time for one call."`
 	WorkerPoolSize        int           `group:"Providers" default:"64" help:"Calls in flight per provider."`
 	StallAfter            time.Duration `group:"Providers" default:"30s" help:"A call that is unknown this long flags its order for attention."`

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"ordersaga/internal/domain/deployment"
+	"ordersaga/internal/domain/saga"
 	"ordersaga/internal/engine"
 	"ordersaga/internal/service"
 	"ordersaga/internal/service/declared"
@@ -96,8 +97,11 @@ func (a *App) inspect(ctx context.Context, db *database) (err error) {
 		if db.found.Adopted || (record.ID == "" && db.schema.Service == declared.Schema.Service) {
 			record.JoinedAt = engine.Clock() // The others may have been restored before now.
 		}
-		record.ID = cmp.Or(record.ID, id)
+		record.ID, record.Mark = cmp.Or(record.ID, id), cmp.Or(record.Mark, id)
 	})
+	if a.stripe != nil && db.schema.Service == saga.Payment.Service {
+		a.stripe.MarkAs(db.found.Mark)
+	}
 	db.engine.StoreID, db.engine.Takeover = db.found.ID, db.found.Adopted
 	db.engine.RestoredAt, db.engine.JoinedAt = db.found.RestoredAt, db.found.JoinedAt
 	if db.found.Adopted {

@@ -75,6 +75,7 @@ func (a *App) newRoutes(serving context.Context) http.Handler {
 	if p.runs(ops) {
 		config.Backups = a.backupSource()
 		config.Reconciler = reconcile.New(a.Services)
+		config.Reconciler.Provider = a.comparison
 	}
 	routes := api.New(config)
 	routes.Mount("GET /metrics", api.Admin, a.telemetry.Handler(a.Services))

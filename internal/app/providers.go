@@ -2,20 +2,25 @@ package app
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"net/http"
 	"slices"
 	"time"
 
+	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/deployment"
 	"ordersaga/internal/domain/money"
+	"ordersaga/internal/domain/purchase"
 	"ordersaga/internal/engine"
 	"ordersaga/internal/provider/httpprovider"
 	"ordersaga/internal/provider/outbound"
 	"ordersaga/internal/provider/simulated"
 	"ordersaga/internal/provider/stripe"
 	"ordersaga/internal/provider/webhook"
+	"ordersaga/internal/reconcile"
 	"ordersaga/internal/service/notification"
 	"ordersaga/internal/service/payment"
 	"ordersaga/internal/service/shipping"
@@ -46,6 +51,8 @@ func (c providerChoice) kind() string {
 		return c.fallback
 	case c.value == stripeProvider && c.flag == "--payment-provider":
 		return stripeProvider
+	case c.value == deployment.Manual && c.flag == "--shipping-provider":
+		return deployment.Manual
 	}
 	return deployment.HTTP
 }
@@ -63,6 +70,38 @@ func (p *setup) checkProviders() error {
 	hasStripeKeys := p.StripeSecretKey != "" || p.StripeWebhookSecret != ""
 	if hasStripeKeys && p.PaymentProvider == "" && p.runs(payment.Schema.Service) {
 		return errors.New("the keys for Stripe are set, but --payment-provider is not; say --payment-provider stripe, or simulated")
+	}
+	if p.ReconcileEvery > 0 && p.runs(payment.Schema.Service) && p.paymentKind() == deployment.Simulated && p.Overrides.Payment == nil {
+		return errors.New("--reconcile-every needs --payment-provider stripe or a URL: the simulated provider keeps no records")
+	}
+	if p.Dispatch == dispatchOnBooking && p.shippingKind() == deployment.Manual {
+		return errors.New("--shipping-provider manual books nothing, so it cannot go with --dispatch booked")
+	}
+	return nil
+}
+
+const dispatchOnBooking = "booked"
+
+func (p *setup) dispatchMode() purchase.DispatchMode {
+	if p.Dispatch == string(purchase.OnReport) || p.shippingKind() == deployment.Manual {
+		return purchase.OnReport
+	}
+	return purchase.OnBooking
+}
+
+func (p *setup) captureMode() purchase.CaptureMode {
+	if p.Capture == string(purchase.OnDispatch) {
+		return purchase.OnDispatch
+	}
+	return purchase.Immediately
+}
+
+// statementOf returns nil for a provider that keeps no records.
+func statementOf(provider engine.Provider) reconcile.Statement {
+	if keeper, has := provider.(interface {
+		Statement(context.Context, time.Time) iter.Seq2[call.Movement, error]
+	}); has {
+		return keeper.Statement
 	}
 	return nil
 }
@@ -123,8 +162,10 @@ func (a *App) shippingProvider() (engine.Provider, error) {
 	switch p := a.setup; {
 	case p.Overrides.Shipping != nil:
 		return p.Overrides.Shipping, nil
+	case p.shippingKind() == deployment.Manual:
+		return shipping.Manual{}, nil
 	case p.shippingKind() == deployment.HTTP:
-		return newHTTPProvider("--shipping-provider is simulated or a URL", a.endpoint(p.ShippingProvider, p.ShippingSigningSecret))
+		return newHTTPProvider("--shipping-provider is simulated, manual or a URL", a.endpoint(p.ShippingProvider, p.ShippingSigningSecret))
 	default:
 		return simulated.Provider{FailureRate: p.ShippingFailureRate, Latency: p.SimulatedLatency}, nil
 	}
@@ -147,4 +188,13 @@ func (a *App) recipient() (engine.Provider, error) {
 		return nil, fmt.Errorf("--webhook-url is none or a URL: %w", err)
 	}
 	return provider, nil
+}
+
+// compareWithProvider prepares the comparison, and schedules it if the process is to.
+func (a *App) compareWithProvider(statement reconcile.Statement) {
+	a.comparison = reconcile.Provider{Payments: a.Services.Payment, Statement: statement, Now: a.Services.Now, Settle: reconcile.SettleTime}
+	if every := a.setup.ReconcileEvery; every > 0 && a.Services.Payment != nil {
+		schedule := reconcile.Schedule{Provider: a.comparison, Every: every, Log: a.log}
+		a.Services.Engine(payment.Schema.Service).Every(min(every/4, time.Minute), "comparing with the provider", schedule.RunIfDue)
+	}
 }

@@ -29,7 +29,8 @@ func (a *App) settings() (service.Settings, error) {
 		Orders: orders.Config{
 			Flow: p.Flow, Plans: p.steps.plans, Timeout: p.OrderTimeout, StepTimeouts: p.steps.timeouts,
 			SweepEvery: orders.SweepPause(append(slices.Collect(maps.Values(p.steps.timeouts)), p.OrderTimeout)...),
-			MaxOpen:    p.MaxOpenOrders, Finished: a.telemetry.Finished,
+			Dispatch:   p.dispatchMode(), Capture: p.captureMode(),
+			MaxOpen: p.MaxOpenOrders, Finished: a.telemetry.Finished,
 			// Ids that rise with time keep every service's writes at the end of its tables.
 			NewID: func() string { return uuid.Must(uuid.NewV7()).String() },
 			Slot:  strconv.Itoa(rand.IntN(countSlots)),

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"ordersaga/internal/api"
+	"ordersaga/internal/domain/purchase"
 	"ordersaga/internal/domain/saga"
 	"ordersaga/internal/iso4217"
 	"ordersaga/internal/service"
@@ -95,6 +96,8 @@ func (p *setup) checkRanges() error {
 	require(p.StallAfter > 0, "--stall-after must be more than 0")
 	require(p.WorkerPoolSize > 0, "--worker-pool-size must be at least 1")
 	require(p.paymentRate() >= 0, "--payment-rate must not be negative")
+	require(p.ReconcileEvery >= 0, "--reconcile-every must not be negative")
+	require(slices.Contains([]string{"", dispatchOnBooking, string(purchase.OnReport)}, p.Dispatch), "--dispatch must be booked or reported")
 	require(p.Partitions > 0, "--partitions must be at least 1")
 	require(p.MaxOpenOrders >= 0, "--max-open-orders must not be negative")
 	require(p.FraudMaxOrders >= 0 && p.FraudWindow >= 0, "--fraud-max-orders and --fraud-window must not be negative")

@@ -155,8 +155,9 @@ func (c *ordersRetryCommand) Run(ctx context.Context, streams Streams) error {
 
 type ordersResolveCommand struct {
 	Action
-	As   string       `required:"" aliases:"outcome" placeholder:"OUTCOME" help:"charged, not-charged, refunded, booked, not-booked, shipment-cancelled or shipped; for a declared step done, not-done or undone."`
-	Step message.Step `placeholder:"NAME" help:"The declared step that is meant, if several are stuck."`
+	As     string       `required:"" aliases:"outcome" placeholder:"OUTCOME" help:"charged, not-charged, refunded, not-refunded, booked, not-booked, shipment-cancelled, shipped or acknowledged; for a declared step done, not-done or undone."`
+	Step   message.Step `placeholder:"NAME" help:"The declared step that is meant, if several are stuck."`
+	Refund string       `placeholder:"ID" help:"The refund that is meant, if several are stuck."`
 }
 
 func (ordersResolveCommand) Help() string {
@@ -168,7 +169,7 @@ Example:
 }
 
 func (c *ordersResolveCommand) Run(ctx context.Context, streams Streams) error {
-	resolution := api.Resolution{Outcome: order.Resolution(strings.ToLower(c.As)), Step: c.Step, Note: api.Note{Note: c.Note}}
+	resolution := api.Resolution{Outcome: order.Resolution(strings.ToLower(c.As)), Step: c.Step, RefundID: c.Refund, Note: api.Note{Note: c.Note}}
 	return c.act(ctx, streams, nil, func(server *client.Client, ids []string) ([]api.Acted, error) {
 		return server.Resolve(ctx, ids, resolution)
 	})

@@ -22,6 +22,8 @@ type demoCommand struct {
 
 	Flow message.Flow `default:"orchestration" enum:"choreography,orchestration" env:"ORDERSAGA_FLOW" help:"Or choreography."`
 
+	Capture string `default:"immediate" enum:"immediate,on-dispatch" env:"ORDERSAGA_CAPTURE" help:"Or on-dispatch."`
+
 	Listen string `env:"ORDERSAGA_LISTEN" placeholder:"HOST:PORT" help:"A loopback address (127.0.0.1:6080, or a free port if taken)."`
 	JSON   bool   `help:"Print only the reconciliation, as JSON."`
 }
@@ -37,7 +39,7 @@ func (c *demoCommand) Run(ctx context.Context, streams Streams) (err error) {
 	if c.Orders < 0 {
 		return errors.New("--orders must not be negative")
 	}
-	shop, err := demo.Open(ctx, c.Listen, c.Flow, newLog(streams.Err, "text", slog.LevelWarn))
+	shop, err := demo.Open(ctx, c.Listen, c.Flow, c.Capture, newLog(streams.Err, "text", slog.LevelWarn))
 	if err != nil {
 		return err
 	}
@@ -53,7 +55,11 @@ func (c *demoCommand) Run(ctx context.Context, streams Streams) (err error) {
 		if err != nil && ctx.Err() == nil {
 			return err
 		}
-		report, err := server.ReconcileSettled(context.WithoutCancel(ctx), demoSettleWait)
+		ctx := context.WithoutCancel(ctx)
+		report, err := server.ReconcileSettled(ctx, demoSettleWait)
+		if err == nil && report.Balanced {
+			report, err = server.ReconcileWithProvider(ctx, "")
+		}
 		if err != nil {
 			return err
 		}

@@ -10,6 +10,7 @@ import (
 
 	"ordersaga/internal/api"
 	"ordersaga/internal/client"
+	"ordersaga/internal/domain/account"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/service/orders"
@@ -22,6 +23,11 @@ type ordersCommand struct {
 	Retry   ordersRetryCommand   `cmd:"" help:"Drive orders again from what the databases hold."`
 	Answer  ordersAnswerCommand  `cmd:"" help:"Approve or refuse orders that wait at a step."`
 	Resolve ordersResolveCommand `cmd:"" help:"Record what a person settled outside, and let the orders go on."`
+	Ship    ordersShipCommand    `cmd:"" help:"Report that units have left."`
+	Short   ordersShortCommand   `cmd:"" help:"Refund and write off units that will not ship."`
+	Return  ordersReturnCommand  `cmd:"" help:"Take back dispatched units, and refund them."`
+	Refund  ordersRefundCommand  `cmd:"" help:"Refund an amount, such as goodwill or the shipping fee."`
+	Record  ordersRecordCommand  `cmd:"" help:"Record a refund or a chargeback that happened at the provider."`
 }
 
 type ordersListCommand struct {
@@ -31,14 +37,30 @@ type ordersListCommand struct {
 	Reference string       `placeholder:"TEXT" help:"Only those with this reference."`
 	Attention bool         `help:"Only those that need a person."`
 	Step      message.Step `placeholder:"NAME" help:"Only those that wait at this declared step."`
+	Search    string       `short:"q" placeholder:"TEXT" help:"Only those with this in the id, reference, customer or e-mail."`
+	Email     string       `placeholder:"ADDRESS" help:"Only those with this e-mail."`
+	SKU       string       `placeholder:"SKU" help:"Only those with a line of this product."`
+	Dispatch  string       `placeholder:"STATE" help:"NONE, PARTIAL or COMPLETE."`
+	From      instant      `placeholder:"TIME" help:"Only those placed from this time or date on."`
+	To        instant      `placeholder:"TIME" help:"Only those placed before it."`
 	Limit     int          `default:"50" help:"How many, up to 1,000."`
 	Cursor    string       `placeholder:"CURSOR" help:"Go on from an earlier list."`
+}
+
+// instant is a flag that takes a time, or a date in UTC.
+type instant time.Time
+
+func (i *instant) UnmarshalText(text []byte) error {
+	at, err := api.ParseInstant(string(text), time.UTC)
+	*i = instant(at)
+	return err
 }
 
 func (ordersListCommand) Help() string {
 	return `Examples:
 
   ordersaga orders list --attention
+  ordersaga orders list --status fulfilled --dispatch none
   ordersaga orders list --customer bob --status cancelled --json`
 }
 
@@ -46,6 +68,8 @@ func (c *ordersListCommand) Run(ctx context.Context, streams Streams) error {
 	return c.connect(func(server *client.Client) error {
 		filter := orders.Filter{
 			Status: order.Status(strings.ToUpper(c.Status)), CustomerID: c.Customer, Reference: c.Reference, Attention: c.Attention, AtStep: c.Step,
+			Text: c.Search, Email: c.Email, SKU: c.SKU, Dispatch: account.Dispatch(strings.ToUpper(c.Dispatch)),
+			From: time.Time(c.From), To: time.Time(c.To),
 		}
 		list, err := server.Orders(ctx, filter, api.Paging{Limit: c.Limit, Cursor: c.Cursor})
 		if err != nil {
@@ -132,14 +156,50 @@ func drawOrder(t *table, o *api.Order) {
 		t.field("Saga", string(o.Saga.State))
 	}
 	t.field("Total", o.Amount().String())
-	t.row()
-	t.row("SKU", "QUANTITY", "UNIT PRICE")
-	for _, line := range o.Items {
-		t.row(line.SKU, number(line.Quantity), line.UnitPrice.String())
+	t.field("Dispatch", string(o.Dispatch))
+	if p := o.Payment; p.Authorized.Units > 0 {
+		t.field("Payment", strings.TrimSpace(p.Provider+" "+p.Reference))
+		t.field("Money", fmt.Sprintf("%s authorized, %s captured, %s refunded, %s disputed", p.Authorized, p.Captured, p.Refunded, p.Disputed))
 	}
+	drawLines(t, o)
+	drawAfterSales(t, o)
 	t.row()
 	t.row("STEP", "STATE", "REFERENCE", "DETAIL")
 	for _, step := range o.Steps {
 		t.row(string(step.Name), string(step.State), step.Reference, strings.TrimSpace(step.Detail+" "+string(step.Data)))
+	}
+}
+
+func drawLines(t *table, o *api.Order) {
+	t.row()
+	t.row("SKU", "QUANTITY", "UNIT PRICE", "DISCOUNT", "TAX", "LINE", "SHIPPED", "SHORT", "RETURNED")
+	for i, line := range o.Lines {
+		item := o.Items[i]
+		t.row(item.SKU, number(item.Quantity), item.UnitPrice.String(), string(item.Discount), string(item.Tax),
+			number(line.Line), number(line.Shipped), number(line.Short), number(line.Returned))
+	}
+	if len(o.Charges) > 0 {
+		t.row()
+		t.row("CHARGE", "CODE", "AMOUNT", "TAX")
+	}
+	for _, charge := range o.Charges {
+		t.row(string(charge.Kind), charge.Code, charge.Amount.String(), string(charge.Tax))
+	}
+}
+
+func drawAfterSales(t *table, o *api.Order) {
+	if len(o.Shipments) > 0 {
+		t.row()
+		t.row("SHIPMENT", "TIME", "CARRIER", "TRACKING NUMBER")
+	}
+	for _, shipment := range o.Shipments {
+		t.row(shipment.ID, clock(shipment.Time), shipment.Carrier, shipment.TrackingNumber)
+	}
+	if len(o.Refunds) > 0 {
+		t.row()
+		t.row("REFUND", "AMOUNT", "STATUS", "CAUSE", "REFERENCE", "DETAIL")
+	}
+	for _, refund := range o.Refunds {
+		t.row(refund.ID, refund.Amount.String(), string(refund.Status), refund.Cause, refund.Reference, cmp.Or(refund.Detail, refund.Reason))
 	}
 }

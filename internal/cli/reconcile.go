@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -16,26 +17,42 @@ import (
 
 type reconcileCommand struct {
 	Remote
-	Wait time.Duration `placeholder:"DURATION" help:"First wait up to this long for open orders to finish."`
+	Wait     time.Duration `placeholder:"DURATION" help:"First wait up to this long for open orders to finish."`
+	Provider bool          `help:"Also hold the money journal against the payment provider's own records."`
+	Since    string        `placeholder:"TIME" help:"With --provider: compare from this time or date, such as 2026-01-01."`
 }
 
 func (reconcileCommand) Help() string {
 	return `Exits with 0 if the books balance and nothing is open, 1 on a violation, 3 if they balance
 but orders are open or dead letters wait, and 2 if they could not be checked.
 
-Example:
+Examples:
 
-  ordersaga reconcile --wait 30s`
+  ordersaga reconcile --wait 30s
+  ordersaga reconcile --provider --since 2026-01-01`
 }
 
 func (c *reconcileCommand) Run(ctx context.Context, streams Streams) error {
+	if c.Since != "" && !c.Provider {
+		return errors.New("--since needs --provider: the services' own books are always checked whole")
+	}
 	return c.connect(func(server *client.Client) error {
-		report, err := server.ReconcileSettled(ctx, c.Wait)
+		report, err := c.reconcile(ctx, server)
 		if err != nil {
 			return err
 		}
 		return cmp.Or(show(streams.Out, c.JSON, report, func(t *table) { drawReport(t, report) }), verdict(report))
 	})
+}
+
+func (c *reconcileCommand) reconcile(ctx context.Context, server *client.Client) (*books.Report, error) {
+	if !c.Provider {
+		return server.ReconcileSettled(ctx, c.Wait)
+	}
+	if err := server.AwaitOpen(ctx, 0, c.Wait); err != nil {
+		return nil, err
+	}
+	return server.ReconcileWithProvider(ctx, c.Since)
 }
 
 // verdict is the exit code that a report calls for.
@@ -68,11 +85,20 @@ func drawReport(t *table, report *books.Report) {
 	p := report.Payments
 	t.field("Payments", fmt.Sprintf("%d paid, %d declined, %d refunded, %d cancelled before the charge",
 		p.Paid, p.Declined, p.Refunded, p.CancelledBeforeCharge))
+	if p.Held > 0 {
+		t.field("Held", fmt.Sprintf("%d payments, which are not captured", p.Held))
+	}
 	for _, currency := range slices.Sorted(maps.Keys(report.Net)) {
 		net = append(net, report.Net[currency].String()+" "+currency)
 	}
 	t.field("Net", strings.Join(net, ", "))
+	if compared := report.Provider; compared != nil {
+		t.field("Provider", fmt.Sprintf("%d rows of the journal against %d of its records", compared.Transactions, compared.Movements))
+	}
 	t.field("Open", number(report.Open))
+	if report.Waiting > 0 {
+		t.field("Waiting at a step", number(report.Waiting))
+	}
 	t.field("Dead letters", number(report.DeadLetters))
 	if !report.Balanced {
 		t.row()

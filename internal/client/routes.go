@@ -47,7 +47,8 @@ func (c *Client) Order(ctx context.Context, id string, wait time.Duration) (api.
 // Orders reads a page of orders, newest first.
 func (c *Client) Orders(ctx context.Context, filter orders.Filter, paging api.Paging) (api.List[api.Order], error) {
 	query := page(paging, "status", string(filter.Status), "customerId", filter.CustomerID, "reference", filter.Reference,
-		"step", string(filter.AtStep))
+		"step", string(filter.AtStep), "from", instant(filter.From), "to", instant(filter.To),
+		"email", filter.Email, "sku", filter.SKU, "dispatch", string(filter.Dispatch), "q", filter.Text)
 	if filter.Attention {
 		query.Set("attention", "true")
 	}
@@ -67,6 +68,22 @@ func (c *Client) Cancel(ctx context.Context, id, note string) (api.Order, error)
 // Answer ends a pending step.
 func (c *Client) Answer(ctx context.Context, id string, step message.Step, answer api.StepAnswer) (api.Order, error) {
 	return post[api.Order](ctx, c, "/orders/"+segment(id)+"/steps/"+segment(string(step)), answer)
+}
+
+// Admit sends a request after checkout, once for the key, and returns its id.
+func (c *Client) Admit(ctx context.Context, orderID, key string, body api.AfterSale) (id string, replayed bool, err error) {
+	r := request{method: http.MethodPost, path: "/orders/" + segment(orderID) + "/" + body.Route(), key: key}
+	admitted, header, err := send[api.Admitted](ctx, c, r, body)
+	return admitted.ID, header.Get(api.ReplayedHeader) == "true", err
+}
+
+// JournalFilter is the parameters of Transactions, as the route reads them.
+type JournalFilter struct{ From, To, Timezone, OrderID, Currency string }
+
+// Transactions reads a page of the money journal, oldest first.
+func (c *Client) Transactions(ctx context.Context, f JournalFilter, paging api.Paging) (api.List[api.Transaction], error) {
+	query := page(paging, "from", f.From, "to", f.To, "timezone", f.Timezone, "orderId", f.OrderID, "currency", f.Currency)
+	return get[api.List[api.Transaction]](ctx, c, "/transactions", query)
 }
 
 // Retry drives up to api.MaxBulk orders again.
@@ -161,6 +178,24 @@ func (c *Client) Discard(ctx context.Context, ids []string) ([]string, error) {
 func (c *Client) Reconcile(ctx context.Context) (*books.Report, error) {
 	report, err := get[books.Report](ctx, c, "/reconciliation", nil)
 	return &report, err
+}
+
+// ReconcileWithProvider also holds the journal against the provider's records, since a time or a date that may be empty.
+func (c *Client) ReconcileWithProvider(ctx context.Context, since string) (*books.Report, error) {
+	report, err := get[books.Report](ctx, c, "/reconciliation", url.Values{"provider": {"true"}, "since": {since}})
+	return &report, err
+}
+
+// Verdict reads the result of the latest scheduled comparison with the provider's records.
+func (c *Client) Verdict(ctx context.Context) (books.Verdict, error) {
+	return get[books.Verdict](ctx, c, "/reconciliation/provider", nil)
+}
+
+func instant(at time.Time) string {
+	if at.IsZero() {
+		return ""
+	}
+	return at.Format(time.RFC3339Nano)
 }
 
 // page builds a list's query from its paging and from names and values in turn. Empty values are left out.

@@ -60,7 +60,7 @@ func (c *console) order(ctx context.Context, r *http.Request) (view, error) {
 	if err != nil {
 		return view{}, err
 	}
-	p := orderPage{Order: o, Cancelable: o.Status != order.Cancelling && o.Status != order.Cancelled && !o.CancelRefused()}
+	p := orderPage{Order: o, Cancelable: o.Status != order.Cancelling && o.Status != order.Cancelled && o.WhyNotCancel() == nil}
 	p.Timeline, err = c.timeline(ctx, o)
 	return show("order", "orders", "Order "+o.ID, p).live(), err
 }
@@ -75,7 +75,7 @@ func (c *console) actOnOrder(ctx context.Context, r *http.Request) (string, erro
 	case name == "retry":
 		action = orders.Retry(note)
 	case name == "resolve":
-		action = orders.Resolve(order.Resolution(outcome), step, note)
+		action = orders.Resolve(order.Resolution(outcome), string(step), note)
 	case name == "answer" && (outcome == "ok" || outcome == "refused"):
 		action = api.StepAnswer{Status: outcome, Reason: note, Undo: true}.Action(step)
 	default:

@@ -3,7 +3,6 @@ package demo
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -12,18 +11,17 @@ import (
 	"time"
 
 	"ordersaga/internal/app"
-	"ordersaga/internal/domain/call"
-	"ordersaga/internal/domain/document"
 	"ordersaga/internal/domain/message"
-	"ordersaga/internal/provider/simulated"
+	"ordersaga/internal/domain/purchase"
 )
 
 const (
 	usualAddress = "127.0.0.1:6080"
 	anyAddress   = "127.0.0.1:0"
 	// orderTimeout is short enough to watch an order run into it.
-	orderTimeout = 3 * time.Second
-	latency      = 15 * time.Millisecond
+	orderTimeout   = 3 * time.Second
+	reconcileEvery = time.Minute
+	latency        = 15 * time.Millisecond
 )
 
 // Shop is a running process on throwaway data.
@@ -33,7 +31,7 @@ type Shop struct {
 }
 
 // Open starts a shop. With no address it takes the usual one, or any if that is taken.
-func Open(ctx context.Context, listen string, flow message.Flow, log *slog.Logger) (*Shop, error) {
+func Open(ctx context.Context, listen string, flow message.Flow, capture string, log *slog.Logger) (*Shop, error) {
 	if listen == "" {
 		listen = anyAddress
 		if probe, err := new(net.ListenConfig).Listen(ctx, "tcp", usualAddress); err == nil && probe.Close() == nil {
@@ -48,7 +46,9 @@ func Open(ctx context.Context, listen string, flow message.Flow, log *slog.Logge
 		return nil, fmt.Errorf("making a folder for the demo: %w", err)
 	}
 	config.Listen, config.Flow, config.OrderTimeout = listen, flow, orderTimeout
-	config.Overrides = app.Overrides{Payment: provider{}, Shipping: provider{}, Steps: provider{}}
+	config.Dispatch, config.Capture, config.ReconcileEvery = string(purchase.OnReport), capture, reconcileEvery
+	outside := new(provider)
+	config.Overrides = app.Overrides{Payment: outside, Shipping: outside, Steps: outside}
 	if flow == message.Orchestration {
 		config.Step = []string{"licence=http://licence.invalid", "approval=http://approval.invalid"} // The provider above takes their calls.
 		config.Plan = []string{digitalPlan + "=payment,licence", onAccountPlan + "=inventory,approval,shipping"}
@@ -68,37 +68,3 @@ const (
 	digitalPlan   = "digital"
 	onAccountPlan = "on-account"
 )
-
-// What makes the shop's providers misbehave.
-const (
-	declinedCard  = "card-declined"
-	absentOwner   = "card-needs-3ds"
-	remoteAddress = `"Rockall"`
-	nextDoor      = `"Next door"`
-)
-
-// provider is the simulated one, but for a few cards and addresses.
-type provider struct{}
-
-func (provider) Call(ctx context.Context, request call.Request) call.Outcome {
-	outcome := simulated.Provider{Latency: latency}.Call(ctx, request)
-	card, address := request.Purchase.PaymentMethod, string(request.Purchase.ShippingAddress)
-	switch operation := request.Operation; {
-	case operation == call.Charge && card == declinedCard:
-		return call.Outcome{Status: call.Refused, Detail: "insufficient funds"}
-	case operation == call.Charge && card == absentOwner && request.Intent != call.Perform:
-		return call.Outcome{Status: call.Abandoned}
-	case operation == call.Charge && card == absentOwner:
-		action := &message.Action{Type: "3d_secure"}
-		return call.Outcome{Status: call.Pending, Checkpoint: request.Key, Detail: "waiting for 3-D Secure", Action: action}
-	case operation == call.Do && request.Step == "approval":
-		return call.Outcome{Status: call.Pending, Detail: "waiting for the credit controller"}
-	case operation == call.Do:
-		outcome.Data = document.Object(`{"key":"` + rand.Text() + `"}`)
-	case operation == call.Book && address == remoteAddress:
-		return call.Outcome{Status: call.Refused, Detail: "no deliveries to this address"}
-	case operation == call.Cancel && address == nextDoor:
-		return call.Outcome{Status: call.Refused, Detail: "the parcel is already on the van"}
-	}
-	return outcome
-}

@@ -1,7 +1,10 @@
 package demo
 
 import (
+	"strings"
+
 	"ordersaga/internal/api"
+	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/purchase"
 )
@@ -26,7 +29,7 @@ var onSale = []product{
 }
 
 func (p product) line(quantity int64) purchase.Line {
-	return purchase.Line{SKU: p.sku, Quantity: quantity, UnitPrice: money.Decimal{Units: p.cents, Scale: 2}}
+	return purchase.Line{SKU: p.sku, Quantity: quantity, Name: p.name, UnitPrice: cents(p.cents)}
 }
 
 // story is one customer's visit.
@@ -40,14 +43,69 @@ type story struct {
 	plan string
 	// verdict is a person's answer to the order's approval.
 	verdict *api.StepAnswer
+	// after is what the shop reports once the order is fulfilled, each when the one before has been settled.
+	after []report
 }
 
-var happy = story{told: "reserved, charged, shipped"}
+// report makes a request after checkout from the order as it stands.
+type report func(api.Order) api.AfterSale
+
+var oneOfTheFirst = api.LineQuantity{Line: 1, Quantity: 1}
+
+func shipAll(o api.Order) api.AfterSale {
+	return api.ShipmentReport{Carrier: "Swift Parcels", TrackingNumber: "SP" + strings.ToUpper(o.OrderID[len(o.OrderID)-8:])}
+}
+
+func shipOne(api.Order) api.AfterSale {
+	return api.ShipmentReport{Lines: []api.LineQuantity{oneOfTheFirst}, Carrier: "Swift Parcels"}
+}
+
+func oneIsShort(api.Order) api.AfterSale {
+	return api.ShortageReport{Lines: []api.LineQuantity{oneOfTheFirst}, Why: api.Why{Reason: "not on the shelf"}}
+}
+
+func oneComesBack(api.Order) api.AfterSale {
+	return api.ReturnReport{Lines: []api.ReturnedUnits{{LineQuantity: oneOfTheFirst}}, Why: api.Why{Reason: "not wanted"}}
+}
+
+func refundShipping(api.Order) api.AfterSale {
+	return api.RefundRequest{Amount: cents(shippingCents + shippingCents/taxDivisor), For: purchase.Shipping, Why: api.Why{Reason: "it came late"}}
+}
+
+func chargeBack(o api.Order) api.AfterSale {
+	return api.TransactionReport{Kind: call.MovementChargeback, Amount: o.Payment.Captured, Reference: disputeOf(o.OrderID)}
+}
+
+// The shop's tax is a fifth of each price.
+const (
+	taxDivisor    = 5
+	shippingCents = 400
+)
+
+func cents(units int64) money.Decimal { return money.Decimal{Units: units, Scale: 2} }
+
+// taxed makes a basket of at least two units on its first line, with tax, shipping and a discount.
+func taxed(d *purchase.Draft) {
+	d.Items[0].Quantity++
+	for i := range d.Items {
+		d.Items[i].Tax = money.Given(cents(d.Items[i].Quantity * d.Items[i].UnitPrice.Units / taxDivisor))
+	}
+	d.Charges = []purchase.Charge{
+		{Kind: purchase.Shipping, Code: "standard", Amount: cents(shippingCents), Tax: money.Given(cents(shippingCents / taxDivisor))},
+		{Kind: purchase.Discount, Code: "WELCOME", Amount: cents(200)},
+	}
+}
+
+func paidWith(card string) func(*purchase.Draft) {
+	return func(d *purchase.Draft) { d.PaymentMethod = card }
+}
+
+var happy = story{told: "reserved, charged, shipped", after: []report{shipAll}}
 
 // stories are told in turn. The quickest ways to each outcome come first, for a short demo.
 var stories = []story{
 	happy,
-	{told: "the card was declined, so the units went back", twist: func(d *purchase.Draft) { d.PaymentMethod = declinedCard }},
+	{told: "the card was declined, so the units went back", twist: paidWith(declinedCard)},
 	{told: "rejected for lack of stock; nothing was charged", twist: func(d *purchase.Draft) { d.Items = append(d.Items, soldOut.line(1)) }},
 	{told: "the carrier refused, so refunded and restocked", twist: func(d *purchase.Draft) { d.ShippingAddress = []byte(remoteAddress) }},
 	{told: "one of a burst of orders, all stopped or refunded", orders: 6},
@@ -56,13 +114,19 @@ var stories = []story{
 	{told: "cancelled after fulfilment, and undone in reverse", regrets: true},
 	happy,
 	{told: "too late to cancel, so flagged for a person", regrets: true, twist: func(d *purchase.Draft) { d.ShippingAddress = []byte(nextDoor) }},
-	{told: "3-D Secure was never finished, so the deadline ended it", twist: func(d *purchase.Draft) { d.PaymentMethod = absentOwner }},
+	{told: "3-D Secure was never finished, so the deadline ended it", twist: paidWith(absentOwner)},
 	{told: "a download: charged and licensed, with no stock or parcel", plan: digitalPlan},
 	{told: "on account: waited for a person's approval, then shipped", plan: onAccountPlan, verdict: &api.StepAnswer{Status: "ok"}},
 	{
 		told: "on account: a person refused it, so the units went back", plan: onAccountPlan,
 		verdict: &api.StepAnswer{Status: "refused", Reason: "over the credit limit", Undo: true},
 	},
+	{told: "shipped, and one unit came back: refunded and restocked", twist: taxed, after: []report{shipAll, oneComesBack}},
+	{told: "one unit was short, so not paid for; the rest shipped", twist: taxed, after: []report{oneIsShort, shipAll}},
+	{told: "one unit has shipped, and the rest wait for the warehouse", twist: taxed, after: []report{shipOne}},
+	{told: "shipped late, so the shipping fee went back", twist: taxed, after: []report{shipAll, refundShipping}},
+	{told: "a return whose refund failed, so flagged for a person", twist: paidWith(closedCard), after: []report{shipAll, oneComesBack}},
+	{told: "shipped, then charged back, so flagged for a person", twist: paidWith(stolenCard), after: []report{shipAll, chargeBack}},
 	happy, happy, happy, happy, happy, happy, happy, happy, happy, happy, happy, happy, happy,
 	happy, happy, happy, happy, happy, happy, happy, happy, happy, happy, happy, happy, happy, happy, happy, happy,
 }

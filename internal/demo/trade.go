@@ -12,6 +12,7 @@ import (
 
 	"ordersaga/internal/api"
 	"ordersaga/internal/client"
+	"ordersaga/internal/domain/account"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/purchase"
@@ -112,7 +113,27 @@ func (s story) follow(ctx context.Context, server *client.Client, id string) (ap
 		time.Sleep(pollPause)
 		o, err = server.Order(ctx, id, api.MaxWait)
 	}
+	for n, next := range s.after {
+		if err != nil || o.Status != order.Fulfilled {
+			break
+		}
+		if _, _, err = server.Admit(ctx, id, fmt.Sprint(n), next(o)); err == nil {
+			o, err = awaitMoney(ctx, server, id)
+		}
+	}
 	return o, err
+}
+
+// awaitMoney returns an order once no capture or refund of it is under way.
+func awaitMoney(ctx context.Context, server *client.Client, id string) (api.Order, error) {
+	pending := func(refund order.Refund) bool { return refund.Status == order.RefundPending }
+	for ; ; time.Sleep(pollPause) {
+		o, err := server.Order(ctx, id, 0)
+		capturing := o.Dispatch != account.None && o.Payment.Captured.Units == 0
+		if err != nil || o.Attention != "" || (!capturing && !slices.ContainsFunc(o.Refunds, pending)) {
+			return o, err
+		}
+	}
 }
 
 // answer plays the person whom the order waits for.

@@ -17,6 +17,7 @@ import (
 var Deployments = store.NewTable("deployment",
 	store.Text("service", func(r *deployment.Record) *string { return &r.Service }),
 	store.Text("id", func(r *deployment.Record) *string { return &r.ID }).Fixed(),
+	store.Text("mark", func(r *deployment.Record) *string { return &r.Mark }).Optional(),
 	store.Flag("new", func(r *deployment.Record) *bool { return &r.New }),
 	store.Text("provider", func(r *deployment.Record) *string { return &r.Provider }).Optional(),
 	store.Text("bus", func(r *deployment.Record) *string { return &r.Bus }).Optional(),

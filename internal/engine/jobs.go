@@ -15,6 +15,8 @@ type JobSpec[R any] struct {
 	Key  func(*R) string
 	// Request returns the call that the row waits on, or the zero Request.
 	Request func(*R) call.Request
+	// Need names the other rows that Apply and Stall read, which must come later in the schema. It may be nil.
+	Need func(b *Batch, key string)
 	// Apply changes the row for the outcome of a call, which may be settled already.
 	Apply func(*Batch, *R, call.Request, call.Outcome)
 	// Stall reports that the row's call has gone without an answer for CallLimits.StallAfter, and
@@ -129,7 +131,11 @@ func (j *Jobs[R]) lease(b *Batch, key string) *Job {
 func (j *Jobs[R]) onRow(name, key string, decide func(*Batch, *R, *call.Schedule)) *Task {
 	return &Task{
 		name: name,
-		Need: func(b *Batch) { j.need(b, key) },
+		Need: func(b *Batch) {
+			if j.need(b, key); j.Need != nil {
+				j.Need(b, key)
+			}
+		},
 		Decide: func(b *Batch) {
 			if row := j.Table.Get(b.Rows, key); row != nil {
 				decide(b, row, j.Table.schedule(row))

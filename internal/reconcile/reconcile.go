@@ -38,19 +38,34 @@ type Reconciler struct {
 	set     *service.Set
 	sources []source
 	turn    chan struct{}
-	last    atomic.Pointer[books.Report]
+	// Provider serves RunWithProvider.
+	Provider Provider
+	last     atomic.Pointer[books.Report]
 }
 
 // New returns a reconciler for a set that has every service open.
 func New(set *service.Set) *Reconciler {
-	return &Reconciler{set: set, sources: sources(set), turn: make(chan struct{}, 1)}
+	provider := Provider{Payments: set.Payment, Now: set.Now, Settle: SettleTime}
+	return &Reconciler{set: set, sources: sources(set), turn: make(chan struct{}, 1), Provider: provider}
 }
 
 // Last returns this process's latest report, or nil.
 func (r *Reconciler) Last() *books.Report { return r.last.Load() }
 
 // Run checks every order and SKU. An error means that it could not, and says nothing of the books.
-func (r *Reconciler) Run(ctx context.Context) (*books.Report, error) {
+func (r *Reconciler) Run(ctx context.Context) (*books.Report, error) { return r.run(ctx) }
+
+// RunWithProvider also holds the journal against the payment provider's records, from a time on that may be zero.
+func (r *Reconciler) RunWithProvider(ctx context.Context, since time.Time) (*books.Report, error) {
+	return r.run(ctx, func(ctx context.Context, report *books.Report) error {
+		_, err := r.Provider.Compare(ctx, since, r.set.Now(), report)
+		return err
+	})
+}
+
+type check func(context.Context, *books.Report) error
+
+func (r *Reconciler) run(ctx context.Context, first ...check) (*books.Report, error) {
 	select {
 	case r.turn <- struct{}{}:
 		defer func() { <-r.turn }()
@@ -59,7 +74,7 @@ func (r *Reconciler) Run(ctx context.Context) (*books.Report, error) {
 	}
 	r.letNewsArrive(ctx)
 	report := books.NewReport()
-	for _, check := range []func(context.Context, *books.Report) error{r.checkOrders, r.checkStock, r.checkSales, r.countDeadLetters} {
+	for _, check := range append(first, r.checkOrders, r.checkStock, r.checkSales, r.countDeadLetters) {
 		if err := check(ctx, report); err != nil {
 			return nil, fmt.Errorf("the books could not be checked: %w", err)
 		}
@@ -80,6 +95,9 @@ func (r *Reconciler) letNewsArrive(ctx context.Context) {
 }
 
 func (r *Reconciler) checkOrders(ctx context.Context, report *books.Report) error {
+	if err := r.set.Payment.FillJournal(ctx); err != nil {
+		return err
+	}
 	var suspects []*books.Records
 	err := merge(ctx, r.sources, func(records *books.Records) error {
 		if len(records.Check()) == 0 {

@@ -6,6 +6,8 @@ import (
 	"iter"
 
 	"ordersaga/internal/domain/books"
+	stock "ordersaga/internal/domain/inventory"
+	"ordersaga/internal/domain/ledger"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/saga"
@@ -43,8 +45,15 @@ func sources(set *service.Set) []source {
 	ofStep := func(schema store.Schema, rows *store.Table[step.Row], name message.Step) source {
 		return table[step.Row]{db(schema), rows, name == "", (*step.Row).Key, func(f *books.Records, r *step.Row) {
 			if f.Steps[cmp.Or(name, r.Step)] = &r.Record; name == message.Payment {
-				f.Charge = r.Amount
+				f.Charge, f.Provider, f.Balance = r.Amount, r.Provider, r.Balance
+			} else if name == message.Inventory {
+				f.Stock = r.Stock
 			}
+		}}
+	}
+	ofFollowUp := func(rows step.RemoteTable) source {
+		return table[step.Row]{db(payment.Schema), rows.Table, composite, (*step.Row).Key, func(f *books.Records, r *step.Row) {
+			f.FollowUps = append(f.FollowUps, books.FollowUp{Record: r.Record, Provider: r.Provider, Amount: r.Amount, Tax: r.Tax})
 		}}
 	}
 	all := []source{
@@ -52,11 +61,18 @@ func sources(set *service.Set) []source {
 			func(f *books.Records, s *figures.Sale) { f.Sale = s }},
 		table[audit.Event]{db(audit.Schema), audit.Events, composite, func(e *audit.Event) string { return e.Key },
 			func(f *books.Records, e *audit.Event) {
-				f.Audit = append(f.Audit, books.Entry{OrderID: e.OrderID, Service: e.Service, Step: e.Step, Type: e.Type, Seq: e.Seq})
+				f.Audit = append(f.Audit, books.Entry{OrderID: e.OrderID, Service: e.Service, Step: e.Step, Part: e.Part, Type: e.Type, Seq: e.Seq})
 			}},
 		table[notification.Notification]{db(notification.Schema), notification.Notifications.Table, composite,
 			func(n *notification.Notification) string { return n.Key },
-			func(f *books.Records, n *notification.Notification) { f.Notified = append(f.Notified, n.Type) }},
+			func(f *books.Records, n *notification.Notification) {
+				f.Notified = append(f.Notified, books.News{Type: n.Type, Part: n.Part})
+			}},
+		table[ledger.Transaction]{db(payment.Schema), payment.Transactions, composite, payment.TransactionKey,
+			func(f *books.Records, t *ledger.Transaction) { f.Transactions = append(f.Transactions, t) }},
+		table[stock.Move]{db(inventory.Schema), inventory.Moves, composite, inventory.MoveKey,
+			func(f *books.Records, m *stock.Move) { f.Moves = append(f.Moves, m) }},
+		ofFollowUp(payment.Refunds), ofFollowUp(payment.Captures),
 	}
 	if set.Steps != nil {
 		all = append(all, ofStep(declared.Schema, declared.Steps.Table, ""))

@@ -51,7 +51,7 @@ type Settings struct {
 type Set struct {
 	Orders       *orders.Service
 	Inventory    *inventory.Service
-	Payment      *step.Remote
+	Payment      *payment.Service
 	Shipping     *step.Remote
 	Steps        *declared.Service
 	Notification *notification.Service

@@ -149,6 +149,18 @@ func (s *Spec) checkCursor(index *Index, cursor Cursor) error {
 	return nil
 }
 
+// PageUnder is Page over the few rows whose keys begin with head. It sorts them in memory, which saves the table an index.
+func (t *Table[R]) PageUnder(ctx context.Context, reader Reader, head string, query Query) (Page[R], error) {
+	var values []*R
+	for value, err := range t.All(ctx, reader, Query{Where: slices.Concat(query.Where, t.Under(head))}) {
+		if err != nil {
+			return Page[R]{}, err
+		}
+		values = append(values, value)
+	}
+	return t.PageOf(values, query.Index, query.After, query.Limit)
+}
+
 // PageOf is Page over values that are already in memory, in any order.
 func (t *Table[R]) PageOf(values []*R, index *Index, after Cursor, limit int) (Page[R], error) {
 	if err := t.checkCursor(index, after); err != nil {

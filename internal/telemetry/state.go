@@ -1,6 +1,7 @@
 package telemetry
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"ordersaga/internal/domain/books"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/saga"
 	"ordersaga/internal/engine"
@@ -23,18 +25,20 @@ func describe(name, help string, labels ...string) *prometheus.Desc {
 }
 
 var (
-	serviceUp      = describe("service_up", "1 if the service's database and the bus answer, and it has no outage.", "service")
-	outboxMessages = describe("outbox_messages", "Messages committed and not yet published.", "service")
-	outboxAge      = describe("outbox_oldest_age_seconds", "Age of the oldest outbox row; 0 if there is none.", "service")
-	consumerLag    = describe("consumer_lag", "Records on Kafka that the service has yet to handle.", "service")
-	deadLetters    = describe("dead_letters", "Dead letters that wait for an operator.", "service")
-	ordersByStatus = describe("orders", "Orders by status.", "status")
-	waiting        = describe("orders_waiting_at_a_step", "Open orders that wait for a pending step of the shop's own.")
-	openAge        = describe("oldest_open_order_age_seconds", "Age of the oldest open order that is not waiting at a step; 0 if there is none.")
-	attention      = describe("orders_needing_attention", "Orders that cannot finish without a person.")
-	undelivered    = describe("undelivered_notifications", "Notifications that the shop has yet to accept.")
-	providerUp     = describe("provider_up", "0 while this process sends only probes to the service's provider or webhook.", "service")
-	skipped        = describe("records_skipped_total",
+	serviceUp        = describe("service_up", "1 if the service's database and the bus answer, and it has no outage.", "service")
+	outboxMessages   = describe("outbox_messages", "Messages committed and not yet published.", "service")
+	outboxAge        = describe("outbox_oldest_age_seconds", "Age of the oldest outbox row; 0 if there is none.", "service")
+	consumerLag      = describe("consumer_lag", "Records on Kafka that the service has yet to handle.", "service")
+	deadLetters      = describe("dead_letters", "Dead letters that wait for an operator.", "service")
+	ordersByStatus   = describe("orders", "Orders by status.", "status")
+	waiting          = describe("orders_waiting_at_a_step", "Open orders that wait for a pending step of the shop's own.")
+	openAge          = describe("oldest_open_order_age_seconds", "Age of the oldest open order that is not waiting at a step; 0 if there is none.")
+	attention        = describe("orders_needing_attention", "Orders that cannot finish without a person.")
+	undelivered      = describe("undelivered_notifications", "Notifications that the shop has yet to accept.")
+	providerUp       = describe("provider_up", "0 while this process sends only probes to the service's provider or webhook.", "service")
+	differences      = describe("provider_differences", "Differences from the payment provider's records at the latest scheduled comparison.")
+	comparisonFailed = describe("provider_comparison_failed", "1 if the latest scheduled comparison could not read the provider's records.")
+	skipped          = describe("records_skipped_total",
 		"Records that the service could not read, and left to their topic's owner.", "service")
 )
 
@@ -45,7 +49,7 @@ type stateCollector struct{ set *service.Set }
 func (stateCollector) Describe(descriptions chan<- *prometheus.Desc) {
 	for _, d := range []*prometheus.Desc{
 		serviceUp, outboxMessages, outboxAge, consumerLag, deadLetters,
-		ordersByStatus, waiting, openAge, attention, undelivered, providerUp, skipped,
+		ordersByStatus, waiting, openAge, attention, undelivered, providerUp, differences, comparisonFailed, skipped,
 	} {
 		descriptions <- d
 	}
@@ -92,6 +96,9 @@ func (c stateCollector) Collect(metrics chan<- prometheus.Metric) {
 				count, err := c.set.Notification.CountUndelivered(ctx)
 				s.report(undelivered, float64(count), err)
 			}
+			if e.Name() == saga.Payment.Service {
+				c.verdict(ctx, s)
+			}
 			c.engine(ctx, s, e)
 			s.report(serviceUp, oneIf(s.err == nil && e.Ready(ctx) == nil), nil, e.Name())
 		})
@@ -125,4 +132,11 @@ func (c stateCollector) orders(ctx context.Context, s *scrape) {
 	s.report(openAge, age(c.set.Now(), placedAt), err)
 	flagged, err := orders.CountFlagged(ctx)
 	s.report(attention, float64(flagged), err)
+}
+
+func (c stateCollector) verdict(ctx context.Context, s *scrape) {
+	verdict, err := c.set.Payment.Verdict(ctx)
+	verdict = cmp.Or(verdict, new(books.Verdict))
+	s.report(differences, float64(len(verdict.Violations)+verdict.Unlisted), err)
+	s.report(comparisonFailed, oneIf(verdict.Failure != ""), err)
 }

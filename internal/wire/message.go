@@ -141,6 +141,7 @@ func check(topic message.Topic, m *message.Message) error {
 	faults.Add("detail", validate.Text(m.Detail, maxDetailBytes))
 	faults.Add("traceparent", validate.Text(m.Trace, validate.MaxTextBytes))
 	checkStepFields(m, &faults)
+	checkAfterSale(m, kind, &faults)
 	require(!kind.CarriesPurchase || m.Purchase != nil, "items", "is required")
 	if kind.CarriesPurchase && m.Purchase != nil {
 		// The order was checked against the currency list of its day, so its own digits hold.
@@ -157,14 +158,26 @@ func check(topic message.Topic, m *message.Message) error {
 func checkStepFields(m *message.Message, faults *validate.Faults) {
 	faults.Add("data", m.Data.Problem(message.MaxDataBytes))
 	faults.Add("providerReference", validate.Text(m.ProviderReference, len(m.ProviderReference)))
-	if m.Part != "" && !saga.ValidName(m.Part) {
-		faults.Add("part", "must be lower-case letters, digits and dashes")
-	}
 	steps := slices.Concat(m.DeclaredSteps, slices.Collect(maps.Keys(m.EarlierData)))
 	if len(steps) > 2*saga.MaxSteps || slices.ContainsFunc(steps, func(step message.Step) bool { return !saga.ValidName(step) }) {
 		faults.Add("declaredSteps", "and earlierData must name the steps of one plan")
 	}
 	for _, data := range m.EarlierData {
 		faults.Add("earlierData", data.Problem(message.MaxDataBytes))
+	}
+}
+
+func checkAfterSale(m *message.Message, kind saga.Kind, faults *validate.Faults) {
+	byOrders := saga.Publisher(kind.Topic) == saga.OrderService
+	switch {
+	case m.Part == "" && kind.AfterCheckout:
+		faults.Add("part", "is required")
+	case m.Part == "":
+	case !saga.ValidName(m.Part):
+		faults.Add("part", "must be lower-case letters, digits and dashes")
+	case m.Entry != nil:
+		faults.Add("entry", m.Entry.Problem())
+	case byOrders || m.Type == message.TransactionRecorded:
+		faults.Add("entry", "is required")
 	}
 }

@@ -40,12 +40,15 @@ type storm struct {
 	next, allowed, placed atomic.Int64
 	accepted              sync.Map
 	verdicts              atomic.Int64
+	// afterSales is the goroutines that follow an order past its checkout, and admitted counts their requests.
+	afterSales sync.WaitGroup
+	admitted   atomic.Int64
 }
 
 func TestNoAcceptedOrderIsLostInAStormOfFaults(t *testing.T) {
 	s := &storm{stack: rig.OwnStack(t)}
 	s.Shop = rig.New(t, rig.Servers, message.Choreography).With("--partitions=4", "--provider-timeout=3s", "--fraud-max-orders=5", "--fraud-window=1m")
-	s.Provider.Script(unreliable())
+	s.WithAllCapabilities().Provider.Script(unreliable())
 	for i := range 3 {
 		address := testenv.FreeAddress(t)
 		server, err := client.New("http://"+address, "")
@@ -54,6 +57,7 @@ func TestNoAcceptedOrderIsLostInAStormOfFaults(t *testing.T) {
 		s.launch(i)
 	}
 	s.Stock("A", 1_000_000)
+	s.Stock("B", 1_000_000)
 	s.Stock("scarce", 100)
 
 	var buyers, auditor sync.WaitGroup
@@ -62,7 +66,13 @@ func TestNoAcceptedOrderIsLostInAStormOfFaults(t *testing.T) {
 	}
 	var over atomic.Bool
 	auditor.Go(func() { s.audit(&over) })
-	defer func() { over.Store(true); s.next.Store(int64(*orderCount)); buyers.Wait(); auditor.Wait() }()
+	defer func() {
+		over.Store(true)
+		s.next.Store(int64(*orderCount))
+		buyers.Wait()
+		s.afterSales.Wait()
+		auditor.Wait()
+	}()
 
 	faults, tally := s.faults(), map[string]int{}
 	share := int64(*orderCount / *faultCount)
@@ -79,6 +89,7 @@ func TestNoAcceptedOrderIsLostInAStormOfFaults(t *testing.T) {
 	}
 	s.allowed.Store(int64(*orderCount))
 	buyers.Wait()
+	s.afterSales.Wait()
 	over.Store(true)
 	auditor.Wait()
 
@@ -90,7 +101,9 @@ func TestNoAcceptedOrderIsLostInAStormOfFaults(t *testing.T) {
 		return true
 	})
 	s.Equal("orders", report.Orders["FULFILLED"]+report.Orders["CANCELLED"], fmt.Sprint(*orderCount))
-	t.Logf("faults: %v; %d reconciliations under way found nothing; the end: %+v", tally, s.verdicts.Load(), report)
+	s.checkJournal(report)
+	t.Logf("faults: %v; %d requests after checkout; %d reconciliations under way found nothing; the end: %+v",
+		tally, s.admitted.Load(), s.verdicts.Load(), report)
 }
 
 // trickleUntilAVerdict keeps orders coming, up to a limit, until a reconciliation has run to its end.
@@ -104,7 +117,8 @@ func (s *storm) trickleUntilAVerdict(limit int64) {
 }
 
 func (s *storm) launch(i int) {
-	s.instances[i] = s.Use(s.Launch([]string{"--listen=" + s.addresses[i], "--flow=" + string(rig.Flows[i%2])}).Serving())
+	modes := [][]string{nil, {"--dispatch=reported"}, {"--dispatch=reported", "--capture=on-dispatch"}}[i]
+	s.instances[i] = s.Use(s.Launch(append(modes, "--listen="+s.addresses[i], "--flow="+string(rig.Flows[i%2]))).Serving())
 }
 
 type fault struct {
@@ -156,6 +170,8 @@ func mixed(n int64) purchase.Draft {
 	switch {
 	case n%200 < 6:
 		return rig.Basket(fmt.Sprint("burst-", n/200), "A")
+	case n%lifeEvery == 0:
+		return rig.TaxedBasket(fmt.Sprint("customer-", n))
 	case n%20 == 7:
 		return rig.Basket(fmt.Sprint("customer-", n), "A", "scarce")
 	}
@@ -176,6 +192,9 @@ func (s *storm) buy() {
 				s.accepted.Store(placement.OrderID, true)
 				if s.placed.Add(1); n%25 == 0 {
 					_, _ = server.Cancel(s.Context(), placement.OrderID, "") // Either way the order must end.
+				}
+				if n%lifeEvery == 0 {
+					s.afterSales.Go(func() { s.live(placement.OrderID, n/lifeEvery) })
 				}
 				break
 			}

@@ -24,11 +24,12 @@ func says(t *testing.T, output rig.Output, code int, texts ...string) {
 }
 
 func TestTheDemoShowsEveryOutcomeAndReconciles(t *testing.T) {
-	for _, flow := range rig.Flows {
-		t.Run(string(flow), func(t *testing.T) {
+	for _, flag := range []string{"--flow=choreography", "--flow=orchestration", "--capture=on-dispatch"} {
+		t.Run(flag, func(t *testing.T) {
 			t.Parallel()
-			says(t, rig.Run(t, "", "demo", "--orders=20", "--listen=127.0.0.1:0", "--flow="+string(flow)), 0,
-				"http://127.0.0.1:", "FULFILLED", "PAYMENT_DECLINED", "OUT_OF_STOCK", "SHIPPING_REFUSED", "FRAUD", "REQUESTED", "TIMEOUT", "balanced")
+			says(t, rig.Run(t, "", "demo", "--orders=26", "--listen=127.0.0.1:0", flag), 0,
+				"http://127.0.0.1:", "FULFILLED", "PAYMENT_DECLINED", "OUT_OF_STOCK", "SHIPPING_REFUSED", "FRAUD", "REQUESTED", "TIMEOUT", "balanced",
+				"one unit came back", "one unit was short", "shipping fee went back", "refund failed", "charged back", "rows of the journal")
 		})
 	}
 }
@@ -37,17 +38,20 @@ func TestASetupThatWouldLoseWorkOrBeOpenToAllIsRefusedWithItsReason(t *testing.T
 	t.Parallel()
 	nobody := testenv.FreeAddress(t)
 	for args, reason := range map[string]string{
-		"orders":                               "it must run every service",
-		"--store=memory --brokers=" + nobody:   "Kafka would remember its offsets",
-		"--store-for=payment=memory":           "both use the memory store or neither",
-		"--listen=0.0.0.0:0 --api-token=a":     "needs both --api-token and --admin-token",
-		"--steps=shipping,payment":             "has shipping before payment",
-		"--payment-provider=stripe":            "the secret key is missing",
-		"--payment-provider=ftp://u:hunter2@h": "must begin with http",
-		"--store=mysql://u:hunter2@h":          "must be sqlite, memory, duckdb or",
-		"--payment-failure-rate=2":             "from 0 to 1",
-		"--listen=6080":                        "must be HOST:PORT",
-		"cooking":                              `no service "cooking"`,
+		"orders":                                       "it must run every service",
+		"--store=memory --brokers=" + nobody:           "Kafka would remember its offsets",
+		"--store-for=payment=memory":                   "both use the memory store or neither",
+		"--listen=0.0.0.0:0 --api-token=a":             "needs both --api-token and --admin-token",
+		"--steps=shipping,payment":                     "has shipping before payment",
+		"--payment-provider=stripe":                    "the secret key is missing",
+		"--payment-provider=ftp://u:hunter2@h":         "must begin with http",
+		"--store=mysql://u:hunter2@h":                  "must be sqlite, memory, duckdb or",
+		"--payment-failure-rate=2":                     "from 0 to 1",
+		"--dispatch=later":                             "must be booked or reported",
+		"--shipping-provider=manual --dispatch=booked": "cannot go with --dispatch booked",
+		"--reconcile-every=1h":                         "keeps no records",
+		"--listen=6080":                                "must be HOST:PORT",
+		"cooking":                                      `no service "cooking"`,
 	} {
 		output := rig.Run(t, "", append([]string{"serve", "--listen=127.0.0.1:0"}, strings.Fields(args)...)...)
 		if says(t, output, 2, reason); strings.Contains(output.Err, "hunter2") {

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"ordersaga/internal/api"
+	"ordersaga/internal/client"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/service/orders"
 	"ordersaga/internal/testenv"
@@ -83,7 +84,9 @@ func finishFirstRelease(s *rig.Shop) {
 	forgetful.Says("--payment-provider is not given")
 	s.Equal("the exit code without the flag", forgetful.ExitCode(), "2")
 	s.Flags = usual
-	agreeable := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, `{"status":"ok"}`) }))
+	agreeable := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, `{"status":"ok","supports":["partial-refund"]}`)
+	}))
 	defer agreeable.Close()
 	s.Simulated().With("--payment-provider="+agreeable.URL, "--shipping-provider="+agreeable.URL)
 	s.With("--order-timeout=876000h").Start() // Or the deadline would end them all alike.
@@ -104,7 +107,7 @@ func finishFirstRelease(s *rig.Shop) {
 	}
 	s.CLI(0, "dlq", "discard", theDeadLetter(s))
 	report := s.Settled()
-	s.Equal("payments", report.Payments, "{8 2 4 0}")
+	s.Equal("payments", report.Payments, "{8 2 4 0 0}")
 	s.Equal("net", report.Net, "map[USD:20.00]")
 	product, err := s.Adjust(s.Context(), "A", "delivery-1", api.Adjustment{Delta: 10, Reason: "delivery"})
 	s.Must(err)
@@ -125,4 +128,20 @@ func finishFirstRelease(s *rig.Shop) {
 	listed, err := s.Orders(s.Context(), orders.Filter{CustomerID: "bob"}, api.Paging{Limit: 100})
 	s.Must(err)
 	s.Equal("bob's orders", len(listed.Items), "14")
+	oldOrdersGoOnAfterCheckout(s)
+}
+
+func oldOrdersGoOnAfterCheckout(s *rig.Shop) {
+	s.Equal("the journal", strings.Count(s.Journal(client.JournalFilter{}), "charge 2.50"), "12")
+	s.Equal("its refunds", strings.Count(s.Journal(client.JournalFilter{}), "refund -2.50"), "4")
+	finished, err := s.Orders(s.Context(), orders.Filter{Reference: "fulfilled"}, api.Paging{Limit: 2})
+	s.Must(err)
+	for _, old := range finished.Items {
+		s.Report(old.OrderID, "refunds", `{"amount":1}`)
+		s.Report(old.OrderID, "returns", `{"lines":[{"line":1,"quantity":1}]}`)
+		o := s.Money(old.OrderID, "2.50 captured, 2.50 refunded, 0.00 disputed")
+		s.Equal("the payment", []any{o.Payment.Provider, o.Payment.Reference != ""}, "[http true]")
+	}
+	s.Equal("net after two returns", s.Settled().Net, "map[USD:15.00]")
+	s.Equal("A", s.Levels("A"), "104 on hand, 0 committed, 104 available, 0 short")
 }

@@ -69,6 +69,57 @@ func TestReconciliationNamesEachPlantedError(t *testing.T) {
 	}, rig.Embedded, rig.Platform{Store: "postgres"})
 }
 
+func TestReconciliationNamesEachErrorPlantedAfterCheckout(t *testing.T) {
+	planted := []struct{ service, sql, rule string }{
+		{"payment", "DELETE FROM refunds WHERE order_id = ?", "missing-refund"},
+		{"payment", "UPDATE refunds SET amount_minor = amount_minor + 1 WHERE order_id = ?", "wrong-amount"},
+		{"payment", "UPDATE refunds SET tax_minor = 0 WHERE order_id = ?", "wrong-amount"},
+		{"payment", "UPDATE refunds SET state = 'UNDO_REFUSED' WHERE order_id = ?", "wrong-refund"},
+		{"payment", "DELETE FROM captures WHERE order_id = ?", "missing-capture"},
+		{"payment", "UPDATE captures SET amount_minor = 1 WHERE order_id = ?", "wrong-amount"},
+		{"payment", "UPDATE payments SET balance = NULL WHERE order_id = ?", "wrong-balance"},
+		{"payment", "DELETE FROM transactions WHERE order_id = ? AND kind = 'refund'", "missing-transaction"},
+		{"payment", "UPDATE transactions SET amount_minor = 1 WHERE order_id = ? AND kind = 'charge'", "wrong-transaction"},
+		{"payment", "UPDATE transactions SET provider_reference = 'x' WHERE order_id = ?", "wrong-transaction"},
+		{"payment", "UPDATE transactions SET number = 'x' WHERE order_id = ? AND kind = 'charge'", "orphaned-transaction"},
+		{"inventory", "DELETE FROM moves WHERE order_id = ?", "missing-move"},
+		{"inventory", `UPDATE moves SET entry = replace(entry, '"quantity":1', '"quantity":2') WHERE order_id = ?`, "wrong-move"},
+		{"inventory", "UPDATE reservations SET dispatch = 'OPEN' WHERE order_id = ?", "wrong-reservation"},
+		{"orders", "UPDATE orders SET after_sale = NULL WHERE order_id = ?", "orphaned-refund"},
+		{"orders", "UPDATE orders SET after_sale = NULL WHERE order_id = ?", "orphaned-move"},
+		{"orders", "UPDATE orders SET after_sale = NULL WHERE order_id = ?", "shipped-unpaid"},
+		{"orders", `UPDATE orders SET after_sale = replace(after_sale, '"quantity":1', '"quantity":9') WHERE order_id = ?`, "wrong-account"},
+		{"orders", `UPDATE orders SET after_sale = replace(after_sale, '"line":1', '"line":9') WHERE order_id = ?`, "wrong-account"},
+		{"notification", "DELETE FROM notifications WHERE order_id = ? AND type = 'OrderRefunded'", "missing-notification"},
+		{"audit", "DELETE FROM audit_events WHERE order_id = ? AND type = 'PartRefunded'", "missing-audit-record"},
+		{"sales", "UPDATE sales SET deductions = NULL WHERE order_id = ?", "wrong-sale"},
+	}
+	rig.EachIn(t, []message.Flow{message.Orchestration}, func(s *rig.Shop) {
+		s.WithAllCapabilities().With("--capture=on-dispatch").Start()
+		s.Stock("A", 100)
+		s.Stock("B", 100)
+		ids := s.Rush(len(planted)+1, func(int) purchase.Draft { return rig.TaxedBasket("bob") })
+		s.Settled()
+		for _, id := range ids {
+			s.Report(id, "returns", `{"lines":[{"line":1,"quantity":1}]}`)
+		}
+		s.Settled()
+		for i, e := range planted {
+			s.Tamper(e.service, strings.Replace(e.sql, "?", "'"+ids[i]+"'", 1))
+		}
+		report, err := s.Reconcile(s.Context())
+		s.Must(err)
+		found := map[string][]string{}
+		for _, violation := range report.Violations {
+			found[violation.OrderID] = append(found[violation.OrderID], violation.Rule)
+		}
+		for i, e := range planted {
+			s.Equal(fmt.Sprint(e.sql, " is among ", found[ids[i]]), slices.Contains(found[ids[i]], e.rule), "true")
+		}
+		s.Equal("the sound order", found[ids[len(planted)]], "[]")
+	}, rig.Embedded, rig.Platform{Store: "postgres"})
+}
+
 // broken returns the rules that a reconciliation finds broken.
 func broken(s *rig.Shop) []string {
 	s.Helper()

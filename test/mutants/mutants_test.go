@@ -50,7 +50,7 @@ var mutants = []struct{ without, file, from, to string }{
 	{"a release ending the commitment", "domain/inventory/reservation.go", "p.Committed -= committed", ""},
 	{"dispatching once", "domain/inventory/reservation.go", "r.Dispatch = Done", ""},
 	{"storing sales before the next movement", "domain/inventory/movement.go", "s.storePending(p)\n\tbefore :=", "before :="},
-	{"the fraud window", "domain/fraud/fraud.go", " || newest.AtMicros-oldest.AtMicros > r.Window.Microseconds()", ""},
+	{"the fraud window", "domain/fraud/fraud.go", "later.AtMicros-earlier.AtMicros <= r.Window.Microseconds()", "true"},
 	{"flagging the whole burst", "domain/fraud/fraud.go", "range run {", "range run[1:] {"},
 	{"the stocktake", "domain/books/stock.go", " || p.Available+held != p.Supplied", ""},
 	{"the rule against shipping unpaid", "domain/books/check.go", "lacks(message.Payment)", "false"},
@@ -62,6 +62,23 @@ var mutants = []struct{ without, file, from, to string }{
 	{"one answer to a step", "domain/order/steps.go", `case earlier != "":`, `case earlier != "" && false:`},
 	{"a step's name in its key", "domain/call/key.go", "{string(id.Step), id.Part}", "{id.Part}"},
 	{"passing data on", "domain/order/steps.go", "command.EarlierData[earlier] = data", ""},
+
+	{"A1: the limit of a refund", "domain/account/account.go", "a.left = a.left.Minus(entry.Refund.Split())", ""},
+	{"A2: the limit of a return", "domain/account/account.go", "return l.Shipped - l.Returned", "return l.Shipped"},
+	{"shortages counting against what can ship", "domain/account/account.go", "l.Ordered - l.Shipped - l.Short", "l.Ordered - l.Shipped"},
+	{"one effect for a key", "domain/order/aftersale.go", "Part: account.Part(key),", "Part: account.Part(key + now.String()),"},
+	{"no cancellation once units have moved", "domain/order/aftersale.go", "s.Entry.Kind == account.Shipment || s.Entry.Kind == account.Return",
+		"s.Entry.Kind == account.Shipment"},
+	{"a refund's part in its key", "domain/call/key.go", "{string(id.Step), id.Part}", "{string(id.Step)}"},
+	{"a cancellation refunding only the rest", "domain/ledger/payment.go", "new(p.Remaining())", "new(TotalOf(p.Purchase))"},
+	{"a release waiting for the capture", "domain/ledger/payment.go", "case p.Capturing:", "case false:"},
+	{"a refund waiting for the capture", "domain/order/followups.go", " && o.moneyIsTaken())", ")"},
+	{"capturing the total less shortages", "domain/order/capture.go", "o.Decimal(a.Left().Total())", "o.Total"},
+	{"capturing a hold before it expires", "domain/order/capture.go", "case !due.IsZero() && !due.After(now):", "case due.Year() < 0:"},
+	{"one row for a movement at the provider", "domain/ledger/payment.go", "if p.Find(part) != nil {", "if false {"},
+	{"a failed refund in the journal", "domain/ledger/journal.go", "case message.RefundFailed, message.PartRefundFailed:", "case message.RefundFailed:"},
+	{"matching a refund made by hand", "domain/ledger/byhand.go", "expected.Minor == movement.Amount.Minor", "false"},
+	{"comparing amounts with the provider", "domain/books/provider.go", "if own.Amount != their.Amount {", "if false {"},
 }
 
 var brokenPromise = regexp.MustCompile(`seed \d+ broke a promise: .*`)

@@ -171,7 +171,7 @@ func (s *Shop) checkLedger() {
 		if fulfilled {
 			news = call.NotifyFulfilled
 		}
-		paid, shipped := had(call.Charge) && !had(call.Refund), had(call.Book) && !had(call.Cancel)
+		paid, shipped := s.Provider.Paid(o.OrderID), had(call.Book) && !had(call.Cancel)
 		stands := func(step message.Step) bool {
 			return fulfilled && slices.ContainsFunc(o.Steps, func(view order.StepView) bool { return view.Name == step })
 		}
@@ -179,6 +179,13 @@ func (s *Shop) checkLedger() {
 			return had(providertest.Do(view.Name)) && !had(providertest.Undo(view.Name))
 		}
 		leftOver := !fulfilled && slices.ContainsFunc(o.Steps, stepStillStands)
+		kept := o.Payment.Captured.Units - o.Payment.Refunded.Units - o.Payment.Disputed.Units
+		if net := s.Provider.Net(o.OrderID); net != kept {
+			s.Errorf("order %s shows %+v, but the provider's ledger has a net of %d", o.OrderID, o.Payment, net)
+		}
+		if allWentBackInParts := kept == 0 && len(o.Refunds)+len(o.Shortages) > 0; allWentBackInParts {
+			paid = stands(message.Payment)
+		}
 		if paid != (stands(message.Payment) && o.Total.Units > 0) || shipped != stands(message.Shipping) || leftOver {
 			s.Errorf("order %s is %s, but the provider did %v", o.OrderID, o.Status, s.Provider.Effects(o.OrderID))
 		}

@@ -7,15 +7,10 @@ import (
 	"sort"
 	"time"
 
-	"ordersaga/internal/domain/books"
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/order"
-	"ordersaga/internal/engine"
-	"ordersaga/internal/reconcile"
-	"ordersaga/internal/service"
-	"ordersaga/internal/service/sales"
 	"ordersaga/internal/store"
 )
 
@@ -27,7 +22,7 @@ func (w *world) check() {
 	if w.catchingUp {
 		return
 	}
-	held := map[string]int64{}
+	leastHeld, mostHeld := map[string]int64{}, map[string]int64{}
 	unanswered := false
 	for _, r := range w.shop.requests {
 		if unanswered = unanswered || r.id == ""; r.id == "" {
@@ -49,23 +44,22 @@ func (w *world) check() {
 			w.fail("%s was charged the wrong amount", r.id)
 		case a.shipped() && ((r.has(message.Payment) && !a.paid()) || (r.has(message.Inventory) && !reserved)) && !a.overruled:
 			w.fail("%s is on its way, but paid is %t and reserved is %t", r.id, a.paid(), reserved)
-		case status == "CANCELLED" && (reserved || (a.paid() && !a.refundFailed || a.shipped()) && !excused):
+		case status == "CANCELLED" && (reserved || (a.keepsMoney() && !a.refundFailed && len(a.unasked) == 0 && a.transferred == 0 || a.shipped()) && !excused):
 			w.fail("%s is cancelled and not flagged, but paid is %t, shipped is %t and reserved is %t", r.id, a.paid(), a.shipped(), reserved)
 		case status == "FULFILLED" && r.has(message.Shipping) && a.bookings == 0:
 			w.fail("%s is fulfilled, but was never shipped", r.id)
 		}
 		w.checkSteps(r, status, excused)
-		for _, line := range r.bought.Items {
-			if reserved {
-				held[line.SKU] += line.Quantity
-			}
+		for i, line := range r.bought.Items {
+			least, most := r.heldUnits(i, reserved)
+			leastHeld[line.SKU], mostHeld[line.SKU] = leastHeld[line.SKU]+least, mostHeld[line.SKU]+most
 		}
 	}
 	for _, sku := range skus {
 		// An order whose answer was lost may hold units that the shop cannot yet count.
-		available, expected := stock.cell("products", sku, "available").Int, w.shop.supplied[sku]-held[sku]
-		if available < 0 || available > expected || available < expected && !unanswered {
-			w.fail("%s has %d available, but should have %d", sku, available, expected)
+		onSale, least, most := w.onSale(sku), w.shop.supplied[sku]-mostHeld[sku], w.shop.supplied[sku]-leastHeld[sku]
+		if stock.cell("products", sku, "available").Int < 0 || onSale > most || onSale < least && !unanswered {
+			w.fail("%s has %d on sale, but should have from %d to %d", sku, onSale, least, most)
 		}
 	}
 }
@@ -98,7 +92,7 @@ func (w *world) checkCall(p *process, request call.Request) {
 		return
 	case request.Intent == call.Abandon:
 		asked = abandonedAction
-	case request.Operation == call.Charge, request.Operation == call.Book, request.Operation == call.Do:
+	case request.Operation == call.Charge, request.Operation == call.Authorize, request.Operation == call.Book, request.Operation == call.Do:
 		asked = action
 	}
 	history, wanted := p.db.calls[id], wantOf(func(column string) store.Value { return p.db.cell(table, id, column) })
@@ -112,7 +106,7 @@ func (w *world) checkCall(p *process, request call.Request) {
 
 // checkEnding holds the promises that must be true once everything has settled.
 func (w *world) checkEnding() {
-	var net, sold int64
+	var sold int64
 	var placed []*order.Order
 	for _, r := range w.shop.requests {
 		o, a := w.shop.read(r.id), w.outside.account(r.id)
@@ -123,18 +117,21 @@ func (w *world) checkEnding() {
 		switch {
 		case !o.Status.Final() || o.Attention != "":
 			w.fail("%s ended as %s, with attention %q", o.ID, o.Status, o.Attention)
-		case a.paid() != (fulfilled && r.has(message.Payment)) || a.shipped() != (fulfilled && r.has(message.Shipping)):
+		case !fulfilled && a.keepsMoney() && (a.onHold || a.net() > a.transferred):
+			w.fail("%s is cancelled, but the shop keeps %d of its money", o.ID, a.net())
+		case fulfilled && a.paid() != r.has(message.Payment) || a.shipped() != (fulfilled && r.has(message.Shipping)):
 			w.fail("%s is %s, but paid is %t and shipped is %t", o.ID, o.Status, a.paid(), a.shipped())
 		case a.refunds+a.byHand > a.charges:
 			w.fail("%s was refunded twice, and nobody was told", o.ID)
-		case o.CancelRefused() && a.notices[call.NotifyCancellationRefused] == "":
+		case o.CancelRefused() && a.notices[string(call.NotifyCancellationRefused)] == "":
 			w.fail("%s could not be cancelled, and the shop was never told", o.ID)
 		case !fulfilled && o.Reason == "":
 			w.fail("%s is cancelled without a reason", o.ID)
-		case a.notices[news] == "":
+		case a.notices[string(news)] == "":
 			w.fail("%s is %s, and the shop was never told", o.ID, o.Status)
-		case fulfilled:
-			net, sold = net+a.amount, sold+r.bought.Total.Units
+		}
+		if left := w.checkAfterSales(r, o); fulfilled {
+			sold += left
 		}
 		w.checkStepsEnding(r, o)
 	}
@@ -142,7 +139,8 @@ func (w *world) checkEnding() {
 		w.fail("%d keys made %d orders", len(placed), stored)
 	}
 	w.checkFraud(placed)
-	w.checkBooks(dollars(net), dollars(sold), len(placed))
+	w.checkStockEnding()
+	w.checkBooks(dollars(sold), len(placed))
 }
 
 func dollars(cents int64) money.Sum { return money.SumOf(money.Decimal{Units: cents, Scale: 2}) }
@@ -166,73 +164,9 @@ func (w *world) checkFraud(placed []*order.Order) {
 			}
 			return within(o, first.PlacedAt) && rule.MaxOrders > 0 && count >= rule.MaxOrders
 		})
-		if inBurst && o.Reason == "" || !inBurst && o.Reason == message.Fraud {
+		tooLate := slices.ContainsFunc(w.shop.requests, func(r *request) bool { return r.id == o.ID && r.unitsHaveMoved() })
+		if inBurst && o.Reason == "" && !tooLate || !inBurst && o.Reason == message.Fraud {
 			w.fail("%s is in a burst: %t, but is %s with reason %q", o.ID, inBurst, o.Status, o.Reason)
 		}
-	}
-}
-
-// checkBooks has the product's own reconciliation, sales figures and counts agree with the ledger.
-func (w *world) checkBooks(net, fulfilled money.Sum, orders int) {
-	var engines []*engine.Engine
-	for _, p := range w.processes {
-		if p.number == 1 {
-			engines = append(engines, p.engine)
-		}
-	}
-	set := service.NewSet(service.Settings{}, engines...)
-	report, err := reconcile.New(set).Run(w.ctx)
-	if err != nil || !report.Balanced || !report.Settled() || report.Net["USD"].Compare(net) != 0 {
-		w.fail("the ledger has %s, and the reconciliation says %+v (error: %v)", net, report, err)
-		return
-	}
-	var sold money.Sum
-	revenue, err := set.Sales.Revenue(w.ctx, sales.Scope{}, "")
-	for _, figure := range revenue {
-		sold = sold.Plus(figure.Revenue)
-	}
-	if err != nil || sold.Compare(fulfilled) != 0 {
-		w.fail("the fulfilled orders make %s, and the sales figures say %s", fulfilled, sold)
-	}
-	stats, err := set.Orders.Stats(w.ctx)
-	if err != nil || stats.Open != 0 || stats.Waiting != 0 || stats.Orders[order.Fulfilled]+stats.Orders[order.Cancelled] != int64(orders) {
-		w.fail("there are %d orders, and the counts say %+v", orders, stats)
-	}
-	w.checkPlantedError(set)
-}
-
-// checkPlantedError changes one cell behind the product's back, which reconciliation must then name.
-func (w *world) checkPlantedError(set *service.Set) {
-	type plant struct{ service, table, key, column, rule string }
-	plants := []plant{{"inventory", "products", pick(w, skus), "available", "stock-not-conserved"}}
-	for _, r := range w.shop.requests {
-		shipped := w.outside.account(r.id).shipped()
-		if shipped && r.has(message.Payment) {
-			plants = append(plants, plant{"payment", "payments", r.id, "state", "shipped-unpaid"})
-		}
-		if shipped && r.has(message.Inventory) {
-			plants = append(plants, plant{"inventory", "reservations", r.id, "state", "shipped-without-stock"})
-		}
-		for _, step := range r.plan.DeclaredSteps() {
-			if w.outside.holds(w.outside.work(r.id, step)) {
-				plants = append(plants, plant{"steps", "steps", store.Key(r.id, string(step)), "state", "wrong-step"})
-			}
-		}
-	}
-	p := pick(w, plants)
-	db := w.database(p.service)
-	table, row := db.spec(p.table), slices.Clone(db.rows[p.table][p.key])
-	if cell := &row[table.Position(p.column)]; p.column == "state" {
-		cell.Text = "UNDONE"
-	} else {
-		cell.Int++
-	}
-	err := db.store.Update(w.ctx, func(tx store.Tx) error {
-		return tx.Write(w.ctx, []store.Change{{Table: table, Updates: []store.Row{row}}})
-	})
-	report, runErr := reconcile.New(set).Run(w.ctx)
-	named := func(v books.Violation) bool { return v.Rule == p.rule && v.OrderID+v.SKU == store.KeyHead(p.key) }
-	if err != nil || runErr != nil || !slices.ContainsFunc(report.Violations, named) {
-		w.fail("%+v was planted, and the reconciliation says %+v (errors: %v, %v)", p, report, err, runErr)
 	}
 }

@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -60,7 +59,7 @@ func wantOf(cell func(column string) store.Value) want {
 	return action
 }
 
-var watched = []string{"orders", "reservations", "products", "payments", "shipments", "steps", "notifications"}
+var watched = []string{"orders", "reservations", "products", "payments", "shipments", "steps", "notifications", "refunds", "captures"}
 
 // stepTables has the table of each service that calls a provider for a step.
 var stepTables = map[string]string{"payment": "payments", "shipping": "shipments", "steps": "steps"}
@@ -152,10 +151,11 @@ func (d *database) spec(table string) *store.Spec {
 // callsWait reports whether any row of any service waits on a call.
 func (w *world) callsWait() bool {
 	for _, d := range w.databases {
-		table := cmp.Or(stepTables[d.schema.Service], "notifications")
-		for key := range d.rows[table] {
-			if d.cell(table, key, "due_at").Int != 0 {
-				return true
+		for _, table := range []string{stepTables[d.schema.Service], "notifications", "refunds", "captures"} {
+			for key := range d.rows[table] {
+				if d.cell(table, key, "due_at").Int != 0 {
+					return true
+				}
 			}
 		}
 	}

@@ -21,7 +21,7 @@ type host struct {
 
 // deploy chooses how the services are spread over hosts, and starts them.
 func (w *world) deploy() {
-	if w.chance(0.4) {
+	if w.afterSales = w.chance(0.45); w.chance(0.4) {
 		w.plans = map[string]saga.Plan{"first": w.inventPlan(), "second": w.inventPlan()}
 	}
 	for _, schema := range service.Schemas {

@@ -6,6 +6,7 @@ import (
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/order"
+	"ordersaga/internal/domain/purchase"
 	"ordersaga/internal/domain/saga"
 	"ordersaga/internal/service/orders"
 )
@@ -30,12 +31,12 @@ func (s *shop) resolveStall(id string) bool {
 	o, a := s.read(id), s.world.outside.account(id)
 	fitting, payment := o.Resolutions(), o.Progress[message.Payment]
 	switch {
-	case slices.Contains(fitting, "charged"):
-		s.resolveAction(o, message.Payment, call.Key(id, call.Charge, 0), a.charges > 0, "charged", "not-charged")
+	case slices.Contains(fitting, "charged") && (payment.Result == "" || payment.Doubt() == message.Done):
+		s.resolveAction(o, message.Payment, call.Key(id, saga.PaymentOf(&o.Purchase, false).Action.Operation, 0), a.charges > 0, "charged", "not-charged")
 	case slices.Contains(fitting, "booked"):
 		s.resolveAction(o, message.Shipping, call.Key(id, call.Book, 0), a.bookings > 0, "booked", "not-booked")
 	case s.resolveStep(o):
-	case !slices.Contains(fitting, "refunded"):
+	case !slices.Contains(fitting, "refunded"), len(o.AfterSales)+len(a.unasked) > 0, o.CaptureMode == purchase.OnDispatch:
 		return false
 	case payment.Trouble(false, false) == saga.UndoneTwice || payment.Doubt() != "":
 		s.squareRefunds(id)
@@ -65,7 +66,7 @@ func (s *shop) resolveAction(o *order.Order, step message.Step, key string, happ
 	}
 	a := w.outside.account(o.ID)
 	a.overruled, a.resolved = a.overruled || resolution == notDone, true
-	s.apply(verb, orders.Resolve(resolution, step, ""), o.ID)
+	s.apply(verb, orders.Resolve(resolution, string(step), ""), o.ID)
 }
 
 // squareRefunds follows a warning that the provider may have refunded too: the operator stops the provider's
@@ -96,10 +97,33 @@ func (s *shop) tidy() (acted bool) {
 			s.apply("lets the parcel go for", orders.Resolve("shipped", "", ""), r.id)
 		case wiped, o.Progress[message.Shipping].Blocked(), undoRefused && w.chance(0.5):
 			s.apply("retries", orders.Retry(""), r.id)
+		case s.tidyAfterSale(o):
+		case undoRefused && (len(o.AfterSales) > 0 || o.CaptureMode == purchase.OnDispatch):
+			s.apply("retries", orders.Retry(""), r.id)
 		case !s.resolveStall(r.id):
 			continue
 		}
 		acted = true
 	}
 	return acted
+}
+
+// awaitStalls lets calls go unanswered until their orders are flagged, and settles those by hand.
+func (s *shop) awaitStalls() {
+	w, accepted := s.world, s.accepted()
+	if len(accepted) > 0 && w.outside.outage == losesRefunds {
+		for _, r := range accepted {
+			s.apply("cancels", cancellation, r.id)
+		}
+	}
+	resume := w.pauseFaults()
+	w.revive()
+	for range 3 {
+		w.workOff(func(p *process) []bool { return []bool{p.consume(true), p.claim(), p.call(), p.record(), p.relay()} })
+		w.now = w.now.Add(stallAfter)
+	}
+	resume()
+	for _, r := range accepted {
+		s.resolveStall(r.id)
+	}
 }

@@ -3,7 +3,6 @@ package sim
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"ordersaga/internal/domain/call"
@@ -39,20 +38,26 @@ const (
 
 // account is what really happened to one order.
 type account struct {
+	purse
+	// A hold counts as a charge, and its release as a refund. Refunds in part do not count.
 	charges, refunds, bookings, cancellations int
 	amount                                    int64
 	// refundFailed is set for good: the order may since have looked cancelled with the money owed.
 	refundFailed bool
 	// byHand counts an operator's own refunds, and overruled says that one has given up a charge or a booking.
-	byHand     int
-	paidByHand bool
-	overruled  bool
+	byHand int
+	// transferred is what an operator has sent the customer for refunds in part, past the provider.
+	transferred int64
+	paidByHand  bool
+	overruled   bool
+	// cancelRefused is set for good. A retry of the cancellation may still succeed after the shop has reported a parcel.
+	cancelRefused bool
 	// resolved says that an operator has spoken for one of its steps.
 	resolved bool
 	steps    map[message.Step]*stepWork
 	// attempted has the rows for which a request has left.
 	attempted map[rowID]bool
-	notices   map[call.Operation]string
+	notices   map[string]string
 }
 
 func (a *account) paid() bool    { return a.charges > a.refunds+a.byHand }
@@ -64,7 +69,8 @@ func newOutside(w *world) *outside {
 
 func (o *outside) account(orderID string) *account {
 	if o.ledger[orderID] == nil {
-		o.ledger[orderID] = &account{attempted: map[rowID]bool{}, steps: map[message.Step]*stepWork{}, notices: map[call.Operation]string{}}
+		o.ledger[orderID] = &account{attempted: map[rowID]bool{}, steps: map[message.Step]*stepWork{}, notices: map[string]string{}}
+		o.ledger[orderID].purse = purse{standing: map[string]int64{}, paidAtProvider: map[string]bool{}}
 	}
 	return o.ledger[orderID]
 }
@@ -75,12 +81,16 @@ type line struct{ p *process }
 // tables has the table whose rows want each operation.
 var tables = map[call.Operation]string{
 	call.Charge: "payments", call.Refund: "payments", call.Book: "shipments", call.Cancel: "shipments", call.Do: "steps", call.Undo: "steps",
+	call.Authorize: "payments", call.Release: "payments",
 }
 
 type rowID struct{ table, key string }
 
-// rowOf returns the row that wants a call. Its table is empty for a notification.
+// rowOf returns the row that wants a call. Its table is empty for a notification, and for an operation after checkout.
 func rowOf(request call.Request) rowID {
+	if request.PartID != "" || isCapture(request) {
+		return rowID{}
+	}
 	return rowID{tables[request.Operation], strings.TrimSuffix(request.OrderID+"\t"+string(request.Step), "\t")}
 }
 
@@ -148,15 +158,18 @@ func (o *outside) decide(request call.Request) call.Outcome {
 	w, a := o.world, o.account(request.OrderID)
 	stormy := w.faultRate > 0
 	done, refused := call.Outcome{Status: call.Done, Reference: "ref-" + request.OrderID}, call.Outcome{Status: call.Refused}
+	if isCapture(request) {
+		return o.capture(request)
+	}
 	switch request.Operation {
-	case call.Charge:
+	case call.Charge, call.Authorize:
 		switch twoPhase := request.Purchase.PaymentMethod == twoPhaseCard; {
 		case twoPhase && (request.Checkpoint == "" || stormy && w.chance(0.6)):
 			return call.Outcome{Status: call.Pending, Checkpoint: done.Reference}
 		case w.chance(0.12):
 			return refused
 		}
-		a.charges, a.amount = a.charges+1, request.Purchase.Total.Units
+		return o.take(request, done)
 	case call.Do:
 		return o.doStep(request)
 	case call.Undo:
@@ -167,48 +180,24 @@ func (o *outside) decide(request call.Request) call.Outcome {
 		}
 		a.bookings++
 	case call.Refund:
-		if stormy && w.chance(0.3) {
-			return refused
-		}
-		w.checkLaterSteps(request.OrderID, message.Payment)
-		a.refunds, o.refunds = a.refunds+1, append(o.refunds, request)
+		return o.refund(request)
+	case call.Release:
+		return o.release(request)
 	case call.Cancel:
 		if w.chance(0.25) {
+			a.cancelRefused = true
 			return refused
 		}
 		w.checkLaterSteps(request.OrderID, message.Shipping)
 		a.cancellations++
 	default:
-		if a.notices[request.Operation] != "" {
-			w.fail("%s was notified of %s under two ids", request.OrderID, request.Operation)
+		news := string(request.Operation) + request.PartID
+		if a.notices[news] != "" {
+			w.fail("%s was notified of %s under two ids", request.OrderID, news)
 		}
-		a.notices[request.Operation] = request.Key
+		a.notices[news] = request.Key
 	}
 	return done
-}
-
-// failRefund takes back a refund that was reported done, and says so in a webhook that may come late and twice.
-func (o *outside) failRefund() {
-	w := o.world
-	i := w.rng.IntN(len(o.refunds))
-	request, refused := o.refunds[i], call.Outcome{Status: call.Refused}
-	a := o.account(request.OrderID)
-	if o.refunds = slices.Delete(o.refunds, i, i+1); a.paidByHand {
-		return // The operator has squared this order with the provider's records, and nothing reopens that.
-	}
-	o.answers[request.Key] = refused
-	a.refunds, a.refundFailed = a.refunds-1, true
-	w.seen["refund that failed later"]++
-	w.log("outside: %s fails after all", request.Key)
-	var deliver func()
-	deliver = func() {
-		w.log("a webhook says that %s failed", request.Key)
-		p := w.instance("payment")
-		if !p.expect(p.set.Payment.Notice(w.ctx, call.Notice{OrderID: request.OrderID, Operation: call.Refund, Status: call.Refused})) {
-			w.thaw = append(w.thaw, deliver)
-		}
-	}
-	w.thaw = append(w.thaw, deliver, deliver)
 }
 
 // void makes sure that a key which has had no effect never will, as an operator must before saying so.

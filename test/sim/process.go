@@ -8,10 +8,12 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"ordersaga/internal/bus"
 	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/purchase"
 	"ordersaga/internal/domain/saga"
 	"ordersaga/internal/engine"
 	"ordersaga/internal/iso4217"
@@ -42,7 +44,7 @@ func (p *process) start() {
 	w := p.world
 	config := engine.Config{
 		Schema: p.db.schema, Store: connection{p.db.store, p, p.life}, Now: w.tick,
-		Log: slog.New(slog.DiscardHandler), Currencies: iso4217.WithDefault("USD"), MaxBatch: pick(w, []int{1, 3, 100}), Alone: p.alone,
+		Log: slog.New(faultsOnly{world: w}), Currencies: iso4217.WithDefault("USD"), MaxBatch: pick(w, []int{1, 3, 100}), Alone: p.alone,
 		DeclaredSteps: len(w.plans) > 0,
 	}
 	if w.broker != nil {
@@ -58,9 +60,13 @@ func (p *process) start() {
 	for _, step := range declaredSteps {
 		endpoints[step] = provider
 	}
+	dispatch, capture := purchase.OnBooking, purchase.Immediately
+	if w.afterSales {
+		dispatch, capture = pick(w, []purchase.DispatchMode{dispatch, purchase.OnReport}), pick(w, []purchase.CaptureMode{capture, purchase.OnDispatch})
+	}
 	p.set = service.NewSet(service.Settings{
 		Orders: orders.Config{
-			Flow: flow, Plans: plans, StepTimeouts: stepTimeouts,
+			Flow: flow, Plans: plans, StepTimeouts: stepTimeouts, Dispatch: dispatch, Capture: capture,
 			Timeout: orderTimeout, SweepEvery: sweepEvery, NewID: w.shop.newID, Slot: strconv.Itoa(p.number),
 			Barrier: func(context.Context) error { return nil }, // No promise may depend on it.
 		},
@@ -219,4 +225,24 @@ func (p *process) record() bool {
 func (p *process) sweep() {
 	p.world.log("%s applies deadlines", p)
 	p.expect(p.set.Orders.Sweep(p.world.ctx))
+}
+
+// faultsOnly breaks the run if a task fails on its own, which only a bug can cause.
+type faultsOnly struct {
+	slog.Handler
+	world *world
+}
+
+func (faultsOnly) Enabled(_ context.Context, level slog.Level) bool { return level >= slog.LevelError }
+
+func (f faultsOnly) WithAttrs([]slog.Attr) slog.Handler { return f }
+
+func (f faultsOnly) Handle(_ context.Context, record slog.Record) error {
+	record.Attrs(func(attr slog.Attr) bool {
+		if text := attr.Value.String(); strings.Contains(text, "panic") {
+			f.world.fail("%s: %s", record.Message, text)
+		}
+		return true
+	})
+	return nil
 }

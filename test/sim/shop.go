@@ -36,7 +36,8 @@ type request struct {
 	// waitedAt is the pending step that the order waited at when it was last looked at.
 	waitedAt message.Step
 	// sentAt is when it was first sent, by a clock that stands still while the hosts are down.
-	sentAt time.Time
+	sentAt  time.Time
+	tallies []tally
 }
 
 func (r *request) has(step message.Step) bool { return slices.Contains(r.plan, step) }
@@ -100,8 +101,17 @@ func (s *shop) invent() *request {
 		draft.Plan = pick(w, []string{"first", "second"})
 		plan = w.plans[draft.Plan]
 	}
-	bought, _ := draft.Check(iso4217.WithDefault("USD"))
-	return &request{key: fmt.Sprintf("k%d", len(s.requests)+1), bought: bought, plan: plan, sentAt: w.now.Add(-w.downtime)}
+	if w.afterSales && w.chance(0.7) {
+		w.addPrices(&draft)
+	}
+	bought, faults := draft.Check(iso4217.WithDefault("USD"))
+	if len(faults) > 0 {
+		w.fail("%+v is no order: %w", draft, faults)
+	}
+	return &request{
+		key: fmt.Sprintf("k%d", len(s.requests)+1), bought: bought, plan: plan, sentAt: w.now.Add(-w.downtime),
+		tallies: make([]tally, len(draft.Items)),
+	}
 }
 
 func (s *shop) send(r *request) {

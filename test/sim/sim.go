@@ -42,10 +42,12 @@ type world struct {
 	faultRate float64
 
 	// plans has the named plans. It is empty in a deployment that declares no steps.
-	plans     map[string]saga.Plan
-	databases []*database
-	hosts     []*host
-	processes []*process
+	plans map[string]saga.Plan
+	// afterSales says that the shop goes on after checkout, and may dispatch and capture later.
+	afterSales bool
+	databases  []*database
+	hosts      []*host
+	processes  []*process
 	// broker is nil on the local bus.
 	broker  *broker
 	outside *outside
@@ -79,14 +81,19 @@ func Run(ctx context.Context, seed uint64, withTrace bool) Outcome {
 	w.shop.open()
 
 	w.faultRate = pick(w, []float64{0.01, 0.04, 0.12})
-	for steps := 60 + w.rng.IntN(340); steps > 0 && w.broken == nil; steps-- {
-		w.storm()
-		w.check()
+	w.rage(60 + w.rng.IntN(340))
+	if w.afterSales { // Few orders get through a storm, so they are helped to their end before a second one.
+		resume := w.pauseFaults()
+		w.revive()
+		w.calm()
+		resume()
+		w.rage(60 + w.rng.IntN(240))
 	}
 	w.faultRate = 0
 	w.log("faults stop")
 	w.calmWithListenerDown()
 	w.calm()
+	w.letHoldsExpire()
 	if w.broken == nil {
 		w.checkEnding()
 	}
@@ -102,16 +109,27 @@ func Run(ctx context.Context, seed uint64, withTrace bool) Outcome {
 	return outcome
 }
 
+func (w *world) rage(steps int) {
+	for ; steps > 0 && w.broken == nil; steps-- {
+		w.storm()
+		w.check()
+	}
+}
+
 // storm takes one step, chosen by the seed.
 func (w *world) storm() {
 	w.now = w.now.Add(time.Duration(w.rng.IntN(40_000)) * time.Microsecond)
 	switch roll := w.rng.IntN(100); {
 	case roll < 10:
 		w.shop.act()
+	case roll < 13 && strings.HasPrefix(string(w.outside.outage), "loses") && w.chance(0.5):
+		w.shop.awaitStalls()
 	case roll < 13:
 		w.now = w.now.Add(pick(w, []time.Duration{time.Second, 8 * time.Second, stallAfter}))
 	case roll < 16 && len(w.thaw) > 0:
 		w.wake()
+	case roll >= 88 && roll < 97 && w.afterSales:
+		w.shop.actAfterSale()
 	case roll >= 97 && len(w.outside.tickets) > 0:
 		w.outside.closeTicket()
 	case roll < 17 && w.outside.outage != "" && w.chance(0.5):

@@ -31,6 +31,11 @@ var reached = []string{
 	"plan of 1 steps", "plan of 6 steps", "do pending", "do refused", "undo done", "undo refused", "abandon do pending",
 	"callback done", "callback refused", "callback that came too late", "pending step left to a poll", "step timeout",
 	"operator undoes by hand a step of", "orchestration CANCELLED STEP_REFUSED",
+	"shipment admitted", "shortage admitted", "return admitted", "refund admitted", "chargeback admitted",
+	"shipment that does not fit", "return that does not fit", "refund that does not fit", "refund in part",
+	"authorize done", "capture done", "capture refused", "release done", "hold about to expire",
+	"refund at the provider", "chargeback at the provider", "chargeback-reversed at the provider", "failed refund made at the provider",
+	"operator transfers a refund of", "operator gives up a refund of", "operator acknowledges a dispute of",
 }
 
 // play runs the seeds on every core, a chunk at a time, and yields their outcomes in order.

@@ -180,7 +180,7 @@ func (w *world) checkLaterSteps(orderID string, undone message.Step) {
 	}
 	for _, later := range plan[slices.Index(plan, undone)+1:] {
 		work := a.steps[later]
-		if (work != nil && w.outside.holds(work)) || (later == message.Payment && a.paid()) || (later == message.Shipping && a.shipped()) {
+		if (work != nil && w.outside.holds(work)) || (later == message.Payment && a.keepsMoney() && len(a.unasked) == 0) || (later == message.Shipping && a.shipped()) {
 			w.fail("the step %s of %s was undone while %s still stands", undone, orderID, later)
 		}
 	}
@@ -225,7 +225,7 @@ func (s *shop) resolveStep(o *order.Order) bool {
 			s.resolveAction(o, step, work.key(), outside.wasDone(work), "done", "not-done")
 		case slices.Contains(fitting, "undone") && undoing && (report.Stalled() || report.Blocked()):
 			outside.undo(work)
-			s.apply("undoes by hand a step of", orders.Resolve("undone", step, ""), o.ID)
+			s.apply("undoes by hand a step of", orders.Resolve("undone", string(step), ""), o.ID)
 		default:
 			continue
 		}

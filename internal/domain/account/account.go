@@ -3,12 +3,14 @@
 package account
 
 import (
+	"slices"
+
 	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/purchase"
 )
 
-// Line counts the units of one of the order's lines.
-type Line struct {
+// LineCount counts the units of one of the order's lines.
+type LineCount struct {
 	Line     int    `json:"line"`
 	SKU      string `json:"sku"`
 	Ordered  int64  `json:"ordered"`
@@ -18,19 +20,21 @@ type Line struct {
 }
 
 // Unshipped is the units that can still be shipped, or reported short.
-func (l Line) Unshipped() int64 { return l.Ordered - l.Shipped - l.Short }
+func (l LineCount) Unshipped() int64 { return l.Ordered - l.Shipped - l.Short }
 
 // Returnable is the units that the customer has.
-func (l Line) Returnable() int64 { return l.Shipped - l.Returned }
+func (l LineCount) Returnable() int64 { return l.Shipped - l.Returned }
 
 // Account is the sum of an order's entries.
 type Account struct {
-	Lines []Line
+	Lines []LineCount
 
 	purchase *purchase.Purchase
 	worth    purchase.Worth
 	// left is the money that no entry has given back.
 	left purchase.Split
+	// disputed is what the customer's bank has taken back. It may be more than is left.
+	disputed int64
 	// repaid counts the units of each line whose worth has been given back.
 	repaid []int64
 }
@@ -38,12 +42,12 @@ type Account struct {
 // Open returns an account that has no entries yet. Paid says that the order's total was taken, and dispatched
 // that all of its units have left.
 func Open(p *purchase.Purchase, paid, dispatched bool) *Account {
-	a := &Account{Lines: make([]Line, len(p.Items)), purchase: p, worth: p.Worth(), repaid: make([]int64, len(p.Items))}
+	a := &Account{Lines: make([]LineCount, len(p.Items)), purchase: p, worth: p.Worth(), repaid: make([]int64, len(p.Items))}
 	if paid {
 		a.left = a.worth.Sum()
 	}
 	for i, item := range p.Items {
-		if a.Lines[i] = (Line{Line: i + 1, SKU: item.SKU, Ordered: item.Quantity}); dispatched {
+		if a.Lines[i] = (LineCount{Line: i + 1, SKU: item.SKU, Ordered: item.Quantity}); dispatched {
 			a.Lines[i].Shipped = item.Quantity
 		}
 	}
@@ -67,11 +71,32 @@ func (a *Account) Enter(entry *Entry) {
 		}
 	}
 	a.left = a.left.Minus(entry.Refund.Split())
+	switch entry.Kind {
+	case Chargeback:
+		a.disputed += entry.Amount.Decimal().Units
+	case ChargebackReversed:
+		a.disputed -= entry.Amount.Decimal().Units
+	}
 }
 
-// Refundable is the money that can still be given back.
+// Overdrawn reports that the entries have given back more than was taken or shipped, which Admit never allows.
+func (a *Account) Overdrawn() bool {
+	overdrawn := func(line LineCount) bool { return line.Unshipped() < 0 || line.Returnable() < 0 }
+	return min(a.left.Goods, a.left.Shipping, a.left.Fees, a.left.Tax) < 0 || slices.ContainsFunc(a.Lines, overdrawn)
+}
+
+// Left is the money that no entry has given back, whether or not it is disputed.
+func (a *Account) Left() purchase.Split { return a.left }
+
+// Disputed is the minor units that the customer's bank has taken back.
+func (a *Account) Disputed() int64 { return a.disputed }
+
+// Portion splits an amount of the money that is left, in proportion. It is all that is left if that is less.
+func (a *Account) Portion(amount int64) purchase.Split { return spread(amount, a.left) }
+
+// Refundable is the money that can still be given back: no refund pays what the bank has taken already.
 func (a *Account) Refundable() money.Money {
-	return money.Money{Minor: a.left.Total(), Currency: a.purchase.Amount().Currency}
+	return money.Money{Minor: max(0, a.left.Total()-max(0, a.disputed)), Currency: a.purchase.Amount().Currency}
 }
 
 // Dispatch says how much of an order has left.
@@ -124,7 +149,7 @@ func (a *Account) worthOfNext(index int, before, quantity int64) purchase.Split 
 // take returns an amount of the money that is left, made of the preferred parts as far as those last, and of the
 // others in proportion. It returns all that is left if that is less.
 func (a *Account) take(amount int64, preferred purchase.Split) purchase.Split {
-	left := a.left
+	left, amount := a.left, min(amount, a.Refundable().Minor)
 	taken := spread(amount, purchase.Split{
 		Goods: min(preferred.Goods, left.Goods), Shipping: min(preferred.Shipping, left.Shipping),
 		Fees: min(preferred.Fees, left.Fees), Tax: min(preferred.Tax, left.Tax),

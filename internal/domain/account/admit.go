@@ -21,6 +21,8 @@ type Request struct {
 	// Amount is that of a Refund. For, if not empty, names the charge that it gives back.
 	Amount money.Decimal
 	For    purchase.ChargeKind
+	// Reference is the provider's, for a kind that is AtProvider.
+	Reference string
 	// KeepMoney is for a return without a refund.
 	KeepMoney               bool
 	Carrier, TrackingNumber string
@@ -50,15 +52,25 @@ func (a *Account) Admit(request Request) (*Entry, error) {
 	return entry, nil
 }
 
-func (a *Account) admitRefund(request Request) (*Entry, error) {
-	amount, problem := purchase.AmountProblem(request.Amount, a.Refundable().Currency)
+// CheckAmount reads an amount, which must be more than nothing and at most the limit. Verb says what the limit is for.
+func CheckAmount(asked money.Decimal, limit money.Money, verb string) (money.Money, error) {
+	amount, problem := purchase.AmountProblem(asked, limit.Currency)
+	if problem == "" && amount.Minor == 0 {
+		problem = "must be more than 0"
+	}
 	switch {
 	case problem != "":
-		return nil, validate.Faults{{Field: "amount", Problem: fmt.Sprintf("%s; %s can be refunded", problem, a.Refundable())}}
-	case amount.Minor == 0:
-		return nil, validate.Faults{{Field: "amount", Problem: fmt.Sprintf("must be more than 0; %s can be refunded", a.Refundable())}}
-	case amount.Minor > a.left.Total():
-		return nil, fmt.Errorf("%w: %s was asked for, and %s can still be refunded", ErrExceeds, amount, a.Refundable())
+		return amount, validate.Faults{{Field: "amount", Problem: fmt.Sprintf("%s; %s can be %s", problem, limit, verb)}}
+	case amount.Minor > limit.Minor:
+		return amount, fmt.Errorf("%w: %s was asked for, and %s can still be %s", ErrExceeds, amount, limit, verb)
+	}
+	return amount, nil
+}
+
+func (a *Account) admitRefund(request Request) (*Entry, error) {
+	amount, err := CheckAmount(request.Amount, a.Refundable(), "refunded")
+	if err != nil {
+		return nil, err
 	}
 	preferred := map[purchase.ChargeKind]purchase.Split{purchase.Shipping: a.worth.Shipping, purchase.Fee: a.worth.Fees}[request.For]
 	return &Entry{Kind: Refund, Refund: AmountsOf(a.take(amount.Minor, preferred), a.purchase)}, nil

@@ -1,8 +1,13 @@
 package account
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
+	"slices"
+
 	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/domain/validate"
 )
 
 // Kind is what happens to an order after checkout.
@@ -18,7 +23,34 @@ const (
 	Return Kind = "return"
 	// Refund is money only.
 	Refund Kind = "refund"
+	// Capture takes the money that the checkout only held.
+	Capture Kind = "capture"
 )
+
+// The kinds that record what has happened at the provider. They call nobody.
+const (
+	ProviderRefund       Kind = "provider-refund"
+	ProviderRefundFailed Kind = "provider-refund-failed"
+	Chargeback           Kind = "chargeback"
+	ChargebackReversed   Kind = "chargeback-reversed"
+)
+
+// AtProvider reports a kind that only records what has happened at the provider.
+func (k Kind) AtProvider() bool {
+	return k == ProviderRefund || k == ProviderRefundFailed || k == Chargeback || k == ChargebackReversed
+}
+
+// Part names the operation that a key stands for: an Idempotency-Key, or a kind with the provider's reference. It is derived and not
+// counted, so that a request which is sent again after a restore reaches the provider under the same key.
+func Part(key string) string {
+	sum := sha256.Sum256([]byte(key))
+	return hex.EncodeToString(sum[:8])
+}
+
+// PartAtProvider is the Part of a movement at the provider, which so counts once however it is learnt of.
+func PartAtProvider(kind Kind, reference string) string {
+	return Part(string(kind) + "\x00" + reference)
+}
 
 // Entry is a request that the account has admitted. It never changes.
 type Entry struct {
@@ -28,6 +60,26 @@ type Entry struct {
 	Refund         *Amounts `json:"refund,omitempty"`
 	Carrier        string   `json:"carrier,omitempty"`
 	TrackingNumber string   `json:"trackingNumber,omitempty"`
+	// Amount and Tax are those of a capture, or of a movement at the provider, which also has a Reference.
+	Amount    money.Optional `json:"amount,omitempty"`
+	Tax       money.Optional `json:"tax,omitempty"`
+	Reference string         `json:"reference,omitempty"`
+}
+
+// Problem says what is wrong with an entry that has come from outside, or returns "".
+func (e *Entry) Problem() string {
+	badUnits := func(u Units) bool { return u.Line < 1 || u.Quantity < 1 }
+	switch {
+	case !e.Kind.AtProvider() && !slices.Contains([]Kind{Shipment, Shortage, Return, Refund, Capture}, e.Kind):
+		return "has an unknown kind"
+	case slices.ContainsFunc(e.Lines, badUnits):
+		return "has a line or a quantity below 1"
+	case e.Amount.Decimal().Units < 0 || e.Tax.Decimal().Units < 0 || (e.Refund.Split().Total() < 0 && e.Kind != ProviderRefundFailed):
+		return "has a negative amount"
+	case e.Kind.AtProvider():
+		return validate.Name(e.Reference)
+	}
+	return ""
 }
 
 // Units is a quantity of one of the order's lines.

@@ -31,16 +31,23 @@ func (r *Records) Check() []Violation {
 		return c.violations
 	}
 	c.Records = new(*r)
-	c.Order = new(*r.Order)
-	c.Order.Saga = r.Saga
+	c.Order = r.orderWithSaga()
 	c.order()
 	for _, step := range c.Order.Steps() {
-		c.step(saga.StepNamed(step))
+		if step == message.Payment {
+			c.step(saga.PaymentOf(&c.Order.Purchase, c.Balance.Captured))
+		} else {
+			c.step(saga.StepNamed(step))
+		}
 	}
 	c.stepsOutside(c.Order.Steps(), "the order's plan has no such step")
 	c.shipment()
-	c.trail()
-	c.sale()
+	c.journal()
+	if c.accountIsReadable() {
+		c.afterSales()
+		c.trail()
+		c.sale()
+	}
 	return c.violations
 }
 
@@ -66,6 +73,8 @@ func (c *checker) orphans() {
 	if c.Sale != nil {
 		c.violate("orphaned-sale", "there is a sale, but no order")
 	}
+	c.orphanedAfterSales(func(string) *order.AfterSale { return nil })
+	c.journal()
 	if len(c.Audit) > 0 {
 		c.violate("orphaned-audit-record", "the audit trail has %s, but there is no order", c.Audit[0].Type)
 	}
@@ -89,7 +98,7 @@ func (c *checker) order() {
 		c.violate("refunded-twice", "both the provider and a person refunded %s, and nobody has resolved that yet", o.Amount())
 	}
 	for _, news := range []message.Type{message.OrderFulfilled, message.OrderCancelled} {
-		if o.Journal.Has(news) && !slices.Contains(c.Notified, news) {
+		if o.Journal.Has(news) && !slices.Contains(c.Notified, News{Type: news}) {
 			c.violate("missing-notification", "no notification of %s is recorded", news)
 		}
 	}
@@ -107,14 +116,15 @@ func (c *checker) step(step *saga.Step) {
 	case !record.Consistent(step):
 		c.violate(wrong, "the %s is %s, which does not follow from what it reported", noun(step), state)
 	case state == participant.Skipped && record.Purchase == nil:
-	case step == saga.Payment && c.Charge != o.Amount():
+	case step.Name == message.Payment && c.Charge != o.Amount():
 		c.violate("wrong-amount", "the order's total is %s, but its payment is for %s", o.Amount(), c.Charge)
 	case record.Purchase == nil || !o.Equal(&record.Purchase.Draft) || o.Total != record.Purchase.Total:
 		c.violate(wrong, "the %s is for other lines, amounts or details than the order", noun(step))
 	}
 }
 
-// shipment holds in every status: whatever is on its way is paid for and taken from stock, if its plan has those steps.
+// shipment holds in every status: whatever is booked is taken from stock and paid for, if its plan has those steps. Where
+// money is captured on dispatch, a hold is enough until then: see capture.
 func (c *checker) shipment() {
 	shipment := c.state(message.Shipping)
 	if !shipment.Holds() && shipment != participant.Doing {
@@ -126,36 +136,5 @@ func (c *checker) shipment() {
 	}
 	if lacks(message.Inventory) {
 		c.violate("shipped-without-stock", "the shipment is %s, but the reservation is %s", shipment, c.state(message.Inventory))
-	}
-}
-
-// trail checks that the audit trail has each fact that a service remembers, and no other.
-func (c *checker) trail() {
-	// These two are the only facts that no journal holds.
-	unexplained := slices.DeleteFunc(slices.Clone(c.Audit), func(e Entry) bool {
-		return e.OrderID == c.OrderID && (e.Type == message.OrderRedriven || e.Type == message.FraudDetected)
-	})
-	expect := func(service string, journal message.Journal) {
-		for i, fact := range journal {
-			if fact.Type == "" {
-				continue // Its record was lost, so its entry has nothing to match.
-			}
-			entry := Entry{OrderID: c.OrderID, Service: service, Step: saga.StepNamed(fact.Step).DeclaredName(), Type: fact.Type, Seq: i + 1}
-			if at := slices.Index(unexplained, entry); at >= 0 {
-				unexplained = slices.Delete(unexplained, at, at+1)
-			} else {
-				c.violate("missing-audit-record", "the audit trail lacks %s", fact.Type)
-			}
-		}
-	}
-	expect(saga.OrderService, c.Order.Journal)
-	for _, name := range slices.Sorted(maps.Keys(c.Steps)) {
-		expect(saga.StepNamed(name).Service, c.Steps[name].Journal)
-	}
-	for _, entry := range unexplained {
-		c.violate("orphaned-audit-record", "the audit trail has %s, which %s has no record of", entry.Type, entry.Service)
-	}
-	if c.Order.Reason == message.Fraud && !slices.ContainsFunc(c.Audit, func(e Entry) bool { return e.Type == message.FraudDetected }) {
-		c.violate("missing-audit-record", "the audit trail lacks %s", message.FraudDetected)
 	}
 }

@@ -2,6 +2,10 @@
 package books
 
 import (
+	"slices"
+
+	"ordersaga/internal/domain/inventory"
+	"ordersaga/internal/domain/ledger"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/order"
@@ -25,8 +29,24 @@ type Entry struct {
 	Service string
 	// Step is set for a fact of a declared step.
 	Step message.Step
+	// Part is set for a fact about an operation after checkout.
+	Part string
 	Type message.Type
 	Seq  int
+}
+
+// News is a notification.
+type News struct {
+	Type message.Type
+	Part string
+}
+
+// FollowUp is the payment service's row of a refund or a capture.
+type FollowUp struct {
+	participant.Record
+	Provider string
+	Amount   money.Money
+	Tax      int64
 }
 
 // Records is all that the services hold under one order id. Any part may be missing.
@@ -36,9 +56,17 @@ type Records struct {
 	Saga    *saga.Saga
 	Steps   map[message.Step]*participant.Record
 	// Charge is the payment's amount as its own columns have it.
-	Charge   money.Money
+	Charge money.Money
+	// Provider and Balance are the payment's.
+	Provider     string
+	Balance      ledger.Balance
+	FollowUps    []FollowUp
+	Transactions []*ledger.Transaction
+	// Stock is the reservation's.
+	Stock    inventory.Progress
+	Moves    []*inventory.Move
 	Audit    []Entry
-	Notified []message.Type
+	Notified []News
 	Sale     *sales.Sale
 }
 
@@ -60,6 +88,10 @@ func (r *Records) WithoutPurchases() *Records {
 		light.Steps[step] = new(*record)
 		light.Steps[step].Purchase, light.Steps[step].EarlierData = nil, nil
 	}
+	light.FollowUps = slices.Clone(r.FollowUps)
+	for i := range light.FollowUps {
+		light.FollowUps[i].Purchase = nil
+	}
 	if r.Sale != nil {
 		light.Sale = new(*r.Sale)
 		light.Sale.Items = nil
@@ -67,9 +99,39 @@ func (r *Records) WithoutPurchases() *Records {
 	return &light
 }
 
+// orderWithSaga joins the two rows, since an order's plan is in its saga's.
+func (r *Records) orderWithSaga() *order.Order {
+	o := *r.Order
+	o.Saga = r.Saga
+	return &o
+}
+
 func (r *Records) state(step message.Step) participant.State {
 	if record := r.Steps[step]; record != nil {
 		return record.State
 	}
 	return "absent"
+}
+
+// derivedTransactions returns the movements of money that the payment service's rows stand for.
+func (r *Records) derivedTransactions() (transactions []ledger.Transaction) {
+	if record := r.Steps[message.Payment]; record != nil && record.Purchase != nil {
+		payment := ledger.OperationOf(record, r.Provider, ledger.Amount{})
+		transactions = append(payment.Transactions(0), payment.TransactionsAtProvider(r.Balance.Deductions...)...)
+	}
+	for i := range r.FollowUps {
+		if f := &r.FollowUps[i]; f.Purchase != nil {
+			transactions = append(transactions, ledger.OperationOf(&f.Record, f.Provider, f.amount()).Transactions(0)...)
+		}
+	}
+	return transactions
+}
+
+func (f *FollowUp) amount() ledger.Amount { return ledger.Amount{Minor: f.Amount.Minor, Tax: f.Tax} }
+
+func netOf(transactions []ledger.Transaction) (minor int64) {
+	for _, t := range transactions {
+		minor += t.Minor
+	}
+	return minor
 }

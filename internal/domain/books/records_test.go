@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"ordersaga/internal/domain/books"
+	"ordersaga/internal/domain/ledger"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/order"
@@ -68,6 +69,11 @@ func (h history) step(step message.Step, state participant.State, fact message.T
 	record := cmp.Or(h.Steps[step], &participant.Record{Subject: saga.Subject{OrderID: h.OrderID, Purchase: bought()}})
 	record.State, record.Journal = state, append(record.Journal, message.Fact{Type: fact})
 	h.Steps[step] = record
+	if step == message.Payment {
+		for _, transaction := range ledger.OperationOf(record, "", ledger.Amount{}).Transactions(len(record.Journal) - 1) {
+			h.Transactions = append(h.Transactions, &transaction)
+		}
+	}
 	h.report(record)
 }
 
@@ -82,7 +88,7 @@ func (h history) publish(messages ...message.Message) {
 	for _, m := range messages {
 		h.Audit = append(h.Audit, books.Entry{OrderID: h.OrderID, Service: saga.Publisher(saga.KindOf(&m.Fact).Topic), Type: m.Type, Seq: m.Seq})
 		if m.Type == message.OrderFulfilled || m.Type == message.OrderCancelled {
-			h.Notified = append(h.Notified, m.Type)
+			h.Notified = append(h.Notified, books.News{Type: m.Type})
 			h.Sale = &sales.Sale{OrderID: h.OrderID, Time: now, Currency: "USD", Items: bought().Items, Cancelled: m.Type == message.OrderCancelled}
 		}
 	}
@@ -116,17 +122,19 @@ func nothing(history) {}
 
 func TestEachErrorInAnOrdersRecordsBreaksItsRule(t *testing.T) {
 	checkCases(t, map[string]errorCase{
-		"a new order":       {placed, nothing, ""},
-		"a fulfilled order": {fulfilled, nothing, ""},
-		"a refunded order":  {refunded, nothing, ""},
-		"another total":     {placed, func(h history) { h.Order.Total = cents(1) }, "wrong-amount"},
-		"another charge":    {fulfilled, func(h history) { h.Charge.Minor++ }, "wrong-amount"},
-		"another status":    {placed, func(h history) { h.Order.Status = order.Paid }, "wrong-status"},
-		"a stray saga":      {placed, func(h history) { h.Saga = &saga.Saga{} }, "orphaned-saga"},
-		"no saga":           {placed, func(h history) { h.Order.Flow = message.Orchestration }, "missing-saga"},
-		"other lines":       {fulfilled, func(h history) { h.Steps[message.Shipping].Purchase.Items[0].Quantity++ }, "wrong-shipment"},
-		"money kept":        {refunded, func(h history) { h.Steps[message.Payment].State = participant.Done }, "wrong-payment"},
-		"money returned":    {fulfilled, func(h history) { h.Steps[message.Payment].State = participant.Undone }, "shipped-unpaid wrong-payment"},
+		"a new order":                  {placed, nothing, ""},
+		"a fulfilled order":            {fulfilled, nothing, ""},
+		"a refunded order":             {refunded, nothing, ""},
+		"another total":                {placed, func(h history) { h.Order.Total = cents(1) }, "wrong-amount"},
+		"another charge":               {fulfilled, func(h history) { h.Charge.Minor++ }, "wrong-amount"},
+		"a row of the journal lost":    {refunded, func(h history) { h.Transactions = h.Transactions[:1] }, "missing-transaction"},
+		"a row of the journal changed": {fulfilled, func(h history) { h.Transactions[0].Tax++ }, "wrong-transaction"},
+		"another status":               {placed, func(h history) { h.Order.Status = order.Paid }, "wrong-status"},
+		"a stray saga":                 {placed, func(h history) { h.Saga = &saga.Saga{} }, "orphaned-saga"},
+		"no saga":                      {placed, func(h history) { h.Order.Flow = message.Orchestration }, "missing-saga"},
+		"other lines":                  {fulfilled, func(h history) { h.Steps[message.Shipping].Purchase.Items[0].Quantity++ }, "wrong-shipment"},
+		"money kept":                   {refunded, func(h history) { h.Steps[message.Payment].State = participant.Done }, "wrong-payment"},
+		"money returned":               {fulfilled, func(h history) { h.Steps[message.Payment].State = participant.Undone }, "shipped-unpaid wrong-payment"},
 		"stock released": {fulfilled, func(h history) { h.Steps[message.Inventory].State = participant.Undone },
 			"shipped-without-stock wrong-reservation"},
 		"no shipment":             {fulfilled, func(h history) { delete(h.Steps, message.Shipping) }, "missing-shipment orphaned-audit-record"},

@@ -7,6 +7,7 @@ import (
 	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/participant"
+	"ordersaga/internal/domain/purchase"
 )
 
 // MaxViolations bounds a report. The rest are only counted.
@@ -28,6 +29,8 @@ type Report struct {
 	// Unlisted counts the violations past MaxViolations.
 	Unlisted  int       `json:"unlistedViolations,omitempty"`
 	CheckedAt time.Time `json:"checkedAt"`
+	// Provider is set if the journal was also held against the payment provider's records.
+	Provider *Comparison `json:"provider,omitempty"`
 }
 
 // Payments counts payments by what became of them. None is counted twice.
@@ -36,6 +39,8 @@ type Payments struct {
 	Declined              int64 `json:"declined"`
 	Refunded              int64 `json:"refunded"`
 	CancelledBeforeCharge int64 `json:"cancelledBeforeCharge"`
+	// Held counts the holds that are not captured. One that has been released was cancelled before the charge.
+	Held int64 `json:"held,omitempty"`
 }
 
 // NewReport returns the report of no orders.
@@ -50,25 +55,30 @@ func NewReport() *Report {
 func (r *Report) Count(f *Records) {
 	if f.Order != nil {
 		r.Orders[f.Order.Status]++
-		if !f.Order.Status.Final() {
+		if !f.Order.Status.Final() || (len(f.Order.AfterSales) > 0 && f.orderWithSaga().Settling()) {
 			r.Open++
 		}
 		if f.Order.Waiting() {
 			r.Waiting++
 		}
 	}
-	currency := f.Charge.Currency
-	switch payment := f.state(message.Payment); {
-	case payment.Holds():
+	record, state := f.Steps[message.Payment], f.state(message.Payment)
+	onlyHeld := record != nil && record.Purchase != nil && record.Purchase.CaptureMode == purchase.OnDispatch && !f.Balance.Captured
+	switch {
+	case state.Holds() && onlyHeld:
+		r.Payments.Held++
+	case state.Holds():
 		r.Payments.Paid++
-		r.Net[currency.Code] = r.Net[currency.Code].Plus(money.SumOf(f.Charge.Decimal()))
-	case payment == participant.Undone:
+	case state == participant.Undone && !onlyHeld:
 		r.Payments.Refunded++
-		r.Net[currency.Code] = r.Net[currency.Code].Plus(money.SumOf(money.Decimal{Scale: currency.Digits}))
-	case payment == participant.Refused:
+	case state == participant.Refused:
 		r.Payments.Declined++
-	case payment == participant.Skipped:
+	case state == participant.Skipped, state == participant.Undone:
 		r.Payments.CancelledBeforeCharge++
+	}
+	if net := netOf(f.derivedTransactions()); net != 0 || state.Holds() || state == participant.Undone {
+		currency := f.Charge.Currency
+		r.Net[currency.Code] = r.Net[currency.Code].Plus(money.SumOf(money.Decimal{Units: net, Scale: currency.Digits}))
 	}
 }
 

@@ -13,9 +13,9 @@ func (c *checker) sale() {
 	cancelled := o.Journal.Has(message.OrderCancelled)
 	finished := cancelled || o.Journal.Has(message.OrderFulfilled)
 	switch {
-	case sale == nil && finished:
+	case (sale == nil || sale.Early) && finished:
 		c.violate("missing-sale", "the order is %s, but the sales service has no record of it", o.Status)
-	case sale == nil:
+	case sale == nil, sale.Early:
 	case !finished:
 		c.violate("orphaned-sale", "there is a sale, but the order has never been fulfilled or cancelled")
 	case cancelled && !sale.Cancelled:

@@ -29,6 +29,8 @@ type Movement struct {
 	// Amount is positive.
 	Amount money.Money
 	Time   time.Time
+	// Unmarked says that the provider's record does not tell which deployment's order it is of.
+	Unmarked bool
 }
 
 // ErrNoStatement is a provider that has no way to list its movements.

@@ -14,6 +14,8 @@ type Record struct {
 	Service string
 	// ID is random, and is made once for each database. A restored copy has its original's, with a suffix.
 	ID string
+	// Mark is random too, and tells this deployment's payments from others' at the provider. A restore keeps it.
+	Mark string
 	// New is set from the creation of a database until its service first starts on it.
 	New bool
 	// Peers has the ID of every other service's database that a process has had open beside this one.
@@ -107,6 +109,9 @@ const (
 
 // HTTP is the kind of provider that is reached by the provider protocol, or by a webhook.
 const HTTP = "http"
+
+// Manual is the kind of carrier that is a person: nothing is booked, and the shop reports its parcels.
+const Manual = "manual"
 
 // Real reports whether a kind of provider has effects outside the process: payments, shipments or notifications.
 func Real(kind string) bool { return kind != "" && kind != Simulated && kind != NoWebhook }

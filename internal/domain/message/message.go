@@ -7,6 +7,7 @@ import (
 
 	"ordersaga/internal/domain/account"
 	"ordersaga/internal/domain/document"
+	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/purchase"
 )
 
@@ -81,6 +82,13 @@ type Fact struct {
 	Action  *Action `json:"action,omitempty"`
 	// Data is what a declared step attached to its result.
 	Data document.Object `json:"data,omitempty"`
+	// ProviderReference is the provider's name for the action or the undo that the fact reports.
+	ProviderReference string `json:"providerReference,omitempty"`
+	// RefundAmount and RefundTax are set on a PaymentRefunded for less than the total: the rest had gone back before.
+	RefundAmount money.Optional `json:"refundAmount,omitempty"`
+	RefundTax    money.Optional `json:"refundTax,omitempty"`
+	// ExpiresAt is when the hold lapses that a PaymentApproved reports.
+	ExpiresAt *time.Time `json:"expiresAt,omitempty"`
 }
 
 // Name is the fact's type, with its step if several share the type. Each step numbers its own facts,
@@ -114,8 +122,8 @@ type Message struct {
 	DeclaredSteps []Step `json:"declaredSteps,omitempty"`
 	// EarlierData has the Data of the steps before the one that DoStep asks for.
 	EarlierData map[Step]document.Object `json:"earlierData,omitempty"`
-	// ProviderReference is the provider's name for the action, on the fact that it is done.
-	ProviderReference string `json:"providerReference,omitempty"`
+	// Provider is the kind of provider that took a payment.
+	Provider string `json:"provider,omitempty"`
 	// Simulated marks the facts of a step that no real provider is behind.
 	Simulated bool `json:"simulated,omitempty"`
 	// Format is absent from messages that every release can act on.

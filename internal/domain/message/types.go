@@ -28,6 +28,11 @@ const (
 	OrderReturned    Type = "OrderReturned"
 	RefundRequested  Type = "RefundRequested"
 	OrderRefunded    Type = "OrderRefunded"
+	CaptureRequested Type = "CaptureRequested"
+	// These three record what has happened at the provider.
+	RefundRecorded  Type = "RefundRecorded"
+	OrderDisputed   Type = "OrderDisputed"
+	DisputeReversed Type = "DisputeReversed"
 )
 
 // What the order service asks of inventory and payment after checkout, and their answers. Each has a Part.
@@ -40,6 +45,13 @@ const (
 	PartRefundRepeated Type = "PartRefundRepeated"
 	// PartRefundCovered says that the refund of the order's cancellation includes this one.
 	PartRefundCovered Type = "PartRefundCovered"
+	CapturePayment    Type = "CapturePayment"
+	PaymentCaptured   Type = "PaymentCaptured"
+	CaptureFailed     Type = "CaptureFailed"
+	// CaptureSkipped says that the order's cancellation came first, and releases the hold.
+	CaptureSkipped      Type = "CaptureSkipped"
+	RecordTransaction   Type = "RecordTransaction"
+	TransactionRecorded Type = "TransactionRecorded"
 )
 
 // CommitStock tells inventory that an order of the first release has yet to be dispatched.

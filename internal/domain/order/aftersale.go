@@ -1,12 +1,166 @@
 package order
 
 import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
 	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/domain/saga"
 )
 
-// AfterSale is a request that the order has admitted after checkout, with how far it has got.
+// These bound what one order's row can grow to.
+const (
+	MaxAfterSales     = 1000
+	MaxAfterSaleLines = 4 * purchase.MaxLines
+)
+
+// AfterSale is a request that the order has admitted after checkout, with how far it has got. It is a short
+// saga of its own, which the order service drives by commands in either flow.
 type AfterSale struct {
 	// Part tells it from the order's others. See call.ID.
-	Part  string         `json:"part"`
-	Entry *account.Entry `json:"entry"`
+	Part string `json:"part"`
+	// Digest stands for the request as it was sent, to tell a repeat from another request under the same key.
+	Digest string         `json:"digest,omitempty"`
+	Entry  *account.Entry `json:"entry"`
+	// Journal begins with the fact that it was admitted, whose Detail is the shop's reason.
+	Journal message.Journal `json:"journal"`
+	// Payment is what the payment service has reported of its refund or capture.
+	Payment saga.Report `json:"payment"`
+	// Acknowledged says that inventory has moved its units, or that payment has recorded its movement at the provider.
+	Acknowledged bool `json:"acknowledged,omitempty"`
+	// Uncaptured marks a refund that came before the capture, which was lowered by it. So no money goes back.
+	Uncaptured bool `json:"uncaptured,omitempty"`
+	// Skipped says that the order's cancellation has taken the place of its refund or capture.
+	Skipped bool `json:"skipped,omitempty"`
+}
+
+var admissions = map[account.Kind]message.Type{
+	account.Shipment: message.OrderShipped, account.Shortage: message.ShortageReported, account.Return: message.OrderReturned,
+	account.Refund: message.RefundRequested, account.Capture: message.CaptureRequested,
+	account.ProviderRefund: message.RefundRecorded, account.ProviderRefundFailed: message.RefundRecorded,
+	account.Chargeback: message.OrderDisputed, account.ChargebackReversed: message.DisputeReversed,
+}
+
+// ErrKeyReused refuses an idempotency key that belongs to another request about the order.
+var ErrKeyReused = errors.New("this Idempotency-Key was used for another request about this order")
+
+// Account sums up what has happened since checkout.
+func (o *Order) Account() *account.Account {
+	dispatched := o.DispatchMode == purchase.OnBooking && (o.Status == Fulfilled || o.unitsHaveMoved())
+	a := account.Open(&o.Purchase, slices.Contains(o.Steps(), message.Payment), dispatched)
+	for i := range o.AfterSales {
+		a.Enter(o.AfterSales[i].Entry)
+	}
+	return a
+}
+
+// unitsHaveMoved reports that a unit has been reported shipped or returned, after which the order cannot be cancelled.
+func (o *Order) unitsHaveMoved() bool {
+	return slices.ContainsFunc(o.AfterSales, func(s AfterSale) bool { return s.Entry.Kind == account.Shipment || s.Entry.Kind == account.Return })
+}
+
+// AfterSale returns the request that has a part, or nil.
+func (o *Order) AfterSale(part string) *AfterSale {
+	if i := slices.IndexFunc(o.AfterSales, func(s AfterSale) bool { return s.Part == part }); i >= 0 {
+		return &o.AfterSales[i]
+	}
+	return nil
+}
+
+// Admission is the answer to a request after checkout.
+type Admission struct {
+	Part string
+	// Replayed says that an earlier request had the same effect.
+	Replayed bool
+}
+
+// Admit holds a request against the order's account, and sets it going. Under a key that it has seen, it changes nothing.
+func (o *Order) Admit(key string, request account.Request, reason string, now time.Time) (Admission, Effect, error) {
+	sale := AfterSale{Part: account.Part(key), Digest: account.Part(fmt.Sprintf("%#v %q", o.inOwnDigits(request), reason))}
+	if earlier := o.underKey(sale.Part); earlier != nil && earlier.Digest[:len(sale.Digest)] == sale.Digest {
+		return Admission{Part: earlier.Part, Replayed: true}, Effect{}, nil
+	} else if earlier != nil {
+		return Admission{}, Effect{}, ErrKeyReused
+	}
+	if request.Kind.AtProvider() {
+		return o.admitMovement(sale, request, reason, now)
+	}
+	if err := o.checkFits(request); err != nil {
+		return Admission{}, Effect{}, err
+	}
+	entry, err := o.Account().Admit(request)
+	if err != nil {
+		return Admission{}, Effect{}, err
+	}
+	if err := o.checkRoom(entry); err != nil {
+		return Admission{}, Effect{}, err
+	}
+	sale.Entry, sale.Uncaptured = entry, entry.Refund != nil && o.awaitsCapture()
+	messages := o.add(sale, reason, now)
+	if shipping := o.Progress[message.Shipping]; shipping.Blocked() && o.unitsHaveMoved() {
+		shipping.Accepted = true // The shop knows that the parcel has left.
+		o.Progress[message.Shipping] = shipping
+	}
+	return Admission{Part: sale.Part}, o.advance(now).after(messages), nil
+}
+
+// underKey finds the request whose key has the given Part. A movement at the provider has its Part from its
+// reference, and so keeps that of its key behind its digest.
+func (o *Order) underKey(part string) *AfterSale {
+	for i := range o.AfterSales {
+		if sale := &o.AfterSales[i]; sale.Digest != "" && (sale.Part == part || strings.HasSuffix(sale.Digest, " "+part)) {
+			return sale
+		}
+	}
+	return nil
+}
+
+// inOwnDigits lets 5 and 5.00 be the same request.
+func (o *Order) inOwnDigits(request account.Request) account.Request {
+	if amount, err := request.Amount.In(o.Amount().Currency); err == nil {
+		request.Amount = amount.Decimal()
+	}
+	return request
+}
+
+func (o *Order) checkFits(request account.Request) error {
+	fromWarehouse := request.Kind == account.Shipment || request.Kind == account.Shortage
+	switch {
+	case o.Status != Fulfilled:
+		return fmt.Errorf("%w: it is %s, and a %s needs a FULFILLED order", ErrUnfitting, o.Status, request.Kind)
+	case o.CancelRefused() && o.Progress[message.Shipping].Notice != nil:
+		return fmt.Errorf("%w: the carrier is being asked again to cancel it", ErrUnfitting)
+	case fromWarehouse && o.DispatchMode != purchase.OnReport:
+		return fmt.Errorf("%w: 0 units are left to ship, since its booking counted as the dispatch of all (see --dispatch)", ErrUnfitting)
+	}
+	return nil
+}
+
+func (o *Order) checkRoom(entry *account.Entry) error {
+	lines := len(entry.Lines)
+	for i := range o.AfterSales {
+		lines += len(o.AfterSales[i].Entry.Lines)
+	}
+	if len(o.AfterSales) >= MaxAfterSales || lines > MaxAfterSaleLines {
+		return fmt.Errorf("%w: an order takes at most %d requests after checkout, with %d lines in all", ErrUnfitting, MaxAfterSales, MaxAfterSaleLines)
+	}
+	return nil
+}
+
+// add keeps an admitted request, and returns its first fact and its commands.
+func (o *Order) add(sale AfterSale, reason string, now time.Time) []message.Message {
+	if o.Status.Final() && !o.Settling() {
+		o.TimedFrom = now
+	}
+	if sale.FollowUp() != nil {
+		sale.Payment.Result = message.Done // The payment stands, and the follow-up has yet to change that.
+	}
+	o.AfterSales = append(o.AfterSales, sale)
+	added := &o.AfterSales[len(o.AfterSales)-1]
+	return append(o.publishAbout(added, message.Fact{Type: admissions[sale.Entry.Kind], Detail: reason}, now), o.commandsOf(added, now)...)
 }

@@ -8,42 +8,91 @@ import (
 	"time"
 
 	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/saga"
 )
 
 // Resolution is what a person found or settled outside the system. Each step names its own: see saga.Step.
 type Resolution string
 
-// offer is a resolution that fits one of the order's steps now.
+// Acknowledged says that a person has seen what happened at the provider, and clears the flag that it raised.
+const Acknowledged Resolution = "acknowledged"
+
+// operation is a step of the checkout, or a follow-up, as a person may have to settle it.
+type operation struct {
+	step   *saga.Step
+	report saga.Report
+	// undoing says that the order waits for its undo, or for the follow-up.
+	undoing bool
+	// sale is nil for a step of the checkout.
+	sale *AfterSale
+}
+
+func (o *Order) operations() []operation {
+	position, operations := o.position(), make([]operation, 0, len(o.Steps()))
+	for _, name := range o.Steps() {
+		step := saga.StepNamed(name)
+		if name == message.Payment {
+			step = saga.PaymentOf(&o.Purchase, o.moneyIsTaken())
+		}
+		operations = append(operations, operation{step: step, report: o.Progress[name], undoing: position == saga.Position{Step: name, Undoing: true}})
+	}
+	for i := range o.AfterSales {
+		if sale := &o.AfterSales[i]; sale.FollowUp() != nil {
+			operations = append(operations, operation{step: sale.FollowUp(), report: sale.Payment, undoing: o.awaitsPayment(sale), sale: sale})
+		}
+	}
+	return operations
+}
+
+// nameOf is what a person calls an operation: a step by its name, and a refund by its id.
+func (o *Order) nameOf(op operation) string {
+	if op.sale != nil {
+		return o.PartID(op.sale.Part)
+	}
+	return string(op.step.Name)
+}
+
+// offer is a resolution that fits one of the order's operations now.
 type offer struct {
 	saga.Resolution
-	step       message.Step
+	operation
 	correction saga.Correction
 }
 
-// offers has resolutions only for steps that are themselves stuck: a step that can go on alone
+// offers has resolutions only for operations that are themselves stuck: one that can go on alone
 // would do again what the person did by hand.
 func (o *Order) offers() (offers []offer) {
-	position := o.position()
-	for _, step := range o.Steps() {
-		report := o.Progress[step]
-		if providerIsBeingAsked := report.Doubt() != "" && !report.DoubtNeedsPerson(); providerIsBeingAsked {
+	for _, op := range o.operations() {
+		if providerIsBeingAsked := op.report.Doubt() != "" && !op.report.DoubtNeedsPerson(); providerIsBeingAsked {
 			continue
 		}
-		trouble := report.Trouble(position == saga.Position{Step: step, Undoing: true}, o.Overdue)
-		for _, resolution := range saga.StepNamed(step).Resolutions {
-			correction := trouble.Correct(resolution.Settled)
-			if correction != saga.NoCorrection && (resolution.Settled != message.UndoRefused || o.canLetGo(report)) {
-				offers = append(offers, offer{resolution, step, correction})
+		for _, resolution := range op.step.Resolutions {
+			correction := op.report.Trouble(op.undoing, o.Overdue).Correct(resolution.Settled)
+			if correction != saga.NoCorrection && o.allows(op, resolution.Settled) {
+				offers = append(offers, offer{resolution, op, correction})
 			}
 		}
+	}
+	if o.explainMovement() != "" {
+		seen := operation{step: saga.Payment, sale: o.unseenMovement()}
+		offers = append(offers, offer{saga.Resolution{Name: string(Acknowledged)}, seen, saga.Accept})
 	}
 	return offers
 }
 
-// canLetGo reports that a person may accept a refused undo, because no other step waits for that undo.
-func (o *Order) canLetGo(report saga.Report) bool {
-	return !report.Accepted && (o.Status == Fulfilled || report.Overruled)
+// allows has the conditions that lie in the order, and not in the operation's own trouble.
+func (o *Order) allows(op operation, settled message.Result) bool {
+	switch {
+	case settled == message.UndoRefused && op.sale != nil:
+		return !op.report.Accepted
+	case settled == message.UndoRefused:
+		// A person may let a refusal stand only if no other step waits for that undo.
+		return !op.report.Accepted && (o.Status == Fulfilled || op.report.Overruled)
+	case op.step == saga.Shipping:
+		return !o.unitsHaveMoved()
+	}
+	return true
 }
 
 // Resolutions lists those that fit the order now.
@@ -59,27 +108,40 @@ func (o *Order) Resolutions() (fitting []Resolution) {
 // ErrUnfitting is an action that does not fit the state that the order is in.
 var ErrUnfitting = errors.New("this does not fit the order as it stands")
 
-// Resolve passes a person's word to the step that it concerns. The step may be "" unless the word fits several.
-func (o *Order) Resolve(resolution Resolution, step message.Step, note string, now time.Time) (Effect, error) {
-	fitting := slices.DeleteFunc(o.offers(), func(f offer) bool { return f.Name != string(resolution) || (step != "" && f.step != step) })
+// Resolve passes a person's word to the operation that it concerns. Which is a step's name or a refund's id,
+// and may be "" unless the word fits several.
+func (o *Order) Resolve(resolution Resolution, which, note string, now time.Time) (Effect, error) {
+	if which == o.PartID(cancellationPart) {
+		which = string(message.Payment)
+	}
+	fitting := slices.DeleteFunc(o.offers(), func(f offer) bool {
+		return f.Name != string(resolution) || (which != "" && o.nameOf(f.operation) != which)
+	})
 	switch {
 	case len(fitting) == 0:
 		return Effect{}, o.whyNoResolutionFits()
 	case len(fitting) > 1:
-		return Effect{}, fmt.Errorf("%w: both %s and %s are stuck, so say which step is meant", ErrUnfitting, fitting[0].step, fitting[1].step)
+		one, other := o.nameOf(fitting[0].operation), o.nameOf(fitting[1].operation)
+		return Effect{}, fmt.Errorf("%w: both %s and %s are stuck, so say which step or refund is meant", ErrUnfitting, one, other)
 	}
 	chosen := fitting[0]
-	report := o.Progress[chosen.step]
-	if chosen.correction == saga.Accept {
-		report.Accepted = true
-		o.Progress[chosen.step] = report
-	}
-	detail := "resolved as " + chosen.Name
+	report, detail := chosen.report, "resolved as "+chosen.Name
 	if note != "" {
 		detail += ": " + note
 	}
-	resolved := message.Fact{Type: message.OrderResolved, Step: chosen.step, Settled: chosen.Settled, InDoubt: report.Doubt(), Detail: detail}
-	return o.advance(now, resolved), nil
+	if chosen.correction == saga.GiveUp && report.Pending() { // The step has the order in hand, so it must hear of this by its undo.
+		return o.Answer(Answer{Step: chosen.step.Name, Result: message.Refused, Detail: detail, Undo: true}, now)
+	}
+	report.Accepted = report.Accepted || chosen.correction == saga.Accept
+	resolved := message.Fact{Type: message.OrderResolved, Step: chosen.step.Name, Settled: chosen.Settled, InDoubt: report.Doubt(), Detail: detail}
+	if chosen.sale == nil {
+		o.Progress[chosen.step.Name] = report
+		return o.advance(now, resolved), nil
+	}
+	chosen.sale.Payment = report
+	messages := o.publishAbout(chosen.sale, resolved, now)
+	messages[0].Reached = chosen.sale.reached()
+	return o.advance(now).after(messages), nil
 }
 
 func (o *Order) whyNoResolutionFits() error {
@@ -102,19 +164,35 @@ func (o *Order) flag(now time.Time) {
 	}
 }
 
+// atStake is the money that an operation moves.
+func (o *Order) atStake(op operation) money.Money {
+	if op.sale != nil {
+		return o.money(op.sale.Minor())
+	}
+	if refunds := o.Refunds(); len(refunds) > 0 && refunds[len(refunds)-1].part == cancellationPart {
+		return o.money(refunds[len(refunds)-1].Amount.Units)
+	}
+	return o.Amount()
+}
+
+// maxExplanations keeps the flag of an order with many failed refunds readable.
+const maxExplanations = 5
+
 // explainTrouble says why the order needs a person, or returns "".
 func (o *Order) explainTrouble() string {
 	var explanations []string
-	position := o.position()
-	for _, step := range o.Steps() {
-		undoing := position == saga.Position{Step: step, Undoing: true}
-		if explanation := saga.StepNamed(step).Explain(o.Progress[step], undoing, o.Amount()); explanation != "" {
-			explanations = append(explanations, explanation)
+	for _, op := range o.operations() {
+		if op.report.Trouble(op.undoing, false) != saga.NoTrouble && !op.report.Accepted && len(explanations) < maxExplanations {
+			explanations = append(explanations, op.step.Explain(op.report, op.undoing, o.atStake(op)))
 		}
 	}
+	explanations = slices.DeleteFunc(append(explanations, o.explainMovement()), func(text string) bool { return text == "" })
+	position := o.position()
 	switch {
 	case len(explanations) > 0 || !o.Overdue:
 		return strings.Join(explanations, " ")
+	case o.Status.Final():
+		return "A refund, a capture or a move of stock is overdue: the payment or inventory service has not finished it."
 	case position.DeclaredStep() != "":
 		return fmt.Sprintf("The cancellation is overdue: the step %s has not finished its undo.", position.Step)
 	}

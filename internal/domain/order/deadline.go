@@ -15,7 +15,7 @@ const maxTimeoutDoublings = 6
 func (o *Order) Waiting() bool { return !o.WaitingSince.IsZero() }
 
 // Active reports that the services are at work on the order, so that its timeout runs.
-func (o *Order) Active() bool { return !o.Status.Final() && !o.Waiting() }
+func (o *Order) Active() bool { return (!o.Status.Final() || o.Settling()) && !o.Waiting() }
 
 // setClocks starts the timeout of a declared step that the order has reached, and stops the order's own while that
 // step is pending. An answer ends both at once, so that no deadline can overtake an answer that has been accepted.
@@ -39,7 +39,7 @@ func (o *Order) setClocks(position saga.Position, now time.Time) {
 }
 
 // Expire applies the deadline: it cancels an order that is still going forward, flags one that is
-// stuck going back, and drives either again in case its messages were lost. The cutoff is the last
+// stuck going back or after checkout, and drives either again in case its messages were lost. The cutoff is the last
 // moment since which the whole timeout has run: see Uptime.
 func (o *Order) Expire(timeout time.Duration, cutoff, now time.Time) Effect {
 	if !o.Active() || o.TimedFrom.After(cutoff) {
@@ -47,7 +47,7 @@ func (o *Order) Expire(timeout time.Duration, cutoff, now time.Time) Effect {
 	}
 	later := now.Add(timeout<<min(o.Redrives, maxTimeoutDoublings) - timeout)
 	switch {
-	case o.Status == Cancelling:
+	case o.Status == Cancelling || o.Status.Final():
 		o.Overdue, o.TimedFrom = true, later
 		o.flag(now)
 	case o.catchingUp():
@@ -55,7 +55,9 @@ func (o *Order) Expire(timeout time.Duration, cutoff, now time.Time) Effect {
 	default:
 		o.Cancel(message.Timeout, "", now) // The redrive publishes what this recorded.
 	}
-	return o.redrive("the deadline passed", false, now)
+	effect := o.redrive("the deadline passed", false, now)
+	effect.Messages = append(effect.Messages, o.redriveAfterSales(false, now)...)
+	return effect
 }
 
 // ExpireStep cancels an order that has been at a declared step since the cutoff of that step's timeout.

@@ -2,6 +2,7 @@
 package order
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -67,6 +68,7 @@ type Order struct {
 // Clone returns a copy that later decisions on the order leave alone.
 func (o *Order) Clone() Order {
 	clone := *o
+	clone.AfterSales = slices.Clone(o.AfterSales)
 	if clone.Progress = maps.Clone(o.Progress); o.Saga != nil {
 		clone.Saga = new(*o.Saga)
 	}
@@ -79,6 +81,12 @@ type Effect struct {
 	Messages []message.Message
 }
 
+// after puts messages before those of the effect.
+func (e Effect) after(messages []message.Message) Effect {
+	e.Messages = append(messages, e.Messages...)
+	return e
+}
+
 // Place accepts a purchase. The plan counts only in orchestration. A purchase that waited in a queue
 // keeps the time at which it was sent, or a backlog would look like a burst of fraud.
 func Place(id string, bought purchase.Purchase, flow message.Flow, plan saga.Plan, now time.Time) (*Order, Effect) {
@@ -88,6 +96,9 @@ func Place(id string, bought purchase.Purchase, flow message.Flow, plan saga.Pla
 	o := &Order{ID: id, Purchase: bought, Flow: flow, Progress: saga.Progress{}, TimedFrom: now}
 	if flow == message.Orchestration {
 		o.Saga = &saga.Saga{OrderID: id, Plan: plan}
+	}
+	if !slices.Contains(o.Steps(), message.Shipping) {
+		o.DispatchMode = purchase.OnBooking // There is no parcel to report.
 	}
 	return o, o.advance(now, message.Fact{Type: message.OrderPlaced})
 }
@@ -108,13 +119,14 @@ func (o *Order) Receive(m *message.Message, now time.Time) Effect {
 	if m.Type == message.FraudDetected {
 		return o.CancelOnceCaughtUp(message.Fraud, m.Detail, now)
 	}
+	if m.Part != "" {
+		return o.receiveAfterSale(m, now)
+	}
 	step := saga.KindOf(&m.Fact).Step
 	if !slices.Contains(o.Steps(), step) || !o.Progress.Record(m) {
 		return Effect{}
 	}
-	if o.Overdue { // The undo is moving again.
-		o.Overdue, o.TimedFrom = false, now
-	}
+	o.noteProgress(now)
 	if o.Reason == "" {
 		o.Reason = m.Reason
 	}
@@ -122,16 +134,37 @@ func (o *Order) Receive(m *message.Message, now time.Time) Effect {
 	if answer := o.answerTo(step); answer.Settled == message.Refused && o.Progress[step].Result == message.Done && !o.turningBack() {
 		return o.Cancel(message.RefusedByStep, answer.Detail, now)
 	}
+	if step == message.Payment {
+		return o.advance(now).after(o.offerFailuresToCancellation(now))
+	}
 	return o.advance(now)
 }
 
-// Cancel turns the order back, unless that has been done or tried before.
+// noteProgress gives an overdue order a new timeout, since it is moving again.
+func (o *Order) noteProgress(now time.Time) {
+	if o.Overdue {
+		o.Overdue, o.TimedFrom = false, now
+	}
+}
+
+// Cancel turns the order back, unless that has been done or tried before, or WhyNotCancel has a reason.
 func (o *Order) Cancel(reason message.Reason, note string, now time.Time) Effect {
-	if o.turningBack() {
+	if o.turningBack() || o.unitsHaveMoved() {
 		return Effect{}
 	}
 	o.Reason = reason
 	return o.advance(now, message.Fact{Type: message.CancellationRequested, Reason: reason, Detail: note})
+}
+
+// WhyNotCancel returns nil for an order that can be cancelled, or has been.
+func (o *Order) WhyNotCancel() error {
+	switch {
+	case o.Status == Fulfilled && o.unitsHaveMoved():
+		return fmt.Errorf("%w: units of it have been shipped or returned, so report a return, a shortage or a refund instead", ErrUnfitting)
+	case o.CancelRefused():
+		return fmt.Errorf("%w: the carrier has refused to cancel it, so only an operator can take it further", ErrUnfitting)
+	}
+	return nil
 }
 
 func (o *Order) turningBack() bool {
@@ -165,6 +198,7 @@ func (o *Order) advance(now time.Time, facts ...message.Fact) Effect {
 	if status := o.statusAt(position); status != o.Status {
 		o.enter(status, now)
 	}
+	capture := o.captureIfDue(now)
 	o.flag(now)
 	messages := o.subject().Messages(o.Journal, published)
 	if o.Status != before {
@@ -176,7 +210,7 @@ func (o *Order) advance(now time.Time, facts ...message.Fact) Effect {
 	if o.Status == Cancelling {
 		o.sayWhatIsReached(messages)
 	}
-	return Effect{Changed: true, Messages: messages}
+	return Effect{Changed: true, Messages: append(messages, capture...)}
 }
 
 // withRefusal adds the news that the order stays fulfilled, if it does. That follows from the carrier's own

@@ -10,7 +10,9 @@ import (
 // Retry drives the order again for an operator, which also repeats an undo that was refused.
 func (o *Order) Retry(note string, now time.Time) Effect {
 	blocked := slices.ContainsFunc(o.Steps(), func(step message.Step) bool { return o.Progress[step].Blocked() })
-	return o.redrive(note, blocked, now)
+	effect := o.redrive(note, blocked, now)
+	effect.Messages = append(effect.Messages, o.redriveAfterSales(true, now)...)
+	return effect
 }
 
 // redrive says everything again, and asks the other services to do the same.
@@ -29,4 +31,9 @@ func (o *Order) redrive(note string, retryRefused bool, now time.Time) Effect {
 	}
 	o.sayWhatIsReached(messages)
 	return Effect{Changed: true, Messages: messages}
+}
+
+// CommitStock tells inventory that the order has yet to be dispatched. The first release's reservations do not say so.
+func (o *Order) CommitStock(now time.Time) message.Message {
+	return o.subject().Message(message.Fact{Type: message.CommitStock, Time: now}, 1)
 }

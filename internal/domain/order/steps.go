@@ -61,7 +61,7 @@ func stepState(report saga.Report, current, turningBack bool) StepState {
 	switch {
 	case report.Result == message.Refused:
 		return StepRefused
-	case report.Skipped:
+	case report.NeverActed():
 		return StepSkipped
 	case report.Result == message.Undone:
 		return StepUndone
@@ -83,9 +83,10 @@ func stepState(report saga.Report, current, turningBack bool) StepState {
 type Answer struct {
 	Step message.Step
 	// Result is Done or Refused.
-	Result message.Result
-	Detail string
-	Data   document.Object
+	Result    message.Result
+	Detail    string
+	Reference string
+	Data      document.Object
 	// Undo goes with a refusal that the step itself does not know of, and has the step's undo called.
 	Undo bool
 }
@@ -99,12 +100,14 @@ var (
 // Answer ends the step that the order waits at. The first answer counts, and repeating it is harmless.
 //
 // A callback can be quicker than the step's own reply of "pending". It is then kept in the journal,
-// and passed on once that reply has come.
+// and passed on once that reply has come, or has long failed to. A refusal by the step itself wins over it.
 func (o *Order) Answer(answer Answer, now time.Time) (Effect, error) {
 	if !slices.Contains(o.Steps().DeclaredSteps(), answer.Step) {
 		return Effect{}, ErrNoStep
 	}
 	switch earlier := o.answerTo(answer.Step).Settled; {
+	case earlier == message.Done && o.Progress[answer.Step].Result == message.Refused:
+		return Effect{}, fmt.Errorf("%w: the step itself has refused the order", ErrNotWaiting)
 	case earlier == answer.Result, earlier == "" && o.Progress[answer.Step].Result == answer.Result && o.statusFits(answer):
 		return Effect{}, nil
 	case earlier != "":
@@ -113,7 +116,10 @@ func (o *Order) Answer(answer Answer, now time.Time) (Effect, error) {
 		state := o.StepViews()[slices.Index(o.Steps(), answer.Step)].State
 		return Effect{}, fmt.Errorf("%w: the order is %s and the step is %s", ErrNotWaiting, o.Status, state)
 	}
-	facts := []message.Fact{{Type: message.StepAnswered, Step: answer.Step, Settled: answer.Result, Detail: answer.Detail, Data: answer.Data}}
+	facts := []message.Fact{{
+		Type: message.StepAnswered, Step: answer.Step, Settled: answer.Result,
+		Detail: answer.Detail, Data: answer.Data, ProviderReference: answer.Reference,
+	}}
 	if answer.Result == message.Refused && answer.Undo {
 		o.Reason = message.RefusedByStep
 		facts = append(facts, message.Fact{Type: message.CancellationRequested, Reason: o.Reason, Detail: answer.Detail})
@@ -137,7 +143,9 @@ func (o *Order) answerTo(step message.Step) message.Fact {
 }
 
 func (o *Order) hasAnswerToPassOn(position saga.Position) bool {
-	return !position.Undoing && o.Progress[position.Step].Pending() && o.answerTo(position.Step).Settled != ""
+	report := o.Progress[position.Step]
+	waits := report.Pending() || (report.Result == "" && report.Stalled())
+	return !position.Undoing && waits && o.answerTo(position.Step).Settled != ""
 }
 
 // completeDoStep gives the command the data of the earlier steps, and the step's answer if it waits for one.
@@ -152,5 +160,6 @@ func (o *Order) completeDoStep(command *message.Message, position saga.Position)
 		answer := o.answerTo(position.Step)
 		command.Seq++ // It is a second command to the step, and needs an id of its own.
 		command.Settled, command.Detail, command.Data = answer.Settled, answer.Detail, answer.Data
+		command.ProviderReference = answer.ProviderReference
 	}
 }

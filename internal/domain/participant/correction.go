@@ -106,7 +106,7 @@ func (d *Decision) reportLate(request call.Request, outcome call.Outcome) {
 	case status != call.Done:
 		d.clearDoubt("the provider confirms that it did not " + string(request.Operation) + " it")
 	case !r.undoneTwice(step):
-		d.publish(message.Fact{Type: step.Undo.Repeated})
+		d.publish(message.Fact{Type: step.Undo.Repeated, ProviderReference: outcome.Reference})
 	}
 }
 
@@ -141,4 +141,18 @@ func (d *Decision) Notice(notice call.Notice) {
 func (r *Record) settledWithoutCheckpoint() bool {
 	last := r.Journal.Last()
 	return last.InDoubt == "" && saga.ResultOf(last.Type) != "" && strings.HasPrefix(last.Detail, "resolved as ")
+}
+
+// DoneAtProvider takes the provider's word that a person has made there the undo which it had refused.
+func (d *Decision) DoneAtProvider(reference string) {
+	if d.record.State == UndoRefused {
+		d.finishUndo(call.Outcome{Status: call.Done, Reference: reference, Detail: "it was made at the provider"})
+	}
+}
+
+// FailedAtProvider takes the provider's word that the money of an undo which ordersaga did not make has come back.
+func (d *Decision) FailedAtProvider(reference string) {
+	if d.record.State == Undone {
+		d.finishUndo(call.Outcome{Status: call.Refused, Detail: "the money of " + reference + " has come back to the shop"})
+	}
 }

@@ -21,19 +21,24 @@ type Decision struct {
 	before Status
 	// The journal's facts from this index on are to be sent.
 	unpublished int
+	// known is the length of the journal before the decision.
+	known int
 	// reached is passed on from the message that is being acted on.
 	reached map[message.Step]int
 }
 
 // Begin starts a decision that changes the record in place.
 func Begin(step *saga.Step, record *Record, now time.Time) *Decision {
-	return &Decision{record: record, step: step, now: now, before: record.Status, unpublished: len(record.Journal)}
+	return &Decision{record: record, step: step, now: now, before: record.Status, unpublished: len(record.Journal), known: len(record.Journal)}
 }
 
 // Changed reports whether the record must be stored.
 func (d *Decision) Changed() bool {
 	return d.record.Status != d.before || d.unpublished < len(d.record.Journal)
 }
+
+// FirstNew is the index in the journal of the first fact that the decision has added.
+func (d *Decision) FirstNew() int { return d.known }
 
 // Messages returns what must be published with the record.
 func (d *Decision) Messages() []message.Message {
@@ -53,6 +58,9 @@ func Reads(step *saga.Step) []message.Type {
 
 // Concerns reports whether Receive may act on the message, which saves loading a record if not.
 func Concerns(step *saga.Step, m *message.Message) bool {
+	if afterCheckout := m.Part != ""; afterCheckout != step.FollowUp {
+		return false
+	}
 	switch m.Type {
 	case message.OrderRedriven, message.CancellationRequested:
 		return true
@@ -72,14 +80,20 @@ func (d *Decision) Receive(m *message.Message) error {
 		d.redrive(m)
 	case d.isLost(m):
 		return d.receiveLost(m, signal)
+	case m.Type == message.OrderResolved && m.Settled == message.Undone && d.step.FollowUp && r.State == "":
+		d.Unsent = true // The person's word has overtaken the command, which must not make the call after all.
+		d.followUp(m)
+		d.resolve(m)
 	case m.Type == message.OrderResolved:
 		d.resolve(m)
+	case d.step.FollowUp:
+		d.followUp(m)
 	case turningBack && r.State == Doing && d.Unsent:
 		d.finishAction(call.Outcome{Status: call.Abandoned, Detail: neverSent})
 	case signal == saga.SignalNone:
 	case r.State == "":
 		d.start(m, signal)
-	case signal == saga.SignalDo && r.Pending():
+	case signal == saga.SignalDo && r.State == Doing:
 		d.takeCallback(m)
 	case signal != saga.SignalUndo:
 	case r.State == Done, r.Pending():
@@ -102,11 +116,24 @@ func (d *Decision) start(m *message.Message, signal saga.Signal) {
 	d.enter(Skipped, message.Fact{Type: d.step.Undo.Skipped, Detail: "it had not begun"})
 }
 
-// takeCallback ends a pending step if the command brings its result.
+// followUp begins an operation after checkout. Its command, sent again, is also its redrive.
+func (d *Decision) followUp(m *message.Message) {
+	if r := d.record; r.State == "" {
+		r.OrderID, r.Part, r.Flow, r.State, r.LastRedrive = m.OrderID, m.Part, m.Flow, Undoing, m.Redrive
+	}
+	d.redrive(m)
+}
+
+// Skip ends a follow-up that is no longer needed, with no call.
+func (d *Decision) Skip(detail string) {
+	d.enter(Skipped, message.Fact{Type: d.step.Undo.Skipped, Detail: detail})
+}
+
+// takeCallback ends a declared step if the command brings its result.
 func (d *Decision) takeCallback(m *message.Message) {
 	switch m.Settled {
 	case message.Done:
-		d.finishAction(call.Outcome{Status: call.Done, Detail: m.Detail, Data: m.Data})
+		d.finishAction(call.Outcome{Status: call.Done, Detail: m.Detail, Data: m.Data, Reference: m.ProviderReference})
 	case message.Refused:
 		d.finishAction(call.Outcome{Status: call.Refused, Detail: m.Detail})
 	}
@@ -162,7 +189,11 @@ func (d *Decision) finishAction(outcome call.Outcome) {
 	switch outcome.Status {
 	case call.Done:
 		r.Reference = cmp.Or(outcome.Reference, r.Reference)
-		d.enter(Done, message.Fact{Type: action.Done, Detail: outcome.Detail, Data: outcome.Data})
+		done := message.Fact{Type: action.Done, Detail: outcome.Detail, Data: outcome.Data}
+		if !outcome.ExpiresAt.IsZero() {
+			done.ExpiresAt = new(outcome.ExpiresAt.UTC())
+		}
+		d.enter(Done, done)
 		if r.UndoWanted {
 			r.State = Undoing
 		}
@@ -176,7 +207,11 @@ func (d *Decision) finishAction(outcome call.Outcome) {
 func (d *Decision) finishUndo(outcome call.Outcome) {
 	switch outcome.Status {
 	case call.Done:
-		d.enter(Undone, message.Fact{Type: d.step.Undo.Done, Detail: outcome.Detail})
+		done := message.Fact{Type: d.step.Undo.Done, Detail: outcome.Detail, ProviderReference: outcome.Reference}
+		if done.Type == message.PaymentRefunded {
+			done.RefundAmount = outcome.Amount
+		}
+		d.enter(Undone, done)
 	case call.Refused:
 		d.record.KeyVersion++
 		d.enter(UndoRefused, message.Fact{Type: d.step.Undo.Refused, Reason: outcome.Reason, Detail: outcome.Detail})
@@ -188,7 +223,7 @@ func (d *Decision) awaitCallback(outcome call.Outcome) {
 	r := d.record
 	r.Reference = cmp.Or(r.Reference, outcome.Reference)
 	if !r.Pending() || r.Journal.Last().Type == message.StepStalled {
-		d.publish(message.Fact{Type: d.step.Action.Pending, Detail: outcome.Detail})
+		d.publish(message.Fact{Type: d.step.Action.Pending, Detail: outcome.Detail, ProviderReference: r.Reference})
 	}
 	if r.UndoWanted {
 		r.State = Undoing

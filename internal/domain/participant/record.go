@@ -114,6 +114,16 @@ func (r *Record) gaveUp() bool {
 // step otherwise, until either of them has said which it was.
 func (r *Record) doubt() message.Result { return r.Journal.Last().InDoubt }
 
+// UndoneByPerson reports that the undo which stands is one that a person has said they made.
+func (r *Record) UndoneByPerson() bool {
+	for _, fact := range slices.Backward(r.Journal) {
+		if saga.ResultOf(fact.Type) != "" {
+			return r.State == Undone && fact.Settled == message.Undone
+		}
+	}
+	return false
+}
+
 // undoneByHand reports that a person's undo has been heard of already.
 func (r *Record) undoneByHand(step *saga.Step) bool {
 	return r.undoneTwice(step) || slices.ContainsFunc(r.Journal, func(f message.Fact) bool { return f.Settled == message.Undone })
@@ -141,7 +151,7 @@ func (r *Record) Consistent(step *saga.Step) bool {
 	case Skipped:
 		return last == step.Undo.Skipped
 	case Undoing:
-		begun := last != "" || r.Journal.Has(message.StepPending)
+		begun := last != "" || step.FollowUp || r.Journal.Has(message.StepPending)
 		return begun && (last != step.Undo.Done || last == step.Undo.Skipped)
 	case Undone:
 		return last == step.Undo.Done

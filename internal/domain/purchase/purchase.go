@@ -53,6 +53,15 @@ const (
 	OnReport  DispatchMode = "reported"
 )
 
+// CaptureMode says when an order's money is taken.
+type CaptureMode string
+
+// The modes. With OnDispatch the checkout only places a hold.
+const (
+	Immediately CaptureMode = ""
+	OnDispatch  CaptureMode = "on-dispatch"
+)
+
 // Draft is an order as the shop states it.
 type Draft struct {
 	CustomerID      string          `json:"customerId"`
@@ -80,7 +89,8 @@ type Purchase struct {
 	Draft
 	Total    money.Decimal `json:"total"`
 	PlacedAt time.Time     `json:"placedAt"`
-	// DispatchMode is the server's, at the time when the order was placed.
+	// The two modes are the server's, at the time when the order was placed.
+	CaptureMode  CaptureMode  `json:"captureMode,omitempty"`
 	DispatchMode DispatchMode `json:"dispatchMode,omitempty"`
 }
 

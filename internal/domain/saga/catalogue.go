@@ -15,6 +15,8 @@ type Kind struct {
 	Command bool
 	// CarriesPurchase is set where readers need the order's lines and total.
 	CarriesPurchase bool
+	// AfterCheckout is set if the message must have a Part.
+	AfterCheckout bool
 }
 
 // OrderService is the name of the service that accepts orders and orchestrates them.
@@ -24,6 +26,23 @@ const OrderService = "orders"
 type route struct {
 	topic            message.Topic
 	publisher, owner string
+}
+
+// afterCheckout has the messages about the requests of an order's account, other than those of the follow-ups.
+var afterCheckout = map[message.Type]Kind{
+	message.OrderShipped:        {Topic: message.OrderEvents, CarriesPurchase: true},
+	message.ShortageReported:    {Topic: message.OrderEvents, CarriesPurchase: true},
+	message.OrderReturned:       {Topic: message.OrderEvents, CarriesPurchase: true},
+	message.RefundRequested:     {Topic: message.OrderEvents, CarriesPurchase: true},
+	message.OrderRefunded:       {Topic: message.OrderEvents, CarriesPurchase: true},
+	message.CaptureRequested:    {Topic: message.OrderEvents},
+	message.RefundRecorded:      {Topic: message.OrderEvents, CarriesPurchase: true},
+	message.OrderDisputed:       {Topic: message.OrderEvents, CarriesPurchase: true},
+	message.DisputeReversed:     {Topic: message.OrderEvents},
+	message.MoveStock:           {Topic: message.InventoryCommands, Step: message.Inventory, Command: true},
+	message.StockMoved:          {Topic: message.InventoryEvents, Step: message.Inventory},
+	message.RecordTransaction:   {Topic: message.PaymentCommands, Step: message.Payment, Command: true},
+	message.TransactionRecorded: {Topic: message.PaymentEvents, Step: message.Payment},
 }
 
 var catalogue, routes = describeMessages()
@@ -39,16 +58,13 @@ func describeMessages() (map[message.Type]Kind, []route) {
 		message.OrderCancelled:        {Topic: message.OrderEvents, CarriesPurchase: true},
 		message.CancellationRefused:   {Topic: message.OrderEvents, CarriesPurchase: true},
 		message.FraudDetected:         {Topic: message.FraudEvents},
-		message.OrderShipped:          {Topic: message.OrderEvents, CarriesPurchase: true},
-		message.ShortageReported:      {Topic: message.OrderEvents, CarriesPurchase: true},
-		message.OrderReturned:         {Topic: message.OrderEvents, CarriesPurchase: true},
-		message.RefundRequested:       {Topic: message.OrderEvents, CarriesPurchase: true},
-		message.OrderRefunded:         {Topic: message.OrderEvents, CarriesPurchase: true},
-		message.MoveStock:             {Topic: message.InventoryCommands, Step: message.Inventory, Command: true},
 		message.CommitStock:           {Topic: message.InventoryCommands, Step: message.Inventory, Command: true},
-		message.StockMoved:            {Topic: message.InventoryEvents, Step: message.Inventory},
 		// These travel on the event topic of the step that they name.
 		message.StepWaiting: {}, message.StepStalled: {}, message.StepConfirmed: {},
+	}
+	for t, kind := range afterCheckout {
+		kind.AfterCheckout = true
+		kinds[t] = kind
 	}
 	routes := []route{
 		{message.Orders, OrderService, OrderService}, {message.OrderEvents, OrderService, OrderService},
@@ -58,6 +74,8 @@ func describeMessages() (map[message.Type]Kind, []route) {
 		step.describeMessages(kinds)
 		routes = append(routes, route{step.Events, step.Service, OrderService}, route{step.Commands, OrderService, step.Service})
 	}
+	Refund.describeMessages(kinds)
+	Capture.describeMessages(kinds)
 	return kinds, routes
 }
 
@@ -66,7 +84,7 @@ func allSteps() []*Step { return append(slices.Clone(BuiltIn), &declared) }
 func (s *Step) describeMessages(kinds map[message.Type]Kind) {
 	event := func(t message.Type, result message.Result) {
 		if t != "" {
-			kinds[t] = Kind{Topic: s.Events, Step: s.Name, Result: result, CarriesPurchase: slices.Contains(s.WithPurchase, t)}
+			kinds[t] = Kind{Topic: s.Events, Step: s.Name, Result: result, CarriesPurchase: slices.Contains(s.WithPurchase, t), AfterCheckout: s.FollowUp}
 		}
 	}
 	event(s.Action.Pending, "")
@@ -76,8 +94,10 @@ func (s *Step) describeMessages(kinds map[message.Type]Kind) {
 	event(s.Undo.Skipped, message.Undone)
 	event(s.Undo.Refused, message.UndoRefused)
 	event(s.Undo.Repeated, "")
-	kinds[s.Action.Command] = Kind{Topic: s.Commands, Step: s.Name, Command: true, CarriesPurchase: true}
-	kinds[s.Undo.Command] = Kind{Topic: s.Commands, Step: s.Name, Command: true}
+	if !s.FollowUp {
+		kinds[s.Action.Command] = Kind{Topic: s.Commands, Step: s.Name, Command: true, CarriesPurchase: true}
+	}
+	kinds[s.Undo.Command] = Kind{Topic: s.Commands, Step: s.Name, Command: true, AfterCheckout: s.FollowUp}
 }
 
 // KindOf describes a fact or a command. The Topic is empty if its type is unknown, or it names no step that can have the type.

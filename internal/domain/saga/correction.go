@@ -1,6 +1,10 @@
 package saga
 
-import "ordersaga/internal/domain/message"
+import (
+	"slices"
+
+	"ordersaga/internal/domain/message"
+)
 
 // Trouble is a way in which a step can need a person.
 type Trouble int
@@ -55,7 +59,7 @@ var corrections = map[Trouble]map[message.Result]Correction{
 	ActionUnknown:   {message.Done: CountAsDone, message.Refused: GiveUp},
 	UndoUnknown:     {message.Undone: CountAsUndone},
 	UndoRefused:     {message.Undone: CountAsUndone, message.UndoRefused: Accept},
-	UndoDisputed:    {message.Undone: CountAsUndone},
+	UndoDisputed:    {message.Undone: CountAsUndone, message.UndoRefused: Accept},
 	LateUndoRefused: {message.Undone: CountAsUndone, message.UndoRefused: Accept},
 	ActionInDoubt:   {message.Done: UndoNow, message.Refused: ClearDoubt},
 	UndoInDoubt:     {message.Undone: ClearDoubt},
@@ -78,7 +82,7 @@ func (r Report) Trouble(undoing, overdue bool) Trouble {
 		return UndoInDoubt
 	case r.HoldsNothing() && r.noticed(message.StepWaiting):
 		return DoneLate
-	case r.noticed(message.RefundRepeated) && !r.Accepted:
+	case (r.noticed(message.RefundRepeated) || r.noticed(message.PartRefundRepeated)) && !r.Accepted:
 		return UndoneTwice
 	case undoRefused && r.Disputed:
 		return UndoDisputed
@@ -96,9 +100,11 @@ func (r Report) Trouble(undoing, overdue bool) Trouble {
 
 // Resolutions lists the name of every resolution of every step.
 func Resolutions() (names []string) {
-	for _, step := range allSteps() {
+	for _, step := range append(allSteps(), Refund, Capture) {
 		for _, resolution := range step.Resolutions {
-			names = append(names, resolution.Name)
+			if !slices.Contains(names, resolution.Name) {
+				names = append(names, resolution.Name)
+			}
 		}
 	}
 	return names

@@ -7,8 +7,9 @@ import (
 )
 
 const (
-	refundRefused = "The refund was refused{detail}, so the customer is owed {amount}."
-	undoRefused   = "The step {step} refused its undo{detail}, so what it did still stands."
+	refundRefused  = "The refund was refused{detail}, so the customer is owed {amount}."
+	releaseRefused = "The provider refused to release the hold of {amount}{detail}."
+	undoRefused    = "The step {step} refused its undo{detail}, so what it did still stands."
 )
 
 var paymentExplanations = map[Trouble]string{
@@ -22,6 +23,20 @@ var paymentExplanations = map[Trouble]string{
 	UndoInDoubt:   "It was resolved as refunded, but a refund of {amount} may still have reached the provider. {next}",
 	DoneLate:      "The provider charged {amount} after all, so it is being refunded.",
 	UndoneTwice:   "The provider refunded {amount} and a person recorded a refund too, so the customer may have got it twice.",
+}
+
+var holdExplanations = map[Trouble]string{
+	ActionUnknown:   "The payment provider has not said whether {amount} is held{detail}.",
+	UndoUnknown:     "The payment provider has not confirmed that the hold of {amount} is released{detail}.",
+	UndoRefused:     releaseRefused,
+	LateUndoRefused: releaseRefused,
+	ActionInDoubt:   "It was resolved as not charged, but a request to hold {amount} may still have reached the provider. {next}",
+	DoneLate:        "The provider held {amount} after all, so it is being released.",
+}
+
+var captureExplanations = map[Trouble]string{
+	UndoUnknown: "The payment provider has not confirmed the capture of {amount}{detail}.",
+	UndoRefused: "The capture of {amount} was refused{detail}, so the order is not paid.",
 }
 
 var shippingExplanations = map[Trouble]string{
@@ -42,7 +57,7 @@ var declaredExplanations = map[Trouble]string{
 	DoneLate:        "The step {step} was done after all, so it is being undone.",
 }
 
-// Explain says why the step needs a person, or returns "". The amount is the order's total.
+// Explain says why the step needs a person, or returns "". The amount is the money that is at stake.
 func (s *Step) Explain(report Report, undoing bool, amount money.Money) string {
 	explanation := s.Explanations[report.Trouble(undoing, false)]
 	if explanation == "" || report.Accepted {

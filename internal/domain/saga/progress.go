@@ -1,8 +1,12 @@
 package saga
 
 import (
+	"cmp"
+	"time"
+
 	"ordersaga/internal/domain/document"
 	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/money"
 )
 
 // Progress is what each step has reported about one order. A step that has reported nothing has the zero Report.
@@ -34,18 +38,32 @@ type Report struct {
 	// Reference and Data come with the fact that the action is done, and outlast its undo.
 	Reference string          `json:"reference,omitempty"`
 	Data      document.Object `json:"data,omitempty"`
+	// So do Provider and ExpiresAt, for a payment.
+	Provider  string     `json:"provider,omitempty"`
+	ExpiresAt *time.Time `json:"expiresAt,omitempty"`
+	// UndoReference and UndoAmount come with the latest fact that it is undone. See message.Fact.
+	UndoReference string         `json:"undoReference,omitempty"`
+	UndoAmount    money.Optional `json:"undoAmount,omitempty"`
 }
 
 // Record takes in a step's fact, and reports whether it was news.
-func (p Progress) Record(m *message.Message) bool {
-	kind := KindOf(&m.Fact)
-	step, before := StepNamed(kind.Step), p[kind.Step]
-	report := before
+func (p Progress) Record(m *message.Message) (news bool) {
+	step := KindOf(&m.Fact).Step
+	p[step], news = p[step].With(StepNamed(step), m)
+	return news
+}
+
+// With returns the report once it has taken in a fact, and whether that was news.
+func (r Report) With(step *Step, m *message.Message) (Report, bool) {
+	report, kind := r, KindOf(&m.Fact)
 	if kind.Result == message.Done {
-		report.Reference, report.Data = m.ProviderReference, m.Data
+		report.Reference, report.Data, report.Provider = m.ProviderReference, m.Data, m.Provider
+		if report.ExpiresAt == nil {
+			report.ExpiresAt = m.ExpiresAt
+		}
 	}
 	if m.Type == step.Action.Pending {
-		report.WasPending = true
+		report.WasPending, report.Reference = true, cmp.Or(report.Reference, m.ProviderReference)
 	}
 	switch {
 	case m.Seq < report.Seq && step.meantToBeLast(kind.Result):
@@ -57,8 +75,7 @@ func (p Progress) Record(m *message.Message) bool {
 	case m.Seq > report.NoticeSeq:
 		report.Notice, report.NoticeSeq = new(m.Fact), m.Seq
 	}
-	p[kind.Step] = report
-	return report != before
+	return report, report != r
 }
 
 func (r *Report) takeResult(step *Step, result message.Result, m *message.Message) {
@@ -66,6 +83,9 @@ func (r *Report) takeResult(step *Step, result message.Result, m *message.Messag
 	r.Skipped = m.Type == step.Undo.Skipped && r.Result == "" && !r.WasPending
 	r.Result, r.Seq, r.Detail, r.Accepted = result, m.Seq, m.Detail, false
 	r.InDoubt, r.Disputed, r.Simulated = m.InDoubt, m.Reason == message.Disputed, m.Simulated
+	if result == message.Undone {
+		r.UndoReference, r.UndoAmount = m.ProviderReference, m.RefundAmount
+	}
 	if r.NoticeSeq < m.Seq {
 		r.Notice, r.NoticeSeq = nil, 0
 	}
@@ -79,6 +99,10 @@ func (s *Step) meantToBeLast(result message.Result) bool {
 
 // HoldsNothing reports that the step has refused the order or has been undone.
 func (r Report) HoldsNothing() bool { return r.Result == message.Refused || r.Result == message.Undone }
+
+// NeverActed reports a step that is undone without having acted. The first release left Skipped unset, but an undo
+// that is a step's first fact shows the same.
+func (r Report) NeverActed() bool { return r.Skipped || (r.Result == message.Undone && r.Seq == 1) }
 
 // Pending reports that a declared step has taken the order on, and has yet to finish.
 func (r Report) Pending() bool { return r.WasPending && r.Result == "" }

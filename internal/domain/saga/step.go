@@ -18,9 +18,11 @@ type Step struct {
 	// Status is the order's status while this is its next built-in step. It is empty for a declared step.
 	Status string
 	// Local marks a step that calls no provider: its effects are in its service's own database.
-	Local  bool
-	Action Action
-	Undo   Undo
+	Local bool
+	// FollowUp marks an operation after checkout, which has only an Undo. See followups.go.
+	FollowUp bool
+	Action   Action
+	Undo     Undo
 	// WithPurchase lists the step's events whose readers need the order's lines and total.
 	WithPurchase []message.Type
 	// Choreography is how the step reacts to the other services' events in that flow. A step starts when the one before
@@ -108,7 +110,7 @@ const (
 // Interpret tells what a message asks of the step. For an orchestrated order only commands count.
 func (s *Step) Interpret(m *message.Message) Signal {
 	switch {
-	case m.Flow == message.Choreography:
+	case m.Flow == message.Choreography && !s.FollowUp:
 		return s.Choreography[m.Type]
 	case m.Type == s.Action.Command:
 		return SignalDo

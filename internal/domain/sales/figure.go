@@ -57,7 +57,7 @@ type Total struct {
 // Totals returns what the sale adds to the totals of its hour: that of orders first, then those of products, of which
 // one may stand several times. A sign of -1 negates them. A sale that is nil or cancelled adds nothing.
 func (s *Sale) Totals(sign int64) []Total {
-	if s == nil || s.Cancelled || len(s.Items) == 0 {
+	if s == nil || s.Cancelled || s.Early || len(s.Items) == 0 {
 		return nil
 	}
 	// An order's total was checked to fit a Decimal, and each amount here is a part of it.

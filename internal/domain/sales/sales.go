@@ -20,6 +20,8 @@ type Sale struct {
 	Deductions  []Deduction
 	// Cancelled is final, so an event that arrives later, or twice, changes nothing.
 	Cancelled bool
+	// Early marks a sale that does not count yet: all that is known is a refund at the provider, which any paid order can have.
+	Early bool
 }
 
 // Deduction is a shortage, return or refund.
@@ -29,7 +31,10 @@ type Deduction struct {
 }
 
 // Deducts reports whether an entry of an order's account lowers its sale.
-func Deducts(entry *account.Entry) bool { return entry != nil && entry.Kind != account.Shipment }
+// A chargeback does not: it is in the money journal only.
+func Deducts(entry *account.Entry) bool {
+	return entry != nil && !slices.Contains([]account.Kind{account.Shipment, account.Capture, account.Chargeback, account.ChargebackReversed}, entry.Kind)
+}
 
 // Of returns the sale of a fulfilled order.
 func Of(orderID string, p *purchase.Purchase) *Sale {
@@ -37,17 +42,17 @@ func Of(orderID string, p *purchase.Purchase) *Sale {
 }
 
 // MergedInto joins the sale as one event reports it with the stored one, which is nil if there is none. It returns nil if
-// the event brings no news. Only a fulfilled order has deductions, so one that overtakes the fulfilment stands for that too.
+// the event brings no news. A shortage, return or refund that overtakes the fulfilment stands for that too.
 func (s *Sale) MergedInto(stored *Sale) *Sale {
 	if stored == nil {
 		return s
 	}
 	news := slices.DeleteFunc(slices.Clone(s.Deductions), func(d Deduction) bool { return stored.Deduction(d.Part) != nil })
-	if stored.Cancelled || (!s.Cancelled && len(news) == 0) {
+	merged := *stored
+	merged.Cancelled, merged.Early, merged.Deductions = s.Cancelled, s.Early && stored.Early, slices.Concat(stored.Deductions, news)
+	if stored.Cancelled || (!s.Cancelled && len(news) == 0 && merged.Early == stored.Early) {
 		return nil
 	}
-	merged := *stored
-	merged.Cancelled, merged.Deductions = s.Cancelled, slices.Concat(stored.Deductions, news)
 	return &merged
 }
 

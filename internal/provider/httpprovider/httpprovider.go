@@ -119,6 +119,8 @@ func read(reply outbound.Reply, request call.Request, ofVoid bool) call.Outcome 
 	var said answer
 	if reply.Err == nil && reply.Status == http.StatusOK && json.Unmarshal(reply.Body, &said) == nil {
 		switch {
+		case request.Step != "" && len(said.Reference) > maxStepReferenceBytes && request.Intent == call.Perform:
+			return call.Outcome{Status: call.Unknown, Local: true, Detail: "the step's reference is longer than the limit of 1,000 bytes"}
 		case said.Status == "ok" && request.Operation == call.Do:
 			return doneWithData(said, request.Intent)
 		case said.Status == "ok" && request.Operation == call.Authorize:
@@ -135,6 +137,9 @@ func read(reply outbound.Reply, request call.Request, ofVoid bool) call.Outcome 
 	}
 	return reply.Unknown()
 }
+
+// maxStepReferenceBytes bounds what the order keeps and shows of each step.
+const maxStepReferenceBytes = 1000
 
 // held is Done even if the expiry cannot be read, since the hold exists and must be captured or released.
 func held(said answer) call.Outcome {

@@ -23,6 +23,8 @@ func (p *Provider) refund(ctx context.Context, request call.Request) call.Outcom
 	ours, ofTheRest := madeFor(request, refunds), request.Amount == "" && request.PartID == ""
 	pending := func(refund *stripe.Refund) bool { return refundOutcome(refund).Status == call.Pending }
 	switch {
+	case request.Intent == call.Recheck && ours == nil && request.PartID != "":
+		return call.Outcome{Status: call.Done} // A person has made it in the Dashboard, and its own webhook tells if it fails.
 	case request.Intent == call.Recheck && (ofTheRest || ours == nil):
 		return p.recheck(ctx, refunds, request)
 	case request.Intent == call.Recheck && stands(ours):

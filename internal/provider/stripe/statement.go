@@ -100,7 +100,9 @@ func (r statementReader) movementOf(ctx context.Context, transaction *stripe.Bal
 	if validate.OrderID(orderID) != "" || (deployment != "" && deployment != r.deployment) {
 		return call.Movement{}, nil
 	}
-	return found.movement(orderID)
+	movement, err := found.movement(orderID)
+	movement.Unmarked = deployment == ""
+	return movement, err
 }
 
 // postingOf also returns the payment that the transaction belongs to, which has only its id, and the metadata of its source.

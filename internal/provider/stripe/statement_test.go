@@ -85,7 +85,8 @@ func TestAStatementLeavesOutOtherProgramsAndDeploymentsButNotTheFirstReleasesPay
 	p.fake.RefundInDashboard("theirs", 100)
 	p.expectMovements(p.lastHour(), "charge o pi_1 5.00 USD", "refund o re_1 5.00 USD", "charge unmarked pi_3 2.00 USD")
 	p.connect(stripe.Config{BaseURL: p.fake.URL, Deployment: "other"})
-	p.expectMovements(p.lastHour(), "charge unmarked pi_3 2.00 USD", "charge theirs pi_4 3.00 USD", "refund theirs re_2 1.00 USD")
+	// Our own refund has no mark, as in the first release. Reconciliation leaves it out, since it knows no such order.
+	p.expectMovements(p.lastHour(), "refund o re_1 5.00 USD", "charge unmarked pi_3 2.00 USD", "charge theirs pi_4 3.00 USD", "refund theirs re_2 1.00 USD")
 }
 
 func TestAStatementIsReadAPageAtATimeAndEndsWithAnErrorInAnOutage(t *testing.T) {

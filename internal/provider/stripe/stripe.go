@@ -90,9 +90,12 @@ func (p *Provider) Call(ctx context.Context, request call.Request) call.Outcome 
 	return p.advanceIntent(ctx, request)
 }
 
+// MarkAs sets Config.Deployment, which is known only once the database is open. Call it before any other method.
+func (p *Provider) MarkAs(deployment string) { p.deployment = deployment }
+
 func (p *Provider) metadata(request call.Request) map[string]string {
 	metadata := map[string]string{orderIDMetadata: request.OrderID, callKeyMetadata: request.Key}
-	if p.deployment != "" {
+	if p.deployment != "" && request.Operation != call.Refund { // A refund that the first release began must repeat its body.
 		metadata[deploymentMetadata] = p.deployment
 	}
 	return metadata

@@ -2,6 +2,7 @@
 package webhook
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"time"
@@ -68,7 +69,7 @@ func (r *Recipient) Call(ctx context.Context, request call.Request) call.Outcome
 	}
 	if entry := request.Entry; entry != nil {
 		data.Lines, data.Refund, data.Carrier, data.TrackingNumber = entry.Lines, entry.Refund, entry.Carrier, entry.TrackingNumber
-		data.Kind, data.Amount, data.ProviderReference = entry.Kind, request.Amount, request.Reference
+		data.Kind, data.Amount, data.ProviderReference = entry.Kind, entry.Amount, cmp.Or(request.Reference, entry.Reference)
 	}
 	if bought.Currency != "" {
 		data.Total = &bought.Total

@@ -34,7 +34,7 @@ func TestNewsAfterCheckoutSaysWhatHappened(t *testing.T) {
 			Entry: &account.Entry{Kind: account.Refund, Refund: account.AmountsOf(purchase.Split{Goods: 5, Tax: 1}, bought)},
 		},
 		`"kind":"chargeback","amount":4.50,"providerReference":"du_1"`: {
-			Operation: call.NotifyDisputed, Reference: "du_1", Amount: "4.50", Entry: &account.Entry{Kind: "chargeback"},
+			Operation: call.NotifyDisputed, Entry: &account.Entry{Kind: "chargeback", Amount: "4.50", Reference: "du_1"},
 		},
 	} {
 		request.Key, request.OrderID, request.PartID, request.Purchase = "k", "o", "o_1", bought

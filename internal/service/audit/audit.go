@@ -40,9 +40,10 @@ func ParseLevel(name string) (Level, bool) {
 var levels = map[message.Type]Level{
 	message.StockRejected: Warn, message.PaymentFailed: Warn, message.ShipmentRefused: Warn,
 	message.FraudDetected: Warn, message.CancellationRequested: Warn, message.OrderCancelled: Warn,
-	message.OrderRedriven: Warn, message.OrderResolved: Warn, message.StepRefused: Warn,
+	message.OrderRedriven: Warn, message.OrderResolved: Warn, message.StepRefused: Warn, message.ShortageReported: Warn,
 	message.RefundFailed: Error, message.RefundRepeated: Error, message.ShipmentCancelRefused: Error, message.StepStalled: Error,
-	message.StepUndoRefused: Error,
+	message.StepUndoRefused: Error, message.PartRefundFailed: Error, message.PartRefundRepeated: Error, message.CaptureFailed: Error,
+	message.OrderDisputed: Error,
 }
 
 // Event is one fact in the trail.
@@ -53,7 +54,9 @@ type Event struct {
 	Seq     int
 	Service string
 	// Step is set if the fact is about a declared step.
-	Step   message.Step
+	Step message.Step
+	// Part is set if the fact is about an operation after checkout.
+	Part   string
 	Level  Level
 	Time   time.Time
 	Reason message.Reason
@@ -72,6 +75,7 @@ var Events = store.NewTable("audit_events",
 	store.Text("reason", func(e *Event) *message.Reason { return &e.Reason }).Optional(),
 	store.Text("detail", func(e *Event) *string { return &e.Detail }).Optional(),
 	store.Text("step", func(e *Event) *message.Step { return &e.Step }).Optional().AddedBy(2),
+	store.Text("part", func(e *Event) *string { return &e.Part }).Optional().AddedBy(2),
 )
 
 var byTime = Events.Index("time")
@@ -92,12 +96,15 @@ func record(m *message.Message) *engine.Task {
 	if m.Foreign() || m.Type == message.CancellationRefused { // The second only repeats ShipmentCancelRefused.
 		return nil
 	}
+	// The number comes before the type, so facts of one instant sort as they were published.
+	key := store.Key(m.OrderID, fmt.Sprintf("%02d", m.Seq), m.Name())
+	if m.Part != "" {
+		key = store.Key(key, m.Part)
+	}
 	return &engine.Task{Decide: func(b *engine.Batch) {
 		Events.Append(b.Rows, &Event{
-			// The number comes before the type, so facts of one instant sort as they were published.
-			Key:     store.Key(m.OrderID, fmt.Sprintf("%02d", m.Seq), m.Name()),
-			OrderID: m.OrderID, Type: m.Type, Seq: m.Seq, Service: saga.Publisher(saga.KindOf(&m.Fact).Topic),
-			Step:  saga.StepNamed(m.Step).DeclaredName(),
+			Key: key, OrderID: m.OrderID, Type: m.Type, Seq: m.Seq, Service: saga.Publisher(saga.KindOf(&m.Fact).Topic),
+			Step: saga.StepNamed(m.Step).DeclaredName(), Part: m.Part,
 			Level: levels[m.Type], Time: m.Time, Reason: m.Reason, Detail: m.Detail,
 		})
 	}}

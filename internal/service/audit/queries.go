@@ -29,18 +29,10 @@ func (f Filter) conditions() []store.Condition {
 
 // List returns a page of events, oldest first.
 func (s *Service) List(ctx context.Context, filter Filter, after store.Cursor, limit int) (store.Page[Event], error) {
-	if filter.OrderID == "" {
-		// No index has the level or the service, so a rare one means a walk through the whole trail.
-		query := store.Query{Index: byTime, Where: filter.conditions(), After: after, Limit: limit}
-		return Events.Page(ctx, store.Reporting(s.engine.Store), query)
+	query := store.Query{Index: byTime, Where: filter.conditions(), After: after, Limit: limit}
+	if filter.OrderID != "" {
+		return Events.PageUnder(ctx, s.engine.Reader(), filter.OrderID, query)
 	}
-	// One order has few events, so sorting them here saves every event an index.
-	var events []*Event
-	for event, err := range Events.All(ctx, s.engine.Reader(), store.Query{Where: append(filter.conditions(), Events.Under(filter.OrderID)...)}) {
-		if err != nil {
-			return store.Page[Event]{}, err
-		}
-		events = append(events, event)
-	}
-	return Events.PageOf(events, byTime, after, limit)
+	// No index has the level or the service, so a rare one means a walk through the whole trail.
+	return Events.Page(ctx, store.Reporting(s.engine.Store), query)
 }

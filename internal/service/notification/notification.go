@@ -1,4 +1,4 @@
-// Package notification is the service that tells the shop how each order ended.
+// Package notification is the service that tells the shop how each order ended, and what has happened to it since.
 package notification
 
 import (
@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"ordersaga/internal/domain/account"
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/deployment"
 	"ordersaga/internal/domain/message"
@@ -25,10 +26,14 @@ type Notification struct {
 	Time     time.Time
 	SentAt   time.Time
 	Purchase *purchase.Purchase
-	Schedule call.Schedule
+	// Part, Entry and Reference are set for news of an operation after checkout.
+	Part      string
+	Entry     *account.Entry
+	Reference string
+	Schedule  call.Schedule
 }
 
-// Notifications has a row for each order and type.
+// Notifications has a row for each order, type and part.
 var Notifications = engine.NewJobTable("notifications", (*Notification).schedule, []store.Field[Notification]{
 	store.Text("key", func(n *Notification) *string { return &n.Key }),
 	store.Text("order_id", func(n *Notification) *string { return &n.OrderID }).Fixed(),
@@ -38,6 +43,10 @@ var Notifications = engine.NewJobTable("notifications", (*Notification).schedule
 	store.Time("sent_at", func(n *Notification) *time.Time { return &n.SentAt }),
 	store.JSON("purchase", func(n *Notification) **purchase.Purchase { return &n.Purchase }).Fixed(),
 	store.Text("detail", func(n *Notification) *string { return &n.Detail }).Fixed().Optional().AddedBy(2),
+	store.Text("part", func(n *Notification) *string { return &n.Part }).Fixed().Optional().AddedBy(2),
+	store.Text("reference", func(n *Notification) *string { return &n.Reference }).Fixed().Optional().AddedBy(2),
+	store.Sparse("entry", func(n *Notification) **account.Entry { return &n.Entry }, func(e *account.Entry) bool { return e == nil }).
+		Fixed().AddedBy(2),
 }, nil)
 
 // Schema is the service's database.
@@ -47,6 +56,10 @@ var operations = map[message.Type]call.Operation{
 	message.OrderFulfilled:      call.NotifyFulfilled,
 	message.OrderCancelled:      call.NotifyCancelled,
 	message.CancellationRefused: call.NotifyCancellationRefused,
+	message.OrderShipped:        call.NotifyShipped,
+	message.OrderReturned:       call.NotifyReturned,
+	message.OrderRefunded:       call.NotifyRefunded,
+	message.OrderDisputed:       call.NotifyDisputed,
 }
 
 // Service is the notification service.
@@ -77,15 +90,22 @@ func (n *Notification) request() call.Request {
 	if !n.SentAt.IsZero() {
 		return call.Request{}
 	}
-	operation := operations[n.Type]
-	return call.Request{
-		Operation: operation, Key: call.Key(n.OrderID, operation, 0),
+	operation, id := operations[n.Type], call.ID{OrderID: n.OrderID, Part: n.Part}
+	request := call.Request{
+		Operation: operation, Key: id.Key(operation, 0),
 		OrderID: n.OrderID, Purchase: n.Purchase, Reason: n.Reason, Detail: n.Detail, Time: n.Time,
 	}
+	if n.Part != "" {
+		request.PartID, request.Entry, request.Reference = id.PartID(), n.Entry, n.Reference
+	}
+	return request
 }
 
 func (s *Service) handle(m *message.Message) *engine.Task {
 	key := store.Key(m.OrderID, string(m.Type))
+	if m.Part != "" {
+		key = store.Key(key, m.Part)
+	}
 	return &engine.Task{
 		Need: func(b *engine.Batch) { Notifications.Need(b.Rows, key) },
 		Decide: func(b *engine.Batch) {
@@ -96,6 +116,7 @@ func (s *Service) handle(m *message.Message) *engine.Task {
 				return
 			}
 			n := &Notification{Key: key, OrderID: m.OrderID, Type: m.Type, Reason: m.Reason, Detail: m.Detail, Time: b.Now, Purchase: m.Purchase}
+			n.Part, n.Entry, n.Reference = m.Part, m.Entry, m.ProviderReference
 			if !m.Time.IsZero() {
 				n.Time = m.Time.UTC().Truncate(time.Microsecond) // As it will read after a restart.
 			}

@@ -3,9 +3,9 @@ package orders
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
+	"ordersaga/internal/domain/account"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/validate"
@@ -34,11 +34,10 @@ func checkNote(field, note string) (faults validate.Faults) {
 // Cancel turns an order back. Asking again, or for an order that is already going back, is harmless.
 func Cancel(note string) Action {
 	return Action{"cancel an order", checkNote("note", note), func(o *order.Order, now time.Time) (order.Effect, error) {
-		effect := o.CancelOnceCaughtUp(message.Requested, note, now)
-		if !effect.Changed && o.CancelRefused() {
-			return effect, fmt.Errorf("%w: the carrier has refused to cancel it, so only an operator can take it further", order.ErrUnfitting)
+		if err := o.WhyNotCancel(); err != nil {
+			return order.Effect{}, err
 		}
-		return effect, nil
+		return o.CancelOnceCaughtUp(message.Requested, note, now), nil
 	}}
 }
 
@@ -49,16 +48,18 @@ func Retry(note string) Action {
 	}}
 }
 
-// Resolve records what a person settled outside, and lets the saga go on. The step may be "" unless several are stuck.
-func Resolve(resolution order.Resolution, step message.Step, note string) Action {
+// Resolve records what a person settled outside, and lets the saga go on. Which is a step's name or a
+// refund's id, and may be "" unless several are stuck.
+func Resolve(resolution order.Resolution, which, note string) Action {
 	return Action{"resolve an order", checkNote("note", note), func(o *order.Order, now time.Time) (order.Effect, error) {
-		return o.Resolve(resolution, step, note, now)
+		return o.Resolve(resolution, which, note, now)
 	}}
 }
 
 // Answer ends a pending step.
 func Answer(answer order.Answer) Action {
 	faults := checkNote("reason", answer.Detail)
+	faults = append(faults, checkNote("reference", answer.Reference)...)
 	faults.Add("data", answer.Data.Problem(message.MaxDataBytes))
 	return Action{"end a pending step", faults, func(o *order.Order, now time.Time) (order.Effect, error) {
 		return o.Answer(answer, now)
@@ -110,4 +111,21 @@ func (s *Service) act(b *engine.Batch, action Action, id string) Acted {
 		return effect
 	})
 	return Acted{Order: o.Clone(), Refusal: refusal}
+}
+
+// Admit holds a request after checkout against the order's account, and returns its id once it is durable.
+func (s *Service) Admit(ctx context.Context, id, key string, request account.Request, reason string) (partID string, replayed bool, err error) {
+	faults := checkNote("reason", reason)
+	if request.Kind.AtProvider() {
+		faults.Add("reference", validate.Name(request.Reference))
+	}
+	var admission order.Admission
+	o, err := s.ActOn(ctx, Action{"admit a " + string(request.Kind), faults, func(o *order.Order, now time.Time) (effect order.Effect, err error) {
+		admission, effect, err = o.Admit(key, request, reason, now)
+		return effect, err
+	}}, id)
+	if err != nil {
+		return "", false, err
+	}
+	return o.PartID(admission.Part), admission.Replayed, nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/order"
+	"ordersaga/internal/domain/purchase"
 	"ordersaga/internal/domain/saga"
 	"ordersaga/internal/engine"
 )
@@ -18,6 +19,9 @@ type Config struct {
 	// Flow and Plans apply to new orders. The default plan has the empty name.
 	Flow  message.Flow
 	Plans map[string]saga.Plan
+	// So do Dispatch and Capture.
+	Dispatch purchase.DispatchMode
+	Capture  purchase.CaptureMode
 	// StepTimeouts has how long an order may wait at each declared step that has a limit.
 	StepTimeouts map[message.Step]time.Duration
 	// Timeout is how long an order may stay open.
@@ -120,11 +124,13 @@ func (s *Service) save(b *engine.Batch, o *order.Order, before class, effect ord
 
 // class is what an order is counted by. Its zero value is an order that has not been placed.
 type class struct {
-	status  order.Status
-	waiting bool
+	status            order.Status
+	waiting, settling bool
 }
 
-func classOf(o *order.Order) class { return class{status: o.Status, waiting: o.Waiting()} }
+func classOf(o *order.Order) class {
+	return class{status: o.Status, waiting: o.Waiting(), settling: o.Status.Final() && o.Settling()}
+}
 
 func (s *Service) count(b *engine.Batch, c class, delta int64) {
 	i := slices.Index(order.Statuses[:], c.status)
@@ -138,6 +144,9 @@ func (s *Service) count(b *engine.Batch, c class, delta int64) {
 	share.Counts[i] += delta
 	if c.waiting {
 		share.Waiting += delta
+	}
+	if c.settling {
+		share.Settling += delta
 	}
 	tallies.Put(b.Rows, share)
 }

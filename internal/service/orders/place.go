@@ -69,7 +69,9 @@ func (s *Service) place(b *engine.Batch, id string, bought *purchase.Purchase) e
 	if !known {
 		return validate.Faults{{Field: "plan", Problem: s.explainPlans()}}
 	}
-	o, effect := order.Place(id, *bought, s.config.Flow, plan, b.Now)
+	accepted := *bought
+	accepted.DispatchMode, accepted.CaptureMode = s.config.Dispatch, s.config.Capture
+	o, effect := order.Place(id, accepted, s.config.Flow, plan, b.Now)
 	s.save(b, o, class{}, effect)
 	return nil
 }

@@ -29,44 +29,9 @@ func (s *Service) Order(ctx context.Context, id string) (*order.Order, error) {
 	return found[0], nil
 }
 
-// Filter picks orders. Its zero value picks all.
-type Filter struct {
-	Status     order.Status
-	CustomerID string
-	Reference  string
-	Attention  bool
-	// AtStep picks the orders that have reached a declared step, which has yet to finish.
-	AtStep message.Step
-}
-
-// query walks the index that is likely to hold the fewest rows; each case overrides those before it.
-func (f Filter) query() store.Query {
-	query := store.Query{Index: byTime, Descending: true}
-	narrow := func(index *store.Index, value string) {
-		if value != "" {
-			query.Index, query.Where = index, append(query.Where, store.TextIs(index.Columns[0], store.Equal, value))
-		}
-	}
-	narrow(byStatus, string(f.Status))
-	narrow(byCustomer, f.CustomerID)
-	narrow(byReference, f.Reference)
-	narrow(byStep, string(f.AtStep))
-	if f.Attention {
-		query.Index = byFlag
-	}
-	return query
-}
-
-// List returns a page of orders, the latest placed or flagged first. A page of large orders ends before its limit.
-func (s *Service) List(ctx context.Context, filter Filter, after store.Cursor, limit int) (store.Page[order.Order], error) {
-	query := filter.query()
-	query.After, query.Limit = after, limit
-	return s.page(ctx, query)
-}
-
-func (s *Service) page(ctx context.Context, query store.Query) (page store.Page[order.Order], err error) {
+func (s *Service) page(ctx context.Context, query store.Query, sieve func(store.Row) bool) (page store.Page[order.Order], err error) {
 	err = s.engine.Store.Report(ctx, func(reader store.Reader) (err error) {
-		if page, err = Orders.Page(ctx, reader, query); err != nil {
+		if page, err = Orders.Page(ctx, store.Sifting(reader, sieve), query); err != nil {
 			return err
 		}
 		return joinSagas(ctx, reader, page.Items)
@@ -92,6 +57,7 @@ func joinSagas(ctx context.Context, reader store.Reader, orders []*order.Order) 
 
 // Stats counts orders.
 type Stats struct {
+	// Open includes the final orders that have a refund, a capture or a move of stock under way.
 	Open int64 `json:"open"`
 	// Waiting counts those of the open orders that wait at a pending step.
 	Waiting int64 `json:"waiting,omitempty"`
@@ -106,12 +72,12 @@ func (s *Service) Stats(ctx context.Context) (Stats, error) {
 		if err != nil {
 			return Stats{}, err
 		}
-		total.Waiting += share.Waiting
+		total.Waiting, total.Settling = total.Waiting+share.Waiting, total.Settling+share.Settling
 		for i, count := range share.Counts {
 			total.Counts[i] += count
 		}
 	}
-	stats := Stats{Waiting: total.Waiting, Orders: map[order.Status]int64{}}
+	stats := Stats{Open: total.Settling, Waiting: total.Waiting, Orders: map[order.Status]int64{}}
 	for i, status := range order.Statuses {
 		if count := total.Counts[i]; status.Final() {
 			stats.Orders[status] = count
@@ -128,13 +94,13 @@ func (s *Service) CountFlagged(ctx context.Context) (int, error) {
 	return Orders.Count(ctx, s.engine.Reader(), store.Query{Index: byFlag, Omit: "items"})
 }
 
-// OldestOpen returns the id of the open order that was placed first, and when; or "". It leaves out those that wait at a step.
-func (s *Service) OldestOpen(ctx context.Context) (id string, placedAt time.Time, err error) {
-	page, err := Orders.Page(ctx, s.engine.Reader(), store.Query{Index: byActivity, Limit: 1, Omit: "items"})
-	if len(page.Items) == 0 {
+// OldestOpen returns the id of the order that the services have been at work on for longest, and since when; or "".
+func (s *Service) OldestOpen(ctx context.Context) (id string, since time.Time, err error) {
+	rows, err := s.engine.Reader().Scan(ctx, Orders.Spec, store.Query{Index: byActivity, Limit: 1, Omit: "items"})
+	if len(rows) == 0 {
 		return "", time.Time{}, err
 	}
-	return page.Items[0].ID, page.Items[0].PlacedAt, nil
+	return rows[0][0].Text, time.UnixMicro(rows[0][Orders.Position("active_since")].Int).UTC(), nil
 }
 
 // FindOpenNeeding returns an open order whose plan has one of the steps, and that step; or "".
@@ -143,7 +109,7 @@ func (s *Service) FindOpenNeeding(ctx context.Context, steps []message.Step) (id
 		query := Filter{Status: status}.query()
 		query.Limit, query.Omit = engine.DefaultMaxBatch, "items"
 		for more := true; more; more = query.After != nil {
-			page, err := s.page(ctx, query)
+			page, err := s.page(ctx, query, nil)
 			if err != nil {
 				return "", "", err
 			}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"ordersaga/internal/domain/account"
 	"ordersaga/internal/domain/document"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/order"
@@ -43,6 +44,9 @@ var Orders = store.NewTable("orders",
 	store.Bytes("billing_address", func(o *order.Order) *json.RawMessage { return &o.BillingAddress }).Fixed().Optional().AddedBy(2),
 	store.Rare("charges", func(o *order.Order) *[]purchase.Charge { return &o.Charges }).Fixed().AddedBy(2),
 	store.Text("dispatch_mode", func(o *order.Order) *purchase.DispatchMode { return &o.DispatchMode }).Fixed().Optional().AddedBy(2),
+	store.Text("capture_mode", func(o *order.Order) *purchase.CaptureMode { return &o.CaptureMode }).Fixed().Optional().AddedBy(2),
+	store.Derived((*order.Order).CaptureDueAt, store.Time("capture_due_at", store.Itself[time.Time])).AddedBy(2),
+	store.Derived(awaitedDispatch, store.Text("awaited_dispatch", store.Itself[account.Dispatch]).Optional()).AddedBy(2),
 	store.Rare("after_sale", func(o *order.Order) *[]order.AfterSale { return &o.AfterSales }).AddedBy(2),
 	store.Derived(activeSince, store.Time("active_since", store.Itself[time.Time])).AddedBy(2),
 	store.Time("waiting_since", func(o *order.Order) *time.Time { return &o.WaitingSince }).AddedBy(2),
@@ -61,17 +65,33 @@ var (
 	byCustomer  = Orders.Index("customer_id", "placed_at")
 	byReference = Orders.Index("reference", "placed_at")
 	byFlag      = Orders.Index("flagged_at")
-	// Like byFlag, these two hold only the few orders that have their first column.
-	byActivity = Orders.Index("active_since").AddedBy(2)
-	byStep     = Orders.Index("at_step", "at_step_since").AddedBy(2)
+	// Like byFlag, these hold only the few orders that have their first column.
+	byActivity   = Orders.Index("active_since").AddedBy(2)
+	byStep       = Orders.Index("at_step", "at_step_since").AddedBy(2)
+	byCaptureDue = Orders.Index("capture_due_at").AddedBy(2)
+	byDispatch   = Orders.Index("awaited_dispatch", "placed_at").AddedBy(2)
 )
 
 // activeSince lets the deadline find the orders that it applies to without reading those that wait at a step.
 func activeSince(o *order.Order) time.Time {
-	if !o.Active() {
+	switch {
+	case !o.Active():
 		return time.Time{}
+	case o.Status.Final():
+		return o.SettlingSince()
 	}
 	return o.PlacedAt
+}
+
+// awaitedDispatch is NONE or PARTIAL for a fulfilled order that waits for the warehouse's report, and otherwise empty.
+func awaitedDispatch(o *order.Order) account.Dispatch {
+	if o.Status != order.Fulfilled || o.DispatchMode != purchase.OnReport {
+		return ""
+	}
+	if dispatch := o.Account().Dispatch(); dispatch != account.Complete {
+		return dispatch
+	}
+	return ""
 }
 
 // Sagas has a row for each orchestrated order.
@@ -98,6 +118,8 @@ type tally struct {
 	Counts [len(order.Statuses)]int64
 	// Waiting counts those of the open orders that wait at a pending step.
 	Waiting int64
+	// Settling counts the final orders that have a refund, a capture or a move of stock under way.
+	Settling int64
 }
 
 var tallies = func() *store.Table[tally] {
@@ -106,6 +128,7 @@ var tallies = func() *store.Table[tally] {
 		fields = append(fields, store.Int(strings.ToLower(string(status)), func(t *tally) *int64 { return &t.Counts[i] }))
 	}
 	fields = append(fields, store.Int("waiting", func(t *tally) *int64 { return &t.Waiting }).AddedBy(2))
+	fields = append(fields, store.Int("settling", func(t *tally) *int64 { return &t.Settling }).AddedBy(2))
 	return store.NewTable("order_counts", fields...)
 }()
 

@@ -21,6 +21,7 @@ var Sales = store.NewTable("sales",
 	store.List("items", func(s *sales.Sale) *[]purchase.Line { return &s.Items }).Fixed(),
 	store.Rare("charges", func(s *sales.Sale) *[]purchase.Charge { return &s.Charges }).Fixed().AddedBy(2),
 	store.Flag("tax_included", func(s *sales.Sale) *bool { return &s.TaxIncluded }).Fixed().Optional().AddedBy(2),
+	store.Flag("early", func(s *sales.Sale) *bool { return &s.Early }).Optional().AddedBy(2),
 	store.Rare("deductions", func(s *sales.Sale) *[]sales.Deduction { return &s.Deductions }).AddedBy(2),
 )
 
@@ -78,6 +79,7 @@ type Service struct{ engine *engine.Engine }
 func New(e *engine.Engine) *Service {
 	e.Listen([]message.Type{
 		message.OrderFulfilled, message.OrderCancelled, message.ShortageReported, message.OrderReturned, message.RefundRequested,
+		message.RefundRecorded,
 	}, handle)
 	return &Service{engine: e}
 }
@@ -87,7 +89,8 @@ func handle(m *message.Message) *engine.Task {
 		return nil
 	}
 	reported := sales.Of(m.OrderID, m.Purchase)
-	if reported.Cancelled = m.Type == message.OrderCancelled; sales.Deducts(m.Entry) {
+	reported.Cancelled, reported.Early = m.Type == message.OrderCancelled, m.Type == message.RefundRecorded
+	if sales.Deducts(m.Entry) {
 		reported.Deductions = []sales.Deduction{{Part: m.Part, Entry: *m.Entry}}
 	}
 	prefix := store.Key(hourKey(reported.Time), reported.Currency, "")

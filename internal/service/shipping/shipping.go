@@ -2,6 +2,10 @@
 package shipping
 
 import (
+	"context"
+
+	"ordersaga/internal/domain/call"
+	"ordersaga/internal/domain/participant"
 	"ordersaga/internal/domain/saga"
 	"ordersaga/internal/engine"
 	"ordersaga/internal/service/step"
@@ -15,5 +19,18 @@ var Schema = engine.NewSchema("shipping", Shipments.Spec)
 
 // New binds the service to its engine.
 func New(e *engine.Engine, carrier step.Provider, limits engine.CallLimits) *step.Remote {
-	return step.Serve(e, saga.Shipping, Shipments, carrier, limits)
+	s := step.NewRemote(e, saga.Shipping, Shipments, e.NewCaller(e.Name(), carrier, limits), carrier.Kind)
+	e.Read(participant.Reads(saga.Shipping), s.Handle)
+	return s
+}
+
+// Manual stands for the carrier of a shop that books its parcels itself.
+type Manual struct{}
+
+// Call books and cancels nothing.
+func (Manual) Call(_ context.Context, request call.Request) call.Outcome {
+	if request.Intent == call.Void {
+		return call.Outcome{Status: call.Abandoned, Local: true}
+	}
+	return call.Outcome{Status: call.Done, Local: true}
 }

@@ -33,12 +33,14 @@ func (p Provider) Call(ctx context.Context, request call.Request) call.Outcome {
 // standIn answers for the kind of provider that a step began with, and that the server no longer has.
 func (p Provider) standIn(request call.Request) call.Outcome {
 	switch {
-	case request.Provider != Simulated:
+	case request.Provider != Simulated && request.Provider != deployment.Manual:
 		detail := fmt.Sprintf("it began with the %s provider, but the server runs with the %s one", request.Provider, p.Kind)
 		return call.Outcome{Status: call.Unknown, Unsent: true, Detail: detail}
 	case request.Intent == call.Void:
 		return call.Outcome{Status: call.Abandoned}
-	case request.Operation == call.Charge || request.Operation == call.Book:
+	case request.Provider == deployment.Manual:
+		return call.Outcome{Status: call.Done}
+	case request.Operation == call.Charge || request.Operation == call.Authorize || request.Operation == call.Book:
 		return call.Outcome{Status: call.Refused, Detail: "it began as a simulation, which has ended"}
 	}
 	return call.Outcome{Status: call.Done, Detail: "it was only simulated"}

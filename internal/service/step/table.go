@@ -8,11 +8,11 @@ import (
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/document"
 	"ordersaga/internal/domain/inventory"
+	"ordersaga/internal/domain/ledger"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/participant"
 	"ordersaga/internal/domain/purchase"
-	"ordersaga/internal/domain/saga"
 	"ordersaga/internal/engine"
 	"ordersaga/internal/store"
 )
@@ -22,13 +22,16 @@ type Row struct {
 	participant.Record
 	// Step is set for a declared step, since those share a table.
 	Step message.Step
-	// Amount is the purchase's total, in columns that an operator can sum. Only payments store it.
+	// Amount is that of a payment, refund or capture, in columns that an operator can sum. Only the last two store their Tax.
 	Amount money.Money
+	Tax    int64
 	// Provider is the kind of provider that the process had when the row was made.
 	Provider string
 	Schedule call.Schedule
 	// Stock is what has become of the units. Only reservations store it.
 	Stock inventory.Progress
+	// Balance is what has become of the money. Only payments store it.
+	Balance ledger.Balance
 }
 
 // Key is the row's key in its table.
@@ -42,14 +45,6 @@ func rowKey(id call.ID) string {
 		}
 	}
 	return key
-}
-
-func (r *Row) request(step *saga.Step) call.Request {
-	request := r.Request(step)
-	if request.Key != "" {
-		request.Provider = r.Provider
-	}
-	return request
 }
 
 func leadingFields() []store.Field[Row] {
@@ -93,6 +88,16 @@ func schedule(r *Row) *call.Schedule { return &r.Schedule }
 // NewRemoteTable describes the table of a built-in step that calls a provider.
 func NewRemoteTable(name string, extra ...store.Field[Row]) RemoteTable {
 	return engine.NewJobTable(name, schedule, slices.Concat(leadingFields(), extra, providerFields()), bulkyFields())
+}
+
+// NewFollowUpTable describes the table of an operation after checkout, of which an order may have many.
+func NewFollowUpTable(name string, extra ...store.Field[Row]) RemoteTable {
+	table := engine.NewJobTable(name, schedule, slices.Concat([]store.Field[Row]{
+		store.Derived((*Row).Key, store.Text("key", store.Itself[string])),
+		store.Text("part", func(r *Row) *string { return &r.Part }).Fixed(),
+	}, leadingFields(), extra, providerFields()), bulkyFields())
+	table.AddedBy(2)
+	return table
 }
 
 // NewDeclaredTable describes the table that all declared steps share. Each step has lanes of its own in it.

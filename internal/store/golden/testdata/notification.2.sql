@@ -1,17 +1,23 @@
 -- SQLite
 ALTER TABLE "notifications" ADD COLUMN "detail" TEXT;
+ALTER TABLE "notifications" ADD COLUMN "part" TEXT;
+ALTER TABLE "notifications" ADD COLUMN "reference" TEXT;
+ALTER TABLE "notifications" ADD COLUMN "entry" TEXT;
 ALTER TABLE "notifications" ADD COLUMN "unsent" INTEGER DEFAULT 0;
 ALTER TABLE "notifications" ADD COLUMN "last_error" TEXT;
 CREATE INDEX "notifications_by_unknown_since" ON "notifications" ("unknown_since", "key") WHERE "unknown_since" IS NOT NULL;
-CREATE TABLE "deployment" ("service" TEXT PRIMARY KEY, "id" TEXT NOT NULL, "new" INTEGER NOT NULL, "provider" TEXT, "bus" TEXT, "peers" TEXT NOT NULL, "fraud_rules" TEXT NOT NULL, "steps" TEXT NOT NULL, "restoring" INTEGER NOT NULL, "restored_at" INTEGER, "joined_at" INTEGER) ;
+CREATE TABLE "deployment" ("service" TEXT PRIMARY KEY, "id" TEXT NOT NULL, "mark" TEXT, "new" INTEGER NOT NULL, "provider" TEXT, "bus" TEXT, "peers" TEXT NOT NULL, "fraud_rules" TEXT NOT NULL, "steps" TEXT NOT NULL, "restoring" INTEGER NOT NULL, "restored_at" INTEGER, "joined_at" INTEGER) ;
 CREATE TABLE "outbox_positions" ("reader" TEXT PRIMARY KEY, "id" INTEGER NOT NULL) WITHOUT ROWID;
 INSERT INTO schema_migrations VALUES (2);
 -- PostgreSQL
 ALTER TABLE "notifications" ADD COLUMN "detail" TEXT COLLATE "C";
+ALTER TABLE "notifications" ADD COLUMN "part" TEXT COLLATE "C";
+ALTER TABLE "notifications" ADD COLUMN "reference" TEXT COLLATE "C";
+ALTER TABLE "notifications" ADD COLUMN "entry" TEXT COLLATE "C";
 ALTER TABLE "notifications" ADD COLUMN "unsent" BIGINT DEFAULT 0;
 ALTER TABLE "notifications" ADD COLUMN "last_error" TEXT COLLATE "C";
 CREATE INDEX "notifications_by_unknown_since" ON "notifications" ("unknown_since", "key") WHERE "unknown_since" IS NOT NULL;
-CREATE TABLE "deployment" ("service" TEXT COLLATE "C" PRIMARY KEY, "id" TEXT COLLATE "C" NOT NULL, "new" BIGINT NOT NULL, "provider" TEXT COLLATE "C", "bus" TEXT COLLATE "C", "peers" TEXT COLLATE "C" NOT NULL, "fraud_rules" TEXT COLLATE "C" NOT NULL, "steps" TEXT COLLATE "C" NOT NULL, "restoring" BIGINT NOT NULL, "restored_at" TIMESTAMPTZ, "joined_at" TIMESTAMPTZ) ;
+CREATE TABLE "deployment" ("service" TEXT COLLATE "C" PRIMARY KEY, "id" TEXT COLLATE "C" NOT NULL, "mark" TEXT COLLATE "C", "new" BIGINT NOT NULL, "provider" TEXT COLLATE "C", "bus" TEXT COLLATE "C", "peers" TEXT COLLATE "C" NOT NULL, "fraud_rules" TEXT COLLATE "C" NOT NULL, "steps" TEXT COLLATE "C" NOT NULL, "restoring" BIGINT NOT NULL, "restored_at" TIMESTAMPTZ, "joined_at" TIMESTAMPTZ) ;
 CREATE TABLE "outbox_positions" ("reader" TEXT COLLATE "C" PRIMARY KEY, "id" BIGINT NOT NULL) ;
 CREATE FUNCTION refuse_first_release() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE 'a newer release of ordersaga has migrated this database: stop this instance, and start the newer release in its place' USING ERRCODE = 'OS001'; END $$;
 CREATE TRIGGER refuse_first_release BEFORE INSERT OR UPDATE OR DELETE ON "notifications" FOR EACH STATEMENT WHEN (current_setting('application_name') IN ('ordersaga notification writer', 'ordersaga notification relay') AND coalesce(current_setting('ordersaga.session', true), '') = '') EXECUTE FUNCTION refuse_first_release();
@@ -20,8 +26,11 @@ CREATE TRIGGER refuse_first_release BEFORE INSERT OR UPDATE OR DELETE ON "outbox
 INSERT INTO schema_migrations VALUES (2);
 -- DuckDB
 ALTER TABLE "notifications" ADD COLUMN "detail" VARCHAR;
+ALTER TABLE "notifications" ADD COLUMN "part" VARCHAR;
+ALTER TABLE "notifications" ADD COLUMN "reference" VARCHAR;
+ALTER TABLE "notifications" ADD COLUMN "entry" VARCHAR;
 ALTER TABLE "notifications" ADD COLUMN "unsent" BIGINT DEFAULT 0;
 ALTER TABLE "notifications" ADD COLUMN "last_error" VARCHAR;
-CREATE TABLE "deployment" ("service" VARCHAR PRIMARY KEY, "id" VARCHAR NOT NULL, "new" BIGINT NOT NULL, "provider" VARCHAR, "bus" VARCHAR, "peers" VARCHAR NOT NULL, "fraud_rules" VARCHAR NOT NULL, "steps" VARCHAR NOT NULL, "restoring" BIGINT NOT NULL, "restored_at" TIMESTAMP, "joined_at" TIMESTAMP);
+CREATE TABLE "deployment" ("service" VARCHAR PRIMARY KEY, "id" VARCHAR NOT NULL, "mark" VARCHAR, "new" BIGINT NOT NULL, "provider" VARCHAR, "bus" VARCHAR, "peers" VARCHAR NOT NULL, "fraud_rules" VARCHAR NOT NULL, "steps" VARCHAR NOT NULL, "restoring" BIGINT NOT NULL, "restored_at" TIMESTAMP, "joined_at" TIMESTAMP);
 CREATE TABLE "outbox_positions" ("reader" VARCHAR PRIMARY KEY, "id" BIGINT NOT NULL);
 INSERT INTO schema_migrations VALUES (2);

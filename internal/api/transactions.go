@@ -1,0 +1,62 @@
+package api
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"ordersaga/internal/domain/call"
+	"ordersaga/internal/domain/ledger"
+	"ordersaga/internal/domain/money"
+	"ordersaga/internal/domain/validate"
+	"ordersaga/internal/service/payment"
+	"ordersaga/internal/store"
+)
+
+// Transaction is a row of the money journal.
+type Transaction struct {
+	ID                string            `json:"id"`
+	Time              time.Time         `json:"time" doc:"When ordersaga learnt of it."`
+	OrderID           string            `json:"orderId"`
+	OrderReference    string            `json:"orderReference"`
+	Kind              call.MovementKind `json:"kind" enum:"charge,refund,refund-failed,chargeback,chargeback-reversed"`
+	Amount            money.Decimal     `json:"amount" doc:"Negative where money left the shop."`
+	Tax               money.Decimal     `json:"tax" doc:"The part of the amount that is tax."`
+	Currency          string            `json:"currency"`
+	Provider          string            `json:"provider" doc:"simulated, http or stripe; manual for money that a person said they moved."`
+	ProviderReference string            `json:"providerReference"`
+}
+
+// ShowTransaction gives the row's time in a zone.
+func ShowTransaction(t *ledger.Transaction, zone *time.Location) Transaction {
+	return Transaction{
+		ID: t.ID(), Time: t.Time.In(zone), OrderID: t.OrderID, OrderReference: t.OrderReference, Kind: t.Kind,
+		Amount: t.Money().Decimal(), Tax: money.Decimal{Units: t.Tax, Scale: t.Currency.Digits}, Currency: t.Currency.Code,
+		Provider: t.Provider, ProviderReference: t.ProviderReference,
+	}
+}
+
+type transactionsInput struct {
+	Paging
+	Period
+	Zone
+	OrderID  string `query:"orderId"`
+	Currency string `query:"currency"`
+}
+
+func (s *Server) transactionRoutes() {
+	r := report("list-transactions", "/transactions", "payments", "List the money journal, oldest first")
+	r.slow = true // The first start after an upgrade fills the journal in.
+	answer(s, r, func(ctx context.Context, in *transactionsInput) (List[Transaction], error) {
+		var faults validate.Faults
+		zone := in.location(&faults)
+		from, to := in.parseIn(zone, &faults)
+		if len(faults) > 0 {
+			return List[Transaction]{}, faults
+		}
+		filter := payment.Filter{From: from, To: to, OrderID: in.OrderID, Currency: strings.ToUpper(in.Currency)}
+		return ListOf(in.Paging, func(after store.Cursor, limit int) (store.Page[ledger.Transaction], error) {
+			return s.Services.Payment.List(ctx, filter, after, limit)
+		}, func(t *ledger.Transaction) Transaction { return ShowTransaction(t, zone) })
+	})
+}

@@ -1,0 +1,155 @@
+package books
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"ordersaga/internal/domain/call"
+)
+
+// This file holds the money journal against the payment provider's own records.
+
+// Comparison says what was held against the provider's records.
+type Comparison struct {
+	// From is inclusive and To is not.
+	From time.Time `json:"from,omitzero"`
+	To   time.Time `json:"to"`
+	// Transactions counts the journal's rows of the period, and Movements the provider's.
+	Transactions int `json:"transactions"`
+	Movements    int `json:"movements"`
+}
+
+// Covers reports whether a time is in the period.
+func (c *Comparison) Covers(at time.Time) bool { return !at.Before(c.From) && at.Before(c.To) }
+
+// Expected is a movement as ordersaga knows it.
+type Expected struct {
+	call.Movement
+	// Optional marks one that the provider need not have: a call that has no outcome yet, or money that a person moved.
+	Optional bool
+}
+
+// Difference is a movement that only one side has, or that each has for another amount.
+type Difference struct {
+	Ours, Theirs *call.Movement
+}
+
+// Compare matches all of one order's movements, and returns those that are left.
+func Compare(ours []Expected, theirs []call.Movement) (differences []Difference) {
+	ours, theirs = slices.Clone(ours), slices.Clone(theirs)
+	pair := func(fits func(Expected, call.Movement) bool, paired func(Expected, call.Movement)) {
+		ours = slices.DeleteFunc(ours, func(own Expected) bool {
+			at := slices.IndexFunc(theirs, func(their call.Movement) bool { return own.Kind == their.Kind && fits(own, their) })
+			if at >= 0 {
+				paired(own, theirs[at])
+				theirs = slices.Delete(theirs, at, at+1)
+			}
+			return at >= 0
+		})
+	}
+	compareAmounts := func(own Expected, their call.Movement) {
+		if own.Amount != their.Amount {
+			differences = append(differences, Difference{&own.Movement, &their})
+		}
+	}
+	// The first release kept no refund's reference, and a provider's statement may name a movement otherwise than its answer did.
+	pair(func(own Expected, their call.Movement) bool {
+		return own.Reference != "" && own.Reference == their.Reference
+	}, compareAmounts)
+	pair(func(own Expected, their call.Movement) bool { return !own.Optional && own.Amount == their.Amount }, compareAmounts)
+	theirs = withoutFailedRefunds(theirs)
+	pair(func(own Expected, their call.Movement) bool { return own.Amount == their.Amount }, compareAmounts)
+	pair(func(own Expected, _ call.Movement) bool { return !own.Optional && own.Reference == "" }, compareAmounts)
+	var missing []call.Movement
+	for _, own := range ours {
+		if !own.Optional {
+			missing = append(missing, own.Movement)
+		}
+	}
+	for _, own := range withoutFailedRefunds(missing) {
+		differences = append(differences, Difference{Ours: &own})
+	}
+	for _, their := range theirs {
+		differences = append(differences, Difference{Theirs: &their})
+	}
+	return differences
+}
+
+// withoutFailedRefunds drops each refund that has failed, with its failure. Together they move no money, and the
+// two sides may differ on whether it had succeeded before.
+func withoutFailedRefunds(movements []call.Movement) []call.Movement {
+	for _, failure := range slices.Clone(movements) {
+		refund := slices.IndexFunc(movements, func(m call.Movement) bool {
+			return m.Kind == call.MovementRefund && m.Reference == failure.Reference && m.Amount == failure.Amount
+		})
+		if failure.Kind == call.MovementRefundFailed && refund >= 0 {
+			movements = slices.Delete(movements, refund, refund+1)
+			at := slices.Index(movements, failure)
+			movements = slices.Delete(movements, at, at+1)
+		}
+	}
+	return movements
+}
+
+// Time is when the difference arose.
+func (d Difference) Time() time.Time {
+	if d.Ours != nil {
+		return d.Ours.Time
+	}
+	return d.Theirs.Time
+}
+
+// Violation names the difference, and says what to do about it.
+func (d Difference) Violation() Violation {
+	switch {
+	case d.Theirs == nil:
+		return Violation{OrderID: d.Ours.OrderID, Rule: "provider-missing", Detail: fmt.Sprintf(
+			"the journal has the %s, but the provider has not. %s", describe(d.Ours), whenMissing[d.Ours.Kind])}
+	case d.Ours == nil:
+		return Violation{OrderID: d.Theirs.OrderID, Rule: "provider-unknown", Detail: fmt.Sprintf(
+			"the provider has the %s, but the journal has not. %s", describe(d.Theirs), whenUnknown[d.Theirs.Kind])}
+	}
+	return Violation{OrderID: d.Ours.OrderID, Rule: "provider-amount", Detail: fmt.Sprintf(
+		"the journal has the %s, but the provider has %s. Ask the provider why, and settle the difference with the customer.",
+		describe(d.Ours), d.Theirs.Amount)}
+}
+
+func describe(m *call.Movement) string {
+	name := string(m.Kind)
+	if m.Reference != "" {
+		name += " " + m.Reference
+	}
+	return fmt.Sprintf("%s of %s from %s", name, m.Amount, m.Time.UTC().Format(time.RFC3339))
+}
+
+const (
+	checkReport = "Check what was reported for this order, and ask the provider about it."
+	recordIt    = `Have the provider send its webhook again, or record it with "ordersaga orders record".`
+)
+
+var whenMissing = map[call.MovementKind]string{
+	call.MovementCharge:       "The order may be unpaid: hold its parcel, and ask the provider about the charge.",
+	call.MovementRefund:       "The customer may not have the money: ask the provider, and make the refund there if it has none.",
+	call.MovementRefundFailed: "The refund may have been paid after all: ask the provider before you repeat it.",
+	call.MovementChargeback:   checkReport, call.MovementChargebackReversed: checkReport,
+}
+
+var whenUnknown = map[call.MovementKind]string{
+	call.MovementCharge:       "The customer has paid for nothing, or twice: refund it at the provider, or place the order again.",
+	call.MovementRefundFailed: "The customer has not got the refund: have the provider send its webhook again, and then retry the order.",
+	call.MovementRefund:       recordIt, call.MovementChargeback: recordIt, call.MovementChargebackReversed: recordIt,
+}
+
+// Verdict is the result of the latest scheduled comparison with the provider.
+type Verdict struct {
+	Comparison
+	CheckedAt  time.Time   `json:"checkedAt,omitzero"`
+	Violations []Violation `json:"violations"`
+	Unlisted   int         `json:"unlistedViolations,omitempty"`
+	// Checkpoint is where the next comparison begins.
+	Checkpoint time.Time `json:"checkpoint,omitzero"`
+	// AttemptedAt is later than CheckedAt if the latest attempt has failed, and Failure then says why.
+	AttemptedAt time.Time `json:"attemptedAt"`
+	Failure     string    `json:"failure,omitempty"`
+}

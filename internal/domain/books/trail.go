@@ -1,0 +1,55 @@
+package books
+
+import (
+	"maps"
+	"slices"
+
+	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/saga"
+)
+
+// trail checks that the audit trail has each fact that a service remembers, and no other.
+func (c *checker) trail() {
+	// These two are the only facts that no journal holds.
+	unexplained := slices.DeleteFunc(slices.Clone(c.Audit), func(e Entry) bool {
+		return e.OrderID == c.OrderID && (e.Type == message.OrderRedriven || e.Type == message.FraudDetected)
+	})
+	expect := func(service, part string, journal message.Journal) {
+		for i, fact := range journal {
+			if fact.Type == "" {
+				continue // Its record was lost, so its entry has nothing to match.
+			}
+			step := saga.StepNamed(fact.Step).DeclaredName()
+			entry := Entry{OrderID: c.OrderID, Service: service, Step: step, Part: part, Type: fact.Type, Seq: i + 1}
+			if at := slices.Index(unexplained, entry); at >= 0 {
+				unexplained = slices.Delete(unexplained, at, at+1)
+			} else {
+				c.violate("missing-audit-record", "the audit trail lacks %s", fact.Type)
+			}
+		}
+	}
+	expect(saga.OrderService, "", c.Order.Journal)
+	for _, name := range slices.Sorted(maps.Keys(c.Steps)) {
+		expect(saga.StepNamed(name).Service, "", c.Steps[name].Journal)
+	}
+	for _, sale := range c.Order.AfterSales {
+		expect(saga.OrderService, sale.Part, sale.Journal)
+	}
+	for _, followUp := range c.FollowUps {
+		expect(saga.Payment.Service, followUp.Part, followUp.Journal)
+	}
+	for _, move := range c.Moves {
+		expect(saga.Inventory.Service, move.Part, message.Journal{{Type: message.StockMoved}})
+	}
+	for _, deduction := range c.Balance.Deductions {
+		if deduction.Kind.AtProvider() {
+			expect(saga.Payment.Service, deduction.Part, message.Journal{{Type: message.TransactionRecorded}})
+		}
+	}
+	for _, entry := range unexplained {
+		c.violate("orphaned-audit-record", "the audit trail has %s, which %s has no record of", entry.Type, entry.Service)
+	}
+	if c.Order.Reason == message.Fraud && !slices.ContainsFunc(c.Audit, func(e Entry) bool { return e.Type == message.FraudDetected }) {
+		c.violate("missing-audit-record", "the audit trail lacks %s", message.FraudDetected)
+	}
+}

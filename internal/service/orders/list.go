@@ -1,0 +1,89 @@
+package orders
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/order"
+	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/store"
+)
+
+// Filter picks orders. Its zero value picks all.
+type Filter struct {
+	Status     order.Status
+	CustomerID string
+	Reference  string
+	Attention  bool
+	// AtStep picks the orders that have reached a declared step, which has yet to finish.
+	AtStep message.Step
+	// From and To bound when the order was placed. From is inclusive and To is not.
+	From, To time.Time
+	// Email ignores case. So does Text, which is part of the id, the reference, the customer or the e-mail.
+	Email, Text string
+	SKU         string
+	Dispatch    account.Dispatch
+}
+
+// List returns a page of orders, the latest placed or flagged first. A page of large orders ends before its limit.
+func (s *Service) List(ctx context.Context, filter Filter, after store.Cursor, limit int) (store.Page[order.Order], error) {
+	query := filter.query()
+	query.After, query.Limit = after, limit
+	return s.page(ctx, query, filter.sieve())
+}
+
+// query walks the index that is likely to hold the fewest rows; each case overrides those before it.
+func (f Filter) query() store.Query {
+	query := store.Query{Index: byTime, Descending: true, Where: store.Period("placed_at", f.From, f.To)}
+	narrow := func(index *store.Index, value string) {
+		if value != "" {
+			query.Index, query.Where = index, append(query.Where, store.TextIs(index.Columns[0], store.Equal, value))
+		}
+	}
+	narrow(byStatus, string(f.Status))
+	if f.awaitsDispatch() {
+		narrow(byDispatch, string(f.Dispatch))
+	}
+	narrow(byCustomer, f.CustomerID)
+	narrow(byReference, f.Reference)
+	narrow(byStep, string(f.AtStep))
+	if f.Attention {
+		query.Index = byFlag
+	}
+	return query
+}
+
+func (f Filter) awaitsDispatch() bool {
+	return f.Dispatch == account.Partial || (f.Dispatch == account.None && f.Status == order.Fulfilled)
+}
+
+// sieve tests what no index can. It is nil if the query is the whole filter.
+func (f Filter) sieve() func(store.Row) bool {
+	needsOrder := f.SKU != "" || (f.Dispatch != "" && !f.awaitsDispatch())
+	if !needsOrder && f.Email == "" && f.Text == "" {
+		return nil
+	}
+	text, email := strings.ToLower(f.Text), Orders.Position("email")
+	searched := []int{0, Orders.Position("reference"), Orders.Position("customer_id"), email}
+	return func(row store.Row) bool {
+		hasText := func(column int) bool { return strings.Contains(strings.ToLower(row[column].Text), text) }
+		if (f.Email != "" && !strings.EqualFold(row[email].Text, f.Email)) || !slices.ContainsFunc(searched, hasText) {
+			return false
+		}
+		return !needsOrder || f.matches(row)
+	}
+}
+
+// matches keeps a row that is damaged, so that the page reports it.
+func (f Filter) matches(row store.Row) bool {
+	decoded, err := Orders.Decode([]store.Row{row})
+	if err != nil {
+		return true
+	}
+	o, hasSKU := decoded[0], func(line purchase.Line) bool { return line.SKU == f.SKU }
+	return (f.SKU == "" || slices.ContainsFunc(o.Items, hasSKU)) && (f.Dispatch == "" || o.Account().Dispatch() == f.Dispatch)
+}

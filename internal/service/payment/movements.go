@@ -1,0 +1,118 @@
+package payment
+
+import (
+	"context"
+	"slices"
+
+	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/call"
+	"ordersaga/internal/domain/ledger"
+	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/participant"
+	"ordersaga/internal/domain/saga"
+	"ordersaga/internal/engine"
+	"ordersaga/internal/service/step"
+	"ordersaga/internal/store"
+)
+
+// This file takes in what has happened at the provider without the service's asking.
+
+// Notice takes word from the provider, such as a webhook.
+func (s *Service) Notice(ctx context.Context, notice call.Notice) error {
+	remote := s.checkout
+	if notice.Part != "" {
+		remote = s.followUps[saga.FollowUpOf(notice.Part)]
+	}
+	task := remote.OnRow(notice.OrderID, notice.Part, func(b *engine.Batch, row *step.Row) {
+		if row.Provider != s.kind {
+			return
+		}
+		claim := notice
+		if claim.Operation == call.Charge { // A provider speaks of a hold as it does of a charge.
+			claim.Operation = paymentOf(row).Step().Action.Operation
+		}
+		remote.Decide(b, row, func(d *participant.Decision) { d.Notice(claim) })
+	})
+	if len(notice.Movements) > 0 {
+		task = engine.Together(task, s.takeMovements(notice))
+	}
+	return s.engine.Do(ctx, "take a provider's notice", task)
+}
+
+func (s *Service) takeMovements(notice call.Notice) *engine.Task {
+	return &engine.Task{
+		Need: func(b *engine.Batch) {
+			if Payments.Need(b.Rows, notice.OrderID) {
+				for _, refund := range step.Load(b, Payments.Table, notice.OrderID).Balance.ByHand {
+					Refunds.Need(b.Rows, store.Key(notice.OrderID, refund.Part))
+				}
+			}
+		},
+		Decide: func(b *engine.Batch) {
+			row := step.Load(b, Payments.Table, notice.OrderID)
+			references := []string{row.Reference, row.Checkpoint, row.Balance.CaptureReference}
+			if ours := row.Provider == s.kind && notice.Reference != "" && slices.Contains(references, notice.Reference); !ours {
+				return
+			}
+			for _, movement := range notice.Movements {
+				s.takeMovement(b, row, movement)
+			}
+		},
+	}
+}
+
+func (s *Service) takeMovement(b *engine.Batch, row *step.Row, movement call.Movement) {
+	kind := ledger.KindAtProvider(movement.Kind)
+	if kind == "" || movement.Amount.Currency != row.Amount.Currency {
+		return // Reconciliation against the provider names it.
+	}
+	switch byHand, news := paymentOf(row).MatchByHand(movement); {
+	case byHand == nil:
+		b.Publish(paymentOf(row).Recorded(s.record(b, row, kind, movement.Reference, ledger.Amount{Minor: movement.Amount.Minor})...)...)
+	case news:
+		Payments.Put(b.Rows, row)
+		remote, refund := s.checkout, row
+		if byHand.Part != "" {
+			remote, refund = s.followUps[saga.Refund], step.Load(b, Refunds.Table, store.Key(row.OrderID, byHand.Part))
+		}
+		remote.Decide(b, refund, func(d *participant.Decision) {
+			if movement.Kind == call.MovementRefundFailed {
+				d.FailedAtProvider(movement.Reference)
+			} else if refund != row {
+				d.DoneAtProvider(movement.Reference)
+			}
+		})
+	}
+}
+
+// record adds a movement to the payment and the journal, unless they have it. It returns what was new.
+func (s *Service) record(b *engine.Batch, row *step.Row, kind account.Kind, reference string, amount ledger.Amount) []ledger.Deduction {
+	added := paymentOf(row).RecordAtProvider(kind, reference, amount, b.Now)
+	if len(added) > 0 {
+		Payments.Put(b.Rows, row)
+		appendAll(b, operationOf(row).TransactionsAtProvider(added...))
+		if cameBack := added[len(added)-1].Minor < 0; cameBack && paymentOf(row).OwesAgain() {
+			s.checkout.Decide(b, row, func(d *participant.Decision) { d.FailedAtProvider(reference) })
+		}
+	}
+	return added
+}
+
+// recordTransaction takes the shop's word for a movement, and answers each time.
+func (s *Service) recordTransaction(m *message.Message) *engine.Task {
+	return s.checkout.OnRow(m.OrderID, "", func(b *engine.Batch, row *step.Row) {
+		if row.Purchase == nil {
+			b.Reject(errNoPayment)
+			return
+		}
+		s.record(b, row, m.Entry.Kind, m.Entry.Reference, ledger.AmountOf(m.Entry))
+		b.Publish(paymentOf(row).Recorded(*row.Balance.Find(account.PartAtProvider(m.Entry.Kind, m.Entry.Reference)))...)
+	})
+}
+
+// repeatMovements tells a redriven order again of all that has happened at the provider.
+func (s *Service) repeatMovements(orderID string) *engine.Task {
+	return s.checkout.OnRow(orderID, "", func(b *engine.Batch, row *step.Row) {
+		b.Publish(paymentOf(row).Recorded(row.Balance.Deductions...)...)
+	})
+}

@@ -1,0 +1,38 @@
+package store
+
+import "context"
+
+// Sifting returns a Reader whose Scan leaves out the rows that keep rejects, and reads on until it has enough. It is
+// for a test that a database cannot make, and takes time in line with the range. A nil keep keeps all.
+func Sifting(reader Reader, keep func(Row) bool) Reader {
+	if keep == nil {
+		return reader
+	}
+	return sifting{reader, keep}
+}
+
+type sifting struct {
+	Reader
+	keep func(Row) bool
+}
+
+func (s sifting) Scan(ctx context.Context, table *Spec, query Query) (kept []Row, err error) {
+	const siftRows = 1000
+	chunk, size := query, 0
+	chunk.Limit, chunk.MaxBytes = siftRows, PageBytes
+	for {
+		rows, err := s.Reader.Scan(ctx, table, chunk)
+		if err != nil || len(rows) == 0 {
+			return kept, err
+		}
+		for _, row := range rows {
+			if !s.keep(row) {
+				continue
+			}
+			if kept, size = append(kept, row), size+Size(row); len(kept) == query.Limit || Full(size, query.MaxBytes) {
+				return kept, nil
+			}
+		}
+		chunk.After = table.CursorAt(query.Index, rows[len(rows)-1])
+	}
+}

@@ -1,0 +1,82 @@
+//go:build chaos
+
+package chaos
+
+import (
+	"fmt"
+	"net/http"
+	"time"
+
+	"ordersaga/internal/api"
+	"ordersaga/internal/client"
+	"ordersaga/internal/domain/books"
+	"ordersaga/internal/domain/call"
+	"ordersaga/internal/domain/money"
+	"ordersaga/internal/domain/order"
+)
+
+// lifeEvery is how rarely an order of the storm goes on after its checkout.
+const lifeEvery = 16
+
+// persist sends a request to one instance after another until one answers it.
+func (s *storm) persist(send func(*client.Client) error) (err error) {
+	for try := 0; s.Context().Err() == nil && !s.Failed(); try++ {
+		if err = send(s.servers[try%len(s.servers)]); !client.Transient(err) {
+			break
+		}
+		time.Sleep(200 * time.Millisecond)
+	}
+	return err
+}
+
+// live sends an order's requests after checkout. Which of them fit depends on the instance that took the order.
+func (s *storm) live(id string, n int64) {
+	var o api.Order
+	for !o.Status.Final() && s.Context().Err() == nil && !s.Failed() {
+		_ = s.persist(func(server *client.Client) (err error) { o, err = server.Order(s.Context(), id, 0); return err })
+		time.Sleep(500 * time.Millisecond)
+	}
+	if o.Status != order.Fulfilled {
+		return
+	}
+	one := api.LineQuantity{Line: 1, Quantity: 1}
+	shortage, goodwill := api.ShortageReport{Lines: []api.LineQuantity{one}}, api.RefundRequest{Amount: money.Decimal{Units: 5}}
+	shipment, comeback := api.ShipmentReport{}, api.ReturnReport{Lines: []api.ReturnedUnits{{LineQuantity: one}}}
+	requests := [][]api.AfterSale{{shortage, shipment, comeback, goodwill}, {shipment, comeback, comeback}, {goodwill, shortage}}[n%3]
+	if n%9 == 1 && o.Payment.Captured.Units > 0 && n*lifeEvery%25 != 0 {
+		reference := s.Provider.Plant(call.MovementChargeback, id, 100)
+		requests = append(requests, api.TransactionReport{Kind: call.MovementChargeback, Amount: money.Decimal{Units: 1}, Reference: reference})
+	}
+	for i, request := range requests {
+		switch err := s.persist(func(server *client.Client) error {
+			_, _, err := server.Admit(s.Context(), id, fmt.Sprint(i), request)
+			return err
+		}); {
+		case err == nil:
+			s.admitted.Add(1)
+		case client.Status(err) != http.StatusConflict && !s.Failed():
+			s.Errorf("order %s: %v", id, err)
+		}
+	}
+	if n%6 == 2 {
+		_ = s.persist(func(server *client.Client) error { _, err := server.Cancel(s.Context(), id, ""); return err })
+	}
+}
+
+// checkJournal holds the journal's sum against the report's net and the provider's ledger, and each row against its statement.
+func (s *storm) checkJournal(report *books.Report) {
+	var journal, ledger int64
+	for t, err := range client.All(func(paging api.Paging) (api.List[api.Transaction], error) {
+		return s.Transactions(s.Context(), client.JournalFilter{}, paging)
+	}) {
+		s.Must(err)
+		journal += t.Amount.Units
+	}
+	for _, id := range s.Provider.Orders() {
+		ledger += s.Provider.Net(id)
+	}
+	s.Equal("the journal's sum", journal, fmt.Sprint(ledger))
+	s.Equal("net", report.Net["USD"], money.Decimal{Units: ledger, Scale: 2}.String())
+	s.Equal("differences from the provider", s.Differences(), "[]")
+	s.Equal("requests after checkout were accepted", s.admitted.Load() > 0, "true")
+}

@@ -1,0 +1,259 @@
+package faults
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"ordersaga/internal/api"
+	"ordersaga/internal/client"
+	"ordersaga/internal/domain/call"
+	"ordersaga/internal/domain/order"
+	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/provider/providertest"
+	"ordersaga/internal/service/orders"
+	"ordersaga/test/rig"
+)
+
+const oneOfA = `{"lines":[{"line":1,"quantity":1}]}`
+
+// openForReturns starts the shop with 1,000 units each of A and B, and a provider that can do everything.
+func openForReturns(s *rig.Shop, traps ...rig.Trap) {
+	s.Helper()
+	open(s.WithAllCapabilities(), traps...)
+	s.Stock("B", 1000)
+}
+
+func sell(s *rig.Shop) string {
+	s.Helper()
+	return s.Ends(s.Buy(rig.TaxedBasket("bob")), "FULFILLED").OrderID
+}
+
+func TestAnOrderIsShippedInPartsShortedAndReturnedToItsLastCent(t *testing.T) {
+	rig.Each(t, func(s *rig.Shop) {
+		openForReturns(s.With("--dispatch=reported"))
+		id := sell(s)
+		s.Equal("open orders", s.Settled().Open, "0")
+		s.Equal("A before it leaves", s.Levels("A"), "1000 on hand, 3 committed, 997 available, 0 short")
+		listed := func(filter orders.Filter) int {
+			list, err := s.Orders(s.Context(), filter, api.Paging{Limit: 10})
+			s.Must(err)
+			return len(list.Items)
+		}
+		s.Equal("awaiting dispatch", listed(orders.Filter{Status: order.Fulfilled, Dispatch: "NONE"}), "1")
+
+		s.CLI(0, "orders", "ship", id, "--line=1=2", "--carrier=DPD", "--tracking-number=T1")
+		s.Equal("partly dispatched", []int{listed(orders.Filter{Dispatch: "PARTIAL"}), listed(orders.Filter{Dispatch: "NONE"})}, "[1 0]")
+		s.Equal("a cancellation", s.HTTP("POST", "/orders/"+id+"/cancel", "").Status, "409")
+		s.CLI(0, "orders", "short", id, "--line=1=1")
+		s.Report(id, "shipments", "")
+		s.CLI(0, "orders", "return", id, "--line=1=2", "--line=2=1")
+		s.CLI(0, "orders", "refund", id, "--amount=4.80", "--for=shipping")
+
+		o := s.Money(id, "39.20 captured, 39.20 refunded, 0.00 disputed")
+		s.Equal("the order", []any{o.Status, o.Dispatch, o.Lines, len(o.Shipments)}, "[FULFILLED COMPLETE [{1 A 3 2 1 2} {2 B 1 1 0 1}] 2]")
+		s.Equal("net", s.Settled().Net, "map[USD:0.00]")
+		s.Equal("A, of which one was never found", s.Levels("A"), "999 on hand, 0 committed, 999 available, 0 short")
+		s.Equal("differences from the provider", s.Differences(), "[]")
+		for news, count := range map[call.Operation]string{call.NotifyShipped: "2", call.NotifyReturned: "1", call.NotifyRefunded: "3"} {
+			s.Until(string(news), func() any { return len(s.Provider.Calls(id, news)) }, count)
+		}
+		revenue, err := s.Revenue(s.Context(), nil)
+		s.Must(err)
+		s.Equal("sales", []any{revenue[0].Revenue, revenue[0].Tax, revenue[0].Shipping}, "[0.00 0.00 0.00]")
+	}, everywhere...)
+}
+
+func TestABadRequestAfterCheckoutNamesTheRemainderAndChangesNothing(t *testing.T) {
+	rig.EachIn(t, oneFlow, func(s *rig.Shop) {
+		openForReturns(s)
+		id, cancelled := sell(s), s.Ends(s.Buy(rig.Basket("bob", "none")), "CANCELLED UNKNOWN_PRODUCT").OrderID
+		s.Report(id, "returns", oneOfA)
+		s.Money(id, "39.20 captured, 9.43 refunded, 0.00 disputed")
+		s.Settled()
+		before := s.HTTP("GET", "/orders/"+id, "").Body
+		for _, c := range []struct{ id, route, body, want string }{
+			{id, "returns", `{"lines":[{"line":3,"quantity":1}]}`, "422 must be from 1 to 2"},
+			{id, "returns", `{"lines":[{"line":1,"quantity":2},{"line":1,"quantity":1}]}`, "409 line 1 (A) has 2 left to return"},
+			{id, "returns", `{"lines":[{"line":1,"quantity":0}]}`, "422 must be 1 or more"},
+			{id, "returns", `{"lines":[]}`, "422 at least one line"},
+			{id, "refunds", `{"amount":29.78}`, "409 29.77 USD can still be refunded"},
+			{id, "refunds", `{"amount":0.001}`, "422 29.77 USD can be refunded"},
+			{id, "refunds", `{"amount":-1}`, "422 29.77 USD can be refunded"},
+			{id, "refunds", `{"amount":1e400}`, "4"},
+			{id, "shipments", `{}`, "409 0 units are left to ship"},
+			{id, "shortages", oneOfA, "409 0 units are left to ship"},
+			{id, "transactions", `{"kind":"chargeback","amount":39.21,"reference":"d"}`, "409 39.20 USD can still be charged back"},
+			{id, "transactions", `{"kind":"chargeback-reversed","amount":1,"reference":"d"}`, "409 0.00 USD can still be reversed"},
+			{cancelled, "refunds", `{"amount":1}`, "409 it is CANCELLED"},
+			{"none", "refunds", `{"amount":1}`, "404 no order"},
+		} {
+			status, text, _ := strings.Cut(c.want, " ")
+			if got := s.Ask(c.id, c.route, c.body); !strings.HasPrefix(fmt.Sprint(got.Status), status) || !strings.Contains(got.Body, text) {
+				s.Errorf("%s %s: got %d %s, want %s", c.route, c.body, got.Status, got.Body, c.want)
+			}
+		}
+		s.Equal("without a key", s.HTTP("POST", "/orders/"+id+"/refunds", `{"amount":1}`).Status, "400")
+		s.Equal("the order", s.HTTP("GET", "/orders/"+id, "").Body, before)
+
+		under := func(route, body string) rig.Answer {
+			return s.HTTP("POST", "/orders/"+id+"/"+route, body, "Idempotency-Key", "k")
+		}
+		first, again := under("refunds", `{"amount":5}`), under("refunds", `{"amount":5.00}`)
+		s.Equal("a repeat", []any{again.Status, again.Body == first.Body, again.Header.Get(api.ReplayedHeader)}, "[202 true true]")
+		s.Equal("other requests under the key", []int{under("refunds", `{"amount":6}`).Status, under("returns", oneOfA).Status}, "[422 422]")
+		s.Money(id, "39.20 captured, 14.43 refunded, 0.00 disputed")
+		s.Settled()
+	}, rig.Embedded)
+}
+
+func TestTwentyRacingRefundsNeverExceedTheCharge(t *testing.T) {
+	rig.Each(t, func(s *rig.Shop) {
+		openForReturns(s)
+		id, servers := sell(s), instances(s)
+		var racers sync.WaitGroup
+		var accepted atomic.Int32
+		for n := range 20 {
+			racers.Go(func() {
+				five := api.RefundRequest{}
+				five.Amount.Units = 5
+				if _, _, err := servers[n%len(servers)].Admit(s.Context(), id, fmt.Sprint(n), five); err == nil {
+					accepted.Add(1)
+				} else if client.Status(err) != http.StatusConflict {
+					s.Error(err)
+				}
+			})
+		}
+		racers.Wait()
+		s.Equal("accepted", accepted.Load(), "7")
+		s.Settled()
+		s.Equal("what the provider has kept", s.Provider.Net(id), "420")
+	}, everywhere...)
+}
+
+func TestAReturnThatRacesACancellationRestocksOnce(t *testing.T) {
+	rig.Each(t, func(s *rig.Shop) {
+		openForReturns(s)
+		const count = 20
+		returned := int64(0)
+		for n := range count {
+			id, statuses := sell(s), [2]int{}
+			var racers sync.WaitGroup
+			for i := range 2 {
+				racers.Go(func() {
+					if i == n%2 {
+						statuses[0] = s.Ask(id, "returns", oneOfA).Status
+					} else {
+						statuses[1] = s.HTTP("POST", "/orders/"+id+"/cancel", "").Status
+					}
+				})
+			}
+			racers.Wait()
+			if s.Equal("one wins", statuses[0]+statuses[1], "611"); statuses[0] == http.StatusAccepted {
+				returned++
+			}
+		}
+		s.Settled()
+		s.Equal("A", s.Available("A"), fmt.Sprint(1000-2*returned))
+	}, everywhere...)
+}
+
+func TestACancellationRefundsAndRestocksOnlyWhatIsLeft(t *testing.T) {
+	rig.Each(t, func(s *rig.Shop) {
+		openForReturns(s.With("--shipping-provider=manual"))
+		s.LedgerAside()
+		id := sell(s)
+		s.Report(id, "shortages", oneOfA)
+		s.Report(id, "refunds", `{"amount":5}`)
+		s.Regret(id)
+		s.Ends(id, "CANCELLED REQUESTED")
+		s.Money(id, "39.20 captured, 39.20 refunded, 0.00 disputed")
+		s.Settled()
+		s.Equal("what the provider has kept, and has booked", []any{s.Provider.Net(id), s.Provider.Had(id, call.Book)}, "[0 false]")
+		s.Equal("A", s.Levels("A"), "999 on hand, 0 committed, 999 available, 0 short")
+	}, rig.Embedded)
+}
+
+func TestALostReplyAndACrashPayARefundOnce(t *testing.T) {
+	rig.Each(t, func(s *rig.Shop) {
+		openForReturns(s, rig.Trap{Fate: rig.Die, Moment: rig.AfterCommit, Service: "orders", Text: "RefundRequested"})
+		id := sell(s)
+		lost := false
+		s.Provider.Script(func(c providertest.Call) providertest.Behaviour {
+			if c.Operation == call.Refund && !lost {
+				lost = true
+				return providertest.ActThenDrop
+			}
+			return providertest.Accept
+		})
+		refund := []string{"orders", "refund", id, "--amount=5", "--key=goodwill"}
+		s.Equal("the advice", strings.Contains(s.CLI(2, refund...).Err, "repeat it with --key goodwill"), "true")
+		s.Main.ExitCode()
+		s.Main = s.Launch(nil, rig.Trap{Fate: rig.Die, Moment: rig.BeforeCommit, Service: "payment", Text: "PartRefunded"})
+		afterCrash(s)
+		s.Equal("the repeat", strings.HasPrefix(s.CLI(0, refund...).Out, "Accepted before"), "true")
+		s.Money(id, "39.20 captured, 5.00 refunded, 0.00 disputed")
+		s.Settled()
+		s.Equal("what the provider has kept", s.Provider.Net(id), "3420")
+		s.Equal("the journal", s.Journal(client.JournalFilter{}), "charge 39.20, refund -5.00")
+	}, rig.Embedded)
+}
+
+func TestARefusedRefundIsFlaggedAndCanBeRetriedSettledOrGivenUp(t *testing.T) {
+	rig.Each(t, func(s *rig.Shop) {
+		openForReturns(s)
+		s.LedgerAside()
+		id := sell(s)
+		s.Provider.Always(call.Refund, providertest.Refuse)
+		byHand, givenUp := s.Report(id, "refunds", `{"amount":1}`), s.Report(id, "refunds", `{"amount":2}`)
+		s.Report(id, "refunds", `{"amount":4}`)
+		for _, amount := range []string{"1.00", "2.00", "4.00"} {
+			s.Equal("the status", s.Flagged(id, "owed "+amount).Status, "FULFILLED")
+		}
+		s.Equal("unnamed", strings.Contains(s.CLI(2, "orders", "resolve", id, "--as=refunded").Out, "say which"), "true")
+		s.CLI(0, "orders", "resolve", id, "--as=refunded", "--refund="+byHand)
+		s.CLI(0, "orders", "resolve", id, "--as=not-refunded", "--refund="+givenUp)
+		s.Money(id, "39.20 captured, 1.00 refunded, 0.00 disputed")
+		s.Provider.Always(call.Refund, providertest.Accept)
+		s.CLI(0, "orders", "retry", id)
+		o := s.Money(id, "39.20 captured, 5.00 refunded, 0.00 disputed")
+		s.Equal("the refunds", []any{o.Refunds[0].Status, o.Refunds[1].Status, o.Refunds[2].Status, o.Attention}, "[SUCCEEDED FAILED SUCCEEDED ]")
+		s.Equal("net", s.Settled().Net, "map[USD:34.20]")
+		s.Equal("what the provider has kept", s.Provider.Net(id), "3520")
+		s.Equal("differences from the provider", s.Differences(), "[]")
+	}, rig.Embedded)
+}
+
+func TestAProviderThatHasNotDeclaredPartialRefundsIsNeverAskedForOne(t *testing.T) {
+	rig.EachIn(t, oneFlow, func(s *rig.Shop) {
+		open(s)
+		s.Stock("B", 1)
+		id := sell(s)
+		s.Report(id, "refunds", `{"amount":1}`)
+		s.Flagged(id, "partial-refund")
+		s.Effects(id, "[charge book]")
+		s.Equal("a comparison", strings.Contains(s.CLI(2, "reconcile", "--provider").Err, "statement"), "true")
+	}, rig.Embedded)
+}
+
+func TestOrdersAreFoundByTimeEmailProductAndAnyText(t *testing.T) {
+	rig.EachIn(t, oneFlow, func(s *rig.Shop) {
+		openForReturns(s)
+		draft := rig.Basket("Zoë", "B")
+		draft.Email, draft.Reference = "Zoe@Example.org", "WEB-1001"
+		wanted := s.Ends(s.Buy(draft), "FULFILLED")
+		s.Rush(1100, func(n int) purchase.Draft { return rig.Basket(fmt.Sprint("c", n), "none") })
+		for _, flag := range []string{
+			"--email=zoe@example.ORG", "--sku=B", "--search=ZOË", "--search=web-10", "--search=@example", "--dispatch=complete",
+			"--search=" + strings.ToUpper(wanted.OrderID[20:]), "--to=" + wanted.PlacedAt.Add(time.Microsecond).Format(time.RFC3339Nano),
+		} {
+			out := s.CLI(0, "orders", "list", flag).Out
+			s.Equal(flag, []any{strings.Count(out, "\n"), strings.Contains(out, wanted.OrderID)}, "[2 true]")
+		}
+		s.Equal("a wildcard", strings.Count(s.CLI(0, "orders", "list", "--search=%").Out, "\n"), "1")
+	}, rig.Embedded, rig.Platform{Store: "postgres"})
+}

@@ -1,0 +1,192 @@
+package sim
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+	"time"
+
+	"ordersaga/internal/domain/call"
+	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/money"
+	"ordersaga/internal/domain/order"
+)
+
+// This file has the payment provider's own ledger: holds, captures, refunds in part, and what happens without ordersaga asking.
+
+// purse is what really happened to one order's money.
+type purse struct {
+	// movements is all of it, and unasked those that ordersaga did not ask for.
+	movements, unasked []call.Movement
+	// onHold is set from an authorisation until its capture or release.
+	onHold, captured bool
+	expiresAt        time.Time
+	capturesRefused  int
+	// standing has the amount of each of ordersaga's refunds that has not failed, by its id. The cancellation's has none.
+	standing map[string]int64
+	// paidAtProvider has the refunds that an operator has made there in ordersaga's place.
+	paidAtProvider map[string]bool
+}
+
+var outgoing = []call.MovementKind{call.MovementRefund, call.MovementChargeback}
+
+func (p *purse) sum(kinds ...call.MovementKind) (minor int64) {
+	for _, m := range p.movements {
+		if slices.Contains(kinds, m.Kind) {
+			minor += m.Amount.Minor
+		}
+	}
+	return minor
+}
+
+func (p *purse) net() int64 {
+	return p.sum(call.MovementCharge, call.MovementRefundFailed, call.MovementChargebackReversed) - p.sum(outgoing...)
+}
+
+func (p *purse) disputed() int64 {
+	return p.sum(call.MovementChargeback) - p.sum(call.MovementChargebackReversed)
+}
+
+// keepsMoney reports that the shop has some of the customer's money, or a hold on it.
+func (a *account) keepsMoney() bool { return a.paid() && (a.onHold || a.net() > 0) }
+
+func (o *outside) move(orderID string, kind call.MovementKind, reference string, minor int64) call.Movement {
+	amount := money.Money{Minor: minor, Currency: money.Currency{Code: "USD", Digits: 2}}
+	movement := call.Movement{Kind: kind, OrderID: orderID, Reference: reference, Amount: amount, Time: o.world.tick()}
+	a := o.account(orderID)
+	a.movements = append(a.movements, movement)
+	return movement
+}
+
+func (o *outside) statement(context.Context, time.Time) iter.Seq2[call.Movement, error] {
+	return func(yield func(call.Movement, error) bool) {
+		for _, r := range o.world.shop.requests {
+			for _, movement := range o.account(r.id).movements {
+				if !yield(movement, nil) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// isCapture is also true of the release that a capture of nothing comes to.
+func isCapture(request call.Request) bool { return strings.Contains(request.Key, "_capture-") }
+
+func (o *outside) take(request call.Request, done call.Outcome) call.Outcome {
+	w, a := o.world, o.account(request.OrderID)
+	a.charges, a.amount = a.charges+1, request.Money().Minor
+	if a.onHold = request.Operation == call.Authorize; !a.onHold {
+		o.move(request.OrderID, call.MovementCharge, done.Reference, a.amount)
+	} else if w.chance(0.7) {
+		a.expiresAt = w.now.Add(order.CaptureMargin + pick(w, []time.Duration{orderTimeout / 2, 100 * time.Hour}))
+		done.ExpiresAt = a.expiresAt
+	}
+	return done
+}
+
+func (o *outside) capture(request call.Request) call.Outcome {
+	w, a := o.world, o.account(request.OrderID)
+	switch {
+	case a.captured:
+		w.fail("%s was captured twice", request.OrderID)
+	case !a.onHold:
+		w.fail("%s was captured, but nothing is held", request.OrderID)
+	case a.capturesRefused < 2 && w.chance(0.3):
+		a.capturesRefused++
+		return call.Outcome{Status: call.Refused}
+	}
+	a.onHold, a.captured = false, true
+	if request.Operation == call.Capture {
+		o.move(request.OrderID, call.MovementCharge, "capture-"+request.OrderID, request.Money().Minor)
+	}
+	return call.Outcome{Status: call.Done, Reference: "capture-" + request.OrderID}
+}
+
+func (o *outside) release(request call.Request) call.Outcome {
+	w, a := o.world, o.account(request.OrderID)
+	if a.captured {
+		w.fail("%s was released after its capture", request.OrderID)
+	}
+	w.checkLaterSteps(request.OrderID, message.Payment)
+	a.refunds, a.onHold = a.refunds+1, false
+	return call.Outcome{Status: call.Done}
+}
+
+// refund refuses what its own records show to be gone already, as Stripe does. It trusts ordersaga to add up its own refunds.
+func (o *outside) refund(request call.Request) call.Outcome {
+	w, a, amount := o.world, o.account(request.OrderID), request.Money().Minor
+	own := amount
+	for _, standing := range a.standing {
+		own += standing
+	}
+	switch _, paid := a.standing[request.PartID]; {
+	case paid:
+		w.fail("%s was paid twice", request.Key)
+	case own > a.sum(call.MovementCharge):
+		w.fail("%s brings the refunds to %d, but only %d was taken", request.Key, own, a.sum(call.MovementCharge))
+	case amount > a.net() && a.disputed() > 0:
+		return call.Outcome{Status: call.Refused, Reason: message.Disputed}
+	case amount > a.net(), w.faultRate > 0 && w.chance(0.3):
+		return call.Outcome{Status: call.Refused}
+	}
+	if request.PartID == "" {
+		w.checkLaterSteps(request.OrderID, message.Payment)
+		a.refunds++
+	} else {
+		w.seen["refund in part"]++
+	}
+	a.standing[request.PartID], o.refunds = amount, append(o.refunds, request)
+	o.move(request.OrderID, call.MovementRefund, request.Key, amount)
+	return call.Outcome{Status: call.Done, Reference: request.Key}
+}
+
+// failRefund takes back a refund that was reported done, and says so in a webhook.
+func (o *outside) failRefund() {
+	w := o.world
+	i := w.rng.IntN(len(o.refunds))
+	request := o.refunds[i]
+	a := o.account(request.OrderID)
+	if o.refunds = slices.Delete(o.refunds, i, i+1); a.paidByHand {
+		return // The operator has squared this order with the provider's records, and nothing reopens that.
+	}
+	o.answers[request.Key], a.refundFailed = call.Outcome{Status: call.Refused}, true
+	o.move(request.OrderID, call.MovementRefundFailed, request.Key, a.standing[request.PartID])
+	if delete(a.standing, request.PartID); request.PartID == "" {
+		a.refunds--
+	}
+	w.seen["refund that failed later"]++
+	w.log("outside: %s fails after all", request.Key)
+	o.notify(func() call.Notice {
+		return call.Notice{OrderID: request.OrderID, Part: call.PartOf(request.PartID), Operation: call.Refund, Status: call.Refused}
+	})
+}
+
+// notify sends a webhook that may come late, twice, and after a later one.
+func (o *outside) notify(read func() call.Notice) {
+	w := o.world
+	var deliver func()
+	deliver = func() {
+		notice, p := read(), w.instance("payment")
+		w.log("a webhook says %+v", notice)
+		if !p.expect(p.set.Payment.Notice(w.ctx, notice)) {
+			w.thaw = append(w.thaw, deliver)
+		}
+	}
+	w.thaw = append(w.thaw, deliver, deliver)
+}
+
+// happen moves money without ordersaga asking.
+func (o *outside) happen(orderID string, kind call.MovementKind, minor int64) call.Movement {
+	w, a := o.world, o.account(orderID)
+	movement := o.move(orderID, kind, fmt.Sprint("unasked-", len(a.unasked)), minor)
+	a.unasked = append(a.unasked, movement)
+	w.seen[string(kind)+" at the provider"]++
+	w.log("outside: a %s of %d happens to %s", kind, minor, orderID)
+	o.notify(func() call.Notice {
+		return call.Notice{OrderID: orderID, Reference: "ref-" + orderID, Movements: slices.Clone(a.unasked)}
+	})
+	return movement
+}
