@@ -3,10 +3,19 @@ package console
 import (
 	"context"
 	"net/http"
+
+	"ordersaga/internal/domain/books"
 )
 
-func (c *console) reconciliation(context.Context, *http.Request) (view, error) {
-	return show("reconciliation", "reconciliation", "Reconciliation", c.server.Reconciler.Last()), nil
+type reconciliationPage struct {
+	Report *books.Report
+	// Provider is the result of --reconcile-every, or nil.
+	Provider *books.Verdict
+}
+
+func (c *console) reconciliation(ctx context.Context, _ *http.Request) (view, error) {
+	verdict, err := c.Payment.Verdict(ctx)
+	return show("reconciliation", "reconciliation", "Reconciliation", reconciliationPage{c.server.Reconciler.Last(), verdict}), err
 }
 
 func (c *console) reconcile(ctx context.Context, _ *http.Request) (string, error) {
