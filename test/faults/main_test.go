@@ -38,11 +38,11 @@ func instances(s *rig.Shop) []*rig.Process {
 }
 
 // afterCrash waits for a process's trap to kill it, and starts another.
-func afterCrash(s *rig.Shop, traps ...rig.Trap) {
+func afterCrash(s *rig.Shop) {
 	s.Helper()
 	s.Main.Says(rig.Sprung)
 	s.Equal("the exit code", s.Main.ExitCode(), "-1")
-	s.Start(traps...)
+	s.Start()
 }
 
 // buyUnsure places an order whose answer a crash may cut off. Asking again gives the id.

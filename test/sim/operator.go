@@ -11,8 +11,11 @@ import (
 	"ordersaga/internal/service/orders"
 )
 
-// apply sends an action until it is answered, and returns the refusal, if that is the answer.
-func (s *shop) apply(verb string, action orders.Action, id string) (refusal error) {
+// apply is try for an action that may well be refused.
+func (s *shop) apply(verb string, action orders.Action, id string) { _ = s.try(verb, action, id) }
+
+// try sends an action until it is answered, and returns the refusal, if that is the answer.
+func (s *shop) try(verb string, action orders.Action, id string) (refusal error) {
 	w := s.world
 	w.log("an operator %s %s", verb, id)
 	w.seen["operator "+verb]++

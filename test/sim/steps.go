@@ -134,7 +134,7 @@ func (o *outside) closeTicket() {
 // answer sends a callback, or a person's refusal, until the order service has taken or refused it.
 func (s *shop) answer(work *stepWork, answer order.Answer) {
 	w := s.world
-	switch refusal := s.apply("passes on an answer for", orders.Answer(answer), work.orderID); {
+	switch refusal := s.try("passes on an answer for", orders.Answer(answer), work.orderID); {
 	case errors.Is(refusal, order.ErrNotWaiting):
 		w.seen["callback that came too late"]++
 	case refusal != nil:

@@ -24,8 +24,11 @@ var Payments = step.NewRemoteTable("payments", amountFields(
 	store.Sparse("balance", func(r *step.Row) *ledger.Balance { return &r.Balance }, func(b ledger.Balance) bool { return b.IsZero() }).AddedBy(2),
 )...)
 
-// Refunds has a row for each refund after checkout, and Captures one for each capture of a hold.
-var Refunds, Captures = newFollowUpTable("refunds"), newFollowUpTable("captures")
+// Refunds has a row for each refund after checkout.
+var Refunds = newFollowUpTable("refunds")
+
+// Captures has a row for each capture of a hold.
+var Captures = newFollowUpTable("captures")
 
 // followUpStatuses spells a follow-up's state for an operator's query. The state is that of an undo.
 var followUpStatuses = map[participant.State]string{
