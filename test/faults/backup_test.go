@@ -229,6 +229,37 @@ func TestB3_NoOrderIsTurnedBackBeforeItHasCaughtUp(t *testing.T) {
 	}, everywhere...)
 }
 
+func TestB3_NoRefundIsPaidTwiceAndTheProviderNamesWhatCameAfterTheBackup(t *testing.T) {
+	rig.Each(t, func(s *rig.Shop) {
+		forRestores(s.WithAllCapabilities())
+		open(s)
+		id := s.Ends(s.Buy(oneA(1)), "FULFILLED").OrderID
+		refund := func(key string) {
+			s.Equal(key, s.HTTP("POST", "/orders/"+id+"/refunds", `{"amount":1}`, "Idempotency-Key", key).Status, "202")
+		}
+		gate := s.Provider.Hold(call.Refund, providertest.BeforeActing)
+		refund("under way")
+		gate.Await(1)
+		file := s.Backup()
+		gate.Open()
+		refund("afterwards")
+		lost := s.Buy(oneA(2))
+		s.Settled()
+		s.Main.Stop()
+
+		s.MoveTo(s.Platform)
+		s.Restore(0, file)
+		s.Start()
+		s.Money(id, "2.50 captured, 1.00 refunded, 0.00 disputed")
+		s.Until("differences", func() any { return slices.Sorted(slices.Values(s.Differences())) },
+			fmt.Sprintf("[%s provider-unknown %s provider-unknown]", id, lost))
+		refund("afterwards")
+		s.Money(id, "2.50 captured, 2.00 refunded, 0.00 disputed")
+		s.Settled()
+		s.Effects(id, "[charge book refund-part refund-part]")
+	}, rig.Embedded)
+}
+
 func TestB4_ABadArchiveOrAUsedStoreIsRefusedAndNothingChanges(t *testing.T) {
 	rig.EachIn(t, []message.Flow{message.Choreography}, func(s *rig.Shop) {
 		open(s)
