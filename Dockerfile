@@ -22,6 +22,8 @@ USER 65532:65532
 
 # Beyond loopback the server starts only with ORDERSAGA_API_TOKEN and ORDERSAGA_ADMIN_TOKEN set.
 ENV ORDERSAGA_LISTEN=0.0.0.0:6080 ORDERSAGA_DATA=/data
+# After an erasure SQLite needs room for a copy of a database, and the root file system may be read-only.
+ENV SQLITE_TMPDIR=/data
 EXPOSE 6080
 
 ENTRYPOINT ["/usr/local/bin/ordersaga"]

@@ -65,6 +65,7 @@ func New(config Config) *Server {
 		s.orderRoutes()
 		s.actionRoutes()
 		s.afterSaleRoutes()
+		s.erasureRoute()
 	}
 	if s.Services.Inventory != nil {
 		s.productRoutes()

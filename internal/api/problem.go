@@ -120,6 +120,7 @@ var refusals = []struct {
 	{deadletters.ErrNotWaiting, http.StatusNotFound},
 	{order.ErrNoStep, http.StatusNotFound},
 	{order.ErrUnfitting, http.StatusConflict},
+	{order.ErrStillNeeded, http.StatusConflict},
 	{account.ErrExceeds, http.StatusConflict},
 	{order.ErrKeyReused, http.StatusUnprocessableEntity},
 	{order.ErrNotWaiting, http.StatusConflict},

@@ -23,7 +23,7 @@ import (
 	"ordersaga/internal/telemetry"
 )
 
-// A stop has ten seconds in all. Whatever is cut short is durable, and the next start finishes it.
+// A stop has ten seconds in all, unless it compacts. Whatever is cut short is durable, and the next start finishes it.
 const (
 	requestsGrace = 2 * time.Second
 	drainGrace    = 4 * time.Second
@@ -46,6 +46,7 @@ type App struct {
 	comparison reconcile.Provider
 	running    []*engine.Running
 	closers    []func() error
+	compacting atomic.Bool
 
 	listener    net.Listener
 	server      *http.Server
@@ -184,12 +185,16 @@ func (a *App) Stop() error {
 		a.drain()
 		stopped <- a.close()
 	}()
-	select {
-	case err := <-stopped:
-		return err
-	case <-time.After(drainGrace + closeGrace):
-		a.log.Warn("stopping without waiting for a database or broker that does not answer")
-		return nil
+	for {
+		select {
+		case err := <-stopped:
+			return err
+		case <-time.After(drainGrace + closeGrace):
+			if !a.compacting.Load() {
+				a.log.Warn("stopping without waiting for a database or broker that does not answer")
+				return nil
+			}
+		}
 	}
 }
 
@@ -211,8 +216,21 @@ func (a *App) drain() {
 func (a *App) close() (err error) {
 	a.each((*engine.Running).Halt)
 	a.each((*engine.Running).Wait)
+	err = a.compact()
 	for _, closer := range slices.Backward(a.closers) {
 		err = errors.Join(err, closer())
+	}
+	return err
+}
+
+// compact rids the SQLite files of what has been erased. It goes one at a time, since each needs room for a copy.
+func (a *App) compact() (err error) {
+	a.compacting.Store(true)
+	defer a.compacting.Store(false)
+	for _, db := range a.databases {
+		if started := a.routes.Load() != nil; started && db.store == sqliteStore && db.runs {
+			err = errors.Join(err, db.engine.Compact(context.Background()))
+		}
 	}
 	return err
 }

@@ -30,6 +30,7 @@ type Config struct {
 	Dispatch       string        `group:"Orders" placeholder:"WHEN" help:"booked (the default): a booking counts as the dispatch of everything. reported: a new order waits for the warehouse to report its shipments."`
 	Capture        string        `group:"Orders" default:"immediate" enum:"immediate,on-dispatch" placeholder:"WHEN" help:"immediate (the default) charges a new order at checkout. on-dispatch only holds the money until the first dispatch."`
 	MaxOpenOrders  int64         `group:"Orders" default:"100000" help:"With this many open and not waiting at a step, new orders get 503. 0 means no limit."`
+	EraseAfter     time.Duration `group:"Orders" placeholder:"DURATION" help:"Erase the customer's data from each order that has been finished this long, such as 2160h."`
 	FraudMaxOrders int           `group:"Orders" default:"5" help:"This many orders of one customer within the window are fraud. 0 turns the rule off."`
 	FraudWindow    time.Duration `group:"Orders" default:"10s" help:"The window of the fraud rule."`
 

@@ -99,6 +99,7 @@ func (p *setup) checkRanges() error {
 	require(p.ReconcileEvery >= 0, "--reconcile-every must not be negative")
 	require(slices.Contains([]string{"", dispatchOnBooking, string(purchase.OnReport)}, p.Dispatch), "--dispatch must be booked or reported")
 	require(p.Partitions > 0, "--partitions must be at least 1")
+	require(p.EraseAfter >= 0, "--erase-after must not be negative")
 	require(p.MaxOpenOrders >= 0, "--max-open-orders must not be negative")
 	require(p.FraudMaxOrders >= 0 && p.FraudWindow >= 0, "--fraud-max-orders and --fraud-window must not be negative")
 	require(p.SimulatedLatency >= 0, "--simulated-latency must not be negative")

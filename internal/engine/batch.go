@@ -31,6 +31,8 @@ type Task struct {
 	// record is what to park if the task turns out to be poison. Without one, err is set instead.
 	record *bus.Record
 	err    error
+	// erasure is set if the task records one, which must then be carried out.
+	erasure *Erasure
 }
 
 // Together makes one task of several, or returns nil if there are none.

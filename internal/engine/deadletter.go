@@ -51,16 +51,24 @@ func (e *Engine) park(source *bus.Record, reason string) *Task {
 	record.Message = nil
 	id := e.deadLetterID(&record)
 	reason = validate.Clean(reason, maxReasonBytes)
+	orderID := validate.Clean((&DeadLetter{Record: record}).orderID(), validate.MaxTextBytes)
 	return &Task{
 		name: "park a record",
-		Need: func(b *Batch) { DeadLetters.Need(b.Rows, id) },
+		Need: func(b *Batch) {
+			Erasures.Need(b.Rows, orderID)
+			DeadLetters.Need(b.Rows, id)
+		},
 		Decide: func(b *Batch) {
 			if DeadLetters.Get(b.Rows, id) != nil {
 				return
 			}
-			DeadLetters.Put(b.Rows, &DeadLetter{ID: id, Topic: record.Topic, Reason: reason, Record: record, ParkedAt: b.Now})
-			if record.Topic != "" {
-				b.publishRaw(deadCopy(record, reason))
+			letter := &DeadLetter{ID: id, Topic: record.Topic, Reason: reason, Record: record, ParkedAt: b.Now}
+			if erasure := Erasures.Get(b.Rows, orderID); erasure != nil {
+				e.eraseLetter(letter, erasure.ErasedAt)
+			}
+			DeadLetters.Put(b.Rows, letter)
+			if letter.Record.Topic != "" {
+				b.publishRaw(deadCopy(letter.Record, reason))
 			}
 			b.AfterCommit(func() {
 				e.Log.Warn("a record was parked as a dead letter", "id", id, "topic", record.Topic,

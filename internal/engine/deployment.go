@@ -27,6 +27,7 @@ var Deployments = store.NewTable("deployment",
 	store.Flag("restoring", func(r *deployment.Record) *bool { return &r.Restoring }),
 	store.Time("restored_at", func(r *deployment.Record) *time.Time { return &r.RestoredAt }),
 	store.Time("joined_at", func(r *deployment.Record) *time.Time { return &r.JoinedAt }),
+	store.Flag("needs_compaction", func(r *deployment.Record) *bool { return &r.NeedsCompaction }),
 ).AddedBy(2)
 
 // StoredDeployment reads a database's record of its deployment before the database has an engine.

@@ -67,6 +67,7 @@ type Engine struct {
 	listener bool
 	callers  []*Caller
 	chores   []chore
+	erasers  []Eraser
 	feed     *Feed
 	// queue is set by Start. Until then Do commits on the caller's goroutine.
 	queue     atomic.Pointer[queue]
@@ -79,7 +80,7 @@ type Engine struct {
 
 // NewSchema adds the engine's own tables to a service's.
 func NewSchema(service string, tables ...*store.Spec) store.Schema {
-	own := []*store.Spec{DeadLetters.Spec, Deployments.Spec, positions.Spec, store.Outbox.Spec}
+	own := []*store.Spec{Erasures.Spec, DeadLetters.Spec, Deployments.Spec, positions.Spec, store.Outbox.Spec}
 	return store.Schema{Service: service, Tables: slices.Concat(tables, own)}
 }
 

@@ -17,6 +17,8 @@ import (
 type reading struct {
 	types  map[message.Type]bool
 	handle func(*message.Message) *Task
+	// erasure is the type from which the service learns that an order has been erased. It is never given to handle.
+	erasure message.Type
 }
 
 // Read names the types that the service acts on. Handle returns nil for a message that it can
@@ -26,6 +28,8 @@ func (e *Engine) Read(types []message.Type, handle func(*message.Message) *Task)
 	for _, t := range types {
 		e.reading.types[t] = true
 	}
+	e.reading.erasure = erasureTypeBeside(types)
+	e.reading.types[e.reading.erasure] = true
 }
 
 // Listen is Read for a service that no order waits for, so that it may take its time under load.
@@ -59,7 +63,10 @@ func (e *Engine) Receive(ctx context.Context, records []bus.Record) error {
 			tasks = append(tasks, task)
 		}
 	}
-	return e.submit(ctx, tasks)
+	if err := e.submit(ctx, tasks); err != nil {
+		return err
+	}
+	return e.carryOutErasures(ctx, tasks)
 }
 
 // interpret returns nil for a record that asks nothing of the service. After an error the record must be held.
@@ -89,7 +96,7 @@ func (e *Engine) interpret(record *bus.Record) (*Task, error) {
 	if !e.reading.types[m.Type] {
 		return nil, nil
 	}
-	task := e.reading.handle(m)
+	task := e.taskFor(m)
 	if task != nil {
 		task.name, task.trace, task.orderID, task.record = string(m.Type), m.Trace, m.OrderID, record
 	}

@@ -124,7 +124,7 @@ func (r *Reconciler) lookAgain(ctx context.Context, report *books.Report, suspec
 		if looks == maxLooks {
 			return fmt.Errorf("order %s kept changing", suspects[0].OrderID)
 		}
-		if err := r.barrier(ctx); err != nil {
+		if err := r.barrier(ctx, suspects); err != nil {
 			return err
 		}
 		var moving []*books.Records
@@ -148,11 +148,14 @@ func (r *Reconciler) lookAgain(ctx context.Context, report *books.Report, suspec
 	return nil
 }
 
-// barrier waits for the services whose rows are checked.
-func (r *Reconciler) barrier(ctx context.Context) error {
+// barrier waits for the services whose rows are checked. Those of fraud are only for an erased order.
+func (r *Reconciler) barrier(ctx context.Context, suspects []*books.Records) error {
 	ctx, cancel := context.WithTimeout(ctx, barrierTimeout)
 	defer cancel()
-	readers := slices.DeleteFunc(slices.Clone(r.set.Engines), func(e *engine.Engine) bool { return e.Name() == fraud.Schema.Service })
+	readers := r.set.Engines
+	if !slices.ContainsFunc(suspects, func(s *books.Records) bool { return s.Order != nil && !s.Order.ErasedAt().IsZero() }) {
+		readers = slices.DeleteFunc(slices.Clone(readers), func(e *engine.Engine) bool { return e.Name() == fraud.Schema.Service })
+	}
 	if err := engine.Barrier(ctx, r.set.Engines, readers); err != nil {
 		return fmt.Errorf("messages are not getting through; is every service running? %w", err)
 	}

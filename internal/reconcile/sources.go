@@ -12,9 +12,11 @@ import (
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/saga"
 	figures "ordersaga/internal/domain/sales"
+	"ordersaga/internal/engine"
 	"ordersaga/internal/service"
 	"ordersaga/internal/service/audit"
 	"ordersaga/internal/service/declared"
+	"ordersaga/internal/service/fraud"
 	"ordersaga/internal/service/inventory"
 	"ordersaga/internal/service/notification"
 	"ordersaga/internal/service/orders"
@@ -62,12 +64,20 @@ func sources(set *service.Set) []source {
 		table[audit.Event]{db(audit.Schema), audit.Events, composite, func(e *audit.Event) string { return e.Key },
 			func(f *books.Records, e *audit.Event) {
 				f.Audit = append(f.Audit, books.Entry{OrderID: e.OrderID, Service: e.Service, Step: e.Step, Part: e.Part, Type: e.Type, Seq: e.Seq})
+				if e.Detail != "" {
+					f.Remarks = append(f.Remarks, books.Remark{Service: audit.Schema.Service, Time: e.Time, Detail: e.Detail})
+				}
 			}},
 		table[notification.Notification]{db(notification.Schema), notification.Notifications.Table, composite,
 			func(n *notification.Notification) string { return n.Key },
 			func(f *books.Records, n *notification.Notification) {
 				f.Notified = append(f.Notified, books.News{Type: n.Type, Part: n.Part})
+				f.Remarks = append(f.Remarks, books.Remark{
+					Service: notification.Schema.Service, Time: n.Time, Detail: n.Detail, HasCustomer: n.Purchase != nil && !n.Purchase.Erased,
+				})
 			}},
+		table[engine.Erasure]{db(fraud.Schema), engine.Erasures, plain, func(e *engine.Erasure) string { return e.OrderID },
+			func(f *books.Records, _ *engine.Erasure) { f.ErasedByFraud = true }},
 		table[ledger.Transaction]{db(payment.Schema), payment.Transactions, composite, payment.TransactionKey,
 			func(f *books.Records, t *ledger.Transaction) { f.Transactions = append(f.Transactions, t) }},
 		table[stock.Move]{db(inventory.Schema), inventory.Moves, composite, inventory.MoveKey,

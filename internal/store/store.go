@@ -51,6 +51,9 @@ type Store interface {
 	// Snapshot returns the state that is committed now, to be read for as long as the context lasts. It has a connection
 	// of its own, so it holds up neither readers nor writers. One is open at a time.
 	Snapshot(ctx context.Context) (Snapshot, error)
+	// Compact rewrites a SQLite database, so that its files hold nothing that was deleted or overwritten. That takes time
+	// in line with its size, during which nothing can be written. Other stores do nothing.
+	Compact(ctx context.Context) error
 	// Created reports that the database did not exist until it was opened.
 	Created() bool
 	Close() error

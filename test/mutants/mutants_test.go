@@ -20,7 +20,7 @@ var mutants = []struct{ without, file, from, to string }{
 	{"the duplicate guard", "domain/participant/decision.go",
 		"case r.State == \"\":\n", "case r.State == \"\" || r.State == Done && signal == saga.SignalDo:\n"},
 	{"commit before acknowledge", "engine/receive.go",
-		"return e.submit(ctx, tasks)", "_ = e.submit(ctx, tasks)\n\treturn nil"},
+		"err := e.submit(ctx, tasks); err != nil", "err := e.submit(ctx, tasks); err != nil && false"},
 	{"publish before delete", "engine/relay.go",
 		"return fmt.Errorf(\"publishing: %w\", err)", "return nil"},
 	{"stable idempotency keys", "engine/caller.go",

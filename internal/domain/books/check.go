@@ -42,6 +42,7 @@ func (r *Records) Check() []Violation {
 	}
 	c.stepsOutside(c.Order.Steps(), "the order's plan has no such step")
 	c.shipment()
+	c.erasure()
 	c.journal()
 	if c.accountIsReadable() {
 		c.afterSales()
@@ -118,7 +119,7 @@ func (c *checker) step(step *saga.Step) {
 	case state == participant.Skipped && record.Purchase == nil:
 	case step.Name == message.Payment && c.Charge != o.Amount():
 		c.violate("wrong-amount", "the order's total is %s, but its payment is for %s", o.Amount(), c.Charge)
-	case record.Purchase == nil || !o.Equal(&record.Purchase.Draft) || o.Total != record.Purchase.Total:
+	case record.Purchase == nil || !o.Matches(record.Purchase) || o.Total != record.Purchase.Total:
 		c.violate(wrong, "the %s is for other lines, amounts or details than the order", noun(step))
 	}
 }

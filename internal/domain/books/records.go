@@ -68,6 +68,10 @@ type Records struct {
 	Audit    []Entry
 	Notified []News
 	Sale     *sales.Sale
+	// ErasedByFraud says that the fraud service has recorded the order's erasure. It keeps no row by order that could be checked.
+	ErasedByFraud bool
+	// Remarks has what the rows of notifications and of the audit trail hold that may be personal.
+	Remarks []Remark
 }
 
 // NewRecords returns the records of an order that no service has heard of.
@@ -76,7 +80,7 @@ func NewRecords(orderID string) *Records {
 }
 
 // WithoutPurchases returns a copy that lacks the purchase, of which each service has its own. A stored
-// purchase never changes, so what is left is small and still shows whether anything has happened to the order.
+// purchase changes only by an erasure, so what is left is small and still shows whether anything has happened to the order.
 func (r *Records) WithoutPurchases() *Records {
 	light := *r
 	if r.Order != nil {

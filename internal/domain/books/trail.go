@@ -49,7 +49,8 @@ func (c *checker) trail() {
 	for _, entry := range unexplained {
 		c.violate("orphaned-audit-record", "the audit trail has %s, which %s has no record of", entry.Type, entry.Service)
 	}
-	if c.Order.Reason == message.Fraud && !slices.ContainsFunc(c.Audit, func(e Entry) bool { return e.Type == message.FraudDetected }) {
+	// The fraud service forgets its finding about an erased order, so no retry could mend that gap.
+	if c.Order.Reason == message.Fraud && !c.Order.Erased && !slices.ContainsFunc(c.Audit, func(e Entry) bool { return e.Type == message.FraudDetected }) {
 		c.violate("missing-audit-record", "the audit trail lacks %s", message.FraudDetected)
 	}
 }

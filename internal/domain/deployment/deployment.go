@@ -34,6 +34,8 @@ type Record struct {
 	// JoinedAt is when a restore, an adoption or the first declared step made the database a part of the deployment.
 	// It is zero for one that has been there from the start.
 	JoinedAt time.Time
+	// NeedsCompaction is set from an erasure until the database's files have been rewritten without what it removed.
+	NeedsCompaction bool
 }
 
 // Database is a service's database as a starting process finds it.

@@ -54,6 +54,12 @@ const (
 	TransactionRecorded Type = "TransactionRecorded"
 )
 
+// An erasure is announced on two topics, because no topic is read by every service.
+const (
+	OrderErased Type = "OrderErased"
+	EraseOrder  Type = "EraseOrder"
+)
+
 // CommitStock tells inventory that an order of the first release has yet to be dispatched.
 const CommitStock Type = "CommitStock"
 

@@ -116,6 +116,9 @@ func Reads() []message.Type {
 
 // Receive takes in another service's fact.
 func (o *Order) Receive(m *message.Message, now time.Time) Effect {
+	if o.Erased {
+		m = m.Anonymous(o.ErasedAt())
+	}
 	if m.Type == message.FraudDetected {
 		return o.CancelOnceCaughtUp(message.Fraud, m.Detail, now)
 	}

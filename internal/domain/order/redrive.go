@@ -30,7 +30,7 @@ func (o *Order) redrive(note string, retryRefused bool, now time.Time) Effect {
 		messages = o.withCommand(messages, o.position(), now)
 	}
 	o.sayWhatIsReached(messages)
-	return Effect{Changed: true, Messages: messages}
+	return Effect{Changed: true, Messages: messages}.after(o.eraseCommand())
 }
 
 // CommitStock tells inventory that the order has yet to be dispatched. The first release's reservations do not say so.

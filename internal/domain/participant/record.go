@@ -5,6 +5,7 @@ package participant
 import (
 	"maps"
 	"slices"
+	"time"
 
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/document"
@@ -159,4 +160,9 @@ func (r *Record) Consistent(step *saga.Step) bool {
 		return last == step.Undo.Refused
 	}
 	return false
+}
+
+// Erase removes the customer's personal data.
+func (r *Record) Erase(erasedAt time.Time) {
+	r.Purchase, r.Journal, r.EarlierData = r.Purchase.Anonymous(), r.Journal.Anonymous(erasedAt), nil
 }

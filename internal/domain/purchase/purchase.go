@@ -1,5 +1,5 @@
 // Package purchase owns what a customer asked for, and the rules that a request must meet.
-// A purchase never changes once it is accepted.
+// A purchase never changes once it is accepted, except that its personal data can be erased.
 package purchase
 
 import (
@@ -92,6 +92,29 @@ type Purchase struct {
 	// The two modes are the server's, at the time when the order was placed.
 	CaptureMode  CaptureMode  `json:"captureMode,omitempty"`
 	DispatchMode DispatchMode `json:"dispatchMode,omitempty"`
+	Erased       bool         `json:"erased,omitempty" doc:"The customer's personal data has been erased."`
+}
+
+// ErasedCustomer is the CustomerID of every erased purchase, since messages and providers need one.
+const ErasedCustomer = "erased"
+
+// Anonymous returns a copy without the customer's personal data, or nil for nil.
+func (p *Purchase) Anonymous() *Purchase {
+	if p == nil {
+		return nil
+	}
+	anonymous := *p
+	anonymous.CustomerID, anonymous.Email, anonymous.PaymentMethod, anonymous.PaymentCustomer = ErasedCustomer, "", "", ""
+	anonymous.ShippingAddress, anonymous.BillingAddress, anonymous.Metadata, anonymous.Erased = nil, nil, "", true
+	return &anonymous
+}
+
+// Matches reports whether another purchase asks for the same thing, as far as an erased one can still tell.
+func (p *Purchase) Matches(other *Purchase) bool {
+	if p.Erased {
+		other = other.Anonymous()
+	}
+	return p.Equal(&other.Draft)
 }
 
 // Amount is what the customer pays.

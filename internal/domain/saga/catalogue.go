@@ -57,6 +57,8 @@ func describeMessages() (map[message.Type]Kind, []route) {
 		message.OrderFulfilled:        {Topic: message.OrderEvents, CarriesPurchase: true},
 		message.OrderCancelled:        {Topic: message.OrderEvents, CarriesPurchase: true},
 		message.CancellationRefused:   {Topic: message.OrderEvents, CarriesPurchase: true},
+		message.OrderErased:           {Topic: message.OrderEvents},
+		message.EraseOrder:            {Topic: message.Orders, Command: true, CarriesPurchase: true},
 		message.FraudDetected:         {Topic: message.FraudEvents},
 		message.CommitStock:           {Topic: message.InventoryCommands, Step: message.Inventory, Command: true},
 		// These travel on the event topic of the step that they name.

@@ -141,3 +141,12 @@ func (r Report) WrittenOff() bool {
 func (r Report) Blocked() bool {
 	return r.Result == message.UndoRefused && r.Notice == nil && !r.Accepted
 }
+
+// Anonymous returns the report without free text, a step's data and a payment's client secret.
+func (r Report) Anonymous() Report {
+	r.Detail, r.Data = "", ""
+	if r.Notice != nil {
+		r.Notice = new(r.Notice.Anonymous(r.Notice.Time))
+	}
+	return r
+}

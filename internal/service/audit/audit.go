@@ -89,6 +89,9 @@ type Service struct{ engine *engine.Engine }
 // New binds the service to its engine.
 func New(e *engine.Engine) *Service {
 	e.Listen(saga.Facts(), record)
+	e.OnErasure(engine.EraseRows(e, Events, func(event *Event, erasedAt time.Time) {
+		event.Detail = message.ErasedDetail(event.Detail, event.Time, erasedAt)
+	}))
 	return &Service{engine: e}
 }
 

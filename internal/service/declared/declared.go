@@ -34,6 +34,7 @@ func New(e *engine.Engine, endpoints map[message.Step]engine.Provider, limits en
 		s.steps[name] = s.bind(name, e.NewCaller(callerName(name), endpoints[name], limits))
 	}
 	e.Read(participant.Reads(saga.StepNamed("")), s.handle)
+	e.OnErasure(step.Eraser(e, Steps.Table))
 	return s
 }
 

@@ -29,7 +29,7 @@ var spans = store.NewTable("order_spans",
 )
 
 // Schema is the service's database.
-var Schema = engine.NewSchema("fraud", spans.Spec)
+var Schema = engine.NewSchema("fraud", spans.Spec, engine.Backfills.Spec)
 
 // Service is the fraud service.
 type Service struct {
@@ -42,6 +42,7 @@ type Service struct {
 func New(e *engine.Engine, rule fraud.Rule) *Service {
 	s := &Service{engine: e, rule: rule}
 	e.Listen([]message.Type{message.OrderPlaced, message.OrderRedriven}, s.handle)
+	e.OnErasure(s.erase)
 	return s
 }
 
@@ -68,13 +69,14 @@ func (s *Service) Adopt(ctx context.Context, firstSince time.Time) error {
 	return err
 }
 
-// spanKey keeps apart the spans of different rules, so that orders placed under one count towards no other.
-func spanKey(period fraud.Period, start time.Time, customerID string) string {
+// spanHead begins the key of each customer's span. It keeps apart the spans of different rules, so that orders placed
+// under one count towards no other.
+func spanHead(period fraud.Period, start time.Time) string {
 	head := strconv.FormatInt(start.UnixMicro(), 10)
 	if !period.Since.IsZero() && period.InheritedAt.IsZero() {
 		head += "@" + strconv.FormatInt(period.Since.UnixMicro(), 10)
 	}
-	return store.Key(head, customerID)
+	return head
 }
 
 func (s *Service) handle(m *message.Message) *engine.Task {
@@ -83,14 +85,14 @@ func (s *Service) handle(m *message.Message) *engine.Task {
 	if redriven && m.PlacedAt.Before(period.InheritedAt) {
 		return nil // The rule may have been off when the order was placed.
 	}
-	// The speed of an import says nothing about its customers.
-	if period.Off() || m.Channel == purchase.ChannelImport {
+	// The speed of an import says nothing about its customers, and erased orders all have the same one.
+	if period.Off() || m.Channel == purchase.ChannelImport || m.Erased {
 		return nil
 	}
 	starts := period.Spans(m.PlacedAt)
 	keys := make([]string, len(starts))
 	for i, start := range starts {
-		keys[i] = spanKey(period, start, m.CustomerID)
+		keys[i] = store.Key(spanHead(period, start), m.CustomerID)
 	}
 	return &engine.Task{
 		Need: func(b *engine.Batch) {

@@ -81,7 +81,13 @@ func New(e *engine.Engine, recipient engine.Provider, limits engine.CallLimits) 
 		},
 	})}
 	e.Read(slices.Collect(maps.Keys(operations)), s.handle)
+	e.OnErasure(engine.EraseRows(e, Notifications.Table, (*Notification).erase))
 	return s
+}
+
+// erase leaves a notification that has not been delivered to go out without the customer's data.
+func (n *Notification) erase(erasedAt time.Time) {
+	n.Purchase, n.Detail, n.Schedule.LastError = n.Purchase.Anonymous(), message.ErasedDetail(n.Detail, n.Time, erasedAt), ""
 }
 
 func (n *Notification) schedule() *call.Schedule { return &n.Schedule }

@@ -28,6 +28,8 @@ type Config struct {
 	Timeout time.Duration
 	// SweepEvery is the pause between two looks for orders that are past it.
 	SweepEvery time.Duration
+	// EraseAfter is how long a finished order keeps its customer's data; 0 means for good.
+	EraseAfter time.Duration
 	// MaxOpen is the number of open orders at which new ones are refused; 0 means no limit. Those that wait at a step do not count.
 	MaxOpen int64
 	NewID   func() string
@@ -56,6 +58,9 @@ func New(e *engine.Engine, config Config) *Service {
 	s := &Service{engine: e, config: config}
 	e.Read(append(order.Reads(), message.OrderRequested), s.handle)
 	e.Every(config.SweepEvery, "deadlines", s.Sweep)
+	if config.EraseAfter > 0 {
+		e.Every(retentionPause(config.EraseAfter), "erasing old orders", s.EraseOld)
+	}
 	return s
 }
 
@@ -98,11 +103,14 @@ func (s *Service) get(b *engine.Batch, id string) *order.Order {
 
 // change makes a decision on an order, and stores what follows from it.
 func (s *Service) change(b *engine.Batch, o *order.Order, decide func() order.Effect) {
-	before := classOf(o)
+	before, wasErased := classOf(o), o.Erased
 	o.Restored = s.engine.BeforeRestore(o.PlacedAt)
 	if effect := decide(); effect.Changed {
 		effect.Messages = append(effect.Messages, o.ResumeCancel(b.Now)...)
 		s.save(b, o, before, effect)
+	}
+	if o.Erased != wasErased {
+		Orders.Rewrite(b.Rows, o)
 	}
 }
 

@@ -47,7 +47,7 @@ func (s *Service) Place(ctx context.Context, key string, bought purchase.Purchas
 		},
 		func(b *engine.Batch) (Placement, error) {
 			if first := earlier(b); first != nil {
-				if !Orders.Get(b.Rows, first.OrderID).Equal(&bought.Draft) {
+				if !Orders.Get(b.Rows, first.OrderID).Matches(&bought) {
 					return Placement{}, ErrKeyReused
 				}
 				return Placement{OrderID: first.OrderID, Replayed: true}, nil

@@ -21,6 +21,7 @@ var Schema = engine.NewSchema("shipping", Shipments.Spec)
 func New(e *engine.Engine, carrier step.Provider, limits engine.CallLimits) *step.Remote {
 	s := step.NewRemote(e, saga.Shipping, Shipments, e.NewCaller(e.Name(), carrier, limits), carrier.Kind)
 	e.Read(participant.Reads(saga.Shipping), s.Handle)
+	e.OnErasure(step.Eraser(e, Shipments.Table))
 	return s
 }
 

@@ -4,6 +4,7 @@ package step
 
 import (
 	"slices"
+	"time"
 
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/document"
@@ -117,4 +118,12 @@ func Load(b *engine.Batch, table *store.Table[Row], key string) *Row {
 		return row
 	}
 	return new(Row)
+}
+
+// Eraser removes personal data from a table's rows.
+func Eraser(e *engine.Engine, table *store.Table[Row]) engine.Eraser {
+	return engine.EraseRows(e, table, func(row *Row, erasedAt time.Time) {
+		row.Erase(erasedAt)
+		row.Schedule.LastError = ""
+	})
 }

@@ -119,6 +119,9 @@ func (s *Store) Snapshot(context.Context) (store.Snapshot, error) { return s.cur
 
 func (snapshot) Close() {}
 
+// Compact implements store.Store.
+func (s *Store) Compact(context.Context) error { return nil }
+
 // Created implements store.Store.
 func (s *Store) Created() bool { return true }
 

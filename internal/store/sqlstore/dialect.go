@@ -37,6 +37,11 @@ type Dialect interface {
 	Close() error
 }
 
+// Compactor is a Dialect that can do store.Store.Compact.
+type Compactor interface {
+	Compact(ctx context.Context) error
+}
+
 // Syntax is where SQL differs between databases.
 type Syntax struct {
 	// Types has the SQL type of each kind. That of KindSerial also makes the column the primary key.

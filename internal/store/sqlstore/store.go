@@ -173,3 +173,11 @@ func (a access) Count(ctx context.Context, table *store.Spec, query store.Query)
 	}
 	return int(rows[0][0].Int), nil
 }
+
+// Compact implements store.Store.
+func (s *Store) Compact(ctx context.Context) error {
+	if compactor, can := s.dialect.(Compactor); can {
+		return compactor.Compact(ctx)
+	}
+	return nil
+}

@@ -15,7 +15,8 @@ CREATE TABLE "transactions" ("key" TEXT PRIMARY KEY, "order_id" TEXT NOT NULL, "
 CREATE INDEX "transactions_by_time" ON "transactions" ("time", "key") WHERE "time" IS NOT NULL;
 CREATE TABLE "provider_verdicts" ("provider" TEXT PRIMARY KEY, "verdict" TEXT NOT NULL) ;
 CREATE TABLE "backfills" ("name" TEXT PRIMARY KEY, "after" TEXT NOT NULL, "visited" INTEGER NOT NULL, "finished_at" INTEGER) ;
-CREATE TABLE "deployment" ("service" TEXT PRIMARY KEY, "id" TEXT NOT NULL, "mark" TEXT, "new" INTEGER NOT NULL, "provider" TEXT, "bus" TEXT, "peers" TEXT NOT NULL, "fraud_rules" TEXT NOT NULL, "steps" TEXT NOT NULL, "restoring" INTEGER NOT NULL, "restored_at" INTEGER, "joined_at" INTEGER) ;
+CREATE TABLE "erasures" ("order_id" TEXT PRIMARY KEY, "erased_at" INTEGER) WITHOUT ROWID;
+CREATE TABLE "deployment" ("service" TEXT PRIMARY KEY, "id" TEXT NOT NULL, "mark" TEXT, "new" INTEGER NOT NULL, "provider" TEXT, "bus" TEXT, "peers" TEXT NOT NULL, "fraud_rules" TEXT NOT NULL, "steps" TEXT NOT NULL, "restoring" INTEGER NOT NULL, "restored_at" INTEGER, "joined_at" INTEGER, "needs_compaction" INTEGER NOT NULL) ;
 CREATE TABLE "outbox_positions" ("reader" TEXT PRIMARY KEY, "id" INTEGER NOT NULL) WITHOUT ROWID;
 INSERT INTO schema_migrations VALUES (2);
 -- PostgreSQL
@@ -35,7 +36,8 @@ CREATE TABLE "transactions" ("key" TEXT COLLATE "C" PRIMARY KEY, "order_id" TEXT
 CREATE INDEX "transactions_by_time" ON "transactions" ("time", "key") WHERE "time" IS NOT NULL;
 CREATE TABLE "provider_verdicts" ("provider" TEXT COLLATE "C" PRIMARY KEY, "verdict" TEXT COLLATE "C" NOT NULL) ;
 CREATE TABLE "backfills" ("name" TEXT COLLATE "C" PRIMARY KEY, "after" TEXT COLLATE "C" NOT NULL, "visited" BIGINT NOT NULL, "finished_at" TIMESTAMPTZ) ;
-CREATE TABLE "deployment" ("service" TEXT COLLATE "C" PRIMARY KEY, "id" TEXT COLLATE "C" NOT NULL, "mark" TEXT COLLATE "C", "new" BIGINT NOT NULL, "provider" TEXT COLLATE "C", "bus" TEXT COLLATE "C", "peers" TEXT COLLATE "C" NOT NULL, "fraud_rules" TEXT COLLATE "C" NOT NULL, "steps" TEXT COLLATE "C" NOT NULL, "restoring" BIGINT NOT NULL, "restored_at" TIMESTAMPTZ, "joined_at" TIMESTAMPTZ) ;
+CREATE TABLE "erasures" ("order_id" TEXT COLLATE "C" PRIMARY KEY, "erased_at" TIMESTAMPTZ) ;
+CREATE TABLE "deployment" ("service" TEXT COLLATE "C" PRIMARY KEY, "id" TEXT COLLATE "C" NOT NULL, "mark" TEXT COLLATE "C", "new" BIGINT NOT NULL, "provider" TEXT COLLATE "C", "bus" TEXT COLLATE "C", "peers" TEXT COLLATE "C" NOT NULL, "fraud_rules" TEXT COLLATE "C" NOT NULL, "steps" TEXT COLLATE "C" NOT NULL, "restoring" BIGINT NOT NULL, "restored_at" TIMESTAMPTZ, "joined_at" TIMESTAMPTZ, "needs_compaction" BIGINT NOT NULL) ;
 CREATE TABLE "outbox_positions" ("reader" TEXT COLLATE "C" PRIMARY KEY, "id" BIGINT NOT NULL) ;
 CREATE FUNCTION refuse_first_release() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE 'a newer release of ordersaga has migrated this database: stop this instance, and start the newer release in its place' USING ERRCODE = 'OS001'; END $$;
 CREATE TRIGGER refuse_first_release BEFORE INSERT OR UPDATE OR DELETE ON "payments" FOR EACH STATEMENT WHEN (current_setting('application_name') IN ('ordersaga payment writer', 'ordersaga payment relay') AND coalesce(current_setting('ordersaga.session', true), '') = '') EXECUTE FUNCTION refuse_first_release();
@@ -53,6 +55,7 @@ ALTER TABLE "payments" ADD COLUMN "last_error" VARCHAR;
 CREATE TABLE "transactions" ("key" VARCHAR PRIMARY KEY, "order_id" VARCHAR NOT NULL, "number" VARCHAR NOT NULL, "time" TIMESTAMP, "order_reference" VARCHAR, "kind" VARCHAR NOT NULL, "amount_minor" BIGINT NOT NULL, "tax_minor" BIGINT NOT NULL, "currency" VARCHAR NOT NULL, "currency_digits" BIGINT NOT NULL, "provider" VARCHAR NOT NULL, "provider_reference" VARCHAR);
 CREATE TABLE "provider_verdicts" ("provider" VARCHAR PRIMARY KEY, "verdict" VARCHAR NOT NULL);
 CREATE TABLE "backfills" ("name" VARCHAR PRIMARY KEY, "after" VARCHAR NOT NULL, "visited" BIGINT NOT NULL, "finished_at" TIMESTAMP);
-CREATE TABLE "deployment" ("service" VARCHAR PRIMARY KEY, "id" VARCHAR NOT NULL, "mark" VARCHAR, "new" BIGINT NOT NULL, "provider" VARCHAR, "bus" VARCHAR, "peers" VARCHAR NOT NULL, "fraud_rules" VARCHAR NOT NULL, "steps" VARCHAR NOT NULL, "restoring" BIGINT NOT NULL, "restored_at" TIMESTAMP, "joined_at" TIMESTAMP);
+CREATE TABLE "erasures" ("order_id" VARCHAR PRIMARY KEY, "erased_at" TIMESTAMP);
+CREATE TABLE "deployment" ("service" VARCHAR PRIMARY KEY, "id" VARCHAR NOT NULL, "mark" VARCHAR, "new" BIGINT NOT NULL, "provider" VARCHAR, "bus" VARCHAR, "peers" VARCHAR NOT NULL, "fraud_rules" VARCHAR NOT NULL, "steps" VARCHAR NOT NULL, "restoring" BIGINT NOT NULL, "restored_at" TIMESTAMP, "joined_at" TIMESTAMP, "needs_compaction" BIGINT NOT NULL);
 CREATE TABLE "outbox_positions" ("reader" VARCHAR PRIMARY KEY, "id" BIGINT NOT NULL);
 INSERT INTO schema_migrations VALUES (2);

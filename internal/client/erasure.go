@@ -1,0 +1,14 @@
+package client
+
+import (
+	"context"
+	"net/http"
+
+	"ordersaga/internal/api"
+)
+
+// Erase removes a customer's personal data.
+func (c *Client) Erase(ctx context.Context, customerID string) (api.Erased, error) {
+	erased, _, err := exchange[api.Erased](ctx, c, request{method: http.MethodPost, path: "/customers/" + segment(customerID) + "/erase"}, nil)
+	return erased, err
+}

@@ -1,0 +1,50 @@
+package books
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/participant"
+	"ordersaga/internal/domain/saga"
+)
+
+// Remark is a listener's row, as far as erasure is concerned.
+type Remark struct {
+	Service string
+	Time    time.Time
+	Detail  string
+	// HasCustomer says that the row has a purchase which has not been erased.
+	HasCustomer bool
+}
+
+// erasure names each service that still holds personal data of an erased order.
+func (c *checker) erasure() {
+	if !c.Order.Erased {
+		return
+	}
+	erasedAt := c.Order.ErasedAt()
+	behind := map[string]bool{saga.Publisher(message.FraudEvents): !c.ErasedByFraud}
+	note := func(service string, personal bool) { behind[service] = behind[service] || personal }
+	for step, record := range c.Steps {
+		note(saga.StepNamed(step).Service, holdsPersonalData(record, erasedAt))
+	}
+	for i := range c.FollowUps {
+		note(saga.Payment.Service, holdsPersonalData(&c.FollowUps[i].Record, erasedAt))
+	}
+	for _, remark := range c.Remarks {
+		note(remark.Service, remark.HasCustomer || remark.Detail != message.ErasedDetail(remark.Detail, remark.Time, erasedAt))
+	}
+	for _, service := range slices.Sorted(maps.Keys(behind)) {
+		if behind[service] {
+			c.violate("not-erased", "the order has been erased, but the %s service has not erased its part; retry the order", service)
+		}
+	}
+}
+
+func holdsPersonalData(record *participant.Record, erasedAt time.Time) bool {
+	personal := func(fact message.Fact) bool { return fact != fact.Anonymous(erasedAt) }
+	hasCustomer := record.Purchase != nil && !record.Purchase.Equal(&record.Purchase.Anonymous().Draft)
+	return hasCustomer || len(record.EarlierData) > 0 || slices.ContainsFunc(record.Journal, personal)
+}

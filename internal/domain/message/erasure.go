@@ -1,0 +1,49 @@
+package message
+
+import (
+	"strings"
+	"time"
+)
+
+// resolvedPrefix begins the Detail of an operator's resolution. In the first release's facts nothing else marks one.
+const resolvedPrefix = "resolved as "
+
+// ErasedDetail is what is left of free text from the given time, in an order that was erased at another.
+// Any text may name the customer, so only what was written after the erasure is kept.
+func ErasedDetail(detail string, writtenAt, erasedAt time.Time) string {
+	switch {
+	case writtenAt.After(erasedAt):
+		return detail
+	case strings.HasPrefix(detail, resolvedPrefix):
+		resolution, _, _ := strings.Cut(detail, ":")
+		return resolution
+	}
+	return ""
+}
+
+// Anonymous returns the fact without free text, a step's data and a payment's client secret.
+func (f Fact) Anonymous(erasedAt time.Time) Fact {
+	f.Detail, f.Data, f.Action = ErasedDetail(f.Detail, f.Time, erasedAt), "", nil
+	return f
+}
+
+// Anonymous returns a copy in which every fact is anonymous.
+func (j Journal) Anonymous(erasedAt time.Time) Journal {
+	anonymous := make(Journal, len(j))
+	for i, fact := range j {
+		anonymous[i] = fact.Anonymous(erasedAt)
+	}
+	return anonymous
+}
+
+// Anonymous returns a copy of the message without personal data.
+func (m *Message) Anonymous(erasedAt time.Time) *Message {
+	anonymous := *m
+	anonymous.Fact, anonymous.Purchase, anonymous.EarlierData = m.Fact.Anonymous(erasedAt), m.Purchase.Anonymous(), nil
+	return &anonymous
+}
+
+// Personal reports whether Anonymous may have anything to remove.
+func (m *Message) Personal() bool {
+	return m.Purchase != nil || m.Detail != "" || m.Data != "" || m.Action != nil || len(m.EarlierData) > 0
+}

@@ -1,0 +1,90 @@
+package order
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/purchase"
+)
+
+// ErrStillNeeded refuses to erase an order that a provider or the warehouse may yet need the customer's details for.
+var ErrStillNeeded = errors.New("the customer's data is still needed")
+
+// WhyNotErase returns nil for an order that can be erased, or has been.
+func (o *Order) WhyNotErase() error {
+	var problem string
+	switch {
+	case o.Erased:
+		return nil
+	case !o.Status.Final():
+		problem = "is " + string(o.Status)
+	case o.Settling():
+		problem = "has a refund, a capture or a move of stock under way"
+	case o.Status == Fulfilled && o.DispatchMode == purchase.OnReport && o.Account().Dispatch() != account.Complete:
+		problem = "awaits dispatch"
+	case slices.ContainsFunc(o.operations(), operation.awaitsProvider):
+		problem = "has a call whose outcome is not known yet"
+	default:
+		return nil
+	}
+	return fmt.Errorf("%w: order %s %s", ErrStillNeeded, o.ID, problem)
+}
+
+// awaitsProvider reports a call that a final order can still have: a void, or a refused undo that is being repeated.
+// Each attempt at it must send the same body.
+func (op operation) awaitsProvider() bool {
+	undoIsRepeated := op.report.Result == message.UndoRefused && op.report.Notice != nil && !op.report.Accepted
+	return op.report.Doubt() != "" || undoIsRepeated
+}
+
+// Erase removes the customer's personal data and all free text, and has the other services do the same.
+func (o *Order) Erase(now time.Time) (Effect, error) {
+	if err := o.WhyNotErase(); err != nil || o.Erased {
+		return Effect{}, err
+	}
+	now = o.notBeforeItsFacts(now)
+	o.Purchase, o.Journal = *o.Anonymous(), o.Journal.Anonymous(now)
+	for step, report := range o.Progress {
+		o.Progress[step] = report.Anonymous()
+	}
+	for i := range o.AfterSales {
+		sale := &o.AfterSales[i]
+		sale.Journal, sale.Payment = sale.Journal.Anonymous(now), sale.Payment.Anonymous()
+	}
+	effect := o.advance(now, message.Fact{Type: message.OrderErased})
+	return effect.after(o.eraseCommand()), nil
+}
+
+// notBeforeItsFacts keeps an instance whose clock is behind from taking earlier text for text written after the erasure.
+func (o *Order) notBeforeItsFacts(now time.Time) time.Time {
+	facts := slices.Clone(o.Journal)
+	for i := range o.AfterSales {
+		facts = append(facts, o.AfterSales[i].Journal...)
+	}
+	for _, fact := range facts {
+		if fact.Time.After(now) {
+			now = fact.Time
+		}
+	}
+	return now
+}
+
+// ErasedAt is the zero time unless the order has been erased.
+func (o *Order) ErasedAt() time.Time {
+	if i := slices.IndexFunc(o.Journal, func(f message.Fact) bool { return f.Type == message.OrderErased }); i >= 0 {
+		return o.Journal[i].Time
+	}
+	return time.Time{}
+}
+
+// eraseCommand is empty unless the order has been erased.
+func (o *Order) eraseCommand() []message.Message {
+	if !o.Erased {
+		return nil
+	}
+	return []message.Message{o.subject().Message(message.Fact{Type: message.EraseOrder, Time: o.ErasedAt()}, 1)}
+}

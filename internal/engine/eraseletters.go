@@ -1,0 +1,79 @@
+package engine
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"ordersaga/internal/bus"
+	"ordersaga/internal/store"
+	"ordersaga/internal/wire"
+)
+
+// erasedReason takes the place of a dead letter's reason, which may quote the record.
+const erasedReason = "the reason was erased with the customer's data"
+
+// orderID is the order that the letter's record is about, or says that it is.
+func (d *DeadLetter) orderID() string {
+	if id := wire.OrderIDIn(d.Record.Value); id != "" {
+		return id
+	}
+	return string(d.Record.Key)
+}
+
+// eraseLetter leaves a service's own message waiting, since its replay may still be needed. It discards any other record.
+func (e *Engine) eraseLetter(letter *DeadLetter, erasedAt time.Time) {
+	record := &letter.Record
+	m, err := wire.ParseMessage(record.Topic, record.Value, e.Currencies)
+	if err == nil && !m.Foreign() {
+		record.Value, err = wire.AppendMessage(nil, m.Anonymous(erasedAt))
+	}
+	if err != nil || m.Foreign() {
+		letter.discardErased()
+	}
+}
+
+func (d *DeadLetter) discardErased() {
+	d.Record, d.ParkedAt, d.Reason = bus.Record{}, time.Time{}, erasedReason
+}
+
+func (e *Engine) eraseDeadLetters(ctx context.Context, erasures map[string]*Erasure) error {
+	return e.editDeadLetters(ctx,
+		func(letter *DeadLetter) bool { return erasures[letter.orderID()] != nil },
+		func(letter *DeadLetter) { e.eraseLetter(letter, erasures[letter.orderID()].ErasedAt) })
+}
+
+// DiscardRecordsOf discards the waiting dead letters that other programs wrote about a customer, such as a malformed order.
+func (e *Engine) DiscardRecordsOf(ctx context.Context, customerID string) error {
+	return e.editDeadLetters(ctx,
+		func(letter *DeadLetter) bool {
+			return letter.Record.Foreign() && wire.NamesCustomer(letter.Record.Value, customerID)
+		},
+		(*DeadLetter).discardErased)
+}
+
+// editDeadLetters reads all that wait, since no index says whom they are about.
+func (e *Engine) editDeadLetters(ctx context.Context, picked func(*DeadLetter) bool, edit func(*DeadLetter)) error {
+	var ids []string
+	for letter, err := range DeadLetters.All(ctx, e.Reader(), store.Query{Index: DeadLettersWaiting}) {
+		if err != nil {
+			return err
+		}
+		if picked(letter) {
+			ids = append(ids, letter.ID)
+		}
+	}
+	if len(ids) == 0 {
+		return nil
+	}
+	if err := e.wantCompaction(ctx); err != nil {
+		return err
+	}
+	slices.Sort(ids)
+	return Edit(ctx, e, "erase a dead letter", DeadLetters, ids, func(b *Batch, _ string, letter *DeadLetter) {
+		if stillWaits := !letter.ParkedAt.IsZero(); stillWaits {
+			edit(letter)
+			DeadLetters.Rewrite(b.Rows, letter)
+		}
+	})
+}
