@@ -3,6 +3,7 @@ package api
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"net/http"
 	"slices"
 	"strings"
@@ -53,11 +54,21 @@ func (w Why) ofLines(request account.Request, lines []LineQuantity) (account.Req
 	return request, strings.Join(slices.Compact(slices.DeleteFunc(reasons, func(reason string) bool { return reason == "" })), "; ")
 }
 
+// someLines reads null as an empty list, which is refused, and not as an absent one, which would ship everything.
+type someLines []LineQuantity
+
+func (l *someLines) UnmarshalJSON(data []byte) error {
+	var lines []LineQuantity
+	err := json.Unmarshal(data, &lines)
+	*l = append(someLines{}, lines...)
+	return err
+}
+
 // ShipmentReport says that units have left.
 type ShipmentReport struct {
-	Lines          []LineQuantity `json:"lines,omitempty" nullable:"false" doc:"All that are left, if absent."`
-	Carrier        string         `json:"carrier,omitempty"`
-	TrackingNumber string         `json:"trackingNumber,omitempty"`
+	Lines          someLines `json:"lines,omitempty" nullable:"false" doc:"All that are left, if absent."`
+	Carrier        string    `json:"carrier,omitempty"`
+	TrackingNumber string    `json:"trackingNumber,omitempty"`
 	Why
 }
 
@@ -123,7 +134,7 @@ func (r RefundRequest) Request() (account.Request, string) {
 
 // TransactionReport says what has happened at the payment provider.
 type TransactionReport struct {
-	Kind      call.MovementKind `json:"kind" enum:"refund,chargeback,chargeback-reversed"`
+	Kind      call.MovementKind `json:"kind" enum:"refund,refund-failed,chargeback,chargeback-reversed"`
 	Amount    money.Decimal     `json:"amount"`
 	Reference string            `json:"reference" doc:"The provider's name for it. One reference and kind counts once."`
 	Why
@@ -139,7 +150,7 @@ func (r TransactionReport) Request() (account.Request, string) {
 
 // Admitted is the answer to a request after checkout.
 type Admitted struct {
-	ID string `json:"id" doc:"The order shows the shipment, return or refund under this id."`
+	ID string `json:"id" doc:"The order shows the shipment, return or refund under this id. A refund before a capture only adds to payment.waived."`
 }
 
 type admittedOutput struct {

@@ -138,13 +138,13 @@ func (c *ordersRefundCommand) Run(ctx context.Context, streams Streams) error {
 
 type ordersRecordCommand struct {
 	AfterSale
-	Kind      call.MovementKind `required:"" enum:"refund,chargeback,chargeback-reversed" placeholder:"KIND" help:"One of ${enum}."`
+	Kind      call.MovementKind `required:"" enum:"refund,refund-failed,chargeback,chargeback-reversed" placeholder:"KIND" help:"One of ${enum}."`
 	Amount    amount            `required:"" placeholder:"AMOUNT" help:"In the order's currency, without a sign."`
 	Reference string            `required:"" placeholder:"TEXT" help:"The provider's name for it."`
 }
 
 func (ordersRecordCommand) Help() string {
-	return `It calls nobody. For a refund that had failed and that you have made by hand, use "orders resolve" instead.
+	return `It calls nobody. A refund of the same amount as one that has failed is taken to be that one, made by hand.
 
 Example:
 

@@ -46,6 +46,7 @@ func TestAnOrderIsShippedInPartsShortedAndReturnedToItsLastCent(t *testing.T) {
 		}
 		s.Equal("awaiting dispatch", listed(orders.Filter{Status: order.Fulfilled, Dispatch: "NONE"}), "1")
 
+		s.Equal("lines that are null", s.Ask(id, "shipments", `{"lines":null}`).Status, "422")
 		s.CLI(0, "orders", "ship", id, "--line=1=2", "--carrier=DPD", "--tracking-number=T1")
 		s.Equal("partly dispatched", []int{listed(orders.Filter{Dispatch: "PARTIAL"}), listed(orders.Filter{Dispatch: "NONE"})}, "[1 0]")
 		s.Equal("a cancellation", s.HTTP("POST", "/orders/"+id+"/cancel", "").Status, "409")
@@ -224,6 +225,10 @@ func TestARefusedRefundIsFlaggedAndCanBeRetriedSettledOrGivenUp(t *testing.T) {
 		s.Equal("the refunds", []any{o.Refunds[0].Status, o.Refunds[1].Status, o.Refunds[2].Status, o.Attention}, "[SUCCEEDED FAILED SUCCEEDED ]")
 		s.Equal("net", s.Settled().Net, "map[USD:34.20]")
 		s.Equal("what the provider has kept", s.Provider.Net(id), "3520")
+		s.Equal("what is left", strings.Contains(s.Ask(id, "refunds", `{"amount":35}`).Body, "34.20 USD can still be refunded"), "true")
+		revenue, err := s.Revenue(s.Context(), nil)
+		s.Must(err)
+		s.Equal("sales", revenue[0].Revenue, "34.20")
 		s.Equal("differences from the provider", s.Differences(), "[]")
 	}, rig.Embedded)
 }
@@ -256,4 +261,85 @@ func TestOrdersAreFoundByTimeEmailProductAndAnyText(t *testing.T) {
 		}
 		s.Equal("a wildcard", strings.Count(s.CLI(0, "orders", "list", "--search=%").Out, "\n"), "1")
 	}, rig.Embedded, rig.Platform{Store: "postgres"})
+}
+
+func TestACancellationTakesThePlaceOfARefundThatHadFailed(t *testing.T) {
+	rig.Each(t, func(s *rig.Shop) {
+		open(s)
+		id := s.Ends(s.Buy(oneA(1)), "FULFILLED").OrderID
+		s.Report(id, "refunds", `{"amount":1}`)
+		s.Flagged(id, "partial-refund")
+		s.Regret(id)
+		s.Ends(id, "CANCELLED REQUESTED")
+		s.Money(id, "2.50 captured, 2.50 refunded, 0.00 disputed")
+		s.Equal("what is left for a person", s.Await(id, "clear", func(o api.Order) bool { return o.Attention == "" }).Resolutions, "[]")
+		s.Settled()
+	}, rig.Embedded)
+}
+
+func TestARefundThatHasNotLeftGivesWayToAChargeback(t *testing.T) {
+	rig.Each(t, func(s *rig.Shop) {
+		openForReturns(s.With("--shipping-provider=manual", "--stall-after=50ms"))
+		s.LedgerAside()
+		inPart, cancelled := sell(s), sell(s)
+		s.Settled()
+		plugIn := s.Provider.Unplug()
+		s.Report(inPart, "refunds", `{"amount":5}`)
+		s.Regret(cancelled)
+		for _, id := range []string{inPart, cancelled} {
+			s.Flagged(id, "has not confirmed the refund")
+			s.Report(id, "transactions", `{"kind":"chargeback","amount":39.20,"reference":"dp"}`)
+		}
+		s.Flagged(inPart, "Do not pay the customer by hand")
+		s.Ends(cancelled, "CANCELLED REQUESTED")
+		plugIn()
+		s.Equal("net", s.Settled().Net, "map[USD:0.00]")
+		s.Equal("refunds asked for", len(s.Provider.Calls(inPart, call.Refund))+len(s.Provider.Calls(cancelled, call.Refund)), "0")
+	}, rig.Embedded)
+}
+
+func TestAReportOfOneOfOrdersagasOwnRefundsCountsOnce(t *testing.T) {
+	rig.EachIn(t, oneFlow, func(s *rig.Shop) {
+		openForReturns(s)
+		s.LedgerAside()
+		id := sell(s)
+		report := func(kind, amount, reference string) string {
+			return fmt.Sprintf(`{"kind":%q,"amount":%s,"reference":%q}`, kind, amount, reference)
+		}
+		gate := s.Provider.Hold(call.Refund, providertest.AfterActing)
+		own := s.Report(id, "refunds", `{"amount":5}`)
+		gate.Await(1)
+		s.Equal("before its reply", s.Ask(id, "transactions", report("refund", "5", "early")).Status, "409")
+		gate.Open()
+		reference := s.Money(id, "39.20 captured, 5.00 refunded, 0.00 disputed").Refunds[0].Reference
+		under := func(body string) int {
+			return s.HTTP("POST", "/orders/"+id+"/transactions", body, "Idempotency-Key", "k").Status
+		}
+		s.Equal("after it, and another under that key", []int{under(report("refund", "5", reference)), under(report("refund", "1", "x"))}, "[202 422]")
+
+		s.Equal("its failure", s.Report(id, "transactions", report("refund-failed", "5", reference)), own)
+		s.Flagged(id, "owed 5.00")
+		s.Equal("made by hand instead", s.Report(id, "transactions", report("refund", "5", "by-hand")), own)
+		s.Equal("attention", s.Money(id, "39.20 captured, 5.00 refunded, 0.00 disputed").Attention, "")
+		s.Report(id, "transactions", report("refund-failed", "5", "by-hand"))
+		s.Flagged(id, "owed 5.00")
+		s.Provider.Always(call.Refund, providertest.Refuse)
+		s.CLI(0, "orders", "retry", id)
+		s.Until("the retry", func() any { return len(s.Provider.Calls(id, call.Refund)) }, "2")
+		s.Equal("net", s.Settled().Net, "map[USD:39.20]")
+	}, rig.Embedded)
+}
+
+func TestUnitsThatWereNotRefundedDuringADisputeAreFlaggedOnceItIsWon(t *testing.T) {
+	rig.EachIn(t, oneFlow, func(s *rig.Shop) {
+		openForReturns(s)
+		id := sell(s)
+		s.Report(id, "transactions", `{"kind":"chargeback","amount":39.20,"reference":"dp"}`)
+		s.Report(id, "returns", oneOfA)
+		s.Report(id, "transactions", `{"kind":"chargeback-reversed","amount":39.20,"reference":"dp"}`)
+		s.Flagged(id, "Units worth 9.43 USD")
+		s.Report(id, "refunds", `{"amount":9.43}`)
+		s.Equal("attention", s.Money(id, "39.20 captured, 9.43 refunded, 0.00 disputed").Attention, "")
+		s.Settled()
+	}, rig.Embedded)
 }

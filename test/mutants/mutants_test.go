@@ -75,13 +75,15 @@ var mutants = []struct{ without, file, from, to string }{
 	{"a refund waiting for the capture", "domain/order/followups.go", " && o.moneyIsTaken())", ")"},
 	{"capturing the total less shortages", "domain/order/capture.go", "o.Decimal(a.Left().Total())", "o.Total"},
 	{"capturing a hold before it expires", "domain/order/capture.go", "case !due.IsZero() && !due.After(now):", "case due.Year() < 0:"},
-	{"one row for a movement at the provider", "domain/ledger/payment.go", "if p.Find(part) != nil {", "if false {"},
+	{"one row for a movement at the provider", "domain/ledger/payment.go", "part := account.PartAtProvider(kind, reference)",
+		"part := account.PartAtProvider(kind, reference+now.Format(time.TimeOnly))"},
 	{"a failed refund in the journal", "domain/ledger/journal.go", "case message.RefundFailed, message.PartRefundFailed:", "case message.RefundFailed:"},
 	{"matching a refund made by hand", "domain/ledger/byhand.go", "expected.Minor == movement.Amount.Minor", "false"},
+	{"a cancellation taking over a failed refund", "domain/order/followups.go", "return o.askPaymentWhere((*AfterSale).failed, now)", "return nil"},
 	{"comparing amounts with the provider", "domain/books/provider.go", "if own.Amount != their.Amount {", "if false {"},
 }
 
-var brokenPromise = regexp.MustCompile(`seed \d+ broke a promise: .*`)
+var brokenPromise = regexp.MustCompile(`seed (\d+) broke a promise: .*`)
 
 func TestTheSimulatorCatchesEachMissingSafeguard(t *testing.T) {
 	for _, mutant := range mutants {
@@ -101,11 +103,16 @@ func TestTheSimulatorCatchesEachMissingSafeguard(t *testing.T) {
 
 			output, _ := exec.CommandContext(t.Context(), "go", "test", "-vet=off", "-count=1", "-overlay", write(t, "overlay.json", overlay),
 				"../sim", "-run", "TestThePromisesHold", "-seeds", "5000").CombinedOutput()
-			caught := brokenPromise.Find(output)
+			caught := brokenPromise.FindSubmatch(output)
 			if caught == nil {
 				t.Fatalf("no seed noticed:\n%s", output)
 			}
-			t.Logf("%s", caught)
+			sound := exec.CommandContext(t.Context(), "go", "test", "-vet=off", "../sim", "-run", "TestThePromisesHold",
+				"-seed", string(caught[1]), "-seeds", "1")
+			if err := sound.Run(); err != nil {
+				t.Fatalf("the product breaks that seed too, so it shows nothing: %s", caught[0])
+			}
+			t.Logf("%s", caught[0])
 		})
 	}
 }

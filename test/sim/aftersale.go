@@ -110,7 +110,7 @@ func (s *shop) admit(r *request, asked entries.Request) {
 func (s *shop) happenAtProvider(r *request) {
 	w, a := s.world, s.world.outside.account(r.id)
 	known := w.database("payment").cell("payments", r.id, "reference").Text != ""
-	if !known || a.resolved || a.paidByHand || (a.net() <= 0 && a.disputed() == 0) {
+	if !known || a.resolved || a.paidByHand || a.transferred > 0 || (a.net() <= 0 && a.disputed() == 0) {
 		return
 	}
 	kind, minor := call.MovementChargebackReversed, a.disputed()
@@ -131,6 +131,8 @@ func (s *shop) tidyAfterSale(o *order.Order) (acted bool) {
 			continue
 		}
 		switch id := o.PartID(sale.Part); {
+		case o.Status == order.Cancelled && !a.onHold && a.net() == 0 && len(a.unasked) == 0:
+			w.fail("%s has got all its money back, but is flagged: %s", o.ID, o.Attention)
 		case sale.Entry.Kind == entries.Capture, o.Status == order.Cancelling:
 			s.apply("retries", orders.Retry(""), o.ID)
 		case sale.Minor() > a.net()-a.transferred:
@@ -138,10 +140,13 @@ func (s *shop) tidyAfterSale(o *order.Order) (acted bool) {
 			if rest := a.net() - a.transferred; rest > 0 && o.Status == order.Cancelled {
 				w.outside.happen(o.ID, call.MovementRefund, rest)
 			}
-		case w.chance(0.3) && !a.paidAtProvider[id]:
+		// A payment that a person has vouched for has no reference to match a webhook, and a transfer could be taken for this refund.
+		case w.chance(0.3) && !a.paidAtProvider[id] && !a.resolved && a.transferred == 0:
 			a.paidAtProvider[id] = true
 			w.outside.happen(o.ID, call.MovementRefund, sale.Minor())
 			w.seen["failed refund made at the provider"]++
+		case w.chance(0.2) && o.Status == order.Fulfilled:
+			s.apply("gives up a refund of", orders.Resolve("not-refunded", id, ""), o.ID)
 		case w.chance(0.3):
 			a.transferred += sale.Minor()
 			s.apply("transfers a refund of", orders.Resolve("refunded", id, ""), o.ID)
@@ -187,7 +192,13 @@ func (w *world) checkAfterSales(r *request, o *order.Order) (sold int64) {
 			uncaptured += sale.Minor()
 		}
 	}
+	apart := len(slices.DeleteFunc(slices.Clone(a.unasked), func(m call.Movement) bool { return m.Kind != call.MovementRefund })) - len(a.paidAtProvider)
 	for _, refund := range o.Refunds() {
+		if refund.Cause == string(entries.ProviderRefund) {
+			if apart--; apart < 0 {
+				w.fail("%s counts a refund that was made by hand as a further one", o.ID)
+			}
+		}
 		minor, paid := a.standing[refund.ID]
 		inPart := refund.Cause != "cancellation" && refund.Cause != string(entries.ProviderRefund)
 		switch {

@@ -142,3 +142,14 @@ func TestAnyOrderRefundedPieceByPieceInAnyOrderGivesBackItsTotalExactly(t *testi
 		}
 	})
 }
+
+func TestShippingThatIsRefundedInPartsHasItsOwnTaxEachTime(t *testing.T) {
+	a := account.Open(basket(t), true, true)
+	for range 2 {
+		entry, err := a.Admit(account.Request{Kind: account.Refund, Amount: pence(240), For: purchase.Shipping})
+		if err != nil || entry.Refund.Split() != (purchase.Split{Shipping: 200, Tax: 40}) {
+			t.Fatalf("%+v, %v", entry.Refund, err)
+		}
+		a.Enter(entry)
+	}
+}

@@ -28,6 +28,15 @@ type Request struct {
 	Carrier, TrackingNumber string
 }
 
+// Digest stands for a request with its reason. It is stored, so a new field may count only where it is set.
+func (r Request) Digest(reason string) string {
+	text := fmt.Sprintf("%s %s %q %q %t %q %q %q", r.Kind, r.Amount, r.For, r.Reference, r.KeepMoney, r.Carrier, r.TrackingNumber, reason)
+	for _, units := range r.Lines {
+		text += fmt.Sprintf(" %d %d %t", units.Line, units.Quantity, units.Restock)
+	}
+	return Part(text)
+}
+
 // Admit returns the entry that a request comes to, and leaves the account as it is.
 // Its error is validate.Faults, or wraps ErrExceeds.
 func (a *Account) Admit(request Request) (*Entry, error) {
@@ -72,7 +81,13 @@ func (a *Account) admitRefund(request Request) (*Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	preferred := map[purchase.ChargeKind]purchase.Split{purchase.Shipping: a.worth.Shipping, purchase.Fee: a.worth.Fees}[request.For]
+	var preferred purchase.Split
+	switch shipping, fees := a.worth.Shipping, a.worth.Fees; request.For {
+	case purchase.Shipping:
+		preferred = purchase.Split{Shipping: a.left.Shipping, Tax: money.Share(shipping.Tax, a.left.Shipping, shipping.Shipping)}
+	case purchase.Fee:
+		preferred = purchase.Split{Fees: a.left.Fees, Tax: money.Share(fees.Tax, a.left.Fees, fees.Fees)}
+	}
 	return &Entry{Kind: Refund, Refund: AmountsOf(a.take(amount.Minor, preferred), a.purchase)}, nil
 }
 
@@ -136,4 +151,7 @@ func (a *Account) price(entry *Entry) {
 		entry.Lines[i].Refunded = money.Given(a.purchase.Decimal(share))
 	}
 	entry.Refund = AmountsOf(refund, a.purchase)
+	if withheld := min(sum.Total(), a.left.Total()) - refund.Total(); withheld > 0 {
+		entry.Withheld = money.Given(a.purchase.Decimal(withheld))
+	}
 }

@@ -25,6 +25,8 @@ const (
 	Refund Kind = "refund"
 	// Capture takes the money that the checkout only held.
 	Capture Kind = "capture"
+	// Correction takes a refund that was given up out of the account. Its Reference is that refund's part.
+	Correction Kind = "correction"
 )
 
 // The kinds that record what has happened at the provider. They call nobody.
@@ -57,9 +59,11 @@ type Entry struct {
 	Kind  Kind    `json:"kind"`
 	Lines []Units `json:"lines,omitempty"`
 	// Refund is nil if no money goes back.
-	Refund         *Amounts `json:"refund,omitempty"`
-	Carrier        string   `json:"carrier,omitempty"`
-	TrackingNumber string   `json:"trackingNumber,omitempty"`
+	Refund *Amounts `json:"refund,omitempty"`
+	// Withheld is what the units are worth beyond their refund, because the customer's bank had taken it.
+	Withheld       money.Optional `json:"withheld,omitempty"`
+	Carrier        string         `json:"carrier,omitempty"`
+	TrackingNumber string         `json:"trackingNumber,omitempty"`
 	// Amount and Tax are those of a capture, or of a movement at the provider, which also has a Reference.
 	Amount    money.Optional `json:"amount,omitempty"`
 	Tax       money.Optional `json:"tax,omitempty"`
@@ -70,11 +74,12 @@ type Entry struct {
 func (e *Entry) Problem() string {
 	badUnits := func(u Units) bool { return u.Line < 1 || u.Quantity < 1 }
 	switch {
-	case !e.Kind.AtProvider() && !slices.Contains([]Kind{Shipment, Shortage, Return, Refund, Capture}, e.Kind):
+	case !e.Kind.AtProvider() && !slices.Contains([]Kind{Shipment, Shortage, Return, Refund, Capture, Correction}, e.Kind):
 		return "has an unknown kind"
 	case slices.ContainsFunc(e.Lines, badUnits):
 		return "has a line or a quantity below 1"
-	case e.Amount.Decimal().Units < 0 || e.Tax.Decimal().Units < 0 || (e.Refund.Split().Total() < 0 && e.Kind != ProviderRefundFailed):
+	case e.Amount.Decimal().Units < 0 || e.Tax.Decimal().Units < 0,
+		e.Refund.Split().Total() < 0 && e.Kind != ProviderRefundFailed && e.Kind != Correction:
 		return "has a negative amount"
 	case e.Kind.AtProvider():
 		return validate.Name(e.Reference)

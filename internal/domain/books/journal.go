@@ -39,6 +39,9 @@ func (c *checker) net() {
 		return // The order shows a charge that came too late only once it has been refunded.
 	}
 	shown := c.Order.Payment()
+	if shown.Refunded.Units > shown.Captured.Units {
+		c.violate("wrong-account", "%s has been refunded, but only %s was taken", shown.Refunded, shown.Captured)
+	}
 	kept := money.Money{Minor: shown.Captured.Units - shown.Refunded.Units - shown.Disputed.Units, Currency: c.Order.Amount().Currency}
 	if moved := netOf(c.derivedTransactions()); moved != kept.Minor {
 		c.violate("wrong-net", "the order shows that the shop has kept %s, but its movements add up to %s", kept, c.Order.Decimal(moved))

@@ -70,7 +70,7 @@ func Compare(ours []Expected, theirs []call.Movement) (differences []Difference)
 	for _, own := range withoutFailedRefunds(missing) {
 		differences = append(differences, Difference{Ours: &own})
 	}
-	for _, their := range theirs {
+	for _, their := range withoutRefundedCharges(theirs) {
 		differences = append(differences, Difference{Theirs: &their})
 	}
 	return differences
@@ -90,6 +90,16 @@ func withoutFailedRefunds(movements []call.Movement) []call.Movement {
 		}
 	}
 	return movements
+}
+
+// withoutRefundedCharges drops the charges that only the provider has if its refunds have given all of them back.
+// That is how an extra charge is mended, and what "provider check" leaves.
+func withoutRefundedCharges(movements []call.Movement) []call.Movement {
+	signs, net := map[call.MovementKind]int64{call.MovementCharge: 1, call.MovementRefund: -1}, int64(0)
+	for _, m := range movements {
+		net += signs[m.Kind] * m.Amount.Minor
+	}
+	return slices.DeleteFunc(movements, func(m call.Movement) bool { return net == 0 && signs[m.Kind] != 0 })
 }
 
 // Time is when the difference arose.
@@ -137,7 +147,7 @@ var whenMissing = map[call.MovementKind]string{
 
 var whenUnknown = map[call.MovementKind]string{
 	call.MovementCharge:       "The customer has paid for nothing, or twice: refund it at the provider, or place the order again.",
-	call.MovementRefundFailed: "The customer has not got the refund: have the provider send its webhook again, and then retry the order.",
+	call.MovementRefundFailed: "The customer has not got the refund. " + recordIt,
 	call.MovementRefund:       recordIt, call.MovementChargeback: recordIt, call.MovementChargebackReversed: recordIt,
 }
 

@@ -53,12 +53,13 @@ func TestWhatTheTwoSidesMayTellDifferentlyIsNoDifference(t *testing.T) {
 	unnamed := books.Expected{Movement: moved(call.MovementRefund, "", 5)}
 	optional := books.Expected{Movement: unnamed.Movement, Optional: true}
 	for name, c := range map[string]struct{ got, want string }{
-		"a refund of the first release":        {compared([]books.Expected{unnamed}, refund), "0 "},
-		"a call that has arrived":              {compared([]books.Expected{optional}, refund), "0 "},
-		"a call that has not":                  {compared([]books.Expected{optional}), "0 "},
-		"a call that excuses only one refund":  {compared([]books.Expected{optional}, refund, moved(call.MovementRefund, "2", 5)), "1 provider-unknown"},
-		"a refund that failed while pending":   {compared([]books.Expected{optional}, refund, failure), "0 "},
-		"a failure that only the provider has": {compared([]books.Expected{{Movement: refund}}, refund, failure), "1 provider-unknown"},
+		"a refund of the first release":          {compared([]books.Expected{unnamed}, refund), "0 "},
+		"a call that has arrived":                {compared([]books.Expected{optional}, refund), "0 "},
+		"a call that has not":                    {compared([]books.Expected{optional}), "0 "},
+		"a call that excuses only one refund":    {compared([]books.Expected{optional}, refund, moved(call.MovementRefund, "2", 5)), "1 provider-unknown"},
+		"a refund that failed while pending":     {compared([]books.Expected{optional}, refund, failure), "0 "},
+		"an extra charge that has been refunded": {compared(nil, moved(call.MovementCharge, "ch", 5), refund), "0 "},
+		"a failure that only the provider has":   {compared([]books.Expected{{Movement: refund}}, refund, failure), "1 provider-unknown"},
 	} {
 		if c.got != c.want {
 			t.Errorf("%s: got %q, want %q", name, c.got, c.want)

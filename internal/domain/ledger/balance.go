@@ -48,6 +48,8 @@ func AmountOf(entry *account.Entry) Amount {
 type Deduction struct {
 	Part string `json:"part"`
 	Amount
+	// Pending marks a refund that the provider has not confirmed.
+	Pending bool `json:"pending,omitempty"`
 	// These three are set for a movement at the provider.
 	Kind      account.Kind `json:"kind,omitempty"`
 	Reference string       `json:"reference,omitempty"`
@@ -82,6 +84,21 @@ func (b *Balance) Left(total Amount) Amount {
 	total.Minor = max(total.Minor, 0)
 	total.Tax = min(max(total.Tax, 0), total.Minor)
 	return total
+}
+
+// Unconfirmed lists the parts of the refunds whose rows a movement at the provider may change.
+func (b *Balance) Unconfirmed() (parts []string) {
+	for _, deduction := range b.Deductions {
+		if deduction.Pending {
+			parts = append(parts, deduction.Part)
+		}
+	}
+	for _, refund := range b.ByHand {
+		if refund.Part != "" {
+			parts = append(parts, refund.Part)
+		}
+	}
+	return parts
 }
 
 // Find returns a part's deduction, or nil.

@@ -48,6 +48,13 @@ func (p Payment) FixCancellation() {
 	}
 }
 
+// FreeCancellation lets the amount be fixed anew. Call it only while no request for the refund has left.
+func (p Payment) FreeCancellation() {
+	if p.State == participant.Undoing {
+		p.Cancellation = nil
+	}
+}
+
 // Stamp puts the amount on the new facts of a cancellation's refund, if that is less than the total.
 func (p Payment) Stamp(facts []message.Fact) {
 	for i := range facts {
@@ -130,11 +137,17 @@ func (p Payment) followRefund(f FollowUp) {
 		f.Decision.Skip("the refund of the order's cancellation includes it")
 	case f.State == participant.UndoRefused && !p.cancelling():
 		p.Restore(f.Part) // So a cancellation would pay it.
-	case f.State == participant.Undoing && !deducted && f.Amount.Minor > p.Remaining().Minor:
-		detail := fmt.Sprintf("only %s of the payment is left", p.Purchase.Decimal(p.Remaining().Minor))
-		f.Decision.Report(f.Request(saga.Refund), call.Outcome{Status: call.Refused, Reason: p.whyLessIsLeft(), Detail: detail})
-	case f.State == participant.Undoing, f.State == participant.Undone:
+	case f.State == participant.Undoing && (!deducted || f.Decision.Unsent):
+		p.Restore(f.Part) // Until a request has left, a chargeback can still take the money.
+		if left := p.Remaining().Minor; f.Amount.Minor > left {
+			detail := fmt.Sprintf("only %s of the payment is left", p.Purchase.Decimal(left))
+			f.Decision.Report(f.Request(saga.Refund), call.Outcome{Status: call.Refused, Reason: p.whyLessIsLeft(), Detail: detail})
+			return
+		}
+		p.Deduct(Deduction{Part: f.Part, Amount: f.Amount, Pending: true})
+	case f.State == participant.Undone:
 		p.Deduct(Deduction{Part: f.Part, Amount: f.Amount})
+		p.Find(f.Part).Pending = false
 	}
 }
 

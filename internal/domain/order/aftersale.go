@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"ordersaga/internal/domain/account"
@@ -43,6 +42,7 @@ var admissions = map[account.Kind]message.Type{
 	account.Shipment: message.OrderShipped, account.Shortage: message.ShortageReported, account.Return: message.OrderReturned,
 	account.Refund: message.RefundRequested, account.Capture: message.CaptureRequested,
 	account.ProviderRefund: message.RefundRecorded, account.ProviderRefundFailed: message.RefundRecorded,
+	account.Correction: message.RefundRecorded,
 	account.Chargeback: message.OrderDisputed, account.ChargebackReversed: message.DisputeReversed,
 }
 
@@ -81,15 +81,16 @@ type Admission struct {
 
 // Admit holds a request against the order's account, and sets it going. Under a key that it has seen, it changes nothing.
 func (o *Order) Admit(key string, request account.Request, reason string, now time.Time) (Admission, Effect, error) {
-	sale := AfterSale{Part: account.Part(key), Digest: account.Part(fmt.Sprintf("%#v %q", o.inOwnDigits(request), reason))}
-	if earlier := o.underKey(sale.Part); earlier != nil && earlier.Digest[:len(sale.Digest)] == sale.Digest {
+	receipt := Receipt{Key: account.Part(key), Digest: o.inOwnDigits(request).Digest(reason)}
+	if earlier, known := o.receiptFor(receipt.Key); known && earlier.Digest == receipt.Digest {
 		return Admission{Part: earlier.Part, Replayed: true}, Effect{}, nil
-	} else if earlier != nil {
+	} else if known {
 		return Admission{}, Effect{}, ErrKeyReused
 	}
 	if request.Kind.AtProvider() {
-		return o.admitMovement(sale, request, reason, now)
+		return o.admitMovement(receipt, request, reason, now)
 	}
+	sale := AfterSale{Part: receipt.Key, Digest: receipt.Digest}
 	if err := o.checkFits(request); err != nil {
 		return Admission{}, Effect{}, err
 	}
@@ -109,15 +110,22 @@ func (o *Order) Admit(key string, request account.Request, reason string, now ti
 	return Admission{Part: sale.Part}, o.advance(now).after(messages), nil
 }
 
-// underKey finds the request whose key has the given Part. A movement at the provider has its Part from its
-// reference, and so keeps that of its key behind its digest.
-func (o *Order) underKey(part string) *AfterSale {
-	for i := range o.AfterSales {
-		if sale := &o.AfterSales[i]; sale.Digest != "" && (sale.Part == part || strings.HasSuffix(sale.Digest, " "+part)) {
-			return sale
-		}
+// Receipt ties an idempotency key to the request that it came with, and to the part that was its answer.
+type Receipt struct {
+	// Key is the account.Part of the key.
+	Key    string `json:"key"`
+	Digest string `json:"digest"`
+	Part   string `json:"part"`
+}
+
+func (o *Order) receiptFor(key string) (Receipt, bool) {
+	if sale := o.AfterSale(key); sale != nil {
+		return Receipt{Key: key, Digest: sale.Digest, Part: key}, true
 	}
-	return nil
+	if i := slices.IndexFunc(o.Receipts, func(r Receipt) bool { return r.Key == key }); i >= 0 {
+		return o.Receipts[i], true
+	}
+	return Receipt{}, false
 }
 
 // inOwnDigits lets 5 and 5.00 be the same request.
@@ -135,6 +143,8 @@ func (o *Order) checkFits(request account.Request) error {
 		return fmt.Errorf("%w: it is %s, and a %s needs a FULFILLED order", ErrUnfitting, o.Status, request.Kind)
 	case o.CancelRefused() && o.Progress[message.Shipping].Notice != nil:
 		return fmt.Errorf("%w: the carrier is being asked again to cancel it", ErrUnfitting)
+	case request.Kind == account.Refund && o.neverCaptured():
+		return fmt.Errorf("%w: its money was never captured, so %s can be refunded", ErrUnfitting, o.money(0))
 	case fromWarehouse && o.DispatchMode != purchase.OnReport:
 		return fmt.Errorf("%w: 0 units are left to ship, since its booking counted as the dispatch of all (see --dispatch)", ErrUnfitting)
 	}

@@ -141,6 +141,7 @@ func (o *Order) Resolve(resolution Resolution, which, note string, now time.Time
 	chosen.sale.Payment = report
 	messages := o.publishAbout(chosen.sale, resolved, now)
 	messages[0].Reached = chosen.sale.reached()
+	messages = append(messages, o.correctAccount(chosen.sale.Part, now)...)
 	return o.advance(now).after(messages), nil
 }
 

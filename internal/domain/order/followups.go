@@ -17,7 +17,7 @@ func (s *AfterSale) FollowUp() *saga.Step {
 	switch {
 	case s.Entry.Kind == account.Capture:
 		return saga.Capture
-	case s.Entry.Refund != nil && !s.Uncaptured && !s.Entry.Kind.AtProvider():
+	case s.Entry.Refund != nil && !s.Uncaptured && !s.Entry.Kind.AtProvider() && s.Entry.Kind != account.Correction:
 		return saga.Refund
 	}
 	return nil
@@ -148,7 +148,7 @@ func (o *Order) receiveFollowUp(sale *AfterSale, m *message.Message, now time.Ti
 	case sale.failed():
 		messages = o.offerFailuresToCancellation(now)
 	}
-	return messages, true
+	return append(messages, o.correctAccount(sale.Part, now)...), true
 }
 
 // offerFailuresToCancellation asks once more about the follow-ups that were refused, when the payment has been undone. That

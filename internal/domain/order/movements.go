@@ -13,13 +13,30 @@ import (
 
 // This file takes in what has happened at the provider without ordersaga's doing: refunds made there, and chargebacks.
 
-// admitMovement takes the shop's word for a movement. One that the order knows already counts once.
-func (o *Order) admitMovement(sale AfterSale, request account.Request, reason string, now time.Time) (Admission, Effect, error) {
-	sale.Part, sale.Digest = account.PartAtProvider(request.Kind, request.Reference), sale.Digest+" "+sale.Part
-	if part, minor, known := o.findMovement(sale.Part, request); known && o.inOwnDigits(request).Amount == o.Decimal(minor) {
-		return Admission{Part: part, Replayed: true}, Effect{}, nil
-	} else if known {
-		return Admission{}, Effect{}, fmt.Errorf("%w: %s has been recorded already, for %s", ErrUnfitting, request.Reference, o.money(minor))
+// admitMovement takes the shop's word for a movement, and keeps its key.
+func (o *Order) admitMovement(receipt Receipt, request account.Request, reason string, now time.Time) (Admission, Effect, error) {
+	if len(o.Receipts) >= MaxAfterSales {
+		return Admission{}, Effect{}, fmt.Errorf("%w: an order takes at most %d reports of transactions", ErrUnfitting, MaxAfterSales)
+	}
+	part, effect, err := o.takeReport(o.inOwnDigits(request), reason, now)
+	if err != nil {
+		return Admission{}, Effect{}, err
+	}
+	admission := Admission{Part: part, Replayed: !effect.Changed}
+	receipt.Part, effect.Changed = part, true
+	o.Receipts = append(o.Receipts, receipt)
+	return admission, effect, nil
+}
+
+// takeReport changes nothing for a movement that the order knows already.
+func (o *Order) takeReport(request account.Request, reason string, now time.Time) (part string, _ Effect, _ error) {
+	part = account.PartAtProvider(request.Kind, request.Reference)
+	if sale := o.AfterSale(part); sale != nil {
+		return part, Effect{}, o.sameAmount(request, sale.Minor())
+	}
+	if own, found := o.ownRefundMeant(request); found {
+		effect, err := o.reportOnOwnRefund(own, request, now)
+		return own.part, effect, err
 	}
 	payment := o.Payment()
 	limit, verb := payment.Captured.Units-payment.Disputed.Units, "charged back"
@@ -28,33 +45,35 @@ func (o *Order) admitMovement(sale AfterSale, request account.Request, reason st
 		limit, verb = o.refundableAtProvider(payment), "refunded"
 	case account.ChargebackReversed:
 		limit, verb = payment.Disputed.Units, "reversed"
+	case account.ProviderRefundFailed:
+		refund := o.AfterSale(account.PartAtProvider(account.ProviderRefund, request.Reference))
+		if refund == nil {
+			return "", Effect{}, fmt.Errorf("%w: it has no refund with the reference %s", ErrUnfitting, request.Reference)
+		} else if err := o.sameAmount(request, refund.Minor()); err != nil {
+			return "", Effect{}, err
+		}
+		limit = refund.Minor()
 	}
 	amount, err := account.CheckAmount(request.Amount, o.money(max(limit, 0)), verb)
 	if err != nil {
-		return Admission{}, Effect{}, err
+		return "", Effect{}, err
 	}
-	sale.Entry = &account.Entry{Kind: request.Kind, Amount: money.Given(amount.Decimal()), Reference: request.Reference}
-	if err := o.checkRoom(sale.Entry); err != nil {
-		return Admission{}, Effect{}, err
+	entry := &account.Entry{Kind: request.Kind, Amount: money.Given(amount.Decimal()), Reference: request.Reference}
+	if err := o.checkRoom(entry); err != nil {
+		return "", Effect{}, err
 	}
-	messages := o.addMovement(sale, reason, now)
-	return Admission{Part: sale.Part}, o.advance(now).after(messages), nil
+	messages := o.addMovement(AfterSale{Part: part, Entry: entry}, reason, now)
+	return part, o.advance(now).after(messages), nil
 }
 
-// findMovement also knows the refunds that ordersaga made itself.
-func (o *Order) findMovement(part string, request account.Request) (_ string, minor int64, known bool) {
-	if sale := o.AfterSale(part); sale != nil {
-		return part, sale.Minor(), true
+func (o *Order) sameAmount(request account.Request, minor int64) error {
+	if request.Amount != o.Decimal(minor) {
+		return fmt.Errorf("%w: %s has been recorded already, for %s", ErrUnfitting, request.Reference, o.money(minor))
 	}
-	for _, refund := range o.Refunds() {
-		if request.Kind == account.ProviderRefund && refund.Reference == request.Reference {
-			return refund.part, refund.Amount.Units, true
-		}
-	}
-	return "", 0, false
+	return nil
 }
 
-// refundableAtProvider leaves out the refunds that are on their way. One that has failed may well have been made by hand instead.
+// refundableAtProvider leaves out the refunds that are on their way. A cancellation's that has failed may have been made by hand instead.
 func (o *Order) refundableAtProvider(payment Payment) int64 {
 	left := payment.Captured.Units - payment.Disputed.Units
 	for _, refund := range o.Refunds() {
@@ -124,9 +143,21 @@ func (o *Order) explainMovement() string {
 			o.money(payment.Disputed.Units))
 	case o.Status == Cancelled && kept > 0:
 		return fmt.Sprintf("The order is cancelled, but %s has come back to the shop since. Refund it at the provider.", o.money(kept))
+	case unseen.Entry.Kind == account.ChargebackReversed && o.Status == Fulfilled && o.withheld() > 0:
+		return fmt.Sprintf("The dispute is over. Units worth %s were short or came back meanwhile, and were not refunded.", o.money(o.withheld()))
 	case unseen.Entry.Kind == account.ProviderRefundFailed && o.Status != Cancelling && o.Status != Cancelled:
 		return fmt.Sprintf("The refund %s, made at the provider, has failed, so the customer did not get %s.",
 			unseen.Entry.Reference, o.money(unseen.Minor()))
 	}
 	return ""
+}
+
+// withheld is what shortages and returns have not refunded because of a dispute, less the refunds that were asked for since.
+func (o *Order) withheld() (minor int64) {
+	for _, sale := range o.AfterSales {
+		if minor += sale.Entry.Withheld.Decimal().Units; sale.Entry.Kind == account.Refund {
+			minor = max(0, minor-sale.Minor())
+		}
+	}
+	return min(minor, o.Account().Refundable().Minor)
 }

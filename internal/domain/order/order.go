@@ -47,6 +47,8 @@ type Order struct {
 	Journal  message.Journal
 	// AfterSales is oldest first.
 	AfterSales []AfterSale
+	// Receipts has the keys under which movements at the provider were reported. Any other request's key is its Part.
+	Receipts []Receipt
 	// Attention says why the order needs a person, since FlaggedAt.
 	Attention  string
 	FlaggedAt  time.Time

@@ -14,13 +14,14 @@ import (
 
 // Payment is the order's money, as far as the payment service has reported it.
 type Payment struct {
-	Provider   string        `json:"provider,omitempty"`
-	Reference  string        `json:"reference,omitempty" doc:"The provider's name for the charge, or for the hold until it is captured."`
-	Authorized money.Decimal `json:"authorized"`
-	Captured   money.Decimal `json:"captured"`
-	Refunded   money.Decimal `json:"refunded" doc:"The sum of the refunds that have succeeded."`
-	Disputed   money.Decimal `json:"disputed" doc:"What the customer's bank has taken back."`
-	ExpiresAt  *time.Time    `json:"expiresAt,omitempty" doc:"When a hold that is not captured lapses."`
+	Provider   string         `json:"provider,omitempty"`
+	Reference  string         `json:"reference,omitempty" doc:"The provider's name for the charge, or for the hold until it is captured."`
+	Authorized money.Decimal  `json:"authorized"`
+	Captured   money.Decimal  `json:"captured"`
+	Refunded   money.Decimal  `json:"refunded" doc:"The sum of the refunds that have succeeded."`
+	Disputed   money.Decimal  `json:"disputed" doc:"What the customer's bank has taken back."`
+	Waived     money.Optional `json:"waived,omitempty" doc:"The refunds and shortages that came before a hold's capture, and lower that."`
+	ExpiresAt  *time.Time     `json:"expiresAt,omitempty" doc:"When a hold that is not captured lapses."`
 }
 
 // RefundStatus is how far a refund has got.
@@ -66,6 +67,11 @@ func (o *Order) Payment() Payment {
 	payment := Payment{
 		Provider: report.Provider, Reference: report.Reference,
 		Authorized: o.Decimal(authorized), Captured: o.Decimal(captured), Refunded: o.Decimal(refunded), Disputed: o.Decimal(disputed),
+	}
+	for _, sale := range o.AfterSales {
+		if sale.Uncaptured {
+			payment.Waived = money.Given(o.Decimal(payment.Waived.Decimal().Units + sale.Minor()))
+		}
 	}
 	if capture := o.AfterSale(saga.CapturePart); capture != nil && capture.Payment.UndoReference != "" {
 		payment.Reference = capture.Payment.UndoReference

@@ -1,7 +1,9 @@
 package participant
 
 import (
+	"slices"
 	"strings"
+	"time"
 
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/message"
@@ -14,13 +16,20 @@ import (
 // resolve takes a person's word in place of the provider's.
 func (d *Decision) resolve(m *message.Message) {
 	r := d.record
+	switch {
+	case m.Settled == message.UndoRefused && m.ProviderReference != "":
+		d.FailedAtProvider(m.ProviderReference)
+		return
+	case m.Settled == message.Undone && r.failedAtProviderSince(m.Time):
+		return // A redrive repeats the word, but the refund that it spoke of has failed.
+	}
 	switch d.trouble(m.InDoubt).Correct(m.Settled) {
 	case saga.CountAsDone:
 		d.finishAction(call.Outcome{Status: call.Done, Reference: r.Checkpoint, Detail: m.Detail})
 	case saga.GiveUp:
 		d.giveUp(m.Detail)
 	case saga.CountAsUndone:
-		d.countAsUndone(m.Detail)
+		d.countAsUndone(m.Detail, m.ProviderReference)
 	case saga.UndoNow:
 		d.undoLate(r.Checkpoint)
 	case saga.ClearDoubt:
@@ -61,8 +70,8 @@ func (d *Decision) giveUp(detail string) {
 	d.publish(fact)
 }
 
-func (d *Decision) countAsUndone(detail string) {
-	fact := message.Fact{Type: d.step.Undo.Done, Detail: detail, Settled: message.Undone}
+func (d *Decision) countAsUndone(detail, reference string) {
+	fact := message.Fact{Type: d.step.Undo.Done, Detail: detail, Settled: message.Undone, ProviderReference: reference}
 	if undoingTwiceHarms := d.step.Undo.Repeated != ""; undoingTwiceHarms && d.record.State == Undoing {
 		fact.InDoubt = d.raiseDoubt(message.Undone)
 	}
@@ -150,9 +159,18 @@ func (d *Decision) DoneAtProvider(reference string) {
 	}
 }
 
-// FailedAtProvider takes the provider's word that the money of an undo which ordersaga did not make has come back.
+// FailedAtProvider takes word that the money of the undo, or of the refund at the provider that stood for it, has come back.
 func (d *Decision) FailedAtProvider(reference string) {
-	if d.record.State == Undone {
-		d.finishUndo(call.Outcome{Status: call.Refused, Detail: "the money of " + reference + " has come back to the shop"})
+	r, refused := d.record, d.step.Undo.Refused
+	known := slices.ContainsFunc(r.Journal, func(f message.Fact) bool { return f.Type == refused && f.ProviderReference == reference })
+	if r.State == Undone && !known {
+		r.KeyVersion++
+		d.enter(UndoRefused, message.Fact{Type: refused, Detail: "the money of " + reference + " has come back", ProviderReference: reference})
 	}
+}
+
+func (r *Record) failedAtProviderSince(at time.Time) bool {
+	return slices.ContainsFunc(r.Journal, func(f message.Fact) bool {
+		return saga.ResultOf(f.Type) == message.UndoRefused && f.ProviderReference != "" && f.Time.After(at)
+	})
 }

@@ -39,15 +39,18 @@ func (s *Service) Notice(ctx context.Context, notice call.Notice) error {
 	return s.engine.Do(ctx, "take a provider's notice", task)
 }
 
+// needWithRefunds takes its locks against the schema's order. The rare deadlock is retried, as any conflict is.
+func needWithRefunds(b *engine.Batch, orderID string) {
+	if Payments.Need(b.Rows, orderID) {
+		for _, part := range step.Load(b, Payments.Table, orderID).Balance.Unconfirmed() {
+			Refunds.Need(b.Rows, store.Key(orderID, part))
+		}
+	}
+}
+
 func (s *Service) takeMovements(notice call.Notice) *engine.Task {
 	return &engine.Task{
-		Need: func(b *engine.Batch) {
-			if Payments.Need(b.Rows, notice.OrderID) {
-				for _, refund := range step.Load(b, Payments.Table, notice.OrderID).Balance.ByHand {
-					Refunds.Need(b.Rows, store.Key(notice.OrderID, refund.Part))
-				}
-			}
-		},
+		Need: func(b *engine.Batch) { needWithRefunds(b, notice.OrderID) },
 		Decide: func(b *engine.Batch) {
 			row := step.Load(b, Payments.Table, notice.OrderID)
 			references := []string{row.Reference, row.Checkpoint, row.Balance.CaptureReference}
@@ -94,20 +97,35 @@ func (s *Service) record(b *engine.Batch, row *step.Row, kind account.Kind, refe
 		if cameBack := added[len(added)-1].Minor < 0; cameBack && paymentOf(row).OwesAgain() {
 			s.checkout.Decide(b, row, func(d *participant.Decision) { d.FailedAtProvider(reference) })
 		}
+		s.reconsiderUnsent(b, row)
 	}
 	return added
 }
 
+// reconsiderUnsent holds the refunds that wait for their first request against what is now left of the payment.
+func (s *Service) reconsiderUnsent(b *engine.Batch, row *step.Row) {
+	reconsider := func(*participant.Decision) {} // The hooks do it.
+	for _, part := range row.Balance.Unconfirmed() {
+		// A refund that an earlier task of this batch has begun is loaded too.
+		s.followUps[saga.Refund].Decide(b, step.Load(b, Refunds.Table, store.Key(row.OrderID, part)), reconsider)
+	}
+	s.checkout.Decide(b, row, reconsider)
+}
+
 // recordTransaction takes the shop's word for a movement, and answers each time.
 func (s *Service) recordTransaction(m *message.Message) *engine.Task {
-	return s.checkout.OnRow(m.OrderID, "", func(b *engine.Batch, row *step.Row) {
-		if row.Purchase == nil {
-			b.Reject(errNoPayment)
-			return
-		}
-		s.record(b, row, m.Entry.Kind, m.Entry.Reference, ledger.AmountOf(m.Entry))
-		b.Publish(paymentOf(row).Recorded(*row.Balance.Find(account.PartAtProvider(m.Entry.Kind, m.Entry.Reference)))...)
-	})
+	return &engine.Task{
+		Need: func(b *engine.Batch) { needWithRefunds(b, m.OrderID) },
+		Decide: func(b *engine.Batch) {
+			row := step.Load(b, Payments.Table, m.OrderID)
+			if row.Purchase == nil {
+				b.Reject(errNoPayment)
+				return
+			}
+			s.record(b, row, m.Entry.Kind, m.Entry.Reference, ledger.AmountOf(m.Entry))
+			b.Publish(paymentOf(row).Recorded(*row.Balance.Find(account.PartAtProvider(m.Entry.Kind, m.Entry.Reference)))...)
+		},
+	}
 }
 
 // repeatMovements tells a redriven order again of all that has happened at the provider.

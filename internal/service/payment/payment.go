@@ -75,6 +75,9 @@ func paymentOf(row *step.Row) ledger.Payment {
 
 func decidedOnPayment(b *engine.Batch, row *step.Row, decision *participant.Decision) {
 	payment := paymentOf(row)
+	if decision.Unsent {
+		payment.FreeCancellation()
+	}
 	payment.FixCancellation()
 	payment.Stamp(row.Journal[decision.FirstNew():])
 	writeJournal(b, row, decision.FirstNew())

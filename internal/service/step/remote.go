@@ -152,7 +152,7 @@ func (s *Remote) decide(b *engine.Batch, row *Row, event func(*participant.Decis
 	if isNew && row.Purchase != nil {
 		row.Amount, row.Provider = row.Purchase.Amount(), s.kind
 	}
-	if s.Hooks.Decided != nil && decision.Changed() {
+	if s.Hooks.Decided != nil && row.State != "" {
 		s.Hooks.Decided(b, row, decision)
 	}
 	messages := decision.Messages()
