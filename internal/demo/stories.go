@@ -45,6 +45,8 @@ type story struct {
 	verdict *api.StepAnswer
 	// after is what the shop reports once the order is fulfilled, each when the one before has been settled.
 	after []report
+	// erased has the customer ask to be forgotten in the end.
+	erased bool
 }
 
 // report makes a request after checkout from the order as it stands.
@@ -127,6 +129,7 @@ var stories = []story{
 	{told: "shipped late, so the shipping fee went back", twist: taxed, after: []report{shipAll, refundShipping}},
 	{told: "a return whose refund failed, so flagged for a person", twist: paidWith(closedCard), after: []report{shipAll, oneComesBack}},
 	{told: "shipped, then charged back, so flagged for a person", twist: paidWith(stolenCard), after: []report{shipAll, chargeBack}},
-	happy, happy, happy, happy, happy, happy, happy, happy, happy, happy, happy, happy, happy,
+	{told: "the customer cancelled, and asked to be forgotten: erased", regrets: true, erased: true},
+	happy, happy, happy, happy, happy, happy, happy, happy, happy, happy, happy, happy,
 	happy, happy, happy, happy, happy, happy, happy, happy, happy, happy, happy, happy, happy, happy, happy, happy,
 }

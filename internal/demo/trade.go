@@ -86,6 +86,9 @@ func (s story) play(ctx context.Context, server *client.Client, customer string)
 	var endings []Ending
 	for _, id := range ids {
 		o, err := s.follow(ctx, server, id)
+		if err == nil && s.erased {
+			o, err = erase(ctx, server, o)
+		}
 		if err != nil {
 			return endings, err
 		}
@@ -122,6 +125,14 @@ func (s story) follow(ctx context.Context, server *client.Client, id string) (ap
 		}
 	}
 	return o, err
+}
+
+// erase returns the order as it reads once its customer has been erased.
+func erase(ctx context.Context, server *client.Client, o api.Order) (api.Order, error) {
+	if _, err := server.Erase(ctx, o.CustomerID); err != nil {
+		return o, err
+	}
+	return server.Order(ctx, o.OrderID, 0)
 }
 
 // awaitMoney returns an order once no capture or refund of it is under way.

@@ -82,16 +82,20 @@ func (e *Engine) taskFor(m *message.Message) *Task {
 	}
 }
 
-// carryOutErasures is the second stage, for those of the committed tasks that were the first.
-func (e *Engine) carryOutErasures(ctx context.Context, committed []*Task) error {
+// carryOutErasures does both stages for those of the tasks that announce an erasure.
+func (e *Engine) carryOutErasures(ctx context.Context, tasks []*Task) error {
+	var announcements []*Task
 	erasures := map[string]*Erasure{}
-	for _, task := range committed {
+	for _, task := range tasks {
 		if task.erasure != nil {
-			erasures[task.orderID] = task.erasure
+			announcements, erasures[task.orderID] = append(announcements, task), task.erasure
 		}
 	}
-	if len(erasures) == 0 {
+	if len(announcements) == 0 {
 		return nil
+	}
+	if err := e.submit(ctx, announcements); err != nil {
+		return err
 	}
 	err := e.erase(ctx, erasures)
 	e.report(ctx, "erasing", err)

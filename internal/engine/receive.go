@@ -63,10 +63,12 @@ func (e *Engine) Receive(ctx context.Context, records []bus.Record) error {
 			tasks = append(tasks, task)
 		}
 	}
-	if err := e.submit(ctx, tasks); err != nil {
+	// Erasures come first, so that no call which follows one is sent with the customer's data.
+	if err := e.carryOutErasures(ctx, tasks); err != nil {
 		return err
 	}
-	return e.carryOutErasures(ctx, tasks)
+	tasks = slices.DeleteFunc(tasks, func(task *Task) bool { return task.erasure != nil })
+	return e.submit(ctx, tasks)
 }
 
 // interpret returns nil for a record that asks nothing of the service. After an error the record must be held.

@@ -27,9 +27,10 @@ func TestTheDemoShowsEveryOutcomeAndReconciles(t *testing.T) {
 	for _, flag := range []string{"--flow=choreography", "--flow=orchestration", "--capture=on-dispatch"} {
 		t.Run(flag, func(t *testing.T) {
 			t.Parallel()
-			says(t, rig.Run(t, "", "demo", "--orders=26", "--listen=127.0.0.1:0", flag), 0,
+			says(t, rig.Run(t, "", "demo", "--orders=27", "--listen=127.0.0.1:0", flag), 0,
 				"http://127.0.0.1:", "FULFILLED", "PAYMENT_DECLINED", "OUT_OF_STOCK", "SHIPPING_REFUSED", "FRAUD", "REQUESTED", "TIMEOUT", "balanced",
-				"one unit came back", "one unit was short", "shipping fee went back", "refund failed", "charged back", "rows of the journal")
+				"one unit came back", "one unit was short", "shipping fee went back", "refund failed", "charged back", "rows of the journal",
+				"asked to be forgotten")
 		})
 	}
 }
@@ -47,6 +48,7 @@ func TestASetupThatWouldLoseWorkOrBeOpenToAllIsRefusedWithItsReason(t *testing.T
 		"--payment-provider=ftp://u:hunter2@h":         "must begin with http",
 		"--store=mysql://u:hunter2@h":                  "must be sqlite, memory, duckdb or",
 		"--payment-failure-rate=2":                     "from 0 to 1",
+		"--erase-after=-1h":                            "must not be negative",
 		"--dispatch=later":                             "must be booked or reported",
 		"--shipping-provider=manual --dispatch=booked": "cannot go with --dispatch booked",
 		"--reconcile-every=1h":                         "keeps no records",

@@ -31,7 +31,20 @@ func TestWhatTheFirstReleaseStoredOpensAndFinishes(t *testing.T) {
 	rig.EachIn(t, []message.Flow{message.Choreography}, func(s *rig.Shop) {
 		unpackFirstRelease(s)
 		finishFirstRelease(s)
+		eraseFirstRelease(s)
 	}, rig.Embedded, rig.Platform{Store: "postgres"})
+}
+
+func eraseFirstRelease(s *rig.Shop) {
+	s.Main.Stop()
+	s.Equal("who knows bob", s.ServicesWith("bob"), "fraud inventory notification orders payment shipping")
+	s.Start()
+	erased, err := s.Erase(s.Context(), "bob")
+	s.Must(err)
+	s.Equal("the orders erased", erased.Orders, "14")
+	s.Equal("net after the erasure", s.Settled().Net, "map[USD:15.00]")
+	s.Main.Stop()
+	s.Equal("where bob is left", s.Search("bob"), "[]")
 }
 
 func TestWhatTheFirstReleaseStoredMovesToAnotherStoreAndBack(t *testing.T) {

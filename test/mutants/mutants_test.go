@@ -20,7 +20,7 @@ var mutants = []struct{ without, file, from, to string }{
 	{"the duplicate guard", "domain/participant/decision.go",
 		"case r.State == \"\":\n", "case r.State == \"\" || r.State == Done && signal == saga.SignalDo:\n"},
 	{"commit before acknowledge", "engine/receive.go",
-		"err := e.submit(ctx, tasks); err != nil", "err := e.submit(ctx, tasks); err != nil && false"},
+		"return e.submit(ctx, tasks)", "_ = e.submit(ctx, tasks)\n\treturn nil"},
 	{"publish before delete", "engine/relay.go",
 		"return fmt.Errorf(\"publishing: %w\", err)", "return nil"},
 	{"stable idempotency keys", "engine/caller.go",
@@ -81,6 +81,11 @@ var mutants = []struct{ without, file, from, to string }{
 	{"matching a refund made by hand", "domain/ledger/byhand.go", "expected.Minor == movement.Amount.Minor", "false"},
 	{"a cancellation taking over a failed refund", "domain/order/followups.go", "return o.askPaymentWhere((*AfterSale).failed, now)", "return nil"},
 	{"comparing amounts with the provider", "domain/books/provider.go", "if own.Amount != their.Amount {", "if false {"},
+
+	{"E1: erasing a step's journal", "domain/participant/record.go", "r.Journal.Anonymous(erasedAt)", "r.Journal"},
+	{"E2: refusing to erase an open order", "domain/order/erasure.go", "case !o.Status.Final():", "case false:"},
+	{"E3: making late messages anonymous", "engine/erasure.go", "m.Anonymous(erasure.ErasedAt)", "m"},
+	{"E4: acknowledging an erasure last", "engine/erasure.go", "e.report(ctx, \"erasing\", err)\n\treturn err", "_ = err\n\treturn nil"},
 }
 
 var brokenPromise = regexp.MustCompile(`seed (\d+) broke a promise: .*`)

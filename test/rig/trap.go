@@ -118,7 +118,7 @@ type watchedTx struct {
 
 func (w *watchedTx) Write(ctx context.Context, changes []store.Change) error {
 	for _, change := range changes {
-		w.written = slices.Concat(w.written, change.Inserts, change.Appends, change.Updates)
+		w.written = slices.Concat(w.written, change.Inserts, change.Appends, change.Updates, change.Rewrites)
 	}
 	return w.Tx.Write(ctx, changes)
 }

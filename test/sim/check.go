@@ -139,6 +139,7 @@ func (w *world) checkEnding() {
 		w.fail("%d keys made %d orders", len(placed), stored)
 	}
 	w.checkFraud(placed)
+	w.checkErasures()
 	w.checkStockEnding()
 	w.checkBooks(dollars(sold), len(placed))
 }
@@ -150,6 +151,11 @@ func (w *world) checkFraud(placed []*order.Order) {
 	periodOf := func(o *order.Order) fraudPeriod {
 		return w.fraudPeriods[sort.Search(len(w.fraudPeriods), func(i int) bool { return w.fraudPeriods[i].since.After(o.PlacedAt) })-1]
 	}
+	customers, forgotten := map[string]string{}, map[string]bool{}
+	for i, r := range w.shop.requests {
+		customers[r.id] = r.bought.CustomerID
+		forgotten[r.bought.CustomerID] = forgotten[r.bought.CustomerID] || placed[i].Erased
+	}
 	for _, o := range placed {
 		rule := periodOf(o)
 		within := func(other *order.Order, start time.Time) bool {
@@ -158,14 +164,14 @@ func (w *world) checkFraud(placed []*order.Order) {
 		inBurst := slices.ContainsFunc(placed, func(first *order.Order) bool {
 			count := 0
 			for _, other := range placed {
-				if other.CustomerID == o.CustomerID && within(other, first.PlacedAt) {
+				if customers[other.ID] == customers[o.ID] && within(other, first.PlacedAt) {
 					count++
 				}
 			}
 			return within(o, first.PlacedAt) && rule.MaxOrders > 0 && count >= rule.MaxOrders
 		})
 		tooLate := slices.ContainsFunc(w.shop.requests, func(r *request) bool { return r.id == o.ID && r.unitsHaveMoved() })
-		if inBurst && o.Reason == "" && !tooLate || !inBurst && o.Reason == message.Fraud {
+		if inBurst && o.Reason == "" && !tooLate && !forgotten[customers[o.ID]] || !inBurst && o.Reason == message.Fraud {
 			w.fail("%s is in a burst: %t, but is %s with reason %q", o.ID, inBurst, o.Status, o.Reason)
 		}
 	}

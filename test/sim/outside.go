@@ -144,6 +144,7 @@ func (o *outside) serve(request call.Request) (outcome call.Outcome) {
 func (o *outside) perform(request call.Request) call.Outcome {
 	outcome, answered := o.answers[request.Key]
 	if !answered {
+		o.world.checkCallHasCustomer(request)
 		if outcome = o.decide(request); outcome.Status != call.Pending {
 			o.answers[request.Key] = outcome
 		}

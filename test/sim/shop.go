@@ -38,6 +38,8 @@ type request struct {
 	// sentAt is when it was first sent, by a clock that stands still while the hosts are down.
 	sentAt  time.Time
 	tallies []tally
+	// erased is set once an erasure of its customer has been accepted.
+	erased bool
 }
 
 func (r *request) has(step message.Step) bool { return slices.Contains(r.plan, step) }
@@ -78,9 +80,11 @@ func (s *shop) act() {
 	case roll < 4:
 		s.restock()
 	case roll < 6:
-		s.apply("cancels", orders.Cancel(""), pick(w, accepted).id)
+		r := pick(w, accepted)
+		s.apply("cancels", orders.Cancel(s.note(r)), r.id)
 	case roll < 7:
-		s.apply("retries", orders.Retry(""), pick(w, accepted).id)
+		r := pick(w, accepted)
+		s.apply("retries", orders.Retry(s.note(r)), r.id)
 	default:
 		for _, r := range accepted {
 			s.resolveStall(r.id)
@@ -90,7 +94,9 @@ func (s *shop) act() {
 
 func (s *shop) invent() *request {
 	w := s.world
-	draft := purchase.Draft{CustomerID: pick(w, []string{"ann", "bob", "bob", "cy", "di"})}
+	draft := purchase.Draft{CustomerID: pick(w, []string{"Ann", "Bob", "Bob", "Cyd", "Dee"})}
+	key := fmt.Sprintf("k%d", len(s.requests)+1)
+	addDetails(&draft, key)
 	draft.PaymentMethod = pick(w, []string{"", "", twoPhaseCard})
 	for range 1 + w.rng.IntN(2) {
 		price := money.Decimal{Units: 1 + w.rng.Int64N(999), Scale: 2}
@@ -109,7 +115,7 @@ func (s *shop) invent() *request {
 		w.fail("%+v is no order: %w", draft, faults)
 	}
 	return &request{
-		key: fmt.Sprintf("k%d", len(s.requests)+1), bought: bought, plan: plan, sentAt: w.now.Add(-w.downtime),
+		key: key, bought: bought, plan: plan, sentAt: w.now.Add(-w.downtime),
 		tallies: make([]tally, len(draft.Items)),
 	}
 }

@@ -45,9 +45,11 @@ type world struct {
 	plans map[string]saga.Plan
 	// afterSales says that the shop goes on after checkout, and may dispatch and capture later.
 	afterSales bool
-	databases  []*database
-	hosts      []*host
-	processes  []*process
+	// erases says that customers ask to be forgotten.
+	erases    bool
+	databases []*database
+	hosts     []*host
+	processes []*process
 	// broker is nil on the local bus.
 	broker  *broker
 	outside *outside
@@ -79,6 +81,7 @@ func Run(ctx context.Context, seed uint64, withTrace bool) Outcome {
 	w.outside, w.shop, w.fraudPeriods = newOutside(w), newShop(w), []fraudPeriod{{Rule: pick(w, fraudRules)}}
 	w.deploy()
 	w.shop.open()
+	w.erases = w.chance(0.4)
 
 	w.faultRate = pick(w, []float64{0.01, 0.04, 0.12})
 	w.rage(60 + w.rng.IntN(340))
@@ -128,6 +131,8 @@ func (w *world) storm() {
 		w.now = w.now.Add(pick(w, []time.Duration{time.Second, 8 * time.Second, stallAfter}))
 	case roll < 16 && len(w.thaw) > 0:
 		w.wake()
+	case roll >= 84 && roll < 88 && w.erases && len(w.shop.requests) > 0:
+		w.shop.erase(pick(w, w.shop.requests).bought.CustomerID)
 	case roll >= 88 && roll < 97 && w.afterSales:
 		w.shop.actAfterSale()
 	case roll >= 97 && len(w.outside.tickets) > 0:

@@ -36,6 +36,7 @@ var reached = []string{
 	"authorize done", "capture done", "capture refused", "release done", "hold about to expire",
 	"refund at the provider", "chargeback at the provider", "chargeback-reversed at the provider", "failed refund made at the provider",
 	"operator transfers a refund of", "operator gives up a refund of", "operator acknowledges a dispute of",
+	"order erased", "erasure refused",
 }
 
 // play runs the seeds on every core, a chunk at a time, and yields their outcomes in order.

@@ -9,6 +9,7 @@ import (
 
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/document"
+	"ordersaga/internal/domain/purchase"
 )
 
 type answer struct {
@@ -51,11 +52,16 @@ func (s *Server) open(orderID string) *account {
 	return s.accounts[orderID]
 }
 
+func (c Call) erased() bool { return c.CustomerID == purchase.ErasedCustomer }
+
 func (s *Server) arrive(c Call) Behaviour {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	a := s.open(c.OrderID)
-	if i := slices.IndexFunc(a.calls, func(earlier Call) bool { return earlier.Key == c.Key }); i >= 0 && a.calls[i].Body != c.Body {
+	// An erasure changes the body of a notification that has yet to be delivered.
+	isNews := strings.HasPrefix(string(c.Operation), "order.")
+	sameCall := func(earlier Call) bool { return earlier.Key == c.Key && (!isNews || earlier.erased() == c.erased()) }
+	if i := slices.IndexFunc(a.calls, sameCall); i >= 0 && a.calls[i].Body != c.Body {
 		s.t.Errorf("the key %s came with two bodies:\n%s\n%s", c.Key, a.calls[i].Body, c.Body)
 	}
 	switch c.Operation {

@@ -1,0 +1,50 @@
+package order_test
+
+import (
+	"encoding/json"
+	"errors"
+	"strings"
+	"testing"
+	"time"
+
+	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/order"
+	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/domain/saga"
+)
+
+func TestOnlyAFinishedOrderIsErasedAndNoRepeatedFactBringsTheCustomerBack(t *testing.T) {
+	for _, h := range histories {
+		o, _ := order.Place("o", purchase.Purchase{Draft: purchase.Draft{CustomerID: "Bob"}}, message.Choreography, saga.ReserveFirst(), now)
+		if h.cancelled {
+			o.Cancel(message.Requested, "Bob has moved", now)
+		}
+		facts := h.messages()
+		for i := range facts {
+			facts[i].Time, facts[i].Detail, facts[i].Data = now, "about Bob", `{"name":"Bob"}`
+			o.Receive(&facts[i], now)
+		}
+		effect, err := o.Erase(now.Add(-time.Minute)) // This instance's clock is behind.
+		if refused := errors.Is(err, order.ErrStillNeeded); refused == h.status.Final() {
+			t.Errorf("%s: the order is %s, and the erasure gave %v", h.name, o.Status, err)
+		}
+		for i := range facts {
+			o.Receive(&facts[i], now)
+		}
+		kept, _ := json.Marshal([]any{o, effect, o.Retry("", now)})
+		if strings.Contains(string(kept), "Bob") == h.status.Final() || o.Status != h.status || (o.Attention != "") != h.flagged {
+			t.Errorf("%s: after the erasure there is %s", h.name, kept)
+		}
+	}
+}
+
+func TestAnErasureKeepsWhatAnOperatorResolvedAndWhatIsWrittenLater(t *testing.T) {
+	for detail, want := range map[string]string{"resolved as refunded: to Bob": "resolved as refunded", "Bob: no": ""} {
+		if got := message.ErasedDetail(detail, now, now); got != want {
+			t.Errorf("%q became %q, not %q", detail, got, want)
+		}
+		if got := message.ErasedDetail(detail, now.Add(time.Microsecond), now); got != detail {
+			t.Errorf("%q was written after the erasure, and became %q", detail, got)
+		}
+	}
+}
