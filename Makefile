@@ -51,7 +51,7 @@ fuzz: ## Fuzz each parser for FUZZTIME.
 		go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) "./$${file%/*}"; \
 	done
 
-bench: build ## Measure ordersaga and DBOS in turn, and print the table. BENCHFLAGS=-h lists the options.
+bench: build ## Measure ordersaga, DBOS and Restate in turn, and print the table. BENCHFLAGS=-h lists the options.
 	ORDERSAGA_STACK_JIT_LEVEL=4 scripts/stack with go -C bench run . -binary ../ordersaga $(BENCHFLAGS)
 
 run: build ## Serve on a real Kafka and PostgreSQL. "scripts/stack down" removes them.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"time"
 
 	"github.com/prometheus/procfs"
@@ -16,10 +15,10 @@ const idleFor = 30 * time.Second
 func (b bench) endure(ctx context.Context, total int) error {
 	fmt.Printf("| After %d orders | Measured |\n|---|--:|\n", total)
 	return inFolder(func(folder string) error {
-		if err := b.serve(ctx, folder, nil, func(s *server) error { return b.fill(ctx, s, total) }); err != nil {
+		if err := b.serve(ctx, b.binary, folder, nil, func(s *server) error { return b.fill(ctx, s, total) }); err != nil {
 			return err
 		}
-		return b.serve(ctx, folder, nil, func(s *server) error {
+		return b.serve(ctx, b.binary, folder, nil, func(s *server) error {
 			row("Restart, until ready", "%.2f s", s.startup.Seconds())
 			return errors.Join(s.timePages(ctx), s.idle(), s.timeReconciliation(ctx))
 		})
@@ -38,17 +37,8 @@ func (b bench) fill(ctx context.Context, s *server, total int) (err error) {
 	row(fmt.Sprint("Sagas/s, the first ", b.orders), "%.0f", parts[0].PerSecond)
 	row("Sagas/s, those between", "%.0f", parts[1].PerSecond)
 	row(fmt.Sprint("Sagas/s, the last ", b.orders), "%.0f", parts[2].PerSecond)
-	files, err := os.ReadDir(s.folder)
-	stored := int64(0)
-	for _, file := range files {
-		info, err := file.Info()
-		if err != nil {
-			return err
-		}
-		stored += info.Size()
-	}
-	row("On disk, an order", "%.1f KB", float64(stored)/float64(total)/1e3)
-	return errors.Join(err, s.peakMemory("Most memory resident, under load"))
+	row("On disk, an order", "%.1f KB", storedBytes(s.folder)/float64(total)/1e3)
+	return s.peakMemory("Most memory resident, under load")
 }
 
 func (s *server) timePages(ctx context.Context) error {

@@ -20,6 +20,8 @@ const startTimeout = time.Minute
 type server struct {
 	*exec.Cmd
 	url, folder string
+	// loader is the binary that drives it, which is the same for every build.
+	loader string
 	// startup is the time from starting the process until it was ready.
 	startup time.Duration
 }
@@ -34,7 +36,7 @@ func inFolder(use func(folder string) error) error {
 }
 
 // serve calls use with a server whose data and log are in the folder, and then stops it.
-func (b bench) serve(ctx context.Context, folder string, flags []string, use func(*server) error) error {
+func (b bench) serve(ctx context.Context, binary, folder string, flags []string, use func(*server) error) error {
 	probe, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return err
@@ -45,8 +47,8 @@ func (b bench) serve(ctx context.Context, folder string, flags []string, use fun
 		return err
 	}
 	defer log.Close()
-	s := &server{url: "http://" + address, folder: filepath.Join(folder, "data")}
-	s.Cmd = exec.Command(b.binary, append([]string{"serve", "--listen", address, "--data", s.folder}, flags...)...)
+	s := &server{url: "http://" + address, folder: filepath.Join(folder, "data"), loader: b.binary}
+	s.Cmd = exec.Command(binary, append([]string{"serve", "--listen", address, "--data", s.folder}, flags...)...)
 	s.Stderr = log
 	began := time.Now()
 	if err := s.Start(); err != nil {
@@ -90,9 +92,12 @@ func (s *server) get(ctx context.Context, path string) error {
 
 // figures is what one run measured.
 type figures struct {
-	Seconds    float64 `json:"seconds"`
-	PerSecond  float64 `json:"completedPerSecond"`
-	Completion struct {
+	Seconds   float64 `json:"seconds"`
+	PerSecond float64 `json:"completedPerSecond"`
+	Completed int     `json:"completed"`
+	// BytesPerOrder is the size of the data folder once the server has stopped.
+	BytesPerOrder float64 `json:"-"`
+	Completion    struct {
 		P50 float64 `json:"p50Ms"`
 		P99 float64 `json:"p99Ms"`
 	} `json:"toCompletion"`
@@ -100,11 +105,22 @@ type figures struct {
 
 // load runs `ordersaga load`, which fails unless every order ends and the books balance.
 func (s *server) load(ctx context.Context, flags ...string) (f figures, err error) {
-	output, err := exec.CommandContext(ctx, s.Path, append([]string{"load", "--json", "--url", s.url}, flags...)...).Output()
+	output, err := exec.CommandContext(ctx, s.loader, append([]string{"load", "--json", "--real-providers", "--url", s.url}, flags...)...).Output()
 	if failure, ok := errors.AsType[*exec.ExitError](err); ok {
 		return f, fmt.Errorf("load %v: %w\n%s%s", flags, err, output, failure.Stderr)
 	} else if err != nil {
 		return f, err
 	}
 	return f, json.Unmarshal(output, &f)
+}
+
+// storedBytes sums the files of a data folder, and is 0 if there is none.
+func storedBytes(folder string) (bytes float64) {
+	files, _ := os.ReadDir(folder)
+	for _, file := range files {
+		if info, err := file.Info(); err == nil {
+			bytes += float64(info.Size())
+		}
+	}
+	return bytes
 }

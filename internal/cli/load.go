@@ -30,7 +30,7 @@ type loadCommand struct {
 	Connections int           `default:"256" aliases:"concurrency" help:"Requests in flight, at most."`
 	Await       bool          `help:"Each connection waits for its order to end before it sends the next."`
 
-	Mix []load.Mix `default:"plain" enum:"plain,hot,declines,scarce,fraud" help:"A list of plain, hot, declines, scarce or fraud."`
+	Mix []load.Mix `default:"plain" enum:"plain,hot,declines,scarce,fraud,lives" help:"A list of plain, hot, declines, scarce, fraud or lives."`
 
 	Wait          time.Duration `default:"2m" help:"How long the orders may take to end after the last is sent."`
 	RealProviders bool          `help:"Run even if the server has a real payment provider, carrier or webhook."`
@@ -43,6 +43,7 @@ It ends by reconciling, and exits with that code.
 Mixes: "plain" spreads orders over 100 SKUs, and "hot" puts them all on one.
 "declines" gives every tenth a total of a million, for a server with a lower --payment-limit.
 "scarce" gives every tenth a product that has 100 units. "fraud" makes 10 in every 200 a burst.
+"lives" adds tax, dispatches each order and returns a unit of every tenth, for a server with --dispatch reported.
 
 Examples:
 

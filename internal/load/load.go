@@ -80,7 +80,13 @@ func Run(ctx context.Context, server *client.Client, config Config) (*Report, er
 	if err := server.AwaitOpen(ctx, before.Open, config.DrainWait); err != nil {
 		return nil, err
 	}
-	return r.report(ctx, intake)
+	var afterCheckout time.Duration
+	if r.traffic.has(Lives) {
+		if afterCheckout, err = r.finishLives(ctx, before.Open); err != nil {
+			return nil, err
+		}
+	}
+	return r.report(ctx, intake, afterCheckout)
 }
 
 // nextOrder returns the number of the next order and when it is due, or false at the end of the run.

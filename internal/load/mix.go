@@ -24,6 +24,8 @@ const (
 	Scarce Mix = "scarce"
 	// Fraud makes ten orders in every two hundred a burst from one customer.
 	Fraud Mix = "fraud"
+	// Lives gives orders tax and shipping. Once all have ended, each is dispatched, and every tenth has a unit returned.
+	Lives Mix = "lives"
 )
 
 const (
@@ -69,6 +71,10 @@ func (t traffic) order(n int) purchase.Draft {
 	}}
 	if t.has(Hot) {
 		draft.Items[0].SKU, draft.Items[1].SKU = t.sku(0), t.sku(0)
+	}
+	if t.has(Lives) {
+		draft.Items[0].Tax, draft.Items[1].Tax = "2", "1"
+		draft.Charges = []purchase.Charge{{Kind: purchase.Shipping, Amount: money.Decimal{Units: 5}, Tax: "1"}}
 	}
 	switch {
 	case t.has(Fraud) && n%burstEvery < burstOrders:

@@ -21,7 +21,7 @@ type Report struct {
 	Retries   int                    `json:"retries"`
 	Fulfilled int                    `json:"fulfilled"`
 	Cancelled map[message.Reason]int `json:"cancelled"`
-	// Seconds runs from the first request to the end of the last order.
+	// Seconds runs from the first request to the end of the last order, or with Lives of the last refund.
 	Seconds            float64 `json:"seconds"`
 	AcceptedPerSecond  float64 `json:"acceptedPerSecond"`
 	CompletedPerSecond float64 `json:"completedPerSecond"`
@@ -51,7 +51,7 @@ func percentileMs(sorted []time.Duration, percent int) float64 {
 }
 
 // report reads the run's orders back, after the run so that the reading does not slow it.
-func (r *run) report(ctx context.Context, intake time.Duration) (*Report, error) {
+func (r *run) report(ctx context.Context, intake, afterCheckout time.Duration) (*Report, error) {
 	report := &Report{Accepted: len(r.samples), Retries: r.retries, Cancelled: map[message.Reason]int{}}
 	var accepted, completed []time.Duration
 	var lastEnd time.Time
@@ -88,7 +88,7 @@ func (r *run) report(ctx context.Context, intake time.Duration) (*Report, error)
 		return nil, fmt.Errorf("%d orders got a 202 but are not in the server's list", lost)
 	}
 	report.Completed = len(completed)
-	report.Seconds = max(intake, lastEnd.Sub(r.began)).Seconds()
+	report.Seconds = (max(intake, lastEnd.Sub(r.began)) + afterCheckout).Seconds()
 	report.AcceptedPerSecond = float64(report.Accepted) / intake.Seconds()
 	report.CompletedPerSecond = float64(report.Completed) / report.Seconds
 	report.ToAcceptance, report.ToCompletion = latency(accepted), latency(completed)
