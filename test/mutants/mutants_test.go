@@ -66,7 +66,7 @@ var mutants = []struct{ without, file, from, to string }{
 	{"A1: the limit of a refund", "domain/account/account.go", "a.left = a.left.Minus(entry.Refund.Split())", ""},
 	{"A2: the limit of a return", "domain/account/account.go", "return l.Shipped - l.Returned", "return l.Shipped"},
 	{"shortages counting against what can ship", "domain/account/account.go", "l.Ordered - l.Shipped - l.Short", "l.Ordered - l.Shipped"},
-	{"one effect for a key", "domain/order/aftersale.go", "Part: account.Part(key),", "Part: account.Part(key + now.String()),"},
+	{"one effect for a key", "domain/order/aftersale.go", "Key: account.Part(key),", "Key: account.Part(key + now.String()),"},
 	{"no cancellation once units have moved", "domain/order/aftersale.go", "s.Entry.Kind == account.Shipment || s.Entry.Kind == account.Return",
 		"s.Entry.Kind == account.Shipment"},
 	{"a refund's part in its key", "domain/call/key.go", "{string(id.Step), id.Part}", "{string(id.Step)}"},

@@ -127,7 +127,9 @@ func (o *outside) closeTicket() {
 	case 1:
 		w.thaw = append(w.thaw, callback, callback)
 	default:
-		callback()
+		if callback(); w.faultRate > 0 && verdict.Status == call.Done && w.chance(0.2) { // A person answers at the same moment.
+			w.shop.answer(work, order.Answer{Step: work.step, Result: message.Refused, Undo: true})
+		}
 	}
 }
 

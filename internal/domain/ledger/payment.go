@@ -142,7 +142,9 @@ func (p Payment) followRefund(f FollowUp) {
 		if left := p.Remaining().Minor; f.Amount.Minor > left {
 			detail := fmt.Sprintf("only %s of the payment is left", p.Purchase.Decimal(left))
 			f.Decision.Report(f.Request(saga.Refund), call.Outcome{Status: call.Refused, Reason: p.whyLessIsLeft(), Detail: detail})
-			return
+			if leftOutOfCancellation := deducted && p.cancelling(); !leftOutOfCancellation {
+				return
+			}
 		}
 		p.Deduct(Deduction{Part: f.Part, Amount: f.Amount, Pending: true})
 	case f.State == participant.Undone:
