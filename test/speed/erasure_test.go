@@ -2,6 +2,7 @@ package speed
 
 import (
 	"log/slog"
+	"runtime"
 	"testing"
 	"time"
 
@@ -17,6 +18,7 @@ import (
 // BenchmarkErasure erases one customer's orders from every service on SQLite, and then stops the server, which
 // rewrites the files. Run it with -benchtime 50000x.
 func BenchmarkErasure(b *testing.B) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	defer app.TuneRuntime()()
 	config, err := app.ParseFlags("--listen=127.0.0.1:0", "--data="+b.TempDir(), "--fraud-max-orders=0", "--max-open-orders=0")
 	must(b, err)
