@@ -17,7 +17,8 @@ type customersEraseCommand struct {
 }
 
 func (customersEraseCommand) Help() string {
-	return `This cannot be undone. It is refused while an order of the customer is open or awaits dispatch. If it is cut short, run it again.
+	return `This cannot be undone. It is refused while an order of the customer is open or awaits dispatch.
+If it is cut short, run it again.
 
 Example:
 

@@ -9,6 +9,7 @@ import (
 
 // Erase removes a customer's personal data.
 func (c *Client) Erase(ctx context.Context, customerID string) (api.Erased, error) {
-	erased, _, err := exchange[api.Erased](ctx, c, request{method: http.MethodPost, path: "/customers/" + segment(customerID) + "/erase"}, nil)
+	r := request{method: http.MethodPost, path: "/customers/" + segment(customerID) + "/erase"}
+	erased, _, err := exchange[api.Erased](ctx, c, r, nil)
 	return erased, err
 }

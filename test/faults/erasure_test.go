@@ -30,9 +30,9 @@ func personal(customer string) purchase.Draft {
 	return draft
 }
 
-func openWithB(s *rig.Shop, traps ...rig.Trap) {
+func openWithB(s *rig.Shop) {
 	s.Helper()
-	open(s.WithAllCapabilities(), traps...)
+	open(s.WithAllCapabilities())
 	s.Stock("B", 1000)
 }
 
@@ -294,7 +294,7 @@ func TestE5_ReconciliationNamesAServiceThatHasNotErasedAndARetryMendsIt(t *testi
 			s.Tamper(service, sql)
 			report, err := s.Reconcile(s.Context())
 			s.Must(err)
-			if len(report.Violations) != 1 || report.Violations[0].Rule != "not-erased" || !strings.Contains(report.Violations[0].Detail, service) {
+			if v := report.Violations; len(v) != 1 || v[0].Rule != "not-erased" || !strings.Contains(v[0].Detail, service) {
 				s.Errorf("with the data back in %s: %+v", service, report.Violations)
 			}
 			s.CLI(0, "orders", "retry", id)

@@ -15,7 +15,8 @@ import (
 
 func TestOnlyAFinishedOrderIsErasedAndNoRepeatedFactBringsTheCustomerBack(t *testing.T) {
 	for _, h := range histories {
-		o, _ := order.Place("o", purchase.Purchase{Draft: purchase.Draft{CustomerID: "Bob"}}, message.Choreography, saga.ReserveFirst(), now)
+		bought := purchase.Purchase{Draft: purchase.Draft{CustomerID: "Bob"}}
+		o, _ := order.Place("o", bought, message.Choreography, saga.ReserveFirst(), now)
 		if h.cancelled {
 			o.Cancel(message.Requested, "Bob has moved", now)
 		}

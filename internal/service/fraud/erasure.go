@@ -56,7 +56,9 @@ func (s *Service) forgetUnder(ctx context.Context, head string, picked func(frau
 			keys = append(keys, row.Key)
 		}
 	}
-	return engine.Edit(ctx, s.engine, "erase an order", spans, keys, func(b *engine.Batch, _ string, row *spanRow) { forget(b, row, picked) })
+	return engine.Edit(ctx, s.engine, "erase an order", spans, keys, func(b *engine.Batch, _ string, row *spanRow) {
+		forget(b, row, picked)
+	})
 }
 
 // forgetUnreachable removes, once, what the first release stored under a window that is no longer known.
