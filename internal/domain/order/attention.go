@@ -181,6 +181,9 @@ const maxExplanations = 5
 
 // explainTrouble says why the order needs a person, or returns "".
 func (o *Order) explainTrouble() string {
+	if len(o.AfterSales) == 0 && !o.Overdue && o.Progress.Uneventful() {
+		return ""
+	}
 	var explanations []string
 	for _, op := range o.operations() {
 		if op.report.Trouble(op.undoing, false) != saga.NoTrouble && !op.report.Accepted && len(explanations) < maxExplanations {

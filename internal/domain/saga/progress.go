@@ -46,6 +46,16 @@ type Report struct {
 	UndoAmount    money.Optional `json:"undoAmount,omitempty"`
 }
 
+// Uneventful reports that each step which has reported is simply done, as is so for most orders.
+func (p Progress) Uneventful() bool {
+	for _, report := range p {
+		if report.Result != message.Done || report.Notice != nil || report.InDoubt != "" {
+			return false
+		}
+	}
+	return true
+}
+
 // Record takes in a step's fact, and reports whether it was news.
 func (p Progress) Record(m *message.Message) (news bool) {
 	step := KindOf(&m.Fact).Step

@@ -32,6 +32,9 @@ type connection struct {
 
 	conn       *sqlite3.Conn
 	statements map[string]*sqlite3.Stmt
+	updates    map[update]string
+	// recent is nil unless this is the writer.
+	recent *recentRows
 }
 
 func (c *connection) open() error {
@@ -42,7 +45,7 @@ func (c *connection) open() error {
 	if err != nil {
 		return fmt.Errorf("opening %s: %w", c.path, err)
 	}
-	c.conn, c.statements = conn, map[string]*sqlite3.Stmt{}
+	c.conn, c.statements, c.updates = conn, map[string]*sqlite3.Stmt{}, map[update]string{}
 	if err := conn.Exec(fmt.Sprintf(pragmas, c.cacheKiB)); err != nil {
 		return errors.Join(fmt.Errorf("opening %s: %w", c.path, err), c.close())
 	}
@@ -55,6 +58,7 @@ func (c *connection) close() (err error) {
 	}
 	err = errors.Join(err, c.conn.Close())
 	c.conn, c.statements = nil, nil
+	c.recent.empty()
 	return err
 }
 
@@ -77,6 +81,15 @@ func (c *connection) run(sql string) error {
 		return err
 	}
 	return statement.Exec()
+}
+
+// checkRecent empties the recent rows if another connection has committed. Call it in each write transaction, first.
+func (c *connection) checkRecent(ctx context.Context) error {
+	version, err := c.Query(ctx, sqlstore.Select{SQL: "PRAGMA data_version", Columns: []store.Column{{Kind: store.KindInt}}})
+	if err == nil && version[0][0].Int != c.recent.dataVersion {
+		*c.recent = recentRows{dataVersion: version[0][0].Int}
+	}
+	return err
 }
 
 func (c *connection) Exec(_ context.Context, sql string) error { return c.conn.Exec(sql) }
@@ -107,11 +120,14 @@ func (c *connection) Load(ctx context.Context, table *store.Spec, keys []string,
 	size := 0
 	for _, key := range keys {
 		before := len(rows)
-		if err := statement.BindText(1, key); err != nil {
+		if row := c.recent.get(table, key); row != nil {
+			rows = append(rows, row)
+		} else if err := statement.BindText(1, key); err != nil {
 			return nil, err
-		}
-		if rows, err = appendRows(rows, statement, table.Columns, 0); err != nil {
+		} else if rows, err = appendRows(rows, statement, table.Columns, 0); err != nil {
 			return nil, err
+		} else if len(rows) > before {
+			c.recent.put(table, rows[before])
 		}
 		if size += store.Size(rows[before:]...); store.Full(size, maxBytes) {
 			break
@@ -131,40 +147,6 @@ func (c *connection) dropKeysPastLast(ctx context.Context, table *store.Spec, ke
 		return nil, err
 	}
 	return keys[:sort.Search(len(keys), func(i int) bool { return keys[i] > last[0][0].Text })], nil
-}
-
-func (c *connection) Save(_ context.Context, set sqlstore.WriteSet) error {
-	err := c.runForEachRow(set)
-	switch {
-	case errors.Is(err, sqlite3.CONSTRAINT_PRIMARYKEY):
-		return fmt.Errorf("%w: %w", store.ErrConflict, err)
-	case errors.Is(err, sqlite3.CONSTRAINT), errors.Is(err, sqlite3.TOOBIG):
-		return fmt.Errorf("%w: %w", store.ErrBadData, err)
-	}
-	return err
-}
-
-func (c *connection) runForEachRow(set sqlstore.WriteSet) error {
-	statement, err := c.prepare(set.SQL)
-	if err != nil {
-		return err
-	}
-	var previous store.Row
-	for _, row := range set.Rows {
-		for i, position := range set.Positions {
-			if previous != nil && previous[position] == row[position] {
-				continue // The parameter is still bound to this value from the previous row.
-			}
-			if err := bind(statement, i+1, &set.Table.Columns[position], row[position]); err != nil {
-				return err
-			}
-		}
-		if err := statement.Exec(); err != nil {
-			return err
-		}
-		previous = row
-	}
-	return nil
 }
 
 func bind(statement *sqlite3.Stmt, parameter int, column *store.Column, value store.Value) error {

@@ -25,6 +25,7 @@ const (
 // WriteSet is one statement and the rows to run it on, of which there is at least one.
 type WriteSet struct {
 	SQL   string
+	Verb  Verb
 	Table *store.Spec
 	// Positions are those of the columns that fill the statement's parameters, in order.
 	Positions []int
@@ -36,7 +37,7 @@ type tableWrites struct{ inserts, appends, updates, rewrites, deletes WriteSet }
 
 func newTableWrites(syntax Syntax, table *store.Spec) *tableWrites {
 	statement := func(verb Verb, positions []int) WriteSet {
-		return WriteSet{SQL: syntax.Write(verb, table, positions), Table: table, Positions: positions}
+		return WriteSet{SQL: syntax.Write(verb, table, positions), Verb: verb, Table: table, Positions: positions}
 	}
 	update := func(set []int) WriteSet {
 		if len(set) == 0 {
