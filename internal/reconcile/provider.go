@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"hash/maphash"
 	"iter"
 	"maps"
 	"slices"
@@ -14,7 +13,6 @@ import (
 	"ordersaga/internal/domain/books"
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/ledger"
-	"ordersaga/internal/domain/money"
 	"ordersaga/internal/retry"
 	"ordersaga/internal/service/payment"
 )
@@ -90,13 +88,7 @@ func (p Provider) findSuspects(ctx context.Context, period *books.Comparison) ([
 	if err := p.Payments.FillJournal(ctx); err != nil {
 		return nil, err
 	}
-	type identity struct {
-		kind    call.MovementKind
-		orderID string
-		amount  money.Money
-	}
-	seed, unmatched, suspects := maphash.MakeSeed(), map[uint64]int32{}, map[string]bool{}
-	digest := func(m call.Movement) uint64 { return maphash.Comparable(seed, identity{m.Kind, m.OrderID, m.Amount}) }
+	rows, suspects := newDigests(), map[string]bool{}
 	visitJournal := func(from, to time.Time, visit func(*ledger.Transaction)) error {
 		return visitAll(p.Payments.Between(ctx, from, to), func(t *ledger.Transaction) {
 			if p.Payments.Concerns(t) {
@@ -105,18 +97,16 @@ func (p Provider) findSuspects(ctx context.Context, period *books.Comparison) ([
 		})
 	}
 	from, to := before(period.From), period.To.Add(overlap)
-	if err := visitJournal(from, to, func(t *ledger.Transaction) { unmatched[digest(t.Movement())]++ }); err != nil {
+	if err := visitJournal(from, to, func(t *ledger.Transaction) { rows.add(t.Movement()) }); err != nil {
 		return nil, err
 	}
 	err := p.read(ctx, from, func(m call.Movement) {
-		key, covered := digest(m), period.Covers(m.Time)
+		covered := period.Covers(m.Time)
 		if covered {
 			period.Movements++
 		}
 		// A repeat outside the period is suspect too: the one in the period may have taken its row.
-		if rows, wasMatched := unmatched[key]; rows > 0 {
-			unmatched[key]--
-		} else if covered || wasMatched {
+		if matched, repeat := rows.match(m); !matched && (covered || repeat) {
 			suspects[strings.Clone(m.OrderID)] = true
 		}
 	})
@@ -124,7 +114,7 @@ func (p Provider) findSuspects(ctx context.Context, period *books.Comparison) ([
 		return nil, err
 	}
 	err = visitJournal(period.From, period.To, func(t *ledger.Transaction) {
-		if period.Transactions++; unmatched[digest(t.Movement())] > 0 && t.Provider != ledger.ByHand {
+		if period.Transactions++; rows.unmatched(t.Movement()) && t.Provider != ledger.ByHand {
 			suspects[strings.Clone(t.OrderID)] = true
 		}
 	})

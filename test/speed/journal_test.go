@@ -77,7 +77,7 @@ func BenchmarkJournal(b *testing.B) {
 }
 
 func storeCharges(b *testing.B, payments store.Store) {
-	const batch = 5000
+	const batch = 1000
 	for first := 0; first < b.N; first += batch {
 		change := store.Change{Table: payment.Transactions.Spec}
 		for n := first; n < min(first+batch, b.N); n++ {
