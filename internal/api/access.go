@@ -1,42 +1,38 @@
 package api
 
 import (
-	"crypto/sha256"
-	"crypto/subtle"
-	"fmt"
+	"cmp"
+	"context"
+	"maps"
 	"net"
 	"net/http"
 	"net/netip"
 	"net/url"
 	"strings"
 
+	"ordersaga/internal/actor"
 	"ordersaga/internal/domain/validate"
+	"ordersaga/internal/staff"
 )
 
-// Access is who may call a route.
-type Access int
+// Pages is the part of a server that people use in a browser.
+type Pages interface {
+	// SignedIn returns whom the request's cookie stands for, or the zero Member.
+	SignedIn(*http.Request) (staff.Member, error)
+	// Refuse answers with a page, where the API would send a problem document.
+	Refuse(w http.ResponseWriter, r *http.Request, status int, detail string)
+}
 
-// The kinds of access. The zero value is the strictest, so a route that names none is closed.
-const (
-	Admin Access = iota
-	// Shop takes the API token too.
-	Shop
-	Public
-)
+func (s *Server) isPage(r *http.Request) bool {
+	return s.Pages != nil && (r.URL.Path == "/" || strings.HasPrefix(r.URL.Path+"/", "/console/"))
+}
 
-// Tokens are the bearer tokens. With neither set, whoever can reach the loopback address may do all.
-type Tokens struct{ API, Admin string }
+type callerKey struct{}
 
-// None reports that no token is set.
-func (t Tokens) None() bool { return t == Tokens{} }
-
-// IsAdmin reports whether text is the admin token.
-func (t Tokens) IsAdmin(text string) bool { return matches(t.Admin, text) }
-
-// matches compares hashes, so that not even a token's length shows in the time taken.
-func matches(token, text string) bool {
-	want, got := sha256.Sum256([]byte(token)), sha256.Sum256([]byte(text))
-	return subtle.ConstantTimeCompare(want[:], got[:]) == 1 && token != ""
+// Caller returns who made a request. On a server without tokens that is an admin with no name.
+func Caller(ctx context.Context) staff.Member {
+	caller, _ := ctx.Value(callerKey{}).(staff.Member)
+	return caller
 }
 
 // IsLoopback reports whether a host, with or without a port, is this machine's alone.
@@ -52,35 +48,67 @@ func IsLoopback(host string) bool {
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	handler, pattern := s.find(r)
-	if refusal := s.admit(r, pattern); refusal != nil {
-		refusal.write(w)
-		return
+	r, refusal := s.identify(r)
+	if refusal = cmp.Or(s.admit(r), refusal); refusal == nil {
+		refusal = s.authorize(r, pattern, handler)
 	}
-	if pattern == "" {
-		noRoute(w, r, handler)
+	if refusal != nil {
+		s.refuse(w, r, refusal)
 		return
 	}
 	budget := s.budget
-	if s.access[pattern] == Public {
+	if isPublic(pattern) {
 		budget = s.publicBudget
 	}
 	release, refusal := holdBody(r, budget)
 	defer release()
 	if refusal != nil {
 		w.Header().Set("Connection", "close") // Otherwise net/http waits for the rest of the body before it answers.
-		refusal.write(w)
+		s.refuse(w, r, refusal)
 		return
 	}
 	handler.ServeHTTP(w, r)
+}
+
+func (s *Server) refuse(w http.ResponseWriter, r *http.Request, refusal *problem) {
+	if !s.isPage(r) {
+		refusal.write(w)
+		return
+	}
+	maps.Copy(w.Header(), refusal.header)
+	s.Pages.Refuse(w, r, refusal.Status, refusal.Detail)
+}
+
+// identify adds the caller to the request's context. A cookie counts only in the console, so no other site can use it on the API.
+func (s *Server) identify(r *http.Request) (*http.Request, *problem) {
+	var caller staff.Member
+	switch scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); {
+	case s.Roster.Open() && !IsLoopback(r.Host):
+	case s.Roster.Open():
+		caller.Role = staff.Admin
+	case strings.EqualFold(scheme, "Bearer"):
+		caller, _ = s.Roster.Bearer(token)
+	}
+	if caller.Role == stranger && s.isPage(r) && !isPublic(r.Pattern) {
+		var err error
+		if caller, err = s.Pages.SignedIn(r); err != nil {
+			return r, s.problem(r.Context(), err)
+		}
+	}
+	ctx := context.WithValue(r.Context(), callerKey{}, caller)
+	if caller.Name != "" {
+		ctx = actor.With(ctx, caller.Name)
+	}
+	return r.WithContext(ctx), nil
 }
 
 // MaxURLBytes is many times what the longest filters and cursor need. Pages repeat parts of their URL,
 // escaped, so this also bounds their size.
 const MaxURLBytes = 16 << 10
 
-func (s *Server) admit(r *http.Request, pattern string) *problem {
+func (s *Server) admit(r *http.Request) *problem {
 	switch {
-	case s.Tokens.None() && !IsLoopback(r.Host):
+	case s.Roster.Open() && !IsLoopback(r.Host):
 		// A page elsewhere can point its own name at 127.0.0.1, but cannot change the Host it sends.
 		return newProblem(http.StatusForbidden, "a server without tokens answers only to a loopback Host, such as 127.0.0.1")
 	case s.origins.Check(r) != nil:
@@ -91,24 +119,24 @@ func (s *Server) admit(r *http.Request, pattern string) *problem {
 		return newProblem(http.StatusRequestURITooLong, "the URL is longer than the limit of 16 KiB")
 	case !storable(r.URL):
 		return newProblem(http.StatusBadRequest, "the URL must be valid UTF-8 without NUL characters")
-	case pattern == "" || s.Tokens.None() || s.access[pattern] == Public:
-		return nil
 	}
-	return s.authorize(r, s.access[pattern])
+	return nil
 }
 
-func (s *Server) authorize(r *http.Request, access Access) *problem {
-	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	admin, shop := s.Tokens.IsAdmin(token), matches(s.Tokens.API, token)
-	switch {
-	case !strings.EqualFold(scheme, "Bearer") || !admin && !shop:
+func (s *Server) authorize(r *http.Request, pattern string, handler http.Handler) *problem {
+	switch role := Caller(r.Context()).Role; {
+	case pattern == "":
+		return noRoute(r, handler)
+	case May(role, pattern):
+		return nil
+	case role == stranger:
 		refusal := newProblem(http.StatusUnauthorized, `send a valid token as "Authorization: Bearer TOKEN"`)
 		refusal.header = http.Header{"Www-Authenticate": {"Bearer"}}
 		return refusal
-	case !admin && access == Admin:
-		return newProblem(http.StatusForbidden, "this route needs the admin token")
+	case rolesByRoute[pattern] == nil:
+		return newProblem(http.StatusForbidden, "this route is closed, since the table of roles does not have it")
 	}
-	return nil
+	return newProblem(http.StatusForbidden, "this route needs "+whoMay(pattern))
 }
 
 // storable keeps from the databases text that some of them would choke on.
@@ -119,13 +147,16 @@ func storable(address *url.URL) bool {
 }
 
 // noRoute turns the router's plain-text 404 or 405 into a problem document.
-func noRoute(w http.ResponseWriter, r *http.Request, fallback http.Handler) {
-	fallback.ServeHTTP(headersOnly{w.Header()}, r)
-	if allowed := w.Header().Get("Allow"); allowed != "" {
-		newProblem(http.StatusMethodNotAllowed, fmt.Sprintf("this route takes %s", allowed)).write(w)
-		return
+func noRoute(r *http.Request, fallback http.Handler) *problem {
+	answer := headersOnly{http.Header{}}
+	fallback.ServeHTTP(answer, r)
+	allowed := answer.header.Get("Allow")
+	if allowed == "" {
+		return newProblem(http.StatusNotFound, "this process has no such route; GET /openapi.json lists those it has")
 	}
-	newProblem(http.StatusNotFound, "this process has no such route; GET /openapi.json lists those it has").write(w)
+	refusal := newProblem(http.StatusMethodNotAllowed, "this route takes "+allowed)
+	refusal.header = http.Header{"Allow": {allowed}}
+	return refusal
 }
 
 type headersOnly struct{ header http.Header }

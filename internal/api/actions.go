@@ -20,6 +20,16 @@ type Note struct {
 	Note string `json:"note,omitempty" doc:"Goes into the audit trail. At most 1,000 bytes."`
 }
 
+// NewNote is the body of POST /orders/{id}/notes.
+type NewNote struct {
+	Note string `json:"note" doc:"At most 1,000 bytes. One that repeats the caller's last note on the order is not added again."`
+}
+
+type newNoteInput struct {
+	ID   string `path:"id"`
+	Body NewNote
+}
+
 // Resolution is the body of a resolve.
 type Resolution struct {
 	Outcome  order.Resolution `json:"outcome"`
@@ -97,30 +107,34 @@ type resolveInput struct {
 }
 
 func (s *Server) actionRoutes() {
-	post := func(id, path, summary string, access Access) route {
-		return route{id: id, method: http.MethodPost, path: path, tag: "orders", summary: summary, access: access, status: http.StatusAccepted}
+	post := func(id, path, summary string) route {
+		return route{id: id, method: http.MethodPost, path: path, tag: "orders", summary: summary, status: http.StatusAccepted}
 	}
-	answer(s, post("cancel-order", "/orders/{id}/cancel", "Cancel an order", Shop),
+	answer(s, post("cancel-order", "/orders/{id}/cancel", "Cancel an order"),
 		func(ctx context.Context, in *noteInput) (Order, error) {
 			return s.actOn(ctx, orders.Cancel(in.note()), in.ID)
 		})
-	answer(s, post("retry-order", "/orders/{id}/retry", "Drive an order again", Admin),
+	answer(s, post("retry-order", "/orders/{id}/retry", "Drive an order again"),
 		func(ctx context.Context, in *noteInput) (Order, error) {
 			return s.actOn(ctx, orders.Retry(in.note()), in.ID)
 		})
-	answer(s, post("resolve-order", "/orders/{id}/resolve", "Record what a person settled outside", Admin),
+	answer(s, post("resolve-order", "/orders/{id}/resolve", "Record what a person settled outside"),
 		func(ctx context.Context, in *resolveInput) (Order, error) {
 			return s.actOn(ctx, in.Body.action(), in.ID)
 		})
-	answer(s, post("answer-step", "/orders/{id}/steps/{name}", "End a pending step", Shop),
+	answer(s, post("answer-step", "/orders/{id}/steps/{name}", "End a pending step"),
 		func(ctx context.Context, in *stepAnswerInput) (Order, error) {
 			return s.actOn(ctx, in.Body.Action(in.Name), in.ID)
 		})
-	answer(s, post("retry-orders", "/orders/retry", "Drive many orders again", Admin),
+	answer(s, post("add-note", "/orders/{id}/notes", "Add a note to an order"),
+		func(ctx context.Context, in *newNoteInput) (Order, error) {
+			return s.actOn(ctx, orders.AddNote(in.Body.Note), in.ID)
+		})
+	answer(s, post("retry-orders", "/orders/retry", "Drive many orders again"),
 		func(ctx context.Context, in *struct{ Body BulkNote }) (List[Acted], error) {
 			return s.actOnAll(ctx, orders.Retry(in.Body.Note.Note), in.Body.OrderIDs)
 		})
-	answer(s, post("resolve-orders", "/orders/resolve", "Record one outcome for many orders", Admin),
+	answer(s, post("resolve-orders", "/orders/resolve", "Record one outcome for many orders"),
 		func(ctx context.Context, in *struct{ Body BulkResolution }) (List[Acted], error) {
 			return s.actOnAll(ctx, in.Body.action(), in.Body.OrderIDs)
 		})
@@ -131,7 +145,7 @@ func (s *Server) actOn(ctx context.Context, action orders.Action, id string) (Or
 	if err != nil {
 		return Order{}, err
 	}
-	return showOrder(o), nil
+	return showTo(ctx, o), nil
 }
 
 func (s *Server) actOnAll(ctx context.Context, action orders.Action, ids []string) (List[Acted], error) {

@@ -190,7 +190,7 @@ func afterSalePost[B AfterSale](id, summary string) route {
 	var body B
 	return route{
 		id: id, method: http.MethodPost, path: "/orders/{id}/" + body.Route(), tag: "after checkout", summary: summary,
-		access: Shop, status: http.StatusAccepted,
+		status: http.StatusAccepted,
 	}
 }
 

@@ -16,6 +16,7 @@ import (
 	"ordersaga/internal/domain/purchase"
 	"ordersaga/internal/reconcile"
 	"ordersaga/internal/service"
+	"ordersaga/internal/staff"
 )
 
 // Config is what the routes stand on.
@@ -27,7 +28,7 @@ type Config struct {
 	// Backups is nil unless it does, too.
 	Backups    *backup.Source
 	Currencies purchase.Currencies
-	Tokens     Tokens
+	Roster     *staff.Roster
 	Setup      Setup
 	// Ready says why the process cannot do its work, or returns nil.
 	Ready func(context.Context) error
@@ -41,9 +42,10 @@ type Config struct {
 // Server is an http.Handler for all routes.
 type Server struct {
 	Config
+	// Pages is nil unless the process has the console. Set it before serving.
+	Pages   Pages
 	mux     *http.ServeMux
 	huma    huma.API
-	access  map[string]Access
 	origins *http.CrossOriginProtection
 	// The budgets count the bytes of large bodies.
 	budget, publicBudget *semaphore.Weighted
@@ -53,7 +55,7 @@ type Server struct {
 
 // New registers the routes of the services that are open.
 func New(config Config) *Server {
-	s := &Server{Config: config, mux: http.NewServeMux(), access: map[string]Access{}, origins: http.NewCrossOriginProtection()}
+	s := &Server{Config: config, mux: http.NewServeMux(), origins: http.NewCrossOriginProtection()}
 	s.budget, s.publicBudget = semaphore.NewWeighted(bodyBudgetBytes), semaphore.NewWeighted(publicBodyBudgetBytes)
 	s.parsing = make(chan struct{}, largeOrdersAtOnce)
 	s.huma = humago.New(s.mux, describe())
@@ -93,15 +95,11 @@ func New(config Config) *Server {
 }
 
 // Mount adds a handler that is not in the OpenAPI document. Call it before serving.
-func (s *Server) Mount(pattern string, access Access, handler http.Handler) {
-	s.access[pattern] = access
-	s.mux.Handle(pattern, handler)
-}
+func (s *Server) Mount(pattern string, handler http.Handler) { s.mux.Handle(pattern, handler) }
 
-// route is an operation's entry in the OpenAPI document, and who may call it.
+// route is an operation's entry in the OpenAPI document.
 type route struct {
 	id, method, path, tag, summary string
-	access                         Access
 	// status is 200 if zero.
 	status int
 	slow   bool
@@ -109,7 +107,7 @@ type route struct {
 	filtered bool
 }
 
-// report is the route of a list or a report, for the admin token.
+// report is the route of a list or a report.
 func report(id, path, tag, summary string) route {
 	return route{id: id, method: http.MethodGet, path: path, tag: tag, summary: summary, filtered: true}
 }
@@ -120,7 +118,8 @@ func (r route) operation() huma.Operation {
 		DefaultStatus: r.status, MaxBodyBytes: MaxBodyBytes + 1,
 		BodyReadTimeout: -1, // The body is in memory by the time that the framework reads it.
 	}
-	if r.access != Public {
+	if pattern := r.method + " " + r.path; !isPublic(pattern) {
+		operation.Description = "Needs " + whoMay(pattern) + "."
 		operation.Security = []map[string][]string{{bearerScheme: {}}}
 	}
 	if r.slow {
@@ -128,9 +127,6 @@ func (r route) operation() huma.Operation {
 	}
 	if r.filtered {
 		operation.Middlewares = append(operation.Middlewares, refuseOtherParameters)
-	}
-	if r.access == Admin {
-		operation.Description = "Needs the admin token."
 	}
 	return operation
 }
@@ -140,7 +136,6 @@ type reply[T any] struct{ Body T }
 
 // handle registers a handler, and turns its errors into problem documents.
 func handle[I, O any](s *Server, r route, handler func(context.Context, *I) (*O, error)) {
-	s.access[r.method+" "+r.path] = r.access
 	huma.Register(s.huma, r.operation(), func(ctx context.Context, input *I) (*O, error) {
 		output, err := handler(ctx, input)
 		if err != nil {

@@ -24,13 +24,14 @@ type AuditEvent struct {
 	Time    time.Time      `json:"time"`
 	Reason  message.Reason `json:"reason,omitempty"`
 	Detail  string         `json:"detail,omitempty"`
+	Actor   string         `json:"actor,omitempty" doc:"The person or token whose request caused it. Absent for checkout and ordersaga's own work."`
 }
 
 func showEvent(e *audit.Event) AuditEvent {
 	fact := message.Message{Fact: message.Fact{Type: e.Type, Step: cmp.Or(e.Step, message.Step(e.Service))}, OrderID: e.OrderID, Part: e.Part, Seq: e.Seq}
 	shown := AuditEvent{
 		ID: fact.ID(), Type: e.Type, OrderID: e.OrderID, Service: e.Service, Step: e.Step, Level: e.Level.String(),
-		Time: e.Time, Reason: e.Reason, Detail: e.Detail,
+		Time: e.Time, Reason: e.Reason, Detail: e.Detail, Actor: e.Actor,
 	}
 	if e.Part != "" {
 		shown.PartID = call.ID{OrderID: e.OrderID, Part: e.Part}.PartID()

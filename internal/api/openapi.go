@@ -23,7 +23,7 @@ func describe() huma.Config {
 	config.CreateHooks, config.DocsPath, config.SchemasPath = nil, "", ""
 	config.Transformers = []huma.Transformer{shortenProblem}
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{bearerScheme: {
-		Type: "http", Scheme: "bearer", Description: "The API token or the admin token. Needed only if the server has tokens.",
+		Type: "http", Scheme: "bearer", Description: "The API token, the admin token or a person's. Needed only if the server has tokens.",
 	}}
 	schemas := config.Components.Schemas
 	schemas.RegisterTypeAlias(reflect.TypeFor[money.Decimal](), reflect.TypeFor[number]())
@@ -54,7 +54,7 @@ func (reason) Schema(huma.Registry) *huma.Schema {
 type resolution order.Resolution
 
 func (resolution) Schema(huma.Registry) *huma.Schema {
-	return enum(append(saga.Resolutions(), string(order.Acknowledged))...)
+	return enum(append(saga.Resolutions(), string(order.Acknowledged), string(order.Cleared))...)
 }
 
 type stepState order.StepState

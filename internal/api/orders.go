@@ -13,6 +13,7 @@ import (
 	"ordersaga/internal/domain/saga"
 	"ordersaga/internal/domain/validate"
 	"ordersaga/internal/service/orders"
+	"ordersaga/internal/staff"
 	"ordersaga/internal/store"
 )
 
@@ -41,6 +42,7 @@ type Order struct {
 	Shipments     []order.UnitsReport `json:"shipments" nullable:"false"`
 	Shortages     []order.UnitsReport `json:"shortages" nullable:"false"`
 	Returns       []order.UnitsReport `json:"returns" nullable:"false"`
+	Notes         []order.StaffNote   `json:"notes,omitempty" doc:"What the staff have noted, oldest first. The API token is not shown them."`
 }
 
 // Saga is where the orchestrator stands.
@@ -48,6 +50,15 @@ type Saga struct {
 	State         saga.State     `json:"state"`
 	FailureStep   message.Step   `json:"failureStep,omitempty"`
 	FailureReason message.Reason `json:"failureReason,omitempty"`
+}
+
+// showTo leaves the staff's notes out for the API token, since a shop may pass its answers on to customers.
+func showTo(ctx context.Context, o *order.Order) Order {
+	shown := showOrder(o)
+	if Caller(ctx).Role != staff.Shop {
+		shown.Notes = o.Notes()
+	}
+	return shown
 }
 
 func showOrder(o *order.Order) Order {
@@ -96,7 +107,7 @@ func (in *listOrdersInput) filter() (orders.Filter, error) {
 
 func (s *Server) orderRoutes() {
 	service := s.Services.Orders
-	answer(s, route{id: "get-order", method: http.MethodGet, path: "/orders/{id}", tag: "orders", access: Shop, summary: "Read an order"},
+	answer(s, route{id: "get-order", method: http.MethodGet, path: "/orders/{id}", tag: "orders", summary: "Read an order"},
 		s.getOrder)
 	answer(s, report("list-orders", "/orders", "orders", "List orders, newest first"),
 		func(ctx context.Context, in *listOrdersInput) (List[Order], error) {
@@ -106,7 +117,7 @@ func (s *Server) orderRoutes() {
 			}
 			return ListOf(in.Paging, func(after store.Cursor, limit int) (store.Page[order.Order], error) {
 				return service.List(ctx, filter, after, limit)
-			}, showOrder)
+			}, func(o *order.Order) Order { return showTo(ctx, o) })
 		})
 	answer(s, report("get-stats", "/stats", "orders", "Count orders by status"),
 		func(ctx context.Context, _ *struct{}) (orders.Stats, error) { return service.Stats(ctx) })
@@ -137,7 +148,7 @@ func (s *Server) getOrder(ctx context.Context, in *getOrderInput) (Order, error)
 
 // ShowOrder asks the payment service for the provider and the reference, if it was the first release that heard of the payment.
 func (s *Server) ShowOrder(ctx context.Context, o *order.Order) (Order, error) {
-	shown := showOrder(o)
+	shown := showTo(ctx, o)
 	if shown.Payment.Provider != "" || shown.Payment.Authorized.Units == 0 || s.Services.Payment == nil {
 		return shown, nil
 	}

@@ -23,7 +23,7 @@ type Placed struct {
 // placeRoute is described by hand and served without the framework, whose validation would read
 // prices as floats, and would cost as much as the rest of the request.
 func (s *Server) placeRoute() {
-	r := route{id: "place-order", method: http.MethodPost, path: "/orders", tag: "orders", access: Shop, summary: "Place an order"}
+	r := route{id: "place-order", method: http.MethodPost, path: "/orders", tag: "orders", summary: "Place an order"}
 	operation := r.operation()
 	operation.Parameters = []*huma.Param{
 		header(idempotencyKeyHeader, false, "The same key with the same order returns the first orderId. With another order it is a 422."),
@@ -31,7 +31,7 @@ func (s *Server) placeRoute() {
 	operation.RequestBody = jsonRequest[purchase.Draft](s)
 	operation.Responses = map[string]*huma.Response{"202": jsonResponse[Placed](s, "The order is durable"), "default": problemResponse(s)}
 	s.huma.OpenAPI().AddOperation(&operation)
-	s.Mount(r.method+" "+r.path, r.access, http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+	s.Mount(r.method+" "+r.path, http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		if err := s.place(w, request); err != nil {
 			s.problem(request.Context(), err).write(w)
 		}

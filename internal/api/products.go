@@ -132,14 +132,12 @@ func (s *Server) productRoutes() {
 			}
 			return output, err
 		})
-	answer(s, route{id: "get-product", method: http.MethodGet, path: "/products/{sku}", tag: "products", access: Shop, summary: "Read a product"},
+	answer(s, route{id: "get-product", method: http.MethodGet, path: "/products/{sku}", tag: "products", summary: "Read a product"},
 		func(ctx context.Context, in *skuInput) (Product, error) {
 			product, err := service.Product(ctx, in.SKU)
 			return showProduct(&product), err
 		})
-	listing := report("list-products", "/products", "products", "List products by SKU")
-	listing.access = Shop
-	answer(s, listing,
+	answer(s, report("list-products", "/products", "products", "List products by SKU"),
 		func(ctx context.Context, in *listProductsInput) (List[Product], error) {
 			filter, err := in.filter()
 			if err != nil {

@@ -15,7 +15,7 @@ type stripeEvent map[string]any
 // stripeRoute is served without the framework, because the signature covers the body's exact bytes.
 func (s *Server) stripeRoute() {
 	r := route{
-		id: "receive-stripe-event", method: http.MethodPost, path: "/webhooks/stripe", tag: "payments", access: Public,
+		id: "receive-stripe-event", method: http.MethodPost, path: "/webhooks/stripe", tag: "payments",
 		summary: "Take a payment_intent.*, refund.* or charge.dispute.* event from Stripe",
 	}
 	operation := r.operation()
@@ -26,7 +26,7 @@ func (s *Server) stripeRoute() {
 		"default": problemResponse(s),
 	}
 	s.huma.OpenAPI().AddOperation(&operation)
-	s.Mount(r.method+" "+r.path, r.access, http.HandlerFunc(s.stripeWebhook))
+	s.Mount(r.method+" "+r.path, http.HandlerFunc(s.stripeWebhook))
 }
 
 func (s *Server) stripeWebhook(w http.ResponseWriter, r *http.Request) {

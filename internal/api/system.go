@@ -29,12 +29,11 @@ type Setup struct {
 }
 
 func (s *Server) systemRoutes() {
-	s.access["GET /openapi.json"] = Public
 	answer(s, route{id: "get-setup", method: http.MethodGet, path: "/setup", tag: "system", summary: "How the process is configured"},
 		func(context.Context, *struct{}) (Setup, error) { return s.Setup, nil })
-	answer(s, route{id: "get-health", method: http.MethodGet, path: "/health", tag: "system", access: Public, summary: "Whether the process is alive"},
+	answer(s, route{id: "get-health", method: http.MethodGet, path: "/health", tag: "system", summary: "Whether the process is alive"},
 		func(context.Context, *struct{}) (Health, error) { return Health{Status: "ok"}, nil })
-	answer(s, route{id: "get-ready", method: http.MethodGet, path: "/ready", tag: "system", access: Public, summary: "Whether its databases and bus answer"},
+	answer(s, route{id: "get-ready", method: http.MethodGet, path: "/ready", tag: "system", summary: "Whether its databases and bus answer"},
 		func(ctx context.Context, _ *struct{}) (Health, error) {
 			ctx, cancel := context.WithTimeout(ctx, readyTimeout)
 			defer cancel()
@@ -42,7 +41,7 @@ func (s *Server) systemRoutes() {
 			switch {
 			case err == nil:
 				return Health{Status: "ok"}, nil
-			case s.Tokens.None():
+			case s.Roster.Open():
 				return Health{}, unavailable(err.Error())
 			}
 			return Health{}, unavailable("a database or the bus does not answer; the log says which") // The route is public.

@@ -58,7 +58,7 @@ type App struct {
 
 // Start opens everything and begins to serve. The context bounds the start only: call Stop to end.
 func Start(ctx context.Context, config Config, log *slog.Logger) (*App, error) {
-	p, err := newSetup(config)
+	p, err := newSetup(config, log)
 	if err != nil {
 		return nil, err
 	}

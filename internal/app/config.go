@@ -15,9 +15,11 @@ import (
 type Config struct {
 	Services []string `arg:"" optional:"" name:"service" help:"Services to run; all if none is named: orders inventory payment shipping steps notification fraud audit sales ops."`
 
-	Listen     string `group:"HTTP" default:"127.0.0.1:6080" placeholder:"HOST:PORT" help:"Address to serve on (${default}). Any but a loopback address needs both tokens."`
+	Listen     string `group:"HTTP" default:"127.0.0.1:6080" placeholder:"HOST:PORT" help:"Address to serve on (${default}). Any but a loopback address needs --api-token, and --admin-token or --staff-file."`
 	APIToken   string `group:"HTTP" placeholder:"TOKEN" help:"Bearer token that may place, read and cancel an order by id, and read products."`
 	AdminToken string `group:"HTTP" placeholder:"TOKEN" help:"Bearer token that may do everything."`
+	StaffFile  string `group:"HTTP" placeholder:"FILE" help:"People's tokens and roles, as 'ordersaga staff' writes them. A change needs no restart."`
+	Timezone   string `group:"HTTP" default:"UTC" placeholder:"ZONE" help:"The IANA time zone of the console's times and days, such as Europe/London."`
 
 	StorageConfig `embed:""`
 	AdoptStore    []string `group:"Storage" placeholder:"SERVICE" help:"Take this service's database as it is, although the others have run with another. For one start, after a database is lost for good."`
@@ -33,6 +35,7 @@ type Config struct {
 	EraseAfter     time.Duration `group:"Orders" placeholder:"DURATION" help:"Erase the customer's data from each order that has been finished this long, such as 2160h."`
 	FraudMaxOrders int           `group:"Orders" default:"5" help:"This many orders of one customer within the window are fraud. 0 turns the rule off."`
 	FraudWindow    time.Duration `group:"Orders" default:"10s" help:"The window of the fraud rule."`
+	FraudAction    string        `group:"Orders" default:"cancel" enum:"cancel,flag" placeholder:"ACTION" help:"cancel (the default) turns the orders of a burst back. flag lets them go on, and has a person cancel or clear them."`
 
 	StepConfig `embed:""`
 
@@ -90,4 +93,6 @@ type Overrides struct {
 	MaxBatch int
 	Store    func(service string, opened store.Store) store.Store
 	Bus      bus.Bus
+	// Demo has the console say that the shop is a sample.
+	Demo bool
 }

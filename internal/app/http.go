@@ -62,7 +62,7 @@ func (a *App) route(w http.ResponseWriter, r *http.Request) {
 func (a *App) newRoutes(serving context.Context) http.Handler {
 	p := a.setup
 	config := api.Config{
-		Services: a.Services, Currencies: iso4217.WithDefault(p.Currency), Tokens: api.Tokens{API: p.APIToken, Admin: p.AdminToken},
+		Services: a.Services, Currencies: iso4217.WithDefault(p.Currency), Roster: p.roster,
 		Ready: a.ready, Serving: serving, Log: a.log,
 		Setup: api.Setup{
 			Version: version.String(), Services: p.Services, Currency: strings.ToUpper(p.Currency),
@@ -78,9 +78,9 @@ func (a *App) newRoutes(serving context.Context) http.Handler {
 		config.Reconciler.Provider = a.comparison
 	}
 	routes := api.New(config)
-	routes.Mount("GET /metrics", api.Admin, a.telemetry.Handler(a.Services))
+	routes.Mount("GET /metrics", a.telemetry.Handler(a.Services))
 	if p.runs(ops) {
-		console.Mount(routes)
+		console.Mount(routes, console.Config{Zone: p.zone, Demo: p.Overrides.Demo})
 	}
 	return a.telemetry.Serve(routes)
 }

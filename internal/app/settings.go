@@ -30,7 +30,7 @@ func (a *App) settings() (service.Settings, error) {
 			Flow: p.Flow, Plans: p.steps.plans, Timeout: p.OrderTimeout, StepTimeouts: p.steps.timeouts,
 			SweepEvery: orders.SweepPause(append(slices.Collect(maps.Values(p.steps.timeouts)), p.OrderTimeout)...),
 			Dispatch:   p.dispatchMode(), Capture: p.captureMode(),
-			MaxOpen: p.MaxOpenOrders, EraseAfter: p.EraseAfter, Finished: a.telemetry.Finished,
+			FlagFraud: p.FraudAction == "flag", MaxOpen: p.MaxOpenOrders, EraseAfter: p.EraseAfter, Finished: a.telemetry.Finished,
 			// Ids that rise with time keep every service's writes at the end of its tables.
 			NewID: func() string { return uuid.Must(uuid.NewV7()).String() },
 			Slot:  strconv.Itoa(rand.IntN(countSlots)),

@@ -3,9 +3,11 @@ package app
 import (
 	"errors"
 	"fmt"
+	"log/slog"
 	"net"
 	"slices"
 	"strings"
+	"time"
 
 	"ordersaga/internal/api"
 	"ordersaga/internal/domain/purchase"
@@ -13,6 +15,7 @@ import (
 	"ordersaga/internal/iso4217"
 	"ordersaga/internal/service"
 	"ordersaga/internal/service/declared"
+	"ordersaga/internal/staff"
 	"ordersaga/internal/store"
 )
 
@@ -44,6 +47,8 @@ type setup struct {
 	steps stepSetup
 	// stores has each service's kind of store, or its URL.
 	stores map[string]string
+	roster *staff.Roster
+	zone   *time.Location
 	// runsAll says that no service was named.
 	runsAll bool
 	// hasSteps says that the deployment declares a step, or once did. Only then does it have the steps service and its topics.
@@ -60,7 +65,7 @@ type opening struct {
 func (p *setup) runs(name string) bool { return slices.Contains(p.Services, name) }
 
 // newSetup refuses a configuration that is wrong, or that would silently lose work.
-func newSetup(config Config) (*setup, error) {
+func newSetup(config Config, log *slog.Logger) (*setup, error) {
 	p := &setup{Config: config}
 	if p.runsAll = len(p.Services) == 0; p.runsAll {
 		p.Services = slices.DeleteFunc(serviceNames(), func(name string) bool { return name == declared.Schema.Service })
@@ -73,7 +78,7 @@ func newSetup(config Config) (*setup, error) {
 	if len(p.Step) > 0 || p.runs(declared.Schema.Service) {
 		p.addStepsService()
 	}
-	return p, errors.Join(p.checkRanges(), p.checkAccess(), p.checkProviders(), p.chooseSteps(), p.chooseStores())
+	return p, errors.Join(p.checkRanges(), p.checkAccess(), p.readStaff(log), p.findZone(), p.checkProviders(), p.chooseSteps(), p.chooseStores())
 }
 
 func (p *setup) addStepsService() {
@@ -114,10 +119,25 @@ func (p *setup) checkAccess() error {
 	switch _, _, malformed := net.SplitHostPort(p.Listen); {
 	case malformed != nil:
 		return errors.New("--listen must be HOST:PORT, such as 127.0.0.1:6080")
-	case !api.IsLoopback(p.Listen) && (p.APIToken == "" || p.AdminToken == ""):
-		return fmt.Errorf("--listen %s is not a loopback address, so it needs both --api-token and --admin-token", p.Listen)
+	case !api.IsLoopback(p.Listen) && (p.APIToken == "" || p.AdminToken+p.StaffFile == ""):
+		return fmt.Errorf("--listen %s is not a loopback address, so it needs both --api-token and --admin-token "+
+			"(or --staff-file in place of the second)", p.Listen)
 	case p.APIToken != "" && p.APIToken == p.AdminToken:
 		return errors.New("--api-token and --admin-token must differ")
+	}
+	return nil
+}
+
+func (p *setup) readStaff(log *slog.Logger) (err error) {
+	if p.roster, err = staff.NewRoster(p.APIToken, p.AdminToken, p.StaffFile, log); err != nil {
+		return fmt.Errorf("--staff-file: %w", err)
+	}
+	return nil
+}
+
+func (p *setup) findZone() (err error) {
+	if p.zone, err = time.LoadLocation(p.Timezone); err != nil || p.Timezone == "Local" {
+		return errors.New("--timezone must be the IANA name of a time zone, such as Europe/London")
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package app
 
 import (
 	"fmt"
+	"log/slog"
 	"strings"
 	"testing"
 )
@@ -39,7 +40,7 @@ func TestStepFlagsGivePlansOrAreRefusedByName(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		p, err := newSetup(config)
+		p, err := newSetup(config, slog.Default())
 		got := fmt.Sprint(p.Flow, " ", p.steps.plans, p.steps.timeouts)
 		if err != nil {
 			got = err.Error()

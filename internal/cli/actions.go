@@ -100,6 +100,22 @@ func oneByOne(apply func(server *client.Client, id string) (api.Order, error)) b
 	}
 }
 
+type ordersNoteCommand struct {
+	Remote
+	ID   string `arg:"" help:"The order's id."`
+	Text string `arg:"" help:"The note, of at most 1,000 bytes."`
+}
+
+func (c *ordersNoteCommand) Run(ctx context.Context, streams Streams) error {
+	return c.connect(func(server *client.Client) error {
+		o, err := server.AddNote(ctx, c.ID, c.Text)
+		if err != nil {
+			return err
+		}
+		return show(streams.Out, c.JSON, o, func(t *table) { t.row("Noted.") })
+	})
+}
+
 type ordersAnswerCommand struct {
 	Action
 	Step message.Step `required:"" placeholder:"NAME" help:"The step that they wait at."`
@@ -155,7 +171,7 @@ func (c *ordersRetryCommand) Run(ctx context.Context, streams Streams) error {
 
 type ordersResolveCommand struct {
 	Action
-	As     string       `required:"" aliases:"outcome" placeholder:"OUTCOME" help:"charged, not-charged, refunded, not-refunded, booked, not-booked, shipment-cancelled, shipped or acknowledged; for a declared step done, not-done or undone."`
+	As     string       `required:"" aliases:"outcome" placeholder:"OUTCOME" help:"charged, not-charged, refunded, not-refunded, booked, not-booked, shipment-cancelled, shipped, acknowledged or cleared; for a declared step done, not-done or undone."`
 	Step   message.Step `placeholder:"NAME" help:"The declared step that is meant, if several are stuck."`
 	Refund string       `placeholder:"ID" help:"The refund that is meant, if several are stuck."`
 }

@@ -23,6 +23,7 @@ type ordersCommand struct {
 	Retry   ordersRetryCommand   `cmd:"" help:"Drive orders again from what the databases hold."`
 	Answer  ordersAnswerCommand  `cmd:"" help:"Approve or refuse orders that wait at a step."`
 	Resolve ordersResolveCommand `cmd:"" help:"Record what a person settled outside, and let the orders go on."`
+	Note    ordersNoteCommand    `cmd:"" help:"Add a note to an order, for the people who work on it."`
 	Ship    ordersShipCommand    `cmd:"" help:"Report that units have left."`
 	Short   ordersShortCommand   `cmd:"" help:"Refund and write off units that will not ship."`
 	Return  ordersReturnCommand  `cmd:"" help:"Take back dispatched units, and refund them."`
@@ -121,17 +122,18 @@ func (c *ordersShowCommand) Run(ctx context.Context, streams Streams) error {
 			return server.AuditEvents(ctx, c.ID, paging)
 		})
 		if status := client.Status(err); status == http.StatusNotFound || status == http.StatusForbidden {
-			fmt.Fprintln(streams.Err, "No timeline: it needs the admin token, and a process that runs audit or ops.")
+			fmt.Fprintln(streams.Err, "No timeline: it needs a token that may read the audit trail, and a process that runs audit or ops.")
 		} else if err != nil {
 			return err
 		}
 		return show(streams.Out, c.JSON, orderWithTimeline{o, timeline}, func(t *table) {
 			drawOrder(t, &o)
 			t.row()
-			t.row("AFTER", "SERVICE", "EVENT", "DETAIL")
+			t.row("AFTER", "SERVICE", "EVENT", "BY", "DETAIL")
 			for _, event := range timeline {
 				after := event.Time.Sub(o.PlacedAt).Round(100 * time.Microsecond)
-				t.row(after.String(), cmp.Or(string(event.Step), event.Service), string(event.Type), strings.TrimSpace(string(event.Reason)+" "+event.Detail))
+				t.row(after.String(), cmp.Or(string(event.Step), event.Service), string(event.Type), event.Actor,
+					strings.TrimSpace(string(event.Reason)+" "+event.Detail))
 			}
 		})
 	})

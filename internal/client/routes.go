@@ -65,6 +65,11 @@ func (c *Client) Cancel(ctx context.Context, id, note string) (api.Order, error)
 	return post[api.Order](ctx, c, "/orders/"+segment(id)+"/cancel", api.Note{Note: note})
 }
 
+// AddNote adds a note to an order.
+func (c *Client) AddNote(ctx context.Context, id, note string) (api.Order, error) {
+	return post[api.Order](ctx, c, "/orders/"+segment(id)+"/notes", api.NewNote{Note: note})
+}
+
 // Answer ends a pending step.
 func (c *Client) Answer(ctx context.Context, id string, step message.Step, answer api.StepAnswer) (api.Order, error) {
 	return post[api.Order](ctx, c, "/orders/"+segment(id)+"/steps/"+segment(string(step)), answer)

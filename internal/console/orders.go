@@ -1,101 +1,95 @@
 package console
 
 import (
-	"context"
-	"errors"
-	"net/http"
-	"net/url"
-	"strings"
+	"slices"
 
-	"ordersaga/internal/api"
-	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/service/orders"
 	"ordersaga/internal/store"
 )
 
+const (
+	// recentOrders is how far back a quick search looks for part of a text, which no index can find.
+	recentOrders = 20_000
+	// looseMatches is how many orders it shows that only contain the text.
+	looseMatches = 20
+)
+
 type ordersPage struct {
 	listing[order.Order]
-	Query, By string
-	Status    order.Status
-	Statuses  []order.Status
+	Query, SKU string
+	Status     order.Status
+	Tabs       []statusTab
+	Total      int64
+	// Everywhere says that the list has all orders that contain Query. Otherwise it has those that Query names, and Loose some others.
+	Everywhere bool
+	Loose      []*order.Order
+	// Partial says that further orders may contain Query. Recent is how many were looked at, or 0 for all.
+	Partial bool
+	Recent  int
 }
 
-func (c *console) listOrders(ctx context.Context, r *http.Request, filter orders.Filter) (listing[order.Order], error) {
-	return list(r, func(after store.Cursor, limit int) (store.Page[order.Order], error) {
-		return c.Orders.List(ctx, filter, after, limit)
-	})
+type statusTab struct {
+	Status order.Status
+	Text   string
+	Count  int64
 }
 
-func (c *console) orderList(ctx context.Context, r *http.Request) (v view, err error) {
-	p := ordersPage{Query: strings.TrimSpace(r.FormValue("q")), By: r.FormValue("by"), Status: order.Status(r.FormValue("status")), Statuses: order.Statuses[:]}
-	if p.Query != "" && p.By == "" {
-		if o, err := c.Orders.Order(ctx, p.Query); !errors.Is(err, orders.ErrNoOrder) {
-			p.Items = []*order.Order{o}
-			return show("orders", "orders", "Orders", p), err
-		}
+func statusTabs(stats orders.Stats) (tabs []statusTab, total int64) {
+	for _, status := range order.Statuses {
+		tabs, total = append(tabs, statusTab{status, statusPills[status].Text, stats.Orders[status]}), total+stats.Orders[status]
 	}
-	if p.By != "reference" {
-		p.listing, err = c.listOrders(ctx, r, orders.Filter{Status: p.Status, CustomerID: p.Query})
+	return tabs, total
+}
+
+func (c *console) orderList(r *request) (view, error) {
+	p := ordersPage{
+		Query: typed(r.values, "q"), SKU: r.values.Get("sku"), Status: order.Status(r.values.Get("status")), Everywhere: r.values.Has("everywhere"),
 	}
-	if err == nil && p.Query != "" && p.By != "customer" && len(p.Items) == 0 {
-		p.listing, err = c.listOrders(ctx, r, orders.Filter{Status: p.Status, Reference: p.Query})
-	}
-	return show("orders", "orders", "Orders", p), err
-}
-
-func (c *console) attention(ctx context.Context, r *http.Request) (view, error) {
-	flagged, err := c.listOrders(ctx, r, orders.Filter{Attention: true})
-	return show("attention", "attention", "Needs attention", flagged).live(), err
-}
-
-type orderPage struct {
-	*order.Order
-	Timeline   timeline
-	Cancelable bool
-}
-
-func (c *console) order(ctx context.Context, r *http.Request) (view, error) {
-	o, err := c.Orders.Order(ctx, r.PathValue("id"))
+	stats, err := c.Orders.Stats(r.Context())
 	if err != nil {
 		return view{}, err
 	}
-	p := orderPage{Order: o, Cancelable: o.Status != order.Cancelling && o.Status != order.Cancelled && o.WhyNotCancel() == nil}
-	p.Timeline, err = c.timeline(ctx, o)
-	return show("order", "orders", "Order "+o.ID, p).live(), err
-}
-
-func (c *console) actOnOrder(ctx context.Context, r *http.Request) (string, error) {
-	id, name, note := r.PathValue("id"), r.PathValue("action"), strings.TrimSpace(r.PostForm.Get("note"))
-	step, outcome := message.Step(r.PostForm.Get("step")), r.PostForm.Get("outcome")
-	var action orders.Action
-	switch {
-	case name == "cancel":
-		action = orders.Cancel(note)
-	case name == "retry":
-		action = orders.Retry(note)
-	case name == "resolve":
-		action = orders.Resolve(order.Resolution(outcome), string(step), note)
-	case name == "answer" && (outcome == "ok" || outcome == "refused"):
-		action = api.StepAnswer{Status: outcome, Reason: note, Undo: true}.Action(step)
-	default:
-		return "", order.ErrUnfitting
+	p.Tabs, p.Total = statusTabs(stats)
+	quick := p.Query != "" && !p.Everywhere && p.SKU == ""
+	p.listing, err = list(r, func(after store.Cursor, limit int) (store.Page[order.Order], error) {
+		if quick {
+			return c.Orders.Named(r.Context(), p.Query, p.Status, after, limit)
+		}
+		return c.Orders.List(r.Context(), orders.Filter{Status: p.Status, Text: p.Query, SKU: p.SKU}, after, limit)
+	})
+	if err == nil && quick && p.Page == 1 {
+		err = c.addLooseMatches(r, &p)
 	}
-	_, err := c.Orders.ActOn(ctx, action, id)
-	return orderURL(id, "", url.Values{"done": {name}}), err
+	v := show("orders", "orders", "Orders", p)
+	v.Live = p.Query == "" && p.SKU == ""
+	return p.or(v), err
 }
 
-// orderURL is the address of an order's page, or with a suffix such as "/cancel" of one of its forms.
-// An id that a browser or a proxy would take for a step between folders goes into the query.
-func orderURL(id, suffix string, query url.Values) string {
-	if id == "." || id == ".." || id == "/" {
-		query.Set("id", id)
-		id = api.InQuery
+func (c *console) addLooseMatches(r *request, p *ordersPage) error {
+	byID, err := c.Orders.WithIDFrom(r.Context(), p.Query, looseMatches)
+	if err != nil {
+		return err
 	}
-	return strings.TrimSuffix("/console/orders/"+url.PathEscape(id)+suffix+"?"+query.Encode(), "?")
-}
-
-func (c *console) retryFlagged(ctx context.Context, r *http.Request) (string, error) {
-	_, err := c.Orders.Act(ctx, orders.Retry(""), r.PostForm[selection]...)
-	return "/console/attention?done=retry", err
+	from, err := c.Orders.StartOfNewest(r.Context(), recentOrders)
+	if err != nil {
+		return err
+	}
+	recent, err := c.Orders.List(r.Context(), orders.Filter{Status: p.Status, Text: p.Query, From: from}, nil, pageRows)
+	for _, o := range slices.Concat(byID[:min(1, len(byID))], recent.Items, byID) {
+		same := func(other *order.Order) bool { return other.ID == o.ID }
+		switch {
+		case slices.ContainsFunc(p.Items, same), slices.ContainsFunc(p.Loose, same), p.Status != "" && o.Status != p.Status:
+		case o.ID == p.Query || nameOf(o) == p.Query:
+			p.Items = slices.Insert(p.Items, 0, o)
+		case len(p.Loose) < looseMatches:
+			p.Loose = append(p.Loose, o)
+		default:
+			p.Partial = true
+		}
+	}
+	if p.Partial = p.Partial || recent.Next != nil || !from.IsZero(); !from.IsZero() {
+		p.Recent = recentOrders
+	}
+	return err
 }

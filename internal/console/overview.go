@@ -1,15 +1,17 @@
 package console
 
 import (
+	"cmp"
 	"context"
-	"net/http"
+	"html/template"
 	"sync"
 	"time"
 
-	"ordersaga/internal/domain/books"
+	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/engine"
 	"ordersaga/internal/service/orders"
+	"ordersaga/internal/service/sales"
 )
 
 const (
@@ -23,17 +25,37 @@ type overviewPage struct {
 	Rate, Completion     string
 	RateChart, TimeChart chart
 	Stats                orders.Stats
-	Statuses             []share
+	Statuses             []statusTab
+	Total                int64
 	OldestID             string
 	OldestSince          time.Time
 	Backlogs             []backlog
-	Verdict              *books.Report
+	Books                booksState
 	Latest               []*order.Order
+	Badges               badges
+	Today                []sales.Revenue
+	TodayQuery           template.URL
+	Outages              []outage
+	Demo                 bool
 }
 
-type share struct {
-	Status       order.Status
-	Count, Total int64
+// outage is a provider that this process finds down.
+type outage struct {
+	Name string
+	call.Health
+}
+
+var providerNames = map[string]string{"payment": "The payment provider", "shipping": "The carrier", "notification": "The shop's webhook"}
+
+func (c *console) outages() (outages []outage) {
+	for _, e := range c.Engines {
+		for _, caller := range e.Callers() {
+			if health := caller.Health(); health.Down() {
+				outages = append(outages, outage{cmp.Or(providerNames[caller.Name], "The step "+caller.Name), health})
+			}
+		}
+	}
+	return outages
 }
 
 type backlog struct {
@@ -43,16 +65,22 @@ type backlog struct {
 	Unknown bool
 }
 
-func (c *console) overview(ctx context.Context, _ *http.Request) (v view, err error) {
-	p := overviewPage{Verdict: c.server.Reconciler.Last(), Backlogs: c.backlogs(ctx)}
+func (c *console) overview(r *request) (v view, err error) {
+	if !r.may("GET /sales/revenue") {
+		return goTo("/console/dispatch"), nil
+	}
+	ctx := r.Context()
+	p := overviewPage{Backlogs: c.backlogs(ctx), Badges: c.badges(r), Outages: c.outages(), Demo: c.Demo}
 	p.drawPulse(c.pulse.recent())
 	if p.Stats, err = c.Orders.Stats(ctx); err != nil {
 		return v, err
 	}
-	total := p.Stats.Open + p.Stats.Orders[order.Fulfilled] + p.Stats.Orders[order.Cancelled]
-	for _, status := range order.Statuses {
-		p.Statuses = append(p.Statuses, share{Status: status, Count: p.Stats.Orders[status], Total: max(total, 1)})
-	}
+	p.Statuses, p.Total = statusTabs(p.Stats)
+	// The page must still say which service is down, so these two may be missing.
+	p.Books, _ = c.books(r)
+	today := c.Now().In(c.Zone).Format(time.DateOnly)
+	p.TodayQuery = period{First: today, Last: today}.Query()
+	p.Today, _ = c.Sales.Revenue(ctx, sales.Scope{From: sales.Day.Start(c.Now().In(c.Zone))}, "")
 	if p.OldestID, p.OldestSince, err = c.Orders.OldestOpen(ctx); err != nil {
 		return v, err
 	}

@@ -2,89 +2,121 @@ package console
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"html/template"
 	"io"
 	"net/http"
+	"strings"
 	"time"
 
-	"ordersaga/internal/api"
-	"ordersaga/internal/store"
+	"golang.org/x/sync/errgroup"
+
+	"ordersaga/internal/staff"
 	"ordersaga/internal/version"
 )
 
-// badgeTimeout keeps a database that hangs from taking the error page with it.
-const badgeTimeout = time.Second
-
-var templates = template.Must(template.New("").Funcs(spellings).ParseFS(files, "pages/*.html"))
-
-// view is a page, ready to be drawn.
+// view is the answer to a request: a page that is ready to be drawn, or another address to go to.
 type view struct {
 	Section, Title string
-	// Live has the page refresh itself.
-	Live bool
-	draw func(io.Writer) error
+	// Live has the page refresh itself. A form must not, and nor should a page that is costly to make.
+	Live   bool
+	Notice notice
+	// status is 200 if zero.
+	status int
+	draw   func(*template.Template, io.Writer) error
+	next   string
 }
+
+// sent is the view of a handler that has written its own answer.
+var sent = view{}
 
 func show[T any](name, section, title string, data T) view {
-	return view{Section: section, Title: title, draw: func(w io.Writer) error { return templates.ExecuteTemplate(w, name, data) }}
+	return view{Section: section, Title: title, draw: func(t *template.Template, w io.Writer) error { return t.ExecuteTemplate(w, name, data) }}
 }
 
+// goTo is how every action ends, so that a reload repeats nothing.
+func goTo(address string) view { return view{next: address} }
+
 func (v view) live() view { v.Live = true; return v }
+
+func (v view) saying(t tone, text string, links ...link) view {
+	v.Notice = notice{Tone: t, Text: text, Links: links}
+	return v
+}
+
+// refused shows a form again, with what was typed and why it was not taken.
+func (v view) refused(status int, why string) view {
+	if v.status = status; status < http.StatusInternalServerError {
+		return v.saying(bad, "Nothing was changed. "+why)
+	}
+	return v.saying(bad, why+" It is not known whether this was done. Send it again: it will not be done twice.")
+}
 
 // frame is what surrounds every page.
 type frame struct {
 	view
-	Notice, Version      string
-	Flagged, DeadLetters int
-	SignedIn, CanSignOut bool
+	Caller  staff.Member
+	Demo    bool
+	Version string
+	Now     time.Time
+	Badges  badges
 }
 
-// notices are what an action may say on the next page. A URL only names one, so no link can put words there.
-var notices = map[string]string{
-	"cancel":  "The cancellation has begun.",
-	"retry":   "The services have been asked to go on from what they hold.",
-	"resolve": "The outcome is recorded, and the order goes on from it.",
-	"answer":  "The answer is recorded, and the order goes on from it.",
-	"replay":  "The record is on its way to its topic. If it is still bad, it will be parked again.",
-	"discard": "The dead letter is discarded.",
-	"stock":   "The stock is updated.",
-}
-
-func (c *console) render(w http.ResponseWriter, r *http.Request, status int, v view) {
-	f := frame{view: v, Notice: notices[r.URL.Query().Get("done")], Version: version.String(), SignedIn: c.signedIn(r), CanSignOut: !c.server.Tokens.None()}
-	if f.SignedIn {
-		ctx, cancel := context.WithTimeout(r.Context(), badgeTimeout)
-		defer cancel()
-		f.Flagged, _ = c.Orders.CountFlagged(ctx) // A badge is no reason to fail a page.
-		f.DeadLetters, _ = c.letters.Count(ctx)
+func (c *console) answer(r *request, v view) {
+	switch {
+	case v.next != "":
+		v.Notice.leave(r, v.next)
+		http.Redirect(r.w, r.Request, v.next, http.StatusSeeOther)
+	case v.draw != nil:
+		c.render(r, v)
 	}
+}
+
+func (c *console) render(r *request, v view) {
+	f := frame{view: v, Caller: r.caller, Demo: c.Demo, Now: c.Now(), Version: strings.TrimPrefix(version.String(), "(devel)")}
+	if f.Notice.Text == "" {
+		f.Notice = takeNotice(r)
+	}
+	f.Badges = c.badges(r)
 	var page bytes.Buffer
-	if err := errors.Join(templates.ExecuteTemplate(&page, "top", f), v.draw(&page), templates.ExecuteTemplate(&page, "bottom", f)); err != nil {
+	t := c.templates[r.caller.Role]()
+	if err := errors.Join(t.ExecuteTemplate(&page, "top", f), v.draw(t, &page), t.ExecuteTemplate(&page, "bottom", f)); err != nil {
 		c.server.Log.Error("drawing a page", "path", r.URL.Path, "error", err)
-		http.Error(w, "The page could not be drawn; the server's log has the cause.", http.StatusInternalServerError)
+		http.Error(r.w, "The page could not be drawn; the server's log has the cause.", http.StatusInternalServerError)
 		return
 	}
-	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	w.WriteHeader(status)
-	_, _ = page.WriteTo(w) // Nobody is left to tell if the browser has gone.
+	r.w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	r.w.WriteHeader(cmp.Or(v.status, http.StatusOK))
+	_, _ = page.WriteTo(r.w) // Nobody is left to tell if the browser has gone.
 }
 
-// listing is a page of a list, with the address of the next.
-type listing[R any] struct {
-	Items []*R
-	Next  string
-}
+// badges are the lengths of the work lists.
+type badges struct{ Attention, Dispatch, Approvals, DeadLetters int }
 
-func list[R any](r *http.Request, read func(store.Cursor, int) (store.Page[R], error)) (listing[R], error) {
-	query := r.URL.Query()
-	page, err := api.ListOf(api.Paging{Limit: pageRows, Cursor: query.Get("cursor")}, read, store.Itself[R])
-	shown := listing[R]{Items: page.Items}
-	if page.Next != "" {
-		query.Set("cursor", page.Next)
-		query.Del("done")
-		shown.Next = "?" + query.Encode()
+// badgeTimeout keeps a database that hangs from taking the error page with it.
+const badgeTimeout = time.Second
+
+func (c *console) badges(r *request) (b badges) {
+	if r.badges != nil || !r.may("GET /console/menu") {
+		return *cmp.Or(r.badges, &b)
 	}
-	return shown, err
+	r.badges = &b
+	ctx, cancel := context.WithTimeout(r.Context(), badgeTimeout)
+	defer cancel()
+	var counts errgroup.Group
+	for badge, count := range map[*int]func(context.Context) (int, error){
+		&b.Attention: c.Orders.CountFlagged, &b.Dispatch: c.Orders.CountAwaitingDispatch, &b.Approvals: c.countWaiting,
+		&b.DeadLetters: c.letters.Count,
+	} {
+		counts.Go(func() (err error) { *badge, err = count(ctx); return err })
+	}
+	_ = counts.Wait() // A badge is no reason to fail a page.
+	return b
+}
+
+func (c *console) countWaiting(ctx context.Context) (int, error) {
+	stats, err := c.Orders.Stats(ctx)
+	return int(stats.Waiting), err
 }

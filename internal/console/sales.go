@@ -1,48 +1,15 @@
 package console
 
 import (
-	"context"
 	"errors"
 	"math"
-	"net/http"
-	"slices"
 	"strconv"
 	"time"
 
 	"ordersaga/internal/service/sales"
 )
 
-const topProducts = 10
-
-// period is a number of bars, the last of which holds the present.
-type period struct {
-	Name, Label string
-	interval    sales.Interval
-	bars        int
-	layout      string
-}
-
-var periods = []period{
-	{"day", "24 hours", sales.Hour, 24, "2 Jan, 15:04"},
-	{"month", "30 days", sales.Day, 30, "2 Jan"},
-	{"year", "12 months", sales.Month, 12, "Jan 2006"},
-}
-
-// start returns where a bar begins.
-func (p period) start(now time.Time, bar int) time.Time {
-	back, current := bar+1-p.bars, p.interval.Start(now)
-	switch p.interval {
-	case sales.Hour:
-		return current.Add(time.Duration(back) * time.Hour)
-	case sales.Day:
-		return current.AddDate(0, 0, back)
-	default:
-		return current.AddDate(0, back, 0)
-	}
-}
-
 type salesPage struct {
-	Periods    []period
 	Period     period
 	Currencies []currencySales
 }
@@ -50,35 +17,84 @@ type salesPage struct {
 type currencySales struct {
 	sales.Revenue
 	Chart chart
-	Top   []sales.ProductSales
 }
 
-func (c *console) sales(ctx context.Context, r *http.Request) (view, error) {
-	now := c.Now().UTC()
-	p := salesPage{Periods: periods, Period: periods[max(0, slices.IndexFunc(periods, func(p period) bool { return p.Name == r.FormValue("period") }))]}
-	scope := sales.Scope{From: p.Period.start(now, 0)}
-	totals, totalsErr := c.Sales.Revenue(ctx, scope, "")
-	parts, partsErr := c.Sales.Revenue(ctx, scope, p.Period.interval)
-	top, topErr := c.Sales.TopProducts(ctx, scope, true, topProducts)
-	for _, total := range totals {
-		p.Currencies = append(p.Currencies, currencySales{
-			Revenue: total, Chart: p.Period.chart(now, total.Currency, parts),
-			Top: slices.DeleteFunc(slices.Clone(top), func(product sales.ProductSales) bool { return product.Currency != total.Currency }),
-		})
+// bars is how a period is split for a chart.
+type bars struct {
+	interval sales.Interval
+	layout   string
+	// step reaches from the start of any bar into the next, however the clocks change.
+	step time.Duration
+}
+
+const day = 24 * time.Hour
+
+func (p period) bars() bars {
+	switch length := p.to.Sub(p.from); {
+	case length < 3*day:
+		return bars{sales.Hour, "2 Jan, 15:04", time.Hour}
+	case length < 100*day:
+		return bars{sales.Day, "2 Jan", day + day/2}
 	}
-	return show("sales", "sales", "Sales", p), errors.Join(totalsErr, partsErr, topErr)
+	return bars{sales.Month, "Jan 2006", 45 * day}
 }
 
-func (p period) chart(now time.Time, currency string, parts []sales.Revenue) chart {
-	points := make([]point, p.bars)
-	for bar := range points {
-		start := p.start(now, bar)
-		if i := slices.IndexFunc(parts, func(part sales.Revenue) bool { return part.Currency == currency && part.Start.Equal(start) }); i >= 0 {
-			height, _ := strconv.ParseFloat(parts[i].Revenue.String(), 64) // Only the bar's height is inexact.
-			points[bar] = point{height, start.Format(p.layout) + ": " + parts[i].Revenue.String() + " " + currency}
+func (c *console) scope(p period) sales.Scope {
+	return sales.Scope{From: p.from, To: p.to, Zone: c.Zone}
+}
+
+func (c *console) sales(r *request) (view, error) {
+	period, periodErr := c.periodIn(r, "30 days")
+	p := salesPage{Period: period}
+	totals, totalsErr := c.Sales.Revenue(r.Context(), c.scope(period), "")
+	parts, partsErr := c.Sales.Revenue(r.Context(), c.scope(period), period.bars().interval)
+	for _, total := range totals {
+		p.Currencies = append(p.Currencies, currencySales{total, period.chart(total.Currency, parts)})
+	}
+	return c.withPeriodFault(r, show("sales", "sales", "Sales", p), periodErr), errors.Join(totalsErr, partsErr)
+}
+
+func (p period) chart(currency string, parts []sales.Revenue) chart {
+	b, revenue := p.bars(), map[int64]string{}
+	for _, part := range parts {
+		if part.Currency == currency {
+			revenue[part.Start.Unix()] = part.Revenue.String()
 		}
 	}
-	c := newChart("Revenue by "+string(p.interval), points, func(top float64) string { return english.Sprintf("%.0f %s", math.Ceil(top), currency) })
-	c.From, c.To = p.start(now, 0).Format(p.layout), p.start(now, p.bars-1).Format(p.layout)+" (UTC)"
+	var points []point
+	var last time.Time
+	for start := b.interval.Start(p.from); start.Before(p.to); start = b.interval.Start(start.Add(b.step)) {
+		if !start.After(last) { // The clocks went back by less than a step.
+			start = b.interval.Start(last.Add(2 * b.step))
+		}
+		height, _ := strconv.ParseFloat(revenue[start.Unix()], 64) // Only the bar's height is inexact.
+		last, points = start, append(points, point{height, start.Format(b.layout) + ": " + revenue[start.Unix()] + " " + currency})
+	}
+	c := newChart("Revenue by "+string(b.interval), points, func(top float64) string { return english.Sprintf("%.0f %s", math.Ceil(top), currency) })
+	c.From, c.To = p.from.Format(b.layout), last.Format(b.layout)
 	return c
+}
+
+type bestSellersPage struct {
+	Period   period
+	ByUnits  bool
+	Products []sales.ProductSales
+	Names    map[string]string
+}
+
+func (c *console) bestSellers(r *request) (v view, err error) {
+	period, periodErr := c.periodIn(r, "Today")
+	p := bestSellersPage{Period: period, ByUnits: r.values.Get("by") == "units"}
+	if p.ByUnits {
+		p.Period.Keep = "&by=units"
+	}
+	if p.Products, err = c.Sales.TopProducts(r.Context(), c.scope(period), !p.ByUnits, pageRows); err != nil {
+		return v, err
+	}
+	skus := make([]string, len(p.Products))
+	for i, product := range p.Products {
+		skus[i] = product.SKU
+	}
+	p.Names, err = c.productNames(r, skus)
+	return c.withPeriodFault(r, show("best-sellers", "best-sellers", "Best sellers", p), periodErr), err
 }

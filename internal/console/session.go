@@ -1,16 +1,21 @@
 package console
 
 import (
-	"crypto/hmac"
+	"crypto/rand"
 	"crypto/sha256"
+	"encoding/base64"
 	"encoding/hex"
+	"io"
+	"maps"
 	"net/http"
+	"net/url"
 	"regexp"
-	"strconv"
 	"strings"
 	"time"
 
 	"ordersaga/internal/api"
+	"ordersaga/internal/service/audit"
+	"ordersaga/internal/staff"
 )
 
 const (
@@ -18,69 +23,96 @@ const (
 	sessionLength = 12 * time.Hour
 )
 
-// session is a time of expiry, signed with the admin token. So every instance accepts it, the
-// browser never keeps the token, and a new token ends all sessions.
-func (c *console) session(expires int64) string {
-	text := strconv.FormatInt(expires, 10)
-	mac := hmac.New(sha256.New, []byte(c.server.Tokens.Admin))
-	mac.Write([]byte("console session until " + text))
-	return text + "." + hex.EncodeToString(mac.Sum(nil))
+// sessionKey binds a cookie's secret to a token, so that a new token or a removal ends the sign-in.
+func sessionKey(secret string, member staff.Member) string {
+	sum := sha256.Sum256([]byte(secret + " " + member.TokenHash))
+	return hex.EncodeToString(sum[:])
 }
 
-func (c *console) signedIn(r *http.Request) bool {
-	tokens := c.server.Tokens
-	if tokens.None() || tokens.IsAdmin(strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")) {
-		return true
-	}
+// claim reads whom the cookie names, and the key under which that sign-in must be stored. The key is empty if it names nobody.
+func (c *console) claim(r *http.Request) (member staff.Member, key string) {
 	cookie, err := r.Cookie(sessionCookie)
-	if err != nil || tokens.Admin == "" {
-		return false
+	if err != nil {
+		return member, ""
 	}
-	text, _, _ := strings.Cut(cookie.Value, ".")
-	expires, err := strconv.ParseInt(text, 10, 64)
-	return err == nil && time.Now().Unix() < expires && hmac.Equal([]byte(cookie.Value), []byte(c.session(expires)))
+	secret, encoded, _ := strings.Cut(cookie.Value, ".")
+	name, _ := base64.RawURLEncoding.DecodeString(encoded) // A damaged name is nobody's.
+	member, known := c.server.Roster.Named(string(name))
+	if !known {
+		return member, ""
+	}
+	return member, sessionKey(secret, member)
+}
+
+// SignedIn implements api.Pages.
+func (c *console) SignedIn(r *http.Request) (staff.Member, error) {
+	member, key := c.claim(r)
+	if key == "" {
+		return staff.Member{}, nil
+	}
+	if stands, err := c.Audit.SignedIn(r.Context(), key); !stands {
+		return staff.Member{}, err
+	}
+	return member, nil
 }
 
 type signInPage struct {
-	Next            string
-	Wrong, Possible bool
-}
-
-func (c *console) askToSignIn(w http.ResponseWriter, r *http.Request, next string, wrong bool) {
-	if r.Method != http.MethodGet && !wrong {
-		next = "/" // A form's target is no page to come back to.
-	}
-	w.Header().Set("WWW-Authenticate", "Bearer")
-	c.render(w, r, http.StatusUnauthorized, show("sign-in", "", "Sign in", signInPage{Next: next, Wrong: wrong, Possible: c.server.Tokens.Admin != ""}))
+	Next     string
+	Possible bool
 }
 
 var ownPage = regexp.MustCompile(`^/console/[a-z][^\\]*$`)
 
-func (c *console) signIn(w http.ResponseWriter, r *http.Request) {
-	if err := readForm(r, []string{"next", "token"}); err != nil {
-		c.showError(w, r, err)
-		return
+func (c *console) signInView(r *request, next string) view {
+	r.caller = staff.Member{}
+	r.w.Header().Set("WWW-Authenticate", "Bearer")
+	v := show("sign-in", "", "Sign in", signInPage{Next: next, Possible: c.server.Roster.HasPeople()})
+	v.status = http.StatusUnauthorized
+	return v
+}
+
+// askToSignIn leads back to a form that was sent too late, with what was typed in its address.
+func (c *console) askToSignIn(r *request) view {
+	if !r.posted() {
+		return c.signInView(r, r.URL.RequestURI())
 	}
-	next := r.PostForm.Get("next")
+	const lost = "Your sign-in had ended, so nothing was done. "
+	body, _ := io.ReadAll(io.LimitReader(r.Body, api.MaxURLBytes)) // What did not arrive cannot be kept.
+	form, err := url.ParseQuery(string(body))
+	maps.Copy(r.values, form)
+	if next := r.URL.EscapedPath() + "?" + r.values.Encode(); err == nil && len(next) < api.MaxURLBytes {
+		return c.signInView(r, next).saying(warn, lost+"Sign in to get back to your form, then send it again.")
+	}
+	return c.signInView(r, r.URL.RequestURI()).saying(warn, lost+"Sign in, and fill in the form again.")
+}
+
+func (c *console) signIn(r *request) (view, error) {
+	next := r.values.Get("next")
 	if len(next) > api.MaxURLBytes || !ownPage.MatchString(next) {
 		next = "/"
 	}
-	if !c.server.Tokens.IsAdmin(strings.TrimSpace(r.PostForm.Get("token"))) {
-		c.askToSignIn(w, r, next, true)
-		return
+	if !r.posted() {
+		return goTo(next), nil // That page asks for a token if it needs one.
 	}
-	setSession(w, r, c.session(time.Now().Add(sessionLength).Unix()), int(sessionLength.Seconds()))
-	http.Redirect(w, r, next, http.StatusSeeOther)
+	member, _ := c.server.Roster.Bearer(typed(r.values, "token"))
+	if !api.May(member.Role, "GET /{$}") {
+		return c.signInView(r, next).saying(bad, "That is neither a staff token nor the admin token."), nil
+	}
+	secret := rand.Text()
+	err := c.Audit.SignIn(r.Context(), audit.SignIn{Key: sessionKey(secret, member), Actor: member.Name, ExpiresAt: c.Now().Add(sessionLength)})
+	if err != nil {
+		return view{}, err
+	}
+	setCookie(r, sessionCookie, secret+"."+base64.RawURLEncoding.EncodeToString([]byte(member.Name)), int(sessionLength.Seconds()))
+	return goTo(next), nil
 }
 
-func signOut(w http.ResponseWriter, r *http.Request) {
-	setSession(w, r, "", -1)
-	http.Redirect(w, r, "/", http.StatusSeeOther)
-}
-
-func setSession(w http.ResponseWriter, r *http.Request, value string, seconds int) {
-	http.SetCookie(w, &http.Cookie{
-		Name: sessionCookie, Value: value, Path: "/", MaxAge: seconds, HttpOnly: true, SameSite: http.SameSiteLaxMode,
-		Secure: strings.HasPrefix(r.Header.Get("Origin"), "https:"), // TLS ends at a proxy, so only the browser knows.
-	})
+func (c *console) signOut(r *request) (view, error) {
+	if _, key := c.claim(r.Request); key != "" && r.posted() {
+		if err := c.Audit.SignOut(r.Context(), key); err != nil {
+			return view{}, err
+		}
+		setCookie(r, sessionCookie, "", -1)
+	}
+	return goTo("/"), nil
 }

@@ -1,12 +1,22 @@
 package console
 
 import (
+	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"html/template"
 	"net/url"
+	"regexp"
+	"slices"
 	"strings"
+	"sync"
 	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"ordersaga/internal/api"
+	"ordersaga/internal/staff"
 
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
@@ -14,24 +24,53 @@ import (
 
 var english = message.NewPrinter(language.English)
 
+// parseTemplates makes the pages for each role when it first needs them, so that they can ask what it may do.
+func parseTemplates(zone *time.Location) map[staff.Role]func() *template.Template {
+	byRole := map[staff.Role]func() *template.Template{}
+	for _, role := range append([]staff.Role{"", staff.Shop}, staff.Roles...) {
+		byRole[role] = sync.OnceValue(func() *template.Template {
+			return template.Must(template.New("").Funcs(spellings).Funcs(template.FuncMap{
+				"may":   func(path string) bool { return api.May(role, "GET "+path) },
+				"clock": func(at time.Time) string { return at.In(zone).Format("2 Jan 2006, 15:04:05 MST") },
+				"hour":  func(at time.Time) string { return at.In(zone).Format(time.TimeOnly) },
+				"day":   func(at time.Time) string { return at.In(zone).Format("2 Jan, 15:04:05") },
+				"zone":  zone.String,
+			}).ParseFS(files, "pages/*.html"))
+		})
+	}
+	return byRole
+}
+
 // spellings is how pages write values.
 var spellings = template.FuncMap{
-	"segment":  url.PathEscape,
-	"orderURL": func(id, suffix string) string { return orderURL(id, suffix, url.Values{}) },
-	"lower":    func(text any) string { return strings.ToLower(fmt.Sprint(text)) },
-	"words":    words,
-	"count":    func(n any) string { return english.Sprint(n) },
-	"clock":    func(at time.Time) string { return at.UTC().Format("2 Jan 2006, 15:04:05") + " UTC" },
-	"ago":      ago,
-	"amount":   amount,
-	"address":  address,
-	"span":     span,
+	"segment": url.PathEscape, "orderURL": orderURL, "productURL": productURL,
+	"lower": func(text any) string { return strings.ToLower(fmt.Sprint(text)) },
+	"count": func(n any) string { return english.Sprint(n) },
+	"words": words, "sentence": sentence, "ago": ago, "amount": amount, "span": span, "entries": entries, "address": address, "some": some[int],
+	"name": nameOf, "short": shortID, "standing": standing, "outcome": outcomeText, "goods": goods, "rule": ruleText,
+}
+
+func capitalise(text string) string {
+	first, size := utf8.DecodeRuneInString(text)
+	if size == 0 {
+		return ""
+	}
+	return string(unicode.ToUpper(first)) + text[size:]
+}
+
+func sentence(text string) string { return capitalise(strings.TrimSuffix(text, ".")) + "." }
+
+// some counts things, as in "1 order" and "2 orders".
+func some[N int | int64](n N, thing string) string {
+	if n != 1 {
+		thing += "s"
+	}
+	return english.Sprintf("%d %s", n, thing)
 }
 
 // words turns OUT_OF_STOCK, or not-charged, into a phrase.
 func words(name any) string {
-	text := strings.ToLower(strings.NewReplacer("_", " ", "-", " ").Replace(fmt.Sprint(name)))
-	return strings.ToUpper(text[:min(1, len(text))]) + text[min(1, len(text)):]
+	return capitalise(strings.ToLower(strings.NewReplacer("_", " ", "-", " ").Replace(fmt.Sprint(name))))
 }
 
 // span spells a length of time to about three digits.
@@ -63,16 +102,57 @@ func ago(at time.Time) string {
 // amount sets off the thousands of an exact amount, which may be too large for any number type.
 func amount(exact fmt.Stringer) string {
 	text := exact.String()
-	for end := strings.IndexAny(text+".", ". ") - 3; end > 0; end -= 3 {
+	for end := strings.IndexAny(text+".", ". ") - 3; end > 0 && text[end-1] != '-'; end -= 3 {
 		text = text[:end] + "," + text[end:]
 	}
 	return text
 }
 
-// address shows a string without its quotes, and an object as it is.
-func address(raw json.RawMessage) (text string) {
-	if json.Unmarshal(raw, &text) != nil {
-		return string(raw)
+// entry is a line of an address or of metadata. Text that is not in an object has no Name.
+type entry struct{ Name, Value string }
+
+var hump = regexp.MustCompile(`(\p{Ll})(\p{Lu}|\d)`)
+
+// entries spells an object field by field, with those of a nested object among them.
+func entries(document any) []entry {
+	raw := fmt.Appendf(nil, "%s", document)
+	decoder := json.NewDecoder(bytes.NewReader(raw))
+	switch first, _ := decoder.Token(); first := first.(type) {
+	case nil:
+		return nil
+	case string:
+		return []entry{{Value: first}}
+	default:
+		if first != json.Delim('{') {
+			return []entry{{Value: string(raw)}}
+		}
 	}
-	return text
+	var all []entry
+	for decoder.More() {
+		var value json.RawMessage
+		name, err := decoder.Token()
+		if err != nil || decoder.Decode(&value) != nil {
+			break
+		}
+		for _, inner := range entries(value) {
+			all = append(all, entry{cmp.Or(inner.Name, words(hump.ReplaceAllString(fmt.Sprint(name), "$1 $2"))), inner.Value})
+		}
+	}
+	return all
+}
+
+// envelope has words from the names of an address's fields, in the order in which one is written.
+var envelope = []string{
+	"first", "name", "company", "line", "street", "address", "city", "town", "state", "province", "region", "post", "zip", "country", "phone",
+}
+
+// address puts the fields into that order, since an order stores them sorted by name.
+func address(raw json.RawMessage) []entry {
+	rank := func(e entry) int {
+		if i := slices.IndexFunc(envelope, func(word string) bool { return strings.Contains(strings.ToLower(e.Name), word) }); i >= 0 {
+			return i
+		}
+		return len(envelope)
+	}
+	return slices.SortedStableFunc(slices.Values(entries(raw)), func(a, b entry) int { return rank(a) - rank(b) })
 }

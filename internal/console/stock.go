@@ -1,64 +1,75 @@
 package console
 
 import (
-	"context"
-	"crypto/rand"
-	"net/http"
-	"net/url"
+	"cmp"
+	"errors"
 	"strconv"
-	"strings"
 
+	"ordersaga/internal/domain/books"
 	stock "ordersaga/internal/domain/inventory"
-	"ordersaga/internal/domain/validate"
 	"ordersaga/internal/service/inventory"
 	"ordersaga/internal/store"
 )
 
+// lowStock is the most units available that count as low, unless the page is given another number.
+const lowStock = 10
+
 type stockPage struct {
 	listing[stock.Product]
-	// From is the first SKU to show, and Query part of a SKU or a name.
-	From, Query string
-	// Key makes a form that is sent twice adjust once.
-	Key string
+	Query string
+	// Show is "", "low" or "out".
+	Show  string
+	Low   int64
+	Count int
 }
 
-func (c *console) stock(ctx context.Context, r *http.Request) (v view, err error) {
-	p := stockPage{From: r.FormValue("from"), Query: strings.TrimSpace(r.FormValue("q")), Key: rand.Text()}
+func (c *console) stock(r *request) (v view, err error) {
+	p := stockPage{Query: typed(r.values, "q"), Show: r.values.Get("show"), Low: lowStock}
+	if low, err := strconv.ParseInt(r.values.Get("low"), 10, 64); err == nil {
+		p.Low = max(low, 0)
+	}
+	filter := inventory.Filter{Text: p.Query, MaxAvailable: map[string]*int64{"low": &p.Low, "out": new(int64)}[p.Show]}
+	if p.Query == "" {
+		if p.Count, err = c.Inventory.Count(r.Context(), filter); err != nil {
+			return v, err
+		}
+	}
 	p.listing, err = list(r, func(after store.Cursor, limit int) (store.Page[stock.Product], error) {
-		return c.Inventory.List(ctx, inventory.Filter{From: p.From, Text: p.Query}, after, limit)
+		return c.Inventory.List(r.Context(), filter, after, limit)
 	})
-	return show("stock", "stock", "Stock", p), err
+	return p.or(show("stock", "stock", "Stock", p).live()), err
 }
 
-// changeStock reads a form's SKU and number, and leads back to a list that shows the product.
-func changeStock(r *http.Request, field string, change func(sku string, units int64) error) (string, error) {
-	sku := r.PostForm.Get("sku")
-	units, err := strconv.ParseInt(strings.TrimSpace(r.PostForm.Get(field)), 10, 64)
+type productPage struct {
+	listing[stock.Movement]
+	Product    *stock.Product
+	Violations []books.Violation
+}
+
+func (c *console) product(r *request) (view, error) {
+	sku := r.PathValue("sku")
+	violations, err := c.violations(r, func(v books.Violation) bool { return v.SKU == sku })
 	if err != nil {
-		return "", validate.Faults{{Field: field, Problem: "must be a whole number"}}
+		return view{}, err
 	}
-	from := sku
-	if r.PostForm.Has("from") {
-		from = r.PostForm.Get("from")
+	product, err := c.Inventory.Product(r.Context(), sku)
+	if errors.Is(err, inventory.ErrNoProduct) {
+		return missing("stock", "product", sku, violations), nil
+	} else if err != nil {
+		return view{}, err
 	}
-	query := url.Values{"from": {validate.Clean(from, validate.MaxTextBytes)}, "done": {"stock"}}
-	if text := r.PostForm.Get("q"); text != "" {
-		query.Set("q", validate.Clean(text, stock.MaxLabelBytes))
-	}
-	return "/console/stock?" + query.Encode(), change(sku, units)
+	p := productPage{Product: &product, Violations: violations}
+	p.listing, err = list(r, func(after store.Cursor, limit int) (store.Page[stock.Movement], error) {
+		return c.Inventory.Movements(r.Context(), sku, after, limit)
+	})
+	return show("product", "stock", cmp.Or(product.Name, sku), p).live(), err
 }
 
-func (c *console) adjust(ctx context.Context, r *http.Request) (string, error) {
-	return changeStock(r, "delta", func(sku string, delta int64) error {
-		key := "console:" + validate.Clean(r.PostForm.Get("key"), validate.MaxTextBytes)
-		_, err := c.Inventory.Adjust(ctx, key, inventory.Adjustment{SKU: sku, Delta: delta, Reason: r.PostForm.Get("reason")})
-		return err
-	})
-}
-
-func (c *console) setStock(ctx context.Context, r *http.Request) (string, error) {
-	return changeStock(r, "available", func(sku string, available int64) error {
-		_, _, err := c.Inventory.Set(ctx, stock.Setting{SKU: sku, Name: r.PostForm.Get("name"), Available: &available})
-		return err
-	})
+func (c *console) productNames(r *request, skus []string) (map[string]string, error) {
+	products, err := c.Inventory.Find(r.Context(), skus...)
+	names := map[string]string{}
+	for _, p := range products {
+		names[p.SKU] = p.Name
+	}
+	return names, err
 }

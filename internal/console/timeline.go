@@ -2,83 +2,100 @@ package console
 
 import (
 	"cmp"
-	"context"
-	"regexp"
+	"math"
 	"slices"
+	"strings"
 	"time"
 
-	"ordersaga/internal/api"
+	"ordersaga/internal/domain/deployment"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/saga"
+	"ordersaga/internal/engine"
 	"ordersaga/internal/service/audit"
+	"ordersaga/internal/service/notification"
 )
 
-// timeline is an order's facts, each in the lane of the service that published it.
-type timeline struct {
-	Lanes []string
-	Marks []mark
+// event is a row of an order's timeline.
+type event struct {
+	Title, Detail, Actor string
+	// Source is the service or step that reported it.
+	Source string
+	Tone   tone
+	// Routine marks what only follows from another event.
+	Note, Routine bool
+	At            time.Time
 }
 
-type mark struct {
-	Lane, Title, Detail string
-	// Tone is good, bad, undo, warn or plain.
-	Tone  string
-	After time.Duration
-	At    time.Time
-}
-
-var capital = regexp.MustCompile(`\B[A-Z]`)
-
-func markOf(event *audit.Event) mark {
-	title := words(capital.ReplaceAllString(string(event.Type), " $0"))
-	m := mark{Lane: cmp.Or(string(event.Step), event.Service), Title: title, Detail: event.Detail, At: event.Time, Tone: "plain"}
-	if m.Detail == "" {
-		m.Detail = words(event.Reason)
+func eventOf(o *order.Order, e *audit.Event) event {
+	shown := event{
+		Title: eventTitle(e.Type), Detail: cmp.Or(e.Detail, reasonText(e.Reason)), Actor: e.Actor,
+		Source: cmp.Or(string(e.Step), e.Service), At: e.Time, Tone: plain,
+		Routine: e.Type == message.StockMoved || e.Type == message.OrderRefunded || e.Type == message.TransactionRecorded,
 	}
-	switch result := saga.ResultOf(event.Type); {
-	case event.Level == audit.Error:
-		m.Tone = "warn"
-	case result == message.Done, event.Type == message.OrderFulfilled:
-		m.Tone = "good"
-	case result == message.Refused, event.Type == message.FraudDetected, event.Type == message.OrderCancelled:
-		m.Tone = "bad"
-	case result == message.Undone, event.Type == message.CancellationRequested:
-		m.Tone = "undo"
-	}
-	return m
-}
-
-func (c *console) timeline(ctx context.Context, o *order.Order) (timeline, error) {
-	t := timeline{Lanes: []string{saga.OrderService}}
-	for _, step := range o.Steps() {
-		t.Lanes = append(t.Lanes, string(step))
-	}
-	t.Lanes = append(t.Lanes, "notification")
-	events, err := c.Audit.List(ctx, audit.Filter{OrderID: o.ID}, nil, api.MaxBulk)
-	if err != nil {
-		return t, err
-	}
-	for _, event := range events.Items {
-		m := markOf(event)
-		if t.Marks = append(t.Marks, m); !slices.Contains(t.Lanes, m.Lane) {
-			t.Lanes = append(t.Lanes, m.Lane)
+	if sale := o.AfterSale(e.Part); sale != nil && e.Service == saga.OrderService {
+		if units := unitsIn(sale.Entry); units > 0 && e.Seq == 1 {
+			shown.Title += ": " + some(units, "unit")
+		} else if sale.Minor() > 0 {
+			shown.Title += ": " + spell(&o.Purchase, sale.Minor())
 		}
 	}
-	notifications, err := c.Notification.OfOrder(ctx, o.ID)
-	if err != nil {
-		return t, err
+	switch result := saga.ResultOf(e.Type); {
+	case e.Level == audit.Error:
+		shown.Tone = warn
+	case result == message.Done, e.Type == message.OrderFulfilled, e.Type == message.OrderShipped, e.Type == message.PaymentCaptured:
+		shown.Tone = good
+	case result == message.Refused, e.Type == message.FraudDetected, e.Type == message.OrderCancelled:
+		shown.Tone = bad
+	case result == message.Undone, e.Type == message.CancellationRequested, e.Type == message.OrderReturned:
+		shown.Tone = undo
 	}
+	return shown
+}
+
+// timeline is newest first. A role that may not read the audit trail gets only the notes.
+func (c *console) timeline(r *request, o *order.Order) (events []event, err error) {
+	if r.may("GET /audit-events") {
+		if events, err = c.trail(r, o); err != nil {
+			return nil, err
+		}
+	}
+	for _, note := range o.Notes() { // The order has a note at once, and the trail a moment later.
+		events = append(events, event{Title: "Note", Detail: note.Note, Actor: note.Actor, At: note.Time, Note: true})
+	}
+	slices.SortStableFunc(events, func(a, b event) int { return a.At.Compare(b.At) })
+	slices.Reverse(events)
+	return events, nil
+}
+
+func (c *console) facts(r *request, id string) ([]*audit.Event, error) {
+	page, err := c.Audit.List(r.Context(), audit.Filter{OrderID: id}, nil, math.MaxInt)
+	return page.Items, err
+}
+
+func (c *console) trail(r *request, o *order.Order) (events []event, _ error) {
+	facts, err := c.facts(r, o.ID)
+	if err != nil {
+		return nil, err
+	}
+	for _, fact := range facts {
+		if fact.Type != message.NoteAdded {
+			events = append(events, eventOf(o, fact))
+		}
+	}
+	service := notification.Schema.Service
+	setup, err := engine.StoredDeployment(r.Context(), c.Engine(service).Store, service)
+	if err != nil || !deployment.Real(setup.Provider) { // Without a webhook a notification is a log line, and the shop hears nothing.
+		return events, err
+	}
+	notifications, err := c.Notification.OfOrder(r.Context(), o.ID)
 	for _, n := range notifications {
-		m := mark{Lane: "notification", Title: "Shop notified", At: n.SentAt, Tone: "plain"}
+		news := strings.ToLower(eventTitle(n.Type))
+		e := event{Title: "Shop notified: " + news, At: n.SentAt, Tone: plain, Routine: true}
 		if n.SentAt.IsZero() {
-			m.Title, m.At, m.Tone = "Not delivered yet", n.Time, "warn"
+			e = event{Title: "The shop has yet to be reached with: " + news, At: n.Time, Tone: warn}
 		}
-		t.Marks = append(t.Marks, m)
+		events = append(events, e)
 	}
-	slices.SortStableFunc(t.Marks, func(a, b mark) int { return a.At.Compare(b.At) })
-	for i := range t.Marks {
-		t.Marks[i].After = t.Marks[i].At.Sub(o.PlacedAt)
-	}
-	return t, nil
+	return events, err
 }

@@ -57,6 +57,15 @@ func (q *Queue) List(ctx context.Context, after store.Cursor, limit int) (store.
 
 // Letter returns one that waits, with its record.
 func (q *Queue) Letter(ctx context.Context, id string) (*engine.DeadLetter, error) {
+	letter, err := q.Find(ctx, id)
+	if err == nil && letter.ParkedAt.IsZero() {
+		return nil, ErrNotWaiting
+	}
+	return letter, err
+}
+
+// Find is Letter, but also returns one that has been dealt with.
+func (q *Queue) Find(ctx context.Context, id string) (*engine.DeadLetter, error) {
 	e := q.set.Engine(Service(id))
 	if e == nil {
 		return nil, ErrNotWaiting
@@ -65,7 +74,7 @@ func (q *Queue) Letter(ctx context.Context, id string) (*engine.DeadLetter, erro
 	if err != nil {
 		return nil, err
 	}
-	if len(found) == 0 || found[0].ParkedAt.IsZero() {
+	if len(found) == 0 {
 		return nil, ErrNotWaiting
 	}
 	return found[0], nil

@@ -48,7 +48,7 @@ func Open(ctx context.Context, listen string, flow message.Flow, capture string,
 	config.Listen, config.Flow, config.OrderTimeout = listen, flow, orderTimeout
 	config.Dispatch, config.Capture, config.ReconcileEvery = string(purchase.OnReport), capture, reconcileEvery
 	outside := new(provider)
-	config.Overrides = app.Overrides{Payment: outside, Shipping: outside, Steps: outside}
+	config.Overrides = app.Overrides{Payment: outside, Shipping: outside, Steps: outside, Demo: true}
 	if flow == message.Orchestration {
 		config.Step = []string{"licence=http://licence.invalid", "approval=http://approval.invalid"} // The provider above takes their calls.
 		config.Plan = []string{digitalPlan + "=payment,licence", onAccountPlan + "=inventory,approval,shipping"}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"ordersaga/internal/actor"
 	"ordersaga/internal/bus"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/validate"
@@ -26,11 +27,29 @@ type DeadLetter struct {
 	ID     string
 	Topic  message.Topic
 	Reason string
+	// Key is the start of the record's key, for lists.
+	Key    string
 	Record bus.Record
 	// ParkedAt is cleared when an operator has dealt with it. The row stays, without its record,
 	// so that a redelivery does not park it again.
 	ParkedAt time.Time
+	// Clearance is set from then on.
+	Clearance *Clearance
 }
+
+// Clearance says who has dealt with a dead letter, and how.
+type Clearance struct {
+	Outcome string    `json:"outcome"`
+	Actor   string    `json:"actor,omitempty"`
+	Time    time.Time `json:"time"`
+}
+
+// The outcomes of a Clearance.
+const (
+	Replayed  = "replayed"
+	Corrected = "corrected"
+	Discarded = "discarded"
+)
 
 // DeadLetters is in every service's schema.
 var DeadLetters = store.NewTable("dead_letters",
@@ -39,6 +58,8 @@ var DeadLetters = store.NewTable("dead_letters",
 	store.Text("reason", func(d *DeadLetter) *string { return &d.Reason }).Fixed(),
 	store.JSON("record", func(d *DeadLetter) *bus.Record { return &d.Record }),
 	store.Time("parked_at", func(d *DeadLetter) *time.Time { return &d.ParkedAt }),
+	store.Text("record_key", func(d *DeadLetter) *string { return &d.Key }).Optional().AddedBy(2),
+	store.Sparse("clearance", func(d *DeadLetter) **Clearance { return &d.Clearance }, func(c *Clearance) bool { return c == nil }).AddedBy(2),
 )
 
 // DeadLettersWaiting holds those that no operator has dealt with, oldest first.
@@ -50,7 +71,7 @@ func (e *Engine) park(source *bus.Record, reason string) *Task {
 	record.Headers = withoutHeaders(source.WireHeaders(), dlqHeaders)
 	record.Message = nil
 	id := e.deadLetterID(&record)
-	reason = validate.Clean(reason, maxReasonBytes)
+	reason, key := validate.Clean(reason, maxReasonBytes), validate.Clean(string(record.Key), validate.MaxTextBytes)
 	orderID := validate.Clean((&DeadLetter{Record: record}).orderID(), validate.MaxTextBytes)
 	return &Task{
 		name: "park a record",
@@ -62,7 +83,7 @@ func (e *Engine) park(source *bus.Record, reason string) *Task {
 			if DeadLetters.Get(b.Rows, id) != nil {
 				return
 			}
-			letter := &DeadLetter{ID: id, Topic: record.Topic, Reason: reason, Record: record, ParkedAt: b.Now}
+			letter := &DeadLetter{ID: id, Topic: record.Topic, Reason: reason, Key: key, Record: record, ParkedAt: b.Now}
 			if erasure := Erasures.Get(b.Rows, orderID); erasure != nil {
 				e.eraseLetter(letter, erasure.ErasedAt)
 			}
@@ -71,8 +92,7 @@ func (e *Engine) park(source *bus.Record, reason string) *Task {
 				b.publishRaw(deadCopy(letter.Record, reason))
 			}
 			b.AfterCommit(func() {
-				e.Log.Warn("a record was parked as a dead letter", "id", id, "topic", record.Topic,
-					"orderId", validate.Clean(string(record.Key), validate.MaxTextBytes), "reason", reason)
+				e.Log.Warn("a record was parked as a dead letter", "id", id, "topic", record.Topic, "orderId", key, "reason", reason)
 			})
 		},
 	}
@@ -101,7 +121,11 @@ func withoutHeaders(headers []bus.Header, prefix string) []bus.Header {
 // Replay sends waiting dead letters to their topics again, with the corrected value if that is not
 // nil. It returns the ids of those that were waiting.
 func (e *Engine) Replay(ctx context.Context, ids []string, corrected []byte) ([]string, error) {
-	return e.clear(ctx, "replay dead letters", ids, func(b *Batch, record bus.Record) {
+	outcome := Replayed
+	if corrected != nil {
+		outcome = Corrected
+	}
+	return e.clear(ctx, outcome, ids, func(b *Batch, record bus.Record) {
 		if corrected != nil {
 			record.Value, record.Headers = corrected, withoutHeaders(record.Headers, "ce_") // They described the old value.
 		}
@@ -111,11 +135,11 @@ func (e *Engine) Replay(ctx context.Context, ids []string, corrected []byte) ([]
 
 // Discard drops waiting dead letters. It returns the ids of those that were waiting.
 func (e *Engine) Discard(ctx context.Context, ids []string) ([]string, error) {
-	return e.clear(ctx, "discard dead letters", ids, func(*Batch, bus.Record) {})
+	return e.clear(ctx, Discarded, ids, func(*Batch, bus.Record) {})
 }
 
-func (e *Engine) clear(ctx context.Context, name string, ids []string, then func(*Batch, bus.Record)) ([]string, error) {
-	return Ask(ctx, e, name,
+func (e *Engine) clear(ctx context.Context, outcome string, ids []string, then func(*Batch, bus.Record)) ([]string, error) {
+	return Ask(ctx, e, "clear dead letters",
 		func(b *Batch) {
 			for _, id := range ids {
 				DeadLetters.Need(b.Rows, id)
@@ -125,7 +149,8 @@ func (e *Engine) clear(ctx context.Context, name string, ids []string, then func
 			for _, id := range ids {
 				if letter := DeadLetters.Get(b.Rows, id); letter != nil && !letter.ParkedAt.IsZero() {
 					then(b, letter.Record)
-					letter.Record, letter.ParkedAt = bus.Record{}, time.Time{}
+					letter.Record, letter.Key, letter.ParkedAt = bus.Record{}, "", time.Time{}
+					letter.Clearance = &Clearance{Outcome: outcome, Actor: actor.Of(ctx), Time: b.Now}
 					DeadLetters.Put(b.Rows, letter)
 					cleared = append(cleared, id)
 				}

@@ -34,7 +34,7 @@ func (e *Engine) eraseLetter(letter *DeadLetter, erasedAt time.Time) {
 }
 
 func (d *DeadLetter) discardErased() {
-	d.Record, d.ParkedAt, d.Reason = bus.Record{}, time.Time{}, erasedReason
+	d.Record, d.Key, d.ParkedAt, d.Reason = bus.Record{}, "", time.Time{}, erasedReason
 }
 
 func (e *Engine) eraseDeadLetters(ctx context.Context, erasures map[string]*Erasure) error {

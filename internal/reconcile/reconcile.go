@@ -41,6 +41,13 @@ type Reconciler struct {
 	// Provider serves RunWithProvider.
 	Provider Provider
 	last     atomic.Pointer[books.Report]
+	failure  atomic.Pointer[Failure]
+}
+
+// Failure is a run that could not check the books.
+type Failure struct {
+	Time  time.Time
+	Cause string
 }
 
 // New returns a reconciler for a set that has every service open.
@@ -51,6 +58,9 @@ func New(set *service.Set) *Reconciler {
 
 // Last returns this process's latest report, or nil.
 func (r *Reconciler) Last() *books.Report { return r.last.Load() }
+
+// LastFailure returns nil unless this process's latest run has failed.
+func (r *Reconciler) LastFailure() *Failure { return r.failure.Load() }
 
 // Run checks every order and SKU. An error means that it could not, and says nothing of the books.
 func (r *Reconciler) Run(ctx context.Context) (*books.Report, error) { return r.run(ctx) }
@@ -76,11 +86,15 @@ func (r *Reconciler) run(ctx context.Context, first ...check) (*books.Report, er
 	report := books.NewReport()
 	for _, check := range append(first, r.checkOrders, r.checkStock, r.checkSales, r.countDeadLetters) {
 		if err := check(ctx, report); err != nil {
+			if ctx.Err() == nil {
+				r.failure.Store(&Failure{Time: r.set.Now(), Cause: err.Error()})
+			}
 			return nil, fmt.Errorf("the books could not be checked: %w", err)
 		}
 	}
 	report.CheckedAt = r.set.Now()
 	r.last.Store(report)
+	r.failure.Store(nil)
 	return report, nil
 }
 

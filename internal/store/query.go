@@ -67,6 +67,8 @@ type Query struct {
 	Descending bool
 	// After, if not nil, starts the range with the row that follows the cursor.
 	After Cursor
+	// Skip leaves out so many rows at the start. A database reads them, but need not fetch them. Only Scan takes it.
+	Skip int
 	// Limit must be positive.
 	Limit int
 	// MaxBytes, if positive, ends the result with the row that brings its Size to that much.
@@ -74,6 +76,26 @@ type Query struct {
 	MaxBytes int
 	// Omit names a bulky column that the caller does not need. It may come back as the zero value.
 	Omit string
+	// Hint, if not nil, lets a store leave out rows that the caller would reject anyway.
+	Hint *Mention
+}
+
+// Mention is text that one of some columns must contain, in any letter case. Databases differ on the case of letters beyond ASCII,
+// so a store returns every row that meets it and perhaps others, and the caller applies Test.
+type Mention struct {
+	Columns []string
+	Text    string
+}
+
+// Test returns the exact test for the rows of a table.
+func (m *Mention) Test(table *Spec) func(Row) bool {
+	text, positions := strings.ToLower(m.Text), make([]int, len(m.Columns))
+	for i, name := range m.Columns {
+		positions[i] = table.Position(name)
+	}
+	return func(row Row) bool {
+		return slices.ContainsFunc(positions, func(position int) bool { return strings.Contains(strings.ToLower(row[position].Text), text) })
+	}
 }
 
 // Full reports whether rows of the given size have reached a bound. A bound of zero is never reached.

@@ -139,6 +139,7 @@ func check(topic message.Topic, m *message.Message) error {
 	require(kind.Result != message.Refused || m.Reason != "", "reason", "is required")
 	faults.Add("reason", validate.Text(string(m.Reason), validate.MaxTextBytes))
 	faults.Add("detail", validate.Text(m.Detail, maxDetailBytes))
+	faults.Add("actor", validate.Text(m.Actor, validate.MaxTextBytes))
 	faults.Add("traceparent", validate.Text(m.Trace, validate.MaxTextBytes))
 	checkStepFields(m, &faults)
 	checkAfterSale(m, kind, &faults)

@@ -145,7 +145,7 @@ func TestAScheduledComparisonKeepsItsVerdictUntilTheDifferenceIsMended(t *testin
 		s.Must(err)
 		s.Equal("after a restart", []any{verdict.Violations[0].OrderID == id, verdict.Violations[0].Rule}, "[true provider-unknown]")
 		page := s.HTTP("GET", "/console/reconciliation", "").Body
-		s.Equal("the console names the order", strings.Contains(page, id) && strings.Contains(page, "Provider unknown"), "true")
+		s.Equal("the console names the order", strings.Contains(page, id) && strings.Contains(page, "Only at the provider"), "true")
 		s.CLI(0, "orders", "record", id, "--kind=refund", "--amount=5", "--reference="+reference)
 		metric("differences 0")
 		s.Settled()

@@ -77,7 +77,7 @@ func TestR1_ABodyOfManyUnknownFieldsGetsASmall422OnEveryRoute(t *testing.T) {
 			refusedWithin(s, 16<<10, 422, route, "{"+numbered(`"f%d":0`, ",", fields)+"}", "Idempotency-Key", "k")
 		}
 		for _, form := range []string{
-			"orders/x/cancel", "attention/retry", "dead-letters/x/correct", "stock/adjust", "stock/set", "reconciliation", "sign-in",
+			"orders/x/cancel", "selection/retry", "dead-letters/x/correct", "products/A/adjust", "stock/add", "reconciliation", "sign-in",
 		} {
 			refusedWithin(s, 16<<10, 422, "POST /console/"+form, numbered("f%d=%%00", "&", fields), asForm...)
 		}
@@ -98,7 +98,7 @@ func TestR1_NoAnswerToABadRequestPassesAMegabyte(t *testing.T) {
 		{422, "POST /orders/x/resolve", `{"outcome":"` + swelling + `"}`},
 		{422, "POST /orders/x/cancel", `{"` + swelling + `":0}`},
 		{400, "PUT /products/A", swelling},
-		{422, "POST /console/stock/set", swelling + "=%00"},
+		{422, "POST /console/stock/add", swelling + "=%00"},
 		{414, "GET /console/orders?q=" + strings.Repeat("'", 60_000), ""},
 	} {
 		refusedWithin(s, megabyte, c.status, c.route, c.body, asForm...)
@@ -182,8 +182,8 @@ func TestR4_DeepNestingARepeatedFieldAndAMisspeltFilterAreRefusedByName(t *testi
 	} {
 		s.Equal(path, verdict(s.HTTP("GET", path+"?form=2026-01-01", "")), "422 query.form is not a known parameter")
 	}
-	page := s.HTTP("POST", "/console/stock/set", "sku=A&available=1&available=2", asForm...)
-	s.Equal("a form with a field twice", []any{page.Status, strings.Contains(page.Body, "available is given twice")}, "[422 true]")
+	page := s.HTTP("POST", "/console/stock/add", "sku=A&count=1&count=2", asForm...)
+	s.Equal("a form with a field twice", []any{page.Status, strings.Contains(page.Body, "Count is given twice")}, "[422 true]")
 }
 
 func TestR6_AWaitUntilActionEndsWhenTheCustomerMustAct(t *testing.T) {
@@ -226,11 +226,11 @@ func TestAnOrderWhoseIDLooksLikeAPathCanBeAddressed(t *testing.T) {
 			s.Equal("the order by its query", strings.Contains(s.HTTP("GET", "/orders/-?id="+id, "").Body, `"orderId":"`+id+`"`), "true")
 			s.CLI(0, "orders", "show", id)
 
-			link := regexp.MustCompile(`class="id" href="([^"]+)"`).FindStringSubmatch(s.HTTP("GET", "/console/orders?q="+id, "").Body)
+			link := regexp.MustCompile(`class="name" href="([^"]+)"`).FindStringSubmatch(s.HTTP("GET", "/console/orders?q="+id, "").Body)
 			b.Open(html.UnescapeString(link[1]))
-			b.Press("Cancel")
+			b.Press("Cancel order")
 			b.Fill("note", "from the console\r")
-			b.Shows("The cancellation has begun")
+			b.Shows("You asked to cancel the order")
 			s.Ends(id, "CANCELLED REQUESTED")
 			s.Regret(id)
 		}

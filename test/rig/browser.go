@@ -3,6 +3,9 @@ package rig
 import (
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -13,16 +16,23 @@ import (
 	"ordersaga/internal/testenv"
 )
 
-// Browser is a headless Chromium on the shop's console. It is worked by keyboard only.
+// Browser is a headless Chromium on the shop's console. It is worked by keyboard, unless a test is about the pointer.
 type Browser struct {
-	shop *Shop
-	tab  context.Context
+	shop  *Shop
+	tab   context.Context
+	width int64
 }
 
-// Browse starts a browser. The test fails if a page throws, or breaks its content security policy.
+// The widths of a laptop's window and of a phone.
+const (
+	Laptop = 1280
+	Phone  = 390
+)
+
+// Browse starts a browser of a laptop's width. The test fails if a page throws, or breaks its content security policy.
 func (s *Shop) Browse() *Browser {
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(testenv.Tool(s, "chromium")), chromedp.NoSandbox,
-		chromedp.WindowSize(1280, 900), chromedp.StartTimeout(time.Minute), chromedp.WSURLReadTimeout(time.Minute))
+		chromedp.WindowSize(Laptop, 900), chromedp.StartTimeout(time.Minute), chromedp.WSURLReadTimeout(time.Minute))
 	life, end := context.WithTimeout(context.Background(), SettleWait)
 	allocator, quit := chromedp.NewExecAllocator(life, options...)
 	tab, closeTab := chromedp.NewContext(allocator)
@@ -39,7 +49,101 @@ func (s *Shop) Browse() *Browser {
 			}
 		}
 	})
-	return &Browser{shop: s, tab: tab}
+	return &Browser{shop: s, tab: tab, width: Laptop}
+}
+
+// Resize gives the page another width.
+func (b *Browser) Resize(width int64) *Browser {
+	b.shop.Helper()
+	b.width = width
+	b.shop.Must(chromedp.Do(b.tab, chromedp.EmulateViewport(width, 900)))
+	return b
+}
+
+// SignIn opens the console with a token, as whoever was there before has left.
+func (b *Browser) SignIn(token string) {
+	b.shop.Helper()
+	b.Open("/console/orders")
+	if b.Value(`!!document.querySelector("#menu")`) == "true" {
+		b.Menu("Sign out")
+	}
+	b.Value(`document.querySelector("[name=token]").focus()`)
+	b.Type(token)
+	b.Submit()
+}
+
+// Menu presses an entry of the menu, which a phone must open first.
+func (b *Browser) Menu(label string) {
+	b.shop.Helper()
+	if b.Value(`document.querySelector(".skip").focus()`); b.width == Phone {
+		b.tabTo("Menu")
+		b.Type(kb.Enter)
+	}
+	b.tabTo(label)
+	b.Submit()
+}
+
+// Value is Eval for a page that has loaded.
+func (b *Browser) Value(expression string) string {
+	b.shop.Helper()
+	value, err := b.Eval(expression)
+	b.shop.Must(err)
+	return value
+}
+
+// Await waits for an expression to have a value.
+func (b *Browser) Await(expression, want string) {
+	b.shop.Helper()
+	b.shop.Until(expression, func() any {
+		value, _ := b.Eval(`document.readyState == "complete" && ` + expression) // A page that is being left has no answer.
+		return value
+	}, want)
+}
+
+// Lacks fails the test if the page has one of the texts.
+func (b *Browser) Lacks(texts ...string) {
+	b.shop.Helper()
+	page := b.Value("document.body.innerText")
+	for _, text := range texts {
+		if strings.Contains(page, text) {
+			b.shop.Errorf("%q is on the page:\n%s", text, page)
+		}
+	}
+}
+
+// overflow lists what reaches past the window, and the figures that are cut off.
+const overflow = `[...document.querySelectorAll("main *, .bar *")].filter(e => e.checkVisibility() && !e.closest(".lead, .minor") &&
+	(e.getBoundingClientRect().right > innerWidth || e.matches(".number, dd") && e.scrollWidth > e.clientWidth + 1)).map(e => e.outerHTML)`
+
+// Fits fails the test if the page is wider than its window. With ORDERSAGA_TEST_SCREENSHOTS set to a folder, it saves a picture there.
+func (b *Browser) Fits(name string) {
+	b.shop.Helper()
+	b.shop.Equal("what does not fit on "+name, b.Value(overflow+".slice(0, 1)"), "")
+	if folder := os.Getenv("ORDERSAGA_TEST_SCREENSHOTS"); folder != "" {
+		picture, err := chromedp.Run(b.tab, chromedp.FullScreenshot(100))
+		b.shop.Must(err)
+		b.shop.Must(os.WriteFile(filepath.Join(folder, fmt.Sprintf("%s-%d.png", name, b.width)), picture, 0o600))
+	}
+}
+
+// Point moves the pointer over what a selector finds.
+func (b *Browser) Point(selector string) {
+	b.shop.Helper()
+	var x, y float64
+	_, err := fmt.Sscan(b.Value(fmt.Sprintf(`(r => r.x + 2 + " " + (r.y + 2))(document.querySelector(%q).getBoundingClientRect())`, selector)), &x, &y)
+	b.shop.Must(err)
+	b.shop.Must(chromedp.Do(b.tab, chromedp.MouseEvent("mouseMoved", x, y)))
+}
+
+// Back goes back a page.
+func (b *Browser) Back() { b.shop.Helper(); b.leave(func() { b.Value("history.back()") }) }
+
+// leave does something that loads another page, and waits for that.
+func (b *Browser) leave(do func()) {
+	b.shop.Helper()
+	b.Value(`(window.left = true, addEventListener("pagehide", () => delete window.left))`)
+	do()
+	b.Await("!window.left", "true")
 }
 
 // Open goes to a path.
@@ -73,25 +177,43 @@ func (b *Browser) Type(keys string) {
 	b.shop.Must(chromedp.Do(b.tab, chromedp.KeyEvent(keys)))
 }
 
-// Reach presses Tab until the focus is on the control with a text or a name.
+// namesOfFocus has what the focused control is called: its label, its name and its text.
+const namesOfFocus = `(e => [e.ariaLabel, e.tagName != "BUTTON" && e.name, e.labels?.[0]?.innerText.trim(),
+	e.matches("a, button") && e.firstChild?.textContent.trim()].join("\n"))(document.activeElement)`
+
+// Reach presses Tab until the focus is on the control with a label, a name or a text. It begins where "Skip to the page" leads.
 func (b *Browser) Reach(label string) {
 	b.shop.Helper()
-	const mostControls = 100
+	b.Value(`document.activeElement.closest("main") || document.getElementById("main").focus()`)
+	b.tabTo(label)
+}
+
+func (b *Browser) tabTo(label string) {
+	b.shop.Helper()
+	const mostControls = 200
 	for range mostControls {
-		b.Type(kb.Tab)
-		focused, err := b.Eval(`(e => e.tagName != "BUTTON" && e.name || e.innerText)(document.activeElement)`)
-		if b.shop.Must(err); focused == label {
+		if b.Type(kb.Tab); slices.Contains(strings.Split(b.Value(namesOfFocus), "\n"), label) {
 			return
 		}
 	}
-	b.shop.Fatalf("the Tab key never reaches %q", label)
+	b.shop.Fatalf("the Tab key never reaches %q on:\n%s", label, b.Value("document.body.innerText"))
 }
 
-// Press reaches a control, and presses Enter.
+// Press reaches a link or a button, presses Enter, and waits for the next page.
 func (b *Browser) Press(label string) {
 	b.shop.Helper()
 	b.Reach(label)
-	b.Type(kb.Enter)
+	b.Submit()
+}
+
+// Submit presses Enter, and waits for the next page.
+func (b *Browser) Submit() { b.shop.Helper(); b.leave(func() { b.Type(kb.Enter) }) }
+
+// Tick reaches a checkbox or a group of radio buttons, and presses the space bar.
+func (b *Browser) Tick(label string) {
+	b.shop.Helper()
+	b.Reach(label)
+	b.Type(" ")
 }
 
 // Fill reaches a field, and replaces its text.

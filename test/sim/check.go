@@ -171,8 +171,14 @@ func (w *world) checkFraud(placed []*order.Order) {
 			return within(o, first.PlacedAt) && rule.MaxOrders > 0 && count >= rule.MaxOrders
 		})
 		tooLate := slices.ContainsFunc(w.shop.requests, func(r *request) bool { return r.id == o.ID && r.unitsHaveMoved() })
-		if inBurst && o.Reason == "" && !tooLate && !forgotten[customers[o.ID]] || !inBurst && o.Reason == message.Fraud {
-			w.fail("%s is in a burst: %t, but is %s with reason %q", o.ID, inBurst, o.Status, o.Reason)
+		flagged, cancelled := o.Journal.Has(message.FraudFlagged), o.Reason == message.Fraud
+		switch missed := o.Reason == "" && !flagged && (!tooLate || w.flagging == 1) && !forgotten[customers[o.ID]]; {
+		case inBurst && missed, !inBurst && (flagged || cancelled):
+			w.fail("%s is in a burst: %t, but is %s with reason %q, and flagged is %t", o.ID, inBurst, o.Status, o.Reason, flagged)
+		case cancelled && (flagged || w.flagging == 1):
+			w.fail("%s was for a person to judge, but was cancelled as fraud", o.ID)
+		case flagged && w.flagging == 0:
+			w.fail("%s was flagged in a shop that cancels fraud", o.ID)
 		}
 	}
 }

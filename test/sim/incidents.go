@@ -55,6 +55,8 @@ func (w *world) changeFraudRule() {
 	}
 }
 
+func (w *world) flagsFraud() bool { return w.flagging > 0 && w.chance(w.flagging) }
+
 func (w *world) fraudRule() fraud.Rule { return w.fraudPeriods[len(w.fraudPeriods)-1].Rule }
 
 // restore takes a copy of the databases, lets the calls that were waiting go on, and much later puts

@@ -34,6 +34,10 @@ func (s *shop) resolveStall(id string) bool {
 	o, a := s.read(id), s.world.outside.account(id)
 	fitting, payment := o.Resolutions(), o.Progress[message.Payment]
 	switch {
+	case slices.Contains(fitting, order.Cleared) && s.world.chance(0.3):
+		s.apply("cancels the suspect", orders.Cancel(""), id)
+	case slices.Contains(fitting, order.Cleared):
+		s.apply("clears", orders.Resolve(order.Cleared, "", ""), id)
 	case slices.Contains(fitting, "charged") && (payment.Result == "" || payment.Doubt() == message.Done):
 		s.resolveAction(o, message.Payment, call.Key(id, saga.PaymentOf(&o.Purchase, false).Action.Operation, 0), a.charges > 0, "charged", "not-charged")
 	case slices.Contains(fitting, "booked"):

@@ -66,7 +66,7 @@ func (p *process) start() {
 	}
 	p.set = service.NewSet(service.Settings{
 		Orders: orders.Config{
-			Flow: flow, Plans: plans, StepTimeouts: stepTimeouts, Dispatch: dispatch, Capture: capture,
+			Flow: flow, Plans: plans, StepTimeouts: stepTimeouts, Dispatch: dispatch, Capture: capture, FlagFraud: w.flagsFraud(),
 			Timeout: orderTimeout, SweepEvery: sweepEvery, NewID: w.shop.newID, Slot: strconv.Itoa(p.number),
 			Barrier: func(context.Context) error { return nil }, // No promise may depend on it.
 		},

@@ -82,6 +82,9 @@ func (s *shop) act() {
 	case roll < 6:
 		r := pick(w, accepted)
 		s.apply("cancels", orders.Cancel(s.note(r)), r.id)
+	case roll < 7 && w.chance(0.2):
+		r := pick(w, accepted)
+		s.apply("notes", orders.AddNote("noted "+s.note(r)), r.id)
 	case roll < 7:
 		r := pick(w, accepted)
 		s.apply("retries", orders.Retry(s.note(r)), r.id)

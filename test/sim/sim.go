@@ -60,7 +60,9 @@ type world struct {
 	lives        int
 	downtime     time.Duration
 	fraudPeriods []fraudPeriod
-	catchingUp   bool
+	// flagging is the share of starts with --fraud-action flag.
+	flagging   float64
+	catchingUp bool
 
 	trace  []note
 	broken error
@@ -79,6 +81,7 @@ var epoch = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 func Run(ctx context.Context, seed uint64, withTrace bool) Outcome {
 	w := &world{ctx: ctx, rng: rand.New(rand.NewPCG(seed, 0)), now: epoch, seen: map[string]int{}}
 	w.outside, w.shop, w.fraudPeriods = newOutside(w), newShop(w), []fraudPeriod{{Rule: pick(w, fraudRules)}}
+	w.flagging = pick(w, []float64{0, 0, 0.5, 1})
 	w.deploy()
 	w.shop.open()
 	w.erases = w.chance(0.4)

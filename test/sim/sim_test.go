@@ -19,6 +19,7 @@ var (
 
 // reached is what the fixed seeds must run into, or they would prove less than they seem to.
 var reached = []string{
+	"operator clears", "operator cancels the suspect", "operator notes",
 	"crash", "crash between effects", "failed commit", "commit that reports failure", "conflict", "half a publish",
 	"frozen relay", "frozen consumer", "frozen worker", "rewind", "wipe", "deadline",
 	"lost request", "lost reply", "request that lands late", "refund that failed later",

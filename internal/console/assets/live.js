@@ -1,57 +1,90 @@
-// Refreshes a live page in place, and gives "/" to the search box. Every page works without it.
-const refreshMillis = 2000;
-const toggle = document.getElementById("live");
-const isTyping = () => document.activeElement?.matches("input, textarea, select");
-const controls = (part) => [...part.querySelectorAll("a, button, summary")];
+// Keeps a page up to date, and says so plainly when it is not. Every page works without it.
+(() => {
+  const pauseMillis = 2000;
+  const patienceMillis = 4000;
+  const freshness = document.getElementById("freshness");
+  if (!freshness) return;
+  const warning = document.getElementById("stale");
+  const isLive = "live" in freshness.dataset;
+  let shownAt = freshness.dataset.time;
+  let paused = false;
+  let timer;
 
-document.addEventListener("keydown", (event) => {
-  if (event.key === "/" && !isTyping()) {
-    event.preventDefault();
-    document.getElementById("search")?.focus();
-  } else if (event.key === "Escape") {
-    const open = document.querySelector("details[open]");
-    open?.removeAttribute("open");
-    open?.querySelector("summary").focus();
+  /** @param {"live" | "still" | "stale"} state @param {string} label @param {string} [problem] */
+  function report(state, label, problem = "") {
+    freshness.dataset.state = state;
+    freshness.textContent = label;
+    if (warning.textContent !== problem) warning.textContent = problem; // A screen reader announces each change.
+    warning.hidden = !problem;
   }
-});
 
-function isBusy() {
-  return document.hidden || toggle.ariaPressed === "false" || document.querySelector("details[open]") || !getSelection().isCollapsed;
-}
+  const rowIDs = (list) => [...list.querySelectorAll("tbody tr")].map((row) => row.id).join();
+  const inUse = (list) => list.querySelector("tbody:hover, tbody:focus-within, input:checked");
 
-/** @param {Element} part @param {Element | null} fresh */
-function swap(part, fresh) {
-  if (!fresh || fresh.innerHTML === part.innerHTML) return;
-  const focused = controls(part).indexOf(document.activeElement);
-  const link = document.activeElement.href;
-  part.replaceChildren(...fresh.childNodes);
-  const now = controls(part);
-  if (focused >= 0) (now.find((control) => link && control.href === link) ?? now[focused])?.focus({ preventScroll: true });
-}
-
-async function refresh() {
-  const response = await fetch(location.href);
-  if (response.status === 401) location.reload();
-  if (!response.ok) throw new Error(response.statusText);
-  const page = new DOMParser().parseFromString(await response.text(), "text/html");
-  if (isBusy()) return;
-  for (const part of document.querySelectorAll("[data-part]")) swap(part, page.getElementById(part.id));
-}
-
-async function keepFresh() {
-  if (!isBusy()) {
-    const isStale = await refresh().then(() => false, () => true);
-    toggle.classList.toggle("stale", isStale);
-    toggle.textContent = isStale ? "No answer from the server" : "Live";
+  // Rows must not move under a pointer, the focus or a selection. Such a list stays as it is, and says that it does.
+  /** @returns {boolean} whether any list was held */
+  function patch(page) {
+    let held = false;
+    const beforeNodeMorphed = (old, fresh) => {
+      if (!(old instanceof Element)) return true;
+      if (old.matches("[data-rows]") && inUse(old) && rowIDs(old) !== rowIDs(fresh)) {
+        held = true;
+        old.dataset.held = "";
+        return false;
+      }
+      if (old.matches("[type=checkbox]:not(:checked)")) old.value = fresh.value;
+      return !old.matches("input, textarea, select, [data-ticked]"); // What a person has typed or ticked is theirs.
+    };
+    for (const part of document.querySelectorAll("[data-part]")) {
+      const fresh = page.getElementById(part.id);
+      if (fresh) Idiomorph.morph(part, fresh, { callbacks: { beforeNodeMorphed } });
+    }
+    return held;
   }
-  setTimeout(keepFresh, refreshMillis);
-}
 
-if (toggle) {
-  toggle.hidden = false;
-  toggle.addEventListener("click", () => {
-    toggle.ariaPressed = String(toggle.ariaPressed === "false");
-    toggle.textContent = toggle.ariaPressed === "true" ? "Live" : "Paused";
+  async function refresh() {
+    const outdated = `What you see is from ${shownAt}.`;
+    let response, text;
+    try {
+      const address = isLive && !paused ? location.href : "/console/menu";
+      response = await fetch(address, { headers: { "Console-Refresh": "1" }, signal: AbortSignal.timeout(patienceMillis) });
+      text = await response.text();
+    } catch {
+      return report("stale", "Offline", `The server does not answer. ${outdated} This page keeps trying.`);
+    }
+    if (response.status === 401) return report("stale", "Signed out", `Your sign-in has ended. ${outdated} Reload the page, or send your form, to sign in again.`);
+    if (response.status === 404) return report("stale", "Gone", `The server no longer has this. ${outdated}`);
+    if (!response.ok) return report("stale", "Not updating", `The server cannot make this page now. ${outdated} This page keeps trying.`);
+    if (paused) return report("still", `Paused at ${shownAt}`);
+    if (!isLive) return report("still", `As of ${shownAt}`);
+    const page = new DOMParser().parseFromString(text, "text/html");
+    if (new URL(response.url).pathname === "/console/menu") return; // It was resumed meanwhile.
+    if (response.redirected) history.replaceState(null, "", response.url);
+    if (patch(page)) return report("still", "List held");
+    shownAt = page.getElementById("freshness").dataset.time;
+    report("live", "Live");
+  }
+
+  let running = false;
+  async function keepFresh() {
+    if (running) return;
+    running = true;
+    clearTimeout(timer);
+    try {
+      if (document.hidden) report("still", `As of ${shownAt}`);
+      else await refresh();
+    } finally {
+      running = false;
+      timer = setTimeout(keepFresh, pauseMillis);
+    }
+  }
+
+  freshness.addEventListener("click", () => {
+    paused = !paused;
+    keepFresh();
   });
-  setTimeout(keepFresh, refreshMillis);
-}
+  document.addEventListener("visibilitychange", keepFresh);
+  addEventListener("pageshow", ({ persisted }) => persisted && keepFresh());
+  if (isLive) report("live", "Live");
+  timer = setTimeout(keepFresh, pauseMillis);
+})();

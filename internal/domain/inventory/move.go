@@ -68,6 +68,15 @@ func (s *Shelf) Move(r Reservation, entry *account.Entry, reason string) error {
 	return nil
 }
 
+// Attribute names who reported the returns and write-offs that the shelf has collected, if that is known.
+func (s *Shelf) Attribute(actor string) {
+	for _, movement := range s.Movements {
+		if movement.OrderID != "" {
+			movement.Actor = cmp.Or(actor, movement.Actor)
+		}
+	}
+}
+
 // absorb returns how many units of a shortage a count has left out already, so that they are not taken out twice.
 func (r Reservation) absorb(p *Product, units int64) (absorbed int64) {
 	if p.Untracked {

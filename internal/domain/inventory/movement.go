@@ -23,7 +23,7 @@ const (
 
 // The actors.
 const (
-	// ByAdmin is whoever may change stock through the API or the console.
+	// ByAdmin is whoever changes stock on a server without tokens.
 	ByAdmin   = "admin"
 	ByOrder   = "order"
 	ByUpgrade = "upgrade"

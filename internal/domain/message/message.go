@@ -72,6 +72,8 @@ type Fact struct {
 	Reason Reason    `json:"reason,omitempty"`
 	// Detail is for people: a provider's explanation or an operator's note.
 	Detail string `json:"detail,omitempty"`
+	// Actor is the person or token whose request caused the fact.
+	Actor string `json:"actor,omitempty"`
 	// Step is set on the types that several steps share, and on OrderResolved.
 	Step Step `json:"step,omitempty"`
 	// Settled is what a person or a callback says became of Step. It is also set on an undo that a person did by hand.

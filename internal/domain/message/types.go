@@ -18,6 +18,9 @@ const (
 	OrderCancelled        Type = "OrderCancelled"
 	CancellationRefused   Type = "CancellationRefused"
 	FraudDetected         Type = "FraudDetected"
+	// FraudFlagged says that the order goes on, and waits for a person to cancel or clear it.
+	FraudFlagged Type = "FraudFlagged"
+	NoteAdded    Type = "NoteAdded"
 )
 
 // What the order service publishes after checkout. Each has a Part and an Entry. The first four say that a request

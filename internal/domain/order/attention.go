@@ -18,6 +18,14 @@ type Resolution string
 // Acknowledged says that a person has seen what happened at the provider, and clears the flag that it raised.
 const Acknowledged Resolution = "acknowledged"
 
+// with is how the audit trail spells a resolution and its note.
+func (r Resolution) with(note string) string {
+	if note == "" {
+		return "resolved as " + string(r)
+	}
+	return "resolved as " + string(r) + ": " + note
+}
+
 // operation is a step of the checkout, or a follow-up, as a person may have to settle it.
 type operation struct {
 	step   *saga.Step
@@ -102,7 +110,33 @@ func (o *Order) Resolutions() (fitting []Resolution) {
 			fitting = append(fitting, name)
 		}
 	}
+	if o.Suspect() {
+		fitting = append(fitting, Cleared)
+	}
 	return fitting
+}
+
+// Choice is a resolution, with the step or refund that it is about if it fits several.
+type Choice struct {
+	Resolution Resolution
+	Which      string
+	// Stake is the money that Which moves.
+	Stake money.Money
+}
+
+// Choices lists each call of Resolve that would be accepted now.
+func (o *Order) Choices() (choices []Choice) {
+	for _, resolution := range o.Resolutions() {
+		fitting := slices.DeleteFunc(o.offers(), func(f offer) bool { return f.Name != string(resolution) })
+		if len(fitting) <= 1 {
+			choices = append(choices, Choice{Resolution: resolution})
+			continue
+		}
+		for _, f := range fitting {
+			choices = append(choices, Choice{resolution, o.nameOf(f.operation), o.atStake(f.operation)})
+		}
+	}
+	return choices
 }
 
 // ErrUnfitting is an action that does not fit the state that the order is in.
@@ -111,6 +145,9 @@ var ErrUnfitting = errors.New("this does not fit the order as it stands")
 // Resolve passes a person's word to the operation that it concerns. Which is a step's name or a refund's id,
 // and may be "" unless the word fits several.
 func (o *Order) Resolve(resolution Resolution, which, note string, now time.Time) (Effect, error) {
+	if resolution == Cleared && o.Suspect() { // The fact names no step, so none acts on it.
+		return o.advance(now, message.Fact{Type: message.OrderResolved, Detail: resolution.with(note)}), nil
+	}
 	if which == o.PartID(cancellationPart) {
 		which = string(message.Payment)
 	}
@@ -125,10 +162,7 @@ func (o *Order) Resolve(resolution Resolution, which, note string, now time.Time
 		return Effect{}, fmt.Errorf("%w: both %s and %s are stuck, so say which step or refund is meant", ErrUnfitting, one, other)
 	}
 	chosen := fitting[0]
-	report, detail := chosen.report, "resolved as "+chosen.Name
-	if note != "" {
-		detail += ": " + note
-	}
+	report, detail := chosen.report, resolution.with(note)
 	if chosen.correction == saga.GiveUp && report.Pending() { // The step has the order in hand, so it must hear of this by its undo.
 		return o.Answer(Answer{Step: chosen.step.Name, Result: message.Refused, Detail: detail, Undo: true}, now)
 	}
@@ -156,7 +190,7 @@ func (o *Order) whyNoResolutionFits() error {
 }
 
 func (o *Order) flag(now time.Time) {
-	o.Attention = o.explainTrouble()
+	o.Attention = strings.TrimSpace(o.explainTrouble() + " " + o.explainSuspicion())
 	switch {
 	case o.Attention == "":
 		o.FlaggedAt = time.Time{}

@@ -76,7 +76,7 @@ func (o *Order) about(sale *AfterSale, fact message.Fact, seq int) message.Messa
 }
 
 func (o *Order) publishAbout(sale *AfterSale, fact message.Fact, now time.Time) []message.Message {
-	fact.Time = now
+	fact.Time, fact.Actor = now, o.actor
 	sale.Journal = append(sale.Journal, fact)
 	return []message.Message{o.about(sale, fact, len(sale.Journal))}
 }
@@ -84,7 +84,7 @@ func (o *Order) publishAbout(sale *AfterSale, fact message.Fact, now time.Time) 
 // commandsOf returns all that the request asks of the other services. Each of them acts once, however often it is asked.
 func (o *Order) commandsOf(sale *AfterSale, now time.Time) (commands []message.Message) {
 	if o.MovesStock(sale) {
-		commands = append(commands, o.about(sale, message.Fact{Type: message.MoveStock, Time: now}, 1))
+		commands = append(commands, o.about(sale, message.Fact{Type: message.MoveStock, Time: now, Actor: sale.Journal[0].Actor}, 1))
 	}
 	if sale.Entry.Kind.AtProvider() {
 		commands = append(commands, o.about(sale, message.Fact{Type: message.RecordTransaction, Time: now}, 1))

@@ -65,6 +65,8 @@ type Order struct {
 	// Restored says that the order is older than the restore of its database. It is not stored.
 	Restored       bool
 	DeferredCancel *DeferredCancel
+	// actor is set for the time of ActAs.
+	actor string
 }
 
 // Clone returns a copy that later decisions on the order leave alone.
@@ -122,7 +124,7 @@ func (o *Order) Receive(m *message.Message, now time.Time) Effect {
 		m = m.Anonymous(o.ErasedAt())
 	}
 	if m.Type == message.FraudDetected {
-		return o.CancelOnceCaughtUp(message.Fraud, m.Detail, now)
+		return o.cancelForFraud(m.Detail, now)
 	}
 	if m.Part != "" {
 		return o.receiveAfterSale(m, now)
@@ -314,7 +316,7 @@ func (o *Order) subject() saga.Subject {
 }
 
 func (o *Order) publish(fact message.Fact, now time.Time) {
-	fact.Time = now
+	fact.Time, fact.Actor = now, o.actor
 	o.Journal = append(o.Journal, fact)
 }
 

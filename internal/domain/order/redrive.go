@@ -23,7 +23,7 @@ func (o *Order) redrive(note string, retryRefused bool, now time.Time) Effect {
 	if i := slices.IndexFunc(messages, func(m message.Message) bool { return m.Type == message.CancellationRequested }); i > 0 {
 		messages[0], messages[i] = messages[i], messages[0]
 	}
-	redriven := o.subject().Message(message.Fact{Type: message.OrderRedriven, Time: now, Detail: note}, o.Redrives)
+	redriven := o.subject().Message(message.Fact{Type: message.OrderRedriven, Time: now, Detail: note, Actor: o.actor}, o.Redrives)
 	redriven.Redrive, redriven.RetryRefused = o.Redrives, retryRefused
 	messages = append(o.withRefusal(messages, now), redriven)
 	if o.Saga != nil {

@@ -13,6 +13,7 @@ import (
 type DeferredCancel struct {
 	Reason message.Reason `json:"reason"`
 	Note   string         `json:"note,omitempty"`
+	Actor  string         `json:"actor,omitempty"`
 }
 
 // catchingUp ends with the checkout, or where a provider says that it waits for someone, since the order got no further.
@@ -33,7 +34,7 @@ func (o *Order) CancelOnceCaughtUp(reason message.Reason, note string, now time.
 	case o.DeferredCancel != nil:
 		return Effect{}
 	}
-	o.DeferredCancel = &DeferredCancel{Reason: reason, Note: note}
+	o.DeferredCancel = &DeferredCancel{Reason: reason, Note: note, Actor: o.actor}
 	return Effect{Changed: true}
 }
 
@@ -44,5 +45,5 @@ func (o *Order) ResumeCancel(now time.Time) []message.Message {
 		return nil
 	}
 	o.DeferredCancel = nil
-	return o.Cancel(deferred.Reason, deferred.Note, now).Messages
+	return o.ActAs(deferred.Actor, func() Effect { return o.Cancel(deferred.Reason, deferred.Note, now) }).Messages
 }

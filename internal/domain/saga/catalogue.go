@@ -54,6 +54,8 @@ func describeMessages() (map[message.Type]Kind, []route) {
 		message.OrderRedriven:         {Topic: message.Orders, CarriesPurchase: true},
 		message.OrderResolved:         {Topic: message.Orders},
 		message.StepAnswered:          {Topic: message.Orders},
+		message.FraudFlagged:          {Topic: message.Orders},
+		message.NoteAdded:             {Topic: message.Orders},
 		message.OrderFulfilled:        {Topic: message.OrderEvents, CarriesPurchase: true},
 		message.OrderCancelled:        {Topic: message.OrderEvents, CarriesPurchase: true},
 		message.CancellationRefused:   {Topic: message.OrderEvents, CarriesPurchase: true},

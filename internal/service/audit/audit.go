@@ -43,7 +43,7 @@ var levels = map[message.Type]Level{
 	message.OrderRedriven: Warn, message.OrderResolved: Warn, message.StepRefused: Warn, message.ShortageReported: Warn,
 	message.RefundFailed: Error, message.RefundRepeated: Error, message.ShipmentCancelRefused: Error, message.StepStalled: Error,
 	message.StepUndoRefused: Error, message.PartRefundFailed: Error, message.PartRefundRepeated: Error, message.CaptureFailed: Error,
-	message.OrderDisputed: Error,
+	message.OrderDisputed: Error, message.FraudFlagged: Error,
 }
 
 // Event is one fact in the trail.
@@ -61,6 +61,7 @@ type Event struct {
 	Time   time.Time
 	Reason message.Reason
 	Detail string
+	Actor  string
 }
 
 // Events has a row for each fact. An order's rows are together, since their keys begin with its id.
@@ -76,12 +77,13 @@ var Events = store.NewTable("audit_events",
 	store.Text("detail", func(e *Event) *string { return &e.Detail }).Optional(),
 	store.Text("step", func(e *Event) *message.Step { return &e.Step }).Optional().AddedBy(2),
 	store.Text("part", func(e *Event) *string { return &e.Part }).Optional().AddedBy(2),
+	store.Text("actor", func(e *Event) *string { return &e.Actor }).Optional().AddedBy(2),
 )
 
 var byTime = Events.Index("time")
 
 // Schema is the service's database.
-var Schema = engine.NewSchema("audit", Events.Spec)
+var Schema = engine.NewSchema("audit", Events.Spec, signIns.Spec)
 
 // Service is the audit service.
 type Service struct{ engine *engine.Engine }
@@ -108,7 +110,7 @@ func record(m *message.Message) *engine.Task {
 		Events.Append(b.Rows, &Event{
 			Key: key, OrderID: m.OrderID, Type: m.Type, Seq: m.Seq, Service: saga.Publisher(saga.KindOf(&m.Fact).Topic),
 			Step: saga.StepNamed(m.Step).DeclaredName(), Part: m.Part,
-			Level: levels[m.Type], Time: m.Time, Reason: m.Reason, Detail: m.Detail,
+			Level: levels[m.Type], Time: m.Time, Reason: m.Reason, Detail: m.Detail, Actor: m.Actor,
 		})
 	}}
 }

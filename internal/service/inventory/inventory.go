@@ -167,6 +167,7 @@ func applyMove(b *engine.Batch, m *message.Message) error {
 	if err := shelf.Move(reservation, m.Entry, m.Detail); err != nil {
 		return err
 	}
+	shelf.Attribute(m.Actor)
 	Reservations.Put(b.Rows, row)
 	Moves.Put(b.Rows, &inventory.Move{OrderID: m.OrderID, Part: m.Part, Entry: m.Entry, Time: b.Now})
 	putLines(b, shelf, reservation.Items)

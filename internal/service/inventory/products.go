@@ -1,10 +1,12 @@
 package inventory
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 
+	"ordersaga/internal/actor"
 	"ordersaga/internal/domain/inventory"
 	"ordersaga/internal/domain/validate"
 	"ordersaga/internal/engine"
@@ -18,10 +20,24 @@ var (
 	ErrOutOfRange = fmt.Errorf("the units available must stay from 0 to %d", inventory.MaxUnits)
 )
 
+// Objection sees a product under its lock, or nil if there is none, and refuses a change with the error that it returns.
+type Objection func(*inventory.Product) error
+
+func object(objections []Objection, product *inventory.Product) error {
+	for _, objection := range objections {
+		if err := objection(product); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func changer(ctx context.Context) string { return cmp.Or(actor.Of(ctx), inventory.ByAdmin) }
+
 // Set creates a product, or changes one.
-func (s *Service) Set(ctx context.Context, setting inventory.Setting) (product inventory.Product, created bool, err error) {
+func (s *Service) Set(ctx context.Context, setting inventory.Setting, unless ...Objection) (_ inventory.Product, created bool, _ error) {
 	if faults := setting.Check(); len(faults) > 0 {
-		return product, false, faults
+		return inventory.Product{}, false, faults
 	}
 	type answer struct {
 		product inventory.Product
@@ -31,8 +47,11 @@ func (s *Service) Set(ctx context.Context, setting inventory.Setting) (product i
 		func(b *engine.Batch) { Products.Need(b.Rows, setting.SKU) },
 		func(b *engine.Batch) (answer, error) {
 			shelf := shelfOf(b)
+			if err := object(unless, shelf.Find(setting.SKU)); err != nil {
+				return answer{}, err
+			}
 			created := shelf.Find(setting.SKU) == nil
-			stored := shelf.Set(setting, inventory.ByAdmin)
+			stored := shelf.Set(setting, changer(ctx))
 			Products.Put(b.Rows, stored)
 			putMovements(b, shelf)
 			return answer{product: *stored, created: created}, nil
@@ -41,7 +60,7 @@ func (s *Service) Set(ctx context.Context, setting inventory.Setting) (product i
 }
 
 // Adjust applies an adjustment once for its key, and returns the product as it is now.
-func (s *Service) Adjust(ctx context.Context, idempotencyKey string, adjustment Adjustment) (inventory.Product, error) {
+func (s *Service) Adjust(ctx context.Context, idempotencyKey string, adjustment Adjustment, unless ...Objection) (inventory.Product, error) {
 	if problem := validate.Text(adjustment.Reason, inventory.MaxLabelBytes); problem != "" {
 		return inventory.Product{}, validate.Faults{{Field: "reason", Problem: problem}}
 	}
@@ -53,13 +72,16 @@ func (s *Service) Adjust(ctx context.Context, idempotencyKey string, adjustment 
 		},
 		func(b *engine.Batch) (inventory.Product, error) {
 			product, earlier := Products.Get(b.Rows, adjustment.SKU), adjustments.Get(b.Rows, key)
+			if err := object(unless, product); err != nil {
+				return inventory.Product{}, err
+			}
 			switch shelf := shelfOf(b); {
 			case product == nil:
 				return inventory.Product{}, ErrNoProduct
 			case earlier != nil && earlier.Adjustment != adjustment:
 				return inventory.Product{}, ErrKeyReused
 			case earlier != nil:
-			case !shelf.Adjust(product, adjustment.Delta, inventory.ByAdmin, adjustment.Reason):
+			case !shelf.Adjust(product, adjustment.Delta, changer(ctx), adjustment.Reason):
 				return inventory.Product{}, fmt.Errorf("%w, and there are %d now", ErrOutOfRange, product.Available)
 			default:
 				Products.Put(b.Rows, product)

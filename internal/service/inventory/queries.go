@@ -3,8 +3,8 @@ package inventory
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
-	"strings"
 
 	"ordersaga/internal/domain/inventory"
 	"ordersaga/internal/store"
@@ -24,38 +24,46 @@ func (s *Service) Product(ctx context.Context, sku string) (inventory.Product, e
 
 // Filter picks products. The zero value picks all.
 type Filter struct {
-	// From is the SKU to begin at.
-	From string
 	// Text is part of a SKU or a name, in any case.
 	Text string
 	// MaxAvailable also leaves out untracked products, which never run low.
 	MaxAvailable *int64
 }
 
-func (f Filter) matches(p *inventory.Product) bool {
-	if f.MaxAvailable != nil && (p.Untracked || p.Available > *f.MaxAvailable) {
-		return false
+// List returns a page of products by SKU. No index serves a filter, so the database reads products until the page is full.
+func (s *Service) List(ctx context.Context, filter Filter, after store.Cursor, limit int) (store.Page[inventory.Product], error) {
+	query, reader := filter.query(), store.Reporting(s.engine.Store)
+	query.After, query.Limit = after, limit
+	if filter.Text != "" {
+		query.Hint = &store.Mention{Columns: []string{"sku", "name"}, Text: filter.Text}
+		reader = store.Sifting(reader, query.Hint.Test(Products.Spec))
 	}
-	text := strings.ToLower(f.Text)
-	return strings.Contains(strings.ToLower(p.SKU), text) || strings.Contains(strings.ToLower(p.Name), text)
+	return Products.Page(ctx, reader, query)
 }
 
-// List returns a page of products by SKU. No index serves a search, so it reads products until the page is full.
-func (s *Service) List(ctx context.Context, filter Filter, after store.Cursor, limit int) (page store.Page[inventory.Product], _ error) {
-	query := store.Query{Where: []store.Condition{store.TextIs("sku", store.AtLeast, filter.From)}, After: after}
-	for product, err := range Products.All(ctx, store.Reporting(s.engine.Store), query) {
-		switch {
-		case err != nil:
-			return store.Page[inventory.Product]{}, err
-		case !filter.matches(product):
-		case len(page.Items) == limit:
-			page.Next = store.Cursor{{Text: page.Items[limit-1].SKU}}
-			return page, nil
-		default:
-			page.Items = append(page.Items, product)
+func (f Filter) query() (query store.Query) {
+	if f.MaxAvailable != nil {
+		query.Where = []store.Condition{
+			{Column: "available", Operator: store.Below, Value: store.Value{Int: min(*f.MaxAvailable, math.MaxInt64-1) + 1}},
+			{Column: "untracked", Operator: store.Equal},
 		}
 	}
-	return page, nil
+	return query
+}
+
+// Count counts the products that the filter picks, leaving its Text aside.
+func (s *Service) Count(ctx context.Context, filter Filter) (int, error) {
+	return Products.Count(ctx, store.Reporting(s.engine.Store), filter.query())
+}
+
+// Find returns the products that have the SKUs, in any order.
+func (s *Service) Find(ctx context.Context, skus ...string) ([]*inventory.Product, error) {
+	return Products.Find(ctx, s.engine.Reader(), skus...)
+}
+
+// Spellings returns the SKUs that equal one in any letter case.
+func (s *Service) Spellings(ctx context.Context, sku string) ([]string, error) {
+	return Products.Spellings(ctx, s.engine.Reader(), nil, sku)
 }
 
 // Movements returns a page of the movements that add up to a product's count, newest first.

@@ -3,8 +3,10 @@ package orders
 import (
 	"context"
 	"errors"
+	"strings"
 	"time"
 
+	"ordersaga/internal/actor"
 	"ordersaga/internal/domain/account"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/order"
@@ -66,6 +68,35 @@ func Answer(answer order.Answer) Action {
 	}}
 }
 
+// AddNote adds a note for the people who work on the order.
+func AddNote(text string) Action {
+	faults := checkNote("note", text)
+	if strings.TrimSpace(text) == "" {
+		faults.Add("note", "is required")
+	}
+	return Action{"add a note", faults, func(o *order.Order, now time.Time) (order.Effect, error) { return o.AddNote(text, now) }}
+}
+
+// Unless refuses the action with the error that objection returns, which sees the order under its lock.
+func (a Action) Unless(objection func(*order.Order) error) Action {
+	return Action{a.name, a.faults, func(o *order.Order, now time.Time) (order.Effect, error) {
+		if err := objection(o); err != nil {
+			return order.Effect{}, err
+		}
+		return a.apply(o, now)
+	}}
+}
+
+// Preview returns the order as the action would leave it, and changes nothing.
+func (s *Service) Preview(o *order.Order, action Action) (*order.Order, error) {
+	if len(action.faults) > 0 {
+		return nil, action.faults
+	}
+	trial := o.Clone()
+	_, err := action.apply(&trial, s.engine.Now())
+	return &trial, err
+}
+
 // Acted is what became of one order: its state after the action, or why that was refused.
 type Acted struct {
 	Order   order.Order
@@ -82,7 +113,7 @@ func (s *Service) Act(ctx context.Context, action Action, ids ...string) ([]Acte
 	for i, id := range ids {
 		tasks[i] = &engine.Task{
 			Need:   func(b *engine.Batch) { s.need(b, id) },
-			Decide: func(b *engine.Batch) { results[i] = s.act(b, action, id) },
+			Decide: func(b *engine.Batch) { results[i] = s.act(b, actor.Of(ctx), action, id) },
 		}
 	}
 	if err := s.engine.Do(ctx, action.name, tasks...); err != nil {
@@ -100,30 +131,40 @@ func (s *Service) ActOn(ctx context.Context, action Action, id string) (*order.O
 	return &results[0].Order, results[0].Refusal
 }
 
-func (s *Service) act(b *engine.Batch, action Action, id string) Acted {
+func (s *Service) act(b *engine.Batch, by string, action Action, id string) Acted {
 	o := s.get(b, id)
 	if o == nil {
 		return Acted{Refusal: ErrNoOrder}
 	}
 	var refusal error
-	s.change(b, o, func() (effect order.Effect) {
+	apply := func() (effect order.Effect) {
 		effect, refusal = action.apply(o, b.Now)
 		return effect
-	})
+	}
+	s.change(b, o, func() order.Effect { return o.ActAs(by, apply) })
 	return Acted{Order: o.Clone(), Refusal: refusal}
 }
 
-// Admit holds a request after checkout against the order's account, and returns its id once it is durable.
-func (s *Service) Admit(ctx context.Context, id, key string, request account.Request, reason string) (partID string, replayed bool, err error) {
+// Request is a request after checkout, as an Action. Under a key that the order has seen, it changes nothing.
+func Request(key string, request account.Request, reason string) Action {
+	return admit(key, request, reason, new(order.Admission))
+}
+
+func admit(key string, request account.Request, reason string, admission *order.Admission) Action {
 	faults := checkNote("reason", reason)
 	if request.Kind.AtProvider() {
 		faults.Add("reference", validate.Name(request.Reference))
 	}
-	var admission order.Admission
-	o, err := s.ActOn(ctx, Action{"admit a " + string(request.Kind), faults, func(o *order.Order, now time.Time) (effect order.Effect, err error) {
-		admission, effect, err = o.Admit(key, request, reason, now)
+	return Action{"admit a " + string(request.Kind), faults, func(o *order.Order, now time.Time) (effect order.Effect, err error) {
+		*admission, effect, err = o.Admit(key, request, reason, now)
 		return effect, err
-	}}, id)
+	}}
+}
+
+// Admit holds a request after checkout against the order's account, and returns its id once it is durable.
+func (s *Service) Admit(ctx context.Context, id, key string, request account.Request, reason string) (partID string, replayed bool, err error) {
+	var admission order.Admission
+	o, err := s.ActOn(ctx, admit(key, request, reason, &admission), id)
 	if err != nil {
 		return "", false, err
 	}

@@ -32,8 +32,15 @@ type Filter struct {
 // List returns a page of orders, the latest placed or flagged first. A page of large orders ends before its limit.
 func (s *Service) List(ctx context.Context, filter Filter, after store.Cursor, limit int) (store.Page[order.Order], error) {
 	query := filter.query()
-	query.After, query.Limit = after, limit
-	return s.page(ctx, query, filter.sieve())
+	if filter.Email == "" || query.Index == byFlag || query.Index == byStep {
+		query.After, query.Limit = after, limit
+		return s.page(ctx, query, filter.sieve())
+	}
+	ranges, err := s.spelt(ctx, filter.Email, query, byEmail)
+	if err != nil {
+		return store.Page[order.Order]{}, err
+	}
+	return s.merge(ctx, ranges, filter.sieve(), after, limit)
 }
 
 // query walks the index that is likely to hold the fewest rows; each case overrides those before it.
@@ -54,6 +61,9 @@ func (f Filter) query() store.Query {
 	if f.Attention {
 		query.Index = byFlag
 	}
+	if f.Text != "" {
+		query.Hint = mention(f.Text)
+	}
 	return query
 }
 
@@ -67,11 +77,9 @@ func (f Filter) sieve() func(store.Row) bool {
 	if !needsOrder && f.Email == "" && f.Text == "" {
 		return nil
 	}
-	text, email := strings.ToLower(f.Text), Orders.Position("email")
-	searched := []int{0, Orders.Position("reference"), Orders.Position("customer_id"), email}
+	email, hasText := Orders.Position("email"), mention(f.Text).Test(Orders.Spec)
 	return func(row store.Row) bool {
-		hasText := func(column int) bool { return strings.Contains(strings.ToLower(row[column].Text), text) }
-		if (f.Email != "" && !strings.EqualFold(row[email].Text, f.Email)) || !slices.ContainsFunc(searched, hasText) {
+		if (f.Email != "" && !strings.EqualFold(row[email].Text, f.Email)) || !hasText(row) {
 			return false
 		}
 		return !needsOrder || f.matches(row)

@@ -22,6 +22,8 @@ type Config struct {
 	// So do Dispatch and Capture.
 	Dispatch purchase.DispatchMode
 	Capture  purchase.CaptureMode
+	// FlagFraud has a finding of fraud flag its order for a person, and not cancel it.
+	FlagFraud bool
 	// StepTimeouts has how long an order may wait at each declared step that has a limit.
 	StepTimeouts map[message.Step]time.Duration
 	// Timeout is how long an order may stay open.
@@ -70,9 +72,11 @@ func (s *Service) handle(m *message.Message) *engine.Task {
 		Decide: func(b *engine.Batch) {
 			switch o := s.get(b, m.OrderID); {
 			case m.Type == message.OrderRequested && o == nil:
-				if err := s.place(b, m.OrderID, m.Purchase); err != nil {
+				if err := s.place(b, m.OrderID, m.Purchase, ""); err != nil {
 					b.Reject(err)
 				}
+			case m.Type == message.FraudDetected && o != nil && s.config.FlagFraud:
+				s.change(b, o, func() order.Effect { return o.FlagFraud(m.Detail, b.Now) })
 			case m.Type != message.OrderRequested && o != nil:
 				s.change(b, o, func() order.Effect { return o.Receive(m, b.Now) })
 			}

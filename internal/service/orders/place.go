@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"ordersaga/internal/actor"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/purchase"
 	"ordersaga/internal/domain/validate"
@@ -53,7 +54,7 @@ func (s *Service) Place(ctx context.Context, key string, bought purchase.Purchas
 				return Placement{OrderID: first.OrderID, Replayed: true}, nil
 			}
 			id := s.config.NewID()
-			if err := s.place(b, id, &bought); err != nil {
+			if err := s.place(b, id, &bought, placer(ctx)); err != nil {
 				return Placement{}, err
 			}
 			if key != "" {
@@ -63,8 +64,16 @@ func (s *Service) Place(ctx context.Context, key string, bought purchase.Purchas
 		})
 }
 
+// placer names a person who places an order. A token's name is left out, which spares the usual order its bytes.
+func placer(ctx context.Context) string {
+	if name := actor.Of(ctx); name != actor.APIToken && name != actor.AdminToken {
+		return name
+	}
+	return ""
+}
+
 // place changes nothing if the purchase names no plan that the service has.
-func (s *Service) place(b *engine.Batch, id string, bought *purchase.Purchase) error {
+func (s *Service) place(b *engine.Batch, id string, bought *purchase.Purchase, by string) error {
 	plan, known := s.config.Plans[bought.Plan]
 	if !known {
 		return validate.Faults{{Field: "plan", Problem: s.explainPlans()}}
@@ -72,6 +81,7 @@ func (s *Service) place(b *engine.Batch, id string, bought *purchase.Purchase) e
 	accepted := *bought
 	accepted.DispatchMode, accepted.CaptureMode = s.config.Dispatch, s.config.Capture
 	o, effect := order.Place(id, accepted, s.config.Flow, plan, b.Now)
+	o.Journal[0].Actor, effect.Messages[0].Actor = by, by
 	s.save(b, o, class{}, effect)
 	return nil
 }

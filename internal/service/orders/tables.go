@@ -72,6 +72,7 @@ var (
 	byStep       = Orders.Index("at_step", "at_step_since").AddedBy(2)
 	byCaptureDue = Orders.Index("capture_due_at").AddedBy(2)
 	byDispatch   = Orders.Index("awaited_dispatch", "placed_at").AddedBy(2)
+	byEmail      = Orders.Index("email", "placed_at").AddedBy(2)
 )
 
 // activeSince lets the deadline find the orders that it applies to without reading those that wait at a step.

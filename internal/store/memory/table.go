@@ -151,8 +151,10 @@ func (t *table) matching(ctx context.Context, query store.Query) iter.Seq[store.
 	return func(yield func(store.Row) bool) {
 		walk(start, func(row store.Row) bool {
 			pastCursor := after == nil || before(after, row)
-			if pastCursor && t.meets(row, query.Where) && !yield(row) {
-				return false
+			if pastCursor && t.meets(row, query.Where) {
+				if query.Skip--; query.Skip < 0 && !yield(row) {
+					return false
+				}
 			}
 			return ctx.Err() == nil && !before(end, row)
 		})

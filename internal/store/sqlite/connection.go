@@ -1,6 +1,7 @@
 package sqlite
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -171,5 +172,6 @@ func appendRows(rows []store.Row, statement *sqlite3.Stmt, columns []store.Colum
 		}
 		rows, size = append(rows, row), size+store.Size(row)
 	}
-	return rows, statement.Reset() // Reset returns the error of a failed Step.
+	// A Step that finds its context ended never reaches SQLite, so Reset alone would pass the rows so far for all of them.
+	return rows, cmp.Or(statement.Err(), statement.Reset())
 }

@@ -63,6 +63,8 @@ type Syntax struct {
 	ByteLength string
 	// NoIndexes is for a database that scans faster than it keeps indexes.
 	NoIndexes bool
+	// LikeInAnyCase is the operator that matches a pattern whatever the case of ASCII letters. It is ILIKE if empty.
+	LikeInAnyCase string
 	// IndexHint is a format that follows a table's name, to make a query use the named index.
 	IndexHint string
 	// IndexedEquals returns the test that an index's first column equals a parameter, in a form that makes the planner use

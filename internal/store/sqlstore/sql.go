@@ -1,11 +1,13 @@
 package sqlstore
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
+	"unicode"
 
 	"ordersaga/internal/store"
 )
@@ -80,6 +82,9 @@ func selectRange(syntax Syntax, table *store.Spec, query store.Query) Select {
 	ordering := List(table, table.Order(query.Index), direction)
 	sql := "SELECT " + strings.Join(selected, ", ") + " " + b.fromWhere()
 	sql += " ORDER BY " + ordering + " LIMIT " + b.parameter(store.KindInt, store.Value{Int: int64(query.Limit)})
+	if query.Skip > 0 {
+		sql += " OFFSET " + b.parameter(store.KindInt, store.Value{Int: int64(query.Skip)})
+	}
 	if query.MaxBytes <= 0 || syntax.ByteLength == "" {
 		return Select{SQL: sql, Args: b.args, Columns: table.Columns, MaxBytes: query.MaxBytes}
 	}
@@ -110,6 +115,9 @@ func (b *selectBuilder) fromWhere() string {
 	}
 	for _, condition := range b.query.Where {
 		conditions = append(conditions, b.condition(condition))
+	}
+	if b.query.Hint != nil {
+		conditions = append(conditions, b.mention(b.query.Hint))
 	}
 	if len(conditions) > 0 {
 		sql += " WHERE " + strings.Join(conditions, " AND ")
@@ -147,6 +155,23 @@ func (b *selectBuilder) condition(c store.Condition) string {
 		return b.syntax.IndexedEquals(column, value)
 	}
 	return Quote(c.Column) + " " + string(c.Operator) + " " + value
+}
+
+// mention lets any one character stand for those on which databases differ: wildcards, escapes and letters beyond ASCII.
+// That includes i and k, which are also the lower case of U+0130 and of the Kelvin sign.
+func (b *selectBuilder) mention(m *store.Mention) string {
+	pattern := strings.Map(func(r rune) rune {
+		if r > unicode.MaxASCII || strings.ContainsRune(`%\ik`, r) {
+			return '_'
+		}
+		return r
+	}, strings.ToLower(m.Text))
+	like, value := cmp.Or(b.syntax.LikeInAnyCase, "ILIKE"), b.parameter(store.KindText, store.Value{Text: "%" + pattern + "%"})
+	tests := make([]string, len(m.Columns))
+	for i, column := range m.Columns {
+		tests[i] = Quote(column) + " " + like + " " + value
+	}
+	return "(" + strings.Join(tests, " OR ") + ")"
 }
 
 // withinBytes keeps each row of a query for which the rows before it are smaller than maxBytes.

@@ -119,6 +119,8 @@ func (s subject) abandonedReads() {
 	defer cancel()
 	var scanErr error
 	_ = s.store.Report(ctx, func(reader store.Reader) error { // Only the scan's own error counts.
+		_, err := things.Page(ctx, reader, store.Query{Limit: 1}) // A statement that is prepared already must fail too.
+		s.must(err)
 		cancel()
 		_, scanErr = things.Page(ctx, reader, store.Query{Limit: 1})
 		return scanErr

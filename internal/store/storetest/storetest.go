@@ -60,6 +60,8 @@ func Run(t *testing.T, newDatabase func(*testing.T) Opener) {
 		"a backup's snapshot is fixed when it is opened":     subject.fixedSnapshots,
 		"racing writers lose no update":                      subject.racingWriters,
 		"every range pages and counts as a filter would":     subject.ranges,
+		"text is found in any letter case":                   subject.anyCase,
+		"a scan can skip rows":                               subject.skips,
 		"R2 a page ends once it is large":                    subject.largePages,
 		"R2 a batch and a relay hold only a few large rows":  subject.largeBatches,
 		"R3 a short read does not wait for reports":          subject.reportsLeaveRoom,

@@ -1,0 +1,112 @@
+package api
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"ordersaga/internal/staff"
+)
+
+// stranger is the role of a caller without a valid token.
+const stranger staff.Role = ""
+
+// grant opens routes to some roles, beside admin.
+type grant struct {
+	roles  []staff.Role
+	routes []string
+}
+
+func to(roles ...staff.Role) []staff.Role { return roles }
+
+// grants is the one table of who may call what, in the API and in the console. A route that is not in it is closed to all.
+// The console shows a form with GET and takes it with POST, so a route without a method stands for both.
+var grants = []grant{
+	{to(stranger), []string{
+		"GET /health", "GET /ready", "GET /openapi.json", "POST /webhooks/stripe",
+		"GET /console", "GET /console/{$}", "GET /console/assets/{name}", "/console/sign-in", "/console/sign-out",
+	}},
+
+	// Reading.
+	{to(staff.Shop, staff.Viewer, staff.Support, staff.Warehouse), []string{"GET /orders/{id}", "GET /products", "GET /products/{sku}"}},
+	{to(staff.Viewer, staff.Support, staff.Warehouse), []string{
+		"GET /orders", "GET /stats", "GET /products/{sku}/movements", "GET /setup",
+		"GET /openapi.yaml", "GET /openapi-3.0.json", "GET /openapi-3.0.yaml",
+		"GET /{$}", "GET /console/menu", "GET /console/orders", "GET /console/orders/{id}",
+		"GET /console/attention", "GET /console/dispatch", "GET /console/approvals", "GET /console/stock", "GET /console/products/{sku}",
+	}},
+	{to(staff.Viewer, staff.Support), []string{
+		"GET /audit-events", "GET /transactions", "GET /sales/revenue", "GET /sales/top-products", "GET /metrics",
+		"GET /reconciliation", "GET /reconciliation/provider",
+		"GET /console/sales", "GET /console/sales/products", "GET /console/journal", "GET /console/journal.csv", "/console/reconciliation",
+	}},
+
+	// Orders.
+	{to(staff.Shop), []string{"POST /orders", "POST /orders/{id}/transactions"}},
+	{to(staff.Shop, staff.Support), []string{"POST /orders/{id}/cancel", "POST /orders/{id}/steps/{name}", "POST /orders/{id}/refunds"}},
+	{to(staff.Shop, staff.Warehouse), []string{"POST /orders/{id}/shipments", "POST /orders/{id}/shortages"}},
+	{to(staff.Shop, staff.Support, staff.Warehouse), []string{"POST /orders/{id}/returns"}},
+	{to(staff.Support), []string{
+		"POST /orders/{id}/retry", "POST /orders/{id}/resolve", "POST /orders/retry", "POST /orders/resolve", "POST /orders/{id}/notes",
+		"/console/orders/{id}/cancel", "/console/orders/{id}/retry", "/console/orders/{id}/resolve", "/console/orders/{id}/answer",
+		"/console/orders/{id}/refund", "/console/orders/{id}/note",
+		"/console/selection/cancel", "/console/selection/retry", "/console/selection/resolve", "/console/selection/answer",
+	}},
+	{to(staff.Warehouse), []string{"/console/orders/{id}/dispatch", "/console/orders/{id}/shortage", "/console/selection/dispatch"}},
+	{to(staff.Support, staff.Warehouse), []string{"/console/orders/{id}/return"}},
+
+	// Stock.
+	{to(staff.Warehouse), []string{
+		"PUT /products/{sku}", "POST /products/{sku}/adjustments",
+		"/console/stock/add", "/console/stock/count", "/console/products/{sku}/adjust", "/console/products/{sku}/edit",
+	}},
+
+	// For admin alone.
+	{to(), []string{
+		"GET /backup", "POST /customers/{id}/erase",
+		"GET /dead-letters", "GET /dead-letters/{id}", "POST /dead-letters/{id}/replay", "POST /dead-letters/{id}/discard",
+		"POST /dead-letters/replay", "POST /dead-letters/discard",
+		"GET /console/dead-letters", "GET /console/dead-letters/{id}", "/console/dead-letters/{id}/correct",
+		"/console/selection/replay", "/console/selection/discard", "/console/orders/{id}/erase",
+	}},
+}
+
+var rolesByRoute = func() map[string][]staff.Role {
+	byRoute := map[string][]staff.Role{}
+	for _, g := range grants {
+		for _, route := range g.routes {
+			patterns := []string{route}
+			if route[0] == '/' {
+				patterns = []string{"GET " + route, "POST " + route}
+			}
+			for _, pattern := range patterns {
+				byRoute[pattern] = append(slices.Clone(g.roles), staff.Admin)
+			}
+		}
+	}
+	return byRoute
+}()
+
+// May reports whether a role may call a route, which is named by its method and pattern.
+func May(role staff.Role, route string) bool {
+	return isPublic(route) || slices.Contains(rolesByRoute[route], role)
+}
+
+func isPublic(route string) bool { return slices.Contains(rolesByRoute[route], stranger) }
+
+// Routes lists those that the table has.
+func Routes() []string { return slices.Sorted(maps.Keys(rolesByRoute)) }
+
+// whoMay names the tokens that open a route.
+func whoMay(route string) string {
+	tokens, people := "the admin token", []string{}
+	for _, role := range rolesByRoute[route] {
+		if role == staff.Shop {
+			tokens += ", the API token"
+		} else {
+			people = append(people, string(role))
+		}
+	}
+	return fmt.Sprintf("%s, or the role %s", tokens, strings.Join(people, " or "))
+}

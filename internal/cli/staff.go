@@ -1,0 +1,74 @@
+package cli
+
+import (
+	"fmt"
+
+	"ordersaga/internal/api"
+	"ordersaga/internal/staff"
+)
+
+type staffCommand struct {
+	Add    staffAddCommand    `cmd:"" help:"Add a person, and print their token. It is shown only this once."`
+	List   staffListCommand   `cmd:"" help:"List the people and their roles."`
+	Remove staffRemoveCommand `cmd:"" help:"Remove a person. Their token and their sign-ins stop working at once."`
+}
+
+// StaffFile is the flag of every staff command.
+type StaffFile struct {
+	File string `required:"" env:"ORDERSAGA_STAFF_FILE" aliases:"staff-file" placeholder:"FILE" help:"The server's --staff-file."`
+}
+
+type staffAddCommand struct {
+	StaffFile
+	Name string     `arg:"" help:"What the audit trail calls them."`
+	Role staff.Role `required:"" enum:"viewer,warehouse,support,admin" placeholder:"ROLE" help:"viewer, warehouse, support or admin."`
+}
+
+func (staffAddCommand) Help() string {
+	return `Example:
+
+  ordersaga staff add sam --role support --file staff.json
+  ordersaga serve --staff-file staff.json`
+}
+
+func (c *staffAddCommand) Run(streams Streams) error {
+	token, err := staff.Add(c.File, c.Name, c.Role)
+	if err != nil {
+		return err
+	}
+	if isTerminal(streams.Out) {
+		fmt.Fprintf(streams.Err, "This is the token of %s. Pass it on now: only its hash is stored.\n", c.Name)
+	}
+	_, err = fmt.Fprintln(streams.Out, token)
+	return err
+}
+
+type staffListCommand struct {
+	StaffFile
+	JSON bool `help:"Print the result as JSON."`
+}
+
+func (c *staffListCommand) Run(streams Streams) error {
+	members, err := staff.Read(c.File)
+	if err != nil {
+		return err
+	}
+	list := api.List[staff.Member]{Items: []staff.Member{}}
+	for _, m := range members {
+		m.TokenHash = ""
+		list.Items = append(list.Items, m)
+	}
+	return show(streams.Out, c.JSON, list, func(t *table) {
+		t.row("NAME", "ROLE", "ADDED")
+		for _, m := range list.Items {
+			t.row(m.Name, string(m.Role), clock(m.AddedAt))
+		}
+	})
+}
+
+type staffRemoveCommand struct {
+	StaffFile
+	Name string `arg:"" help:"The person's name."`
+}
+
+func (c *staffRemoveCommand) Run() error { return staff.Remove(c.File, c.Name) }

@@ -1,0 +1,119 @@
+package console
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+
+	"ordersaga/internal/api"
+	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/order"
+	"ordersaga/internal/service/orders"
+)
+
+// orderAction is something that a person can do to an order. Each has a form of its own, in actions.html.
+type orderAction struct {
+	// Name ends its address, Label is on its button, and Title heads its form.
+	Name, Label, Title string
+	// Primary marks what an order waits for.
+	Primary bool
+	// inBulk is the past tense that reports on a selection. It is empty for an action on one order only.
+	inBulk string
+	fields []string
+	fits   func(*order.Order) bool
+	// unsafeInBulk, if not nil, says why an order needs a look of its own, or returns "".
+	unsafeInBulk func(*order.Order) string
+
+	// A request after checkout has a kind. Any other action has build, and same to recognise a decision like the form's.
+	kind  account.Kind
+	build func(o *order.Order, form url.Values) (orders.Action, error)
+	same  func(d order.Decision, form url.Values) bool
+}
+
+func (a *orderAction) allFields() []string {
+	return append([]string{"seen", "note", "review"}, a.fields...)
+}
+
+// movesMoney reports an action whose amount depends on what is typed, so that it is shown for review first.
+func (a *orderAction) movesMoney() bool { return a.kind != "" && a.kind != account.Shipment }
+
+// orderActions is in the order of the buttons.
+var orderActions = []*orderAction{answerStep, resolveOrder, dispatchUnits, reportShortage, takeReturn, refundOrder, retryOrder, cancelOrder}
+
+var answerStep = &orderAction{
+	Name: "answer", Label: "Approve or refuse", Title: "Approve or refuse", Primary: true, inBulk: "answered", fields: []string{"outcome"},
+	fits: (*order.Order).Waiting,
+	build: func(o *order.Order, form url.Values) (orders.Action, error) {
+		if outcome := form.Get("outcome"); outcome != "ok" && outcome != "refused" {
+			return orders.Action{}, fault("the answer", "must be to approve or to refuse")
+		}
+		return api.StepAnswer{Status: form.Get("outcome"), Reason: typed(form, "note"), Undo: true}.Action(o.AtStep), nil
+	},
+	same: func(d order.Decision, form url.Values) bool {
+		return d.Type == message.StepAnswered && (d.Settled == message.Done) == (form.Get("outcome") == "ok")
+	},
+}
+
+// An outcome in a form may be followed by a space and the step or refund that it is about.
+var resolveOrder = &orderAction{
+	Name: "resolve", Label: "Resolve", Title: "Resolve", Primary: true, inBulk: "resolved", fields: []string{"outcome"},
+	fits: func(o *order.Order) bool { return len(o.Resolutions()) > 0 },
+	build: func(_ *order.Order, form url.Values) (orders.Action, error) {
+		outcome, which, _ := strings.Cut(form.Get("outcome"), " ")
+		if outcome == "" {
+			return orders.Action{}, fault("what happened", "must be chosen")
+		}
+		return orders.Resolve(order.Resolution(outcome), which, typed(form, "note")), nil
+	},
+	same: func(d order.Decision, form url.Values) bool {
+		outcome, _, _ := strings.Cut(form.Get("outcome"), " ")
+		return d.Type != message.CancellationRequested && strings.HasPrefix(d.Detail+":", "resolved as "+outcome+":")
+	},
+}
+
+var retryOrder = &orderAction{
+	Name: "retry", Label: "Retry", Title: "Retry", inBulk: "retried",
+	fits: func(o *order.Order) bool { return o.Attention != "" || o.Active() },
+	unsafeInBulk: func(o *order.Order) string {
+		if refusedRefund(o) {
+			return "a retry would send its refused refund again, and someone may have paid that by hand"
+		}
+		return ""
+	},
+	build: func(_ *order.Order, form url.Values) (orders.Action, error) {
+		return orders.Retry(typed(form, "note")), nil
+	},
+	same: func(order.Decision, url.Values) bool { return true },
+}
+
+// refusedRefund reports a refund that a retry would ask for anew.
+func refusedRefund(o *order.Order) bool {
+	refused := func(sale order.AfterSale) bool { return sale.Entry.Refund != nil && sale.Payment.Blocked() }
+	return o.Progress[message.Payment].Blocked() || slices.ContainsFunc(o.AfterSales, refused)
+}
+
+var cancelOrder = &orderAction{
+	Name: "cancel", Label: "Cancel", Title: "Cancel", inBulk: "asked to cancel",
+	fits: func(o *order.Order) bool {
+		return o.Status != order.Cancelling && o.Status != order.Cancelled && o.WhyNotCancel() == nil && o.DeferredCancel == nil
+	},
+	build: func(_ *order.Order, form url.Values) (orders.Action, error) {
+		return orders.Cancel(typed(form, "note")), nil
+	},
+	same: func(d order.Decision, _ url.Values) bool { return d.Type == message.CancellationRequested },
+}
+
+// cancelText says what a cancellation does with the money.
+func cancelText(o *order.Order) string {
+	payment, left := o.Payment(), o.Account().Refundable().Minor
+	switch {
+	case payment.Captured.Units > 0:
+		return spell(&o.Purchase, left) + " will be refunded"
+	case payment.Authorized.Units > 0:
+		return "the hold of " + spell(&o.Purchase, payment.Authorized.Units) + " will be released"
+	case left > 0:
+		return "nothing is charged yet; if " + spell(&o.Purchase, left) + " is taken meanwhile, it will go back"
+	}
+	return "there is no money to refund"
+}

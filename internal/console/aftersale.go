@@ -1,0 +1,105 @@
+package console
+
+import (
+	"cmp"
+	"fmt"
+	"net/url"
+	"slices"
+	"strconv"
+
+	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/money"
+	"ordersaga/internal/domain/order"
+	"ordersaga/internal/domain/purchase"
+)
+
+func awaitsDispatch(o *order.Order) bool {
+	return o.Status == order.Fulfilled && o.Account().Unshipped() > 0
+}
+
+var dispatchUnits = &orderAction{
+	Name: "dispatch", Label: "Dispatch", Title: "Dispatch", Primary: true, inBulk: "dispatched", kind: account.Shipment,
+	fields: []string{"units", "carrier", "tracking"}, fits: awaitsDispatch,
+	unsafeInBulk: func(o *order.Order) string {
+		if o.Attention != "" {
+			return "it needs attention"
+		}
+		return ""
+	},
+}
+
+var reportShortage = &orderAction{
+	Name: "shortage", Label: "Report shortage", Title: "Report a shortage in", kind: account.Shortage,
+	fields: []string{"units"}, fits: awaitsDispatch,
+}
+
+var takeReturn = &orderAction{
+	Name: "return", Label: "Return", Title: "Take a return for", kind: account.Return, fields: []string{"units", "restock", "refund"},
+	fits: func(o *order.Order) bool {
+		returnable := func(line account.LineCount) bool { return line.Returnable() > 0 }
+		return o.Status == order.Fulfilled && slices.ContainsFunc(o.Account().Lines, returnable)
+	},
+}
+
+var refundOrder = &orderAction{
+	Name: "refund", Label: "Refund", Title: "Refund", kind: account.Refund, fields: []string{"amount", "for"},
+	fits: func(o *order.Order) bool { return o.Status == order.Fulfilled && o.Account().Refundable().Minor > 0 },
+}
+
+// requestIn reads a request after checkout. A form has a field of units for each of the order's lines, and one of restock for
+// each line that is ticked.
+func requestIn(form url.Values, kind account.Kind) (request account.Request, err error) {
+	request = account.Request{Kind: kind, Carrier: typed(form, "carrier"), TrackingNumber: typed(form, "tracking")}
+	if kind == account.Refund {
+		if request.Amount, err = money.Parse(typed(form, "amount")); err != nil {
+			return request, fault("amount", "must be a number such as 4.50, with no comma or currency sign")
+		}
+		request.For = purchase.ChargeKind(form.Get("for"))
+		return request, nil
+	}
+	request.KeepMoney = kind == account.Return && !form.Has("refund")
+	for i := range form["units"] {
+		units := account.Units{Line: i + 1, Restock: slices.Contains(form["restock"], strconv.Itoa(i+1))}
+		label := fmt.Sprint("the quantity of line ", units.Line)
+		switch units.Quantity, err = wholeNumber(label, cmp.Or(nth(form, "units", i), "0")); {
+		case err != nil:
+			return request, err
+		case units.Quantity < 0:
+			return request, fault(label, "must not be negative")
+		case units.Quantity > 0:
+			request.Lines = append(request.Lines, units)
+		}
+	}
+	if allThatIsLeft := kind == account.Shipment && !form.Has("units"); request.Lines == nil && !allThatIsLeft {
+		return request, fault("at least one line", "needs a quantity")
+	}
+	return request, nil
+}
+
+// formLine is a row of a form about units.
+type formLine struct {
+	lineRow
+	// Most is the units that the action can apply to.
+	Most    int64
+	Units   string
+	Restock bool
+}
+
+// formLines fills in what was typed, or else what is usual.
+func formLines(rows []lineRow, kind account.Kind, form url.Values) []formLine {
+	lines := make([]formLine, len(rows))
+	for i, row := range rows {
+		line := formLine{lineRow: row, Most: row.Count.Unshipped(), Restock: true}
+		switch {
+		case kind == account.Return:
+			line.Most = row.Count.Returnable()
+		case kind == account.Shipment:
+			line.Units = strconv.FormatInt(line.Most, 10)
+		}
+		if form.Has("units") {
+			line.Units, line.Restock = nth(form, "units", i), slices.Contains(form["restock"], strconv.Itoa(i+1))
+		}
+		lines[i] = line
+	}
+	return lines
+}

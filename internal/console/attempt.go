@@ -1,0 +1,117 @@
+package console
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/order"
+	"ordersaga/internal/retry"
+	"ordersaga/internal/service/orders"
+)
+
+// This file gives each form one effect. A form carries the order's revision at the time when it was opened, and is taken only if that
+// still holds under the order's lock. So a double click, a repeat after a lost reply and a second person all find it overtaken.
+
+// revision counts what people have decided about an order. A retry decides nothing, so it has a count of its own.
+func (a *orderAction) revision(o *order.Order) int64 {
+	if a == retryOrder {
+		return int64(o.Redrives)
+	}
+	return int64(len(o.Decisions()))
+}
+
+// attempt is one form, sent for one order.
+type attempt struct {
+	*orderAction
+	form url.Values
+	seen int64
+}
+
+// key is the same for the same request at the same revision, whoever sends it.
+func (a attempt) key(request account.Request) string {
+	return fmt.Sprintf("console %d %#v", a.seen, request)
+}
+
+func (a attempt) action(o *order.Order) (orders.Action, error) {
+	if a.kind == "" {
+		return a.build(o, a.form)
+	}
+	request, err := requestIn(a.form, a.kind)
+	return orders.Request(a.key(request), request, typed(a.form, "note")), err
+}
+
+func (a attempt) repeats(d order.Decision) bool {
+	if a.kind == "" {
+		return a.same(d, a.form)
+	}
+	request, err := requestIn(a.form, a.kind)
+	return err == nil && d.Sale != nil && d.Sale.Part == account.Part(a.key(request))
+}
+
+var errOvertaken = errors.New("somebody has acted on the order since the form was opened")
+
+// send returns the order as it is afterwards, also with errOvertaken.
+func (c *console) send(r *request, a attempt, o *order.Order) (*order.Order, error) {
+	action, err := a.action(o)
+	if err != nil {
+		return o, err
+	}
+	return c.Orders.ActOn(r.Context(), action.Unless(func(locked *order.Order) error {
+		if a.revision(locked) != a.seen {
+			return errOvertaken
+		}
+		return nil
+	}), o.ID)
+}
+
+// since returns the decisions that have overtaken a form.
+func (c *console) since(r *request, a attempt, o *order.Order) []order.Decision {
+	if a.orderAction != retryOrder {
+		all := o.Decisions()
+		return all[min(a.seen, int64(len(all))):]
+	}
+	// Only the audit trail knows who retried, and it may be a moment behind.
+	const looks, pause = 10, 30 * time.Millisecond
+	for range looks {
+		facts, _ := c.facts(r, o.ID) // The retry can be reported without a name.
+		for _, e := range facts {
+			if e.Type == message.OrderRedriven && e.Seq == o.Redrives {
+				return []order.Decision{{Fact: message.Fact{Type: e.Type, Time: e.Time, Actor: e.Actor, Detail: e.Detail}}}
+			}
+		}
+		retry.Sleep(r.Context(), pause)
+	}
+	return []order.Decision{{Fact: message.Fact{Type: message.OrderRedriven, Time: c.Now()}}}
+}
+
+// recount tells the latest of some decisions.
+func (c *console) recount(r *request, o *order.Order, decisions []order.Decision) string {
+	const most = 3
+	var told []string
+	for _, d := range decisions[max(0, len(decisions)-most):] {
+		actor := d.Actor
+		if automatic := d.Reason == message.Timeout || d.Reason == message.Fraud; automatic {
+			actor = "ordersaga"
+		}
+		told = append(told, c.tell(r, actor, deed(o, d), d.Time))
+	}
+	return cmp.Or(strings.Join(told, " "), "The order has changed.")
+}
+
+// keepNote saves the note of a form that came too late, unless the decision that came first has the same.
+func (c *console) keepNote(r *request, a attempt, o *order.Order, since []order.Decision) (kept bool) {
+	note := typed(a.form, "note")
+	hasIt := func(d order.Decision) bool { return d.Detail == note || strings.HasSuffix(d.Detail, ": "+note) }
+	if note == "" || !r.may("POST /orders/{id}/notes") || slices.ContainsFunc(since, hasIt) {
+		return false
+	}
+	_, err := c.Orders.ActOn(r.Context(), orders.AddNote(note), o.ID)
+	return err == nil
+}

@@ -1,0 +1,154 @@
+package console
+
+import (
+	"cmp"
+	"errors"
+	"net/http"
+	"slices"
+
+	"ordersaga/internal/api"
+	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/books"
+	"ordersaga/internal/domain/order"
+	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/service/orders"
+)
+
+type orderPage struct {
+	Order      *order.Order
+	Shown      api.Order
+	Lines      []lineRow
+	Totals     []entry
+	Parcels    []parcel
+	Actions    []*orderAction
+	Timeline   []event
+	Violations []books.Violation
+}
+
+// lineRow is a line of the order, with what has become of its units.
+type lineRow struct {
+	purchase.Line
+	Count account.LineCount
+	// Price is that of the whole line, before its discount and tax.
+	Price string
+}
+
+// parcel is a shipment, a shortage or a return.
+type parcel struct {
+	pill
+	order.UnitsReport
+}
+
+func (c *console) order(r *request) (view, error) {
+	id := r.PathValue("id")
+	violations, err := c.violations(r, func(v books.Violation) bool { return v.OrderID == id })
+	if err != nil {
+		return view{}, err
+	}
+	o, err := c.Orders.Order(r.Context(), id)
+	if errors.Is(err, orders.ErrNoOrder) && len(violations) > 0 {
+		return missing("orders", "order", id, violations), nil
+	} else if err != nil {
+		return view{}, err
+	}
+	p := orderPage{Order: o, Totals: totals(&o.Purchase), Violations: violations}
+	if p.Shown, err = c.server.ShowOrder(r.Context(), o); err != nil {
+		return view{}, err
+	}
+	if p.Lines, err = c.lineRows(r, o); err != nil {
+		return view{}, err
+	}
+	for kind, label := range map[account.Kind]pill{
+		account.Shipment: {good, "Dispatched"}, account.Shortage: {warn, "Short"}, account.Return: {undo, "Returned"},
+	} {
+		for _, report := range o.Reports(kind) {
+			p.Parcels = append(p.Parcels, parcel{label, report})
+		}
+	}
+	slices.SortFunc(p.Parcels, func(a, b parcel) int { return cmp.Or(a.Time.Compare(b.Time), cmp.Compare(a.ID, b.ID)) })
+	p.Actions = slices.DeleteFunc(slices.Clone(orderActions), func(a *orderAction) bool {
+		return !r.may("POST /console/orders/{id}/"+a.Name) || !a.fits(o)
+	})
+	p.Timeline, err = c.timeline(r, o)
+	return show("order", "orders", "Order "+nameOf(o), p).live(), err
+}
+
+// lineRows takes a line's name from its product if the shop sent none.
+func (c *console) lineRows(r *request, o *order.Order) ([]lineRow, error) {
+	rows, skus := make([]lineRow, len(o.Items)), make([]string, len(o.Items))
+	for i, line := range o.Items {
+		skus[i] = line.SKU
+	}
+	names, err := c.productNames(r, skus)
+	for i, count := range o.Account().Lines {
+		line := o.Items[i]
+		line.Name = cmp.Or(line.Name, names[line.SKU])
+		rows[i] = lineRow{line, count, amount(o.Decimal(line.Quantity * line.UnitPrice.Units))}
+	}
+	return rows, err
+}
+
+// totals are the rows between an order's lines and its total.
+func totals(p *purchase.Purchase) []entry {
+	var goods, discounts, tax int64
+	for _, line := range p.Items {
+		goods += line.Quantity * line.UnitPrice.Units
+		discounts, tax = discounts+line.Discount.Decimal().Units, tax+line.Tax.Decimal().Units
+	}
+	rows := []entry{{"Subtotal", amount(p.Decimal(goods))}}
+	add := func(name string, minor int64) {
+		if minor != 0 {
+			rows = append(rows, entry{name, amount(p.Decimal(minor))})
+		}
+	}
+	add("Line discounts", -discounts)
+	for _, charge := range p.Charges {
+		sign, name := int64(1), words(charge.Kind)
+		if charge.Kind == purchase.Discount {
+			sign = -1
+		}
+		if tax += sign * charge.Tax.Decimal().Units; charge.Code != "" {
+			name += " · " + charge.Code
+		}
+		add(name, sign*charge.Amount.Units)
+	}
+	if p.TaxIncluded {
+		add("Tax, included above", tax)
+	} else {
+		add("Tax", tax)
+	}
+	return rows
+}
+
+type notePage struct {
+	Order *order.Order
+	Note  string
+}
+
+func (c *console) note(r *request) (view, error) {
+	o, err := c.Orders.Order(r.Context(), r.PathValue("id"))
+	if err != nil {
+		return view{}, err
+	}
+	text := typed(r.values, "note")
+	form := show("note", "orders", "Add a note", notePage{o, text})
+	if !r.posted() {
+		return form, nil
+	}
+	if _, err := c.Orders.ActOn(r.Context(), orders.AddNote(text), o.ID); err != nil {
+		return form.refused(c.explain(r, err)), nil
+	}
+	return goTo(orderURL(o.ID)).saying(good, "Your note was added to the timeline."), nil
+}
+
+type missingPage struct {
+	Kind, ID   string
+	Violations []books.Violation
+}
+
+// missing is the page of an order or a product that only a violation knows of.
+func missing(section, kind, id string, violations []books.Violation) view {
+	v := show("missing", section, "No such "+kind, missingPage{kind, id, violations})
+	v.status = http.StatusNotFound
+	return v
+}

@@ -1,0 +1,137 @@
+package console
+
+import (
+	"errors"
+	"net/http"
+	"net/url"
+	"slices"
+
+	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/order"
+	"ordersaga/internal/domain/purchase"
+)
+
+type actionPage struct {
+	*orderAction
+	Order *order.Order
+	Form  url.Values
+	Seen  int64
+	Lines []formLine
+	// Method is get for the form before a review, so that Back can show the review again.
+	Method string
+	// Review is the request as the order would admit it.
+	Review *order.AfterSale
+	// Amount is the money that the action moves, and Left what can be refunded after it.
+	Amount, Left string
+}
+
+// RefusedRefund reports that a retry asks for a refund anew.
+func (p actionPage) RefusedRefund() bool { return refusedRefund(p.Order) }
+
+// Cancellation says what a cancellation does with the money.
+func (p actionPage) Cancellation() string { return cancelText(p.Order) }
+
+// linesInAnAddress is as many lines as surely fit into a URL.
+const linesInAnAddress = 200
+
+func (c *console) actOnOrder(r *request, action *orderAction) (view, error) {
+	o, err := c.Orders.Order(r.Context(), r.PathValue("id"))
+	if err != nil {
+		return view{}, err
+	}
+	if !r.posted() && !r.values.Has("seen") {
+		return pin(r, action.revision(o)), nil
+	}
+	a, back := attempt{action, r.values, seenIn(r.values.Get("seen"), action.revision(o))}, goTo(orderURL(o.ID))
+	switch overtaken := a.seen != a.revision(o); {
+	case r.posted() && (!r.values.Has("review") || overtaken):
+		return c.takeForm(r, a, o)
+	case overtaken && !a.fits(o):
+		return back.saying(warn, c.recount(r, o, c.since(r, a, o))), nil
+	case !a.fits(o):
+		return back.saying(warn, "Nothing was changed: the order is not in a state for that."), nil
+	case overtaken && r.values.Has("review"):
+		return c.answerOvertaken(r, a, o)
+	case overtaken:
+		v, err := c.orderForm(r, a, o)
+		return v.saying(warn, "Since you opened this form: "+c.recount(r, o, c.since(r, a, o))), err
+	}
+	return c.orderForm(r, a, o)
+}
+
+func (c *console) takeForm(r *request, a attempt, o *order.Order) (view, error) {
+	after, err := o, errOvertaken
+	if a.seen == a.revision(o) {
+		after, err = c.send(r, a, o)
+	}
+	switch {
+	case errors.Is(err, errOvertaken):
+		return c.answerOvertaken(r, a, after)
+	case err != nil:
+		v, formErr := c.orderForm(r, a, o)
+		return v.refused(c.explain(r, err)), formErr
+	case a.orderAction == retryOrder:
+		return goTo(orderURL(o.ID)).saying(good, "You retried the order. The timeline shows what follows."), nil
+	case a.revision(after) == a.seen && after.DeferredCancel != nil:
+		return goTo(orderURL(o.ID)).saying(good, "You asked to cancel the order. It first catches up with what happened since the backup."), nil
+	case a.revision(after) == a.seen:
+		return goTo(orderURL(o.ID)).saying(warn, "Nothing was changed: the order had gone that way already."), nil
+	}
+	return goTo(orderURL(o.ID)).saying(good, "You "+deed(after, after.Decisions()[a.seen])+"."), nil
+}
+
+// answerOvertaken says what came first. If that was something else, the form can be sent again as it stands.
+func (c *console) answerOvertaken(r *request, a attempt, o *order.Order) (view, error) {
+	since := c.since(r, a, o)
+	text := "Nothing was changed. " + c.recount(r, o, since)
+	if i := slices.IndexFunc(since, a.repeats); i >= 0 {
+		text = c.recount(r, o, since[i:i+1]) + " It was not done a second time."
+	} else if a.fits(o) {
+		a.seen = a.revision(o)
+		r.values.Del("review")
+		v, err := c.orderForm(r, a, o)
+		return v.refused(http.StatusConflict, c.recount(r, o, since)+" Check the form, and send it again if it still applies."), err
+	}
+	if r.posted() && c.keepNote(r, a, o, since) {
+		text += " Your note was added to the timeline."
+	}
+	return goTo(orderURL(o.ID)).saying(warn, text), nil
+}
+
+func (c *console) orderForm(r *request, a attempt, o *order.Order) (view, error) {
+	rows, err := c.lineRows(r, o)
+	p := actionPage{
+		orderAction: a.orderAction, Order: o, Form: a.form, Seen: a.seen, Lines: formLines(rows, a.kind, a.form), Method: "post",
+		Left: amount(o.Account().Refundable()),
+	}
+	if a.movesMoney() && len(rows) <= linesInAnAddress {
+		p.Method = "get"
+	}
+	if a.kind == account.Shipment {
+		p.Amount = captureAtDispatch(o)
+	}
+	title := a.Title + " " + nameOf(o)
+	if err != nil || !a.movesMoney() || !a.form.Has("review") {
+		return show(a.Name, "orders", title, p), err
+	}
+	var after *order.Order
+	action, err := a.action(o)
+	if err == nil {
+		after, err = c.Orders.Preview(o, action)
+	}
+	if err != nil {
+		return show(a.Name, "orders", title, p).refused(c.explain(r, err)), nil
+	}
+	p.Review, p.Left = &after.AfterSales[len(o.AfterSales)], amount(after.Account().Refundable())
+	p.Amount = spell(&o.Purchase, p.Review.Minor())
+	return show("review", "orders", title, p), nil
+}
+
+// captureAtDispatch is what the next dispatch charges, or "" if the money has been asked for already.
+func captureAtDispatch(o *order.Order) string {
+	asked := slices.ContainsFunc(o.AfterSales, func(sale order.AfterSale) bool { return sale.Entry.Kind == account.Capture })
+	if left := o.Account().Left().Total(); o.CaptureMode == purchase.OnDispatch && !asked && left > 0 {
+		return spell(&o.Purchase, left)
+	}
+	return ""
+}

@@ -1,0 +1,189 @@
+package console
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+
+	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/order"
+	"ordersaga/internal/domain/purchase"
+)
+
+// This file has a shop's words for what the services record.
+
+// shortIDLength keeps the part of a UUIDv7 that one process never repeats. A search takes the start of an id.
+const shortIDLength = 18
+
+// nameOf is what people call an order.
+func nameOf(o *order.Order) string { return cmp.Or(o.Reference, shortID(o.ID)) }
+
+func shortID(id string) string {
+	if len(id) == len(uuid.Nil.String()) && uuid.Validate(id) == nil {
+		return id[:shortIDLength]
+	}
+	return id
+}
+
+type pill struct {
+	Tone tone
+	Text string
+}
+
+var statusPills = map[order.Status]pill{
+	order.PendingStock: {"", "Reserving stock"}, order.PendingPayment: {"", "Taking payment"}, order.Paid: {"", "Paid"},
+	order.Fulfilled: {good, "Fulfilled"}, order.Cancelling: {undo, "Cancelling"}, order.Cancelled: {plain, "Cancelled"},
+}
+
+var reasons = map[message.Reason]string{
+	message.Requested: "On request", message.Timeout: "Took too long", message.Fraud: "Taken for fraud",
+	message.ShippingRefused: "Carrier refused", message.RefusedByStep: "Refused at a step",
+}
+
+func reasonText(reason message.Reason) string { return cmp.Or(reasons[reason], words(reason)) }
+
+// standing is an order's status, and what else a glance should tell.
+func standing(o *order.Order) []pill {
+	pills := []pill{statusPills[o.Status]}
+	add := func(holds bool, t tone, text string) {
+		if holds {
+			pills = append(pills, pill{t, text})
+		}
+	}
+	if o.Waiting() {
+		pills[0] = pill{"", "Waiting for " + string(o.AtStep)}
+	}
+	add(o.Status != order.Fulfilled && o.Reason != "", "bare", reasonText(o.Reason))
+	if o.Status == order.Fulfilled {
+		payment, units := o.Payment(), o.Account()
+		add(units.Unshipped() > 0 && units.Dispatch() == account.None, "", "To dispatch")
+		add(units.Dispatch() == account.Partial, "", "Partly dispatched")
+		add(payment.Refunded.Units > 0 && payment.Refunded.Units < payment.Captured.Units, plain, "Partly refunded")
+		add(payment.Refunded.Units > 0 && payment.Refunded.Units >= payment.Captured.Units, plain, "Refunded")
+		add(payment.Disputed.Units > 0, bad, "Disputed")
+		add(o.CancelRefused(), "bare", "Too late to cancel")
+	}
+	add(o.Attention != "", warn, "Needs attention")
+	return pills
+}
+
+// goods lists what is left to pack.
+func goods(o *order.Order) string {
+	const most = 5
+	var lines []string
+	for _, line := range o.Account().Lines {
+		if line.Unshipped() > 0 {
+			lines = append(lines, english.Sprintf("%d × %s", line.Unshipped(), line.SKU))
+		}
+	}
+	if len(lines) > most {
+		lines = append(lines[:most], "and "+some(len(lines)-most, "more line"))
+	}
+	return strings.Join(lines, ", ")
+}
+
+var outcomes = map[order.Resolution]string{
+	"charged": "The customer was charged", "not-charged": "The customer was not charged",
+	"refunded": "The customer has been refunded", "not-refunded": "The refund is given up",
+	"booked": "The shipment was booked", "not-booked": "The shipment was not booked",
+	"shipment-cancelled": "The shipment has been cancelled", "shipped": "The parcel stays on its way",
+	"done": "The step was done", "not-done": "The step was not done", "undone": "The step has been undone",
+	order.Acknowledged: "I have seen it", order.Cleared: "It is not fraud",
+}
+
+func outcomeText(outcome order.Resolution) string { return cmp.Or(outcomes[outcome], words(outcome)) }
+
+var rules = map[string]string{
+	"provider-missing": "Missing at the provider", "provider-unknown": "Only at the provider", "provider-amount": "Amounts differ",
+}
+
+func ruleText(rule string) string { return cmp.Or(rules[rule], words(rule)) }
+
+var eventTitles = map[message.Type]string{
+	message.OrderRedriven: "Retried", message.OrderResolved: "Resolved", message.StepAnswered: "Answer given",
+	message.FraudDetected: "Possible fraud found", message.FraudFlagged: "Flagged for a fraud review",
+	message.StepStalled: "No clear answer for a long time", message.StepWaiting: "Waiting for the provider",
+	message.StepConfirmed: "The provider confirmed it", message.StepPending: "Waiting for an answer",
+	message.StepDone: "Done", message.StepRefused: "Refused", message.StepSkipped: "Left out", message.StepUndone: "Undone",
+	message.StepUndoRefused: "Could not be undone", message.StockRejected: "Stock could not be reserved",
+	message.StockReleased: "Stock put back", message.StockMoved: "Stock updated", message.PaymentFailed: "Payment declined",
+	message.OrderShipped: "Dispatched", message.OrderReturned: "Return received", message.OrderRefunded: "Refund completed",
+	message.PartRefunded: "The provider paid the refund", message.PartRefundFailed: "Refund failed",
+	message.PartRefundRepeated: "Refunded twice", message.RefundRepeated: "Refunded twice",
+	message.PartRefundCovered: "Refund included in the cancellation", message.RefundRecorded: "Refund made at the provider",
+	message.OrderDisputed: "Payment disputed", message.TransactionRecorded: "Entered in the journal",
+	message.OrderErased:           "Customer erased",
+	message.ShipmentCancelRefused: "Too late to cancel the shipment",
+}
+
+func eventTitle(t message.Type) string {
+	return cmp.Or(eventTitles[t], words(hump.ReplaceAllString(string(t), "$1 $2")))
+}
+
+func unitsIn(e *account.Entry) (units int64) {
+	for _, line := range e.Lines {
+		units += line.Quantity
+	}
+	return units
+}
+
+func spell(p *purchase.Purchase, minor int64) string {
+	return amount(p.Decimal(minor)) + " " + p.Currency
+}
+
+// deed says what a decision did, as the rest of a sentence that begins with who made it.
+func deed(o *order.Order, d order.Decision) string {
+	switch {
+	case d.Type == message.CancellationRequested:
+		return "asked to cancel the order"
+	case d.Type == message.OrderRedriven:
+		return "retried the order"
+	case d.Type == message.OrderResolved:
+		outcome, _, _ := strings.Cut(strings.TrimPrefix(d.Detail, "resolved as "), ":")
+		return "resolved the order as " + strings.ToLower(words(outcome))
+	case d.Type == message.StepAnswered && d.Settled == message.Done:
+		return "approved the order at " + string(d.Step)
+	case d.Type == message.StepAnswered:
+		return "refused the order at " + string(d.Step)
+	}
+	units, worth, refund := some(unitsIn(d.Sale.Entry), "unit"), spell(&o.Purchase, d.Sale.Minor()), ""
+	if d.Sale.Uncaptured {
+		refund = ", taking " + worth + " off the amount to charge"
+	} else if d.Sale.Entry.Refund != nil {
+		refund = ", with a refund of " + worth
+	}
+	switch kind := d.Sale.Entry.Kind; {
+	case kind == account.Shipment:
+		return "dispatched " + units
+	case kind == account.Shortage:
+		return "reported " + units + " short" + refund
+	case kind == account.Return:
+		return "took back " + units + refund
+	case kind == account.Refund && d.Sale.Uncaptured:
+		return "took " + worth + " off the amount to charge"
+	case kind == account.Refund:
+		return "asked for a refund of " + worth
+	default:
+		return fmt.Sprintf("recorded a %s of %s", strings.ToLower(words(kind)), worth)
+	}
+}
+
+// tell says who did something and when. Without a name it was a deadline, the provider or anyone on a server without tokens.
+func (c *console) tell(r *request, actor, did string, at time.Time) string {
+	layout := "at 15:04:05"
+	if time.Since(at) > 12*time.Hour {
+		layout = "on 2 Jan at 15:04"
+	}
+	switch when := at.In(c.Zone).Format(layout); actor {
+	case "":
+		return fmt.Sprintf("Someone %s %s.", did, when)
+	case r.caller.Name:
+		return fmt.Sprintf("You %s %s.", did, when)
+	default:
+		return fmt.Sprintf("%s %s %s.", actor, did, when)
+	}
+}

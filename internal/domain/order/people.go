@@ -1,0 +1,79 @@
+package order
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/message"
+)
+
+// This file has what an order remembers of the people who work on it.
+
+// ActAs makes a decision in somebody's name, which each fact that it records then bears.
+func (o *Order) ActAs(actor string, decide func() Effect) Effect {
+	o.actor = actor
+	defer func() { o.actor = "" }()
+	return decide()
+}
+
+// MaxNotes bounds what notes add to the order's row, and to each redrive.
+const MaxNotes = 100
+
+// StaffNote is what somebody has written about an order.
+type StaffNote struct {
+	Time  time.Time `json:"time"`
+	Actor string    `json:"actor,omitempty"`
+	Note  string    `json:"note"`
+}
+
+// Notes lists them oldest first.
+func (o *Order) Notes() (notes []StaffNote) {
+	for _, fact := range o.Journal {
+		if erased := fact.Detail == ""; fact.Type == message.NoteAdded && !erased {
+			notes = append(notes, StaffNote{Time: fact.Time, Actor: fact.Actor, Note: fact.Detail})
+		}
+	}
+	return notes
+}
+
+// AddNote records a note, unless it repeats its writer's last. So a request that is sent twice needs no key.
+func (o *Order) AddNote(text string, now time.Time) (Effect, error) {
+	notes := o.Notes()
+	own := slices.DeleteFunc(slices.Clone(notes), func(note StaffNote) bool { return note.Actor != o.actor })
+	switch {
+	case len(own) > 0 && own[len(own)-1].Note == text:
+		return Effect{}, nil
+	case len(notes) >= MaxNotes:
+		return Effect{}, fmt.Errorf("%w: an order takes at most %d notes", ErrUnfitting, MaxNotes)
+	}
+	o.publish(message.Fact{Type: message.NoteAdded, Detail: text}, now)
+	return Effect{Changed: true, Messages: o.subject().Messages(o.Journal, len(o.Journal)-1)}, nil
+}
+
+// Decision is a request that has changed the order's course: a cancellation, a resolution, an answer or a request after checkout.
+type Decision struct {
+	message.Fact
+	// Sale is set if the decision is about a request after checkout.
+	Sale *AfterSale
+}
+
+// Decisions lists them oldest first. The list only grows, so its length tells whether anyone has acted since an earlier look.
+func (o *Order) Decisions() (decisions []Decision) {
+	for _, fact := range o.Journal {
+		if fact.Type == message.CancellationRequested || fact.Type == message.OrderResolved || fact.Type == message.StepAnswered {
+			decisions = append(decisions, Decision{Fact: fact})
+		}
+	}
+	for i := range o.AfterSales {
+		sale := &o.AfterSales[i]
+		for n, fact := range sale.Journal {
+			if asked := n == 0 && sale.Entry.Kind != account.Capture; asked || fact.Type == message.OrderResolved {
+				decisions = append(decisions, Decision{fact, sale})
+			}
+		}
+	}
+	slices.SortStableFunc(decisions, func(a, b Decision) int { return a.Time.Compare(b.Time) })
+	return decisions
+}

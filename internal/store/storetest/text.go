@@ -1,0 +1,57 @@
+package storetest
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"ordersaga/internal/store"
+)
+
+// anyCase holds Spellings and a Hint against brute force, on every short word of some awkward letters.
+func (s subject) anyCase() {
+	letters := []string{"", "a", "A", "k", "K", "\u212a", "é", "É", "%", `\`}
+	var words []string
+	for _, first := range letters[1:] {
+		for _, second := range letters {
+			words = append(words, first+second)
+		}
+	}
+	var all []Thing
+	for i, word := range words {
+		if i%3 != 0 {
+			all = append(all, Thing{Key: fmt.Sprint(i), Owner: word}, Thing{Key: fmt.Sprint(i, "+"), Owner: word + "x", Note: word})
+		}
+	}
+	s.must(s.insert(all...))
+	reader := store.Latest(s.store)
+	for _, word := range words {
+		var spellings []string
+		containing := 0
+		for _, thing := range all {
+			if strings.EqualFold(thing.Owner, word) {
+				spellings = append(spellings, thing.Owner)
+			}
+			if strings.Contains(strings.ToLower(thing.Owner), strings.ToLower(word)) {
+				containing++
+			}
+		}
+		got, err := things.Spellings(s.Context(), reader, byOwner, word)
+		if s.must(err); !slices.Equal(got, slices.Sorted(slices.Values(spellings))) {
+			s.Errorf("the spellings of %q are %q, not %q", word, got, spellings)
+		}
+		hint := &store.Mention{Columns: []string{"order", "owner"}, Text: word}
+		rows, err := store.Sifting(reader, hint.Test(things.Spec)).Scan(s.Context(), things.Spec, store.Query{Hint: hint, Limit: len(all)})
+		if s.must(err); len(rows) != containing {
+			s.Errorf("%d rows contain %q, not %d", len(rows), word, containing)
+		}
+	}
+}
+
+func (s subject) skips() {
+	s.must(s.insert(Thing{Key: "a"}, Thing{Key: "b"}, Thing{Key: "c"}))
+	rows, err := store.Latest(s.store).Scan(s.Context(), things.Spec, store.Query{Descending: true, Skip: 2, Limit: 2})
+	if s.must(err); len(rows) != 1 || rows[0][0].Text != "a" {
+		s.Errorf("got %v", rows)
+	}
+}
