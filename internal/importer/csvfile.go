@@ -132,26 +132,29 @@ func readCSV(file io.Reader, options Options, layouts []layout) (*csvFile, error
 	return f, f.checkSKUs()
 }
 
-// convertCRLineEnds rewrites a text whose lines all end in a bare carriage return. It works in place, since a copy
-// would double the memory.
+// convertCRLineEnds makes a line feed of each carriage return that ends a line, also where a text mixes the two.
+// It works in place, since a copy would double the memory.
 func convertCRLineEnds(text []byte) {
-	if bytes.ContainsRune(text, '\n') {
-		return
-	}
+	mixed := bytes.ContainsRune(text, '\n')
 	for i, b := range text {
-		if b == '\r' {
+		if b == '\r' && (!mixed || beginsLine(text[i+1:])) {
 			text[i] = '\n'
 		}
 	}
 }
 
-// checkRows makes sure that every row can be parsed, that no id is rounded, and counts the rows.
+// beginsLine is false for the rest of a line end, and for a column that a script has appended to lines that ended in CRLF.
+func beginsLine(rest []byte) bool {
+	return len(rest) > 0 && rest[0] != '\n' && rest[0] != '\r' && !slices.Contains(separators, rune(rest[0]))
+}
+
+// checkRows makes sure that every row can be parsed, that no id is rounded and no column moves, and counts the rows.
 //
 // Empty cells beyond the header's last column are accepted as padding only if every row has the same number of them.
 // If only some rows do, an unquoted separator, as in 2,50, may have shifted their cells to the right.
 func (f *csvFile) checkRows() error {
 	width, padded := 0, true
-	var rounded error
+	var fault error
 	err := f.scan(func(r row, cells []string) bool {
 		width = cmp.Or(width, len(cells))
 		onlyEmptyExtraCells := r.overflows && blank(cells[f.width:])
@@ -159,8 +162,8 @@ func (f *csvFile) checkRows() error {
 		f.anyOverflows = f.anyOverflows || r.overflows
 		f.anySpacedSKU = f.anySpacedSKU || hasOuterSpace(r.get(skuField))
 		f.rowCount++
-		rounded = f.checkNotRounded(r)
-		return f.rowCount <= maxRows && rounded == nil
+		fault = cmp.Or(f.checkNotRounded(r), f.checkNoOtherHeader(r, cells))
+		return f.rowCount <= maxRows && fault == nil
 	})
 	if f.rowCount > maxRows {
 		return fmt.Errorf("the file has more than the limit of %d rows; split it between orders", maxRows)
@@ -168,7 +171,20 @@ func (f *csvFile) checkRows() error {
 	if padded {
 		f.width = width
 	}
-	return cmp.Or(err, rounded)
+	return cmp.Or(err, fault)
+}
+
+// checkNoOtherHeader stops a file at a row that names every required column, and is not the header again.
+// The rows below it would be read from the wrong columns.
+func (f *csvFile) checkNoOtherHeader(r row, cells []string) error {
+	for _, c := range f.header.columns {
+		namesIt := func(cell string) bool { return equalNormalized(cell, f.header.cells[f.header.matches[c.field][0]]) }
+		if c.required && !slices.ContainsFunc(cells, namesIt) {
+			return nil
+		}
+	}
+	return fmt.Errorf("line %d: this is a header with other columns than that of line %d; import each part as a file of its own",
+		f.line(r.start), f.header.line)
 }
 
 // scientific matches a long number as a spreadsheet shortens it, such as 5.55E+12.

@@ -275,3 +275,20 @@ func TestTheSampleExportsGiveTheirKnownResults(t *testing.T) {
 		})
 	}
 }
+
+func TestAFileThatMixesLineEndsLosesNoRow(t *testing.T) {
+	for name, file := range map[string]string{
+		"a last LF":          "sku,available,note\rA,1,x\rB,2,y\r\n",
+		"a title with LF":    "Stock\nsku,available,note\rA,1,x\rB,2,y\r",
+		"LF in a cell":       "sku,available,note\rA,1,\"x\ny\"\rB,2,y\r",
+		"two files joined":   "sku,available,note\nA,1,x\nsku,available,note\rB,2,y\r",
+		"an appended column": "sku\t note\r\tavailable\nA\tx\r\t1\nB\ty\r\t2\n",
+	} {
+		t.Run(name, func(t *testing.T) { expect(t, stock(file, importer.Options{}), `A "" 1`, `B "" 2`) })
+	}
+}
+
+func TestASecondHeaderWithOtherColumnsStopsTheFile(t *testing.T) {
+	const file = "order_id,sku,quantity,unit_price\n1,A,2,5\nOrder ID,SKU,Unit price,Quantity\n2,A,5,2\n"
+	expect(t, bills(file, importer.Options{}), "stopped: line 3: this is a header with other columns than that of line 1...")
+}
