@@ -51,6 +51,9 @@ const (
 	Discarded = "discarded"
 )
 
+// empty also drops the reason, which may quote the record. Without the record no erasure could tell whom it is about.
+func (d *DeadLetter) empty() { d.Record, d.Key, d.ParkedAt, d.Reason = bus.Record{}, "", time.Time{}, "" }
+
 // DeadLetters is in every service's schema.
 var DeadLetters = store.NewTable("dead_letters",
 	store.Text("id", func(d *DeadLetter) *string { return &d.ID }),
@@ -149,9 +152,9 @@ func (e *Engine) clear(ctx context.Context, outcome string, ids []string, then f
 			for _, id := range ids {
 				if letter := DeadLetters.Get(b.Rows, id); letter != nil && !letter.ParkedAt.IsZero() {
 					then(b, letter.Record)
-					letter.Record, letter.Key, letter.ParkedAt = bus.Record{}, "", time.Time{}
+					letter.empty()
 					letter.Clearance = &Clearance{Outcome: outcome, Actor: actor.Of(ctx), Time: b.Now}
-					DeadLetters.Put(b.Rows, letter)
+					DeadLetters.Rewrite(b.Rows, letter)
 					cleared = append(cleared, id)
 				}
 			}

@@ -5,12 +5,11 @@ import (
 	"slices"
 	"time"
 
-	"ordersaga/internal/bus"
 	"ordersaga/internal/store"
 	"ordersaga/internal/wire"
 )
 
-// erasedReason takes the place of a dead letter's reason, which may quote the record.
+// erasedReason takes the place of a dead letter's reason, which may quote the record or a damaged row.
 const erasedReason = "the reason was erased with the customer's data"
 
 // orderID is the order that the letter's record is about, or says that it is.
@@ -29,12 +28,10 @@ func (e *Engine) eraseLetter(letter *DeadLetter, erasedAt time.Time) {
 		record.Value, err = wire.AppendMessage(nil, m.Anonymous(erasedAt))
 	}
 	if err != nil || m.Foreign() {
-		letter.discardErased()
+		letter.empty()
+	} else if !letter.ParkedAt.After(erasedAt) {
+		letter.Reason = erasedReason
 	}
-}
-
-func (d *DeadLetter) discardErased() {
-	d.Record, d.Key, d.ParkedAt, d.Reason = bus.Record{}, "", time.Time{}, erasedReason
 }
 
 func (e *Engine) eraseDeadLetters(ctx context.Context, erasures map[string]*Erasure) error {
@@ -49,7 +46,7 @@ func (e *Engine) DiscardRecordsOf(ctx context.Context, customerID string) error 
 		func(letter *DeadLetter) bool {
 			return letter.Record.Foreign() && wire.NamesCustomer(letter.Record.Value, customerID)
 		},
-		(*DeadLetter).discardErased)
+		(*DeadLetter).empty)
 }
 
 // editDeadLetters reads all that wait, since no index says whom they are about.

@@ -235,6 +235,55 @@ func TestE3_ADeadLetterIsReplayedWithoutTheCustomer(t *testing.T) {
 	}, everywhere...)
 }
 
+func TestE3_NoReasonOfADeadLetterKeepsTheCustomer(t *testing.T) {
+	rig.EachIn(t, oneFlow, func(s *rig.Shop) {
+		openWithB(s)
+		id := s.Ends(s.Buy(personal(leaver)), "FULFILLED").OrderID
+		s.Settled()
+		quoting := func(service string) func() any {
+			return func() any {
+				return s.Query(service, "SELECT min(count(*), 1) FROM dead_letters WHERE reason LIKE '%"+leaver+"%'")
+			}
+		}
+		s.Inject(`{"orderId":"broken","email":` + leaver + `}`)
+		s.Until("a reason that quotes the record", quoting("orders"), "1")
+		s.CLI(0, "dlq", "discard", "--all")
+
+		s.Tamper("shipping", "UPDATE shipments SET journal = '"+leaver+"' || journal")
+		s.CLI(0, "orders", "retry", id)
+		s.Until("a reason that quotes a row", quoting("shipping"), "1")
+		s.Tamper("shipping", "UPDATE shipments SET journal = replace(journal, '"+leaver+"', '')")
+		erase(s, leaver, 1)
+		s.Until("that reason", quoting("shipping"), "0")
+		s.CLI(0, "dlq", "replay", "--all")
+		forgotten(s, leaver)
+	}, rig.Embedded)
+}
+
+func TestE3_TheNoteOfACancellationThatARestoreDeferredIsErased(t *testing.T) {
+	rig.Each(t, func(s *rig.Shop) {
+		forRestores(s)
+		openWithB(s)
+		gate := s.Provider.Hold(call.Charge, providertest.BeforeActing)
+		id := s.Buy(personal(leaver))
+		gate.Await(1)
+		file := s.Backup()
+		gate.Open()
+		s.Settled()
+		s.Main.Stop()
+		s.MoveTo(s.Platform)
+		s.Restore(0, file)
+		plugIn := s.Provider.Unplug()
+		s.Start()
+		s.CLI(0, "orders", "cancel", id, "--note", leaver+" has moved")
+		s.Equal("the deferred notes", s.Query("orders", "SELECT count(*) FROM orders WHERE deferred_cancel LIKE '%has moved%'"), "1")
+		plugIn()
+		s.Ends(id, "CANCELLED REQUESTED")
+		erase(s, leaver, 1)
+		forgotten(s, leaver)
+	}, rig.Embedded)
+}
+
 func TestE4_AnErasureSurvivesACrashInTheMiddle(t *testing.T) {
 	const many = 300 // More than one batch.
 	for name, trap := range map[string]rig.Trap{
