@@ -11,6 +11,7 @@ import (
 	"ordersaga/internal/bus"
 	"ordersaga/internal/service"
 	"ordersaga/internal/service/declared"
+	"ordersaga/internal/store"
 )
 
 // Restore loads an archive into the stores that the flags name, and reports the rows of each chunk as it goes.
@@ -42,12 +43,15 @@ func Restore(ctx context.Context, storage StorageConfig, from *archive.Reader, l
 	}
 	var targets []backup.Target
 	for _, o := range openings {
-		opened, err := p.openStore(ctx, o)
-		if err != nil {
+		o.schema.NoUpgrade = true
+		target := backup.Target{Schema: o.schema, Location: p.location(o)}
+		if target.Store, err = p.openStore(ctx, o); errors.Is(err, store.ErrOlderSchema) {
+			return target.Explain(backup.ErrNotEmpty)
+		} else if err != nil {
 			return err
 		}
-		a.onClose(opened.Close)
-		targets = append(targets, backup.Target{Schema: o.schema, Store: opened, Location: p.location(o)})
+		a.onClose(target.Store.Close)
+		targets = append(targets, target)
 	}
 	return backup.Restore(ctx, from, targets, loaded)
 }

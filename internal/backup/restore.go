@@ -46,7 +46,7 @@ func Restore(ctx context.Context, from *archive.Reader, targets []Target, loaded
 	for _, stage := range []func(*loading, context.Context) error{(*loading).checkEmpty, (*loading).begin, (*loading).clear} {
 		for _, l := range loadings {
 			if err := stage(l, ctx); err != nil {
-				return l.explain(err)
+				return l.Explain(err)
 			}
 		}
 	}
@@ -56,19 +56,20 @@ func Restore(ctx context.Context, from *archive.Reader, targets []Target, loaded
 		}
 		l := loadings[slices.IndexFunc(loadings, func(l *loading) bool { return l.Schema.Service == chunk.Service })]
 		if err := l.load(ctx, chunk, from.TakenAt); err != nil {
-			return l.explain(err)
+			return l.Explain(err)
 		}
 		loaded(chunk.Count)
 	}
 	return finish(ctx, loadings, from.TakenAt)
 }
 
-func (l *loading) explain(err error) error {
+// Explain names the store that an error is about.
+func (t Target) Explain(err error) error {
 	if errors.Is(err, ErrNotEmpty) {
 		return fmt.Errorf("the %s database (%s) %w, and nothing has been restored; "+
-			"give a new --data folder or an empty PostgreSQL database", l.Schema.Service, l.Location, err)
+			"give a new --data folder or an empty PostgreSQL database", t.Schema.Service, t.Location, err)
 	}
-	return fmt.Errorf("restoring the %s database (%s): %w", l.Schema.Service, l.Location, err)
+	return fmt.Errorf("restoring the %s database (%s): %w", t.Schema.Service, t.Location, err)
 }
 
 // checkEmpty lets pass the record that a refused start leaves, since no service has run on that store.
@@ -192,7 +193,7 @@ func finish(ctx context.Context, loadings []*loading, takenAt time.Time) error {
 			err = l.write(ctx, store.Change{Table: engine.Deployments.Spec, Rewrites: []store.Row{row}})
 		}
 		if err != nil {
-			return l.explain(err)
+			return l.Explain(err)
 		}
 	}
 	return nil

@@ -86,6 +86,8 @@ func (s *Spec) Order(index *Index) []int {
 type Schema struct {
 	Service string
 	Tables  []*Spec
+	// NoUpgrade leaves an older release's database as it is, so that the release can go on using it.
+	NoUpgrade bool
 }
 
 // Version is the number of the schema's last migration.

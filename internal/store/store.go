@@ -27,6 +27,9 @@ const RelayBytes = 2 << 20
 // ErrNewerSchema means that a later release has migrated the database.
 var ErrNewerSchema = errors.New("the database was written by a newer release")
 
+// ErrOlderSchema refuses to open an older release's database for a Schema that has NoUpgrade.
+var ErrOlderSchema = errors.New("the database was written by an older release")
+
 // Store is one service's database.
 type Store interface {
 	// Update runs a transaction, and commits it durably if work returns nil. After an outage the

@@ -77,6 +77,18 @@ func TestABackupOfAnOlderSchemaIsRestoredAndFinishes(t *testing.T) {
 	}, rig.Embedded, rig.Platform{Store: "postgres"})
 }
 
+func TestARestoreDoesNotUpgradeTheOlderStoreThatItRefuses(t *testing.T) {
+	rig.EachIn(t, []message.Flow{message.Choreography}, func(s *rig.Shop) {
+		file, err := filepath.Abs("testdata/first/schema-1.backup")
+		s.Must(err)
+		unpackFirstRelease(s)
+		s.Equal("the refusal", strings.Contains(s.Restore(2, file).Err, "is not empty"), "true")
+		for _, service := range []string{"orders", "inventory", "payment", "audit"} {
+			s.Equal("the version of "+service, s.Query(service, "SELECT max(version) FROM schema_migrations"), "1")
+		}
+	}, rig.Embedded)
+}
+
 func unpackFirstRelease(s *rig.Shop) {
 	if s.Database != "" {
 		dump, err := os.ReadFile("testdata/first/postgres.sql")

@@ -19,6 +19,9 @@ func migrate(ctx context.Context, session Session, syntax Syntax, schema store.S
 	if err != nil {
 		return 0, err
 	}
+	if older := applied > 0 && applied < schema.Version(); older && schema.NoUpgrade {
+		return 0, store.ErrOlderSchema
+	}
 	if applied < schema.Version() && syntax.ExcludeWriters != nil {
 		if err := session.Exec(ctx, syntax.ExcludeWriters(schema.Service)); err != nil {
 			return 0, fmt.Errorf("waiting for running instances: %w", err)

@@ -26,6 +26,13 @@ func RunDurable(t *testing.T, newDatabase func(*testing.T) Opener) {
 		row, err := before.Encode(&Thing{Key: "a", Owner: "ann"})
 		s.must(errors.Join(err, s.write(store.Change{Table: before.Spec, Inserts: []store.Row{row}}), s.store.Close()))
 
+		cautious := release(after)
+		cautious.NoUpgrade = true
+		if _, err := opener(cautious); !errors.Is(err, store.ErrOlderSchema) {
+			t.Errorf("a release that must not upgrade got %v", err)
+		}
+		s.must(open(t, opener, release(before)).store.Close())
+
 		s = open(t, opener, release(after))
 		kept, err := after.Find(t.Context(), store.Latest(s.store), "a")
 		timed, indexErr := after.Count(t.Context(), store.Latest(s.store), store.Query{Index: added})
