@@ -73,7 +73,7 @@ func (j *Jobs[R]) Follow(b *Batch, row *R, before call.Request) {
 	case request.Key == "":
 		*schedule = call.Schedule{}
 	case request.Key != before.Key:
-		*schedule = j.caller.engine.newSchedule(b, request)
+		*schedule = call.NewSchedule(request, b.trace, b.Now)
 		b.callsOf(j.caller).addFresh(j.ref(row))
 	case request.Intent == call.Void && before.Intent != call.Void:
 		schedule.UnknownSince = time.Time{} // That was the stall which a person has now dealt with.
@@ -121,7 +121,7 @@ func (j *Jobs[R]) lease(b *Batch, key string) *Job {
 	row := j.Table.Get(b.Rows, key)
 	schedule := j.Table.schedule(row)
 	job := &Job{row: j.ref(row), request: j.Request(row), trace: schedule.Trace, firstTry: schedule.Attempts == 0}
-	job.request.Repeat, job.request.Restored = !schedule.Unsent, j.caller.engine.restored(job.request)
+	job.request.Repeat, job.request.Restored = !schedule.Unsent, j.caller.engine.restored(job.request.Purchase)
 	job.lease = schedule.Lease(b.Now.Add(j.caller.leaseTime()))
 	j.Table.Put(b.Rows, row)
 	return job

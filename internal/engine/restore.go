@@ -8,6 +8,7 @@ import (
 
 	"ordersaga/internal/bus"
 	"ordersaga/internal/domain/call"
+	"ordersaga/internal/domain/purchase"
 	"ordersaga/internal/store"
 )
 
@@ -94,15 +95,13 @@ func (e *Engine) OutboxRows(ctx context.Context, snapshot store.Reader, delivere
 // of which the database knows nothing.
 func (e *Engine) BeforeRestore(placedAt time.Time) bool { return placedAt.Before(e.RestoredAt) }
 
-func (e *Engine) restored(request call.Request) bool {
-	return request.Purchase != nil && e.BeforeRestore(request.Purchase.PlacedAt)
+func (e *Engine) restored(bought *purchase.Purchase) bool {
+	return bought != nil && e.BeforeRestore(bought.PlacedAt)
 }
 
-// newSchedule is call.NewSchedule, but never takes for unsent what the original of a restored database may have sent.
-func (e *Engine) newSchedule(b *Batch, request call.Request) call.Schedule {
-	schedule := call.NewSchedule(request, b.trace, b.Now)
-	schedule.Unsent = schedule.Unsent && !e.restored(request)
-	return schedule
+// NeverSent reports that no request for a call has left, from this database or from the original that it was restored from.
+func (e *Engine) NeverSent(schedule *call.Schedule, bought *purchase.Purchase) bool {
+	return schedule.Unsent && !e.restored(bought)
 }
 
 // Restorable returns the rows of a backup as a restored database must have them. It changes them in place.

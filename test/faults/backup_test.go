@@ -260,6 +260,22 @@ func TestB3_NoRefundIsPaidTwiceAndTheProviderNamesWhatCameAfterTheBackup(t *test
 	}, rig.Embedded)
 }
 
+func TestB3_APartialRefundThatTheProviderDoesNotSupportFailsAfterARestoreToo(t *testing.T) {
+	rig.EachIn(t, oneFlow, func(s *rig.Shop) {
+		forRestores(s)
+		open(s)
+		id := s.Ends(s.Buy(oneA(1)), "FULFILLED").OrderID
+		file := s.Backup()
+		s.Main.Stop()
+		s.MoveTo(s.Platform)
+		s.Restore(0, file)
+		s.Start()
+		s.Report(id, "refunds", `{"amount":1}`)
+		s.Equal("the refund", s.Flagged(id, "does not support partial-refund").Refunds[0].Status, "FAILED")
+		s.Effects(id, "[charge book]")
+	}, rig.Embedded)
+}
+
 func TestB4_ABadArchiveOrAUsedStoreIsRefusedAndNothingChanges(t *testing.T) {
 	rig.EachIn(t, []message.Flow{message.Choreography}, func(s *rig.Shop) {
 		open(s)

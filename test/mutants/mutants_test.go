@@ -37,7 +37,7 @@ var mutants = []struct{ without, file, from, to string }{
 
 	{"C1: withdrawing a queued call", "engine/jobs.go", "j.caller.withdraw(j.ref(row))", ""},
 	{"C1: doubting a person's word", "domain/participant/correction.go", "if d.Unsent {", "if true {"},
-	{"C2: dropping an unsent call", "service/step/remote.go", "row.Schedule.Unsent,", "false,"},
+	{"C2: dropping an unsent call", "service/step/remote.go", "s.engine.NeverSent(&row.Schedule, row.Purchase),", "false,"},
 	{"C3: leaving downtime out of deadlines", "domain/order/uptime.go", "from.Before(now)", "from.IsZero()"},
 	{"O4: judging by the rule of the order's time", "domain/fraud/history.go", "!placedAt.Before(period.Since)", "true"},
 	{"a lease counting as sent", "domain/call/schedule.go", "s.DueAt, s.Leased, s.Unsent = until, true, false", "s.DueAt, s.Leased = until, true"},

@@ -82,7 +82,8 @@ type Request struct {
 	Intent     Intent
 	// Repeat says that an earlier request with this key may have left, so only the provider can refuse it.
 	Repeat bool
-	// Restored says that the order is older than a restore, so a checkpoint that the row lacks may have been stored and acted on.
+	// Restored says that the order is older than a restore, so the original database may have made the call, even if this
+	// is no Repeat, and may have stored and acted on a checkpoint that the row lacks.
 	Restored bool
 	// Prompt counts the reasons so far to ask the provider again, such as its webhooks. An answer covers
 	// only those that came before its request.

@@ -13,7 +13,7 @@ type Schedule struct {
 	// DueAt is when to call, or, if Leased, when the worker counts as dead. It is zero while no call is wanted.
 	DueAt  time.Time
 	Leased bool
-	// Unsent is set while it is certain that no request has left.
+	// Unsent is set while it is certain that no request has left from this database. The original of a restored one may have sent it.
 	Unsent bool
 	// Attempts counts the calls that settled nothing.
 	Attempts int

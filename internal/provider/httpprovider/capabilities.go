@@ -113,7 +113,10 @@ func (p *Provider) withhold(ctx context.Context, request call.Request) *call.Out
 		return unclear
 	case slices.Contains(supports, needed):
 		return nil
-	case request.Repeat:
+	case request.Restored && !request.Repeat && needed == PartialRefund:
+		// Unlike the calls about a hold, a refund is no sign that the provider ever had the capability.
+		remedy = "unless its records show this refund from before the restore, " + remedy
+	case request.Repeat, request.Restored:
 		// A refusal would have the money moved again, by hand or under a new key.
 		detail := fmt.Sprintf("the provider does not declare %s now, but may have had this call already; look at its records", needed)
 		return &call.Outcome{Status: call.Unknown, Unsent: true, Local: true, Detail: detail}

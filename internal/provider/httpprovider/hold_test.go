@@ -15,14 +15,15 @@ func TestTheCallsOfAHoldGoOnlyToAProviderThatDeclaresCapture(t *testing.T) {
 		for _, c := range []struct {
 			capabilities string
 			repeat       bool
+			restored     bool
 			want         call.Status
 		}{
-			{`200 {"supports":["capture"]}`, false, call.Done}, {`200 {"supports":["partial-refund"]}`, false, call.Refused},
-			{"404 ", true, call.Unknown}, {"500 ", false, call.Unknown},
+			{`200 {"supports":["capture"]}`, false, false, call.Done}, {`200 {"supports":["partial-refund"]}`, false, false, call.Refused},
+			{"404 ", true, false, call.Unknown}, {"404 ", false, true, call.Unknown}, {"500 ", false, false, call.Unknown},
 		} {
 			provider, sent := declaring(t, c.capabilities)
 			request := refund(t)
-			request.Operation, request.Amount, request.Repeat = operation, "1.250", c.repeat
+			request.Operation, request.Amount, request.Repeat, request.Restored = operation, "1.250", c.repeat, c.restored
 			outcome, all := provider.Call(t.Context(), request), strings.Join(*sent, "")
 			asked := strings.HasPrefix(all, "/"+string(operation)+" ") && strings.Contains(all, `"amount":1.250`)
 			withheld := all == "" && strings.Contains(outcome.Detail, "capture")

@@ -147,7 +147,7 @@ func (s *Remote) Amend(b *engine.Batch, row *Row, change func()) {
 func (s *Remote) decide(b *engine.Batch, row *Row, event func(*participant.Decision)) bool {
 	isNew := row.State == "" && row.Purchase == nil
 	decision := participant.Begin(s.stepOf(row), &row.Record, b.Now)
-	decision.Unsent, row.Step = row.Schedule.Unsent, s.step.DeclaredName()
+	decision.Unsent, row.Step = s.engine.NeverSent(&row.Schedule, row.Purchase), s.step.DeclaredName()
 	event(decision)
 	if isNew && row.Purchase != nil {
 		row.Amount, row.Provider = row.Purchase.Amount(), s.kind
