@@ -52,7 +52,9 @@ const (
 )
 
 // empty also drops the reason, which may quote the record. Without the record no erasure could tell whom it is about.
-func (d *DeadLetter) empty() { d.Record, d.Key, d.ParkedAt, d.Reason = bus.Record{}, "", time.Time{}, "" }
+func (d *DeadLetter) empty() {
+	d.Record, d.Key, d.ParkedAt, d.Reason = bus.Record{}, "", time.Time{}, "the reason was removed with the record"
+}
 
 // DeadLetters is in every service's schema.
 var DeadLetters = store.NewTable("dead_letters",
