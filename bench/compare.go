@@ -127,7 +127,8 @@ func measureAll(ctx context.Context, runs []*run, rounds int) error {
 	fmt.Println("| Run | Sagas/s | Range | p50, ms | p99, ms |\n|---|--:|--:|--:|--:|")
 	for _, r := range runs {
 		rates := r.sorted(rate)
-		fmt.Printf("| %s | %.0f | %.0f to %.0f | %.1f | %.1f |\n", r.name, r.median(rate), rates[0], rates[rounds-1], r.median(p50), r.median(p99))
+		fmt.Printf("| %s | %.0f | %.0f to %.0f | %.1f | %.1f |\n",
+			r.name, r.median(rate), rates[0], rates[rounds-1], r.median(p50), r.median(p99))
 	}
 	return nil
 }

@@ -105,7 +105,9 @@ type figures struct {
 
 // load runs `ordersaga load`, which fails unless every order ends and the books balance.
 func (s *server) load(ctx context.Context, flags ...string) (f figures, err error) {
-	output, err := exec.CommandContext(ctx, s.loader, append([]string{"load", "--json", "--real-providers", "--url", s.url}, flags...)...).Output()
+	output, err := exec.CommandContext(ctx, s.loader, append([]string{
+		"load", "--json", "--real-providers", "--url", s.url,
+	}, flags...)...).Output()
 	if failure, ok := errors.AsType[*exec.ExitError](err); ok {
 		return f, fmt.Errorf("load %v: %w\n%s%s", flags, err, output, failure.Stderr)
 	} else if err != nil {

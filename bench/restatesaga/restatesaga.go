@@ -77,7 +77,10 @@ func Run(ctx context.Context, config Config) (result pace.Result, err error) {
 func newHandler(stepsRun *atomic.Int64) (*httptest.Server, error) {
 	fulfil := func(ctx restate.Context, _ string) (bool, error) {
 		for _, step := range steps {
-			if err := restate.RunVoid(ctx, func(restate.RunContext) error { stepsRun.Add(1); return nil }, restate.WithName(step)); err != nil {
+			if err := restate.RunVoid(ctx, func(restate.RunContext) error {
+				stepsRun.Add(1)
+				return nil
+			}, restate.WithName(step)); err != nil {
 				return false, err
 			}
 		}

@@ -205,7 +205,8 @@ func (s *Server) admitAfterSale(ctx context.Context, target AfterSaleTarget, bod
 	key := idempotencyKey(target.Key, &faults)
 	switch {
 	case target.Key == "":
-		return nil, newProblem(http.StatusBadRequest, "send an Idempotency-Key header, so that a repeat of this request cannot take effect twice")
+		return nil, newProblem(http.StatusBadRequest,
+			"send an Idempotency-Key header, so that a repeat of this request cannot take effect twice")
 	case len(faults) > 0:
 		return nil, faults
 	}

@@ -108,7 +108,8 @@ func theOne(cleared []string, err error) (DeadLetterIDs, error) {
 	return DeadLetterIDs{IDs: cleared}, err
 }
 
-func inBulk(act func(context.Context, []string) ([]string, error)) func(context.Context, *struct{ Body DeadLetterIDs }) (DeadLetterIDs, error) {
+func inBulk(act func(context.Context, []string) ([]string, error)) func(context.Context, *struct{ Body DeadLetterIDs }) (DeadLetterIDs,
+	error) {
 	return func(ctx context.Context, in *struct{ Body DeadLetterIDs }) (cleared DeadLetterIDs, err error) {
 		if err = checkIDs("body.ids", in.Body.IDs); err == nil {
 			cleared.IDs, err = act(ctx, in.Body.IDs)

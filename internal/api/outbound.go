@@ -169,7 +169,8 @@ func (s *Server) describeOutbound() {
 		Description: "Sent to /statement under the URL of --payment-provider.",
 		Parameters: []*huma.Param{
 			{Name: "from", In: "query", Required: true, Schema: &huma.Schema{Type: huma.TypeString, Format: "date-time"}},
-			{Name: "cursor", In: "query", Description: "The last page's next. Empty at first.", Schema: &huma.Schema{Type: huma.TypeString}},
+			{Name: "cursor", In: "query", Description: "The last page's next. Empty at first.",
+				Schema: &huma.Schema{Type: huma.TypeString}},
 		},
 		Responses: map[string]*huma.Response{
 			"200":     jsonResponse[statement](s, "A page, of at most 1 MiB"),

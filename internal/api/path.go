@@ -24,7 +24,9 @@ func (s *Server) find(r *http.Request) (handler http.Handler, pattern string) {
 				segments[i] = InQuery
 			}
 		}
-		routed = &http.Request{Method: r.Method, Host: r.Host, URL: &url.URL{RawPath: strings.Join(segments, "/"), RawQuery: r.URL.RawQuery}}
+		routed = &http.Request{
+			Method: r.Method, Host: r.Host, URL: &url.URL{RawPath: strings.Join(segments, "/"), RawQuery: r.URL.RawQuery},
+		}
 		routed.URL.Path, _ = url.PathUnescape(routed.URL.RawPath) // EscapedPath returns only valid escapes.
 	}
 	handler, r.Pattern = s.mux.Handler(routed)

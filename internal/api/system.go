@@ -33,7 +33,9 @@ func (s *Server) systemRoutes() {
 		func(context.Context, *struct{}) (Setup, error) { return s.Setup, nil })
 	answer(s, route{id: "get-health", method: http.MethodGet, path: "/health", tag: "system", summary: "Whether the process is alive"},
 		func(context.Context, *struct{}) (Health, error) { return Health{Status: "ok"}, nil })
-	answer(s, route{id: "get-ready", method: http.MethodGet, path: "/ready", tag: "system", summary: "Whether its databases and bus answer"},
+	answer(s, route{
+		id: "get-ready", method: http.MethodGet, path: "/ready", tag: "system", summary: "Whether its databases and bus answer",
+	},
 		func(ctx context.Context, _ *struct{}) (Health, error) {
 			ctx, cancel := context.WithTimeout(ctx, readyTimeout)
 			defer cancel()

@@ -133,7 +133,8 @@ func (a *App) openEngines(ctx context.Context) (engines []*engine.Engine, err er
 	for _, db := range a.databases {
 		db.engine = engine.New(engine.Config{
 			Schema: db.schema, Store: db.opened, Bus: a.bus, Now: engine.Clock, Log: a.log, Observer: a.telemetry, Fatal: a.fail,
-			Currencies: iso4217.WithDefault(p.Currency), MaxBatch: p.Overrides.MaxBatch, Alone: !isPostgres(db.store), DeclaredSteps: p.hasSteps,
+			Currencies: iso4217.WithDefault(p.Currency), MaxBatch: p.Overrides.MaxBatch, Alone: !isPostgres(db.store),
+			DeclaredSteps: p.hasSteps,
 		})
 		engines = append(engines, db.engine)
 	}

@@ -78,7 +78,8 @@ func newSetup(config Config, log *slog.Logger) (*setup, error) {
 	if len(p.Step) > 0 || p.runs(declared.Schema.Service) {
 		p.addStepsService()
 	}
-	return p, errors.Join(p.checkRanges(), p.checkAccess(), p.readStaff(log), p.findZone(), p.checkProviders(), p.chooseSteps(), p.chooseStores())
+	return p, errors.Join(p.checkRanges(), p.checkAccess(), p.readStaff(log), p.findZone(), p.checkProviders(), p.chooseSteps(),
+		p.chooseStores())
 }
 
 func (p *setup) addStepsService() {
@@ -102,7 +103,9 @@ func (p *setup) checkRanges() error {
 	require(p.WorkerPoolSize > 0, "--worker-pool-size must be at least 1")
 	require(p.paymentRate() >= 0, "--payment-rate must not be negative")
 	require(p.ReconcileEvery >= 0, "--reconcile-every must not be negative")
-	require(slices.Contains([]string{"", dispatchOnBooking, string(purchase.OnReport)}, p.Dispatch), "--dispatch must be booked or reported")
+	require(slices.Contains([]string{
+		"", dispatchOnBooking, string(purchase.OnReport),
+	}, p.Dispatch), "--dispatch must be booked or reported")
 	require(p.Partitions > 0, "--partitions must be at least 1")
 	require(p.EraseAfter >= 0, "--erase-after must not be negative")
 	require(p.MaxOpenOrders >= 0, "--max-open-orders must not be negative")

@@ -57,7 +57,8 @@ func parseSettings[Name ~string](flag, form string, next *regexp.Regexp, values 
 			case !hasEquals || strings.ContainsAny(text, ":/") || strings.HasPrefix(text, "whsec_"):
 				return nil, fmt.Errorf("%s must be %s", flag, form)
 			case !saga.ValidName(name):
-				return nil, fmt.Errorf("%s: the name %q must be 1 to %d lower-case letters, digits and dashes", flag, name, saga.MaxNameBytes)
+				return nil, fmt.Errorf("%s: the name %q must be 1 to %d lower-case letters, digits and dashes",
+					flag, name, saga.MaxNameBytes)
 			case value == "":
 				return nil, fmt.Errorf("%s %s has no value; it must be %s", flag, name, form)
 			case settings[name] != "":
@@ -107,7 +108,8 @@ func (p *setup) chooseStepTimeouts() error {
 	for _, name := range p.steps.names() {
 		switch timeout, malformed := time.ParseDuration(cmp.Or(given[name], defaultStepTimeout.String())); {
 		case malformed != nil || timeout < 0:
-			return fmt.Errorf("--step-timeout of %s must be a duration such as 30m or 72h (the largest unit is h), not %q", name, given[name])
+			return fmt.Errorf("--step-timeout of %s must be a duration such as 30m or 72h (the largest unit is h), not %q",
+				name, given[name])
 		case timeout > 0:
 			p.steps.timeouts[name] = timeout
 		}
@@ -168,7 +170,9 @@ func (a *App) stepEndpoints() (map[message.Step]engine.Provider, error) {
 			return nil, err
 		}
 		endpoints[name] = cmp.Or(a.setup.Overrides.Steps, endpoint)
-		if !slices.ContainsFunc(slices.Collect(maps.Values(steps.plans)), func(plan saga.Plan) bool { return slices.Contains(plan, name) }) {
+		if !slices.ContainsFunc(slices.Collect(maps.Values(steps.plans)), func(plan saga.Plan) bool {
+			return slices.Contains(plan, name)
+		}) {
 			a.log.Warn("this step is in no plan, so new orders will not reach it; add it to --steps or a --plan", "step", name)
 		}
 	}

@@ -109,7 +109,8 @@ func (a *App) claimFolder() error {
 			return fmt.Errorf("locking the data folder: %w", err)
 		}
 		if !taken {
-			return fmt.Errorf("another process is already running %s on the data folder %s; stop it, or choose another --data", o.schema.Service, a.setup.Data)
+			return fmt.Errorf("another process is already running %s on the data folder %s; stop it, or choose another --data",
+				o.schema.Service, a.setup.Data)
 		}
 		a.onClose(lock.Unlock)
 	}

@@ -31,7 +31,9 @@ func (a *Action) act(ctx context.Context, streams Streams, filters []orders.Filt
 	return a.connect(func(server *client.Client) error {
 		ids := slices.Clone(a.IDs)
 		for _, filter := range filters {
-			for o, err := range client.All(func(paging api.Paging) (api.List[api.Order], error) { return server.Orders(ctx, filter, paging) }) {
+			for o, err := range client.All(func(paging api.Paging) (api.List[api.Order], error) {
+				return server.Orders(ctx, filter, paging)
+			}) {
 				if err != nil {
 					return err
 				}
@@ -185,7 +187,9 @@ Example:
 }
 
 func (c *ordersResolveCommand) Run(ctx context.Context, streams Streams) error {
-	resolution := api.Resolution{Outcome: order.Resolution(strings.ToLower(c.As)), Step: c.Step, RefundID: c.Refund, Note: api.Note{Note: c.Note}}
+	resolution := api.Resolution{
+		Outcome: order.Resolution(strings.ToLower(c.As)), Step: c.Step, RefundID: c.Refund, Note: api.Note{Note: c.Note},
+	}
 	return c.act(ctx, streams, nil, func(server *client.Client, ids []string) ([]api.Acted, error) {
 		return server.Resolve(ctx, ids, resolution)
 	})

@@ -93,7 +93,9 @@ Example:
 }
 
 func (c *ordersShipCommand) Run(ctx context.Context, streams Streams) error {
-	return c.send(ctx, streams, api.ShipmentReport{Lines: linesOf(c.Line), Carrier: c.Carrier, TrackingNumber: c.TrackingNumber, Why: c.why()})
+	return c.send(ctx, streams, api.ShipmentReport{
+		Lines: linesOf(c.Line), Carrier: c.Carrier, TrackingNumber: c.TrackingNumber, Why: c.why(),
+	})
 }
 
 type ordersShortCommand struct {

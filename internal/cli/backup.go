@@ -87,7 +87,8 @@ func (c *backupCommand) download(ctx context.Context, server *client.Client, to 
 	defer stream.Close()
 	saved := &meteredWriter{to: to}
 	explain := func(err error) error {
-		return fmt.Errorf("no backup was saved: %w", cmp.Or(saved.err, context.Cause(ctx), fmt.Errorf("%w; the server's log may say why", err)))
+		return fmt.Errorf("no backup was saved: %w",
+			cmp.Or(saved.err, context.Cause(ctx), fmt.Errorf("%w; the server's log may say why", err)))
 	}
 	received, err := archive.NewReader(io.TeeReader(stream, saved))
 	if err != nil {

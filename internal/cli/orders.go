@@ -68,8 +68,9 @@ func (ordersListCommand) Help() string {
 func (c *ordersListCommand) Run(ctx context.Context, streams Streams) error {
 	return c.connect(func(server *client.Client) error {
 		filter := orders.Filter{
-			Status: order.Status(strings.ToUpper(c.Status)), CustomerID: c.Customer, Reference: c.Reference, Attention: c.Attention, AtStep: c.Step,
-			Text: c.Search, Email: c.Email, SKU: c.SKU, Dispatch: account.Dispatch(strings.ToUpper(c.Dispatch)),
+			Status: order.Status(strings.ToUpper(c.Status)), CustomerID: c.Customer, Reference: c.Reference, Attention: c.Attention,
+			AtStep: c.Step,
+			Text:   c.Search, Email: c.Email, SKU: c.SKU, Dispatch: account.Dispatch(strings.ToUpper(c.Dispatch)),
 			From: time.Time(c.From), To: time.Time(c.To),
 		}
 		list, err := server.Orders(ctx, filter, api.Paging{Limit: c.Limit, Cursor: c.Cursor})
@@ -161,7 +162,8 @@ func drawOrder(t *table, o *api.Order) {
 	t.field("Dispatch", string(o.Dispatch))
 	if p := o.Payment; p.Authorized.Units > 0 {
 		t.field("Payment", strings.TrimSpace(p.Provider+" "+p.Reference))
-		t.field("Money", fmt.Sprintf("%s authorized, %s captured, %s refunded, %s disputed", p.Authorized, p.Captured, p.Refunded, p.Disputed))
+		t.field("Money", fmt.Sprintf("%s authorized, %s captured, %s refunded, %s disputed",
+			p.Authorized, p.Captured, p.Refunded, p.Disputed))
 	}
 	drawLines(t, o)
 	drawAfterSales(t, o)
@@ -202,6 +204,7 @@ func drawAfterSales(t *table, o *api.Order) {
 		t.row("REFUND", "AMOUNT", "STATUS", "CAUSE", "REFERENCE", "DETAIL")
 	}
 	for _, refund := range o.Refunds {
-		t.row(refund.ID, refund.Amount.String(), string(refund.Status), refund.Cause, refund.Reference, cmp.Or(refund.Detail, refund.Reason))
+		t.row(refund.ID, refund.Amount.String(), string(refund.Status), refund.Cause, refund.Reference,
+			cmp.Or(refund.Detail, refund.Reason))
 	}
 }

@@ -93,13 +93,17 @@ func (c *Client) Transactions(ctx context.Context, f JournalFilter, paging api.P
 
 // Retry drives up to api.MaxBulk orders again.
 func (c *Client) Retry(ctx context.Context, ids []string, note string) ([]api.Acted, error) {
-	acted, err := post[api.List[api.Acted]](ctx, c, "/orders/retry", api.BulkNote{Selection: api.Selection{OrderIDs: ids}, Note: api.Note{Note: note}})
+	acted, err := post[api.List[api.Acted]](ctx, c, "/orders/retry", api.BulkNote{
+		Selection: api.Selection{OrderIDs: ids}, Note: api.Note{Note: note},
+	})
 	return acted.Items, err
 }
 
 // Resolve records one outcome for up to api.MaxBulk orders.
 func (c *Client) Resolve(ctx context.Context, ids []string, resolution api.Resolution) ([]api.Acted, error) {
-	acted, err := post[api.List[api.Acted]](ctx, c, "/orders/resolve", api.BulkResolution{Selection: api.Selection{OrderIDs: ids}, Resolution: resolution})
+	acted, err := post[api.List[api.Acted]](ctx, c, "/orders/resolve", api.BulkResolution{
+		Selection: api.Selection{OrderIDs: ids}, Resolution: resolution,
+	})
 	return acted.Items, err
 }
 
@@ -111,7 +115,9 @@ func (c *Client) SetProduct(ctx context.Context, sku string, level api.StockLeve
 
 // Adjust adds or removes units, once for the key.
 func (c *Client) Adjust(ctx context.Context, sku, key string, adjustment api.Adjustment) (api.Product, error) {
-	product, _, err := send[api.Product](ctx, c, request{method: http.MethodPost, path: "/products/" + segment(sku) + "/adjustments", key: key}, adjustment)
+	product, _, err := send[api.Product](ctx, c, request{
+		method: http.MethodPost, path: "/products/" + segment(sku) + "/adjustments", key: key,
+	}, adjustment)
 	return product, err
 }
 

@@ -50,7 +50,8 @@ func Open(ctx context.Context, listen string, flow message.Flow, capture string,
 	outside := new(provider)
 	config.Overrides = app.Overrides{Payment: outside, Shipping: outside, Steps: outside, Demo: true}
 	if flow == message.Orchestration {
-		config.Step = []string{"licence=http://licence.invalid", "approval=http://approval.invalid"} // The provider above takes their calls.
+		// The provider above takes their calls.
+		config.Step = []string{"licence=http://licence.invalid", "approval=http://approval.invalid"}
 		config.Plan = []string{digitalPlan + "=payment,licence", onAccountPlan + "=inventory,approval,shipping"}
 	}
 	running, err := app.Start(ctx, config, log)

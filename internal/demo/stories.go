@@ -71,7 +71,9 @@ func oneComesBack(api.Order) api.AfterSale {
 }
 
 func refundShipping(api.Order) api.AfterSale {
-	return api.RefundRequest{Amount: cents(shippingCents + shippingCents/taxDivisor), For: purchase.Shipping, Why: api.Why{Reason: "it came late"}}
+	return api.RefundRequest{
+		Amount: cents(shippingCents + shippingCents/taxDivisor), For: purchase.Shipping, Why: api.Why{Reason: "it came late"},
+	}
 }
 
 func chargeBack(o api.Order) api.AfterSale {
@@ -108,14 +110,18 @@ var happy = story{told: "reserved, charged, shipped", after: []report{shipAll}}
 var stories = []story{
 	happy,
 	{told: "the card was declined, so the units went back", twist: paidWith(declinedCard)},
-	{told: "rejected for lack of stock; nothing was charged", twist: func(d *purchase.Draft) { d.Items = append(d.Items, soldOut.line(1)) }},
+	{told: "rejected for lack of stock; nothing was charged", twist: func(d *purchase.Draft) {
+		d.Items = append(d.Items, soldOut.line(1))
+	}},
 	{told: "the carrier refused, so refunded and restocked", twist: func(d *purchase.Draft) { d.ShippingAddress = []byte(remoteAddress) }},
 	{told: "one of a burst of orders, all stopped or refunded", orders: 6},
 	happy,
 	{told: "rejected: the shop has no such product", twist: func(d *purchase.Draft) { d.Items[0].SKU = "SKU-UNKNOWN" }},
 	{told: "cancelled after fulfilment, and undone in reverse", regrets: true},
 	happy,
-	{told: "too late to cancel, so flagged for a person", regrets: true, twist: func(d *purchase.Draft) { d.ShippingAddress = []byte(nextDoor) }},
+	{told: "too late to cancel, so flagged for a person", regrets: true, twist: func(d *purchase.Draft) {
+		d.ShippingAddress = []byte(nextDoor)
+	}},
 	{told: "3-D Secure was never finished, so the deadline ended it", twist: paidWith(absentOwner)},
 	{told: "a download: charged and licensed, with no stock or parcel", plan: digitalPlan},
 	{told: "on account: waited for a person's approval, then shipped", plan: onAccountPlan, verdict: &api.StepAnswer{Status: "ok"}},

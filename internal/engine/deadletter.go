@@ -64,7 +64,8 @@ var DeadLetters = store.NewTable("dead_letters",
 	store.JSON("record", func(d *DeadLetter) *bus.Record { return &d.Record }),
 	store.Time("parked_at", func(d *DeadLetter) *time.Time { return &d.ParkedAt }),
 	store.Text("record_key", func(d *DeadLetter) *string { return &d.Key }).Optional().AddedBy(2),
-	store.Sparse("clearance", func(d *DeadLetter) **Clearance { return &d.Clearance }, func(c *Clearance) bool { return c == nil }).AddedBy(2),
+	store.Sparse("clearance", func(d *DeadLetter) **Clearance { return &d.Clearance },
+		func(c *Clearance) bool { return c == nil }).AddedBy(2),
 )
 
 // DeadLettersWaiting holds those that no operator has dealt with, oldest first.

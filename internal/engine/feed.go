@@ -89,7 +89,9 @@ func Join(ctx context.Context, engines ...*Engine) error {
 			return fmt.Errorf("reading how far the outbox of %s is read: %w", publisher.Name(), err)
 		}
 		for _, e := range engines {
-			f.readers = append(f.readers, &reader{Engine: e, topics: e.Subscription().Topics, wake: retry.NewSignal(), position: stored[e.Name()]})
+			f.readers = append(f.readers, &reader{
+				Engine: e, topics: e.Subscription().Topics, wake: retry.NewSignal(), position: stored[e.Name()],
+			})
 			f.head = max(f.head, stored[e.Name()])
 		}
 		f.windowFrom, publisher.feed = f.head, f
@@ -143,7 +145,9 @@ func (f *Feed) read(ctx context.Context, after int64) (rows []feedRow, more bool
 	var damaged []bus.Rejection
 	for _, outboxRow := range page.Items {
 		records, rejected := unpack([]*store.OutboxRow{outboxRow})
-		rows, damaged = append(rows, feedRow{id: outboxRow.ID, bytes: len(outboxRow.Payload), records: records}), append(damaged, rejected...)
+		rows, damaged = append(rows, feedRow{
+			id: outboxRow.ID, bytes: len(outboxRow.Payload), records: records,
+		}), append(damaged, rejected...)
 	}
 	return rows, page.Next != nil, f.publisher.submit(ctx, f.publisher.parkRejected(damaged))
 }

@@ -37,7 +37,9 @@ func (l Lane) String() string {
 
 // NewLanedJobTable is NewJobTable for rows that wait on different providers. Each finds its due calls without
 // reading past those of the others.
-func NewLanedJobTable[R any](name string, schedule func(*R) *call.Schedule, lane func(*R) Lane, fields, trailing []store.Field[R]) JobTable[R] {
+func NewLanedJobTable[R any](
+	name string, schedule func(*R) *call.Schedule, lane func(*R) Lane, fields, trailing []store.Field[R],
+) JobTable[R] {
 	laneWhileWaiting := func(r *R) string {
 		switch s := schedule(r); {
 		case s.DueAt.IsZero():
@@ -62,7 +64,9 @@ func newJobTable[R any](name string, schedule func(*R) *call.Schedule, fields, t
 		store.Flag("unsent", func(r *R) *bool { return &schedule(r).Unsent }).AddedBy(2),
 		store.Text("last_error", func(r *R) *string { return &schedule(r).LastError }).Optional().AddedBy(2),
 	}, trailing)...)
-	return JobTable[R]{Table: table, schedule: schedule, byDue: table.Index(dueIndex...), byUnknownAge: table.Index("unknown_since").AddedBy(2)}
+	return JobTable[R]{
+		Table: table, schedule: schedule, byDue: table.Index(dueIndex...), byUnknownAge: table.Index("unknown_since").AddedBy(2),
+	}
 }
 
 // Waiting is the query of the rows that wait on a call. Within a lane, the one that is due first comes first.

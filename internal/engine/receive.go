@@ -111,7 +111,8 @@ func (e *Engine) skip(record *bus.Record, cause error) {
 	// The line comes ever more rarely, so that a flood of such records cannot fill a disk.
 	if count := e.skipped.Add(1); count&(count-1) == 0 {
 		e.Log.Warn("a record could not be read, and is left to the dead letters of its topic's owner", "topic", record.Topic,
-			"partition", record.Partition, "offset", record.Offset, "skipped", count, "reason", validate.Clean(cause.Error(), maxReasonBytes))
+			"partition", record.Partition, "offset", record.Offset, "skipped", count, "reason", validate.Clean(cause.Error(),
+				maxReasonBytes))
 	}
 }
 

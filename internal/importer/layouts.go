@@ -115,7 +115,8 @@ var (
 		plainOrders.with(required(lineTotalField, "line_total")),
 	}
 	productLayouts = []layout{
-		shopifyProducts.with(required(availableField, "Variant Inventory Qty", "Inventory quantity", "Available (not editable)", "Available")),
+		shopifyProducts.with(required(availableField, "Variant Inventory Qty", "Inventory quantity", "Available (not editable)",
+			"Available")),
 		shopifyProducts.with(required(onHandField, "On hand (current)", "On hand")),
 		plainProducts.with(required(availableField, "available")),
 		plainProducts.with(required(onHandField, "on_hand")),

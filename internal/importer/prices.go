@@ -66,7 +66,9 @@ func (p *pricer) item(r row) purchase.Line {
 	if err != nil {
 		p.refuse(r, "quantity %v", err)
 	}
-	line := purchase.Line{SKU: r.get(skuField), Name: r.get(lineNameField), Quantity: quantity, Tax: p.unlessZero(p.amount(r, lineTaxField))}
+	line := purchase.Line{
+		SKU: r.get(skuField), Name: r.get(lineNameField), Quantity: quantity, Tax: p.unlessZero(p.amount(r, lineTaxField)),
+	}
 	discount := p.amount(r, lineDiscountField)
 	switch {
 	case p.header.has(priceField):
@@ -99,7 +101,8 @@ func (p *pricer) price(draft purchase.Draft) (_ purchase.Draft, firstFaults vali
 		draft.Items = append(draft.Items, p.item(r))
 		lineDiscounts += p.amount(r, lineDiscountField)
 	}
-	draft.Charges = slices.Concat(p.charge(purchase.Shipping, p.orderAmount(shippingField)), p.charge(purchase.Fee, p.orderAmount(feeField)))
+	draft.Charges = slices.Concat(p.charge(purchase.Shipping, p.orderAmount(shippingField)),
+		p.charge(purchase.Fee, p.orderAmount(feeField)))
 	p.spreadTax(&draft, p.orderAmount(taxField))
 	discount, possible := p.orderAmount(discountField), readings[:1]
 	if p.header.has(totalField) {

@@ -20,7 +20,9 @@ func (r *run) finishLives(ctx context.Context, openBefore int64) (time.Duration,
 	for id := range r.samples {
 		requests := []api.AfterSale{api.ShipmentReport{Carrier: "Load test"}}
 		if n++; n%cycleLength == 0 {
-			requests = append(requests, api.ReturnReport{Lines: []api.ReturnedUnits{{LineQuantity: api.LineQuantity{Line: 2, Quantity: 1}}}})
+			requests = append(requests, api.ReturnReport{
+				Lines: []api.ReturnedUnits{{LineQuantity: api.LineQuantity{Line: 2, Quantity: 1}}},
+			})
 		}
 		warehouse.Go(func() error { return r.ask(working, id, requests) })
 	}

@@ -157,7 +157,8 @@ func (p Provider) lookCloser(ctx context.Context, orderIDs []string, from time.T
 		if err != nil {
 			return nil, err
 		}
-		if unknownOrder := placedAt.IsZero(); unknownOrder && !slices.ContainsFunc(theirs[id], func(m call.Movement) bool { return !m.Unmarked }) {
+		marked := slices.ContainsFunc(theirs[id], func(m call.Movement) bool { return !m.Unmarked })
+		if unknownOrder := placedAt.IsZero(); unknownOrder && !marked {
 			continue // It is another deployment's, which shares the provider's account.
 		}
 		differences = append(differences, books.Compare(ours, theirs[id])...)

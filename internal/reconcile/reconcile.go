@@ -183,7 +183,9 @@ func (r *Reconciler) checkStock(ctx context.Context, report *books.Report) error
 }
 
 func (r *Reconciler) checkSales(ctx context.Context, report *books.Report) error {
-	return r.set.Engine(sales.Schema.Service).Store.Report(ctx, func(snapshot store.Reader) error { return recountSales(ctx, snapshot, report) })
+	return r.set.Engine(sales.Schema.Service).Store.Report(ctx, func(snapshot store.Reader) error {
+		return recountSales(ctx, snapshot, report)
+	})
 }
 
 func (r *Reconciler) countDeadLetters(ctx context.Context, report *books.Report) (err error) {

@@ -63,7 +63,9 @@ func sources(set *service.Set) []source {
 			func(f *books.Records, s *figures.Sale) { f.Sale = s }},
 		table[audit.Event]{db(audit.Schema), audit.Events, composite, func(e *audit.Event) string { return e.Key },
 			func(f *books.Records, e *audit.Event) {
-				f.Audit = append(f.Audit, books.Entry{OrderID: e.OrderID, Service: e.Service, Step: e.Step, Part: e.Part, Type: e.Type, Seq: e.Seq})
+				f.Audit = append(f.Audit, books.Entry{
+					OrderID: e.OrderID, Service: e.Service, Step: e.Step, Part: e.Part, Type: e.Type, Seq: e.Seq,
+				})
 				if e.Detail != "" {
 					f.Remarks = append(f.Remarks, books.Remark{Service: audit.Schema.Service, Time: e.Time, Detail: e.Detail})
 				}
@@ -73,7 +75,8 @@ func sources(set *service.Set) []source {
 			func(f *books.Records, n *notification.Notification) {
 				f.Notified = append(f.Notified, books.News{Type: n.Type, Part: n.Part})
 				f.Remarks = append(f.Remarks, books.Remark{
-					Service: notification.Schema.Service, Time: n.Time, Detail: n.Detail, HasCustomer: n.Purchase != nil && !n.Purchase.Erased,
+					Service: notification.Schema.Service, Time: n.Time, Detail: n.Detail, HasCustomer: n.Purchase != nil &&
+						!n.Purchase.Erased,
 				})
 			}},
 		table[engine.Erasure]{db(fraud.Schema), engine.Erasures, plain, func(e *engine.Erasure) string { return e.OrderID },

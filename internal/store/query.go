@@ -94,7 +94,9 @@ func (m *Mention) Test(table *Spec) func(Row) bool {
 		positions[i] = table.Position(name)
 	}
 	return func(row Row) bool {
-		return slices.ContainsFunc(positions, func(position int) bool { return strings.Contains(strings.ToLower(row[position].Text), text) })
+		return slices.ContainsFunc(positions, func(position int) bool {
+			return strings.Contains(strings.ToLower(row[position].Text), text)
+		})
 	}
 }
 

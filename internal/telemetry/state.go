@@ -25,18 +25,20 @@ func describe(name, help string, labels ...string) *prometheus.Desc {
 }
 
 var (
-	serviceUp        = describe("service_up", "1 if the service's database and the bus answer, and it has no outage.", "service")
-	outboxMessages   = describe("outbox_messages", "Messages committed and not yet published.", "service")
-	outboxAge        = describe("outbox_oldest_age_seconds", "Age of the oldest outbox row; 0 if there is none.", "service")
-	consumerLag      = describe("consumer_lag", "Records on Kafka that the service has yet to handle.", "service")
-	deadLetters      = describe("dead_letters", "Dead letters that wait for an operator.", "service")
-	ordersByStatus   = describe("orders", "Orders by status.", "status")
-	waiting          = describe("orders_waiting_at_a_step", "Open orders that wait for a pending step of the shop's own.")
-	openAge          = describe("oldest_open_order_age_seconds", "Age of the oldest open order that is not waiting at a step; 0 if there is none.")
-	attention        = describe("orders_needing_attention", "Orders that cannot finish without a person.")
-	undelivered      = describe("undelivered_notifications", "Notifications that the shop has yet to accept.")
-	providerUp       = describe("provider_up", "0 while this process sends only probes to the service's provider or webhook.", "service")
-	differences      = describe("provider_differences", "Differences from the payment provider's records at the latest scheduled comparison.")
+	serviceUp      = describe("service_up", "1 if the service's database and the bus answer, and it has no outage.", "service")
+	outboxMessages = describe("outbox_messages", "Messages committed and not yet published.", "service")
+	outboxAge      = describe("outbox_oldest_age_seconds", "Age of the oldest outbox row; 0 if there is none.", "service")
+	consumerLag    = describe("consumer_lag", "Records on Kafka that the service has yet to handle.", "service")
+	deadLetters    = describe("dead_letters", "Dead letters that wait for an operator.", "service")
+	ordersByStatus = describe("orders", "Orders by status.", "status")
+	waiting        = describe("orders_waiting_at_a_step", "Open orders that wait for a pending step of the shop's own.")
+	openAge        = describe("oldest_open_order_age_seconds",
+		"Age of the oldest open order that is not waiting at a step; 0 if there is none.")
+	attention   = describe("orders_needing_attention", "Orders that cannot finish without a person.")
+	undelivered = describe("undelivered_notifications", "Notifications that the shop has yet to accept.")
+	providerUp  = describe("provider_up", "0 while this process sends only probes to the service's provider or webhook.", "service")
+	differences = describe("provider_differences",
+		"Differences from the payment provider's records at the latest scheduled comparison.")
 	comparisonFailed = describe("provider_comparison_failed", "1 if the latest scheduled comparison could not read the provider's records.")
 	skipped          = describe("records_skipped_total",
 		"Records that the service could not read, and left to their topic's owner.", "service")

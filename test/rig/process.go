@@ -41,7 +41,8 @@ func Command(traps []Trap, args ...string) *exec.Cmd {
 	binary, _ := os.Executable()      // If there is none, starting it says so.
 	cmd := exec.Command(binary, args...)
 	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		return strings.HasPrefix(variable, "ORDERSAGA_") || strings.HasPrefix(variable, "OTEL_") || strings.Contains(variable, "_FAILURE_RATE=")
+		return strings.HasPrefix(variable, "ORDERSAGA_") || strings.HasPrefix(variable, "OTEL_") ||
+			strings.Contains(variable, "_FAILURE_RATE=")
 	}), trapsVariable+"="+string(encoded), "GORACE=atexit_sleep_ms=0")
 	return cmd
 }

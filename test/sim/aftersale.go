@@ -41,7 +41,9 @@ func (w *world) addPrices(draft *purchase.Draft) {
 // actAfterSale sends a request that may well ask for more than is left, or has something happen at the provider.
 func (s *shop) actAfterSale() {
 	w, orders := s.world, s.world.database("orders")
-	candidates := slices.DeleteFunc(s.accepted(), func(r *request) bool { return orders.cell("orders", r.id, "status").Text != "FULFILLED" })
+	candidates := slices.DeleteFunc(s.accepted(), func(r *request) bool {
+		return orders.cell("orders", r.id, "status").Text != "FULFILLED"
+	})
 	if len(candidates) == 0 || w.chance(0.1) {
 		candidates = s.accepted()
 	}
@@ -192,7 +194,9 @@ func (w *world) checkAfterSales(r *request, o *order.Order) (sold int64) {
 			uncaptured += sale.Minor()
 		}
 	}
-	apart := len(slices.DeleteFunc(slices.Clone(a.unasked), func(m call.Movement) bool { return m.Kind != call.MovementRefund })) - len(a.paidAtProvider)
+	apart := len(slices.DeleteFunc(slices.Clone(a.unasked), func(m call.Movement) bool {
+		return m.Kind != call.MovementRefund
+	})) - len(a.paidAtProvider)
 	for _, refund := range o.Refunds() {
 		if refund.Cause == string(entries.ProviderRefund) {
 			if apart--; apart < 0 {
@@ -255,8 +259,9 @@ func (w *world) checkStockEnding() {
 		}
 	}
 	for _, sku := range skus {
-		if is := w.database("inventory").cell("products", sku, "committed").Int; w.onSale(sku) != w.shop.supplied[sku]-held[sku] || is != committed[sku] {
-			w.fail("%s has %d on sale and %d committed, but should have %d and %d", sku, w.onSale(sku), is, w.shop.supplied[sku]-held[sku], committed[sku])
+		got := [2]int64{w.onSale(sku), w.database("inventory").cell("products", sku, "committed").Int}
+		if want := [2]int64{w.shop.supplied[sku] - held[sku], committed[sku]}; got != want {
+			w.fail("%s has %v on sale and committed, but should have %v", sku, got, want)
 		}
 	}
 }

@@ -33,6 +33,7 @@ func (w *world) check() {
 		flagged := orders.cell("orders", r.id, "attention").Text != ""
 		// What was done although an operator said it was not may stand for a while, but never unflagged.
 		excused := a.overruled && flagged
+		owes := a.keepsMoney() && !a.refundFailed && len(a.unasked) == 0 && a.transferred == 0
 		switch {
 		case status == "":
 			w.fail("%s was accepted and is lost", r.id)
@@ -44,8 +45,9 @@ func (w *world) check() {
 			w.fail("%s was charged the wrong amount", r.id)
 		case a.shipped() && ((r.has(message.Payment) && !a.paid()) || (r.has(message.Inventory) && !reserved)) && !a.overruled:
 			w.fail("%s is on its way, but paid is %t and reserved is %t", r.id, a.paid(), reserved)
-		case status == "CANCELLED" && (reserved || (a.keepsMoney() && !a.refundFailed && len(a.unasked) == 0 && a.transferred == 0 || a.shipped()) && !excused):
-			w.fail("%s is cancelled and not flagged, but paid is %t, shipped is %t and reserved is %t", r.id, a.paid(), a.shipped(), reserved)
+		case status == "CANCELLED" && (reserved || (owes || a.shipped()) && !excused):
+			w.fail("%s is cancelled and not flagged, but paid is %t, shipped is %t and reserved is %t",
+				r.id, a.paid(), a.shipped(), reserved)
 		case status == "FULFILLED" && r.has(message.Shipping) && a.bookings == 0:
 			w.fail("%s is fulfilled, but was never shipped", r.id)
 		}
@@ -92,7 +94,8 @@ func (w *world) checkCall(p *process, request call.Request) {
 		return
 	case request.Intent == call.Abandon:
 		asked = abandonedAction
-	case request.Operation == call.Charge, request.Operation == call.Authorize, request.Operation == call.Book, request.Operation == call.Do:
+	case request.Operation == call.Charge, request.Operation == call.Authorize, request.Operation == call.Book,
+		request.Operation == call.Do:
 		asked = action
 	}
 	history, wanted := p.db.calls[id], wantOf(func(column string) store.Value { return p.db.cell(table, id, column) })

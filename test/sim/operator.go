@@ -39,7 +39,8 @@ func (s *shop) resolveStall(id string) bool {
 	case slices.Contains(fitting, order.Cleared):
 		s.apply("clears", orders.Resolve(order.Cleared, "", ""), id)
 	case slices.Contains(fitting, "charged") && (payment.Result == "" || payment.Doubt() == message.Done):
-		s.resolveAction(o, message.Payment, call.Key(id, saga.PaymentOf(&o.Purchase, false).Action.Operation, 0), a.charges > 0, "charged", "not-charged")
+		s.resolveAction(o, message.Payment, call.Key(id, saga.PaymentOf(&o.Purchase, false).Action.Operation, 0), a.charges > 0,
+			"charged", "not-charged")
 	case slices.Contains(fitting, "booked"):
 		s.resolveAction(o, message.Shipping, call.Key(id, call.Book, 0), a.bookings > 0, "booked", "not-booked")
 	case s.resolveStep(o):

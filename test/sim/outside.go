@@ -80,7 +80,8 @@ type line struct{ p *process }
 
 // tables has the table whose rows want each operation.
 var tables = map[call.Operation]string{
-	call.Charge: "payments", call.Refund: "payments", call.Book: "shipments", call.Cancel: "shipments", call.Do: "steps", call.Undo: "steps",
+	call.Charge: "payments", call.Refund: "payments", call.Book: "shipments", call.Cancel: "shipments", call.Do: "steps",
+	call.Undo:      "steps",
 	call.Authorize: "payments", call.Release: "payments",
 }
 

@@ -62,7 +62,9 @@ func (p *process) start() {
 	}
 	dispatch, capture := purchase.OnBooking, purchase.Immediately
 	if w.afterSales {
-		dispatch, capture = pick(w, []purchase.DispatchMode{dispatch, purchase.OnReport}), pick(w, []purchase.CaptureMode{capture, purchase.OnDispatch})
+		dispatch, capture = pick(w, []purchase.DispatchMode{dispatch, purchase.OnReport}), pick(w, []purchase.CaptureMode{
+			capture, purchase.OnDispatch,
+		})
 	}
 	p.set = service.NewSet(service.Settings{
 		Orders: orders.Config{
@@ -72,7 +74,9 @@ func (p *process) start() {
 		},
 		Fraud: w.fraudRule(), Steps: endpoints, Notification: provider,
 		Payment: step.Provider{Provider: provider}, Shipping: step.Provider{Provider: provider},
-		Calls: engine.CallLimits{Timeout: callTimeout, Workers: pick(w, []int{1, 2, 64}), StallAfter: stallAfter, LongestBackoff: time.Minute},
+		Calls: engine.CallLimits{
+			Timeout: callTimeout, Workers: pick(w, []int{1, 2, 64}), StallAfter: stallAfter, LongestBackoff: time.Minute,
+		},
 	}, p.engine)
 	p.subscription = p.engine.Subscription()
 	if p.set.Fraud != nil {

@@ -144,7 +144,9 @@ func (w *world) storm() {
 		w.log("the providers are back")
 		w.outside.outage = ""
 	case w.fault("provider outage", 0.15):
-		w.outside.outage = pick(w, []outage{refusesConnections, answersErrors, losesReplies, losesBookings, losesRefunds, losesRefunds, losesRefunds})
+		w.outside.outage = pick(w, []outage{
+			refusesConnections, answersErrors, losesReplies, losesBookings, losesRefunds, losesRefunds, losesRefunds,
+		})
 	case w.fault("deadline", 0.05):
 		w.passDeadline()
 	case w.fault("long downtime", 0.04):

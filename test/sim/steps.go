@@ -182,7 +182,8 @@ func (w *world) checkLaterSteps(orderID string, undone message.Step) {
 	}
 	for _, later := range plan[slices.Index(plan, undone)+1:] {
 		work := a.steps[later]
-		if (work != nil && w.outside.holds(work)) || (later == message.Payment && a.keepsMoney() && len(a.unasked) == 0) || (later == message.Shipping && a.shipped()) {
+		if (work != nil && w.outside.holds(work)) || (later == message.Payment && a.keepsMoney() && len(a.unasked) == 0) ||
+			(later == message.Shipping && a.shipped()) {
 			w.fail("the step %s of %s was undone while %s still stands", undone, orderID, later)
 		}
 	}

@@ -150,7 +150,9 @@ func resumption(t *testing.T, b bus.Bus) {
 func bytesAndHeaders(t *testing.T, b bus.Bus) {
 	r := Subscribe(t, b, "one", 0, message.Orders.DeadLetters())
 	Publish(t, b, bus.Record{
-		Topic: message.Orders.DeadLetters(), Key: []byte{0xff}, Value: []byte{0, 0xfe}, Headers: []bus.Header{{Key: "why", Value: []byte{1}}},
+		Topic: message.Orders.DeadLetters(), Key: []byte{0xff}, Value: []byte{0, 0xfe}, Headers: []bus.Header{
+			{Key: "why", Value: []byte{1}},
+		},
 	})
 	got := r.Records(t, b)
 	const want = "orders.dlq [255] [0 254] [{why [1]}]"

@@ -43,7 +43,9 @@ func (a *Account) Admit(request Request) (*Entry, error) {
 	if request.Kind == Refund {
 		return a.admitRefund(request)
 	}
-	entry := &Entry{Kind: request.Kind, Lines: slices.Clone(request.Lines), Carrier: request.Carrier, TrackingNumber: request.TrackingNumber}
+	entry := &Entry{
+		Kind: request.Kind, Lines: slices.Clone(request.Lines), Carrier: request.Carrier, TrackingNumber: request.TrackingNumber,
+	}
 	if request.Kind == Shipment && request.Lines == nil {
 		if entry.Lines = a.allUnshipped(); len(entry.Lines) == 0 {
 			return nil, fmt.Errorf("%w: 0 units are left to ship", ErrExceeds)
@@ -110,7 +112,8 @@ func (a *Account) checkLines(entry *Entry) (faults validate.Faults) {
 	for i := range entry.Lines {
 		switch units := &entry.Lines[i]; {
 		case units.Line < 1 || units.Line > len(a.Lines):
-			faults.Add(fmt.Sprintf("lines[%d].line", i), fmt.Sprintf("must be from 1 to %d, the order's lines, not %d", len(a.Lines), units.Line))
+			faults.Add(fmt.Sprintf("lines[%d].line", i),
+				fmt.Sprintf("must be from 1 to %d, the order's lines, not %d", len(a.Lines), units.Line))
 		case units.Quantity < 1:
 			faults.Add(fmt.Sprintf("lines[%d].quantity", i), fmt.Sprintf("must be 1 or more, not %d", units.Quantity))
 		default:

@@ -121,5 +121,7 @@ func AmountsOf(split purchase.Split, p *purchase.Purchase) *Amounts {
 	if split.Total() == 0 {
 		return nil
 	}
-	return &Amounts{p.Decimal(split.Total()), p.Decimal(split.Goods), p.Decimal(split.Shipping), p.Decimal(split.Fees), p.Decimal(split.Tax)}
+	return &Amounts{
+		p.Decimal(split.Total()), p.Decimal(split.Goods), p.Decimal(split.Shipping), p.Decimal(split.Fees), p.Decimal(split.Tax),
+	}
 }

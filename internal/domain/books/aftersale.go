@@ -22,7 +22,8 @@ func (c *checker) accountIsReadable() bool {
 	}
 	for _, sale := range c.Order.AfterSales {
 		if sale.Entry == nil || len(sale.Journal) == 0 || sale.Entry.Problem() != "" || slices.ContainsFunc(sale.Entry.Lines, offTheOrder) {
-			c.violate("wrong-account", "the entry %s of the order's account is damaged, or is for lines that the order does not have", sale.Part)
+			c.violate("wrong-account", "the entry %s of the order's account is damaged, or is for lines that the order does not have",
+				sale.Part)
 			return false
 		}
 	}
@@ -64,7 +65,8 @@ func (c *checker) afterSales() {
 func (c *checker) orphanedAfterSales(find func(part string) *order.AfterSale) {
 	for _, followUp := range c.FollowUps {
 		if step, sale := saga.FollowUpOf(followUp.Part), find(followUp.Part); sale == nil || !c.Order.AsksPayment(sale) {
-			c.violate("orphaned-"+step.Record, "there is a %s of %s (%s) that no order has asked for", step.Record, followUp.Amount, followUp.Part)
+			c.violate("orphaned-"+step.Record, "there is a %s of %s (%s) that no order has asked for",
+				step.Record, followUp.Amount, followUp.Part)
 		}
 	}
 	for _, move := range c.Moves {

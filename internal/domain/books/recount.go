@@ -69,7 +69,8 @@ func (r *Recount) Violations() []Violation {
 		}
 		violations[i] = Violation{SKU: key.sku, Rule: "wrong-sales-total", Detail: fmt.Sprintf(
 			"the sales of the hour from %s make %d %s for %s %s%s, but its total has %d for %s%s",
-			key.hour.Format(time.RFC3339), figures.counted.Count, things, figures.counted.Revenue, key.currency, figures.counted.Breakdown(),
+			key.hour.Format(time.RFC3339), figures.counted.Count, things, figures.counted.Revenue, key.currency,
+			figures.counted.Breakdown(),
 			figures.stored.Count, figures.stored.Revenue, figures.stored.Breakdown())}
 	}
 	return violations

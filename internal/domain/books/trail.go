@@ -50,7 +50,9 @@ func (c *checker) trail() {
 		c.violate("orphaned-audit-record", "the audit trail has %s, which %s has no record of", entry.Type, entry.Service)
 	}
 	// The fraud service forgets its finding about an erased order, so no retry could mend that gap.
-	if c.Order.Reason == message.Fraud && !c.Order.Erased && !slices.ContainsFunc(c.Audit, func(e Entry) bool { return e.Type == message.FraudDetected }) {
+	if c.Order.Reason == message.Fraud && !c.Order.Erased && !slices.ContainsFunc(c.Audit, func(e Entry) bool {
+		return e.Type == message.FraudDetected
+	}) {
 		c.violate("missing-audit-record", "the audit trail lacks %s", message.FraudDetected)
 	}
 }

@@ -102,7 +102,9 @@ func (r Reservation) cause(kind Kind, reason string) Cause {
 func (s *Shelf) Reserve(lines []purchase.Line, progress *Progress) call.Outcome {
 	for _, line := range lines {
 		if s.Find(line.SKU) == nil {
-			return call.Outcome{Status: call.Refused, Reason: message.UnknownProduct, Detail: fmt.Sprintf("no product has the SKU %q", line.SKU)}
+			return call.Outcome{
+				Status: call.Refused, Reason: message.UnknownProduct, Detail: fmt.Sprintf("no product has the SKU %q", line.SKU),
+			}
 		}
 	}
 	for i, line := range lines {

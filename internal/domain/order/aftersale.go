@@ -61,7 +61,9 @@ func (o *Order) Account() *account.Account {
 
 // unitsHaveMoved reports that a unit has been reported shipped or returned, after which the order cannot be cancelled.
 func (o *Order) unitsHaveMoved() bool {
-	return slices.ContainsFunc(o.AfterSales, func(s AfterSale) bool { return s.Entry.Kind == account.Shipment || s.Entry.Kind == account.Return })
+	return slices.ContainsFunc(o.AfterSales, func(s AfterSale) bool {
+		return s.Entry.Kind == account.Shipment || s.Entry.Kind == account.Return
+	})
 }
 
 // AfterSale returns the request that has a part, or nil.
@@ -157,7 +159,8 @@ func (o *Order) checkRoom(entry *account.Entry) error {
 		lines += len(o.AfterSales[i].Entry.Lines)
 	}
 	if len(o.AfterSales) >= MaxAfterSales || lines > MaxAfterSaleLines {
-		return fmt.Errorf("%w: an order takes at most %d requests after checkout, with %d lines in all", ErrUnfitting, MaxAfterSales, MaxAfterSaleLines)
+		return fmt.Errorf("%w: an order takes at most %d requests after checkout, with %d lines in all",
+			ErrUnfitting, MaxAfterSales, MaxAfterSaleLines)
 	}
 	return nil
 }

@@ -43,11 +43,15 @@ func (o *Order) operations() []operation {
 		if name == message.Payment {
 			step = saga.PaymentOf(&o.Purchase, o.moneyIsTaken())
 		}
-		operations = append(operations, operation{step: step, report: o.Progress[name], undoing: position == saga.Position{Step: name, Undoing: true}})
+		operations = append(operations, operation{
+			step: step, report: o.Progress[name], undoing: position == saga.Position{Step: name, Undoing: true},
+		})
 	}
 	for i := range o.AfterSales {
 		if sale := &o.AfterSales[i]; sale.FollowUp() != nil {
-			operations = append(operations, operation{step: sale.FollowUp(), report: sale.Payment, undoing: o.awaitsPayment(sale), sale: sale})
+			operations = append(operations, operation{
+				step: sale.FollowUp(), report: sale.Payment, undoing: o.awaitsPayment(sale), sale: sale,
+			})
 		}
 	}
 	return operations
@@ -167,7 +171,9 @@ func (o *Order) Resolve(resolution Resolution, which, note string, now time.Time
 		return o.Answer(Answer{Step: chosen.step.Name, Result: message.Refused, Detail: detail, Undo: true}, now)
 	}
 	report.Accepted = report.Accepted || chosen.correction == saga.Accept
-	resolved := message.Fact{Type: message.OrderResolved, Step: chosen.step.Name, Settled: chosen.Settled, InDoubt: report.Doubt(), Detail: detail}
+	resolved := message.Fact{
+		Type: message.OrderResolved, Step: chosen.step.Name, Settled: chosen.Settled, InDoubt: report.Doubt(), Detail: detail,
+	}
 	if chosen.sale == nil {
 		o.Progress[chosen.step.Name] = report
 		return o.advance(now, resolved), nil

@@ -69,6 +69,8 @@ func (o *Order) captureIfDue(now time.Time) []message.Message {
 	default:
 		return nil
 	}
-	entry := &account.Entry{Kind: account.Capture, Amount: money.Given(o.Decimal(a.Left().Total())), Tax: money.Given(o.Decimal(a.Left().Tax))}
+	entry := &account.Entry{
+		Kind: account.Capture, Amount: money.Given(o.Decimal(a.Left().Total())), Tax: money.Given(o.Decimal(a.Left().Tax)),
+	}
 	return o.add(AfterSale{Part: saga.CapturePart, Entry: entry}, reason, now)
 }

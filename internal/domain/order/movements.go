@@ -91,7 +91,8 @@ func (o *Order) learnMovement(m *message.Message, now time.Time) []message.Messa
 	}
 	var messages []message.Message
 	entry := account.Entry{Kind: m.Entry.Kind, Amount: m.Entry.Amount, Reference: m.Entry.Reference}
-	if part := account.PartAtProvider(account.ProviderRefund, entry.Reference); entry.Kind == account.ProviderRefundFailed && o.AfterSale(part) == nil {
+	part := account.PartAtProvider(account.ProviderRefund, entry.Reference)
+	if overtookItsRefund := entry.Kind == account.ProviderRefundFailed && o.AfterSale(part) == nil; overtookItsRefund {
 		refund := entry
 		refund.Kind = account.ProviderRefund
 		messages = o.addMovement(AfterSale{Part: part, Entry: &refund}, "", now)
@@ -144,7 +145,8 @@ func (o *Order) explainMovement() string {
 	case o.Status == Cancelled && kept > 0:
 		return fmt.Sprintf("The order is cancelled, but %s has come back to the shop since. Refund it at the provider.", o.money(kept))
 	case unseen.Entry.Kind == account.ChargebackReversed && o.Status == Fulfilled && o.withheld() > 0:
-		return fmt.Sprintf("The dispute is over. Units worth %s were short or came back meanwhile, and were not refunded.", o.money(o.withheld()))
+		return fmt.Sprintf("The dispute is over. Units worth %s were short or came back meanwhile, and were not refunded.",
+			o.money(o.withheld()))
 	case unseen.Entry.Kind == account.ProviderRefundFailed && o.Status != Cancelling && o.Status != Cancelled:
 		return fmt.Sprintf("The refund %s, made at the provider, has failed, so the customer did not get %s.",
 			unseen.Entry.Reference, o.money(unseen.Minor()))

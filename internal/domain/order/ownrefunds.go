@@ -69,13 +69,13 @@ func (o *Order) reportOnOwnRefund(refund Refund, request account.Request, now ti
 	if request.Kind == account.ProviderRefundFailed {
 		word.Settled, word.Detail = message.UndoRefused, "the shop reports that the refund has failed"
 	}
-	known := o.reported(refund, word.Settled, request.Reference) ||
-		(word.Settled == message.Undone && (refund.Reference == request.Reference || o.reported(refund, message.UndoRefused, request.Reference)))
+	confirmed := refund.Reference == request.Reference || o.reported(refund, message.UndoRefused, request.Reference)
+	known := o.reported(refund, word.Settled, request.Reference) || (word.Settled == message.Undone && confirmed)
 	switch err := o.sameAmount(request, refund.Amount.Units); {
 	case err != nil, known:
 		return Effect{}, err
 	case refund.Status == RefundPending:
-		return Effect{}, fmt.Errorf("%w: the refund %s of that amount is under way, and may be the same; report this again once it has ended",
+		return Effect{}, fmt.Errorf("%w: the refund %s of that amount is under way and may be the same, so report this once it has ended",
 			ErrUnfitting, refund.ID)
 	}
 	sale := o.AfterSale(refund.part)

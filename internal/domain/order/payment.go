@@ -143,7 +143,8 @@ func (o *Order) cancellationRefund() int64 {
 
 func (o *Order) refundOf(sale *AfterSale, report saga.Report) Refund {
 	return Refund{
-		ID: o.PartID(sale.Part), Amount: o.Decimal(sale.Minor()), Cause: string(sale.Entry.Kind), Reason: sale.Journal[0].Detail, part: sale.Part,
+		ID: o.PartID(sale.Part), Amount: o.Decimal(sale.Minor()), Cause: string(sale.Entry.Kind), Reason: sale.Journal[0].Detail,
+		part: sale.Part,
 	}.as(report)
 }
 

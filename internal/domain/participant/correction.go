@@ -165,7 +165,9 @@ func (d *Decision) FailedAtProvider(reference string) {
 	known := slices.ContainsFunc(r.Journal, func(f message.Fact) bool { return f.Type == refused && f.ProviderReference == reference })
 	if r.State == Undone && !known {
 		r.KeyVersion++
-		d.enter(UndoRefused, message.Fact{Type: refused, Detail: "the money of " + reference + " has come back", ProviderReference: reference})
+		d.enter(UndoRefused, message.Fact{
+			Type: refused, Detail: "the money of " + reference + " has come back", ProviderReference: reference,
+		})
 	}
 }
 

@@ -29,7 +29,9 @@ type Decision struct {
 
 // Begin starts a decision that changes the record in place.
 func Begin(step *saga.Step, record *Record, now time.Time) *Decision {
-	return &Decision{record: record, step: step, now: now, before: record.Status, unpublished: len(record.Journal), known: len(record.Journal)}
+	return &Decision{
+		record: record, step: step, now: now, before: record.Status, unpublished: len(record.Journal), known: len(record.Journal),
+	}
 }
 
 // Changed reports whether the record must be stored.

@@ -129,9 +129,11 @@ func (b *bill) total(expected money.Optional) money.Decimal {
 		b.faults.Add("total", "is too large: the limit is 2^63-1 minor units")
 	case b.incomplete || !b.currencyKnown:
 	case total.Units < 0:
-		b.faults.Add("charges", fmt.Sprintf("has discounts of %s, but the rest of the order costs only %s", spell(b.off.gross), spell(b.due.gross)))
+		b.faults.Add("charges", fmt.Sprintf("has discounts of %s, but the rest of the order costs only %s",
+			spell(b.off.gross), spell(b.due.gross)))
 	case b.off.tax > b.due.tax:
-		b.faults.Add("charges", fmt.Sprintf("has discounts with %s of tax, but the rest of the order has only %s", spell(b.off.tax), spell(b.due.tax)))
+		b.faults.Add("charges", fmt.Sprintf("has discounts with %s of tax, but the rest of the order has only %s",
+			spell(b.off.tax), spell(b.due.tax)))
 	case expected != "" && expected.Decimal().Compare(total) != 0:
 		b.faults.Add("expectedTotal", fmt.Sprintf("is %s, but the order adds up to %s", expected, total))
 	}

@@ -88,7 +88,8 @@ func allSteps() []*Step { return append(slices.Clone(BuiltIn), &declared) }
 func (s *Step) describeMessages(kinds map[message.Type]Kind) {
 	event := func(t message.Type, result message.Result) {
 		if t != "" {
-			kinds[t] = Kind{Topic: s.Events, Step: s.Name, Result: result, CarriesPurchase: slices.Contains(s.WithPurchase, t), AfterCheckout: s.FollowUp}
+			kinds[t] = Kind{Topic: s.Events, Step: s.Name, Result: result, CarriesPurchase: slices.Contains(s.WithPurchase, t),
+				AfterCheckout: s.FollowUp}
 		}
 	}
 	event(s.Action.Pending, "")

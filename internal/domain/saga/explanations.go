@@ -74,5 +74,6 @@ func (s *Step) Explain(report Report, undoing bool, amount money.Money) string {
 	if report.DoubtNeedsPerson() {
 		next = "That could not be ruled out" + detail + ": look at its records again, and resolve once more."
 	}
-	return strings.NewReplacer("{step}", string(s.Name), "{amount}", amount.String(), "{detail}", detail, "{next}", next).Replace(explanation)
+	return strings.NewReplacer("{step}", string(s.Name), "{amount}", amount.String(), "{detail}", detail, "{next}",
+		next).Replace(explanation)
 }

@@ -15,7 +15,8 @@ var Refund = &Step{
 	Events: message.PaymentEvents, Commands: message.PaymentCommands,
 	Undo: Undo{
 		Operation: call.Refund, Command: message.RefundPart,
-		Done: message.PartRefunded, Skipped: message.PartRefundCovered, Refused: message.PartRefundFailed, Repeated: message.PartRefundRepeated,
+		Done: message.PartRefunded, Skipped: message.PartRefundCovered, Refused: message.PartRefundFailed,
+		Repeated: message.PartRefundRepeated,
 	},
 	Resolutions:  []Resolution{{"refunded", message.Undone}, {"not-refunded", message.UndoRefused}},
 	Explanations: paymentExplanations,

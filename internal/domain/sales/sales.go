@@ -33,7 +33,9 @@ type Deduction struct {
 // Deducts reports whether an entry of an order's account lowers its sale.
 // A chargeback does not: it is in the money journal only.
 func Deducts(entry *account.Entry) bool {
-	return entry != nil && !slices.Contains([]account.Kind{account.Shipment, account.Capture, account.Chargeback, account.ChargebackReversed}, entry.Kind)
+	return entry != nil && !slices.Contains([]account.Kind{
+		account.Shipment, account.Capture, account.Chargeback, account.ChargebackReversed,
+	}, entry.Kind)
 }
 
 // Of returns the sale of a fulfilled order.

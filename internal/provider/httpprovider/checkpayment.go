@@ -44,7 +44,8 @@ func (c *checker) partialRefunds(ctx context.Context) {
 	excess := refund("2", 71)
 	c.find("a refund of more than is left is refused", excess.Status == call.Refused, excess)
 	rest := refund("3", 70)
-	c.find("a refund of the other 0.70 answers ok, with another reference", referenced(rest) && rest.Reference != first.Reference, first, rest)
+	c.find("a refund of the other 0.70 answers ok, with another reference", referenced(rest) &&
+		rest.Reference != first.Reference, first, rest)
 }
 
 func referenced(outcome call.Outcome) bool {

@@ -227,7 +227,8 @@ func (s *Server) read(r *http.Request) (c Call, whole bool) {
 	if err != nil {
 		return c, false // The caller was killed while it sent.
 	}
-	c = Call{Operation: call.Operation(strings.TrimPrefix(r.URL.Path, "/")), Key: r.Header.Get("Idempotency-Key"), Body: string(body), Header: r.Header}
+	c = Call{Operation: call.Operation(strings.TrimPrefix(r.URL.Path, "/")), Key: r.Header.Get("Idempotency-Key"), Body: string(body),
+		Header: r.Header}
 	envelope := struct {
 		*Call
 		Data *Call `json:"data"`

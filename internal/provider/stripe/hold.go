@@ -41,7 +41,8 @@ func (p *Provider) capture(ctx context.Context, request call.Request) call.Outco
 	wanted := request.Intent == call.Perform
 	intent, err := p.client.V1PaymentIntents.Retrieve(ctx, request.Reference, nil)
 	if err == nil && intent.Status == stripe.PaymentIntentStatusRequiresCapture && wanted {
-		intent, err = p.client.V1PaymentIntents.Capture(ctx, request.Reference, &stripe.PaymentIntentCaptureParams{AmountToCapture: &amount})
+		intent, err = p.client.V1PaymentIntents.Capture(ctx, request.Reference,
+			&stripe.PaymentIntentCaptureParams{AmountToCapture: &amount})
 		if failure := rejection(err); failure != nil {
 			return refused(failure.Msg)
 		}

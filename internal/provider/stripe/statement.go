@@ -118,7 +118,8 @@ func postingOf(transaction *stripe.BalanceTransaction) (posting, *stripe.Payment
 	case source.Refund != nil && category == stripe.BalanceTransactionReportingCategoryRefund:
 		return refundPosting(source.Refund, call.MovementRefund, transaction.Created), source.Refund.PaymentIntent, source.Refund.Metadata
 	case source.Refund != nil && category == stripe.BalanceTransactionReportingCategoryRefundFailure:
-		return refundPosting(source.Refund, call.MovementRefundFailed, transaction.Created), source.Refund.PaymentIntent, source.Refund.Metadata
+		return refundPosting(source.Refund, call.MovementRefundFailed, transaction.Created), source.Refund.PaymentIntent,
+			source.Refund.Metadata
 	case source.Dispute != nil && category != stripe.BalanceTransactionReportingCategoryFee:
 		return disputePosting(source.Dispute, transaction), source.Dispute.PaymentIntent, nil
 	}

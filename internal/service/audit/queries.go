@@ -22,7 +22,9 @@ func (f Filter) conditions() []store.Condition {
 		conditions = append(conditions, store.TextIs("service", store.Equal, f.Service))
 	}
 	if f.AtLeast > Info {
-		conditions = append(conditions, store.Condition{Column: "level", Operator: store.AtLeast, Value: store.Value{Int: int64(f.AtLeast)}})
+		conditions = append(conditions, store.Condition{
+			Column: "level", Operator: store.AtLeast, Value: store.Value{Int: int64(f.AtLeast)},
+		})
 	}
 	return conditions
 }

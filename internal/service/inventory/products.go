@@ -60,7 +60,9 @@ func (s *Service) Set(ctx context.Context, setting inventory.Setting, unless ...
 }
 
 // Adjust applies an adjustment once for its key, and returns the product as it is now.
-func (s *Service) Adjust(ctx context.Context, idempotencyKey string, adjustment Adjustment, unless ...Objection) (inventory.Product, error) {
+func (s *Service) Adjust(
+	ctx context.Context, idempotencyKey string, adjustment Adjustment, unless ...Objection,
+) (inventory.Product, error) {
 	if problem := validate.Text(adjustment.Reason, inventory.MaxLabelBytes); problem != "" {
 		return inventory.Product{}, validate.Faults{{Field: "reason", Problem: problem}}
 	}

@@ -121,7 +121,9 @@ func (s *Service) handle(m *message.Message) *engine.Task {
 				})
 				return
 			}
-			n := &Notification{Key: key, OrderID: m.OrderID, Type: m.Type, Reason: m.Reason, Detail: m.Detail, Time: b.Now, Purchase: m.Purchase}
+			n := &Notification{
+				Key: key, OrderID: m.OrderID, Type: m.Type, Reason: m.Reason, Detail: m.Detail, Time: b.Now, Purchase: m.Purchase,
+			}
 			n.Part, n.Entry, n.Reference = m.Part, m.Entry, m.ProviderReference
 			if !m.Time.IsZero() {
 				n.Time = m.Time.UTC().Truncate(time.Microsecond) // As it will read after a restart.

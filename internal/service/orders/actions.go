@@ -162,7 +162,9 @@ func admit(key string, request account.Request, reason string, admission *order.
 }
 
 // Admit holds a request after checkout against the order's account, and returns its id once it is durable.
-func (s *Service) Admit(ctx context.Context, id, key string, request account.Request, reason string) (partID string, replayed bool, err error) {
+func (s *Service) Admit(
+	ctx context.Context, id, key string, request account.Request, reason string,
+) (partID string, replayed bool, err error) {
 	var admission order.Admission
 	o, err := s.ActOn(ctx, admit(key, request, reason, &admission), id)
 	if err != nil {

@@ -51,7 +51,9 @@ func (s *Service) Sweep(ctx context.Context) error {
 		return err
 	}
 	if cutoff := clock.Cutoff(s.config.Timeout); !cutoff.IsZero() {
-		overdue := store.Query{Index: byActivity, Where: []store.Condition{notAfter("active_since", cutoff), notAfter("timed_from", cutoff)}}
+		overdue := store.Query{
+			Index: byActivity, Where: []store.Condition{notAfter("active_since", cutoff), notAfter("timed_from", cutoff)},
+		}
 		err = s.expire(ctx, overdue, func(o *order.Order, now time.Time) order.Effect { return o.Expire(s.config.Timeout, cutoff, now) })
 	}
 	for _, step := range slices.Sorted(maps.Keys(s.config.StepTimeouts)) {
@@ -60,7 +62,9 @@ func (s *Service) Sweep(ctx context.Context) error {
 			overdue := store.Query{Index: byStep, Where: []store.Condition{
 				store.TextIs("at_step", store.Equal, step), notAfter("at_step_since", cutoff),
 			}}
-			err = s.expire(ctx, overdue, func(o *order.Order, now time.Time) order.Effect { return o.ExpireStep(step, timeout, cutoff, now) })
+			err = s.expire(ctx, overdue, func(o *order.Order, now time.Time) order.Effect {
+				return o.ExpireStep(step, timeout, cutoff, now)
+			})
 		}
 	}
 	return err
@@ -72,7 +76,9 @@ func notAfter(column string, cutoff time.Time) store.Condition {
 
 // expire applies a deadline to the orders of a query.
 func (s *Service) expire(ctx context.Context, overdue store.Query, apply func(*order.Order, time.Time) order.Effect) error {
-	action := Action{name: "apply a deadline", apply: func(o *order.Order, now time.Time) (order.Effect, error) { return apply(o, now), nil }}
+	action := Action{
+		name: "apply a deadline", apply: func(o *order.Order, now time.Time) (order.Effect, error) { return apply(o, now), nil },
+	}
 	overdue.Limit, overdue.Omit = engine.DefaultMaxBatch, "items"
 	for {
 		rows, err := s.engine.Reader().Scan(ctx, Orders.Spec, overdue)

@@ -41,7 +41,9 @@ func New(e *engine.Engine, provider step.Provider, limits engine.CallLimits) *Se
 	}
 	bind := func(followUp *saga.Step, table step.RemoteTable) {
 		s.followUps[followUp] = step.NewRemote(e, followUp, table, caller, provider.Kind)
-		s.followUps[followUp].Hooks = step.Hooks{Complete: completeFollowUp, Need: needPayment, Start: startFollowUp, Decided: s.decidedOnFollowUp}
+		s.followUps[followUp].Hooks = step.Hooks{
+			Complete: completeFollowUp, Need: needPayment, Start: startFollowUp, Decided: s.decidedOnFollowUp,
+		}
 	}
 	bind(saga.Refund, Refunds)
 	bind(saga.Capture, Captures)

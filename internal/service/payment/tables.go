@@ -21,7 +21,8 @@ func amountFields(more ...store.Field[step.Row]) []store.Field[step.Row] {
 
 // Payments has a row for each order that reached the step, or was kept from it.
 var Payments = step.NewRemoteTable("payments", amountFields(
-	store.Sparse("balance", func(r *step.Row) *ledger.Balance { return &r.Balance }, func(b ledger.Balance) bool { return b.IsZero() }).AddedBy(2),
+	store.Sparse("balance", func(r *step.Row) *ledger.Balance { return &r.Balance },
+		func(b ledger.Balance) bool { return b.IsZero() }).AddedBy(2),
 )...)
 
 // Refunds has a row for each refund after checkout.
@@ -65,4 +66,5 @@ var Transactions = store.NewTable("transactions",
 var byTime = Transactions.Index("time")
 
 // Schema is the service's database. A follow-up is locked before its payment.
-var Schema = engine.NewSchema("payment", Refunds.Spec, Captures.Spec, Payments.Spec, Transactions.Spec, verdicts.Spec, engine.Backfills.Spec)
+var Schema = engine.NewSchema("payment", Refunds.Spec, Captures.Spec, Payments.Spec, Transactions.Spec, verdicts.Spec,
+	engine.Backfills.Spec)

@@ -39,8 +39,9 @@ func (s *Service) Revenue(ctx context.Context, scope Scope, interval Interval) (
 	report := make([]Revenue, len(sums))
 	for i, sum := range sums {
 		report[i] = Revenue{
-			Start: sum.start, Currency: sum.currency, Orders: sum.Count, Revenue: sum.Revenue, AverageOrder: sum.Revenue.Mean(max(1, sum.Count)),
-			Goods: sum.Goods(), Shipping: sum.spell(sum.Shipping), Fees: sum.spell(sum.Fees), Tax: sum.spell(sum.Tax),
+			Start: sum.start, Currency: sum.currency, Orders: sum.Count, Revenue: sum.Revenue,
+			AverageOrder: sum.Revenue.Mean(max(1, sum.Count)),
+			Goods:        sum.Goods(), Shipping: sum.spell(sum.Shipping), Fees: sum.spell(sum.Fees), Tax: sum.spell(sum.Tax),
 			Refunded: sum.spell(sum.Refunded),
 		}
 	}

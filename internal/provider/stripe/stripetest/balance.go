@@ -55,7 +55,8 @@ func (i *intent) charge() *charge {
 func (s *Server) post(category string, amount int64, cause source) *transaction {
 	const exchangeRate = 3
 	posted := &transaction{
-		ID: "txn_" + rand.Text(), Category: category, Amount: amount * exchangeRate, Currency: "pln", Created: time.Now().Unix(), source: cause,
+		ID: "txn_" + rand.Text(), Category: category, Amount: amount * exchangeRate, Currency: "pln",
+		Created: time.Now().Unix(), source: cause,
 	}
 	s.transactions = append(s.transactions, posted)
 	return posted

@@ -50,7 +50,8 @@ func (s *Server) CloseDispute(orderID string, won bool) (event Webhook) {
 func (s *Server) addDispute(orderID string, amount int64, status string) *dispute {
 	paid := s.intentOf(orderID)
 	added := &dispute{
-		ID: fmt.Sprint("du_", len(s.disputes)+1), Object: "dispute", Status: status, Amount: amount, Currency: paid.Currency, Intent: paid.ID,
+		ID: fmt.Sprint("du_", len(s.disputes)+1), Object: "dispute",
+		Status: status, Amount: amount, Currency: paid.Currency, Intent: paid.ID,
 	}
 	s.disputes = append(s.disputes, added)
 	return added
