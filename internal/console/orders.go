@@ -10,7 +10,7 @@ import (
 
 const (
 	// recentOrders is how far back a quick search looks for part of a text, which no index can find.
-	recentOrders = 20_000
+	recentOrders = 10_000
 	// looseMatches is how many orders it shows that only contain the text.
 	looseMatches = 20
 )

@@ -1,7 +1,6 @@
 package console
 
 import (
-	"errors"
 	"math"
 	"strconv"
 	"time"
@@ -46,12 +45,11 @@ func (c *console) scope(p period) sales.Scope {
 func (c *console) sales(r *request) (view, error) {
 	period, periodErr := c.periodIn(r, "30 days")
 	p := salesPage{Period: period}
-	totals, totalsErr := c.Sales.Revenue(r.Context(), c.scope(period), "")
-	parts, partsErr := c.Sales.Revenue(r.Context(), c.scope(period), period.bars().interval)
-	for _, total := range totals {
+	parts, err := c.Sales.Revenue(r.Context(), c.scope(period), period.bars().interval)
+	for _, total := range sales.AddUp(parts) {
 		p.Currencies = append(p.Currencies, currencySales{total, period.chart(total.Currency, parts)})
 	}
-	return c.withPeriodFault(r, show("sales", "sales", "Sales", p), periodErr), errors.Join(totalsErr, partsErr)
+	return c.withPeriodFault(r, show("sales", "sales", "Sales", p), periodErr), err
 }
 
 func (p period) chart(currency string, parts []sales.Revenue) chart {

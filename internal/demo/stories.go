@@ -14,6 +14,8 @@ type product struct {
 	cents, stock int64
 }
 
+const sampleAddress = `{"name":"A. Customer","street":"1 Sample Street","city":"Exampleton","postCode":"EX1 2AB"}`
+
 // soldOut is a product that is never in stock.
 var soldOut = product{"SKU-LAMP", "Desk lamp", 3400, 0}
 
@@ -39,6 +41,8 @@ type story struct {
 	orders  int
 	twist   func(*purchase.Draft)
 	regrets bool
+	// note is what the staff write on the order at the end.
+	note string
 	// plan needs orchestration. In the other flow the story is left out.
 	plan string
 	// verdict is a person's answer to the order's approval.
@@ -129,7 +133,10 @@ var stories = []story{
 		told: "on account: a person refused it, so the units went back", plan: onAccountPlan,
 		verdict: &api.StepAnswer{Status: "refused", Reason: "over the credit limit", Undo: true},
 	},
-	{told: "shipped, and one unit came back: refunded and restocked", twist: taxed, after: []report{shipAll, oneComesBack}},
+	{
+		told: "shipped, and one unit came back: refunded and restocked", twist: taxed, after: []report{shipAll, oneComesBack},
+		note: "Ordered one too many. It came back unopened.",
+	},
 	{told: "one unit was short, so not paid for; the rest shipped", twist: taxed, after: []report{oneIsShort, shipAll}},
 	{told: "one unit has shipped, and the rest wait for the warehouse", twist: taxed, after: []report{shipOne}},
 	{told: "shipped late, so the shipping fee went back", twist: taxed, after: []report{shipAll, refundShipping}},

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -43,6 +44,7 @@ func Trade(ctx context.Context, server *client.Client, flow message.Flow, count 
 		}
 	}
 	var telling sync.Mutex
+	var references atomic.Int64
 	customers, ctx := errgroup.WithContext(ctx)
 	customers.SetLimit(customersAtOnce)
 	for visit, placed := 0, 0; (count == 0 || placed < count) && ctx.Err() == nil; visit++ {
@@ -52,7 +54,7 @@ func Trade(ctx context.Context, server *client.Client, flow message.Flow, count 
 		}
 		placed += max(s.orders, 1)
 		customers.Go(func() error {
-			endings, err := s.play(ctx, server, fmt.Sprintf("customer-%d", visit+1))
+			endings, err := s.play(ctx, server, fmt.Sprintf("customer-%d", visit+1), &references)
 			telling.Lock()
 			defer telling.Unlock()
 			for _, ending := range endings {
@@ -67,10 +69,13 @@ func Trade(ctx context.Context, server *client.Client, flow message.Flow, count 
 	return customers.Wait()
 }
 
-func (s story) play(ctx context.Context, server *client.Client, customer string) ([]Ending, error) {
+func (s story) play(ctx context.Context, server *client.Client, customer string, references *atomic.Int64) ([]Ending, error) {
 	var ids []string
 	for range max(s.orders, 1) {
-		draft := purchase.Draft{CustomerID: customer, Channel: "demo", Plan: s.plan}
+		draft := purchase.Draft{
+			CustomerID: customer, Email: customer + "@example.com", Reference: fmt.Sprint("WEB-", 1000+references.Add(1)),
+			ShippingAddress: []byte(sampleAddress), Channel: "demo", Plan: s.plan,
+		}
 		for _, i := range rand.Perm(len(onSale))[:1+rand.IntN(3)] {
 			draft.Items = append(draft.Items, onSale[i].line(1+rand.Int64N(3)))
 		}
@@ -91,6 +96,11 @@ func (s story) play(ctx context.Context, server *client.Client, customer string)
 		}
 		if err != nil {
 			return endings, err
+		}
+		if s.note != "" {
+			if _, err := server.AddNote(ctx, id, s.note); err != nil {
+				return endings, err
+			}
 		}
 		endings = append(endings, Ending{Order: o, Story: s.told})
 	}

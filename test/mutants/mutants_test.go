@@ -51,6 +51,7 @@ var mutants = []struct{ without, file, from, to string }{
 	{"dispatching once", "domain/inventory/reservation.go", "r.Dispatch = Done", ""},
 	{"storing sales before the next movement", "domain/inventory/movement.go", "s.storePending(p)\n\tbefore :=", "before :="},
 	{"the fraud window", "domain/fraud/fraud.go", "later.AtMicros-earlier.AtMicros <= r.Window.Microseconds()", "true"},
+	{"leaving a flagged order to a person", "domain/order/fraud.go", "if o.Journal.Has(message.FraudFlagged) {", "if false {"},
 	{"flagging the whole burst", "domain/fraud/fraud.go", "range run {", "range run[1:] {"},
 	{"the stocktake", "domain/books/stock.go", " || p.Available+held != p.Supplied", ""},
 	{"the rule against shipping unpaid", "domain/books/check.go", "lacks(message.Payment)", "false"},

@@ -63,9 +63,14 @@ func (f Filter) query() store.Query {
 	}
 	if f.Text != "" {
 		query.Hint = mention(f.Text)
+	} else if f.SKU != "" && !strings.ContainsFunc(f.SKU, mayBeEscaped) {
+		query.Hint = &store.Mention{Columns: []string{"items"}, Text: `"` + f.SKU + `"`}
 	}
 	return query
 }
+
+// mayBeEscaped reports a character that stored JSON need not spell as itself.
+func mayBeEscaped(r rune) bool { return r < ' ' || r > '~' || strings.ContainsRune(`"\<>&`, r) }
 
 func (f Filter) awaitsDispatch() bool {
 	return f.Dispatch == account.Partial || (f.Dispatch == account.None && f.Status == order.Fulfilled)

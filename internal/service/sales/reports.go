@@ -48,6 +48,21 @@ func (s *Service) Revenue(ctx context.Context, scope Scope, interval Interval) (
 	return report, err
 }
 
+// AddUp adds up a report's intervals for each currency, which spares reading the period a second time.
+func AddUp(intervals []Revenue) (totals []Revenue) {
+	for _, part := range intervals {
+		i, found := slices.BinarySearchFunc(totals, part.Currency, func(t Revenue, code string) int { return strings.Compare(t.Currency, code) })
+		if !found {
+			totals = slices.Insert(totals, i, Revenue{Currency: part.Currency})
+		}
+		t := &totals[i]
+		t.Orders, t.Revenue, t.Refunded = t.Orders+part.Orders, t.Revenue.Plus(part.Revenue), t.Refunded.Plus(part.Refunded)
+		t.Goods, t.Shipping, t.Fees, t.Tax = t.Goods.Plus(part.Goods), t.Shipping.Plus(part.Shipping), t.Fees.Plus(part.Fees), t.Tax.Plus(part.Tax)
+		t.AverageOrder = t.Revenue.Mean(max(1, t.Orders))
+	}
+	return totals
+}
+
 // ProductSales is the sales of one product in one currency.
 type ProductSales struct {
 	SKU      string    `json:"sku"`
