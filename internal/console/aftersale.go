@@ -90,10 +90,10 @@ func formLines(rows []lineRow, kind account.Kind, form url.Values) []formLine {
 	lines := make([]formLine, len(rows))
 	for i, row := range rows {
 		line := formLine{lineRow: row, Most: row.Count.Unshipped(), Restock: true}
-		switch {
-		case kind == account.Return:
+		if kind == account.Return {
 			line.Most = row.Count.Returnable()
-		case kind == account.Shipment:
+		}
+		if kind == account.Shipment {
 			line.Units = strconv.FormatInt(line.Most, 10)
 		}
 		if form.Has("units") {

@@ -79,7 +79,7 @@ func (c *console) reconciliation(r *request) (view, error) {
 	}
 	withProvider := r.values.Has("provider")
 	since, err := api.ParseInstant(b.Since, c.Zone)
-	if withProvider && (err != nil || since.After(c.Now())) {
+	if past := err == nil && !since.After(c.Now()); withProvider && !past {
 		return page.refused(c.explain(r, fault("the first day to compare", "must be a date in the past"))), nil
 	}
 	if !c.checking.CompareAndSwap(false, true) {

@@ -64,10 +64,8 @@ func (c *console) actOnSelection(r *request, action *orderAction) (view, error) 
 		sending.Go(func() { c.sendPick(r, one) })
 	}
 	sending.Wait()
-	for _, one := range p.Picks {
-		if one.failure != nil {
-			return form.refused(c.explain(r, one.failure)), nil
-		}
+	if i := slices.IndexFunc(p.Picks, func(one *pick) bool { return one.failure != nil }); i >= 0 {
+		return form.refused(c.explain(r, p.Picks[i].failure)), nil
 	}
 	back.Notice = summarise(action, p.Picks)
 	return back, nil

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -42,7 +43,7 @@ func spellingAfter(letters []rune, value string) (string, bool) {
 			bound = have[at]
 		}
 		if next := caseAfter(letters[at], bound); next >= 0 {
-			spelling := append(have[:at:at], next)
+			spelling := slices.Concat(have[:at], []rune{next})
 			for _, letter := range letters[at+1:] {
 				spelling = append(spelling, caseAfter(letter, -1))
 			}

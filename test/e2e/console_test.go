@@ -16,28 +16,29 @@ import (
 	"ordersaga/test/rig"
 )
 
-// TestEachRoleDoesItsDaysWorkByKeyboard follows one shop through a day, since a browser is costly to start.
-func TestEachRoleDoesItsDaysWorkByKeyboard(t *testing.T) {
-	t.Parallel()
-	for _, c := range []struct {
-		platform rig.Platform
-		width    int64
-	}{{rig.Embedded, rig.Laptop}, {rig.Embedded, rig.Phone}, {rig.Servers, rig.Laptop}} {
-		t.Run(fmt.Sprint(c.platform, "/", c.width), func(t *testing.T) {
-			t.Parallel()
-			s := rig.New(t, c.platform, message.Orchestration).WithAllCapabilities().WithSteps("approval")
-			s.With("--plan=trade=inventory,approval,payment,shipping", "--dispatch=reported", "--timezone=Europe/London")
-			d := day{Shop: s, Staff: s.Hire(), b: s.Browse().Resize(c.width)}
-			s.Provider.Always(providertest.Do("approval"), providertest.Pend)
-			s.Start()
-			d.stockUp()
-			d.pack()
-			d.helpCustomers()
-			d.workTheLists()
-			d.keepTheBooks()
-			d.administer()
-		})
-	}
+func TestEachRoleDoesItsDaysWorkByKeyboardOnALaptop(t *testing.T) {
+	workADay(t, rig.Laptop, rig.Embedded, rig.Servers)
+}
+
+func TestEachRoleDoesItsDaysWorkByKeyboardOnAPhone(t *testing.T) {
+	workADay(t, rig.Phone, rig.Embedded)
+}
+
+// workADay takes all roles through one shop, since a browser is costly to start.
+func workADay(t *testing.T, width int64, platforms ...rig.Platform) {
+	rig.EachIn(t, []message.Flow{message.Orchestration}, func(s *rig.Shop) {
+		s.WithAllCapabilities().WithSteps("approval")
+		s.With("--plan=trade=inventory,approval,payment,shipping", "--dispatch=reported", "--timezone=Europe/London")
+		d := day{Shop: s, Staff: s.Hire(), b: s.Browse().Resize(width)}
+		s.Provider.Always(providertest.Do("approval"), providertest.Pend)
+		s.Start()
+		d.stockUp()
+		d.pack()
+		d.helpCustomers()
+		d.workTheLists()
+		d.keepTheBooks()
+		d.administer()
+	}, platforms...)
 }
 
 type day struct {
@@ -226,6 +227,7 @@ func (d *day) workTheLists() {
 func (d *day) keepTheBooks() {
 	b := d.b
 	b.SignIn(d.Vic)
+	b.Menu("Orders")
 	b.Fits("orders")
 	b.Menu("Sales")
 	b.Shows("136.46 USD", "Europe/London")

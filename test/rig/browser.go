@@ -29,11 +29,14 @@ const (
 	Phone  = 390
 )
 
+// browserLife only ends a test that would hang.
+const browserLife = 9 * time.Minute
+
 // Browse starts a browser of a laptop's width. The test fails if a page throws, or breaks its content security policy.
 func (s *Shop) Browse() *Browser {
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(testenv.Tool(s, "chromium")), chromedp.NoSandbox,
 		chromedp.WindowSize(Laptop, 900), chromedp.StartTimeout(time.Minute), chromedp.WSURLReadTimeout(time.Minute))
-	life, end := context.WithTimeout(context.Background(), SettleWait)
+	life, end := context.WithTimeout(context.Background(), browserLife)
 	allocator, quit := chromedp.NewExecAllocator(life, options...)
 	tab, closeTab := chromedp.NewContext(allocator)
 	var listening sync.WaitGroup
@@ -68,7 +71,7 @@ func (b *Browser) SignIn(token string) {
 		b.Menu("Sign out")
 	}
 	b.Value(`document.querySelector("[name=token]").focus()`)
-	b.Type(token)
+	b.Overtype(token)
 	b.Submit()
 }
 
@@ -223,10 +226,8 @@ func (b *Browser) Fill(name, text string) {
 	b.Overtype(text)
 }
 
-// Overtype replaces the text of the field that has the focus.
+// Overtype replaces the text of the field that has the focus, as a paste does: a key at a time is many times slower.
 func (b *Browser) Overtype(text string) {
 	b.shop.Helper()
-	_, err := b.Eval(`document.activeElement.select?.()`)
-	b.shop.Must(err)
-	b.Type(text)
+	b.Value(fmt.Sprintf(`(document.activeElement.select(), document.execCommand("insertText", false, %q))`, text))
 }
