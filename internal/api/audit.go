@@ -24,7 +24,7 @@ type AuditEvent struct {
 	Time    time.Time      `json:"time"`
 	Reason  message.Reason `json:"reason,omitempty"`
 	Detail  string         `json:"detail,omitempty"`
-	Actor   string         `json:"actor,omitempty" doc:"The person or token whose request caused it. Absent for checkout and ordersaga's own work."`
+	Actor   string         `json:"actor,omitempty" doc:"The person or token whose request caused it. Absent for ordersaga's own work."`
 }
 
 func showEvent(e *audit.Event) AuditEvent {

@@ -125,7 +125,8 @@ func (c *console) checkIDIsFree(r *request, m *message.Message) error {
 	}
 	switch _, err := c.Orders.Order(r.Context(), m.OrderID); {
 	case err == nil:
-		return conflict(fmt.Sprintf("there is an order %s already, so this one would be dropped. Give it another orderId, or discard it", m.OrderID))
+		return conflict(fmt.Sprintf("there is an order %s already, so this one would be dropped. Give it another orderId, or discard it",
+			m.OrderID))
 	case errors.Is(err, orders.ErrNoOrder):
 		return nil
 	default:
@@ -147,7 +148,9 @@ type lettersForm struct {
 }
 
 func (c *console) replayLetters(r *request) (view, error) {
-	return c.clearLetters(r, engine.Replayed, func(ctx context.Context, ids []string) ([]string, error) { return c.letters.Replay(ctx, ids, nil) })
+	return c.clearLetters(r, engine.Replayed, func(ctx context.Context, ids []string) ([]string, error) {
+		return c.letters.Replay(ctx, ids, nil)
+	})
 }
 
 func (c *console) discardLetters(r *request) (view, error) {

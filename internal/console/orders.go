@@ -44,7 +44,8 @@ func statusTabs(stats orders.Stats) (tabs []statusTab, total int64) {
 
 func (c *console) orderList(r *request) (view, error) {
 	p := ordersPage{
-		Query: typed(r.values, "q"), SKU: r.values.Get("sku"), Status: order.Status(r.values.Get("status")), Everywhere: r.values.Has("everywhere"),
+		Query: typed(r.values, "q"), SKU: r.values.Get("sku"), Status: order.Status(r.values.Get("status")),
+		Everywhere: r.values.Has("everywhere"),
 	}
 	stats, err := c.Orders.Stats(r.Context())
 	if err != nil {

@@ -20,7 +20,8 @@ func (c *console) addProduct(r *request) (view, error) {
 	if err != nil {
 		return form.refused(c.explain(r, err)), nil
 	}
-	setting := stock.Setting{SKU: typed(r.values, "sku"), Name: typed(r.values, "name"), OnHand: &units, Tracked: new(!r.values.Has("untracked"))}
+	setting := stock.Setting{SKU: typed(r.values, "sku"), Name: typed(r.values, "name"), OnHand: &units}
+	setting.Tracked = new(!r.values.Has("untracked"))
 	if err := setting.Check().Err(); err != nil {
 		return form.refused(c.explain(r, err)), nil
 	}

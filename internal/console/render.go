@@ -33,7 +33,8 @@ type view struct {
 var sent = view{}
 
 func show[T any](name, section, title string, data T) view {
-	return view{Section: section, Title: title, draw: func(t *template.Template, w io.Writer) error { return t.ExecuteTemplate(w, name, data) }}
+	draw := func(t *template.Template, w io.Writer) error { return t.ExecuteTemplate(w, name, data) }
+	return view{Section: section, Title: title, draw: draw}
 }
 
 // goTo is how every action ends, so that a reload repeats nothing.

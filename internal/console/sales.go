@@ -22,7 +22,7 @@ type currencySales struct {
 type bars struct {
 	interval sales.Interval
 	layout   string
-	// step reaches from the start of any bar into the next, however the clocks change.
+	// step is no longer than the shortest bar, however the clocks change.
 	step time.Duration
 }
 
@@ -31,11 +31,11 @@ const day = 24 * time.Hour
 func (p period) bars() bars {
 	switch length := p.to.Sub(p.from); {
 	case length < 3*day:
-		return bars{sales.Hour, "2 Jan, 15:04", time.Hour}
+		return bars{sales.Hour, "2 Jan, 15:04", 15 * time.Minute}
 	case length < 100*day:
-		return bars{sales.Day, "2 Jan", day + day/2}
+		return bars{sales.Day, "2 Jan", day / 2}
 	}
-	return bars{sales.Month, "Jan 2006", 45 * day}
+	return bars{sales.Month, "Jan 2006", day}
 }
 
 func (c *console) scope(p period) sales.Scope {
@@ -61,14 +61,17 @@ func (p period) chart(currency string, parts []sales.Revenue) chart {
 	}
 	var points []point
 	var last time.Time
-	for start := b.interval.Start(p.from); start.Before(p.to); start = b.interval.Start(start.Add(b.step)) {
-		if !start.After(last) { // The clocks went back by less than a step.
-			start = b.interval.Start(last.Add(2 * b.step))
+	for at := p.from; at.Before(p.to); at = at.Add(b.step) {
+		start := b.interval.Start(at)
+		if start.Equal(last) {
+			continue
 		}
 		height, _ := strconv.ParseFloat(revenue[start.Unix()], 64) // Only the bar's height is inexact.
 		last, points = start, append(points, point{height, start.Format(b.layout) + ": " + revenue[start.Unix()] + " " + currency})
 	}
-	c := newChart("Revenue by "+string(b.interval), points, func(top float64) string { return english.Sprintf("%.0f %s", math.Ceil(top), currency) })
+	c := newChart("Revenue by "+string(b.interval), points, func(top float64) string {
+		return english.Sprintf("%.0f %s", math.Ceil(top), currency)
+	})
 	c.From, c.To = p.from.Format(b.layout), last.Format(b.layout)
 	return c
 }

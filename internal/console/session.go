@@ -99,8 +99,8 @@ func (c *console) signIn(r *request) (view, error) {
 		return c.signInView(r, next).saying(bad, "That is neither a staff token nor the admin token."), nil
 	}
 	secret := rand.Text()
-	err := c.Audit.SignIn(r.Context(), audit.SignIn{Key: sessionKey(secret, member), Actor: member.Name, ExpiresAt: c.Now().Add(sessionLength)})
-	if err != nil {
+	signIn := audit.SignIn{Key: sessionKey(secret, member), Actor: member.Name, ExpiresAt: c.Now().Add(sessionLength)}
+	if err := c.Audit.SignIn(r.Context(), signIn); err != nil {
 		return view{}, err
 	}
 	setCookie(r, sessionCookie, secret+"."+base64.RawURLEncoding.EncodeToString([]byte(member.Name)), int(sessionLength.Seconds()))

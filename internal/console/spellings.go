@@ -46,7 +46,8 @@ var spellings = template.FuncMap{
 	"segment": url.PathEscape, "orderURL": orderURL, "productURL": productURL,
 	"lower": func(text any) string { return strings.ToLower(fmt.Sprint(text)) },
 	"count": func(n any) string { return english.Sprint(n) },
-	"words": words, "sentence": sentence, "ago": ago, "amount": amount, "span": span, "entries": entries, "address": address, "some": some[int],
+	"words": words, "sentence": sentence, "ago": ago, "amount": amount, "span": span,
+	"entries": entries, "address": address, "some": some[int],
 	"name": nameOf, "short": shortID, "standing": standing, "outcome": outcomeText, "goods": goods, "rule": ruleText,
 }
 

@@ -82,7 +82,7 @@ func (r *Roster) current() []Member {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	now, err := os.Stat(r.path)
-	if err == nil && r.loaded != nil && os.SameFile(now, r.loaded) && now.ModTime().Equal(r.loaded.ModTime()) && now.Size() == r.loaded.Size() {
+	if err == nil && r.loaded != nil && unchanged(r.loaded, now) {
 		return r.people
 	}
 	if r.people, err = Read(r.path); err == nil {
@@ -92,4 +92,8 @@ func (r *Roster) current() []Member {
 		r.log.Warn("the staff file cannot be read, so nobody in it is let in", "error", err)
 	}
 	return r.people
+}
+
+func unchanged(before, now os.FileInfo) bool {
+	return os.SameFile(before, now) && before.ModTime().Equal(now.ModTime()) && before.Size() == now.Size()
 }

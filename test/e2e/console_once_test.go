@@ -68,7 +68,8 @@ func TestADoubleClickALostReplyAndASecondPersonHaveOneEffectAndATrueMessage(t *t
 		id = s.Buy(draft)
 		s.Await(id, "pending", func(o api.Order) bool { return o.Steps[0].State == order.StepPending })
 		once(people.Sam, "sam", "/console/orders/"+id+"/answer", "seen=0&outcome=ok", "approved the order at approval")
-		s.Equal("a refusal that is too late", s.Post(people.Sue, "/console/orders/"+id+"/answer", url.Values{"seen": {"0"}, "outcome": {"refused"}}),
+		s.Equal("a refusal that is too late",
+			s.Post(people.Sue, "/console/orders/"+id+"/answer", url.Values{"seen": {"0"}, "outcome": {"refused"}}),
 			"Nothing was changed. sam approved the order at approval.")
 
 		id, page = sell()

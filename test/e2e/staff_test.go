@@ -48,7 +48,8 @@ func TestEveryRouteIsOpenToExactlyItsRoles(t *testing.T) {
 		}
 	}
 	callers := [][2]string{
-		{"n", ""}, {"n", "guess"}, {"t", rig.ShopToken}, {"v", people.Vic}, {"w", people.Wes}, {"s", people.Sam}, {"", people.Ada}, {"", rig.AdminToken},
+		{"n", ""}, {"n", "guess"}, {"t", rig.ShopToken}, {"v", people.Vic}, {"w", people.Wes}, {"s", people.Sam},
+		{"", people.Ada}, {"", rig.AdminToken},
 	}
 	for _, route := range api.Routes() {
 		rule := whoMay[slices.IndexFunc(whoMay, func(rule [2]string) bool { return regexp.MustCompile(rule[0]).MatchString(route) })]
@@ -143,7 +144,8 @@ func TestTheTrailAndTheStockSayWhoDidWhat(t *testing.T) {
 		}
 		s.As(people.Wes, "POST", "/products/A/adjustments", `{"delta":5}`)
 		movements := s.As(people.Vic, "GET", "/products/A/movements", "").Body
-		s.Equal("the movements", regexp.MustCompile(`"actor":"\w+"`).FindAllString(movements, -1), `["actor":"wes" "actor":"sue" "actor":"order" "actor":"ada"]`)
+		s.Equal("the movements", regexp.MustCompile(`"actor":"\w+"`).FindAllString(movements, -1),
+			`["actor":"wes" "actor":"sue" "actor":"order" "actor":"ada"]`)
 	}, rig.Embedded, rig.Servers)
 }
 

@@ -133,7 +133,8 @@ func (b *Browser) Fits(name string) {
 func (b *Browser) Point(selector string) {
 	b.shop.Helper()
 	var x, y float64
-	_, err := fmt.Sscan(b.Value(fmt.Sprintf(`(r => r.x + 2 + " " + (r.y + 2))(document.querySelector(%q).getBoundingClientRect())`, selector)), &x, &y)
+	corner := fmt.Sprintf(`(r => r.x + 2 + " " + (r.y + 2))(document.querySelector(%q).getBoundingClientRect())`, selector)
+	_, err := fmt.Sscan(b.Value(corner), &x, &y)
 	b.shop.Must(err)
 	b.shop.Must(chromedp.Do(b.tab, chromedp.MouseEvent("mouseMoved", x, y)))
 }

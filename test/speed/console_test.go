@@ -38,7 +38,7 @@ var (
 	consoleStore  = flag.String("console-store", "sqlite", "the store of BenchmarkConsole: sqlite or postgres")
 )
 
-// BenchmarkConsole times each page and search through HTTP, in a shop whose orders are spread over a year. Run it with -benchtime 10x.
+// BenchmarkConsole times each page and search through HTTP, in a shop whose orders are spread over a year. Run it with -benchtime 5x.
 func BenchmarkConsole(b *testing.B) {
 	defer app.TuneRuntime()()
 	shop := start(b, *consoleStore, app.Overrides{})
@@ -127,7 +127,8 @@ func fillShop(b *testing.B, shop *app.App, count int) (genuine, oldest *order.Or
 		var records []bus.Record
 		for n := from; n < min(count, from+engine.DefaultMaxBatch); n++ {
 			o := copyOf(n)
-			m := saga.Subject{OrderID: o.ID, Flow: o.Flow, Purchase: &o.Purchase}.Message(message.Fact{Type: message.OrderFulfilled, Time: o.PlacedAt}, 2)
+			subject := saga.Subject{OrderID: o.ID, Flow: o.Flow, Purchase: &o.Purchase}
+			m := subject.Message(message.Fact{Type: message.OrderFulfilled, Time: o.PlacedAt}, 2)
 			records = append(records, bus.Record{Topic: message.OrderEvents, Message: &m})
 		}
 		must(b, set.Engine("sales").Receive(b.Context(), records))

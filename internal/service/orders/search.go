@@ -17,7 +17,9 @@ func mention(text string) *store.Mention {
 }
 
 // Named returns the orders, newest first, whose reference, customer or e-mail is the text in any letter case. A status may be empty.
-func (s *Service) Named(ctx context.Context, text string, status order.Status, after store.Cursor, limit int) (store.Page[order.Order], error) {
+func (s *Service) Named(
+	ctx context.Context, text string, status order.Status, after store.Cursor, limit int,
+) (store.Page[order.Order], error) {
 	ranges, err := s.spelt(ctx, text, Filter{Status: status}.query(), byReference, byCustomer, byEmail)
 	if err != nil {
 		return store.Page[order.Order]{}, err
@@ -107,6 +109,8 @@ func (s *Service) merge(
 	if len(merged.Items) > limit && (merged.Next == nil || compare(placeOf(merged.Items[limit-1]), merged.Next) < 0) {
 		merged.Next = placeOf(merged.Items[limit-1])
 	}
-	merged.Items = slices.DeleteFunc(merged.Items, func(o *order.Order) bool { return merged.Next != nil && compare(placeOf(o), merged.Next) > 0 })
+	merged.Items = slices.DeleteFunc(merged.Items, func(o *order.Order) bool {
+		return merged.Next != nil && compare(placeOf(o), merged.Next) > 0
+	})
 	return merged, nil
 }

@@ -57,7 +57,8 @@ func AddUp(intervals []Revenue) (totals []Revenue) {
 		}
 		t := &totals[i]
 		t.Orders, t.Revenue, t.Refunded = t.Orders+part.Orders, t.Revenue.Plus(part.Revenue), t.Refunded.Plus(part.Refunded)
-		t.Goods, t.Shipping, t.Fees, t.Tax = t.Goods.Plus(part.Goods), t.Shipping.Plus(part.Shipping), t.Fees.Plus(part.Fees), t.Tax.Plus(part.Tax)
+		t.Goods, t.Shipping = t.Goods.Plus(part.Goods), t.Shipping.Plus(part.Shipping)
+		t.Fees, t.Tax = t.Fees.Plus(part.Fees), t.Tax.Plus(part.Tax)
 		t.AverageOrder = t.Revenue.Mean(max(1, t.Orders))
 	}
 	return totals
