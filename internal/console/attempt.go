@@ -34,8 +34,11 @@ type attempt struct {
 	seen int64
 }
 
-// key is the same for the same request at the same revision, whoever sends it.
+// key is the same for the same request at the same revision, whoever sends it, and whether they type 5 or 5.00.
 func (a attempt) key(request account.Request) string {
+	for amount := &request.Amount; amount.Scale > 0 && amount.Units%10 == 0; amount.Scale-- {
+		amount.Units /= 10
+	}
 	return fmt.Sprintf("console %d %#v", a.seen, request)
 }
 

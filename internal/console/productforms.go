@@ -61,11 +61,15 @@ func (c *console) answerTaken(r *request, form view, sku string, wanted stock.Se
 	return form, nil
 }
 
+// detailsEdited is the reason of the movement that an edit leaves. It is a count in kind, though nobody has counted.
+const detailsEdited = "the details were edited"
+
 func (c *console) editProduct(r *request) (view, error) {
 	p, err := c.Inventory.Product(r.Context(), r.PathValue("sku"))
 	if err != nil {
 		return view{}, err
 	}
+	wasUntracked := p.Untracked
 	if r.values.Has("name") {
 		p.Name, p.Untracked = typed(r.values, "name"), r.values.Has("untracked")
 	}
@@ -74,8 +78,13 @@ func (c *console) editProduct(r *request) (view, error) {
 		return form, nil
 	}
 	// A setting must have a count. Taking it from the locked row leaves the stock as it is, whatever has been sold meanwhile.
-	setting := stock.Setting{SKU: p.SKU, Name: p.Name, Tracked: new(!p.Untracked), Available: new(int64), Reason: "the details were edited"}
+	setting := stock.Setting{SKU: p.SKU, Name: p.Name, Available: new(int64), Reason: detailsEdited}
 	keepCount := func(locked *stock.Product) error { *setting.Available = locked.Available; return nil }
+	if p.Untracked != wasUntracked {
+		// Committed units come out of a tracked product's count alone, so what is available changes and what is on hand stays.
+		setting.Tracked, setting.Available, setting.OnHand = new(!p.Untracked), nil, new(int64)
+		keepCount = func(locked *stock.Product) error { *setting.OnHand = max(0, locked.OnHand()); return nil }
+	}
 	if _, _, err := c.Inventory.Set(r.Context(), setting, keepCount); err != nil {
 		return form.refused(c.explain(r, err)), nil
 	}

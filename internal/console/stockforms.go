@@ -16,14 +16,16 @@ import (
 
 // A form about stock carries the number of the product's last movement, as one about an order carries its revision.
 
-// changedSince returns a person's latest change of a product's count after a movement, or nil. Sales and returns overtake no form.
+// changedSince returns a person's latest change of a product's count after a movement, or nil.
+// Sales, returns and edits of its details overtake no form.
 func (c *console) changedSince(r *request, p *stock.Product, seen int64) (*stock.Movement, error) {
 	if p.LastMovement <= seen {
 		return nil, nil
 	}
 	page, err := c.Inventory.Movements(r.Context(), p.SKU, nil, int(min(p.LastMovement-seen+1, api.MaxBulk)))
 	for _, m := range page.Items {
-		if m.Number > seen && (m.Kind == stock.Count || m.Kind == stock.Import || m.Kind == stock.Adjustment) {
+		edit := m.Reason == detailsEdited && m.Delta == 0
+		if m.Number > seen && !edit && (m.Kind == stock.Count || m.Kind == stock.Import || m.Kind == stock.Adjustment) {
 			return m, nil
 		}
 	}

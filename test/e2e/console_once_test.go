@@ -52,6 +52,8 @@ func TestADoubleClickALostReplyAndASecondPersonHaveOneEffectAndATrueMessage(t *t
 		once(people.Wes, "wes", page+"/dispatch", "seen=1&units=1", "dispatched 1 unit")
 		once(people.Sam, "sam", page+"/return", "seen=2&units=1&restock=1&refund=on", "took back 1 unit")
 		once(people.Sam, "sam", page+"/refund", "seen=3&amount=5", "asked for a refund of 5.00 USD")
+		s.Equal("the same amount, spelt otherwise", s.Post(people.Sue, page+"/refund", url.Values{"seen": {"3"}, "amount": {"5.00"}}),
+			"sam asked for a refund of 5.00 USD. It was not done a second time.")
 		s.Equal("another amount from a page as old", s.Post(people.Sue, page+"/refund", url.Values{"seen": {"3"}, "amount": {"6"}}),
 			"Nothing was changed. sam asked for a refund of 5.00 USD. Check the form, and send it again if it still applies.")
 		once(people.Wes, "wes", "/console/selection/dispatch", "id=4:0:"+id, "dispatched")
@@ -93,4 +95,24 @@ func TestADoubleClickALostReplyAndASecondPersonHaveOneEffectAndATrueMessage(t *t
 		admin := rig.AdminToken
 		once(admin, "admin token", "/console/selection/discard", "id="+theDeadLetter(s), "discarded")
 	}, rig.Embedded, rig.Servers)
+}
+
+func TestEditingAProductKeepsItsCountAndOvertakesNoForm(t *testing.T) {
+	s := alone(t)
+	wes := s.With("--dispatch=reported").Hire().Wes
+	s.Start()
+	s.Stock("A", 10)
+	edit := func(form url.Values) {
+		s.Equal("the edit", s.Post(wes, "/console/products/A/edit", form), "You saved the details of A.")
+	}
+	edit(url.Values{"name": {"Mug"}, "untracked": {"on"}})
+	s.Ends(s.Buy(rig.Basket("bob", "A")), "FULFILLED")
+	edit(url.Values{"name": {"Mug"}})
+	s.Equal("once it is tracked", s.Levels("A"), "10 on hand, 1 committed, 9 available, 0 short")
+	edit(url.Values{"name": {"Mug"}, "untracked": {"on"}})
+	s.Equal("once it is untracked", s.Levels("A"), "10 on hand, 0 committed, 10 available, 0 short")
+	edit(url.Values{"name": {"Mug"}})
+	edit(url.Values{"name": {"Blue mug"}})
+	s.Equal("a form from before the edits", s.Post(wes, "/console/products/A/adjust", url.Values{"seen": {"1"}, "delta": {"2"}}),
+		"You added 2 units to A, which made 12 on hand.")
 }
