@@ -34,7 +34,9 @@ func newChart(label string, points []point, spell func(float64) string) chart {
 	slot := 100 / float64(len(points))
 	for i, p := range points {
 		if height := max(1, 100*p.value/top); p.value > 0 {
-			c.Bars = append(c.Bars, bar{X: (float64(i) + gap/2) * slot, Y: 100 - height, Width: (1 - gap) * slot, Height: height, Title: p.title})
+			c.Bars = append(c.Bars, bar{
+				X: (float64(i) + gap/2) * slot, Y: 100 - height, Width: (1 - gap) * slot, Height: height, Title: p.title,
+			})
 		}
 	}
 	return c

@@ -55,7 +55,9 @@ func Mount(server *api.Server, config Config) {
 	for _, a := range orderActions {
 		c.form("/console/orders/{id}/"+a.Name, func(r *request) (view, error) { return c.actOnOrder(r, a) }, a.allFields()...)
 		if a.inBulk != "" {
-			c.form("/console/selection/"+a.Name, func(r *request) (view, error) { return c.actOnSelection(r, a) }, "id", "from", "note", "outcome")
+			c.form("/console/selection/"+a.Name, func(r *request) (view, error) {
+				return c.actOnSelection(r, a)
+			}, "id", "from", "note", "outcome")
 		}
 	}
 	for _, list := range workLists {

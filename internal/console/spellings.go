@@ -144,7 +144,8 @@ func entries(document any) []entry {
 
 // envelope has words from the names of an address's fields, in the order in which one is written.
 var envelope = []string{
-	"first", "name", "company", "line", "street", "address", "city", "town", "state", "province", "region", "post", "zip", "country", "phone",
+	"first", "name", "company", "line", "street", "address", "city", "town", "state", "province", "region", "post", "zip", "country",
+	"phone",
 }
 
 // address puts the fields into that order, since an order stores them sorted by name.

@@ -184,7 +184,9 @@ func (c *console) saveCounts(r *request, p countPage) (n notice, _ error) {
 		case err != nil:
 			return n, err
 		case first == nil:
-			done, n.Links = done+1, append(n.Links, link{english.Sprintf("%s: %d on hand", setting.SKU, *setting.OnHand), productURL(setting.SKU)})
+			done, n.Links = done+1, append(n.Links, link{
+				english.Sprintf("%s: %d on hand", setting.SKU, *setting.OnHand), productURL(setting.SKU),
+			})
 			continue
 		case first.Kind == stock.Count && first.OnHand == *setting.OnHand:
 			repeated++

@@ -30,7 +30,9 @@ func (s *Service) Named(
 // WithIDFrom returns some of the orders whose id begins with the text, as it is or in lower case. An id that is the text comes first.
 func (s *Service) WithIDFrom(ctx context.Context, text string, limit int) (found []*order.Order, _ error) {
 	for _, start := range slices.Compact([]string{text, strings.ToLower(text)}) {
-		within := []store.Condition{store.TextIs("order_id", store.AtLeast, start), store.TextIs("order_id", store.Below, start+"\U0010FFFF")}
+		within := []store.Condition{
+			store.TextIs("order_id", store.AtLeast, start), store.TextIs("order_id", store.Below, start+"\U0010FFFF"),
+		}
 		page, err := s.page(ctx, store.Query{Where: within, Limit: limit}, nil)
 		if err != nil {
 			return nil, err

@@ -51,7 +51,9 @@ func (s *Service) Revenue(ctx context.Context, scope Scope, interval Interval) (
 // AddUp adds up a report's intervals for each currency, which spares reading the period a second time.
 func AddUp(intervals []Revenue) (totals []Revenue) {
 	for _, part := range intervals {
-		i, found := slices.BinarySearchFunc(totals, part.Currency, func(t Revenue, code string) int { return strings.Compare(t.Currency, code) })
+		i, found := slices.BinarySearchFunc(totals, part.Currency, func(t Revenue, code string) int {
+			return strings.Compare(t.Currency, code)
+		})
 		if !found {
 			totals = slices.Insert(totals, i, Revenue{Currency: part.Currency})
 		}
