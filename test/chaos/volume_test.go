@@ -40,6 +40,6 @@ func TestFiftyThousandMixedOrdersAgreeWithTheAuditTrail(t *testing.T) {
 	s.Equal("orders", report.Orders, "map[CANCELLED:11800 FULFILLED:38200]")
 	s.Equal("placed, and found to be fraud", []int64{trail[message.OrderPlaced], trail[message.FraudDetected]}, "[50000 2500]")
 	s.Equal("declined, and undone after fraud", []int64{report.Payments.Declined, report.Payments.Refunded + report.Payments.CancelledBeforeCharge}, "[4750 2500]")
-	s.Equal("the payments", report.Payments, fmt.Sprintf("{%d %d %d %d}",
+	s.Equal("the payments", report.Payments, fmt.Sprintf("{%d %d %d %d 0}",
 		trail[message.PaymentApproved]-trail[message.PaymentRefunded], trail[message.PaymentFailed], trail[message.PaymentRefunded], trail[message.PaymentCancelled]))
 }

@@ -4,11 +4,14 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
 	"regexp"
+	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -28,6 +31,8 @@ func Main(m *testing.M) {
 	var traps []Trap
 	switch {
 	case !isProduct:
+		// These tests mostly wait, so more run at once than there are cores. A -parallel on the command line is read later, and wins.
+		_ = flag.Set("test.parallel", strconv.Itoa(max(runtime.GOMAXPROCS(0), 6))) // The testing package has defined the flag.
 		os.Exit(m.Run())
 	case json.Unmarshal([]byte(encoded), &traps) == nil && len(traps) > 0:
 		os.Exit(serveWithTraps(os.Args[2:], traps))

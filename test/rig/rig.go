@@ -104,8 +104,8 @@ func EachIn(t *testing.T, flows []message.Flow, test func(*Shop), platforms ...P
 	}
 }
 
-// seats keeps the shops that run at once within what a default PostgreSQL can connect.
-var seats = make(chan struct{}, 2)
+// seats keeps the shops that run at once within what the test server can connect.
+var seats = make(chan struct{}, 3)
 
 func takeSeat(t *testing.T, platform Platform) {
 	if platform.Store == "postgres" {
