@@ -19,6 +19,8 @@ linters:
     - unparam
     - usestdlibvars
     - wastedassign
+  disable:
+    - govet # `make lint` runs go vet itself.
   settings:
     misspell:
       ignore-rules: [cancelled, cancelling]

@@ -41,7 +41,7 @@ chaos: ## Run the fault suites on a real Kafka and PostgreSQL, and on DuckDB. A 
 		go -C bench test -count=1 ./...'
 
 simulate: ## Run SEEDS seeds of the simulator, from SEED on.
-	GOGC=1000 go test -count=1 -v -timeout 0 ./test/sim -run TestThePromisesHold -seed $(SEED) -seeds $(SEEDS)
+	go test -count=1 -v -timeout 0 ./test/sim -run TestThePromisesHold -seed $(SEED) -seeds $(SEEDS)
 
 mutants: ## Remove each safeguard in turn, and check that the simulator notices. MUTANTS picks some by name.
 	go test -count=1 -v -tags mutants ./test/mutants -run '/$(MUTANTS)'

@@ -8,7 +8,7 @@ import (
 const (
 	// ballastBytes is never touched, so it takes no memory. It lets that much more garbage gather
 	// between collections: the live heap is so small that they would otherwise never stop.
-	ballastBytes = 80 << 20
+	ballastBytes = 64 << 20
 	// fewestThreads keeps a small machine's cores busy while some commits wait for the disk.
 	fewestThreads = 4
 )

@@ -35,6 +35,7 @@ func (a *App) settings() (service.Settings, error) {
 			NewID: func() string { return uuid.Must(uuid.NewV7()).String() },
 			Slot:  strconv.Itoa(rand.IntN(countSlots)),
 		},
+		Instant:              p.instantServices(),
 		PaymentRate:          p.paymentRate(),
 		InventoryFailureRate: p.InventoryFailureRate,
 		Fraud:                fraud.Rule{MaxOrders: p.FraudMaxOrders, Window: p.FraudWindow},

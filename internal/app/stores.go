@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+	"golang.org/x/time/rate"
 
 	"ordersaga/internal/engine"
 	"ordersaga/internal/store"
@@ -119,6 +120,10 @@ func (a *App) claimFolder() error {
 
 // awaitStore outlasts a PostgreSQL server that is not up yet.
 func (a *App) awaitStore(ctx context.Context, o opening) (store.Store, error) {
+	progress := rate.Sometimes{Interval: time.Second}
+	o.schema.OnUpgrade = func(statement, of int) {
+		progress.Do(func() { a.log.Info("upgrading the database", "service", o.schema.Service, "step", statement, "of", of) })
+	}
 	for said := false; ; said = true {
 		opened, err := a.setup.openStore(ctx, o)
 		if err == nil || !isPostgres(o.store) || !postgres.Transient(err) {

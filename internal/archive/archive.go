@@ -122,7 +122,7 @@ type layout struct {
 }
 
 func (t *Table) layoutIn(schema store.Schema) (layout, error) {
-	i := slices.IndexFunc(schema.Tables, func(spec *store.Spec) bool { return spec.Name == t.Name })
+	i := slices.IndexFunc(schema.Tables, func(spec *store.Spec) bool { return spec.Name == t.Name || spec.FormerName == t.Name })
 	if i < 0 {
 		return layout{}, fmt.Errorf("the table %q of %s", t.Name, schema.Service)
 	}

@@ -16,6 +16,8 @@ const (
 	maxDetailBytes = 500
 	// maxRetryAfter keeps one wild Retry-After from shelving an order for good.
 	maxRetryAfter = time.Hour
+	// recordPause lets the outcomes of many calls in flight share a commit.
+	recordPause = 15 * time.Millisecond
 )
 
 // Provider is the outside world. Call never fails: whatever is not a clear answer is call.Unknown.
@@ -33,6 +35,9 @@ type CallLimits struct {
 	StallAfter time.Duration
 	// LongestBackoff caps the wait between tries, unless the provider asks for more.
 	LongestBackoff time.Duration
+	// Instant is for a provider that answers at once and changes nothing outside the process. Its calls need no
+	// lease, so each is made in the commit that wants it.
+	Instant bool
 }
 
 // Caller makes the calls to one provider. It has workers and a circuit breaker of its own, so a slow provider
@@ -149,6 +154,8 @@ func (c *Caller) keepRecording(ctx context.Context, outcomes <-chan *Task) {
 			tasks = append(tasks, <-outcomes)
 		}
 		c.engine.persist(ctx, "calls to "+c.Name, func() error { return c.Submit(ctx, tasks) })
-		c.unrecorded.Add(-int64(len(tasks)))
+		if busy := c.unrecorded.Add(-int64(len(tasks))) >= busyBatch; busy {
+			retry.Sleep(ctx, recordPause)
+		}
 	}
 }

@@ -63,12 +63,15 @@ type Observer interface {
 // Engine runs one service.
 type Engine struct {
 	Config
-	reading  reading
-	listener bool
-	callers  []*Caller
-	chores   []chore
-	erasers  []Eraser
-	feed     *Feed
+	reading reading
+	callers []*Caller
+	chores  []chore
+	erasers []Eraser
+	// feed is the engine's own, and inbox its side of all feeds. Both are nil unless it is joined.
+	feed      *Feed
+	inbox     *inbox
+	gathering Gathering
+	published published
 	// queue is set by Start. Until then Do commits on the caller's goroutine.
 	queue     atomic.Pointer[queue]
 	wakeRelay retry.Signal

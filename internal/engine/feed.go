@@ -20,11 +20,7 @@ const (
 	// reads the outbox for itself.
 	windowBytes = 2 << 20
 	// trimPause lets many commits share one deletion.
-	trimPause = 25 * time.Millisecond
-	// Under load, which shows in batches of busyBatch records or more, a listener pauses between them.
-	// Its batches grow, and checkout gets the processor time that fewer commits save.
-	busyBatch     = 20
-	listenerPause = 150 * time.Millisecond
+	trimPause = 100 * time.Millisecond
 	// checkpointAfter is how long a reader may lag before the positions are stored. Without them a
 	// restart would hand the laggard's whole backlog to every other reader again.
 	checkpointAfter = time.Second
@@ -49,7 +45,7 @@ const writersTurn = "(writers)"
 // has a position of its own, so one that is slow or down holds up no other. Rows are deleted once all
 // have handled them.
 //
-// Fetch, Deliver and Trim each do one piece of work. Different readers may be served at once.
+// Fetch, Trim and Engine.Deliver each do one piece of work. Different readers may be served at once.
 type Feed struct {
 	publisher   *Engine
 	readers     []*reader
@@ -73,15 +69,15 @@ type feedRow struct {
 type reader struct {
 	*Engine
 	topics []message.Topic
-	wake   retry.Signal
 	// position is guarded by the feed's mutex.
 	position int64
-	// lastBatch counts the records of the last delivery, and belongs to whoever calls Deliver.
-	lastBatch int
 }
 
 // Join connects the engines of one process, in place of a Bus. Their services must be bound already.
 func Join(ctx context.Context, engines ...*Engine) error {
+	for _, e := range engines {
+		e.inbox = &inbox{wake: retry.NewSignal()}
+	}
 	for _, publisher := range engines {
 		f := &Feed{publisher: publisher, wakeTrimmer: retry.NewSignal()}
 		stored, err := publisher.storedPositions(ctx)
@@ -89,9 +85,8 @@ func Join(ctx context.Context, engines ...*Engine) error {
 			return fmt.Errorf("reading how far the outbox of %s is read: %w", publisher.Name(), err)
 		}
 		for _, e := range engines {
-			f.readers = append(f.readers, &reader{
-				Engine: e, topics: e.Subscription().Topics, wake: retry.NewSignal(), position: stored[e.Name()],
-			})
+			f.readers = append(f.readers, &reader{Engine: e, topics: e.Subscription().Topics, position: stored[e.Name()]})
+			e.inbox.feeds = append(e.inbox.feeds, f)
 			f.head = max(f.head, stored[e.Name()])
 		}
 		f.windowFrom, publisher.feed = f.head, f
@@ -144,7 +139,7 @@ func (f *Feed) read(ctx context.Context, after int64) (rows []feedRow, more bool
 	}
 	var damaged []bus.Rejection
 	for _, outboxRow := range page.Items {
-		records, rejected := unpack([]*store.OutboxRow{outboxRow})
+		records, rejected := f.publisher.unpack(outboxRow)
 		rows, damaged = append(rows, feedRow{
 			id: outboxRow.ID, bytes: len(outboxRow.Payload), records: records,
 		}), append(damaged, rejected...)
@@ -162,11 +157,11 @@ func (f *Feed) Fetch(ctx context.Context) (more bool, err error) {
 	defer f.mu.Unlock()
 	newHead := rows[len(rows)-1].id
 	for _, r := range f.readers {
-		concerned := slices.ContainsFunc(rows, func(row feedRow) bool { return slices.ContainsFunc(row.records, r.wants) })
+		concerned := slices.ContainsFunc(rows, r.wantsAny)
 		if r.position == f.head && !concerned {
 			r.position = newHead
 		} else {
-			r.wake.Notify()
+			r.inbox.wake.Notify()
 		}
 	}
 	f.shrinkWindow()
@@ -191,7 +186,16 @@ func (f *Feed) slowest() int64 {
 	return slices.MinFunc(f.readers, func(a, b *reader) int { return cmp.Compare(a.position, b.position) }).position
 }
 
-func (r *reader) wants(record bus.Record) bool {
+func (r *reader) wantsAny(row feedRow) bool {
+	for i := range row.records {
+		if r.wants(&row.records[i]) {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *reader) wants(record *bus.Record) bool {
 	if m := record.Message; m != nil {
 		return r.reading.types[m.Type]
 	}
@@ -202,29 +206,12 @@ func (f *Feed) reader(e *Engine) *reader {
 	return f.readers[slices.IndexFunc(f.readers, func(r *reader) bool { return r.Engine == e })]
 }
 
-// Deliver has a service handle the next rows past its position. It reports whether there were any.
-func (f *Feed) Deliver(ctx context.Context, to *Engine) (delivered bool, err error) {
-	r := f.reader(to)
-	rows, through, err := f.rowsAfter(ctx, r)
-	if err != nil || through == 0 {
-		return false, err
-	}
-	var records []bus.Record
-	for _, row := range rows {
-		for _, record := range row.records {
-			if r.wants(record) {
-				records = append(records, record)
-			}
-		}
-	}
-	if err := r.Receive(ctx, records); err != nil {
-		return false, err
-	}
+// advance moves a reader's position, once it has handled the rows up to there.
+func (f *Feed) advance(r *reader, through int64) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	r.position, r.lastBatch = through, len(records)
+	r.position = through
 	f.wakeTrimmer.Notify()
-	return true, nil
 }
 
 // rowsAfter returns a reader's next rows, and its position once it has handled them; 0 if it is at the head.
@@ -297,7 +284,7 @@ func (f *Feed) passed(readers []*Engine, id int64) bool {
 	return !slices.ContainsFunc(readers, func(e *Engine) bool { return f.reader(e).position < id })
 }
 
-// run drives a feed: one goroutine fetches, one trims, and one serves each reader.
+// run drives a feed: one goroutine fetches, and one trims.
 func (f *Feed) run(ctx context.Context, group *sync.WaitGroup) {
 	e := f.publisher
 	group.Go(func() { e.keepAt(ctx, "relay", e.wakeRelay, f.Fetch) })
@@ -309,15 +296,4 @@ func (f *Feed) run(ctx context.Context, group *sync.WaitGroup) {
 			return false, f.Trim(ctx)
 		})
 	})
-	for _, r := range f.readers {
-		group.Go(func() {
-			r.keepAt(ctx, "reading from "+e.Name(), r.wake, func(ctx context.Context) (bool, error) {
-				delivered, err := f.Deliver(ctx, r.Engine)
-				if delivered && r.listener && r.lastBatch >= busyBatch {
-					retry.Sleep(ctx, listenerPause)
-				}
-				return delivered, err
-			})
-		})
-	}
 }

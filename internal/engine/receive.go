@@ -5,11 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
+	"time"
 
 	"ordersaga/internal/bus"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/saga"
 	"ordersaga/internal/domain/validate"
+	"ordersaga/internal/retry"
 	"ordersaga/internal/wire"
 )
 
@@ -35,7 +38,29 @@ func (e *Engine) Read(types []message.Type, handle func(*message.Message) *Task)
 // Listen is Read for a service that no order waits for, so that it may take its time under load.
 func (e *Engine) Listen(types []message.Type, handle func(*message.Message) *Task) {
 	e.Read(types, handle)
-	e.listener = true
+	e.Gather(Gathering{From: busyBatch, Pause: listenerPause})
+}
+
+const (
+	// busyBatch is how many records or calls at once show that a service is under load.
+	busyBatch     = 20
+	listenerPause = 150 * time.Millisecond
+)
+
+// Gathering is a pause after each delivery of so many records or more. More messages about one order then
+// meet in one batch, and its rows are written once for all of them.
+type Gathering struct {
+	From  int
+	Pause time.Duration
+}
+
+// Gather has the service take its time under load.
+func (e *Engine) Gather(g Gathering) { e.gathering = g }
+
+func (e *Engine) pauseIfBusy(ctx context.Context, records int) {
+	if running := e.queue.Load() != nil; running && e.gathering.Pause > 0 && records >= e.gathering.From {
+		retry.Sleep(ctx, e.gathering.Pause)
+	}
 }
 
 // Subscription is the topics of the types that the service reads, and those that it owns.
@@ -52,9 +77,18 @@ func (e *Engine) Subscription() bus.Subscription {
 
 // Receive is the service's bus.Handler: it returns nil only once the records' effects are durable.
 func (e *Engine) Receive(ctx context.Context, records []bus.Record) error {
-	tasks := make([]*Task, 0, len(records))
+	pointers := make([]*bus.Record, len(records))
 	for i := range records {
-		task, err := e.interpret(&records[i])
+		pointers[i] = &records[i]
+	}
+	return e.receive(ctx, pointers)
+}
+
+// receive does not change the records, which other services may be reading.
+func (e *Engine) receive(ctx context.Context, records []*bus.Record) error {
+	tasks := make([]*Task, 0, len(records))
+	for _, record := range records {
+		task, err := e.interpret(record)
 		if err != nil {
 			e.report(ctx, "reading", err)
 			return err
@@ -68,6 +102,9 @@ func (e *Engine) Receive(ctx context.Context, records []bus.Record) error {
 		return err
 	}
 	tasks = slices.DeleteFunc(tasks, func(task *Task) bool { return task.erasure != nil })
+	if e.gathering.Pause > 0 && len(tasks) > e.MaxBatch { // Otherwise the batches would part an order's messages again.
+		slices.SortStableFunc(tasks, func(a, b *Task) int { return strings.Compare(a.orderID, b.orderID) })
+	}
 	return e.submit(ctx, tasks)
 }
 

@@ -29,7 +29,7 @@ func (e *Engine) Relay(ctx context.Context) (more bool, err error) {
 		if err != nil {
 			return err
 		}
-		records, damaged := unpack(outboxRows)
+		records, damaged := e.unpack(outboxRows...)
 		e.stamp(records)
 		rejected, err := e.Bus.Publish(ctx, records)
 		if err != nil {

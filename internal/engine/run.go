@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"ordersaga/internal/bus"
 	"ordersaga/internal/retry"
 )
 
@@ -61,15 +62,19 @@ func (r *Running) Work() (err error) {
 		})
 	}
 	if e.feed == nil {
-		r.unsubscribe, err = e.Bus.Subscribe(e.Subscription(), e.Receive)
+		r.unsubscribe, err = e.Bus.Subscribe(e.Subscription(), func(ctx context.Context, records []bus.Record) error {
+			defer e.pauseIfBusy(r.ctx, len(records))
+			return e.Receive(ctx, records)
+		})
 	}
 	return err
 }
 
-// Publish starts the relay, or the feed of an engine that is joined.
+// Publish starts the relay, or for an engine that is joined its feed and its reading of all feeds.
 func (r *Running) Publish() {
 	if e := r.engine; e.feed != nil {
 		e.feed.run(r.ctx, &r.group)
+		r.group.Go(func() { e.keepDelivering(r.ctx) })
 	} else {
 		r.group.Go(func() { e.keepAt(r.ctx, "relay", e.wakeRelay, e.Relay) })
 	}

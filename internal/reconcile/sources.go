@@ -61,13 +61,11 @@ func sources(set *service.Set) []source {
 	all := []source{
 		table[figures.Sale]{db(sales.Schema), sales.Sales, plain, func(s *figures.Sale) string { return s.OrderID },
 			func(f *books.Records, s *figures.Sale) { f.Sale = s }},
-		table[audit.Event]{db(audit.Schema), audit.Events, composite, func(e *audit.Event) string { return e.Key },
-			func(f *books.Records, e *audit.Event) {
-				f.Audit = append(f.Audit, books.Entry{
-					OrderID: e.OrderID, Service: e.Service, Step: e.Step, Part: e.Part, Type: e.Type, Seq: e.Seq,
-				})
-				if e.Detail != "" {
-					f.Remarks = append(f.Remarks, books.Remark{Service: audit.Schema.Service, Time: e.Time, Detail: e.Detail})
+		table[audit.Event]{db(audit.Schema), audit.Events, composite, func(e *audit.Event) string { return e.Key }, addEvent},
+		table[audit.Checkout]{db(audit.Schema), audit.Checkouts, plain, func(c *audit.Checkout) string { return c.OrderID },
+			func(f *books.Records, c *audit.Checkout) {
+				for _, event := range c.Events() {
+					addEvent(f, event)
 				}
 			}},
 		table[notification.Notification]{db(notification.Schema), notification.Notifications.Table, composite,
@@ -99,6 +97,13 @@ func sources(set *service.Set) []source {
 		table[order.Order]{db(orders.Schema), orders.Orders, plain, func(o *order.Order) string { return o.ID },
 			func(f *books.Records, o *order.Order) { f.Order = o }},
 	)
+}
+
+func addEvent(f *books.Records, e *audit.Event) {
+	f.Audit = append(f.Audit, books.Entry{OrderID: e.OrderID, Service: e.Service, Step: e.Step, Part: e.Part, Type: e.Type, Seq: e.Seq})
+	if e.Detail != "" {
+		f.Remarks = append(f.Remarks, books.Remark{Service: audit.Schema.Service, Time: e.Time, Detail: e.Detail})
+	}
 }
 
 // keying is whether a table's key is an order's id, or only begins with one.

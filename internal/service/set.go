@@ -45,6 +45,8 @@ type Settings struct {
 	Calls        engine.CallLimits
 	// PaymentRate is the Rate of the payment provider's calls.
 	PaymentRate float64
+	// Instant names the services whose provider is so, as engine.CallLimits has it.
+	Instant []string
 }
 
 // Set is the services that one process has open. The others are nil.
@@ -69,21 +71,21 @@ func NewSet(settings Settings, engines ...*engine.Engine) *Set {
 	}
 	settings.Orders.Working = func(ctx context.Context) error { return s.Ready(ctx, InSaga) }
 	for _, e := range engines {
+		limits := settings.Calls
+		limits.Instant = slices.Contains(settings.Instant, e.Name())
 		switch e.Name() {
 		case orders.Schema.Service:
 			s.Orders = orders.New(e, settings.Orders)
 		case inventory.Schema.Service:
 			s.Inventory = inventory.New(e, settings.InventoryFailureRate)
 		case payment.Schema.Service:
-			limits := settings.Calls
 			limits.Rate = settings.PaymentRate
 			s.Payment = payment.New(e, settings.Payment, limits)
 		case shipping.Schema.Service:
-			s.Shipping = shipping.New(e, settings.Shipping, settings.Calls)
+			s.Shipping = shipping.New(e, settings.Shipping, limits)
 		case declared.Schema.Service:
-			s.Steps = declared.New(e, settings.Steps, settings.Calls)
+			s.Steps = declared.New(e, settings.Steps, limits)
 		case notification.Schema.Service:
-			limits := settings.Calls
 			limits.LongestBackoff = webhookBackoff
 			s.Notification = notification.New(e, settings.Notification, limits)
 		case fraud.Schema.Service:

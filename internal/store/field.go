@@ -2,11 +2,12 @@ package store
 
 import (
 	"reflect"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/segmentio/encoding/json"
+
+	"ordersaga/internal/store/tuple"
 )
 
 // Field ties a column to a part of the row type R.
@@ -102,13 +103,18 @@ func Time[R any](name string, at func(*R) *time.Time) Field[R] {
 		})
 }
 
-// List is JSON for a list of objects. It allocates the slice at about the right size, since the decoder would start at ten elements.
-func List[R, E any, T ~[]E](name string, at func(*R) *T) Field[R] {
-	field := JSON(name, at)
-	decode := field.set
+// Tuples is JSON without the names of fields, for a value that every order has. Package tuple has the format.
+func Tuples[R, T any](name string, at func(*R) *T) Field[R] {
+	codec, field := tuple.For(reflect.TypeFor[T]()), JSON(name, at)
+	field.column.Tuples = true
+	field.get = func(r *R) (Value, error) {
+		return written(func(buffer []byte) ([]byte, error) { return codec.Append(buffer, reflect.ValueOf(at(r)).Elem()) })
+	}
 	field.set = func(r *R, v Value) error {
-		*at(r) = make(T, 0, strings.Count(v.Text, "},{")+1)
-		return decode(r, v)
+		if v.Text == "" {
+			return nil
+		}
+		return codec.Parse(v.Text, reflect.ValueOf(at(r)).Elem())
 	}
 	return field
 }
@@ -133,15 +139,20 @@ func Sparse[R, T any](name string, at func(*R) *T, empty func(T) bool) Field[R] 
 
 var buffers = sync.Pool{New: func() any { return new([]byte) }}
 
+// written returns the text that an encoder appends to an empty buffer.
+func written(encode func(buffer []byte) ([]byte, error)) (_ Value, err error) {
+	buffer := buffers.Get().(*[]byte)
+	defer buffers.Put(buffer)
+	*buffer, err = encode((*buffer)[:0])
+	return Value{Text: string(*buffer)}, err
+}
+
 // JSON is a column of text that holds a value which is never searched.
 func JSON[R, T any](name string, at func(*R) *T) Field[R] {
 	return Field[R]{
 		column: Column{Name: name, Kind: KindText, Bulky: true, JSON: reflect.TypeFor[T]()},
-		get: func(r *R) (_ Value, err error) {
-			buffer := buffers.Get().(*[]byte)
-			defer buffers.Put(buffer)
-			*buffer, err = json.Append((*buffer)[:0], at(r), json.SortMapKeys)
-			return Value{Text: string(*buffer)}, err
+		get: func(r *R) (Value, error) {
+			return written(func(buffer []byte) ([]byte, error) { return json.Append(buffer, at(r), json.SortMapKeys) })
 		},
 		set: func(r *R, v Value) error {
 			if v.Text == "" {

@@ -37,6 +37,8 @@ type Column struct {
 	Migration int
 	// JSON is the Go type whose encoding the column holds, or nil.
 	JSON reflect.Type
+	// Tuples says that the type's structs are stored as lists, so the order of their fields is part of the format.
+	Tuples bool
 	// Reshaped is the number of the last migration that changed the fields of that type; 0 means none.
 	Reshaped int
 }
@@ -51,6 +53,8 @@ type Index struct {
 	Columns []string
 	// Migration is the number of the migration that adds the index; 0 means with its table.
 	Migration int
+	// Shortened is set by ShortenedBy.
+	Shortened int
 }
 
 // Spec describes a table. Its first column is its key.
@@ -59,6 +63,24 @@ type Spec struct {
 	Columns []Column
 	Indexes []*Index
 	// Migration is the number of the migration that adds the table; 0 means the first.
+	Migration int
+	// FormerName is the table's name before the migration Renamed, if that is not 0.
+	FormerName string
+	Renamed    int
+}
+
+// NameAt returns the table's name once a migration has run.
+func (s *Spec) NameAt(migration int) string {
+	if migration < s.Renamed {
+		return s.FormerName
+	}
+	return s.Name
+}
+
+// View is a query that a SQL database keeps under a name, for operators. The services never read it.
+type View struct {
+	Name, SQL string
+	// Migration is the number of the migration that adds the view.
 	Migration int
 }
 
@@ -86,21 +108,27 @@ func (s *Spec) Order(index *Index) []int {
 type Schema struct {
 	Service string
 	Tables  []*Spec
+	Views   []View
 	// NoUpgrade leaves an older release's database as it is, so that the release can go on using it.
 	NoUpgrade bool
+	// OnUpgrade, if not nil, is called before each statement that migrates an older release's database, counting from 1.
+	OnUpgrade func(statement, of int)
 }
 
 // Version is the number of the schema's last migration.
 func (s Schema) Version() int {
 	version := 1
 	for _, table := range s.Tables {
-		version = max(version, table.Migration)
+		version = max(version, table.Migration, table.Renamed)
 		for _, column := range table.Columns {
 			version = max(version, column.Migration, column.Reshaped)
 		}
 		for _, index := range table.Indexes {
-			version = max(version, index.Migration)
+			version = max(version, index.Migration, index.Shortened)
 		}
+	}
+	for _, view := range s.Views {
+		version = max(version, view.Migration)
 	}
 	return version
 }

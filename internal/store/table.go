@@ -30,6 +30,12 @@ func (t *Table[R]) AddedBy(migration int) *Table[R] {
 	return t
 }
 
+// RenamedBy names the migration that gives the table its name, and the name that it had before.
+func (t *Table[R]) RenamedBy(migration int, former string) *Table[R] {
+	t.Renamed, t.FormerName = migration, former
+	return t
+}
+
 // Index adds an index, for queries to name.
 func (t *Table[R]) Index(columns ...string) *Index {
 	index := &Index{Name: t.Name + "_by_" + columns[0], Columns: columns}
@@ -41,6 +47,13 @@ func (t *Table[R]) Index(columns ...string) *Index {
 // AddedBy names the migration that adds the index to an existing table.
 func (i *Index) AddedBy(migration int) *Index {
 	i.Migration = migration
+	return i
+}
+
+// ShortenedBy names the migration from which an embedded database leaves the key out of the index, which is most of its
+// bytes. A query then sorts the rows that tie, so this is for an index that ends in the time of a commit.
+func (i *Index) ShortenedBy(migration int) *Index {
+	i.Shortened = migration
 	return i
 }
 

@@ -1,13 +1,19 @@
 // Package version owns the name of this build.
 package version
 
-import "runtime/debug"
+import (
+	"runtime/debug"
+	"sync"
+)
 
 // release is set by the linker in `make dist`.
 var release string
 
 // String returns the release, or what the toolchain recorded about the source.
-func String() string {
+func String() string { return name() }
+
+// name is worked out once, since every call to a provider sends it.
+var name = sync.OnceValue(func() string {
 	if release != "" {
 		return release
 	}
@@ -15,4 +21,4 @@ func String() string {
 		return info.Main.Version
 	}
 	return "(devel)"
-}
+})

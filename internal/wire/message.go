@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/segmentio/encoding/json"
@@ -48,12 +49,17 @@ func (f *flat) message() *message.Message {
 	return &f.Message
 }
 
+var flats = sync.Pool{New: func() any { return new(flat) }}
+
 // AppendMessage appends a message as one line of flat JSON, without the line's end.
 func AppendMessage(buffer []byte, m *message.Message) ([]byte, error) {
 	if m.Purchase == nil {
 		return json.Append(buffer, m, 0)
 	}
-	return json.Append(buffer, &flat{Message: *m, Purchase: *m.Purchase}, 0)
+	f := flats.Get().(*flat)
+	defer flats.Put(f)
+	f.Message, f.Purchase = *m, *m.Purchase
+	return json.Append(buffer, f, 0)
 }
 
 // ReadMessage reads, without checking it, what AppendMessage wrote. The message keeps the bytes.

@@ -29,8 +29,10 @@ func TestReconciliationNamesEachPlantedError(t *testing.T) {
 		{"inventory", "DELETE FROM reservations WHERE order_id = ?", "missing-reservation"},
 		{"shipping", "DELETE FROM shipments WHERE order_id = ?", "missing-shipment"},
 		{"notification", "DELETE FROM notifications WHERE order_id = ?", "missing-notification"},
-		{"audit", "DELETE FROM audit_events WHERE order_id = ? AND type = 'PaymentApproved'", "missing-audit-record"},
-		{"audit", "UPDATE audit_events SET type = 'PaymentRefunded' WHERE order_id = ? AND type = 'PaymentApproved'", "orphaned-audit-record"},
+		{"audit", "UPDATE audit_checkouts SET approved_at = NULL WHERE order_id = ?; " +
+			"DELETE FROM audit_facts WHERE order_id = ? AND type = 'PaymentApproved'", "missing-audit-record"},
+		{"audit", "INSERT INTO audit_facts (key, order_id, type, seq, service, level) " +
+			"VALUES (? || '\t02\tPaymentRefunded', ?, 'PaymentRefunded', 2, 'payment', 0)", "orphaned-audit-record"},
 		{"payment", "UPDATE payments SET order_id = 'stray payment' WHERE order_id = ?", "missing-payment"},
 		{"inventory", "UPDATE reservations SET order_id = 'stray reservation' WHERE order_id = ?", "missing-reservation"},
 		{"shipping", "UPDATE shipments SET order_id = 'stray shipment' WHERE order_id = ?", "missing-shipment"},
@@ -51,7 +53,7 @@ func TestReconciliationNamesEachPlantedError(t *testing.T) {
 		}
 		s.Tamper("inventory", "UPDATE products SET available = available + 1 WHERE sku = 'B'")
 		for i, e := range planted {
-			s.Tamper(e.service, strings.Replace(e.sql, "?", "'"+ids[i]+"'", 1))
+			s.Tamper(e.service, strings.ReplaceAll(e.sql, "?", "'"+ids[i]+"'"))
 			want = append(want, ids[i]+" "+e.rule)
 		}
 
@@ -91,7 +93,7 @@ func TestReconciliationNamesEachErrorPlantedAfterCheckout(t *testing.T) {
 		{"orders", `UPDATE orders SET after_sale = replace(after_sale, '"quantity":1', '"quantity":9') WHERE order_id = ?`, "wrong-account"},
 		{"orders", `UPDATE orders SET after_sale = replace(after_sale, '"line":1', '"line":9') WHERE order_id = ?`, "wrong-account"},
 		{"notification", "DELETE FROM notifications WHERE order_id = ? AND type = 'OrderRefunded'", "missing-notification"},
-		{"audit", "DELETE FROM audit_events WHERE order_id = ? AND type = 'PartRefunded'", "missing-audit-record"},
+		{"audit", "DELETE FROM audit_facts WHERE order_id = ? AND type = 'PartRefunded'", "missing-audit-record"},
 		{"sales", "UPDATE sales SET deductions = NULL WHERE order_id = ?", "wrong-sale"},
 	}
 	rig.EachIn(t, []message.Flow{message.Orchestration}, func(s *rig.Shop) {
@@ -105,7 +107,7 @@ func TestReconciliationNamesEachErrorPlantedAfterCheckout(t *testing.T) {
 		}
 		s.Settled()
 		for i, e := range planted {
-			s.Tamper(e.service, strings.Replace(e.sql, "?", "'"+ids[i]+"'", 1))
+			s.Tamper(e.service, strings.ReplaceAll(e.sql, "?", "'"+ids[i]+"'"))
 		}
 		report, err := s.Reconcile(s.Context())
 		s.Must(err)

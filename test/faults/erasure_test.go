@@ -249,12 +249,12 @@ func TestE3_NoReasonOfADeadLetterKeepsTheCustomer(t *testing.T) {
 		s.Until("a reason that quotes the record", quoting("orders"), "1")
 		s.CLI(0, "dlq", "discard", "--all")
 
-		s.Tamper("shipping", "UPDATE shipments SET journal = '"+leaver+"' || journal")
+		s.Tamper("inventory", "UPDATE reservations SET lines = '"+leaver+"'")
 		s.CLI(0, "orders", "retry", id)
-		s.Until("a reason that quotes a row", quoting("shipping"), "1")
-		s.Tamper("shipping", "UPDATE shipments SET journal = replace(journal, '"+leaver+"', '')")
+		s.Until("a reason that quotes a row", quoting("inventory"), "1")
+		s.Tamper("inventory", "UPDATE reservations SET lines = NULL")
 		erase(s, leaver, 1)
-		s.Until("that reason", quoting("shipping"), "0")
+		s.Until("that reason", quoting("inventory"), "0")
 		s.CLI(0, "dlq", "replay", "--all")
 		forgotten(s, leaver)
 	}, rig.Embedded)
@@ -288,7 +288,7 @@ func TestE4_AnErasureSurvivesACrashInTheMiddle(t *testing.T) {
 	const many = 300 // More than one batch.
 	for name, trap := range map[string]rig.Trap{
 		"between two batches":     {Fate: rig.Die, Moment: rig.AfterCommit, Service: "orders", Text: "OrderErased"},
-		"before a service's rows": {Fate: rig.Die, Moment: rig.BeforeCommit, Service: "payment", Text: `"erased":true`},
+		"before a service's rows": {Fate: rig.Die, Moment: rig.BeforeCommit, Service: "payment", Text: `[["erased",`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			rig.EachIn(t, oneFlow, func(s *rig.Shop) {
@@ -335,10 +335,10 @@ func TestE5_ReconciliationNamesAServiceThatHasNotErasedAndARetryMendsIt(t *testi
 		id := s.Ends(s.Buy(rig.Basket(leaver, "A")), "FULFILLED").OrderID
 		erase(s, leaver, 1)
 		s.Settled()
-		unerase := `SET purchase = replace(replace(purchase, ',"erased":true', ''), 'erased', '` + leaver + `')`
+		unerase := `SET purchase = replace(replace(purchase, ',0,0,true]', ']'), 'erased', '` + leaver + `')`
 		for service, sql := range map[string]string{
 			"shipping": "UPDATE shipments " + unerase, "notification": "UPDATE notifications " + unerase,
-			"audit": "UPDATE audit_events SET detail = '" + leaver + "'", "fraud": "DELETE FROM erasures",
+			"audit": "UPDATE audit_facts SET time = 1, detail = '" + leaver + "'", "fraud": "DELETE FROM erasures",
 		} {
 			s.Tamper(service, sql)
 			report, err := s.Reconcile(s.Context())
@@ -348,7 +348,7 @@ func TestE5_ReconciliationNamesAServiceThatHasNotErasedAndARetryMendsIt(t *testi
 			}
 			s.CLI(0, "orders", "retry", id)
 			s.Settled()
-			s.Tamper("audit", "DELETE FROM audit_events WHERE type = 'OrderRedriven'")
+			s.Tamper("audit", "DELETE FROM audit_facts WHERE type = 'OrderRedriven'")
 		}
 		forgotten(s, leaver)
 	}, rig.Embedded)

@@ -217,6 +217,33 @@ func TestAStepThatIsStuckIsFlaggedRetriedAndResolved(t *testing.T) {
 	}, rig.Embedded)
 }
 
+func TestACallbackEndsAStepWhoseEndpointKeepsFailing(t *testing.T) {
+	withSteps(t, func(s *rig.Shop) {
+		open(s.With("--stall-after=100ms"))
+		s.Provider.Always(doCredit, providertest.ActThenFail)
+		id := s.Buy(oneA(1))
+		s.Flagged(id, "The step credit has not said whether it is done")
+		s.Equal("the callback's status", callback(s, id, "credit", `{"status":"ok"}`), "202")
+		s.Ends(id, "FULFILLED")
+		s.Settled()
+	}, rig.Embedded)
+}
+
+func TestAPendingStepThatIsResolvedAsNotDoneIsUndone(t *testing.T) {
+	withSteps(t, func(s *rig.Shop) {
+		open(s.With("--stall-after=100ms"))
+		s.Provider.Always(doCredit, providertest.Pend)
+		id := waitsAtCredit(s, s.Buy(oneA(1)))
+		s.Provider.Always(doCredit, providertest.Fail)
+		s.CLI(0, "orders", "retry", id)
+		s.Flagged(id, "The step credit has not said whether it is done")
+		s.CLI(0, "orders", "resolve", id, "--as=not-done")
+		s.Until("an undo has been sent", func() any { return len(s.Provider.Calls(id, undoCredit)) > 0 }, "true")
+		s.Await(id, "cancelled", func(o api.Order) bool { return o.Status == order.Cancelled })
+		s.Settled()
+	}, rig.Embedded)
+}
+
 func TestAStepCanBeDroppedOnlyOnceNoOpenOrderNeedsIt(t *testing.T) {
 	rig.EachIn(t, []message.Flow{message.Orchestration}, func(s *rig.Shop) {
 		without := s.Flags

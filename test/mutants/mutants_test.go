@@ -43,7 +43,7 @@ var mutants = []struct{ without, file, from, to string }{
 	{"a lease counting as sent", "domain/call/schedule.go", "s.DueAt, s.Leased, s.Unsent = until, true, false", "s.DueAt, s.Leased = until, true"},
 	{"a lease that runs out", "domain/call/schedule.go", "return !s.DueAt.IsZero() &&", "return !s.Leased && !s.DueAt.IsZero() &&"},
 	{"a notice that outlasts the call in flight", "domain/participant/decision.go", "max(r.Answered, request.Prompt)", "r.Prompts"},
-	{"a feed's position following the commit", "engine/feed.go", "err := r.Receive(ctx, records); err != nil", "r.Receive(ctx, records) != nil && false"},
+	{"a feed's position following the commit", "engine/inbox.go", "err := e.receive(ctx, records); err != nil", "e.receive(ctx, records) != nil && false"},
 	{"trimming behind the slowest reader", "engine/feed.go", "Store.Trim(ctx, slowest)", "Store.Trim(ctx, head)"},
 	{"the check of stock", "domain/inventory/reservation.go", "product.Available < line.Quantity", "product.Available < 1"},
 	{"giving back a refused order's other lines", "domain/inventory/reservation.go", "s.putBack(lines[:i])", "_ = i"},

@@ -4,6 +4,7 @@ package rig
 
 import (
 	"fmt"
+	"hash/crc32"
 	"os"
 	"slices"
 	"strings"
@@ -94,7 +95,7 @@ func EachIn(t *testing.T, flows []message.Flow, test func(*Shop), platforms ...P
 		if platform.needsOnlyGo() && os.Getenv("ORDERSAGA_TEST_SERVERS_ONLY") == "1" {
 			continue
 		}
-		for _, flow := range flows {
+		for _, flow := range flowsToRun(t, platform, flows) {
 			t.Run(fmt.Sprint(platform, "/", flow), func(t *testing.T) {
 				t.Parallel()
 				takeSeat(t, platform)
@@ -102,6 +103,15 @@ func EachIn(t *testing.T, flows []message.Flow, test func(*Shop), platforms ...P
 			})
 		}
 	}
+}
+
+// flowsToRun is all of the flows, unless time is short. A test then gets one flow on the servers, which its name chooses.
+func flowsToRun(t *testing.T, platform Platform, flows []message.Flow) []message.Flow {
+	if platform.needsOnlyGo() || os.Getenv("ORDERSAGA_TEST_ONE_FLOW") != "1" {
+		return flows
+	}
+	chosen := int(crc32.ChecksumIEEE([]byte(t.Name()))>>1) % len(flows)
+	return flows[chosen : chosen+1]
 }
 
 // seats keeps the shops that run at once within what the test server can connect.

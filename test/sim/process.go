@@ -66,13 +66,15 @@ func (p *process) start() {
 			capture, purchase.OnDispatch,
 		})
 	}
+	// A notification may be repeated, so its call is safe inside a commit that fails. A charge or a booking would not be.
+	instant := pick(w, [][]string{nil, {"notification"}})
 	p.set = service.NewSet(service.Settings{
 		Orders: orders.Config{
 			Flow: flow, Plans: plans, StepTimeouts: stepTimeouts, Dispatch: dispatch, Capture: capture, FlagFraud: w.flagsFraud(),
 			Timeout: orderTimeout, SweepEvery: sweepEvery, NewID: w.shop.newID, Slot: strconv.Itoa(p.number),
 			Barrier: func(context.Context) error { return nil }, // No promise may depend on it.
 		},
-		Fraud: w.fraudRule(), Steps: endpoints, Notification: provider,
+		Fraud: w.fraudRule(), Steps: endpoints, Notification: provider, Instant: instant,
 		Payment: step.Provider{Provider: provider}, Shipping: step.Provider{Provider: provider},
 		Calls: engine.CallLimits{
 			Timeout: callTimeout, Workers: pick(w, []int{1, 2, 64}), StallAfter: stallAfter, LongestBackoff: time.Minute,
@@ -145,8 +147,12 @@ func (p *process) fetch(feed *engine.Feed) bool {
 func (p *process) deliver(all bool) (busy bool) {
 	w := p.world
 	for _, i := range w.rng.Perm(len(p.processes)) {
-		publisher := p.processes[i]
-		delivered, err := publisher.engine.Feed().Deliver(w.ctx, p.engine)
+		// Half of the time two feeds come in one delivery.
+		publisher, feeds := p.processes[i], []*engine.Feed{p.processes[i].engine.Feed()}
+		if other := w.rng.IntN(2 * len(p.processes)); other < len(p.processes) && other != i {
+			feeds = append(feeds, p.processes[other].engine.Feed())
+		}
+		delivered, err := p.engine.Deliver(w.ctx, feeds...)
 		if p.expect(err); delivered {
 			w.log("%s reads the feed of %s", p, publisher)
 			if busy = true; !all {

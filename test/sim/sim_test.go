@@ -5,6 +5,7 @@ import (
 	"flag"
 	"iter"
 	"maps"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"testing"
@@ -16,6 +17,11 @@ var (
 	seeds = flag.Uint64("seeds", 800, "how many seeds to run")
 	first = flag.Uint64("seed", 1, "the first seed; with -seeds 1 its trace is printed")
 )
+
+func TestMain(m *testing.M) {
+	debug.SetGCPercent(1000) // A seed keeps little alive, so the collector would otherwise run all the time.
+	m.Run()
+}
 
 // reached is what the fixed seeds must run into, or they would prove less than they seem to.
 var reached = []string{

@@ -12,12 +12,17 @@ import (
 // Progress is what each step has reported about one order. A step that has reported nothing has the zero Report.
 type Progress map[message.Step]Report
 
-// Report sums up one step's facts about an order.
+// Report sums up one step's facts about an order. It is stored as a tuple, so a new field goes last.
 type Report struct {
 	// Result is the step's latest, and Seq and Detail are those of the fact that brought it.
 	Result message.Result `json:"result,omitempty"`
 	Seq    int            `json:"seq,omitempty"`
 	Detail string         `json:"detail,omitempty"`
+	// Reference and Provider come with the fact that the action is done, and outlast its undo.
+	Reference string `json:"reference,omitempty"`
+	Provider  string `json:"provider,omitempty"`
+	// Simulated is set if no real provider is behind the step.
+	Simulated bool `json:"simulated,omitempty"`
 	// Notice is a fact without a result, such as StepStalled, that is newer than the result.
 	Notice    *message.Fact `json:"notice,omitempty"`
 	NoticeSeq int           `json:"noticeSeq,omitempty"`
@@ -29,18 +34,13 @@ type Report struct {
 	// InDoubt and Disputed come with the result. See message.Fact and message.Disputed.
 	InDoubt  message.Result `json:"inDoubt,omitempty"`
 	Disputed bool           `json:"disputed,omitempty"`
-	// Simulated is set if no real provider is behind the step.
-	Simulated bool `json:"simulated,omitempty"`
 	// WasPending is set for good once a declared step has said that it will finish later.
 	WasPending bool `json:"wasPending,omitempty"`
 	// Skipped says that the step is undone without ever having acted.
 	Skipped bool `json:"skipped,omitempty"`
-	// Reference and Data come with the fact that the action is done, and outlast its undo.
-	Reference string          `json:"reference,omitempty"`
+	// Data and, for a payment, ExpiresAt come and stay with the Reference.
 	Data      document.Object `json:"data,omitempty"`
-	// So do Provider and ExpiresAt, for a payment.
-	Provider  string     `json:"provider,omitempty"`
-	ExpiresAt *time.Time `json:"expiresAt,omitempty"`
+	ExpiresAt *time.Time      `json:"expiresAt,omitempty"`
 	// UndoReference and UndoAmount come with the latest fact that it is undone. See message.Fact.
 	UndoReference string         `json:"undoReference,omitempty"`
 	UndoAmount    money.Optional `json:"undoAmount,omitempty"`

@@ -2,7 +2,7 @@
 package audit
 
 import (
-	"fmt"
+	"strconv"
 	"strings"
 	"time"
 
@@ -64,8 +64,8 @@ type Event struct {
 	Actor  string
 }
 
-// Events has a row for each fact. An order's rows are together, since their keys begin with its id.
-var Events = store.NewTable("audit_events",
+// Events has a row for each fact that is not in Checkouts. An order's rows are together, since their keys begin with its id.
+var Events = store.NewTable("audit_facts",
 	store.Text("key", func(e *Event) *string { return &e.Key }),
 	store.Text("order_id", func(e *Event) *string { return &e.OrderID }),
 	store.Text("type", func(e *Event) *message.Type { return &e.Type }),
@@ -78,12 +78,16 @@ var Events = store.NewTable("audit_events",
 	store.Text("step", func(e *Event) *message.Step { return &e.Step }).Optional().AddedBy(2),
 	store.Text("part", func(e *Event) *string { return &e.Part }).Optional().AddedBy(2),
 	store.Text("actor", func(e *Event) *string { return &e.Actor }).Optional().AddedBy(2),
-)
+).RenamedBy(2, wholeTrail)
 
-var byTime = Events.Index("time")
+var byTime = Events.Index("time").Named(wholeTrail + "_by_time")
 
 // Schema is the service's database.
-var Schema = engine.NewSchema("audit", Events.Spec, signIns.Spec)
+var Schema = func() store.Schema {
+	schema := engine.NewSchema("audit", Checkouts.Spec, Events.Spec, signIns.Spec)
+	schema.Views = []store.View{trailView()}
+	return schema
+}()
 
 // Service is the audit service.
 type Service struct{ engine *engine.Engine }
@@ -97,20 +101,51 @@ func New(e *engine.Engine) *Service {
 	return &Service{engine: e}
 }
 
+// eventKey has the number before the type, so facts of one instant sort as they were published.
+func eventKey(orderID string, seq int, name string) string {
+	number := strconv.Itoa(seq)
+	if len(number) == 1 {
+		number = "0" + number
+	}
+	return store.Key(orderID, number, name)
+}
+
 func record(m *message.Message) *engine.Task {
 	if m.Foreign() || m.Type == message.CancellationRefused { // The second only repeats ShipmentCancelRefused.
 		return nil
 	}
-	// The number comes before the type, so facts of one instant sort as they were published.
-	key := store.Key(m.OrderID, fmt.Sprintf("%02d", m.Seq), m.Name())
+	key, milestone := eventKey(m.OrderID, m.Seq, m.Name()), milestoneOf(m)
 	if m.Part != "" {
 		key = store.Key(key, m.Part)
 	}
-	return &engine.Task{Decide: func(b *engine.Batch) {
+	appendEvent := func(b *engine.Batch) {
 		Events.Append(b.Rows, &Event{
 			Key: key, OrderID: m.OrderID, Type: m.Type, Seq: m.Seq, Service: saga.Publisher(saga.KindOf(&m.Fact).Topic),
 			Step: saga.StepNamed(m.Step).DeclaredName(), Part: m.Part,
 			Level: levels[m.Type], Time: m.Time, Reason: m.Reason, Detail: m.Detail, Actor: m.Actor,
 		})
-	}}
+	}
+	if milestone < 0 {
+		return &engine.Task{Decide: appendEvent}
+	}
+	return &engine.Task{
+		Need: func(b *engine.Batch) {
+			Checkouts.Need(b.Rows, m.OrderID)
+			Events.Need(b.Rows, key)
+		},
+		Decide: func(b *engine.Batch) {
+			checkout := Checkouts.Get(b.Rows, m.OrderID)
+			if checkout == nil {
+				checkout = &Checkout{OrderID: m.OrderID}
+			}
+			switch known := !checkout.Times[milestone].IsZero() || Events.Get(b.Rows, key) != nil; {
+			case known:
+			case checkout.hasRoomFor(m):
+				checkout.Times[milestone] = m.Time
+				Checkouts.Put(b.Rows, checkout)
+			default:
+				appendEvent(b)
+			}
+		},
+	}
 }

@@ -1,7 +1,6 @@
 package audit_test
 
 import (
-	"log/slog"
 	"testing"
 
 	"ordersaga/internal/bus"
@@ -13,8 +12,7 @@ import (
 )
 
 func TestTwoStepsFactsOfOneTypeAndNumberAreBothKeptOnce(t *testing.T) {
-	e := engine.New(engine.Config{Schema: audit.Schema, Store: memory.New(audit.Schema), Now: engine.Clock, Log: slog.New(slog.DiscardHandler)})
-	trail := audit.New(e)
+	e, trail := open(memory.New(audit.Schema))
 	ids := map[string]bool{}
 	for _, step := range []message.Step{message.Payment, message.Shipping, message.Payment} {
 		stalled := saga.Subject{OrderID: "o"}.Message(message.Fact{Type: message.StepStalled, Step: step, Time: engine.Clock()}, 1)

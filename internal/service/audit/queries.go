@@ -2,6 +2,7 @@ package audit
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"ordersaga/internal/store"
@@ -29,12 +30,92 @@ func (f Filter) conditions() []store.Condition {
 	return conditions
 }
 
+// admits is conditions for an event that is in memory.
+func (f Filter) admits(e *Event) bool {
+	inPeriod := !e.Time.Before(f.From) && (f.To.IsZero() || e.Time.Before(f.To))
+	return inPeriod && e.Level >= f.AtLeast && (f.Service == "" || e.Service == f.Service)
+}
+
+func (f Filter) excludesMilestones() bool {
+	ofService := func(ms milestone) bool { return f.Service == "" || ms.service == f.Service }
+	return f.AtLeast > Info || !slices.ContainsFunc(milestones[:], ofService)
+}
+
 // List returns a page of events, oldest first.
 func (s *Service) List(ctx context.Context, filter Filter, after store.Cursor, limit int) (store.Page[Event], error) {
-	query := store.Query{Index: byTime, Where: filter.conditions(), After: after, Limit: limit}
 	if filter.OrderID != "" {
-		return Events.PageUnder(ctx, s.engine.Reader(), filter.OrderID, query)
+		events, err := s.ofOrder(ctx, filter.OrderID)
+		if err != nil {
+			return store.Page[Event]{}, err
+		}
+		return Events.PageOf(slices.DeleteFunc(events, func(e *Event) bool { return !filter.admits(e) }), byTime, after, limit)
 	}
-	// No index has the level or the service, so a rare one means a walk through the whole trail.
-	return Events.Page(ctx, store.Reporting(s.engine.Store), query)
+	// No index has the level or the service, so a rare one means a walk through all of Events.
+	reader := store.Reporting(s.engine.Store)
+	page, err := Events.Page(ctx, reader, store.Query{Index: byTime, Where: filter.conditions(), After: after, Limit: limit})
+	if err != nil || filter.excludesMilestones() {
+		return page, err
+	}
+	events, err := firstMilestones(ctx, reader, filter, after, limit+1)
+	if err != nil {
+		return store.Page[Event]{}, err
+	}
+	if page.Next != nil { // Events has more, which may come before these.
+		events = slices.DeleteFunc(events, func(e *Event) bool { return e.position().Compare(page.Next) > 0 })
+	}
+	merged, err := Events.PageOf(append(events, page.Items...), byTime, after, limit)
+	if merged.Next == nil {
+		merged.Next = page.Next
+	}
+	return merged, err
+}
+
+// position is the event's place in byTime.
+func (e *Event) position() store.Cursor {
+	return store.Cursor{{Int: e.Time.UnixMicro()}, {Text: e.Key}}
+}
+
+func (s *Service) ofOrder(ctx context.Context, id string) (events []*Event, _ error) {
+	checkouts, err := Checkouts.Find(ctx, s.engine.Reader(), id)
+	if err != nil {
+		return nil, err
+	}
+	for _, checkout := range checkouts {
+		events = checkout.Events()
+	}
+	for event, err := range Events.All(ctx, s.engine.Reader(), store.Query{Where: Events.Under(id)}) {
+		if err != nil {
+			return nil, err
+		}
+		events = append(events, event)
+	}
+	return events, nil
+}
+
+// firstMilestones returns, in order, up to so many of the events in Checkouts that pass the filter and follow the cursor.
+func firstMilestones(ctx context.Context, reader store.Reader, filter Filter, after store.Cursor, most int) (events []*Event, _ error) {
+	from := filter.From
+	if after != nil && time.UnixMicro(after[0].Int).After(from) {
+		from = time.UnixMicro(after[0].Int)
+	}
+	query := store.Query{Index: byFirst, Where: store.Period("first_at", time.Time{}, filter.To)}
+	if !from.IsZero() {
+		query.Where = append(query.Where,
+			store.TimeIs("first_at", store.AtLeast, from.Add(-checkoutSpan)), store.TimeIs("last_at", store.AtLeast, from))
+	}
+	for checkout, err := range Checkouts.All(ctx, reader, query) {
+		if err != nil {
+			return nil, err
+		}
+		if len(events) == most && checkout.first().After(events[most-1].Time) {
+			break
+		}
+		for _, event := range checkout.Events() {
+			if position := event.position(); filter.admits(event) && position.Compare(after) > 0 {
+				at, _ := slices.BinarySearchFunc(events, position, func(e *Event, p store.Cursor) int { return e.position().Compare(p) })
+				events = slices.Insert(events, at, event)[:min(len(events)+1, most)]
+			}
+		}
+	}
+	return events, nil
 }

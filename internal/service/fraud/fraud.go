@@ -25,7 +25,7 @@ type spanRow struct {
 var spans = store.NewTable("order_spans",
 	store.Text("key", func(r *spanRow) *string { return &r.Key }),
 	store.Time("start", func(r *spanRow) *time.Time { return &r.Start }).Fixed(),
-	store.List("sightings", func(r *spanRow) *[]fraud.Sighting { return &r.Sightings }),
+	store.Tuples("sightings", func(r *spanRow) *[]fraud.Sighting { return &r.Sightings }),
 )
 
 // Schema is the service's database.

@@ -41,7 +41,7 @@ var Notifications = engine.NewJobTable("notifications", (*Notification).schedule
 	store.Text("reason", func(n *Notification) *message.Reason { return &n.Reason }).Fixed().Optional(),
 	store.Time("time", func(n *Notification) *time.Time { return &n.Time }).Fixed(),
 	store.Time("sent_at", func(n *Notification) *time.Time { return &n.SentAt }),
-	store.JSON("purchase", func(n *Notification) **purchase.Purchase { return &n.Purchase }).Fixed(),
+	store.Tuples("purchase", func(n *Notification) **purchase.Purchase { return &n.Purchase }).Fixed(),
 	store.Text("detail", func(n *Notification) *string { return &n.Detail }).Fixed().Optional().AddedBy(2),
 	store.Text("part", func(n *Notification) *string { return &n.Part }).Fixed().Optional().AddedBy(2),
 	store.Text("reference", func(n *Notification) *string { return &n.Reference }).Fixed().Optional().AddedBy(2),
@@ -76,7 +76,8 @@ func New(e *engine.Engine, recipient engine.Provider, limits engine.CallLimits) 
 		Request: (*Notification).request,
 		Apply: func(b *engine.Batch, n *Notification, _ call.Request, outcome call.Outcome) {
 			if outcome.Status == call.Done && n.SentAt.IsZero() {
-				n.SentAt = b.Now
+				// Only a new row's purchase is written, so this saves the bytes of one that is delivered as it is made.
+				n.SentAt, n.Purchase = b.Now, nil
 			}
 		},
 	})}

@@ -56,23 +56,23 @@ var Orders = store.NewTable("orders",
 	store.Time("at_step_since", func(o *order.Order) *time.Time { return &o.AtStepSince }).AddedBy(2),
 	store.Sparse("deferred_cancel", func(o *order.Order) **order.DeferredCancel { return &o.DeferredCancel },
 		func(deferred *order.DeferredCancel) bool { return deferred == nil }).AddedBy(2),
-	store.JSON("progress", func(o *order.Order) *saga.Progress { return &o.Progress }),
-	store.List("journal", func(o *order.Order) *message.Journal { return &o.Journal }),
-	store.List("items", func(o *order.Order) *[]purchase.Line { return &o.Items }).Fixed(),
+	store.Tuples("progress", func(o *order.Order) *saga.Progress { return &o.Progress }),
+	store.Tuples("journal", func(o *order.Order) *message.Journal { return &o.Journal }),
+	store.Tuples("items", func(o *order.Order) *[]purchase.Line { return &o.Items }).Fixed(),
 )
 
 var (
-	byTime      = Orders.Index("placed_at")
-	byStatus    = Orders.Index("status", "placed_at")
-	byCustomer  = Orders.Index("customer_id", "placed_at")
-	byReference = Orders.Index("reference", "placed_at")
+	byTime      = Orders.Index("placed_at").ShortenedBy(2)
+	byStatus    = Orders.Index("status", "placed_at").ShortenedBy(2)
+	byCustomer  = Orders.Index("customer_id", "placed_at").ShortenedBy(2)
+	byReference = Orders.Index("reference", "placed_at").ShortenedBy(2)
 	byFlag      = Orders.Index("flagged_at")
 	// Like byFlag, these hold only the few orders that have their first column.
 	byActivity   = Orders.Index("active_since").AddedBy(2)
 	byStep       = Orders.Index("at_step", "at_step_since").AddedBy(2)
 	byCaptureDue = Orders.Index("capture_due_at").AddedBy(2)
 	byDispatch   = Orders.Index("awaited_dispatch", "placed_at").AddedBy(2)
-	byEmail      = Orders.Index("email", "placed_at").AddedBy(2)
+	byEmail      = Orders.Index("email", "placed_at").AddedBy(2).ShortenedBy(2)
 )
 
 // activeSince lets the deadline find the orders that it applies to without reading those that wait at a step.
@@ -144,7 +144,7 @@ type uptimeRow struct {
 var uptime = store.NewTable("uptime",
 	store.Text("key", func(u *uptimeRow) *string { return &u.Key }),
 	store.Time("last_beat", func(u *uptimeRow) *time.Time { return &u.LastBeat }),
-	store.List("outages", func(u *uptimeRow) *[]order.Outage { return &u.Outages }),
+	store.JSON("outages", func(u *uptimeRow) *[]order.Outage { return &u.Outages }),
 ).AddedBy(2)
 
 // Schema is the service's database.

@@ -18,14 +18,14 @@ var Sales = store.NewTable("sales",
 	store.Time("time", func(s *sales.Sale) *time.Time { return &s.Time }).Fixed(),
 	store.Text("currency", func(s *sales.Sale) *string { return &s.Currency }).Fixed(),
 	store.Flag("cancelled", func(s *sales.Sale) *bool { return &s.Cancelled }),
-	store.List("items", func(s *sales.Sale) *[]purchase.Line { return &s.Items }).Fixed(),
+	store.Tuples("items", func(s *sales.Sale) *[]purchase.Line { return &s.Items }).Fixed(),
 	store.Rare("charges", func(s *sales.Sale) *[]purchase.Charge { return &s.Charges }).Fixed().AddedBy(2),
 	store.Flag("tax_included", func(s *sales.Sale) *bool { return &s.TaxIncluded }).Fixed().Optional().AddedBy(2),
 	store.Flag("early", func(s *sales.Sale) *bool { return &s.Early }).Optional().AddedBy(2),
 	store.Rare("deductions", func(s *sales.Sale) *[]sales.Deduction { return &s.Deductions }).AddedBy(2),
 )
 
-var salesByTime = Sales.Index("time")
+var salesByTime = Sales.Index("time").ShortenedBy(2)
 
 // entry is a row of a rollup.
 type entry struct {

@@ -59,8 +59,8 @@ func leadingFields() []store.Field[Row] {
 
 func bulkyFields() []store.Field[Row] {
 	return []store.Field[Row]{
-		store.List("journal", func(r *Row) *message.Journal { return &r.Journal }),
-		store.JSON("purchase", func(r *Row) **purchase.Purchase { return &r.Purchase }).Fixed(),
+		store.Tuples("journal", func(r *Row) *message.Journal { return &r.Journal }),
+		store.Tuples("purchase", func(r *Row) **purchase.Purchase { return &r.Purchase }).Fixed(),
 	}
 }
 

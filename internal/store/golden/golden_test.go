@@ -57,10 +57,14 @@ func TestO6_AJSONColumnChangesOnlyWithTheSchemasVersion(t *testing.T) {
 				if column.JSON != nil {
 					lines = append(lines, shape(table.Name+"."+column.Name, column.JSON, nil)...)
 				}
+				if column.Tuples {
+					lines = append(lines, fieldOrder(table.Name+"."+column.Name, column.JSON)...)
+				}
 			}
 		}
 		compare(t, goldenPath(schema, schema.Version(), "fields"), strings.Join(lines, "\n")+"\n",
-			"An older release would write the column back without a new field. Raise the version with Field.ReshapedBy.")
+			"An older release would write the column back without a new field, and the fields of a tuple must keep their places. "+
+				"Raise the version with Field.ReshapedBy.")
 	}
 }
 

@@ -12,7 +12,7 @@ import (
 )
 
 // shape returns a sorted line for each value in a type's JSON: its path and its kind. The names of Go
-// types, and the order of fields, are left out, since changing those changes nothing that is stored.
+// types, and the order of fields, are left out, since changing those changes nothing in plain JSON.
 func shape(path string, t reflect.Type, enclosing []reflect.Type) []string {
 	if slices.Contains(enclosing, t) {
 		return []string{path + " recursive"}
@@ -56,6 +56,24 @@ func fields(path string, t reflect.Type, enclosing []reflect.Type) (lines []stri
 	}
 	slices.Sort(lines)
 	return lines
+}
+
+// fieldOrder returns a line for each struct in a type, with its fields in the order of its tuple.
+func fieldOrder(path string, t reflect.Type) (lines []string) {
+	switch kind := t.Kind(); {
+	case kind != reflect.Pointer && encodesItself(t):
+	case kind == reflect.Pointer, kind == reflect.Slice, kind == reflect.Map:
+		return fieldOrder(path, t.Elem())
+	case kind == reflect.Struct:
+		var names []string
+		for field := range t.Fields() {
+			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+			names = append(names, cmp.Or(name, field.Name))
+			lines = append(lines, fieldOrder(path+"."+cmp.Or(name, field.Name), field.Type)...)
+		}
+		return append([]string{path + " is [" + strings.Join(names, ", ") + "]"}, lines...)
+	}
+	return nil
 }
 
 func TestAShapeNamesEveryFieldThatIsStored(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 )
 
 // generationBytes holds the rows of about a thousand orders, which is as many as are in flight at full speed.
-const generationBytes = 2 << 20
+const generationBytes = 1 << 20
 
 // valueBytes is the size of a store.Value without its text.
 const valueBytes = 24

@@ -53,7 +53,7 @@ var Syntax = sqlstore.Syntax{
 		// The rows are then stored in the primary key's B-tree. That saves a second tree, but wide rows would make this one deep.
 		return "WITHOUT ROWID"
 	},
-	IndexHint: "INDEXED BY %s", LikeInAnyCase: "LIKE",
+	IndexHint: "INDEXED BY %s", LikeInAnyCase: "LIKE", SortsTies: true,
 }
 
 func (d *dialect) Syntax() sqlstore.Syntax { return Syntax }

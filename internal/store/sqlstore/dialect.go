@@ -63,6 +63,8 @@ type Syntax struct {
 	ByteLength string
 	// NoIndexes is for a database that scans faster than it keeps indexes.
 	NoIndexes bool
+	// SortsTies is for a database that reads an index in order even if a query sorts by more columns than it has.
+	SortsTies bool
 	// LikeInAnyCase is the operator that matches a pattern whatever the case of ASCII letters. It is ILIKE if empty.
 	LikeInAnyCase string
 	// IndexHint is a format that follows a table's name, to make a query use the named index.

@@ -27,11 +27,16 @@ func migrate(ctx context.Context, session Session, syntax Syntax, schema store.S
 			return 0, fmt.Errorf("waiting for running instances: %w", err)
 		}
 	}
+	var statements []string
 	for number := applied + 1; number <= schema.Version(); number++ {
-		for _, sql := range Migration(syntax, schema, number) {
-			if err := session.Exec(ctx, sql); err != nil {
-				return 0, fmt.Errorf("migration %d: %w", number, err)
-			}
+		statements = append(statements, Migration(syntax, schema, number)...)
+	}
+	for i, sql := range statements {
+		if applied > 0 && schema.OnUpgrade != nil {
+			schema.OnUpgrade(i+1, len(statements))
+		}
+		if err := session.Exec(ctx, sql); err != nil {
+			return 0, fmt.Errorf("migrating from version %d: %w", applied, err)
 		}
 	}
 	return applied, nil
@@ -58,6 +63,11 @@ func Migration(syntax Syntax, schema store.Schema, number int) []string {
 	for _, table := range schema.Tables {
 		statements = append(statements, tableMigration(syntax, table, number)...)
 	}
+	for _, view := range schema.Views {
+		if view.Migration == number {
+			statements = append(statements, fmt.Sprintf("CREATE VIEW %s AS %s", Quote(view.Name), view.SQL))
+		}
+	}
 	if number == 2 && syntax.FenceFirstRelease != nil {
 		statements = append(statements, syntax.FenceFirstRelease(schema)...)
 	}
@@ -65,9 +75,12 @@ func Migration(syntax Syntax, schema store.Schema, number int) []string {
 }
 
 func tableMigration(syntax Syntax, table *store.Spec, number int) []string {
-	created := max(table.Migration, 1)
+	created, name := max(table.Migration, 1), Quote(table.NameAt(number))
 	var statements, definitions []string
 	var original []store.Column
+	if number == table.Renamed {
+		statements = append(statements, fmt.Sprintf("ALTER TABLE %s RENAME TO %s", Quote(table.FormerName), name))
+	}
 	for i, column := range table.Columns {
 		switch added := max(column.Migration, created); {
 		case added != number: // The column belongs to another migration.
@@ -77,28 +90,39 @@ func tableMigration(syntax Syntax, table *store.Spec, number int) []string {
 		default:
 			// Not every database can add a constraint, so a later column may hold NULL.
 			statements = append(statements, fmt.Sprintf("ALTER TABLE %s ADD COLUMN %s %s%s",
-				Quote(table.Name), Quote(column.Name), syntax.Types[column.Kind], zeroDefault(column)))
+				name, Quote(column.Name), syntax.Types[column.Kind], zeroDefault(column)))
 		}
 	}
 	if number == created {
-		sql := fmt.Sprintf("CREATE TABLE %s (%s)", Quote(table.Name), strings.Join(definitions, ", "))
+		sql := fmt.Sprintf("CREATE TABLE %s (%s)", name, strings.Join(definitions, ", "))
 		if syntax.TableOptions != nil {
 			sql += " " + syntax.TableOptions(table.Name, original)
 		}
 		statements = append(statements, sql)
 	}
 	for _, index := range table.Indexes {
-		if max(index.Migration, created) != number || syntax.NoIndexes {
-			continue
-		}
-		order := table.Order(index)
-		sql := fmt.Sprintf("CREATE INDEX %s ON %s (%s)", Quote(index.Name), Quote(table.Name), List(table, order, "%[1]s"))
-		if first := table.Columns[order[0]]; first.Optional {
-			sql += " WHERE " + Quote(first.Name) + " IS NOT NULL"
-		}
-		statements = append(statements, sql)
+		statements = append(statements, indexMigration(syntax, table, index, number)...)
 	}
 	return statements
+}
+
+func indexMigration(syntax Syntax, table *store.Spec, index *store.Index, number int) (statements []string) {
+	added, shortened := number == max(index.Migration, table.Migration, 1), number == index.Shortened && syntax.SortsTies
+	if syntax.NoIndexes || (!added && !shortened) {
+		return nil
+	}
+	if !added {
+		statements = append(statements, "DROP INDEX "+Quote(index.Name))
+	}
+	order := table.Order(index)
+	if shortened {
+		order = order[:len(order)-1]
+	}
+	sql := fmt.Sprintf("CREATE INDEX %s ON %s (%s)", Quote(index.Name), Quote(table.NameAt(number)), List(table, order, "%[1]s"))
+	if first := table.Columns[order[0]]; first.Optional {
+		sql += " WHERE " + Quote(first.Name) + " IS NOT NULL"
+	}
+	return append(statements, sql)
 }
 
 func definition(syntax Syntax, column store.Column, key bool) string {

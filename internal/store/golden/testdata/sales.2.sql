@@ -3,6 +3,8 @@ ALTER TABLE "sales" ADD COLUMN "charges" TEXT;
 ALTER TABLE "sales" ADD COLUMN "tax_included" INTEGER;
 ALTER TABLE "sales" ADD COLUMN "early" INTEGER;
 ALTER TABLE "sales" ADD COLUMN "deductions" TEXT;
+DROP INDEX "sales_by_time";
+CREATE INDEX "sales_by_time" ON "sales" ("time") WHERE "time" IS NOT NULL;
 ALTER TABLE "products_by_hour" ADD COLUMN "refunded" TEXT;
 ALTER TABLE "orders_by_hour" ADD COLUMN "refunded" TEXT;
 ALTER TABLE "orders_by_hour" ADD COLUMN "shipping" TEXT;

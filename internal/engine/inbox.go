@@ -1,0 +1,51 @@
+package engine
+
+import (
+	"context"
+	"errors"
+
+	"ordersaga/internal/bus"
+	"ordersaga/internal/retry"
+)
+
+// inbox is one service's side of the feeds of its process.
+type inbox struct {
+	feeds []*Feed
+	wake  retry.Signal
+}
+
+// Deliver has the service handle what lies past its position in some feeds, all in one batch. It reports whether
+// there was anything. A feed that cannot be read holds up no other.
+func (e *Engine) Deliver(ctx context.Context, feeds ...*Feed) (delivered bool, err error) {
+	var records []*bus.Record
+	reached := map[*Feed]int64{}
+	for _, f := range feeds {
+		r := f.reader(e)
+		rows, through, unread := f.rowsAfter(ctx, r)
+		if err = errors.Join(err, unread); unread != nil || through == 0 {
+			continue
+		}
+		reached[f] = through
+		for _, row := range rows {
+			for i := range row.records {
+				if r.wants(&row.records[i]) {
+					records = append(records, &row.records[i])
+				}
+			}
+		}
+	}
+	if err := e.receive(ctx, records); err != nil {
+		return false, err
+	}
+	for f, through := range reached {
+		f.advance(f.reader(e), through)
+	}
+	e.pauseIfBusy(ctx, len(records))
+	return len(reached) > 0, err
+}
+
+func (e *Engine) keepDelivering(ctx context.Context) {
+	e.keepAt(ctx, "reading from the other services", e.inbox.wake, func(ctx context.Context) (bool, error) {
+		return e.Deliver(ctx, e.inbox.feeds...)
+	})
+}
