@@ -66,7 +66,7 @@ func (p *setup) hasRealProviders() bool {
 	return callsSteps || slices.ContainsFunc([]string{p.paymentKind(), p.shippingKind(), p.webhookKind()}, deployment.Real)
 }
 
-// instantServices names those whose provider answers at once, and changes nothing outside the process.
+// instantServices names those whose provider is Instant, as engine.CallLimits has it.
 func (p *setup) instantServices() (services []string) {
 	simulatedAtOnce := func(kind string) bool { return kind == deployment.Simulated && p.SimulatedLatency == 0 }
 	if p.Overrides.Payment == nil && simulatedAtOnce(p.paymentKind()) {

@@ -35,8 +35,8 @@ type CallLimits struct {
 	StallAfter time.Duration
 	// LongestBackoff caps the wait between tries, unless the provider asks for more.
 	LongestBackoff time.Duration
-	// Instant is for a provider that answers at once and changes nothing outside the process. Its calls need no
-	// lease, so each is made in the commit that wants it.
+	// Instant is for a provider that answers at once, and does nothing outside the process but write to the log. Its calls
+	// need no lease: each is made in the commit that wants it, and made again if that fails.
 	Instant bool
 }
 

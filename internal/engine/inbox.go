@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"errors"
 
 	"ordersaga/internal/bus"
 	"ordersaga/internal/retry"
@@ -15,14 +14,14 @@ type inbox struct {
 }
 
 // Deliver has the service handle what lies past its position in some feeds, all in one batch. It reports whether
-// there was anything. A feed that cannot be read holds up no other.
+// there was anything. A feed whose outbox cannot be read is reported as an outage, and left for the next call.
 func (e *Engine) Deliver(ctx context.Context, feeds ...*Feed) (delivered bool, err error) {
 	var records []*bus.Record
 	reached := map[*Feed]int64{}
 	for _, f := range feeds {
 		r := f.reader(e)
 		rows, through, unread := f.rowsAfter(ctx, r)
-		if err = errors.Join(err, unread); unread != nil || through == 0 {
+		if e.report(ctx, "reading from "+f.publisher.Name(), unread); unread != nil || through == 0 {
 			continue
 		}
 		reached[f] = through
@@ -41,11 +40,11 @@ func (e *Engine) Deliver(ctx context.Context, feeds ...*Feed) (delivered bool, e
 		f.advance(f.reader(e), through)
 	}
 	e.pauseIfBusy(ctx, len(records))
-	return len(reached) > 0, err
+	return len(reached) > 0, nil
 }
 
 func (e *Engine) keepDelivering(ctx context.Context) {
-	e.keepAt(ctx, "reading from the other services", e.inbox.wake, func(ctx context.Context) (bool, error) {
+	e.keepAt(ctx, "handling messages", e.inbox.wake, func(ctx context.Context) (bool, error) {
 		return e.Deliver(ctx, e.inbox.feeds...)
 	})
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"ordersaga/internal/bus"
@@ -103,9 +102,22 @@ func (e *Engine) receive(ctx context.Context, records []*bus.Record) error {
 	}
 	tasks = slices.DeleteFunc(tasks, func(task *Task) bool { return task.erasure != nil })
 	if e.gathering.Pause > 0 && len(tasks) > e.MaxBatch { // Otherwise the batches would part an order's messages again.
-		slices.SortStableFunc(tasks, func(a, b *Task) int { return strings.Compare(a.orderID, b.orderID) })
+		groupByOrder(tasks)
 	}
 	return e.submit(ctx, tasks)
+}
+
+// groupByOrder moves each order's tasks up to its first, and keeps their sequence.
+func groupByOrder(tasks []*Task) {
+	first := make(map[string]int, len(tasks))
+	for i, task := range slices.Backward(tasks) {
+		first[task.orderID] = i
+	}
+	groups := make([][]*Task, len(tasks))
+	for _, task := range tasks {
+		groups[first[task.orderID]] = append(groups[first[task.orderID]], task)
+	}
+	copy(tasks, slices.Concat(groups...))
 }
 
 // interpret returns nil for a record that asks nothing of the service. After an error the record must be held.

@@ -68,6 +68,7 @@ type Query struct {
 	// After, if not nil, starts the range with the row that follows the cursor.
 	After Cursor
 	// Skip leaves out so many rows at the start. A database reads them, but need not fetch them. Only Scan takes it.
+	// Rows that tie in the columns of a shortened index may then come in any order.
 	Skip int
 	// Limit must be positive.
 	Limit int

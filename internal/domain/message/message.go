@@ -145,8 +145,8 @@ func (m *Message) ID() string {
 	return m.OrderID + "/" + m.Name() + "/" + strconv.Itoa(m.Seq)
 }
 
-// Detached returns a copy that later changes to the publisher's rows cannot reach. It returns nil for the few messages
-// that have maps or an entry.
+// Detached returns a copy that later changes to the publisher's rows cannot reach, or nil for the few messages that have
+// maps or an entry. It shares the lines, addresses and action, which are only ever replaced whole.
 func (m *Message) Detached() *Message {
 	if m.Entry != nil || m.Reached != nil || m.EarlierData != nil {
 		return nil

@@ -79,7 +79,11 @@ func selectRange(syntax Syntax, table *store.Spec, query store.Query) Select {
 	if query.Descending {
 		direction = "%[1]s DESC"
 	}
-	ordering := List(table, table.Order(query.Index), direction)
+	order := table.Order(query.Index)
+	if query.Skip > 0 && syntax.SortsTies && query.Index != nil && query.Index.Shortened > 0 {
+		order = order[:len(order)-1] // Sorting the ties would fetch every row that is skipped.
+	}
+	ordering := List(table, order, direction)
 	sql := "SELECT " + strings.Join(selected, ", ") + " " + b.fromWhere()
 	sql += " ORDER BY " + ordering + " LIMIT " + b.parameter(store.KindInt, store.Value{Int: int64(query.Limit)})
 	if query.Skip > 0 {

@@ -13,7 +13,7 @@ import (
 // Parse reads what Append wrote into a zero value, which must be addressable. It also takes a struct as an object
 // with its fields' names, which is how the first release stored them.
 func (c *Codec) Parse(text string, into reflect.Value) error {
-	p := parser{text: text, bytes: []byte(text)}
+	p := parser{text: text}
 	if p.value(c, into); p.peek() != 0 {
 		p.fail("the end")
 	}
@@ -22,11 +22,9 @@ func (c *Codec) Parse(text string, into reflect.Value) error {
 
 // parser stands at the end of the text after its first error.
 type parser struct {
-	// text and bytes are the same. Strings point into the one, and the JSON library reads the other.
-	text  string
-	bytes []byte
-	at    int
-	err   error
+	text string
+	at   int
+	err  error
 }
 
 func (p *parser) fail(wanted string) {
@@ -98,13 +96,35 @@ func (p *parser) value(c *Codec, into reflect.Value) {
 	}
 }
 
+// plainJSON gives the JSON library just the one value, since it scans all that it is given.
 func (p *parser) plainJSON(into reflect.Value) {
-	rest, err := json.Parse(p.bytes[p.at:], into.Addr().Interface(), json.ZeroCopy)
-	if err != nil {
+	end := p.valueEnd()
+	if rest, err := json.Parse([]byte(p.text[p.at:end]), into.Addr().Interface(), json.ZeroCopy); err != nil || len(rest) > 0 {
 		p.fail("a " + into.Type().String())
 		return
 	}
-	p.at = len(p.bytes) - len(rest)
+	p.at = end
+}
+
+// valueEnd finds the first punctuation that lies outside the next value's strings and brackets.
+func (p *parser) valueEnd() int {
+	depth, quoted := 0, false
+	for i := p.at; i < len(p.text); i++ {
+		switch c := p.text[i]; {
+		case c == '\\':
+			i++
+		case c == '"':
+			quoted = !quoted
+		case quoted:
+		case c == '[' || c == '{':
+			depth++
+		case depth == 0 && strings.IndexByte(",:]}", c) >= 0:
+			return i
+		case c == ']' || c == '}':
+			depth--
+		}
+	}
+	return len(p.text)
 }
 
 func (p *parser) integer() int64 {
