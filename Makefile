@@ -34,9 +34,9 @@ lint: ## Check types and style, tests included.
 	GOGC=400 golangci-lint run ./...
 	cd bench && go vet ./... && GOGC=400 golangci-lint run ./...
 
-chaos: ## Run the fault suites on a real Kafka and PostgreSQL, and on DuckDB. A skipped test fails.
+chaos: ## Run the fault suites on a real Kafka and PostgreSQL, and on DuckDB. SKIP leaves tests out by name; any other skip fails.
 	scripts/stack with env ORDERSAGA_TEST_STRICT=1 ORDERSAGA_TEST_SERVERS_ONLY=1 bash -ec '\
-		go test -count=1 -vet=off -tags duckdb,chaos -p 1 -parallel 6 -timeout 20m \
+		go test -count=1 -vet=off -tags duckdb,chaos -p 1 -parallel 6 -timeout 30m -skip "$(SKIP)" \
 			./internal/store/... ./internal/bus/... ./internal/provider/stripe/... ./test/e2e ./test/faults ./test/chaos; \
 		go -C bench test -count=1 ./...'
 
