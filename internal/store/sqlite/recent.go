@@ -6,7 +6,7 @@ import (
 	"ordersaga/internal/store"
 )
 
-// generationBytes holds the rows of about a thousand orders, which is as many as are in flight at full speed.
+// generationBytes holds the rows of several hundred orders, so two generations cover those in flight at full speed.
 const generationBytes = 1 << 20
 
 // valueBytes is the size of a store.Value without its text.
