@@ -81,6 +81,7 @@ var mutants = []struct{ without, file, from, to string }{
 	{"a failed refund in the journal", "domain/ledger/journal.go", "case message.RefundFailed, message.PartRefundFailed:", "case message.RefundFailed:"},
 	{"matching a refund made by hand", "domain/ledger/byhand.go", "expected.Minor == movement.Amount.Minor", "false"},
 	{"a cancellation taking over a failed refund", "domain/order/followups.go", "return o.askPaymentWhere((*AfterSale).failed, now)", "return nil"},
+	{"a cancellation waiting for refunds in part", "domain/order/order.go", " || o.awaitsRefund()):", "):"},
 	{"comparing amounts with the provider", "domain/books/provider.go", "if own.Amount != their.Amount {", "if false {"},
 
 	{"E1: erasing a step's journal", "domain/participant/record.go", "r.Journal.Anonymous(erasedAt)", "r.Journal"},

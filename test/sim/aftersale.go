@@ -13,6 +13,7 @@ import (
 	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/domain/saga"
 	"ordersaga/internal/service/orders"
 )
 
@@ -86,6 +87,10 @@ func (s *shop) admit(r *request, asked entries.Request) {
 		answered = p.expect(err)
 	}
 	w.seen[string(asked.Kind)+" admitted"]++
+	o := s.read(r.id)
+	if sale := o.AfterSale(entries.Part(key)); sale != nil && sale.FollowUp() == saga.Refund {
+		w.outside.account(r.id).askedInParts += sale.Minor()
+	}
 	for _, units := range asked.Lines {
 		t, ordered := &r.tallies[units.Line-1], r.bought.Items[units.Line-1].Quantity
 		switch asked.Kind {
@@ -99,7 +104,7 @@ func (s *shop) admit(r *request, asked entries.Request) {
 			}
 		}
 		dispatched := t.shipped
-		if s.read(r.id).DispatchMode == purchase.OnBooking {
+		if o.DispatchMode == purchase.OnBooking {
 			dispatched += ordered
 		}
 		if dispatched+t.short > ordered || t.returned > dispatched {
@@ -160,7 +165,7 @@ func (s *shop) tidyAfterSale(o *order.Order) (acted bool) {
 	switch {
 	case !slices.Contains(o.Resolutions(), order.Acknowledged):
 		return false
-	case o.Status == order.Cancelled && a.disputed() == 0 && a.net() > a.transferred:
+	case o.Status == order.Cancelled && !a.paidByHand && a.net() > a.transferred:
 		w.outside.happen(o.ID, call.MovementRefund, a.net()-a.transferred)
 	default:
 		s.apply("acknowledges a dispute of", orders.Resolve(order.Acknowledged, "", ""), o.ID)

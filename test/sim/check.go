@@ -45,7 +45,7 @@ func (w *world) check() {
 			w.fail("%s was charged the wrong amount", r.id)
 		case a.shipped() && ((r.has(message.Payment) && !a.paid()) || (r.has(message.Inventory) && !reserved)) && !a.overruled:
 			w.fail("%s is on its way, but paid is %t and reserved is %t", r.id, a.paid(), reserved)
-		case status == "CANCELLED" && (reserved || (owes || a.shipped()) && !excused):
+		case status == "CANCELLED" && (reserved || (owes && !flagged) || (a.shipped() && !excused)):
 			w.fail("%s is cancelled and not flagged, but paid is %t, shipped is %t and reserved is %t",
 				r.id, a.paid(), a.shipped(), reserved)
 		case status == "FULFILLED" && r.has(message.Shipping) && a.bookings == 0:

@@ -26,6 +26,8 @@ type purse struct {
 	capturesRefused  int
 	// standing has the amount of each of ordersaga's refunds that has not failed, by its id. The cancellation's has none.
 	standing map[string]int64
+	// askedInParts sums the refunds in part that the order has admitted.
+	askedInParts int64
 	// paidAtProvider has the refunds that an operator has made there in ordersaga's place.
 	paidAtProvider map[string]bool
 }
@@ -49,8 +51,18 @@ func (p *purse) disputed() int64 {
 	return p.sum(call.MovementChargeback) - p.sum(call.MovementChargebackReversed)
 }
 
+func (p *purse) owedInParts() int64 {
+	owed := p.askedInParts
+	for id, minor := range p.standing {
+		if id != "" {
+			owed -= minor
+		}
+	}
+	return owed
+}
+
 // keepsMoney reports that the shop has some of the customer's money, or a hold on it.
-func (a *account) keepsMoney() bool { return a.paid() && (a.onHold || a.net() > 0) }
+func (a *account) keepsMoney() bool { return (a.paid() && a.onHold) || (a.net() > 0 && !a.paidByHand) }
 
 func (o *outside) move(orderID string, kind call.MovementKind, reference string, minor int64) call.Movement {
 	amount := money.Money{Minor: minor, Currency: money.Currency{Code: "USD", Digits: 2}}

@@ -16,6 +16,8 @@ import (
 var (
 	seeds = flag.Uint64("seeds", 800, "how many seeds to run")
 	first = flag.Uint64("seed", 1, "the first seed; with -seeds 1 its trace is printed")
+
+	mostBroken = flag.Int("broken", 1, "stop after so many seeds have broken a promise")
 )
 
 func TestMain(m *testing.M) {
@@ -67,13 +69,18 @@ func play(ctx context.Context) iter.Seq2[uint64, sim.Outcome] {
 }
 
 func TestThePromisesHoldUnderEverySchedule(t *testing.T) {
-	seen := map[string]int{}
+	seen, broken := map[string]int{}, 0
 	for seed, outcome := range play(t.Context()) {
 		if outcome.Broken != nil {
-			t.Fatalf("%s\nseed %d broke a promise: %v\nrun it again: make simulate SEED=%d SEEDS=1", outcome.Trace, seed, outcome.Broken, seed)
+			t.Errorf("%s\nseed %d broke a promise: %v\nrun it again: make simulate SEED=%d SEEDS=1", outcome.Trace, seed, outcome.Broken, seed)
+			if broken++; broken == *mostBroken {
+				return
+			}
 		}
 		if *seeds == 1 {
-			t.Log("\n" + outcome.Trace)
+			if !t.Failed() {
+				t.Log("\n" + outcome.Trace)
+			}
 			return
 		}
 		for what, count := range outcome.Seen {

@@ -180,10 +180,11 @@ func (w *world) checkLaterSteps(orderID string, undone message.Step) {
 	if a.overruled || a.refundFailed || w.catchingUp {
 		return
 	}
+	// A refund in part is no step, so the payment's undo is over once it has given back the rest.
+	stillPaid := a.paid() && a.keepsMoney() && len(a.unasked) == 0 && (a.onHold || a.net() > a.owedInParts())
 	for _, later := range plan[slices.Index(plan, undone)+1:] {
 		work := a.steps[later]
-		if (work != nil && w.outside.holds(work)) || (later == message.Payment && a.keepsMoney() && len(a.unasked) == 0) ||
-			(later == message.Shipping && a.shipped()) {
+		if (work != nil && w.outside.holds(work)) || (later == message.Payment && stillPaid) || (later == message.Shipping && a.shipped()) {
 			w.fail("the step %s of %s was undone while %s still stands", undone, orderID, later)
 		}
 	}

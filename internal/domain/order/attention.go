@@ -235,7 +235,7 @@ func (o *Order) explainTrouble() string {
 	switch {
 	case len(explanations) > 0 || !o.Overdue:
 		return strings.Join(explanations, " ")
-	case o.Status.Final():
+	case position.Step == "":
 		return "A refund, a capture or a move of stock is overdue: the payment or inventory service has not finished it."
 	case position.DeclaredStep() != "":
 		return fmt.Sprintf("The cancellation is overdue: the step %s has not finished its undo.", position.Step)

@@ -54,6 +54,11 @@ func (o *Order) awaitsPayment(sale *AfterSale) bool {
 	return o.AsksPayment(sale) && sale.Payment.Result != message.Undone && !sale.failed()
 }
 
+// awaitsRefund reports a refund in part that has yet to be paid or refused. A cancellation refunds only the rest, so it waits for these.
+func (o *Order) awaitsRefund() bool {
+	return slices.ContainsFunc(o.AfterSales, func(s AfterSale) bool { return s.FollowUp() == saga.Refund && o.awaitsPayment(&s) })
+}
+
 // SettlingSince is when the oldest refund, capture or move of stock began that is still under way, or the zero time.
 func (o *Order) SettlingSince() time.Time {
 	for i := range o.AfterSales {

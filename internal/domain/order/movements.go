@@ -139,6 +139,9 @@ func (o *Order) explainMovement() string {
 	payment := o.Payment()
 	kept := payment.Captured.Units - payment.Refunded.Units
 	switch {
+	case payment.Disputed.Units > 0 && o.Status == Cancelled && kept > payment.Disputed.Units:
+		return fmt.Sprintf("The order is cancelled, and the bank has taken back %s. The shop still has %s: refund that at the provider.",
+			o.money(payment.Disputed.Units), o.money(kept-payment.Disputed.Units))
 	case payment.Disputed.Units > 0:
 		return fmt.Sprintf("The payment is disputed: the bank has taken back %s. Answer the dispute at the provider, and do not refund it.",
 			o.money(payment.Disputed.Units))

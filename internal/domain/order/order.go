@@ -290,12 +290,12 @@ func (o *Order) position() saga.Position {
 
 func (o *Order) statusAt(position saga.Position) Status {
 	switch {
-	case position.Step == "" && position.Undoing:
+	case position.Undoing && (position.Step != "" || o.awaitsRefund()):
+		return Cancelling
+	case position.Undoing:
 		return Cancelled
 	case position.Step == "":
 		return Fulfilled
-	case position.Undoing:
-		return Cancelling
 	}
 	if next := o.Steps().NextBuiltIn(position.Step); next != nil {
 		return Status(next.Status)

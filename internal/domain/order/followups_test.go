@@ -1,0 +1,72 @@
+package order_test
+
+import (
+	"strings"
+	"testing"
+
+	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/money"
+	"ordersaga/internal/domain/order"
+	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/domain/saga"
+)
+
+func dollars(whole int64) money.Decimal { return money.Decimal{Units: 100 * whole, Scale: 2} }
+
+// fulfilledForTenDollars returns an order, and what takes it to the end of a cancellation that refunds an amount.
+func fulfilledForTenDollars(flow message.Flow) (o *order.Order, cancelRefunding func(money.Decimal)) {
+	bought := purchase.Purchase{Total: dollars(10)}
+	bought.Currency, bought.Items = "USD", []purchase.Line{{SKU: "A", Quantity: 1, UnitPrice: dollars(10)}}
+	o, _ = order.Place("o", bought, flow, saga.ReserveFirst(), now)
+	facts := history{facts: []message.Type{
+		message.StockReserved, message.PaymentApproved, message.ShipmentBooked,
+		message.ShipmentCancelled, message.PaymentRefunded, message.StockReleased,
+	}}.messages()
+	for _, m := range facts[:3] {
+		o.Receive(&m, now)
+	}
+	return o, func(amount money.Decimal) {
+		o.Cancel(message.Requested, "", now)
+		facts[4].RefundAmount = money.Given(amount)
+		for _, m := range facts[3:] {
+			o.Receive(&m, now)
+		}
+	}
+}
+
+func admit(t *testing.T, o *order.Order, request account.Request) (part string) {
+	t.Helper()
+	admission, _, err := o.Admit(string(request.Kind)+request.Reference, request, "", now)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return admission.Part
+}
+
+func TestACancellationWaitsForARefundInPart(t *testing.T) {
+	for _, flow := range flows {
+		for result, flagged := range map[message.Type]bool{message.PartRefunded: false, message.PartRefundFailed: true} {
+			o, cancelRefunding := fulfilledForTenDollars(flow)
+			part := admit(t, o, account.Request{Kind: account.Refund, Amount: dollars(4)})
+			if cancelRefunding(dollars(6)); o.Status != order.Cancelling {
+				t.Fatalf("%s: the order is %s while 4.00 are still owed", flow, o.Status)
+			}
+			o.Receive(&message.Message{Fact: message.Fact{Type: result}, Part: part, Seq: 1}, now)
+			if o.Status != order.Cancelled || (o.Attention != "") != flagged || !o.Consistent() {
+				t.Errorf("%s: after %s the order is %s, with attention %q", flow, result, o.Status, o.Attention)
+			}
+		}
+	}
+}
+
+func TestASecondDisputeDoesNotHideWhatTheFirstGaveBack(t *testing.T) {
+	o, cancelRefunding := fulfilledForTenDollars(message.Choreography)
+	admit(t, o, account.Request{Kind: account.Chargeback, Amount: dollars(4), Reference: "first"})
+	cancelRefunding(dollars(6))
+	admit(t, o, account.Request{Kind: account.ChargebackReversed, Amount: dollars(4), Reference: "won"})
+	admit(t, o, account.Request{Kind: account.Chargeback, Amount: dollars(1), Reference: "second"})
+	if !strings.Contains(o.Attention, "still has 3.00 USD") {
+		t.Errorf("the order is %s, with attention %q", o.Status, o.Attention)
+	}
+}
