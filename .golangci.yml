@@ -1,7 +1,6 @@
 version: "2"
 run:
   build-tags: [duckdb, chaos, mutants]
-  timeout: 10m
   allow-serial-runners: true
 linters:
   default: standard

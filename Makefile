@@ -44,7 +44,7 @@ simulate: ## Run SEEDS seeds of the simulator, from SEED on.
 	go test -count=1 -v -timeout 0 ./test/sim -run TestThePromisesHold -seed $(SEED) -seeds $(SEEDS)
 
 mutants: ## Remove each safeguard in turn, and check that the simulator notices. MUTANTS picks some by name.
-	go test -count=1 -v -tags mutants ./test/mutants -run '/$(MUTANTS)'
+	go test -count=1 -v -timeout 0 -tags mutants ./test/mutants -run '/$(MUTANTS)'
 
 fuzz: ## Fuzz each parser for FUZZTIME.
 	grep -r --include='*_test.go' -o '^func Fuzz\w*' internal | while IFS=': ' read -r file _ target; do \
