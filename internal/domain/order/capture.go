@@ -1,6 +1,7 @@
 package order
 
 import (
+	"slices"
 	"time"
 
 	"ordersaga/internal/domain/account"
@@ -46,6 +47,13 @@ func (o *Order) mayCapture() bool {
 	return o.awaitsCapture() && o.Status != Cancelling && o.Status != Cancelled
 }
 
+// holdMayLapseUnseen reports a hold that is known only from a person's word, which names no expiry.
+func (o *Order) holdMayLapseUnseen() bool {
+	return o.Progress[message.Payment].ExpiresAt == nil && slices.ContainsFunc(o.Journal, func(f message.Fact) bool {
+		return f.Type == message.OrderResolved && f.Step == message.Payment && f.Settled == message.Done
+	})
+}
+
 // CaptureExpiring captures a hold that is about to expire.
 func (o *Order) CaptureExpiring(now time.Time) Effect {
 	if due := o.CaptureDueAt(); due.IsZero() || due.After(now) {
@@ -66,6 +74,8 @@ func (o *Order) captureIfDue(now time.Time) []message.Message {
 		reason = "nothing is left to ship or to pay"
 	case !due.IsZero() && !due.After(now):
 		reason = "the hold is about to expire"
+	case o.Status == Fulfilled && o.holdMayLapseUnseen():
+		reason = "a person has vouched for the hold, so its expiry is unknown"
 	default:
 		return nil
 	}

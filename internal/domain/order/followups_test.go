@@ -14,11 +14,14 @@ import (
 
 func dollars(whole int64) money.Decimal { return money.Decimal{Units: 100 * whole, Scale: 2} }
 
+func forTenDollars() purchase.Purchase {
+	items := []purchase.Line{{SKU: "A", Quantity: 1, UnitPrice: dollars(10)}}
+	return purchase.Purchase{Draft: purchase.Draft{Currency: "USD", Items: items}, Total: dollars(10)}
+}
+
 // fulfilledForTenDollars returns an order, and what takes it to the end of a cancellation that refunds an amount.
 func fulfilledForTenDollars(flow message.Flow) (o *order.Order, cancelRefunding func(money.Decimal)) {
-	bought := purchase.Purchase{Total: dollars(10)}
-	bought.Currency, bought.Items = "USD", []purchase.Line{{SKU: "A", Quantity: 1, UnitPrice: dollars(10)}}
-	o, _ = order.Place("o", bought, flow, saga.ReserveFirst(), now)
+	o, _ = order.Place("o", forTenDollars(), flow, saga.ReserveFirst(), now)
 	facts := history{facts: []message.Type{
 		message.StockReserved, message.PaymentApproved, message.ShipmentBooked,
 		message.ShipmentCancelled, message.PaymentRefunded, message.StockReleased,
@@ -56,6 +59,26 @@ func TestACancellationWaitsForARefundInPart(t *testing.T) {
 			if o.Status != order.Cancelled || (o.Attention != "") != flagged || !o.Consistent() {
 				t.Errorf("%s: after %s the order is %s, with attention %q", flow, result, o.Status, o.Attention)
 			}
+		}
+	}
+}
+
+func TestAHoldThatAPersonVouchedForIsCapturedOnFulfilment(t *testing.T) {
+	for _, vouched := range []bool{false, true} {
+		bought := forTenDollars()
+		bought.CaptureMode, bought.DispatchMode = purchase.OnDispatch, purchase.OnReport
+		o, _ := order.Place("o", bought, message.Choreography, nil, now)
+		o.Receive(&message.Message{Fact: message.Fact{Type: message.StockReserved}, Seq: 1}, now)
+		o.Receive(&message.Message{Fact: message.Fact{Type: message.StepStalled, Step: message.Payment}, Seq: 1}, now)
+		if vouched {
+			if _, err := o.Resolve("charged", "", "", now); err != nil {
+				t.Fatal(err)
+			}
+		}
+		o.Receive(&message.Message{Fact: message.Fact{Type: message.PaymentApproved}, Seq: 2}, now)
+		o.Receive(&message.Message{Fact: message.Fact{Type: message.ShipmentBooked}, Seq: 1}, now)
+		if capturing := o.AfterSale(saga.CapturePart) != nil; o.Status != order.Fulfilled || capturing != vouched {
+			t.Errorf("vouched for: %t; the order is %s, and capturing is %t", vouched, o.Status, capturing)
 		}
 	}
 }
