@@ -60,7 +60,7 @@ func (w *world) check() {
 	for _, sku := range skus {
 		// An order whose answer was lost may hold units that the shop cannot yet count.
 		onSale, least, most := w.onSale(sku), w.shop.supplied[sku]-mostHeld[sku], w.shop.supplied[sku]-leastHeld[sku]
-		if stock.cell("products", sku, "available").Int < 0 || onSale > most || onSale < least && !unanswered {
+		if oversold := onSale < 0; oversold || onSale > most || onSale < least && !unanswered {
 			w.fail("%s has %d on sale, but should have from %d to %d", sku, onSale, least, most)
 		}
 	}
