@@ -47,7 +47,7 @@ const (
 // attributes of its message, if it has one, and its own.
 func (r *Record) WireHeaders() []Header {
 	m := r.Message
-	if m == nil {
+	if fromBroker := r.Header(TypeHeader) != nil; m == nil || fromBroker {
 		return r.Headers
 	}
 	headers := []Header{

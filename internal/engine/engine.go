@@ -91,7 +91,9 @@ func NewSchema(service string, tables ...*store.Spec) store.Schema {
 func New(config Config) *Engine {
 	config.MaxBatch = cmp.Or(config.MaxBatch, DefaultMaxBatch)
 	config.Log = config.Log.With("service", config.Schema.Service)
-	return &Engine{Config: config, wakeRelay: retry.NewSignal(), relayLimit: relayRows}
+	e := &Engine{Config: config, wakeRelay: retry.NewSignal(), relayLimit: relayRows}
+	e.published.byPayload.GenerationBytes = publishedBytes
+	return e
 }
 
 // Name is the service's name.

@@ -13,6 +13,7 @@ import (
 	"ordersaga/internal/bus"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/saga"
+	"ordersaga/internal/recent"
 	"ordersaga/internal/store"
 	"ordersaga/internal/wire"
 )
@@ -95,24 +96,20 @@ func (p *packer) rows(now time.Time) ([]store.Row, error) {
 }
 
 // publishedBytes is several full batches. Past it another instance is relaying the rows, or the bus is down.
-const publishedBytes = 4 << 20
+const publishedBytes = 2 << 20
 
 // published keeps the messages of an engine's latest outbox rows, which spares its own relay or feed the decoding.
 // They are found by the payload that is read back, so a row that was never committed is never delivered.
 type published struct {
 	mu        sync.Mutex
-	byPayload map[string][]*message.Message
-	bytes     int
+	byPayload recent.Map[string, []*message.Message]
 }
 
 func (p *published) remember(rows []packedRow) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.byPayload == nil || p.bytes > publishedBytes {
-		p.byPayload, p.bytes = map[string][]*message.Message{}, 0
-	}
 	for _, row := range rows {
-		p.byPayload[row.payload], p.bytes = row.messages, p.bytes+len(row.payload)
+		p.byPayload.Put(row.payload, row.messages, len(row.payload))
 	}
 }
 
@@ -120,12 +117,8 @@ func (p *published) remember(rows []packedRow) {
 func (p *published) take(payload string) []*message.Message {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	messages, found := p.byPayload[payload]
-	if found {
-		delete(p.byPayload, payload)
-		p.bytes -= len(payload)
-	}
-	return messages
+	defer p.byPayload.Delete(payload)
+	return p.byPayload.Get(payload)
 }
 
 // unpack returns the rows' records, and apart from them any line that has been damaged.

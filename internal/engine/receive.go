@@ -42,8 +42,9 @@ func (e *Engine) Listen(types []message.Type, handle func(*message.Message) *Tas
 
 const (
 	// busyBatch is how many records or calls at once show that a service is under load.
-	busyBatch     = 20
-	listenerPause = 150 * time.Millisecond
+	busyBatch = 20
+	// A longer listenerPause gains no speed. Its larger batches cost memory, and hold up orders while they have a core.
+	listenerPause = 60 * time.Millisecond
 )
 
 // Gathering is a pause after each delivery of so many records or more. More messages about one order then

@@ -190,6 +190,7 @@ func (m *member) deliver() bool {
 			records = append(records, m.bus.decode(record))
 		}
 	}
+	m.bus.echoes.recognise(records)
 	if len(records) > 0 && m.handle(m.bus.ctx, records) != nil {
 		return false
 	}

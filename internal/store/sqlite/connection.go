@@ -91,7 +91,8 @@ func (c *connection) run(sql string) error {
 func (c *connection) checkRecent(ctx context.Context) error {
 	version, err := c.Query(ctx, sqlstore.Select{SQL: "PRAGMA data_version", Columns: []store.Column{{Kind: store.KindInt}}})
 	if err == nil && version[0][0].Int != c.recent.dataVersion {
-		*c.recent = recentRows{dataVersion: version[0][0].Int}
+		c.recent.empty()
+		c.recent.dataVersion = version[0][0].Int
 	}
 	return err
 }

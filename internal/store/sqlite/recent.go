@@ -3,6 +3,7 @@ package sqlite
 import (
 	"slices"
 
+	"ordersaga/internal/recent"
 	"ordersaga/internal/store"
 )
 
@@ -15,13 +16,15 @@ const valueBytes = 24
 // recentRows is what the writer has lately read or written. An order's rows change several times within moments,
 // so this saves reading them again, and shows which of their columns an update changes.
 //
-// It keeps two generations, and drops the older when the younger is full. It must be emptied when a
-// transaction is rolled back, and when another connection has committed. A nil one holds nothing.
+// It must be emptied when a transaction is rolled back, and when another connection has committed. A nil one holds nothing.
 type recentRows struct {
-	young, old map[rowKey]store.Row
-	youngBytes int
+	rows recent.Map[rowKey, store.Row]
 	// dataVersion is SQLite's count of other connections' commits, when the rows were last known to be right.
 	dataVersion int64
+}
+
+func newRecentRows() *recentRows {
+	return &recentRows{rows: recent.Map[rowKey, store.Row]{GenerationBytes: generationBytes}}
 }
 
 type rowKey struct {
@@ -33,34 +36,25 @@ func (r *recentRows) get(table *store.Spec, key string) store.Row {
 	if r == nil {
 		return nil
 	}
-	if row := r.young[rowKey{table, key}]; row != nil {
-		return row
-	}
-	return r.old[rowKey{table, key}]
+	return r.rows.Get(rowKey{table, key})
 }
 
 // put keeps the row itself, so nobody may change it afterwards.
 func (r *recentRows) put(table *store.Spec, row store.Row) {
-	if r == nil || table.Columns[0].Kind == store.KindSerial {
-		return
+	if r != nil && table.Columns[0].Kind != store.KindSerial {
+		r.rows.Put(rowKey{table, row[0].Text}, row, store.Size(row)+valueBytes*len(row))
 	}
-	if r.young == nil || r.youngBytes > generationBytes {
-		r.young, r.old, r.youngBytes = make(map[rowKey]store.Row, len(r.young)), r.young, 0
-	}
-	r.young[rowKey{table, row[0].Text}] = row
-	r.youngBytes += store.Size(row) + valueBytes*len(row)
 }
 
 func (r *recentRows) drop(table *store.Spec, key string) {
 	if r != nil {
-		delete(r.young, rowKey{table, key})
-		delete(r.old, rowKey{table, key})
+		r.rows.Delete(rowKey{table, key})
 	}
 }
 
 func (r *recentRows) empty() {
 	if r != nil {
-		r.young, r.old = nil, nil
+		r.rows.Clear()
 	}
 }
 

@@ -105,7 +105,7 @@ func (s *session) begin(ctx context.Context, from *pool, sql string) error {
 		err = c.run(sql)
 	}
 	if err == nil && s.mode == sqlstore.Write {
-		c.recent = cmp.Or(c.recent, new(recentRows))
+		c.recent = cmp.Or(c.recent, newRecentRows())
 		err = c.checkRecent(ctx)
 	}
 	if err == nil && (s.mode == sqlstore.Write || s.mode == sqlstore.Relay) {
