@@ -122,6 +122,9 @@ func (w *world) checkJournal(set *service.Set) (net int64) {
 
 // checkPlantedDifference changes the provider's ledger, which the comparison with it must then name.
 func (w *world) checkPlantedDifference(reconciler *reconcile.Reconciler) {
+	if len(w.shop.requests) == 0 {
+		return
+	}
 	r := pick(w, w.shop.requests)
 	a, rule := w.outside.account(r.id), "provider-unknown"
 	before := slices.Clone(a.movements)
