@@ -109,7 +109,7 @@ func TestTheSimulatorCatchesEachMissingSafeguard(t *testing.T) {
 			overlay, _ := json.Marshal(map[string]map[string]string{"Replace": {original: changed}})
 
 			output, _ := exec.CommandContext(t.Context(), "go", "test", "-vet=off", "-count=1", "-overlay", write(t, "overlay.json", overlay),
-				"../sim", "-run", "TestThePromisesHold", "-seeds", "5000").CombinedOutput()
+				"../sim", "-run", "TestThePromisesHold", "-timeout", "0", "-seeds", "5000").CombinedOutput()
 			caught := brokenPromise.FindSubmatch(output)
 			if caught == nil {
 				t.Fatalf("no seed noticed:\n%s", output)

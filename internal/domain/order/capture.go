@@ -14,6 +14,10 @@ import (
 // CaptureMargin is how long before its end a hold is captured. It outlasts a night's outage of the provider or of ordersaga.
 const CaptureMargin = 12 * time.Hour
 
+// vouchedHoldLife is taken as the life of a hold that is known only from a person's word. The shortest that Stripe
+// lists for a card online is 4 days and 18 hours.
+const vouchedHoldLife = 4 * 24 * time.Hour
+
 // awaitsCapture reports that the order's money is only held, and that nothing has asked for its capture.
 func (o *Order) awaitsCapture() bool {
 	held := o.CaptureMode == purchase.OnDispatch && o.Progress[message.Payment].Result == message.Done
@@ -37,21 +41,22 @@ func (o *Order) neverCaptured() bool {
 
 // CaptureDueAt is when the hold must be captured if nothing is dispatched before, or the zero time.
 func (o *Order) CaptureDueAt() time.Time {
-	if !o.mayCapture() || o.Progress[message.Payment].ExpiresAt == nil {
-		return time.Time{}
+	switch expiresAt := o.Progress[message.Payment].ExpiresAt; {
+	case !o.mayCapture():
+	case expiresAt != nil:
+		return expiresAt.Add(-CaptureMargin)
+	case slices.ContainsFunc(o.Journal, vouchesForPayment):
+		return o.PlacedAt.Add(vouchedHoldLife - CaptureMargin)
 	}
-	return o.Progress[message.Payment].ExpiresAt.Add(-CaptureMargin)
+	return time.Time{}
+}
+
+func vouchesForPayment(f message.Fact) bool {
+	return f.Type == message.OrderResolved && f.Step == message.Payment && f.Settled == message.Done
 }
 
 func (o *Order) mayCapture() bool {
 	return o.awaitsCapture() && o.Status != Cancelling && o.Status != Cancelled
-}
-
-// holdMayLapseUnseen reports a hold that is known only from a person's word, which names no expiry.
-func (o *Order) holdMayLapseUnseen() bool {
-	return o.Progress[message.Payment].ExpiresAt == nil && slices.ContainsFunc(o.Journal, func(f message.Fact) bool {
-		return f.Type == message.OrderResolved && f.Step == message.Payment && f.Settled == message.Done
-	})
 }
 
 // CaptureExpiring captures a hold that is about to expire.
@@ -74,8 +79,6 @@ func (o *Order) captureIfDue(now time.Time) []message.Message {
 		reason = "nothing is left to ship or to pay"
 	case !due.IsZero() && !due.After(now):
 		reason = "the hold is about to expire"
-	case o.Status == Fulfilled && o.holdMayLapseUnseen():
-		reason = "a person has vouched for the hold, so its expiry is unknown"
 	default:
 		return nil
 	}

@@ -3,6 +3,7 @@ package order_test
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"ordersaga/internal/domain/account"
 	"ordersaga/internal/domain/message"
@@ -63,7 +64,7 @@ func TestACancellationWaitsForARefundInPart(t *testing.T) {
 	}
 }
 
-func TestAHoldThatAPersonVouchedForIsCapturedOnFulfilment(t *testing.T) {
+func TestAHoldThatAPersonVouchedForIsCapturedBeforeItCanLapse(t *testing.T) {
 	for _, vouched := range []bool{false, true} {
 		bought := forTenDollars()
 		bought.CaptureMode, bought.DispatchMode = purchase.OnDispatch, purchase.OnReport
@@ -77,6 +78,10 @@ func TestAHoldThatAPersonVouchedForIsCapturedOnFulfilment(t *testing.T) {
 		}
 		o.Receive(&message.Message{Fact: message.Fact{Type: message.PaymentApproved}, Seq: 2}, now)
 		o.Receive(&message.Message{Fact: message.Fact{Type: message.ShipmentBooked}, Seq: 1}, now)
+		if o.CaptureExpiring(now.Add(83 * time.Hour)).Changed {
+			t.Errorf("vouched for: %t; the hold was captured early", vouched)
+		}
+		o.CaptureExpiring(now.Add(84 * time.Hour))
 		if capturing := o.AfterSale(saga.CapturePart) != nil; o.Status != order.Fulfilled || capturing != vouched {
 			t.Errorf("vouched for: %t; the order is %s, and capturing is %t", vouched, o.Status, capturing)
 		}
@@ -89,7 +94,18 @@ func TestASecondDisputeDoesNotHideWhatTheFirstGaveBack(t *testing.T) {
 	cancelRefunding(dollars(6))
 	admit(t, o, account.Request{Kind: account.ChargebackReversed, Amount: dollars(4), Reference: "won"})
 	admit(t, o, account.Request{Kind: account.Chargeback, Amount: dollars(1), Reference: "second"})
-	if !strings.Contains(o.Attention, "still has 3.00 USD") {
+	if !strings.Contains(o.Attention, "the 3.00 USD that has come back") {
 		t.Errorf("the order is %s, with attention %q", o.Status, o.Attention)
+	}
+}
+
+func TestADisputeDoesNotAskAgainForARefundThatIsFlaggedAlready(t *testing.T) {
+	o, cancelRefunding := fulfilledForTenDollars(message.Choreography)
+	part := admit(t, o, account.Request{Kind: account.Refund, Amount: dollars(4)})
+	cancelRefunding(dollars(6))
+	o.Receive(&message.Message{Fact: message.Fact{Type: message.PartRefundFailed}, Part: part, Seq: 1}, now)
+	admit(t, o, account.Request{Kind: account.Chargeback, Amount: dollars(1), Reference: "first"})
+	if !strings.Contains(o.Attention, "4.00 USD") || strings.Contains(o.Attention, "3.00 USD") {
+		t.Errorf("the attention is %q", o.Attention)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/domain/saga"
 )
 
 // This file takes in what has happened at the provider without ordersaga's doing: refunds made there, and chargebacks.
@@ -138,13 +139,14 @@ func (o *Order) explainMovement() string {
 	}
 	payment := o.Payment()
 	kept := payment.Captured.Units - payment.Refunded.Units
-	switch {
-	case payment.Disputed.Units > 0 && o.Status == Cancelled && kept > payment.Disputed.Units:
-		return fmt.Sprintf("The order is cancelled, and the bank has taken back %s. The shop still has %s: refund that at the provider.",
-			o.money(payment.Disputed.Units), o.money(kept-payment.Disputed.Units))
+	disputed := fmt.Sprintf("The payment is disputed: the bank has taken back %s. Answer the dispute at the provider",
+		o.money(payment.Disputed.Units))
+	switch cameBack := kept - payment.Disputed.Units - o.failedInParts(); {
+	case payment.Disputed.Units > 0 && o.Status == Cancelled && cameBack > 0:
+		return fmt.Sprintf("%s. The order is cancelled, so refund there only the %s that has come back to the shop.",
+			disputed, o.money(cameBack))
 	case payment.Disputed.Units > 0:
-		return fmt.Sprintf("The payment is disputed: the bank has taken back %s. Answer the dispute at the provider, and do not refund it.",
-			o.money(payment.Disputed.Units))
+		return disputed + ", and do not refund it."
 	case o.Status == Cancelled && kept > 0:
 		return fmt.Sprintf("The order is cancelled, but %s has come back to the shop since. Refund it at the provider.", o.money(kept))
 	case unseen.Entry.Kind == account.ChargebackReversed && o.Status == Fulfilled && o.withheld() > 0:
@@ -155,6 +157,16 @@ func (o *Order) explainMovement() string {
 			unseen.Entry.Reference, o.money(unseen.Minor()))
 	}
 	return ""
+}
+
+// failedInParts sums the refunds in part that have failed, each of which has a flag of its own.
+func (o *Order) failedInParts() (minor int64) {
+	for i := range o.AfterSales {
+		if sale := &o.AfterSales[i]; sale.FollowUp() == saga.Refund && sale.failed() {
+			minor += sale.Minor()
+		}
+	}
+	return minor
 }
 
 // withheld is what shortages and returns have not refunded because of a dispute, less the refunds that were asked for since.

@@ -31,7 +31,7 @@ var Statuses = [...]Status{PendingStock, PendingPayment, Paid, Fulfilled, Cancel
 // OpenStatuses lists those that are not final.
 func OpenStatuses() []Status { return []Status{PendingStock, PendingPayment, Paid, Cancelling} }
 
-// Final reports that no work is under way. A final order reopens if it is cancelled, or its refund fails.
+// Final reports that no work is under way. A final order reopens if it is cancelled, or if a cancelled one owes a refund again.
 func (s Status) Final() bool { return s == Fulfilled || s == Cancelled }
 
 // Order is the order service's record of one order.
