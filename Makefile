@@ -6,6 +6,8 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 SEED ?= 1
 SEEDS ?= 10000
 FUZZTIME ?= 1m
+# With 0, each test of `make chaos` runs only in the flow that `go test` leaves out.
+ALL_FLOWS ?= 1
 # Each seed of the simulator has one goroutine.
 RACE ?= $(shell go list ./... | grep -v /test/sim)
 
@@ -35,7 +37,7 @@ lint: ## Check types and style, tests included.
 	cd bench && go vet ./... && GOGC=400 golangci-lint run ./...
 
 chaos: ## Run the fault suites on a real Kafka and PostgreSQL, and on DuckDB. SKIP leaves tests out by name; any other skip fails.
-	scripts/stack with env ORDERSAGA_TEST_STRICT=1 ORDERSAGA_TEST_SERVERS_ONLY=1 bash -ec '\
+	scripts/stack with env ORDERSAGA_TEST_STRICT=1 ORDERSAGA_TEST_SERVERS_ONLY=1 ORDERSAGA_TEST_ALL_FLOWS=$(ALL_FLOWS) bash -ec '\
 		go test -count=1 -vet=off -tags duckdb,chaos -p 1 -parallel 6 -timeout 30m -skip "$(SKIP)" \
 			./internal/store/... ./internal/bus/... ./internal/provider/stripe/... ./test/e2e ./test/faults ./test/chaos; \
 		go -C bench test -count=1 ./...'

@@ -17,14 +17,15 @@ import (
 )
 
 func TestEachRoleDoesItsDaysWorkByKeyboardOnALaptop(t *testing.T) {
-	workADay(t, rig.Laptop, rig.Embedded, rig.Servers)
+	workADay(t, rig.Laptop, rig.Servers)
 }
 
 func TestEachRoleDoesItsDaysWorkByKeyboardOnAPhone(t *testing.T) {
-	workADay(t, rig.Phone, rig.Embedded)
+	workADay(t, rig.Phone, rig.Platform{Store: "postgres"})
 }
 
-// workADay takes all roles through one shop, since a browser is costly to start.
+// workADay takes all roles through one shop, since a browser is costly to start. It is still the
+// dearest of all tests, so it runs only with the servers.
 func workADay(t *testing.T, width int64, platforms ...rig.Platform) {
 	rig.EachIn(t, []message.Flow{message.Orchestration}, func(s *rig.Shop) {
 		s.WithAllCapabilities().WithSteps("approval")

@@ -83,7 +83,7 @@ func (s *Shop) useKafka() {
 	s.With("--brokers="+strings.Join(brokers, ","), "--topic-prefix="+s.Prefix, "--partitions=2")
 }
 
-// Each runs a test in both flows on each of the platforms, all in parallel.
+// Each runs a test on each of the platforms, all in parallel. See flowsToRun for the flows.
 func Each(t *testing.T, test func(*Shop), platforms ...Platform) {
 	EachIn(t, Flows, test, platforms...)
 }
@@ -95,7 +95,7 @@ func EachIn(t *testing.T, flows []message.Flow, test func(*Shop), platforms ...P
 		if platform.needsOnlyGo() && os.Getenv("ORDERSAGA_TEST_SERVERS_ONLY") == "1" {
 			continue
 		}
-		for _, flow := range flowsToRun(t, platform, flows) {
+		for _, flow := range flowsToRun(t, platform, platforms, flows) {
 			t.Run(fmt.Sprint(platform, "/", flow), func(t *testing.T) {
 				t.Parallel()
 				takeSeat(t, platform)
@@ -105,13 +105,17 @@ func EachIn(t *testing.T, flows []message.Flow, test func(*Shop), platforms ...P
 	}
 }
 
-// flowsToRun is all of the flows, unless time is short. A test then gets one flow on the servers, which its name chooses.
-func flowsToRun(t *testing.T, platform Platform, flows []message.Flow) []message.Flow {
-	if platform.needsOnlyGo() || os.Getenv("ORDERSAGA_TEST_ONE_FLOW") != "1" {
+// flowsToRun shares the flows out, unless all are asked for: the test's name chooses one for the servers, and the embedded
+// store gets the other. A test that never runs on the servers gets both.
+func flowsToRun(t *testing.T, platform Platform, platforms []Platform, flows []message.Flow) []message.Flow {
+	if os.Getenv("ORDERSAGA_TEST_ALL_FLOWS") == "1" || (platform.needsOnlyGo() && !slices.Contains(platforms, Servers)) {
 		return flows
 	}
-	chosen := int(crc32.ChecksumIEEE([]byte(t.Name()))>>1) % len(flows)
-	return flows[chosen : chosen+1]
+	chosen := int(crc32.ChecksumIEEE([]byte(t.Name())) >> 1)
+	if platform.needsOnlyGo() {
+		chosen++
+	}
+	return []message.Flow{flows[chosen%len(flows)]}
 }
 
 // seats keeps the shops that run at once within what the test server can connect.
