@@ -52,7 +52,7 @@ func (s *Shop) Lock(service string) (unlock func()) {
 	return func() { s.Must(conn.Close()) }
 }
 
-// Inject has a value delivered on the orders topic of an embedded shop, as if another program had written it.
+// Inject has a value delivered on the orders topic of a shop without Kafka, as if another program had written it.
 func (s *Shop) Inject(value string) {
 	s.Helper()
 	s.InjectAt(time.Now(), value)
@@ -62,5 +62,9 @@ func (s *Shop) Inject(value string) {
 func (s *Shop) InjectAt(at time.Time, value string) {
 	s.Helper()
 	line := fmt.Sprintf(`{"record":{"topic":"orders","value":%q}}`, base64.StdEncoding.EncodeToString([]byte(value)))
-	s.Tamper("orders", fmt.Sprintf("INSERT INTO outbox (created_at, messages, payload) VALUES (%d, 1, '%s')", at.UnixMicro(), line))
+	createdAt := fmt.Sprint(at.UnixMicro())
+	if s.Database != "" {
+		createdAt = "'" + at.Format(time.RFC3339Nano) + "'"
+	}
+	s.Tamper("orders", fmt.Sprintf("INSERT INTO outbox (created_at, messages, payload) VALUES (%s, 1, '%s')", createdAt, line))
 }
