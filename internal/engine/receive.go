@@ -5,13 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"ordersaga/internal/bus"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/saga"
 	"ordersaga/internal/domain/validate"
-	"ordersaga/internal/retry"
 	"ordersaga/internal/wire"
 )
 
@@ -38,29 +36,6 @@ func (e *Engine) Read(types []message.Type, handle func(*message.Message) *Task)
 func (e *Engine) Listen(types []message.Type, handle func(*message.Message) *Task) {
 	e.Read(types, handle)
 	e.Gather(Gathering{From: busyBatch, Pause: listenerPause})
-}
-
-const (
-	// busyBatch is how many records or calls at once show that a service is under load.
-	busyBatch = 20
-	// A longer listenerPause gains no speed. Its larger batches cost memory, and hold up orders while they have a core.
-	listenerPause = 60 * time.Millisecond
-)
-
-// Gathering is a pause after each delivery of so many records or more. More messages about one order then
-// meet in one batch, and its rows are written once for all of them.
-type Gathering struct {
-	From  int
-	Pause time.Duration
-}
-
-// Gather has the service take its time under load.
-func (e *Engine) Gather(g Gathering) { e.gathering = g }
-
-func (e *Engine) pauseIfBusy(ctx context.Context, records int) {
-	if running := e.queue.Load() != nil; running && e.gathering.Pause > 0 && records >= e.gathering.From {
-		retry.Sleep(ctx, e.gathering.Pause)
-	}
 }
 
 // Subscription is the topics of the types that the service reads, and those that it owns.
@@ -102,7 +77,7 @@ func (e *Engine) receive(ctx context.Context, records []*bus.Record) error {
 		return err
 	}
 	tasks = slices.DeleteFunc(tasks, func(task *Task) bool { return task.erasure != nil })
-	if e.gathering.Pause > 0 && len(tasks) > e.MaxBatch { // Otherwise the batches would part an order's messages again.
+	if e.gathers() && len(tasks) > e.MaxBatch { // Otherwise the batches would part an order's messages again.
 		groupByOrder(tasks)
 	}
 	return e.submit(ctx, tasks)

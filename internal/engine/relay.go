@@ -22,6 +22,21 @@ const (
 // Relay publishes the oldest rows of the outbox, and deletes them once the bus has them all.
 // It reports whether more may be waiting.
 func (e *Engine) Relay(ctx context.Context) (more bool, err error) {
+	_, more, err = e.relay(ctx)
+	return more, err
+}
+
+// relayAndPause is Relay for a goroutine that does nothing else. It pauses outside the transaction, and so holds no lock meanwhile.
+func (e *Engine) relayAndPause(ctx context.Context) (more bool, err error) {
+	began := time.Now()
+	published, more, err := e.relay(ctx)
+	if err == nil && !more {
+		retry.Sleep(ctx, brokerPause(published, time.Since(began)))
+	}
+	return more, err
+}
+
+func (e *Engine) relay(ctx context.Context) (published int, more bool, err error) {
 	limit := e.relayLimit
 	err = e.Store.Relay(ctx, limit, func(rows []store.Row) error {
 		more = len(rows) == limit || store.Size(rows...) >= store.RelayBytes
@@ -36,10 +51,10 @@ func (e *Engine) Relay(ctx context.Context) (more bool, err error) {
 			e.relayLimit = max(1, len(rows)/2) // A slow link might never carry so much in time.
 			return fmt.Errorf("publishing: %w", err)
 		}
-		e.relayLimit = min(2*limit, relayRows)
+		published, e.relayLimit = len(records), min(2*limit, relayRows)
 		return e.submit(ctx, e.parkRejected(append(damaged, rejected...)))
 	})
-	return more, err
+	return published, more, err
 }
 
 func (e *Engine) parkRejected(rejected []bus.Rejection) []*Task {

@@ -63,8 +63,12 @@ func (r *Running) Work() (err error) {
 	}
 	if e.feed == nil {
 		r.unsubscribe, err = e.Bus.Subscribe(e.Subscription(), func(ctx context.Context, records []bus.Record) error {
-			defer e.pauseIfBusy(r.ctx, len(records))
-			return e.Receive(ctx, records)
+			began := time.Now()
+			err := e.Receive(ctx, records)
+			if err == nil && e.gathers() {
+				retry.Sleep(r.ctx, brokerPause(len(records), time.Since(began)))
+			}
+			return err
 		})
 	}
 	return err
@@ -76,7 +80,7 @@ func (r *Running) Publish() {
 		e.feed.run(r.ctx, &r.group)
 		r.group.Go(func() { e.keepDelivering(r.ctx) })
 	} else {
-		r.group.Go(func() { e.keepAt(r.ctx, "relay", e.wakeRelay, e.Relay) })
+		r.group.Go(func() { e.keepAt(r.ctx, "relay", e.wakeRelay, e.relayAndPause) })
 	}
 }
 
