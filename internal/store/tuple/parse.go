@@ -14,7 +14,7 @@ import (
 // with its fields' names, which is how the first release stored them.
 func (c *Codec) Parse(text string, into reflect.Value) error {
 	p := parser{text: text}
-	if p.value(c, into); p.peek() != 0 {
+	if p.value(c, into); strings.TrimSpace(text[p.at:]) != "" {
 		p.fail("the end")
 	}
 	return p.err
@@ -77,7 +77,6 @@ func (p *parser) value(c *Codec, into reflect.Value) {
 		*into.Addr().Interface().(*time.Time) = time.UnixMicro(p.integer()).UTC()
 	case c.ownJSON, c.kind == reflect.Struct && next == '{':
 		p.plainJSON(into)
-	case p.take('0'):
 	case c.kind == reflect.Bool:
 		p.plainJSON(into)
 	case c.kind == reflect.String:
@@ -160,7 +159,9 @@ func (p *parser) fields(c *Codec, into reflect.Value) {
 			p.fail("no further field")
 			return
 		}
-		p.value(c.fields[i], into.Field(i))
+		if zero := !c.fields[i].ownJSON && p.take('0'); !zero {
+			p.value(c.fields[i], into.Field(i))
+		}
 	}
 }
 
