@@ -37,6 +37,7 @@ func TestTheCallsOfAHoldGoOnlyToAProviderThatDeclaresCapture(t *testing.T) {
 func TestAHoldStandsWhateverItsExpiryLooksLike(t *testing.T) {
 	for expiry, want := range map[string]time.Time{
 		`"2030-01-02T04:00:00+01:00"`: time.Date(2030, 1, 2, 3, 0, 0, 0, time.UTC), `null`: {}, `1893553200`: {}, `"soon"`: {},
+		`"9999-12-31T23:59:59-05:00"`: {},
 	} {
 		provider := serving(t, func(w http.ResponseWriter, _ *http.Request) {
 			fmt.Fprintf(w, `{"supports":["capture","void"],"status":"ok","reference":"r","expiresAt":%s}`, expiry)

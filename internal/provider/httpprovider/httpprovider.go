@@ -145,7 +145,9 @@ const maxStepReferenceBytes = 1000
 func held(said answer) call.Outcome {
 	outcome := call.Outcome{Status: call.Done, Reference: said.Reference}
 	var expiry time.Time
-	if said.ExpiresAt != nil && json.Unmarshal(said.ExpiresAt, &expiry) != nil {
+	unreadable := said.ExpiresAt != nil && json.Unmarshal(said.ExpiresAt, &expiry) != nil
+	// The last hours of the year 9999 in a western zone fall in a year that RFC 3339 cannot write.
+	if _, unwritable := expiry.UTC().MarshalText(); unreadable || unwritable != nil {
 		outcome.Detail = "its expiresAt is not an RFC 3339 time, and is ignored"
 	} else {
 		outcome.ExpiresAt = expiry.UTC()
