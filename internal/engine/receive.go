@@ -47,7 +47,7 @@ func (e *Engine) Subscription() bus.Subscription {
 	topics := slices.DeleteFunc(saga.Topics(e.DeclaredSteps), func(topic message.Topic) bool {
 		return saga.Owner(topic) != e.Name() && !slices.Contains(read, topic)
 	})
-	return bus.Subscription{Group: e.Name(), Topics: topics, StoreID: e.StoreID, Takeover: e.Takeover}
+	return bus.Subscription{Group: e.Name(), Topics: topics, StoreID: e.StoreID, Takeover: e.Takeover, Gathers: e.gathers()}
 }
 
 // Receive is the service's bus.Handler: it returns nil only once the records' effects are durable.

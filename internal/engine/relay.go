@@ -31,7 +31,7 @@ func (e *Engine) relayAndPause(ctx context.Context) (more bool, err error) {
 	began := time.Now()
 	published, more, err := e.relay(ctx)
 	if err == nil && !more {
-		retry.Sleep(ctx, brokerPause(published, time.Since(began)))
+		retry.Sleep(ctx, bus.Pause(published, time.Since(began)))
 	}
 	return more, err
 }

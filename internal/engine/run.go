@@ -6,7 +6,6 @@ import (
 	"sync"
 	"time"
 
-	"ordersaga/internal/bus"
 	"ordersaga/internal/retry"
 )
 
@@ -62,14 +61,7 @@ func (r *Running) Work() (err error) {
 		})
 	}
 	if e.feed == nil {
-		r.unsubscribe, err = e.Bus.Subscribe(e.Subscription(), func(ctx context.Context, records []bus.Record) error {
-			began := time.Now()
-			err := e.Receive(ctx, records)
-			if err == nil && e.gathers() {
-				retry.Sleep(r.ctx, brokerPause(len(records), time.Since(began)))
-			}
-			return err
-		})
+		r.unsubscribe, err = e.Bus.Subscribe(e.Subscription(), e.Receive)
 	}
 	return err
 }

@@ -148,10 +148,13 @@ func (m *member) run(ctx context.Context) {
 	var committing sync.WaitGroup
 	committing.Go(func() { m.offsets.run(ctx, clientCtx, m.client) })
 	for ctx.Err() == nil {
-		outOfRange := m.poll(ctx)
+		fetches, outOfRange := m.poll(ctx)
+		began := time.Now()
 		retry.Until(ctx, m.deliver)
 		if outOfRange {
 			cancel()
+		} else if m.Gathers && !behind(fetches) {
+			retry.Sleep(ctx, bus.Pause(fetches.NumRecords(), time.Since(began)))
 		}
 	}
 	defer time.AfterFunc(leaveTimeout, cancelClient).Stop()
@@ -160,9 +163,20 @@ func (m *member) run(ctx context.Context) {
 	m.client.CloseAllowingRebalance()
 }
 
-// poll reports whether a partition no longer holds the offset that the member has reached.
-func (m *member) poll(ctx context.Context) (outOfRange bool) {
-	fetches := m.client.PollRecords(ctx, pollRecords)
+// behind reports that more records were ready than the poll took.
+func behind(fetches kgo.Fetches) bool {
+	more := fetches.NumRecords() == pollRecords
+	fetches.EachPartition(func(p kgo.FetchTopicPartition) {
+		if last := len(p.Records) - 1; last >= 0 && p.Records[last].Offset+1 < p.LastStableOffset {
+			more = true
+		}
+	})
+	return more
+}
+
+// poll takes the next batch, and reports whether a partition no longer holds the offset that the member has reached.
+func (m *member) poll(ctx context.Context) (fetches kgo.Fetches, outOfRange bool) {
+	fetches = m.client.PollRecords(ctx, pollRecords)
 	defer m.client.AllowRebalance()
 	m.failing = m.failing && fetches.NumRecords() == 0
 	fetches.EachError(func(topic string, _ int32, err error) {
@@ -176,7 +190,7 @@ func (m *member) poll(ctx context.Context) (outOfRange bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.batch = fetches.Records()
-	return outOfRange
+	return fetches, outOfRange
 }
 
 // deliver passes the batch to the handler, and reports success. A rebalance may come between two attempts, so that a

@@ -1,11 +1,11 @@
-package engine
+package bus
 
 import (
 	"testing"
 	"time"
 )
 
-func TestOnlyABusyServiceThatHasCaughtUpPausesForTheBroker(t *testing.T) {
+func TestAPauseFollowsOnlyABusyRoundAndIsBounded(t *testing.T) {
 	const ms = time.Millisecond
 	for name, c := range map[string]struct {
 		records    int
@@ -15,9 +15,8 @@ func TestOnlyABusyServiceThatHasCaughtUpPausesForTheBroker(t *testing.T) {
 		"busy, with time to spare":      {20, 2 * ms, 6 * ms},
 		"near its peak":                 {500, 40 * ms, 120 * ms},
 		"after a wait for the database": {500, time.Minute, 250 * ms},
-		"behind":                        {4000, 40 * ms, 0},
 	} {
-		if got := brokerPause(c.records, c.took); got != c.want {
+		if got := Pause(c.records, c.took); got != c.want {
 			t.Errorf("%s: the pause is %v, want %v", name, got, c.want)
 		}
 	}
