@@ -3,8 +3,8 @@ package bus
 import "time"
 
 const (
-	// busyRound is how many records at once are worth a pause. An order that comes alone never waits.
-	busyRound    = 20
+	// BusyBatch is how many records or calls at once show that a service is under load. An order that comes alone never waits.
+	BusyBatch    = 20
 	pauseFactor  = 3
 	longestPause = 250 * time.Millisecond
 )
@@ -13,7 +13,7 @@ const (
 // A broker's work goes by the request more than by the record. So the slower a round, the fewer there should be,
 // whether it is slow from load or from distance.
 func Pause(records int, took time.Duration) time.Duration {
-	if records < busyRound {
+	if records < BusyBatch {
 		return 0
 	}
 	return min(pauseFactor*took, longestPause)

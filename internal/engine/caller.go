@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"ordersaga/internal/bus"
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/validate"
 	"ordersaga/internal/retry"
@@ -154,7 +155,7 @@ func (c *Caller) keepRecording(ctx context.Context, outcomes <-chan *Task) {
 			tasks = append(tasks, <-outcomes)
 		}
 		c.engine.persist(ctx, "calls to "+c.Name, func() error { return c.Submit(ctx, tasks) })
-		if busy := c.unrecorded.Add(-int64(len(tasks))) >= busyBatch; busy {
+		if busy := c.unrecorded.Add(-int64(len(tasks))) >= bus.BusyBatch; busy {
 			retry.Sleep(ctx, recordPause)
 		}
 	}

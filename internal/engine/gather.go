@@ -7,12 +7,8 @@ import (
 	"ordersaga/internal/retry"
 )
 
-const (
-	// busyBatch is how many records or calls at once show that a service is under load.
-	busyBatch = 20
-	// A longer listenerPause gains no speed. Its larger batches cost memory, and hold up orders while they have a core.
-	listenerPause = 60 * time.Millisecond
-)
+// A longer listenerPause gains no speed. Its larger batches cost memory, and hold up orders while they have a core.
+const listenerPause = 60 * time.Millisecond
 
 // Gathering is a pause after each delivery from the feed of so many records or more. More messages about one order then
 // meet in one batch, and its rows are written once for all of them.

@@ -35,7 +35,7 @@ func (e *Engine) Read(types []message.Type, handle func(*message.Message) *Task)
 // Listen is Read for a service that no order waits for, so that it may take its time under load.
 func (e *Engine) Listen(types []message.Type, handle func(*message.Message) *Task) {
 	e.Read(types, handle)
-	e.Gather(Gathering{From: busyBatch, Pause: listenerPause})
+	e.Gather(Gathering{From: bus.BusyBatch, Pause: listenerPause})
 }
 
 // Subscription is the topics of the types that the service reads, and those that it owns.
