@@ -14,7 +14,7 @@ import (
 // with its fields' names, which is how the first release stored them.
 func (c *Codec) Parse(text string, into reflect.Value) error {
 	p := parser{text: text}
-	if p.value(c, into); strings.TrimSpace(text[p.at:]) != "" {
+	if p.value(c, into); strings.TrimLeft(text[p.at:], " ") != "" {
 		p.fail("the end")
 	}
 	return p.err
@@ -75,9 +75,7 @@ func (p *parser) value(c *Codec, into reflect.Value) {
 		p.at += len("null")
 	case c.instant && next != '"':
 		*into.Addr().Interface().(*time.Time) = time.UnixMicro(p.integer()).UTC()
-	case c.ownJSON, c.kind == reflect.Struct && next == '{':
-		p.plainJSON(into)
-	case c.kind == reflect.Bool:
+	case c.ownJSON, c.kind == reflect.Bool, c.kind == reflect.Struct && next == '{':
 		p.plainJSON(into)
 	case c.kind == reflect.String:
 		into.SetString(p.string())

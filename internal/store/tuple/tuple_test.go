@@ -122,7 +122,7 @@ func TestTheStoredFormatStays(t *testing.T) {
 
 func TestDamagedTextIsRefused(t *testing.T) {
 	damaged := []string{example + "x", "x" + example, `[0,0,0,0]`, `[[7]]`, `[0,[[5]]]`, `[0,0,{1:[]}]`, `[0 0]`, `[0,]`}
-	damaged = append(damaged, example+"\x00x", `0`, `[0,[0]]`)
+	damaged = append(damaged, example+"\x00x", example+"\n", `0`, `[0,[0]]`)
 	for length := range len(example) {
 		damaged = append(damaged, example[:length])
 	}
