@@ -79,6 +79,7 @@ var mutants = []struct{ without, file, from, to string }{
 	{"one row for a movement at the provider", "domain/ledger/payment.go", "part := account.PartAtProvider(kind, reference)",
 		"part := account.PartAtProvider(kind, reference+now.Format(time.TimeOnly))"},
 	{"a failed refund in the journal", "domain/ledger/journal.go", "case message.RefundFailed, message.PartRefundFailed:", "case message.RefundFailed:"},
+	{"the provider's word for a refund's amount", "domain/participant/decision.go", "done.RefundAmount = outcome.Amount", ""},
 	{"matching a refund made by hand", "domain/ledger/byhand.go", "expected.Minor == movement.Amount.Minor", "false"},
 	{"a cancellation taking over a failed refund", "domain/order/followups.go", "return o.askPaymentWhere((*AfterSale).failed, now)", "return nil"},
 	{"a cancellation waiting for refunds in part", "domain/order/order.go", " || o.awaitsRefund()):", "):"},

@@ -113,20 +113,10 @@ func (s *shop) admit(r *request, asked entries.Request) {
 	}
 }
 
-// happenAtProvider has a refund, a chargeback or its reversal happen. The shop may report it as well as the webhook.
+// happenAtProvider has money move at the provider. The shop may report that as well as the webhook.
 func (s *shop) happenAtProvider(r *request) {
-	w, a := s.world, s.world.outside.account(r.id)
-	known := w.database("payment").cell("payments", r.id, "reference").Text != ""
-	if !known || a.resolved || a.paidByHand || a.transferred > 0 || (a.net() <= 0 && a.disputed() == 0) {
-		return
-	}
-	kind, minor := call.MovementChargebackReversed, a.disputed()
-	if minor == 0 {
-		kind, minor = pick(w, outgoing), pick(w, []int64{a.net(), 1 + w.rng.Int64N(a.net())})
-	}
-	movement := w.outside.happen(r.id, kind, minor)
-	if w.chance(0.3) && kind != call.MovementRefund {
-		s.admit(r, entries.Request{Kind: ledger.KindAtProvider(kind), Amount: movement.Amount.Decimal(), Reference: movement.Reference})
+	if m, moved := s.world.outside.happenByChance(r.id); moved && s.world.chance(0.3) && m.Kind != call.MovementRefund {
+		s.admit(r, entries.Request{Kind: ledger.KindAtProvider(m.Kind), Amount: m.Amount.Decimal(), Reference: m.Reference})
 	}
 }
 

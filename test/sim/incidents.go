@@ -1,9 +1,11 @@
 package sim
 
 import (
+	"slices"
 	"time"
 
 	"ordersaga/internal/domain/fraud"
+	"ordersaga/internal/domain/order"
 	"ordersaga/internal/store"
 )
 
@@ -60,13 +62,18 @@ func (w *world) flagsFraud() bool { return w.flagging > 0 && w.chance(w.flagging
 func (w *world) fraudRule() fraud.Rule { return w.fraudPeriods[len(w.fraudPeriods)-1].Rule }
 
 // restore takes a copy of the databases, lets the calls that were waiting go on, and much later puts
-// the copy back. No customer or operator acts in between: the copy could not know of that.
+// the copy back. No customer or operator acts in between: the copy could not know of that. Money may move at the provider.
 func (w *world) restore() {
 	defer w.pauseFaults()()
 	w.endOutages()
 	w.revive()
 	for len(w.thaw) > 0 {
 		w.wake()
+	}
+	for _, r := range w.shop.accepted() {
+		if w.shop.read(r.id).Status == order.Fulfilled && w.chance(0.3) {
+			w.shop.apply("cancels", cancellation, r.id) // So that the copy has refunds to come.
+		}
 	}
 	w.workOff(func(p *process) []bool { return []bool{p.record(), p.relay(), p.consume(true)} })
 	if w.broker != nil && w.broker.wiped || w.shop.awaitsStock() || w.abandonsACall() {
@@ -78,7 +85,8 @@ func (w *world) restore() {
 		copies[i] = db.copy(w.ctx)
 	}
 	w.log("a copy is taken")
-	for range w.rng.IntN(200) {
+	w.overtakeRefunds()
+	for range w.rng.IntN(pick(w, []int{200, 1000})) {
 		pick(w, w.processes).work()
 	}
 	w.log("the copy is put back")
@@ -93,6 +101,19 @@ func (w *world) restore() {
 	w.stayDown()
 	w.finishCalls()
 	w.catchingUp = false
+}
+
+// overtakeRefunds has money go back at the provider just before a cancellation's refund, which changes the amount of that.
+// The webhooks come at once, and again after the restore.
+func (w *world) overtakeRefunds() {
+	for _, r := range w.shop.accepted() {
+		if w.shop.read(r.id).Status == order.Cancelling && w.chance(0.7) {
+			w.outside.happenByChance(r.id)
+		}
+	}
+	for _, deliver := range slices.Clone(w.thaw) {
+		deliver()
+	}
 }
 
 func (w *world) abandonsACall() bool {

@@ -155,6 +155,20 @@ func (o *outside) refund(request call.Request) call.Outcome {
 	return call.Outcome{Status: call.Done, Reference: request.Key}
 }
 
+// paidInstead returns what a refund's key has paid, if the request is for another amount. Only a restore excuses that.
+func (o *outside) paidInstead(request call.Request) money.Optional {
+	movements := o.account(request.OrderID).movements
+	i := slices.IndexFunc(movements, func(m call.Movement) bool { return m.Reference == request.Key })
+	if i < 0 || movements[i].Amount.Minor == request.Money().Minor || request.Intent == call.Recheck {
+		return ""
+	}
+	if o.world.seen["restore from a copy"] == 0 {
+		o.world.fail("%s has paid %s, and is now sent with %s", request.Key, movements[i].Amount, request.Money())
+	}
+	o.world.seen["refund whose amount a restore has lost"]++
+	return money.Given(movements[i].Amount.Decimal())
+}
+
 // failRefund takes back a refund that was reported done, and says so in a webhook.
 func (o *outside) failRefund() {
 	w := o.world
@@ -201,4 +215,18 @@ func (o *outside) happen(orderID string, kind call.MovementKind, minor int64) ca
 		return call.Notice{OrderID: orderID, Reference: "ref-" + orderID, Movements: slices.Clone(a.unasked)}
 	})
 	return movement
+}
+
+// happenByChance has a refund, a chargeback or its reversal happen, if the order has money for one.
+func (o *outside) happenByChance(orderID string) (_ call.Movement, moved bool) {
+	w, a := o.world, o.account(orderID)
+	known := w.database("payment").cell("payments", orderID, "reference").Text != ""
+	if !known || a.resolved || a.paidByHand || a.transferred > 0 || (a.net() <= 0 && a.disputed() == 0) {
+		return call.Movement{}, false
+	}
+	kind, minor := call.MovementChargebackReversed, a.disputed()
+	if minor == 0 {
+		kind, minor = pick(w, outgoing), pick(w, []int64{a.net(), 1 + w.rng.Int64N(a.net())})
+	}
+	return o.happen(orderID, kind, minor), true
 }

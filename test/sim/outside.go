@@ -137,6 +137,9 @@ func (o *outside) serve(request call.Request) (outcome call.Outcome) {
 			outcome.Status = call.Abandoned
 		}
 	}
+	if request.Operation == call.Refund && outcome.Status == call.Done {
+		outcome.Amount = o.paidInstead(request)
+	}
 	o.world.seen[strings.TrimSpace(fmt.Sprint(request.Intent, " ", request.Operation, " ", outcome.Status))]++
 	o.world.log("outside: %s %s is %s", request.Intent, request.Key, outcome.Status)
 	return outcome

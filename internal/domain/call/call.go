@@ -137,8 +137,8 @@ type Outcome struct {
 	Checkpoint string
 	Action     *message.Action
 	Data       document.Object
-	// Amount is set on a Done refund that is for less than was asked, because the rest had gone back already.
-	// It is also set on a Done capture that a person had made at the provider, for another amount.
+	// Amount is set on a Done refund or capture that moved another amount than was asked: the rest had gone back already,
+	// a person had made it at the provider, or the original of a restored database had asked for that under the same key.
 	Amount money.Optional
 	// ExpiresAt is when a hold lapses, if the provider says so.
 	ExpiresAt time.Time

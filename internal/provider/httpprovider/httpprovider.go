@@ -59,8 +59,9 @@ type answer struct {
 	Reference string          `json:"reference"`
 	Reason    string          `json:"reason"`
 	Data      document.Object `json:"data"`
-	// ExpiresAt is read only for a hold. In any other answer, the name may mean something else.
+	// ExpiresAt is read only for a hold, and Amount for a refund. In any other answer, the names may mean something else.
 	ExpiresAt json.RawMessage `json:"expiresAt"`
+	Amount    json.RawMessage `json:"amount"`
 }
 
 // Call implements engine.Provider.
@@ -112,6 +113,11 @@ func (p *Provider) post(ctx context.Context, path string, request call.Request) 
 	}
 	outcome := read(reply, request, path == string(Void))
 	p.answering.Store(outcome.Status != call.Unknown)
+	if outcome.Amount != "" {
+		if supports, _ := p.capabilities(ctx); !slices.Contains(supports, PartialRefund) {
+			outcome.Amount = "" // It pays the total or nothing, and was not told what the name means.
+		}
+	}
 	return outcome
 }
 
@@ -125,6 +131,8 @@ func read(reply outbound.Reply, request call.Request, ofVoid bool) call.Outcome 
 			return doneWithData(said, request.Intent)
 		case said.Status == "ok" && request.Operation == call.Authorize:
 			return held(said)
+		case said.Status == "ok" && request.Operation == call.Refund:
+			return call.Outcome{Status: call.Done, Reference: said.Reference, Amount: paidInstead(said, request)}
 		case said.Status == "ok":
 			return call.Outcome{Status: call.Done, Reference: said.Reference}
 		case said.Status == "refused":
@@ -153,6 +161,21 @@ func held(said answer) call.Outcome {
 		outcome.ExpiresAt = expiry.UTC()
 	}
 	return outcome
+}
+
+// paidInstead returns what a refund's key has paid, if that is not what is asked now, as can be after a restore.
+// An amount that no refund of the order can have is ignored.
+func paidInstead(said answer, request call.Request) money.Optional {
+	var stated money.Decimal
+	if json.Unmarshal(said.Amount, &stated) != nil {
+		return ""
+	}
+	asked := request.Money()
+	paid, err := stated.In(asked.Currency)
+	if err != nil || paid == asked || paid.Minor <= 0 || paid.Minor > request.Purchase.Amount().Minor {
+		return ""
+	}
+	return money.Given(paid.Decimal())
 }
 
 // doneWithData does not let an order go on without data that later steps may rely on. Once the order

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"ordersaga/internal/domain/call"
+	"ordersaga/internal/domain/money"
 	"ordersaga/internal/iso4217"
 	"ordersaga/internal/provider/httpprovider"
 	"ordersaga/internal/provider/outbound"
@@ -26,6 +27,21 @@ func refund(t *testing.T) call.Request {
 		t.Fatal(err)
 	}
 	return call.Request{Operation: call.Refund, Key: "k", OrderID: "o", Purchase: &bought, Reference: "ch_1"}
+}
+
+func TestARefundTakesTheAmountThatItsKeyHasPaid(t *testing.T) {
+	for stated, want := range map[string]money.Optional{
+		`1.56`: "1.560", `18.6`: "", `0`: "", `-1`: "", `1.5601`: "", `18600`: "", `null`: "", `{"value":1}`: "",
+	} {
+		for supports, amount := range map[string]money.Optional{"partial-refund": want, "void": ""} {
+			provider := serving(t, func(w http.ResponseWriter, _ *http.Request) {
+				fmt.Fprintf(w, `{"supports":[%q],"status":"ok","reference":"r","amount":%s}`, supports, stated)
+			})
+			if outcome := provider.Call(t.Context(), refund(t)); outcome != (call.Outcome{Status: call.Done, Reference: "r", Amount: amount}) {
+				t.Errorf("%s from a provider with %s: %+v", stated, supports, outcome)
+			}
+		}
+	}
 }
 
 func ask(ctx context.Context, t *testing.T, handler http.HandlerFunc) call.Outcome {
