@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"math"
 	"os"
 	"slices"
 )
@@ -16,21 +15,34 @@ type run struct {
 	rounds  []figures
 }
 
-func (r *run) sorted(pick func(figures) float64) []float64 {
-	values := make([]float64, len(r.rounds))
-	for i, f := range r.rounds {
-		values[i] = pick(f)
+// sample has a value for each round, in ascending order. It is empty for a run that was left out.
+type sample []float64
+
+func (s sample) median() float64 { return (s[(len(s)-1)/2] + s[len(s)/2]) / 2 }
+
+func (r *run) each(pick func(figures) float64) (values sample) {
+	for _, f := range r.rounds {
+		values = append(values, pick(f))
 	}
 	slices.Sort(values)
 	return values
 }
 
-// median is NaN for a run that was left out.
-func (r *run) median(pick func(figures) float64) float64 {
-	if len(r.rounds) == 0 {
-		return math.NaN()
+// over divides by the best of some other runs within each round, since the machine's speed drifts from one to the next.
+func (r *run) over(pick func(figures) float64, others ...*run) (ratios sample) {
+	for round, f := range r.rounds {
+		best := 0.0
+		for _, other := range others {
+			if round < len(other.rounds) {
+				best = max(best, pick(other.rounds[round]))
+			}
+		}
+		if best > 0 {
+			ratios = append(ratios, pick(f)/best)
+		}
 	}
-	return r.sorted(pick)[len(r.rounds)/2]
+	slices.Sort(ratios)
+	return ratios
 }
 
 func rate(f figures) float64    { return f.PerSecond }
@@ -38,7 +50,7 @@ func p50(f figures) float64     { return f.Completion.P50 }
 func p99(f figures) float64     { return f.Completion.P99 }
 func seconds(f figures) float64 { return f.Seconds }
 
-func bytesPerOrder(f figures) float64 { return f.BytesPerOrder }
+func kilobytesPerOrder(f figures) float64 { return f.BytesPerOrder / 1000 }
 
 // compare interleaves the runs, each once a round, so that a spell in which the machine is slow affects them all.
 func (b bench) compare(ctx context.Context, rounds int) error {
@@ -72,7 +84,11 @@ func (b bench) compare(ctx context.Context, rounds int) error {
 		wasSerial    = add("Embedded, one at a time, the earlier build", earlier.embedded(nil, alone...))
 		burst        = add("Embedded, 500 orders, 50 ms calls", now.embedded([]string{"--simulated-latency=50ms"}, "--orders=500"))
 		half         = add("Embedded, at half its peak", func(ctx context.Context) (figures, error) {
-			return now.embedded(nil, fmt.Sprint("--rate=", embedded.median(rate)/2), "--duration=10s")(ctx)
+			peak, err := now.embedded(nil, fullSpeed)(ctx) // The machine's speed of a minute ago would not do.
+			if err != nil {
+				return peak, err
+			}
+			return now.embedded(nil, fmt.Sprint("--rate=", peak.PerSecond/2), "--duration=10s")(ctx)
 		})
 	)
 	if slices.Contains(runs, servers) { // A Kafka broker is slow until the JVM's JIT compiler has warmed up.
@@ -83,31 +99,30 @@ func (b bench) compare(ctx context.Context, rounds int) error {
 	if err := measureAll(ctx, runs, rounds); err != nil {
 		return err
 	}
-	dbos, peer := max(dbos16.median(rate), dbos32.median(rate)), max(restate2.median(rate), restate4.median(rate))
-	fmt.Println("\n| | Measured | Target |\n|---|--:|--:|")
+	fmt.Println("\n| | Median | Range | Target |\n|---|--:|--:|--:|")
 	for _, line := range []struct {
 		name   string
-		value  float64
+		values sample
 		target string
 	}{
-		{"Embedded, times DBOS", embedded.median(rate) / dbos, "15 or more"},
-		{"Embedded, times Restate", embedded.median(rate) / peer, "6.5 or more"},
-		{"HTTP providers, times Restate", overHTTP.median(rate) / peer, "3.5 or more"},
-		{"Kafka and PostgreSQL, times DBOS", servers.median(rate) / dbos, "5.5 or more"},
-		{"Embedded, times the earlier build", embedded.median(rate) / wasEmbedded.median(rate), "1.5 or more"},
-		{"HTTP providers, times the earlier build", overHTTP.median(rate) / wasOverHTTP.median(rate), "1.5 or more"},
-		{"Kafka and PostgreSQL, times the earlier build", servers.median(rate) / wasServers.median(rate), "1.5 or more"},
-		{"KB an order", embedded.median(bytesPerOrder) / 1000, "2.7 or less"},
-		{"KB an order, the earlier build", wasEmbedded.median(bytesPerOrder) / 1000, ""},
-		{"Two instances, of one", twoInstances.median(rate) / servers.median(rate), "1 or more"},
-		{"Orchestration, of choreography", orchestrated.median(rate) / embedded.median(rate), "0.7 or more"},
-		{"One hot SKU, of 100 SKUs", hot.median(rate) / embedded.median(rate), "0.8 or more"},
-		{"p50 one at a time, of the earlier build's", serial.median(p50) / wasSerial.median(p50), "1 or less"},
-		{"p99 at half the peak, ms", half.median(p99), "under 70"},
-		{"500 orders with 50 ms calls, s", burst.median(seconds), "under 2"},
+		{"Embedded, times DBOS", embedded.over(rate, dbos16, dbos32), "15 or more"},
+		{"Embedded, times Restate", embedded.over(rate, restate2, restate4), "6.5 or more"},
+		{"HTTP providers, times Restate", overHTTP.over(rate, restate2, restate4), "3.5 or more"},
+		{"Kafka and PostgreSQL, times DBOS", servers.over(rate, dbos16, dbos32), "5.5 or more"},
+		{"Embedded, times the earlier build", embedded.over(rate, wasEmbedded), "1.5 or more"},
+		{"HTTP providers, times the earlier build", overHTTP.over(rate, wasOverHTTP), "1.5 or more"},
+		{"Kafka and PostgreSQL, times the earlier build", servers.over(rate, wasServers), "1.5 or more"},
+		{"KB an order", embedded.each(kilobytesPerOrder), "2.7 or less"},
+		{"KB an order, the earlier build", wasEmbedded.each(kilobytesPerOrder), ""},
+		{"Two instances, of one", twoInstances.over(rate, servers), "1 or more"},
+		{"Orchestration, of choreography", orchestrated.over(rate, embedded), "0.7 or more"},
+		{"One hot SKU, of 100 SKUs", hot.over(rate, embedded), "0.8 or more"},
+		{"p50 one at a time, of the earlier build's", serial.over(p50, wasSerial), "1 or less"},
+		{"p99 at half the peak, ms", half.each(p99), "under 70"},
+		{"500 orders with 50 ms calls, s", burst.each(seconds), "under 2"},
 	} {
-		if !math.IsNaN(line.value) {
-			fmt.Printf("| %s | %.3g | %s |\n", line.name, line.value, line.target)
+		if s := line.values; len(s) > 0 {
+			fmt.Printf("| %s | %.3g | %.3g to %.3g | %s |\n", line.name, s.median(), s[0], s[len(s)-1], line.target)
 		}
 	}
 	return nil
@@ -126,9 +141,9 @@ func measureAll(ctx context.Context, runs []*run, rounds int) error {
 	}
 	fmt.Println("| Run | Sagas/s | Range | p50, ms | p99, ms |\n|---|--:|--:|--:|--:|")
 	for _, r := range runs {
-		rates := r.sorted(rate)
+		rates := r.each(rate)
 		fmt.Printf("| %s | %.0f | %.0f to %.0f | %.1f | %.1f |\n",
-			r.name, r.median(rate), rates[0], rates[rounds-1], r.median(p50), r.median(p99))
+			r.name, rates.median(), rates[0], rates[rounds-1], r.each(p50).median(), r.each(p99).median())
 	}
 	return nil
 }

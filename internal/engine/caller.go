@@ -80,6 +80,8 @@ func (c *Caller) Perform(ctx context.Context, job *Job) *Task {
 		c.finish(job, nil)
 		return job.row.source.giveBack(job)
 	}
+	ctx, cancel := context.WithTimeout(ctx, c.limits.Timeout)
+	defer cancel()
 	outcome, trace := c.call(ctx, job)
 	c.finish(job, &outcome)
 	task := job.row.source.record(job, outcome)
@@ -92,8 +94,6 @@ func (c *Caller) Submit(ctx context.Context, tasks []*Task) error { return c.eng
 
 // call asks the provider, and makes whatever comes back fit to store.
 func (c *Caller) call(ctx context.Context, job *Job) (outcome call.Outcome, trace string) {
-	ctx, cancel := context.WithTimeout(ctx, c.limits.Timeout)
-	defer cancel()
 	if observer := c.engine.Observer; observer != nil {
 		var end func(call.Outcome)
 		ctx, end = observer.Call(ctx, job.trace, c.Name, job.request)

@@ -44,8 +44,10 @@ func Key(orderID string, operation Operation, version int) string {
 
 // headerSafe replaces an id that is long, or unsafe in a header, by its hash.
 func headerSafe(id string) string {
-	const safe = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ-_"
-	if len(id) < 2*sha256.Size && strings.Trim(id, safe) == "" {
+	unsafe := func(r rune) bool {
+		return (r < '0' || r > '9') && (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && r != '-' && r != '_'
+	}
+	if len(id) < 2*sha256.Size && !strings.ContainsFunc(id, unsafe) {
 		return id
 	}
 	sum := sha256.Sum256([]byte(id))

@@ -21,11 +21,9 @@ const (
 	// On macOS a plain fsync leaves data in the drive's cache. With the two fullfsync pragmas the driver
 	// asks for F_FULLFSYNC there. Elsewhere they change nothing.
 	//
-	// Pages of 16 KiB save a tenth of the processor time under load, since each page costs the log two system calls.
-	// A database keeps the size that it was created with.
-	pragmas = `PRAGMA page_size=16384; PRAGMA busy_timeout=5000; PRAGMA fullfsync=ON; PRAGMA checkpoint_fullfsync=ON;
-		PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL;
-		PRAGMA wal_autocheckpoint=400; PRAGMA journal_size_limit=67108864; PRAGMA cache_size=-%d`
+	// Pages keep their default size. A commit writes each page that it touches whole, so larger ones make small commits slow.
+	pragmas = `PRAGMA busy_timeout=5000; PRAGMA fullfsync=ON; PRAGMA checkpoint_fullfsync=ON;
+		PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA journal_size_limit=67108864; PRAGMA cache_size=-%d`
 )
 
 // connection runs statements, each prepared once. There is no round trip to save inside a process,

@@ -35,7 +35,7 @@ func thingFields() []store.Field[Thing] {
 var (
 	things  = store.NewTable("things", thingFields()...)
 	byOwner = things.Index("owner", "count")
-	byTime  = things.Index("at")
+	byTime  = things.Index("at").ShortenedBy(1)
 )
 
 // Schema is what the suite stores.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"ordersaga/internal/store"
 )
@@ -49,9 +50,12 @@ func (s subject) anyCase() {
 }
 
 func (s subject) skips() {
-	s.must(s.insert(Thing{Key: "a"}, Thing{Key: "b"}, Thing{Key: "c"}))
-	rows, err := store.Latest(s.store).Scan(s.Context(), things.Spec, store.Query{Descending: true, Skip: 2, Limit: 2})
-	if s.must(err); len(rows) != 1 || rows[0][0].Text != "a" {
-		s.Errorf("got %v", rows)
+	early, late := time.UnixMicro(1), time.UnixMicro(2)
+	s.must(s.insert(Thing{Key: "a", At: late}, Thing{Key: "b", At: late}, Thing{Key: "c", At: early}))
+	for index, want := range map[*store.Index]string{nil: "a", byTime: "c"} {
+		rows, err := store.Latest(s.store).Scan(s.Context(), things.Spec, store.Query{Index: index, Descending: true, Skip: 2, Limit: 2})
+		if s.must(err); len(rows) != 1 || rows[0][0].Text != want {
+			s.Errorf("got %v, not only %q", rows, want)
+		}
 	}
 }
