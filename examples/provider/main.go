@@ -28,10 +28,11 @@ type request struct {
 }
 
 type answer struct {
-	Status    string    `json:"status"`
-	Reference string    `json:"reference,omitempty"`
-	Reason    string    `json:"reason,omitempty"`
-	ExpiresAt time.Time `json:"expiresAt,omitzero"`
+	Status    string      `json:"status"`
+	Amount    json.Number `json:"amount,omitempty"` // What a refund has paid.
+	Reference string      `json:"reference,omitempty"`
+	Reason    string      `json:"reason,omitempty"`
+	ExpiresAt time.Time   `json:"expiresAt,omitzero"`
 }
 
 type provider struct {

@@ -69,6 +69,7 @@ func (p *provider) pay(operation string, order request, done answer) answer {
 		}
 		paid.refundable.Sub(&paid.refundable, amount)
 		record("refund")
+		done.Amount = order.Amount
 	}
 	return done
 }

@@ -51,6 +51,9 @@ func (s *Server) transactionRoutes() {
 		var faults validate.Faults
 		zone := in.location(&faults)
 		from, to := in.parseIn(zone, &faults)
+		if !to.IsZero() && from.After(to) {
+			faults.Add("query.to", "must not be before from")
+		}
 		if len(faults) > 0 {
 			return List[Transaction]{}, faults
 		}

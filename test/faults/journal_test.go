@@ -44,6 +44,8 @@ func TestAClosedPeriodStaysAsItWasAfterLaterRefunds(t *testing.T) {
 		s.Equal("the charge", rows[1][2:9], "["+id+` '=HYPERLINK("x"), für charge 39.20 6.20 USD http]`)
 		s.Equal("the refund", []any{rows[2][4:7], rows[2][9] != "", strings.HasSuffix(rows[2][1], "+05:30")}, "[[refund -9.43 -1.80] true true]")
 		s.Equal("a wrong zone", strings.Contains(s.CLI(2, "export", "transactions", "--timezone=Mars").Err, "IANA"), "true")
+		swapped := s.CLI(2, "export", "transactions", "--from=2026-02-01", "--to=2026-01-01").Err
+		s.Equal("a period that ends before it begins", strings.Contains(swapped, "must not be before from"), "true")
 	}, rig.Embedded, rig.Platform{Store: "postgres"})
 }
 

@@ -72,7 +72,7 @@ var mutants = []struct{ without, file, from, to string }{
 	{"no cancellation once units have moved", "domain/order/aftersale.go", "s.Entry.Kind == account.Shipment || s.Entry.Kind == account.Return",
 		"s.Entry.Kind == account.Shipment"},
 	{"a refund's part in its key", "domain/call/key.go", "{string(id.Step), id.Part}", "{string(id.Step)}"},
-	{"a cancellation refunding only the rest", "domain/ledger/payment.go", "new(p.Remaining())", "new(TotalOf(p.Purchase))"},
+	{"a cancellation refunding only the rest", "domain/ledger/cancellation.go", "new(p.Remaining())", "new(TotalOf(p.Purchase))"},
 	{"a release waiting for the capture", "domain/ledger/payment.go", "case p.Capturing:", "case false:"},
 	{"a refund waiting for the capture", "domain/order/followups.go", " && o.moneyIsTaken())", ")"},
 	{"capturing the total less shortages", "domain/order/capture.go", "o.Decimal(a.Left().Total())", "o.Total"},

@@ -62,7 +62,8 @@ func (w *world) flagsFraud() bool { return w.flagging > 0 && w.chance(w.flagging
 func (w *world) fraudRule() fraud.Rule { return w.fraudPeriods[len(w.fraudPeriods)-1].Rule }
 
 // restore takes a copy of the databases, lets the calls that were waiting go on, and much later puts
-// the copy back. No customer or operator acts in between: the copy could not know of that. Money may move at the provider.
+// the copy back. Between those two moments money may move at the provider, but no customer or operator acts:
+// the copy could not know of that.
 func (w *world) restore() {
 	defer w.pauseFaults()()
 	w.endOutages()
@@ -86,9 +87,11 @@ func (w *world) restore() {
 	}
 	w.log("a copy is taken")
 	w.overtakeRefunds()
+	w.outside.forgetting = true
 	for range w.rng.IntN(pick(w, []int{200, 1000})) {
 		pick(w, w.processes).work()
 	}
+	w.outside.forgetting = false
 	w.log("the copy is put back")
 	for i, db := range w.databases {
 		*db = copies[i]

@@ -30,6 +30,8 @@ type purse struct {
 	askedInParts int64
 	// paidAtProvider has the refunds that an operator has made there in ordersaga's place.
 	paidAtProvider map[string]bool
+	// forgotten is set once a restore has lost a call about the order. The provider must then refuse what is no longer possible.
+	forgotten bool
 }
 
 var outgoing = []call.MovementKind{call.MovementRefund, call.MovementChargeback}
@@ -104,6 +106,8 @@ func (o *outside) capture(request call.Request) call.Outcome {
 	switch {
 	case a.captured:
 		w.fail("%s was captured twice", request.OrderID)
+	case !a.onHold && a.forgotten:
+		return call.Outcome{Status: call.Refused}
 	case !a.onHold:
 		w.fail("%s was captured, but nothing is held", request.OrderID)
 	case a.capturesRefused < 2 && w.chance(0.3):
@@ -137,7 +141,7 @@ func (o *outside) refund(request call.Request) call.Outcome {
 	switch _, paid := a.standing[request.PartID]; {
 	case paid:
 		w.fail("%s was paid twice", request.Key)
-	case own > a.sum(call.MovementCharge):
+	case own > a.sum(call.MovementCharge) && !a.forgotten:
 		w.fail("%s brings the refunds to %d, but only %d was taken", request.Key, own, a.sum(call.MovementCharge))
 	case amount > a.net() && a.disputed() > 0:
 		return call.Outcome{Status: call.Refused, Reason: message.Disputed}
@@ -162,7 +166,7 @@ func (o *outside) paidInstead(request call.Request) money.Optional {
 	if i < 0 || movements[i].Amount.Minor == request.Money().Minor || request.Intent == call.Recheck {
 		return ""
 	}
-	if o.world.seen["restore from a copy"] == 0 {
+	if !o.account(request.OrderID).forgotten {
 		o.world.fail("%s has paid %s, and is now sent with %s", request.Key, movements[i].Amount, request.Money())
 	}
 	o.world.seen["refund whose amount a restore has lost"]++

@@ -22,6 +22,8 @@ type outside struct {
 	// canVoid says that the providers declare that capability.
 	canVoid bool
 	outage  outage
+	// forgetting is set while the databases do what a restore will lose.
+	forgetting bool
 }
 
 // outage is how the providers fail for a while. It is empty while they do not.
@@ -149,6 +151,9 @@ func (o *outside) perform(request call.Request) call.Outcome {
 	outcome, answered := o.answers[request.Key]
 	if !answered {
 		o.world.checkCallHasCustomer(request)
+		if o.forgetting {
+			o.account(request.OrderID).forgotten = true
+		}
 		if outcome = o.decide(request); outcome.Status != call.Pending {
 			o.answers[request.Key] = outcome
 		}

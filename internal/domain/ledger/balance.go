@@ -48,8 +48,9 @@ func AmountOf(entry *account.Entry) Amount {
 type Deduction struct {
 	Part string `json:"part"`
 	Amount
-	// Pending marks a refund that the provider has not confirmed.
+	// Pending marks a refund that the provider has not confirmed, and Refused one of those that it has turned down.
 	Pending bool `json:"pending,omitempty"`
+	Refused bool `json:"refused,omitempty"`
 	// These three are set for a movement at the provider.
 	Kind      account.Kind `json:"kind,omitempty"`
 	Reference string       `json:"reference,omitempty"`

@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"ordersaga/internal/domain/account"
@@ -32,70 +31,6 @@ func (p Payment) ChargeReference() string {
 
 // Remaining is the money that nothing but a cancellation has a claim on.
 func (p Payment) Remaining() Amount { return p.Left(TotalOf(p.Purchase)) }
-
-func (p Payment) cancelling() bool {
-	return p.State == participant.Undoing || p.State == participant.Undone
-}
-
-// FixCancellation sets the amount of a cancellation's refund when that begins, and frees it when that is refused.
-// Call it after each change to the record, and before each to the deductions.
-func (p Payment) FixCancellation() {
-	switch {
-	case !p.cancelling() || p.Purchase == nil:
-		p.Cancellation = nil
-	case p.Cancellation == nil && !p.Capturing:
-		p.Cancellation = new(p.Remaining())
-	}
-}
-
-// FreeCancellation lets the amount be fixed anew. Call it only while no request for the refund has left.
-func (p Payment) FreeCancellation() {
-	if p.State == participant.Undoing {
-		p.Cancellation = nil
-	}
-}
-
-// Stamp puts the amount on the new facts of a cancellation's refund, if that is less than the total.
-func (p Payment) Stamp(facts []message.Fact) {
-	for i := range facts {
-		fact := &facts[i]
-		if fact.Type != message.PaymentRefunded || p.Cancellation == nil {
-			continue
-		}
-		refund := p.refundedBy(fact)
-		if fact.RefundAmount = ""; refund.Minor != p.Purchase.Total.Units {
-			fact.RefundAmount, fact.RefundTax = money.Given(p.Purchase.Decimal(refund.Minor)), money.Given(p.Purchase.Decimal(refund.Tax))
-		}
-		if fact.Settled != "" {
-			p.expectByHand("", refund.Minor)
-		}
-	}
-}
-
-// refundedBy returns what a cancellation's refund has paid that is not counted already.
-func (p Payment) refundedBy(fact *message.Fact) Amount {
-	asked := *p.Cancellation
-	switch {
-	case p.hasRefundAtProvider(fact.ProviderReference): // The provider found nothing left, and named the refund that took it.
-		return Amount{}
-	case fact.RefundAmount != "":
-		return asked.Portion(fact.RefundAmount.Decimal().Units)
-	case fact.Settled != "" && p.Remaining().Minor < asked.Minor: // The provider has reported the person's refund already.
-		return p.Remaining()
-	}
-	return asked
-}
-
-// OwesAgain reports a cancellation that found nothing left to refund, although money has come back since.
-func (p Payment) OwesAgain() bool {
-	for _, fact := range slices.Backward(p.Journal) {
-		if fact.Type == message.PaymentRefunded {
-			refundedNothing := fact.RefundAmount != "" && fact.RefundAmount.Decimal().Units == 0
-			return p.State == participant.Undone && refundedNothing && p.Remaining().Minor > 0
-		}
-	}
-	return false
-}
 
 // Call completes the record's request. An undo waits for a capture, whose outcome decides between a refund and a release.
 func (p Payment) Call(request call.Request) call.Request {
@@ -131,12 +66,13 @@ func (p Payment) Follow(f FollowUp) {
 }
 
 func (p Payment) followRefund(f FollowUp) {
+	if f.State == participant.UndoRefused {
+		p.recount(f)
+	}
 	deducted, owed := p.Find(f.Part) != nil, f.State == participant.Undoing || f.State == participant.UndoRefused
 	switch {
 	case owed && !deducted && p.cancelling():
 		f.Decision.Skip("the refund of the order's cancellation includes it")
-	case f.State == participant.UndoRefused && !p.cancelling():
-		p.Restore(f.Part) // So a cancellation would pay it.
 	case f.State == participant.Undoing && (!deducted || f.Decision.Unsent):
 		p.Restore(f.Part) // Until a request has left, a chargeback can still take the money.
 		if left := p.Remaining().Minor; f.Amount.Minor > left {
@@ -150,6 +86,9 @@ func (p Payment) followRefund(f FollowUp) {
 	case f.State == participant.Undone:
 		p.Deduct(Deduction{Part: f.Part, Amount: f.Amount})
 		p.Find(f.Part).Pending = false
+	}
+	if deduction := p.Find(f.Part); deduction != nil {
+		deduction.Refused = f.State == participant.UndoRefused
 	}
 }
 

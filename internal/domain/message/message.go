@@ -87,7 +87,7 @@ type Fact struct {
 	Data document.Object `json:"data,omitempty"`
 	// ProviderReference is the provider's name for the action or the undo that the fact reports.
 	ProviderReference string `json:"providerReference,omitempty"`
-	// RefundAmount and RefundTax are set on a PaymentRefunded for less than the total: the rest had gone back before.
+	// RefundAmount and RefundTax are set on a PaymentRefunded for less than the total.
 	RefundAmount money.Optional `json:"refundAmount,omitempty"`
 	RefundTax    money.Optional `json:"refundTax,omitempty"`
 	// ExpiresAt is when the hold lapses that a PaymentApproved reports.

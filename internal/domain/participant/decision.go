@@ -212,7 +212,7 @@ func (d *Decision) finishUndo(outcome call.Outcome) {
 		done := message.Fact{Type: d.step.Undo.Done, Detail: outcome.Detail, ProviderReference: outcome.Reference}
 		if done.Type == message.PaymentRefunded {
 			done.RefundAmount = outcome.Amount
-		} else if outcome.Amount != "" { // The order's account has admitted its own amount, so a person must square the two.
+		} else if outcome.Amount != "" { // The order keeps the amount that it asked for. Reconciliation names the difference.
 			done.Detail = "the provider moved " + string(outcome.Amount) + ", which is not what was asked"
 		}
 		d.enter(Undone, done)

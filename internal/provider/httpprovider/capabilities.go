@@ -79,11 +79,28 @@ func reached(unclear call.Outcome) bool { return !unclear.Unsent && !unclear.Thr
 
 // predatesQuestion reports that the provider has never declared anything, and that only GET /capabilities seems to fail.
 func (p *Provider) predatesQuestion(unclear call.Outcome) bool {
-	d := &p.declared
+	never, failingForLong := p.declared.silence()
+	return reached(unclear) && never && (p.answering.Load() || failingForLong)
+}
+
+func (d *declaration) silence() (neverDeclared, failingForLong bool) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	failingForLong := !d.failingSince.IsZero() && time.Since(d.failingSince) >= declarationPatience
-	return reached(unclear) && d.supports == nil && (p.answering.Load() || failingForLong)
+	return d.supports == nil, !d.failingSince.IsZero() && time.Since(d.failingSince) >= declarationPatience
+}
+
+// vetAmount drops the amount from a refund's outcome unless the provider declares partial-refund: any other may
+// mean something else by that field. While that is not known, neither is the outcome.
+func (p *Provider) vetAmount(ctx context.Context, outcome call.Outcome) call.Outcome {
+	supports, unclear := p.capabilities(ctx)
+	if never, failingForLong := p.declared.silence(); unclear != nil && (!never || !failingForLong) {
+		detail := "the answer has another amount, and GET /capabilities does not say whether that counts: " + unclear.Detail
+		return call.Outcome{Status: call.Unknown, Local: true, Detail: detail}
+	}
+	if !slices.Contains(supports, PartialRefund) {
+		outcome.Amount = ""
+	}
+	return outcome
 }
 
 // requirement returns the capability that a request needs, if any, and what a person can do if it is lacking.

@@ -114,9 +114,7 @@ func (p *Provider) post(ctx context.Context, path string, request call.Request) 
 	outcome := read(reply, request, path == string(Void))
 	p.answering.Store(outcome.Status != call.Unknown)
 	if outcome.Amount != "" {
-		if supports, _ := p.capabilities(ctx); !slices.Contains(supports, PartialRefund) {
-			outcome.Amount = "" // It pays the total or nothing, and was not told what the name means.
-		}
+		return p.vetAmount(ctx, outcome)
 	}
 	return outcome
 }

@@ -44,6 +44,18 @@ func TestARefundTakesTheAmountThatItsKeyHasPaid(t *testing.T) {
 	}
 }
 
+func TestARefundOfAnotherAmountIsUnknownWhileTheCapabilitiesAre(t *testing.T) {
+	provider := serving(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodGet {
+			w.WriteHeader(http.StatusServiceUnavailable)
+		}
+		fmt.Fprint(w, `{"status":"ok","reference":"r","amount":1.56}`)
+	})
+	if outcome := provider.Call(t.Context(), refund(t)); outcome.Status != call.Unknown || outcome.Unsent {
+		t.Errorf("got %+v", outcome)
+	}
+}
+
 func ask(ctx context.Context, t *testing.T, handler http.HandlerFunc) call.Outcome {
 	server := httptest.NewServer(handler)
 	defer server.Close()

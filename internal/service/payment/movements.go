@@ -95,7 +95,7 @@ func (s *Service) record(b *engine.Batch, row *step.Row, kind account.Kind, refe
 		Payments.Put(b.Rows, row)
 		appendAll(b, operationOf(row).TransactionsAtProvider(added...))
 		if cameBack := added[len(added)-1].Minor < 0; cameBack && paymentOf(row).OwesAgain() {
-			s.checkout.Decide(b, row, func(d *participant.Decision) { d.FailedAtProvider(reference) })
+			s.checkout.Decide(b, row, func(d *participant.Decision) { paymentOf(row).Reopen(d, reference) })
 		}
 		s.reconsiderUnsent(b, row)
 	}

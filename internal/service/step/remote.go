@@ -43,6 +43,9 @@ func NewRemote(e *engine.Engine, step *saga.Step, table RemoteTable, caller *eng
 	s.jobs = engine.NewJobs(caller, engine.JobSpec[Row]{
 		Table: table, Lane: string(step.DeclaredName()), Key: (*Row).Key, Request: s.request, Need: s.needOthers,
 		Apply: func(b *engine.Batch, row *Row, request call.Request, outcome call.Outcome) {
+			if wanted := s.request(row); wanted.Key == request.Key && wanted.Amount != request.Amount {
+				return // It comes from a frozen worker, and is about a refund of nothing whose key has been used again.
+			}
 			s.decide(b, row, func(d *participant.Decision) { d.Report(request, outcome) })
 		},
 		Stall: func(b *engine.Batch, row *Row, cause string) bool {
