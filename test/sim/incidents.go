@@ -80,6 +80,9 @@ func (w *world) restore() {
 	if w.broker != nil && w.broker.wiped || w.shop.awaitsStock() || w.abandonsACall() {
 		return // Lost messages, the last units or a cancellation that races a call could send an order another way the second time.
 	}
+	if slices.ContainsFunc(w.shop.accepted(), w.mayCancelWithoutACall) {
+		return // The copy would never ask about the refund that the original made. That is left to a person.
+	}
 	w.seen["restore from a copy"]++
 	copies := make([]database, len(w.databases))
 	for i, db := range w.databases {
@@ -117,6 +120,12 @@ func (w *world) overtakeRefunds() {
 	for _, deliver := range slices.Clone(w.thaw) {
 		deliver()
 	}
+}
+
+// mayCancelWithoutACall reports a cancellation that races refunds in part which would leave nothing for it.
+func (w *world) mayCancelWithoutACall(r *request) bool {
+	o := w.shop.read(r.id)
+	return o.Status == order.Cancelling && w.outside.account(r.id).owedInParts() > 0 && o.Account().Left().Total() == 0
 }
 
 func (w *world) abandonsACall() bool {
