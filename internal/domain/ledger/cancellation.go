@@ -80,13 +80,23 @@ func (p Payment) refunded() (minor int64, done bool) {
 	return 0, false
 }
 
+// unclaimed returns the minor units that remain once a cancellation's refund, if it is done, is taken off too.
+func (p Payment) unclaimed() int64 {
+	left := p.Remaining().Minor
+	if paid, done := p.refunded(); done {
+		left -= paid
+	}
+	return max(left, 0)
+}
+
 // recount works out whether a cancellation's refund has covered a refund in part, if it paid another amount than was asked.
+// While the shop keeps any of the money, however little, the refund is not covered.
 func (p Payment) recount(f FollowUp) {
 	paid, done := p.refunded()
 	if !done || p.Cancellation == nil || paid == p.Cancellation.Minor {
 		return
 	}
-	if p.Restore(f.Part); p.Remaining().Minor-paid >= f.Amount.Minor {
+	if p.Restore(f.Part); p.unclaimed() > 0 {
 		p.Deduct(Deduction{Part: f.Part, Amount: f.Amount, Pending: true})
 	}
 }

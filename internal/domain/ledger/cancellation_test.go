@@ -56,6 +56,7 @@ func TestAFailedRefundIsCoveredOnlyIfTheCancellationHasPaidIt(t *testing.T) {
 	}{
 		{true, "", participant.Skipped}, {true, "90", participant.UndoRefused},
 		{false, "", participant.UndoRefused}, {false, "120", participant.Skipped},
+		{true, "119", participant.UndoRefused}, {false, "119", participant.UndoRefused},
 	} {
 		p := paid()
 		if follow(p, participant.Undoing); c.failedFirst {
@@ -65,6 +66,36 @@ func TestAFailedRefundIsCoveredOnlyIfTheCancellationHasPaidIt(t *testing.T) {
 		answer(p, call.Done, c.paid)
 		if got := follow(p, participant.UndoRefused); got != c.want {
 			t.Errorf("%+v: the refund is %s", c, got)
+		}
+	}
+}
+
+func TestAFailedRefundStaysOwedUntilRefundsAtTheProviderLeaveNothing(t *testing.T) {
+	for minor, want := range map[int64]participant.State{1: participant.UndoRefused, 39: participant.UndoRefused, 40: participant.Skipped} {
+		p := paid()
+		follow(p, participant.Undoing)
+		cancel(p)
+		answer(p, call.Done, "80")
+		p.RecordAtProvider(account.ProviderRefund, "p", ledger.Amount{Minor: minor}, now)
+		if got := follow(p, participant.UndoRefused); got != want {
+			t.Errorf("after %d of the last 40 went back, the refund is %s", minor, got)
+		}
+	}
+}
+
+func TestAFailedRefundIsRetriedOnlyIfTheCancellationHasLeftEnough(t *testing.T) {
+	for stated, want := range map[money.Optional]participant.State{"": participant.Undoing, "91": participant.UndoRefused} {
+		p := paid()
+		follow(p, participant.Undoing)
+		cancel(p)
+		answer(p, call.Done, stated)
+		follow(p, participant.UndoRefused)
+		refund := &participant.Record{Subject: saga.Subject{OrderID: "o", Part: "r", Purchase: p.Purchase}}
+		refund.State = participant.Undoing
+		decision := participant.Begin(saga.Refund, refund, now)
+		decision.Unsent = true
+		if p.Follow(ledger.FollowUp{Record: refund, Decision: decision, Amount: ledger.Amount{Minor: 30}}); refund.State != want {
+			t.Errorf("the cancellation paid %q, and the refund is %s", stated, refund.State)
 		}
 	}
 }

@@ -75,7 +75,7 @@ func (p Payment) followRefund(f FollowUp) {
 		f.Decision.Skip("the refund of the order's cancellation includes it")
 	case f.State == participant.Undoing && (!deducted || f.Decision.Unsent):
 		p.Restore(f.Part) // Until a request has left, a chargeback can still take the money.
-		if left := p.Remaining().Minor; f.Amount.Minor > left {
+		if left := p.unclaimed(); f.Amount.Minor > left {
 			detail := fmt.Sprintf("only %s of the payment is left", p.Purchase.Decimal(left))
 			f.Decision.Report(f.Request(saga.Refund), call.Outcome{Status: call.Refused, Reason: p.whyLessIsLeft(), Detail: detail})
 			if leftOutOfCancellation := deducted && p.cancelling(); !leftOutOfCancellation {
