@@ -81,23 +81,28 @@ func (p Payment) refunded() (minor int64, done bool) {
 }
 
 // unclaimed returns the minor units that remain once a cancellation's refund, if it is done, is taken off too.
+// One that a person has made is not taken off, since the provider may have reported it as refunds of their own.
 func (p Payment) unclaimed() int64 {
 	left := p.Remaining().Minor
-	if paid, done := p.refunded(); done {
+	if paid, done := p.refunded(); done && !p.UndoneByPerson() {
 		left -= paid
 	}
 	return max(left, 0)
 }
 
 // recount works out whether a cancellation's refund has covered a refund in part, if it paid another amount than was asked.
-// While the shop keeps any of the money, however little, the refund is not covered.
+// While the shop keeps any of the money, the refund is not covered. One that is too large for that money leaves it to the others.
 func (p Payment) recount(f FollowUp) {
 	paid, done := p.refunded()
 	if !done || p.Cancellation == nil || paid == p.Cancellation.Minor {
 		return
 	}
-	if p.Restore(f.Part); p.unclaimed() > 0 {
+	p.Restore(f.Part)
+	switch kept := p.Remaining().Minor - paid; {
+	case kept >= f.Amount.Minor:
 		p.Deduct(Deduction{Part: f.Part, Amount: f.Amount, Pending: true})
+	case kept > 0:
+		p.Deduct(Deduction{Part: f.Part, Pending: true})
 	}
 }
 

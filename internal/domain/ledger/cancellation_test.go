@@ -1,6 +1,7 @@
 package ledger_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -31,9 +32,13 @@ func answer(p ledger.Payment, status call.Status, amount money.Optional) message
 
 // follow tells the payment of a refund of 30 in some state, and returns the state that this leaves it in.
 func follow(p ledger.Payment, state participant.State) participant.State {
-	refund := &participant.Record{Subject: saga.Subject{OrderID: "o", Part: "r", Purchase: p.Purchase}}
+	return followPart(p, "r", 30, state)
+}
+
+func followPart(p ledger.Payment, part string, minor int64, state participant.State) participant.State {
+	refund := &participant.Record{Subject: saga.Subject{OrderID: "o", Part: part, Purchase: p.Purchase}}
 	refund.State, refund.Journal = state, message.Journal{{Type: message.StepWaiting}}
-	p.Follow(ledger.FollowUp{Record: refund, Decision: participant.Begin(saga.Refund, refund, now), Amount: ledger.Amount{Minor: 30}})
+	p.Follow(ledger.FollowUp{Record: refund, Decision: participant.Begin(saga.Refund, refund, now), Amount: ledger.Amount{Minor: minor}})
 	return refund.State
 }
 
@@ -83,20 +88,54 @@ func TestAFailedRefundStaysOwedUntilRefundsAtTheProviderLeaveNothing(t *testing.
 	}
 }
 
-func TestAFailedRefundIsRetriedOnlyIfTheCancellationHasLeftEnough(t *testing.T) {
-	for stated, want := range map[money.Optional]participant.State{"": participant.Undoing, "91": participant.UndoRefused} {
+func TestAFailedRefundIsRetriedOnlyIfEnoughIsLeft(t *testing.T) {
+	for _, c := range []struct {
+		paid        money.Optional
+		chargedBack int64
+		want        participant.State
+	}{
+		{"", 0, participant.Undoing}, {"91", 0, participant.UndoRefused}, {"", 1, participant.UndoRefused},
+		{"80", 10, participant.Undoing}, {"80", 39, participant.UndoRefused},
+	} {
 		p := paid()
 		follow(p, participant.Undoing)
 		cancel(p)
-		answer(p, call.Done, stated)
+		answer(p, call.Done, c.paid)
+		p.RecordAtProvider(account.Chargeback, "c", ledger.Amount{Minor: c.chargedBack}, now)
 		follow(p, participant.UndoRefused)
-		refund := &participant.Record{Subject: saga.Subject{OrderID: "o", Part: "r", Purchase: p.Purchase}}
-		refund.State = participant.Undoing
-		decision := participant.Begin(saga.Refund, refund, now)
-		decision.Unsent = true
-		if p.Follow(ledger.FollowUp{Record: refund, Decision: decision, Amount: ledger.Amount{Minor: 30}}); refund.State != want {
-			t.Errorf("the cancellation paid %q, and the refund is %s", stated, refund.State)
+		if got := follow(p, participant.Undoing); got != c.want {
+			t.Errorf("%+v: the refund is %s", c, got)
 		}
+	}
+}
+
+func TestACancellationPaidByHandInPiecesLeavesAFailedRefundItsMoney(t *testing.T) {
+	p := paid()
+	follow(p, participant.Undoing)
+	cancel(p)
+	follow(p, participant.UndoRefused)
+	p.State = participant.Undone
+	p.Journal = append(p.Journal, message.Fact{Type: message.PaymentRefunded, Settled: message.Undone, RefundAmount: "90"})
+	p.RecordAtProvider(account.ProviderRefund, "one", ledger.Amount{Minor: 45}, now)
+	p.RecordAtProvider(account.ProviderRefund, "two", ledger.Amount{Minor: 45}, now)
+	if got := follow(p, participant.Undoing); got != participant.Undoing {
+		t.Errorf("the refund is %s", got)
+	}
+}
+
+func TestOfTwoFailedRefundsTheOneThatFitsWhatIsLeftIsPaid(t *testing.T) {
+	p := paid()
+	cancel(p)
+	answer(p, call.Done, "90")
+	followPart(p, "larger", 50, participant.UndoRefused)
+	follow(p, participant.UndoRefused)
+	got := []participant.State{
+		followPart(p, "larger", 50, participant.Undoing), follow(p, participant.UndoRefused), follow(p, participant.Undoing),
+		followPart(p, "larger", 50, participant.UndoRefused),
+	}
+	want := []participant.State{participant.UndoRefused, participant.UndoRefused, participant.Undoing, participant.Skipped}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }
 

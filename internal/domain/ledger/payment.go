@@ -73,7 +73,7 @@ func (p Payment) followRefund(f FollowUp) {
 	switch {
 	case owed && !deducted && p.cancelling():
 		f.Decision.Skip("the refund of the order's cancellation includes it")
-	case f.State == participant.Undoing && (!deducted || f.Decision.Unsent):
+	case f.State == participant.Undoing && (!deducted || f.Decision.Unsent || p.Find(f.Part).Refused):
 		p.Restore(f.Part) // Until a request has left, a chargeback can still take the money.
 		if left := p.unclaimed(); f.Amount.Minor > left {
 			detail := fmt.Sprintf("only %s of the payment is left", p.Purchase.Decimal(left))
@@ -82,10 +82,13 @@ func (p Payment) followRefund(f FollowUp) {
 				return
 			}
 		}
-		p.Deduct(Deduction{Part: f.Part, Amount: f.Amount, Pending: true})
+		if p.Deduct(Deduction{Part: f.Part, Amount: f.Amount, Pending: true}); f.State == participant.UndoRefused {
+			p.recount(f)
+		}
 	case f.State == participant.Undone:
-		p.Deduct(Deduction{Part: f.Part, Amount: f.Amount})
-		p.Find(f.Part).Pending = false
+		paid := Deduction{Part: f.Part, Amount: f.Amount}
+		p.Deduct(paid)
+		*p.Find(f.Part) = paid
 	}
 	if deduction := p.Find(f.Part); deduction != nil {
 		deduction.Refused = f.State == participant.UndoRefused
