@@ -18,6 +18,7 @@ import (
 	"strconv"
 	"strings"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	restate "github.com/restatedev/sdk-go"
@@ -123,9 +124,11 @@ func start(config Config) (*node, error) {
 	return n, n.Start()
 }
 
+// stop returns once the server has ended. The npm package's command is a launcher, which passes SIGTERM on and waits for the server.
+// Killing it would leave the server running.
 func (n *node) stop() error {
-	err := n.Process.Kill()
-	_ = n.Wait() // It only says that the process was killed.
+	err := n.Process.Signal(syscall.SIGTERM)
+	_ = n.Wait() // How the server ended does not bear on the figures.
 	return err
 }
 
