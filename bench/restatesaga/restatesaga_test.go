@@ -3,7 +3,6 @@
 package restatesaga
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
 	"os/exec"
@@ -22,7 +21,7 @@ func TestStopEndsAServerThatALauncherStarted(t *testing.T) {
 		t.Fatal(err)
 	}
 	var server int
-	if _, err := fmt.Fscan(bufio.NewReader(output), &server); err != nil {
+	if _, err := fmt.Fscan(output, &server); err != nil {
 		t.Fatal(err)
 	}
 

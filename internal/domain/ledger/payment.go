@@ -82,7 +82,8 @@ func (p Payment) followRefund(f FollowUp) {
 				return
 			}
 		}
-		if p.Deduct(Deduction{Part: f.Part, Amount: f.Amount, Pending: true}); f.State == participant.UndoRefused {
+		p.Deduct(Deduction{Part: f.Part, Amount: f.Amount, Pending: true})
+		if f.State == participant.UndoRefused { // The check above has refused it.
 			p.recount(f)
 		}
 	case f.State == participant.Undone:
