@@ -74,7 +74,20 @@ type storedCommit struct {
 
 type storedCall struct {
 	Path, Key, Body string
-	Acted           bool
+	// The provider answered a call that has none of these with a 500.
+	Acted, Refused, Pending bool
+}
+
+func (c storedCall) behaviour() providertest.Behaviour {
+	switch {
+	case c.Refused:
+		return providertest.Refuse
+	case c.Pending:
+		return providertest.Pend
+	case c.Acted:
+		return providertest.Accept
+	}
+	return providertest.Fail
 }
 
 func TestWhatTheFirstReleaseLeftOnKafkaAndPostgreSQLFinishes(t *testing.T) {
@@ -89,7 +102,7 @@ func TestWhatTheFirstReleaseLeftOnKafkaAndPostgreSQLFinishes(t *testing.T) {
 		encoded, err := fs.ReadFile(archive, "shop.json")
 		s.Must(err)
 		s.Must(json.Unmarshal(encoded, &left))
-		left.restoreKafka(s)
+		left.restoreKafka(s, releasedTopics)
 		left.remindProvider(s)
 
 		s.With(upgradeFlags...).Start()
@@ -108,14 +121,14 @@ func TestWhatTheFirstReleaseLeftOnKafkaAndPostgreSQLFinishes(t *testing.T) {
 	}, rig.Servers)
 }
 
-func (left *leftBehind) restoreKafka(s *rig.Shop) {
+func (left *leftBehind) restoreKafka(s *rig.Shop, topics []string) {
 	ctx := s.Context()
 	client, err := kgo.NewClient(kgo.SeedBrokers(testenv.Brokers(s)...), kgo.RecordPartitioner(kgo.ManualPartitioner()),
 		kgo.MetadataMinAge(100*time.Millisecond), kgo.UnknownTopicRetries(-1))
 	s.Must(err)
 	defer client.Close()
 	admin, topicIDs := kadm.NewClient(client), map[string]string{}
-	for _, topic := range releasedTopics {
+	for _, topic := range topics {
 		// The records are older than a broker keeps them by default.
 		created, err := admin.CreateTopic(ctx, 2, 1, map[string]*string{"retention.ms": new("-1")}, s.Prefix+topic)
 		s.Must(err)
@@ -148,12 +161,7 @@ func (left *leftBehind) remindProvider(s *rig.Shop) {
 	signer, err := standardwebhooks.NewWebhook(providertest.Secret)
 	s.Must(err)
 	for _, c := range left.Calls {
-		s.Provider.Script(func(providertest.Call) providertest.Behaviour {
-			if c.Acted {
-				return providertest.Accept
-			}
-			return providertest.Fail
-		})
+		s.Provider.Script(func(providertest.Call) providertest.Behaviour { return c.behaviour() })
 		now := time.Now()
 		signature, err := signer.Sign(c.Key, now, []byte(c.Body))
 		s.Must(err)
