@@ -16,13 +16,13 @@ type stripeEvent map[string]any
 func (s *Server) stripeRoute() {
 	r := route{
 		id: "receive-stripe-event", method: http.MethodPost, path: "/webhooks/stripe", tag: "payments",
-		summary: "Take a payment_intent.*, refund.* or charge.dispute.* event from Stripe",
+		summary: "Take a payment_intent.*, refund.* or charge.dispute.* event from Stripe, snapshot or thin",
 	}
 	operation := r.operation()
 	operation.Parameters = []*huma.Param{header("Stripe-Signature", true, "Made with the endpoint's secret, --stripe-webhook-secret.")}
 	operation.RequestBody = jsonRequest[stripeEvent](s)
 	operation.Responses = map[string]*huma.Response{
-		"200":     {Description: "The event is taken, or is about nothing of ours"},
+		"200":     {Description: "The event is taken, is about nothing of ours, or cannot be used and is logged"},
 		"default": problemResponse(s),
 	}
 	s.huma.OpenAPI().AddOperation(&operation)
@@ -34,6 +34,9 @@ func (s *Server) stripeWebhook(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case errors.Is(err, call.ErrForgedNotice):
 		err = newProblem(http.StatusBadRequest, err.Error())
+	case errors.Is(err, call.ErrUnusableNotice):
+		s.Services.Payment.DiscardNotice(err)
+		return // Stripe would repeat a refused event for days, and then disable the endpoint.
 	case err != nil:
 		err = unavailable(err.Error())
 	case relevant:

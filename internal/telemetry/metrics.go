@@ -75,5 +75,6 @@ func (t *Telemetry) Call(ctx context.Context, parent, service string, request ca
 func (t *Telemetry) Handler(set *service.Set) http.Handler {
 	t.registry.MustRegister(stateCollector{set})
 	t.exposeLost(set)
+	t.exposeUnusableNotices(set)
 	return promhttp.HandlerFor(t.registry, promhttp.HandlerOpts{})
 }

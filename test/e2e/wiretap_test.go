@@ -158,9 +158,9 @@ func (w *wiretap) await(name string) (found []sent) {
 	return found
 }
 
-// addedToIntents is metadata that the first release did not send. If Stripe holds that against a repeated key, the
+// addedToIntents matches the parameters that the first release did not send. If Stripe holds that against a repeated key, the
 // intent is created under a new one, which moves no money.
-var addedToIntents = regexp.MustCompile(`^metadata\[ordersaga_(reference|deployment)]=`)
+var addedToIntents = regexp.MustCompile(`^(metadata\[ordersaga_(reference|deployment)]|capture_method|description|receipt_email|shipping\[.*)=`)
 
 // keepsBody lets events and notifications gain fields. A provider may compare the body of a repeated key with the first,
 // so a call may not change at all. Stripe compares parameters, whose order does not count.

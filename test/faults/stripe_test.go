@@ -85,8 +85,12 @@ func TestP12_AStored500AndExpiredKeysNeverChargeTwice(t *testing.T) {
 		s.ledger(s.Ends(s.pay("pm_card"), "FULFILLED").OrderID, "[succeeded 250 usd]")
 
 		s.stripe.Fail("confirm", stripetest.Fault{Status: 500})
+		s.ledger(s.fulfilled("pm_card"), "[succeeded 250 usd]")
+
+		s.stripe.Fail("confirm", slices.Repeat([]stripetest.Fault{{Status: 500}}, 1000)...)
 		id := s.Flagged(s.pay("pm_card"), "Stripe answered 500").OrderID
 		s.Main.Kill()
+		s.stripe.Recover()
 		s.stripe.ExpireKeys()
 		s.Start()
 		s.ledger(s.Ends(id, "FULFILLED").OrderID, "[succeeded 250 usd]")

@@ -170,3 +170,7 @@ type Notice struct {
 
 // ErrForgedNotice is a notice that the provider has not signed.
 var ErrForgedNotice = errors.New("the notice is not the provider's")
+
+// ErrUnusableNotice is a notice that the provider has signed, but that is about nothing which ordersaga can look up.
+// Sending it again would not help.
+var ErrUnusableNotice = errors.New("the notice cannot be used")

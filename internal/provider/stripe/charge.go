@@ -25,9 +25,11 @@ func (p *Provider) createIntent(ctx context.Context, request call.Request) call.
 		return refused("the order has no paymentMethod")
 	}
 	params := &stripe.PaymentIntentCreateParams{
-		Params: stripe.Params{IdempotencyKey: new(request.Key + "_create")},
 		Amount: &amount, Currency: new(strings.ToLower(bought.Currency)), PaymentMethod: &bought.PaymentMethod,
 		Metadata: p.metadata(request),
+		// With Stripe's default, automatic_async, a payment succeeds before its balance transaction exists.
+		// Reconciliation would take such a payment for one that Stripe never received.
+		CaptureMethod: new(string(stripe.PaymentIntentCaptureMethodAutomatic)),
 		// A method that redirects would need a return_url, which only the shop's front end has.
 		AutomaticPaymentMethods: &stripe.PaymentIntentCreateAutomaticPaymentMethodsParams{Enabled: new(true), AllowRedirects: new("never")},
 	}
@@ -40,18 +42,29 @@ func (p *Provider) createIntent(ctx context.Context, request call.Request) call.
 	if bought.PaymentCustomer != "" {
 		params.Customer = &bought.PaymentCustomer
 	}
-	intent, err := p.client.V1PaymentIntents.Create(ctx, params)
-	if isKeyMismatch(err) || (isReplayedError(err) && rejection(err) == nil) {
-		// Stripe would repeat this failure for a day. A new key risks only a second, unconfirmed intent.
-		params.IdempotencyKey = new(stripe.NewIdempotencyKey())
-		intent, err = p.client.V1PaymentIntents.Create(ctx, params)
-	}
+	addDetails(params, request)
+	intent, err := p.sendIntent(ctx, request.Key+"_create", params)
 	if failure := rejection(err); failure != nil {
 		return refused(failure.Msg) // Such as an amount below the account's minimum.
 	} else if err != nil {
 		return unknown(err)
 	}
 	return call.Outcome{Status: call.Pending, Checkpoint: intent.ID}
+}
+
+// sendIntent creates an intent, without any detail that Stripe rejects: a mistyped e-mail address must not lose the sale.
+// A repeat of the call leaves out the same details under the same keys, and so finds the same intent.
+func (p *Provider) sendIntent(ctx context.Context, key string, params *stripe.PaymentIntentCreateParams) (*stripe.PaymentIntent, error) {
+	intent, err := sendRepeatable(key, func(keyed stripe.Params) (*stripe.PaymentIntent, error) {
+		params.Params = keyed
+		return p.client.V1PaymentIntents.Create(ctx, params)
+	})
+	if failure := rejection(err); failure != nil {
+		if dropped := dropDetail(params, failure.Param); dropped != "" {
+			return p.sendIntent(ctx, key+"_without_"+dropped, params)
+		}
+	}
+	return intent, err
 }
 
 // matchesRequest reports that an intent was made for the request's key, and for its order's amount.
@@ -62,15 +75,27 @@ func matchesRequest(intent *stripe.PaymentIntent, request call.Request) bool {
 	return sameAmount && sameCurrency && intent.Metadata[callKeyMetadata] == request.Key
 }
 
+// confirm is called only when a look-up has just found the intent unconfirmed. An intent is paid at most once,
+// however often and under whatever keys it is confirmed.
 func (p *Provider) confirm(ctx context.Context, request call.Request) (*stripe.PaymentIntent, error) {
 	params := &stripe.PaymentIntentConfirmParams{UseStripeSDK: new(true), Expand: expansions(request)}
 	if request.Purchase.Channel == purchase.ChannelImport {
 		params.OffSession = new(true) // No customer is there to pass 3-D Secure, so the bank must decide at once.
 	}
-	return sendIdempotently(request.Key+"_confirm", func(keyed stripe.Params) (*stripe.PaymentIntent, error) {
+	send := func(keyed stripe.Params) (*stripe.PaymentIntent, error) {
 		params.Params = keyed
 		return p.client.V1PaymentIntents.Confirm(ctx, request.Checkpoint, params)
-	})
+	}
+	intent, err := sendRepeatable(request.Key+"_confirm", send)
+	if !needsMandate(err) {
+		return intent, err
+	}
+	// An order with a bank account is the shop's word that the customer has allowed this debit. Stripe calls an acceptance
+	// offline unless it comes with the browser's address. It is sent only now, so that it never replaces a stored mandate.
+	params.MandateData = &stripe.PaymentIntentMandateDataParams{
+		CustomerAcceptance: &stripe.PaymentIntentMandateDataCustomerAcceptanceParams{Type: new("offline")},
+	}
+	return sendRepeatable(request.Key+"_confirm_with_mandate", send)
 }
 
 // advanceIntent looks the intent up, and confirms it if that has not been done.

@@ -27,7 +27,20 @@ var disputeCodes = []string{"charge_disputed", "refund_disputed_payment", "charg
 func isAccountError(failure *stripe.Error) bool {
 	// Some of these errors have no code. Those about an order name the parameter at fault.
 	uncoded := failure.Code == "" && failure.Param == "" && strings.Contains(strings.ToLower(failure.Msg), "your account")
-	return uncoded || slices.Contains(accountErrorCodes, failure.Code)
+	return uncoded || slices.Contains(accountErrorCodes, failure.Code) || isOfTheOtherMode(failure)
+}
+
+// isOfTheOtherMode reports that a test key has met a live object, or a live key a test object. Only the message
+// tells this from an id that does not exist.
+func isOfTheOtherMode(failure *stripe.Error) bool {
+	return failure.Code == stripe.ErrorCodeResourceMissing && strings.Contains(failure.Msg, "mode key was used")
+}
+
+// needsMandate reports that a bank account cannot be debited until Stripe is told that the customer has allowed it.
+// The error has no code.
+func needsMandate(err error) bool {
+	failure := rejection(err)
+	return failure != nil && (failure.Param == "mandate_data" || strings.Contains(failure.Msg, "mandate_data"))
 }
 
 // rejection returns the error if Stripe has turned the request itself down, and would again.
@@ -55,7 +68,7 @@ func isReplayedError(err error) bool {
 
 func isNotFound(err error) bool {
 	failure, fromStripe := errors.AsType[*stripe.Error](err)
-	return fromStripe && failure.HTTPStatusCode == http.StatusNotFound
+	return fromStripe && failure.HTTPStatusCode == http.StatusNotFound && !isOfTheOtherMode(failure)
 }
 
 // isKeyMismatch reports that the idempotency key has been used with other parameters.
@@ -73,6 +86,16 @@ func sendIdempotently[T any](key string, send func(stripe.Params) (T, error)) (T
 	failure, _ := errors.AsType[*stripe.Error](err)
 	staleAccountError := isReplayedError(err) && isAccountError(failure)
 	if isKeyMismatch(err) || staleAccountError {
+		return send(stripe.Params{IdempotencyKey: new(stripe.NewIdempotencyKey())})
+	}
+	return result, err
+}
+
+// sendRepeatable is sendIdempotently for a request that does no harm if it is carried out twice. It also takes
+// a new key if Stripe replays a stored 5xx, as it would for a day.
+func sendRepeatable[T any](key string, send func(stripe.Params) (T, error)) (T, error) {
+	result, err := send(stripe.Params{IdempotencyKey: &key})
+	if isKeyMismatch(err) || (isReplayedError(err) && rejection(err) == nil) {
 		return send(stripe.Params{IdempotencyKey: new(stripe.NewIdempotencyKey())})
 	}
 	return result, err

@@ -17,15 +17,20 @@ func expansions(request call.Request) []*string {
 	return []*string{new("latest_charge")}
 }
 
-// expiryOf is zero if Stripe does not say, as for methods other than cards.
+// shortestHoldLife is the shortest time for which Stripe says that a hold of an online payment lasts.
+const shortestHoldLife = 4*24*time.Hour + 18*time.Hour
+
+// expiryOf returns when a hold lapses. Stripe says that only for a card. Any other hold, such as one of Link,
+// Klarna or PayPal, is taken to last for the shortest time, so that it is captured too early rather than never.
 func expiryOf(intent *stripe.PaymentIntent) time.Time {
-	if intent.LatestCharge == nil || intent.LatestCharge.PaymentMethodDetails == nil {
-		return time.Time{}
+	heldSince := intent.Created
+	if charge := intent.LatestCharge; charge != nil {
+		if details := charge.PaymentMethodDetails; details != nil && details.Card != nil && details.Card.CaptureBefore > 0 {
+			return time.Unix(details.Card.CaptureBefore, 0).UTC()
+		}
+		heldSince = max(heldSince, charge.Created)
 	}
-	if card := intent.LatestCharge.PaymentMethodDetails.Card; card != nil && card.CaptureBefore > 0 {
-		return time.Unix(card.CaptureBefore, 0).UTC()
-	}
-	return time.Time{}
+	return time.Unix(heldSince, 0).Add(shortestHoldLife).UTC()
 }
 
 // capture does not send the request's key. An intent is captured only once whatever the key, and a 500 that

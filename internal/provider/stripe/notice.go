@@ -3,7 +3,6 @@ package stripe
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -16,47 +15,38 @@ import (
 	"ordersaga/internal/domain/validate"
 )
 
-// event is the few fields that every version of Stripe's API has, so the endpoint's version does not matter.
-type event struct {
-	Data struct {
-		Object struct {
-			ID            string            `json:"id"`
-			Object        string            `json:"object"`
-			Status        string            `json:"status"`
-			PaymentIntent string            `json:"payment_intent"`
-			Metadata      map[string]string `json:"metadata"`
-		} `json:"object"`
-	} `json:"data"`
-}
-
 // Notice verifies and reads a webhook. It is not relevant unless it is about a payment, refund or dispute of an order.
+// An event about any other kind of object is a call.ErrUnusableNotice.
 func (p *Provider) Notice(ctx context.Context, body []byte, header http.Header) (notice call.Notice, relevant bool, err error) {
 	if err := stripe.ValidatePayload(body, header.Get("Stripe-Signature"), p.webhookSecret); err != nil {
 		return notice, false, fmt.Errorf("%w: the Stripe-Signature is not valid: %w", call.ErrForgedNotice, err)
 	}
-	var received event
-	readable := json.Unmarshal(body, &received) == nil // Another kind of object may have other types under these names.
-	object := received.Data.Object
+	ctx, cancel := context.WithTimeout(ctx, lookUpTimeout)
+	defer cancel()
+	object, err := p.subjectOf(ctx, body)
+	if err != nil {
+		return notice, false, err
+	}
 	notice.OrderID = object.Metadata[orderIDMetadata]
 	paid := object.Status == string(stripe.PaymentIntentStatusSucceeded)
 	held := object.Status == string(stripe.PaymentIntentStatusRequiresCapture)
 	switch {
-	case object.Object == "refund":
+	case object.Object == refundObject:
 		notice.Operation, notice.Reference = call.Refund, object.PaymentIntent
 		notice.Part = validate.Clean(call.PartOf(object.Metadata[refundIDMetadata]), validate.MaxTextBytes)
 		notice.Status = refundOutcome(&stripe.Refund{Status: stripe.RefundStatus(object.Status)}).Status
-	case object.Object == "dispute":
+	case object.Object == disputeObject:
 		notice.Reference = object.PaymentIntent
-	case object.Object == "payment_intent" && (paid || held):
+	case object.Object == intentObject && (paid || held):
 		notice.Operation, notice.Status, notice.Reference = call.Charge, call.Done, validate.Clean(object.ID, validate.MaxTextBytes)
 	}
-	unasked := object.Object == "dispute" || (object.Object == "refund" && !madeByOrdersaga(object.Metadata))
+	unasked := object.Object == disputeObject || (object.Object == refundObject && !madeByOrdersaga(object.Metadata))
 	if unasked && notice.Reference != "" {
 		if notice.OrderID, notice.Movements, err = p.lookUp(ctx, notice.Reference); err != nil {
 			return notice, false, fmt.Errorf("looking up the payment of a %s: %w", object.Object, err)
 		}
 	}
-	return notice, readable && validate.OrderID(notice.OrderID) == "", nil
+	return notice, validate.OrderID(notice.OrderID) == "", nil
 }
 
 func madeByOrdersaga(metadata map[string]string) bool { return metadata[callKeyMetadata] != "" }
@@ -66,8 +56,6 @@ const lookUpTimeout = 8 * time.Second
 
 // lookUp returns the order that an intent was made for, if any, and the movements of it that ordersaga did not ask for.
 func (p *Provider) lookUp(ctx context.Context, intentID string) (orderID string, movements []call.Movement, _ error) {
-	ctx, cancel := context.WithTimeout(ctx, lookUpTimeout)
-	defer cancel()
 	var postings []posting
 	metadata, err := p.metadataOf(ctx, intentID)
 	if orderID = metadata[orderIDMetadata]; orderID != "" {
@@ -121,7 +109,7 @@ func (p *Provider) unaskedPostings(ctx context.Context, intentID string) (postin
 		}
 		withdrawalFirst := func(a, b *stripe.BalanceTransaction) int { return cmp.Compare(a.Amount, b.Amount) }
 		for _, transaction := range slices.SortedFunc(slices.Values(dispute.BalanceTransactions), withdrawalFirst) {
-			postings = append(postings, disputePosting(dispute, transaction))
+			postings = append(postings, disputePosting(dispute, transaction).exact(refunds))
 		}
 	}
 	return slices.DeleteFunc(postings, func(found posting) bool { return found.kind == "" }), nil

@@ -100,6 +100,16 @@ func (r statementReader) movementOf(ctx context.Context, transaction *stripe.Bal
 	if validate.OrderID(orderID) != "" || (deployment != "" && deployment != r.deployment) {
 		return call.Movement{}, nil
 	}
+	if found.estimated {
+		err := r.read(ctx, func(ctx context.Context) error {
+			refunds, err := r.refundsOf(ctx, intent.ID)
+			found = found.exact(refunds)
+			return err
+		})
+		if err != nil {
+			return call.Movement{}, err
+		}
+	}
 	movement, err := found.movement(orderID)
 	movement.Unmarked = deployment == ""
 	return movement, err
@@ -112,7 +122,10 @@ func postingOf(transaction *stripe.BalanceTransaction) (posting, *stripe.Payment
 	case source.Charge != nil && category == stripe.BalanceTransactionReportingCategoryCharge:
 		// A bank debit has its transaction from the start, and may still fail.
 		if charge := source.Charge; charge.Status == stripe.ChargeStatusSucceeded && charge.PaymentIntent != nil {
-			paid := posting{call.MovementCharge, charge.PaymentIntent.ID, charge.AmountCaptured, charge.Currency, transaction.Created}
+			paid := posting{
+				kind: call.MovementCharge, reference: charge.PaymentIntent.ID, amount: charge.AmountCaptured, currency: charge.Currency,
+				created: transaction.Created,
+			}
 			return paid, charge.PaymentIntent, charge.Metadata
 		}
 	case source.Refund != nil && category == stripe.BalanceTransactionReportingCategoryRefund:

@@ -116,10 +116,10 @@ func TestAnUnknownConfirmationIsSettledByLookUpAfterItsKeyHasExpired(t *testing.
 func TestTroubleIsUnknownAndIsAskedAgainWithTheSameKey(t *testing.T) {
 	p := newPayment(t, "pm_card", "5", "USD")
 	p.fake.Fail("confirm", stripetest.Fault{Status: 409}, stripetest.Fault{Status: 429}, stripetest.Fault{Status: 500})
-	p.expectCalls(call.Pending, call.Unknown, call.Unknown, call.Unknown, call.Unknown)
+	p.expectCalls(call.Pending, call.Unknown, call.Unknown, call.Unknown)
 	p.fake.ExpireKeys()
 	p.expectCalls(call.Done)
-	if keys := p.fake.Keys("confirm"); len(keys) != 5 || len(slices.Compact(keys)) != 1 {
+	if keys := p.fake.Keys("confirm"); len(keys) != 4 || len(slices.Compact(keys)) != 1 {
 		t.Errorf("confirmed with %q", keys)
 	}
 }
@@ -227,12 +227,19 @@ func TestStripeMockAcceptsTheShapeOfEveryRequest(t *testing.T) {
 	held := newPayment(t, "pm_card", "5", "USD")
 	held.connect(stripe.Config{BaseURL: held.fake.URL, Transport: tee, Deployment: "d"})
 	held.holding().then(call.Capture, call.Perform, "3.00").expectCalls(call.Done)
-	held.notice(held.fake.Dispute("o", 300))
+	held.notice(held.fake.RefundInDashboard("o", 100).Thin())
+	held.notice(held.fake.Dispute("o", 300).Thin())
+	debited := newPayment(t, stripetest.NewBankAccount, "5", "USD")
+	debited.connect(stripe.Config{BaseURL: debited.fake.URL, Transport: tee})
+	debited.request.Purchase.Email = "zoe@example.com"
+	debited.request.Purchase.ShippingAddress = []byte(`{"name":"Zoë Ash","phone":"0113 496 0000","line1":"1 Elm St","line2":"Flat 2",
+		"city":"Leeds","state":"West Yorkshire","zip":"LS1 1AA","country":"GB"}`)
+	debited.expectCalls(call.Pending, call.Pending)
 	for range 100 {
 		held.fake.PayStranger(100, nil) // So that there is a second page.
 	}
 	held.lastHour()
-	if len(checked) != 9 {
+	if len(checked) != 11 {
 		t.Errorf("checked only %v", checked)
 	}
 }

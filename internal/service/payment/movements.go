@@ -39,6 +39,16 @@ func (s *Service) Notice(ctx context.Context, notice call.Notice) error {
 	return s.engine.Do(ctx, "take a provider's notice", task)
 }
 
+// DiscardNotice logs and counts a notice that is a call.ErrUnusableNotice. An endpoint that is set up with the wrong events would
+// otherwise miss every chargeback in silence.
+func (s *Service) DiscardNotice(why error) {
+	s.checkout.UnusableNotices.Add(1)
+	s.engine.Log.Warn("a webhook of the payment provider was discarded", "error", why)
+}
+
+// UnusableNotices counts the calls of DiscardNotice.
+func (s *Service) UnusableNotices() int64 { return s.checkout.UnusableNotices.Load() }
+
 // needWithRefunds takes its locks against the schema's order. The rare deadlock is retried, as any conflict is.
 func needWithRefunds(b *engine.Batch, orderID string) {
 	if Payments.Need(b.Rows, orderID) {

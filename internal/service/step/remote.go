@@ -2,6 +2,7 @@ package step
 
 import (
 	"context"
+	"sync/atomic"
 
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/message"
@@ -21,6 +22,8 @@ type Remote struct {
 	Absent string
 	// Hooks must be set before the engine is put to work.
 	Hooks Hooks
+	// UnusableNotices counts the notices of the step's provider that this process could not use.
+	UnusableNotices atomic.Int64
 }
 
 // Hooks is what a service adds to the participant's rules. Any of them may be nil.

@@ -1,8 +1,10 @@
 package stripetest
 
 import (
+	"cmp"
 	"crypto/rand"
 	"encoding/json"
+	"math"
 	"net/http"
 	"slices"
 	"time"
@@ -15,8 +17,15 @@ type transaction struct {
 	Amount   int64  `json:"amount"`
 	Currency string `json:"currency"`
 	Created  int64  `json:"created"`
-	source   source
+	// ExchangeRate is left out if the transaction is in the customer's currency.
+	ExchangeRate float64 `json:"exchange_rate,omitempty"`
+	source       source
+	// listedFrom is when the transaction appears in lists.
+	listedFrom time.Time
 }
+
+// asyncCaptureLag is how long after a payment its balance transaction appears, unless the intent asks for another capture_method.
+const asyncCaptureLag = 10 * time.Minute
 
 // source is what caused a transaction. One field is set.
 type source struct {
@@ -33,30 +42,44 @@ type charge struct {
 	Currency       string            `json:"currency"`
 	Intent         string            `json:"payment_intent"`
 	Metadata       map[string]string `json:"metadata"`
+	Created        int64             `json:"created"`
 	Details        struct {
-		Card struct {
-			CaptureBefore int64 `json:"capture_before,omitempty"`
-		} `json:"card"`
+		Type string           `json:"type"`
+		Card map[string]int64 `json:"card,omitempty"`
 	} `json:"payment_method_details"`
 }
 
 func (i *intent) charge() *charge {
 	c := &charge{
 		ID: "ch_" + i.ID, Object: "charge", Status: "succeeded", AmountCaptured: i.AmountReceived, Currency: i.Currency,
-		Intent: i.ID, Metadata: i.Metadata,
+		Intent: i.ID, Metadata: i.Metadata, Created: i.approvedAt.Unix(),
 	}
-	if i.manual {
-		c.Details.Card.CaptureBefore = i.captureBefore.Unix()
+	if c.Details.Type = "card"; i.method == Link {
+		c.Details.Type = "link"
+	} else if i.CaptureMethod == "manual" {
+		c.Details.Card = map[string]int64{"capture_before": i.captureBefore.Unix()}
 	}
 	return c
 }
 
-// post settles in another currency than the customer's, so that a reader who confuses the two is caught.
+// settlement is the currency of the account's balance, and what one minor unit of the customer's currency is worth in it.
+type settlement struct {
+	currency string
+	rate     float64
+}
+
+// SettleIn sets the currency and exchange rate of later balance transactions. At first they are in another currency
+// than the customer's, so that a reader who confuses the two is caught. A rate of 0 stands for no conversion.
+func (s *Server) SettleIn(currency string, rate float64) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.settlement = settlement{currency, rate}
+}
+
 func (s *Server) post(category string, amount int64, cause source) *transaction {
-	const exchangeRate = 3
 	posted := &transaction{
-		ID: "txn_" + rand.Text(), Category: category, Amount: amount * exchangeRate, Currency: "pln",
-		Created: time.Now().Unix(), source: cause,
+		ID: "txn_" + rand.Text(), Category: category, Amount: int64(math.Round(float64(amount) * cmp.Or(s.settlement.rate, 1))),
+		Currency: s.settlement.currency, ExchangeRate: s.settlement.rate, Created: time.Now().Unix(), source: cause,
 	}
 	s.transactions = append(s.transactions, posted)
 	return posted
@@ -103,6 +126,9 @@ func (s *Server) listTransactions(r *http.Request) reply {
 	for _, t := range slices.Backward(older) {
 		if t.Created < integerOr(r, "created[gte]", 0) {
 			break
+		}
+		if time.Now().Before(t.listedFrom) {
+			continue
 		}
 		if page.HasMore = int64(len(page.Data)) == integerOr(r, "limit", defaultLimit); page.HasMore {
 			break

@@ -14,6 +14,8 @@ type dispute struct {
 	Currency     string         `json:"currency"`
 	Intent       string         `json:"payment_intent"`
 	Transactions []*transaction `json:"balance_transactions"`
+	// taken is what the bank has at present, in the customer's currency.
+	taken int64
 }
 
 // Inquire has the customer's bank ask about an order's payment, which moves no money.
@@ -28,21 +30,30 @@ func (s *Server) Dispute(orderID string, amount int64) Webhook {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	opened := s.addDispute(orderID, amount, "needs_response")
+	opened.taken = amount
 	opened.Transactions = append(opened.Transactions, s.post("dispute", -amount, source{dispute: opened}))
 	return webhook(opened)
 }
 
-// CloseDispute decides an order's disputes that are not yet won. One that was lost can still be won.
+// CloseDispute decides an order's disputes of which nothing has been reinstated. A dispute that was lost can still be won.
+// Even a lost one reinstates the part of the disputed amount that the customer had been refunded.
 func (s *Server) CloseDispute(orderID string, won bool) (event Webhook) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, d := range s.disputesOf(s.intentOf(orderID).ID) {
-		if d.withdrawn() {
-			if d.Status = "lost"; won {
-				d.Status, d.Transactions = "won", append(d.Transactions, s.post("dispute_reversal", d.Amount, source{dispute: d}))
-			}
-			event = webhook(d)
+	paid := s.intentOf(orderID)
+	for _, d := range s.disputesOf(paid.ID) {
+		if d.taken != d.Amount {
+			continue
 		}
+		reinstated := min(d.Amount-s.refundable(paid), paid.AmountReceived-s.refundable(paid))
+		if d.Status = "lost"; won {
+			d.Status, reinstated = "won", d.Amount
+		}
+		if reinstated > 0 {
+			d.taken -= reinstated
+			d.Transactions = append(d.Transactions, s.post("dispute_reversal", reinstated, source{dispute: d}))
+		}
+		event = webhook(d)
 	}
 	return event
 }
@@ -57,19 +68,22 @@ func (s *Server) addDispute(orderID string, amount int64, status string) *disput
 	return added
 }
 
-func (d *dispute) withdrawn() bool { return len(d.Transactions) == 1 }
-
 func (s *Server) disputesOf(intentID string) []*dispute {
 	return slices.DeleteFunc(slices.Clone(s.disputes), func(d *dispute) bool { return d.Intent != intentID })
 }
 
 func (s *Server) chargedBack(paid *intent) (amount int64) {
 	for _, d := range s.disputesOf(paid.ID) {
-		if d.withdrawn() {
-			amount += d.Amount
-		}
+		amount += d.taken
 	}
 	return amount
+}
+
+func (s *Server) retrieveDispute(r *http.Request) reply {
+	if i := slices.IndexFunc(s.disputes, func(found *dispute) bool { return found.ID == r.PathValue("id") }); i >= 0 {
+		return respond(http.StatusOK, s.disputes[i])
+	}
+	return missing("dispute")
 }
 
 func (s *Server) listDisputes(r *http.Request) reply {

@@ -3,11 +3,9 @@ package stripetest
 import (
 	"fmt"
 	"maps"
-	"net/http"
+	"net/url"
 	"slices"
 	"time"
-
-	"github.com/stripe/stripe-go/v85"
 )
 
 // Ledger lists an order's intents, then its refunds, each as "succeeded 500 usd" or "refund failed".
@@ -25,18 +23,6 @@ func (s *Server) Ledger(orderID string) (entries []string) {
 		}
 	}
 	return entries
-}
-
-// Webhook is a signed event, for the test to deliver when and as often as it likes.
-type Webhook struct {
-	Body   []byte
-	Header http.Header
-}
-
-func webhook[T any](object T) Webhook {
-	body := respond(0, map[string]map[string]T{"data": {"object": object}}).body
-	signed := stripe.GenerateTestSignedPayload(&stripe.UnsignedPayload{Payload: body, Secret: WebhookSecret})
-	return Webhook{Body: body, Header: http.Header{"Stripe-Signature": {signed.Header}}}
 }
 
 // FinishPayment ends an order's payment that waits for the customer or the bank.
@@ -102,6 +88,13 @@ func (s *Server) Metadata(orderID string) map[string]string {
 	return maps.Clone(s.intentOf(orderID).Metadata)
 }
 
+// Parameters are those with which an order's intent was created and confirmed.
+func (s *Server) Parameters(orderID string) url.Values {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return maps.Clone(s.intentOf(orderID).parameters)
+}
+
 // intentOf passes over an intent that a crash left unconfirmed, unless the order has no other.
 func (s *Server) intentOf(orderID string) (found *intent) {
 	for _, i := range s.intents {
@@ -145,7 +138,7 @@ func (s *Server) addPayment(paid intent) Webhook {
 	paid.ID = fmt.Sprint("pi_", len(s.intents)+1)
 	s.intents = append(s.intents, &paid)
 	s.receive(&paid, paid.Amount)
-	return webhook(paid)
+	return webhook(&paid)
 }
 
 // RemoveCharge has an order's payment turn out never to have been taken.
@@ -157,14 +150,14 @@ func (s *Server) RemoveCharge(orderID string) {
 	s.transactions = slices.DeleteFunc(s.transactions, func(t *transaction) bool { return t.source.paid == paid })
 }
 
-// HoldFor sets how long later holds last. It is a week at first.
+// HoldFor sets how long later holds last, whatever their payment method. It is a week at first.
 func (s *Server) HoldFor(life time.Duration) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.holdLife = life
 }
 
-// ExpireHold has an order's hold lapse now, if it still stands.
+// ExpireHold has an order's hold lapse now, if it still stands. A hold that a person cancels in the Dashboard ends in the same way.
 func (s *Server) ExpireHold(orderID string) Webhook {
 	s.mu.Lock()
 	defer s.mu.Unlock()

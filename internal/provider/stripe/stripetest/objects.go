@@ -1,8 +1,12 @@
 package stripetest
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"net/http"
+	"net/mail"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,9 +22,18 @@ const (
 	Disputed      = "pm_disputed"
 	// CaptureDeclined can be held, but not captured.
 	CaptureDeclined = "pm_capture_declined"
+	// Link is no card, so its charge does not say when a hold lapses.
+	Link = "pm_link"
+	// NewBankAccount has no mandate yet. Once it is confirmed with one, its payment is processing.
+	NewBankAccount = "pm_new_bank_account"
+	// LiveCard exists only in live mode, which the fake's test key does not reach.
+	LiveCard = "pm_live_card"
 )
 
-const minimumAmount = 50
+const (
+	minimumAmount  = 50
+	maxPhoneLength = 20
+)
 
 type intent struct {
 	ID               string            `json:"id"`
@@ -33,8 +46,11 @@ type intent struct {
 	NextAction       map[string]string `json:"next_action,omitempty"`
 	LastPaymentError *apiError         `json:"last_payment_error,omitempty"`
 	AmountReceived   int64             `json:"amount_received"`
+	Created          int64             `json:"created"`
+	CaptureMethod    string            `json:"capture_method"`
+	parameters       url.Values
 	method           string
-	manual           bool
+	approvedAt       time.Time
 	captureBefore    time.Time
 }
 
@@ -67,7 +83,22 @@ func invalid(code, message string) reply {
 	return failure(http.StatusBadRequest, "invalid_request_error", code, message)
 }
 
+func invalidParameter(parameter, code, message string) reply {
+	failed := apiError{Type: "invalid_request_error", Code: code, Message: message, Param: parameter}
+	return respond(http.StatusBadRequest, map[string]apiError{"error": failed})
+}
+
 func (s *Server) create(r *http.Request) reply {
+	_, badEmail := mail.ParseAddress(r.FormValue("receipt_email"))
+	switch {
+	case r.FormValue("payment_method") == LiveCard:
+		return invalidParameter("payment_method", "resource_missing", "No such PaymentMethod: '"+LiveCard+
+			"'; a similar object exists in live mode, but a test mode key was used to make this request.")
+	case r.Form.Has("receipt_email") && badEmail != nil:
+		return invalidParameter("receipt_email", "email_invalid", "the address is not valid")
+	case len(r.FormValue("shipping[phone]")) > maxPhoneLength:
+		return invalidParameter("shipping[phone]", "", "the text is too long")
+	}
 	amount, err := strconv.ParseInt(r.FormValue("amount"), 10, 64)
 	if err != nil || amount < minimumAmount {
 		return invalid("amount_too_small", "the amount is below the minimum")
@@ -75,8 +106,8 @@ func (s *Server) create(r *http.Request) reply {
 	id := fmt.Sprint("pi_", len(s.intents)+1)
 	created := &intent{
 		ID: id, Object: "payment_intent", Status: "requires_confirmation", Amount: amount, Currency: r.FormValue("currency"),
-		ClientSecret: id + "_secret", Metadata: metadata(r), method: r.FormValue("payment_method"),
-		manual: r.FormValue("capture_method") == "manual",
+		ClientSecret: id + "_secret", Created: time.Now().Unix(), Metadata: metadata(r), method: r.FormValue("payment_method"),
+		CaptureMethod: cmp.Or(r.FormValue("capture_method"), "automatic_async"), parameters: maps.Clone(r.Form),
 	}
 	s.intents = append(s.intents, created)
 	return respond(http.StatusOK, created)
@@ -97,7 +128,7 @@ func (s *Server) onIntent(act func(*intent, *http.Request) reply) func(*http.Req
 			}
 			return act(found, r)
 		}
-		return failure(http.StatusNotFound, "invalid_request_error", "resource_missing", "no such payment_intent")
+		return missing("payment_intent")
 	}
 }
 
@@ -124,16 +155,19 @@ func (s *Server) confirm(i *intent, r *http.Request) reply {
 		return respond(http.StatusPaymentRequired, map[string]*apiError{"error": i.LastPaymentError})
 	case i.method == NeedsAction:
 		i.Status, i.NextAction = "requires_action", map[string]string{"type": "use_stripe_sdk"}
-	case i.method == Processing:
+	case i.method == NewBankAccount && r.FormValue("mandate_data[customer_acceptance][type]") == "":
+		return invalid("", "This PaymentIntent requires a mandate. Provide the customer's acceptance in the mandate_data parameter.")
+	case i.method == Processing, i.method == NewBankAccount:
 		i.Status = "processing"
 	default:
 		s.approve(i)
 	}
+	maps.Copy(i.parameters, r.Form)
 	return retrieve(i, r)
 }
 
 func (s *Server) approve(i *intent) {
-	if i.NextAction = nil; i.manual {
+	if i.NextAction, i.approvedAt = nil, time.Now(); i.CaptureMethod == "manual" {
 		i.Status, i.captureBefore = "requires_capture", time.Now().Add(s.holdLife)
 	} else {
 		s.receive(i, i.Amount)
@@ -142,7 +176,10 @@ func (s *Server) approve(i *intent) {
 
 func (s *Server) receive(i *intent, amount int64) {
 	i.Status, i.AmountReceived = "succeeded", amount
-	s.post("charge", amount, source{paid: i})
+	posted := s.post("charge", amount, source{paid: i})
+	if i.CaptureMethod == "automatic_async" {
+		posted.listedFrom = time.Now().Add(asyncCaptureLag)
+	}
 }
 
 func (s *Server) capture(i *intent, r *http.Request) reply {
@@ -217,6 +254,17 @@ func (s *Server) addRefund(paid *intent, amount int64, metadata map[string]strin
 	s.refunds = append(s.refunds, created)
 	s.post("refund", -amount, source{refund: created})
 	return created
+}
+
+func (s *Server) retrieveRefund(r *http.Request) reply {
+	if i := slices.IndexFunc(s.refunds, func(found *refund) bool { return found.ID == r.PathValue("id") }); i >= 0 {
+		return respond(http.StatusOK, s.refunds[i])
+	}
+	return missing("refund")
+}
+
+func missing(object string) reply {
+	return failure(http.StatusNotFound, "invalid_request_error", "resource_missing", "no such "+object)
 }
 
 func (s *Server) listRefunds(r *http.Request) reply {

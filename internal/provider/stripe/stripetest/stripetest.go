@@ -36,6 +36,7 @@ type Server struct {
 	disputes     []*dispute
 	transactions []*transaction
 	holdLife     time.Duration
+	settlement   settlement
 	stored       map[string]reply
 	faults       map[string][]Fault
 	keys         map[string][]string
@@ -58,6 +59,7 @@ type apiError struct {
 	Type    string `json:"type"`
 	Code    string `json:"code,omitempty"`
 	Message string `json:"message"`
+	Param   string `json:"param,omitempty"`
 }
 
 func failure(status int, kind, code, message string) reply {
@@ -67,6 +69,7 @@ func failure(status int, kind, code, message string) reply {
 // New starts a fake that ends with the test.
 func New(t testing.TB) *Server {
 	s := &Server{stored: map[string]reply{}, faults: map[string][]Fault{}, keys: map[string][]string{}, holdLife: 7 * 24 * time.Hour}
+	s.SettleIn("pln", 3)
 	mux := http.NewServeMux()
 	mux.Handle("POST /v1/payment_intents", s.serve("create", s.create))
 	mux.Handle("GET /v1/payment_intents/search", s.serve("search", s.search))
@@ -76,6 +79,8 @@ func New(t testing.TB) *Server {
 	mux.Handle("POST /v1/payment_intents/{id}/cancel", s.serve("cancel", s.onIntent(cancel)))
 	mux.Handle("POST /v1/refunds", s.serve("refund", s.createRefund))
 	mux.Handle("GET /v1/refunds", s.serve("list", s.listRefunds))
+	mux.Handle("GET /v1/refunds/{id}", s.serve("retrieve", s.retrieveRefund))
+	mux.Handle("GET /v1/disputes/{id}", s.serve("retrieve", s.retrieveDispute))
 	mux.Handle("GET /v1/disputes", s.serve("disputes", s.listDisputes))
 	mux.Handle("GET /v1/balance_transactions", s.serve("statement", s.listTransactions))
 	server := httptest.NewServer(mux)
@@ -134,6 +139,13 @@ func (s *Server) Fail(name string, faults ...Fault) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.faults[name] = append(s.faults[name], faults...)
+}
+
+// Recover forgets the faults that no request has met yet.
+func (s *Server) Recover() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	clear(s.faults)
 }
 
 // Keys returns the idempotency key of each request of a kind.
