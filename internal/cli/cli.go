@@ -88,9 +88,15 @@ func isFlagVariable(name string) bool {
 
 // Run runs a command line, and returns its exit code.
 func Run(ctx context.Context, args []string, streams Streams) int {
+	help := kong.Writers(streams.Out, streams.Err) // It needs the terminal itself, to learn its width.
+	var flushOut, flushErr func()
+	streams.Out, flushOut = guardTerminal(streams.Out)
+	streams.Err, flushErr = guardTerminal(streams.Err)
+	defer flushErr()
+	defer flushOut()
 	printedHelp := false
 	parser := kong.Must(new(grammar), kong.Name("ordersaga"), kong.Description(description),
-		kong.Writers(streams.Out, streams.Err), kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 110}),
+		help, kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 110}),
 		kong.Exit(func(int) { printedHelp = true }), kong.PostBuild(nameVariables),
 		kong.BindTo(ctx, (*context.Context)(nil)), kong.Bind(streams))
 	if answerCompletion(parser) {

@@ -7,15 +7,11 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"os"
 	"regexp"
 	"strconv"
 	"strings"
 	"text/tabwriter"
 	"time"
-	"unicode"
-
-	"golang.org/x/term"
 
 	"ordersaga/internal/client"
 )
@@ -75,10 +71,6 @@ func printJSON[T any](out io.Writer, value T, indent string) error {
 	return err
 }
 
-func isTerminalControl(r rune) bool {
-	return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)
-}
-
 // trailingSpaces matches the padding that tabwriter leaves before an empty last cell.
 var trailingSpaces = regexp.MustCompile(`(?m) +$`)
 
@@ -100,24 +92,6 @@ func (t *table) field(label, value string) {
 	}
 }
 
-// plain escapes control characters, so that text from outside cannot move a terminal's cursor or reorder a line.
-func plain(text string) string {
-	var shown strings.Builder
-	for _, r := range text {
-		if isTerminalControl(r) {
-			shown.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		} else {
-			shown.WriteRune(r)
-		}
-	}
-	return shown.String()
-}
-
 func number[T ~int | ~int32 | ~int64](n T) string { return strconv.FormatInt(int64(n), 10) }
 
 func clock(at time.Time) string { return at.UTC().Format("2006-01-02 15:04:05Z") }
-
-func isTerminal(w io.Writer) bool {
-	file, ok := w.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd()))
-}

@@ -12,10 +12,12 @@ type progress struct{ bar *progressbar.ProgressBar }
 
 // newProgress takes -1 for a total that is not known.
 func newProgress(to io.Writer, label string, total int) progress {
-	if !isTerminal(to) || total == 0 {
+	screen, shown := to.(*terminal)
+	if !shown || total == 0 {
 		return progress{}
 	}
-	return progress{progressbar.NewOptions(total, progressbar.OptionSetWriter(to), progressbar.OptionSetDescription(label),
+	// The bar moves the cursor, so it writes past the escaping.
+	return progress{progressbar.NewOptions(total, progressbar.OptionSetWriter(screen.file), progressbar.OptionSetDescription(label),
 		progressbar.OptionShowCount(), progressbar.OptionShowIts(), progressbar.OptionThrottle(100*time.Millisecond),
 		progressbar.OptionClearOnFinish())}
 }

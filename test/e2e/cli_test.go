@@ -55,7 +55,10 @@ func TestASetupThatWouldLoseWorkOrBeOpenToAllIsRefusedWithItsReason(t *testing.T
 		"--listen=6080":                                "must be HOST:PORT",
 		"cooking":                                      `no service "cooking"`,
 	} {
-		output := rig.Run(t, "", append([]string{"serve", "--listen=127.0.0.1:0"}, strings.Fields(args)...)...)
+		if !strings.Contains(args, "--listen") {
+			args += " --listen=127.0.0.1:0"
+		}
+		output := rig.Run(t, "", strings.Fields("serve "+args)...)
 		if says(t, output, 2, reason); strings.Contains(output.Err, "hunter2") {
 			t.Errorf("%s shows a password: %s", args, output.Err)
 		}

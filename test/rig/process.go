@@ -77,7 +77,7 @@ func (s *Shop) Launch(args []string, traps ...Trap) *Process {
 			p.cmd.Args = append(p.cmd.Args, arg)
 		}
 	}
-	p.cmd.Stderr = p
+	p.cmd.Args, p.cmd.Stderr = withoutOverridden(p.cmd.Args), p
 	s.Must(p.cmd.Start())
 	s.processes = append(s.processes, p)
 	go func() {

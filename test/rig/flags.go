@@ -1,0 +1,35 @@
+package rig
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/alecthomas/kong"
+
+	"ordersaga/internal/app"
+)
+
+// repeatable has the flags of `serve` that may be given more than once.
+var repeatable = sync.OnceValue(func() map[string]bool {
+	names := map[string]bool{}
+	for _, flag := range kong.Must(new(app.Config)).Model.Flags {
+		names["--"+flag.Name] = flag.IsCumulative()
+	}
+	return names
+})
+
+// withoutOverridden leaves out each flag that a later one sets again. A test so overrides the shop's usual flags,
+// although the product refuses a flag that is given twice.
+func withoutOverridden(args []string) (kept []string) {
+	given := map[string]bool{}
+	for _, arg := range slices.Backward(args) {
+		name, _, _ := strings.Cut(arg, "=")
+		if !given[name] || repeatable()[name] || !strings.HasPrefix(name, "--") {
+			kept = append(kept, arg)
+		}
+		given[name] = true
+	}
+	slices.Reverse(kept)
+	return kept
+}
