@@ -17,12 +17,12 @@ const MaxBulk = 1000
 
 // Note is the body of an action on an order.
 type Note struct {
-	Note string `json:"note,omitempty" doc:"Goes into the audit trail. At most 1,000 bytes."`
+	Note string `json:"note,omitempty" doc:"Goes into the audit trail. At most 1,000 characters."`
 }
 
 // NewNote is the body of POST /orders/{id}/notes.
 type NewNote struct {
-	Note string `json:"note" doc:"At most 1,000 bytes. One that repeats the caller's last note on the order is not added again."`
+	Note string `json:"note" doc:"At most 1,000 characters. The same note from the same caller within five minutes is added once."`
 }
 
 type newNoteInput struct {
@@ -45,9 +45,9 @@ func (r Resolution) action() orders.Action {
 // StepAnswer is the body of the callback that ends a pending step.
 type StepAnswer struct {
 	Status    string          `json:"status" enum:"ok,refused"`
-	Reason    string          `json:"reason,omitempty" doc:"Becomes the step's detail. At most 1,000 bytes."`
+	Reason    string          `json:"reason,omitempty" doc:"Becomes the step's detail. At most 1,000 characters."`
 	Data      document.Object `json:"data,omitempty" doc:"With ok: goes to later steps and to this one's undo. At most 4 KiB."`
-	Reference string          `json:"reference,omitempty" doc:"With ok: the step's own name for what it did. At most 1,000 bytes."`
+	Reference string          `json:"reference,omitempty" doc:"With ok: the step's own name for what it did. At most 1,000 characters."`
 	Undo      bool            `json:"undo,omitempty" doc:"With refused: the step does not know of this refusal, so call its undo."`
 }
 
@@ -130,9 +130,9 @@ func (s *Server) actionRoutes() {
 		func(ctx context.Context, in *newNoteInput) (Order, error) {
 			return s.actOn(ctx, orders.AddNote(in.Body.Note), in.ID)
 		})
-	answer(s, post("retry-orders", "/orders/retry", "Drive many orders again"),
+	answer(s, post("retry-orders", "/orders/retry", "Drive many orders again, leaving out those with a refused refund"),
 		func(ctx context.Context, in *struct{ Body BulkNote }) (List[Acted], error) {
-			return s.actOnAll(ctx, orders.Retry(in.Body.Note.Note), in.Body.OrderIDs)
+			return s.actOnAll(ctx, orders.Retry(in.Body.Note.Note).Unless((*order.Order).WhyNotRetryInBulk), in.Body.OrderIDs)
 		})
 	answer(s, post("resolve-orders", "/orders/resolve", "Record one outcome for many orders"),
 		func(ctx context.Context, in *struct{ Body BulkResolution }) (List[Acted], error) {

@@ -61,14 +61,18 @@ func (a *Action) report(streams Streams, results api.List[api.Acted]) error {
 		}
 		t.row("ORDER", "STATUS", "RESULT")
 		for _, acted := range results.Items {
-			result := "accepted"
-			if acted.Refused != "" {
-				result = "refused: " + acted.Refused
+			result := "refused: " + acted.Refused
+			if acted.Refused == "" {
+				result = "accepted"
+			} else if strings.HasPrefix(acted.Refused, order.ErrLeftOut.Error()) {
+				result = acted.Refused + "; resolve the order, or retry it alone by its id"
 			}
 			t.row(acted.OrderID, string(acted.Status), result)
 		}
 	})
-	if err == nil && slices.ContainsFunc(results.Items, func(acted api.Acted) bool { return acted.Refused != "" }) {
+	// An order that a filter found may be left out without that being a failure. One that was named may not.
+	namedInVain := func(acted api.Acted) bool { return acted.Refused != "" && slices.Contains(a.IDs, acted.OrderID) }
+	if err == nil && slices.ContainsFunc(results.Items, namedInVain) {
 		return exitUnable
 	}
 	return err
@@ -105,7 +109,7 @@ func oneByOne(apply func(server *client.Client, id string) (api.Order, error)) b
 type ordersNoteCommand struct {
 	Remote
 	ID   string `arg:"" help:"The order's id."`
-	Text string `arg:"" help:"The note, of at most 1,000 bytes."`
+	Text string `arg:"" help:"The note, of at most 1,000 characters."`
 }
 
 func (c *ordersNoteCommand) Run(ctx context.Context, streams Streams) error {
@@ -149,7 +153,9 @@ type ordersRetryCommand struct {
 }
 
 func (ordersRetryCommand) Help() string {
-	return `Every service publishes its facts about the order again, and acts on what is missing. A call whose outcome is unknown is repeated at once with the same key. A refund or a shipment's cancellation that was refused is asked for anew.
+	return `Every service publishes its facts about the order again, and acts on what is missing. A call whose outcome is unknown is repeated at once with the same key. A shipment's cancellation that was refused is asked for anew.
+
+A refund that was refused is asked for anew only if its order is the one order that you name. A retry of several orders, or with --attention or --open, leaves that order out, since someone may have paid the customer by hand.
 
 Example:
 
@@ -165,6 +171,11 @@ func (c *ordersRetryCommand) Run(ctx context.Context, streams Streams) error {
 		if c.Open && !status.Final() {
 			filters = append(filters, orders.Filter{Status: status})
 		}
+	}
+	if len(filters) == 0 && len(c.IDs) == 1 {
+		return c.act(ctx, streams, nil, oneByOne(func(server *client.Client, id string) (api.Order, error) {
+			return server.RetryOne(ctx, id, c.Note)
+		}))
 	}
 	return c.act(ctx, streams, filters, func(server *client.Client, ids []string) ([]api.Acted, error) {
 		return server.Retry(ctx, ids, c.Note)

@@ -162,7 +162,7 @@ func TestP6_ARefusedRefundIsFlaggedUntilAnOperatorActs(t *testing.T) {
 		s.Provider.Always(call.Refund, providertest.Accept)
 		s.CLI(0, "orders", "resolve", ids[0], "--as=refunded", "--note=transfer 4711")
 		s.Ends(ids[0], "CANCELLED REQUESTED")
-		s.CLI(0, "orders", "retry", "--attention")
+		s.CLI(0, "orders", "retry", ids[1])
 		s.LedgerAside()
 		s.Equal("refunded", s.Settled().Payments.Refunded, "2")
 		s.Effects(ids[0], "[charge book cancel]")

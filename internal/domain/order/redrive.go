@@ -1,11 +1,16 @@
 package order
 
 import (
+	"errors"
+	"fmt"
 	"slices"
 	"time"
 
 	"ordersaga/internal/domain/message"
 )
+
+// ErrLeftOut is an order that an action on several orders passes over, because it needs a decision of its own.
+var ErrLeftOut = errors.New("left out")
 
 // Retry drives the order again for an operator, which also repeats an undo that was refused.
 func (o *Order) Retry(note string, now time.Time) Effect {
@@ -13,6 +18,21 @@ func (o *Order) Retry(note string, now time.Time) Effect {
 	effect := o.redrive(note, blocked, now)
 	effect.Messages = append(effect.Messages, o.redriveAfterSales(true, now)...)
 	return effect
+}
+
+// HasRefusedRefund reports a refund that the provider has refused, and that a retry would ask for again.
+func (o *Order) HasRefusedRefund() bool {
+	refused := func(sale AfterSale) bool { return sale.Entry.Refund != nil && sale.Payment.Blocked() }
+	return o.Progress[message.Payment].Blocked() || slices.ContainsFunc(o.AfterSales, refused)
+}
+
+// WhyNotRetryInBulk returns nil for an order that can be retried without a look at it. A refused refund needs that look,
+// because somebody may have paid the customer by bank transfer and not yet resolved the order.
+func (o *Order) WhyNotRetryInBulk() error {
+	if !o.HasRefusedRefund() {
+		return nil
+	}
+	return fmt.Errorf("%w: a retry would send its refused refund again, and someone may have paid that by hand", ErrLeftOut)
 }
 
 // redrive says everything again, and asks the other services to do the same.
