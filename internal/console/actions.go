@@ -2,7 +2,6 @@ package console
 
 import (
 	"net/url"
-	"slices"
 	"strings"
 
 	"ordersaga/internal/api"
@@ -22,8 +21,10 @@ type orderAction struct {
 	inBulk string
 	fields []string
 	fits   func(*order.Order) bool
-	// unsafeInBulk, if not nil, says why an order needs a look of its own, or returns "".
-	unsafeInBulk func(*order.Order) string
+	// unsafeInBulk, if not nil, says why an order needs a look of its own, or returns nil.
+	unsafeInBulk func(*order.Order) error
+	// situational marks an action whose meaning depends on the order's situation, which can change with nobody's decision.
+	situational bool
 
 	// A request after checkout has a kind. Any other action has build, and same to recognise a decision like the form's.
 	kind  account.Kind
@@ -32,7 +33,7 @@ type orderAction struct {
 }
 
 func (a *orderAction) allFields() []string {
-	return append([]string{"seen", "note", "review"}, a.fields...)
+	return append([]string{"seen", "shown", "note", "review"}, a.fields...)
 }
 
 // movesMoney reports an action whose amount depends on what is typed, so that it is shown for review first.
@@ -43,7 +44,7 @@ var orderActions = []*orderAction{answerStep, resolveOrder, dispatchUnits, repor
 
 var answerStep = &orderAction{
 	Name: "answer", Label: "Approve or refuse", Title: "Approve or refuse", Primary: true, inBulk: "answered", fields: []string{"outcome"},
-	fits: (*order.Order).Waiting,
+	fits: (*order.Order).Waiting, situational: true,
 	build: func(o *order.Order, form url.Values) (orders.Action, error) {
 		if outcome := form.Get("outcome"); outcome != "ok" && outcome != "refused" {
 			return orders.Action{}, fault("the answer", "must be to approve or to refuse")
@@ -58,7 +59,7 @@ var answerStep = &orderAction{
 // An outcome in a form may be followed by a space and the step or refund that it is about.
 var resolveOrder = &orderAction{
 	Name: "resolve", Label: "Resolve", Title: "Resolve", Primary: true, inBulk: "resolved", fields: []string{"outcome"},
-	fits: func(o *order.Order) bool { return len(o.Resolutions()) > 0 },
+	fits: func(o *order.Order) bool { return len(o.Resolutions()) > 0 }, situational: true,
 	build: func(_ *order.Order, form url.Values) (orders.Action, error) {
 		outcome, which, _ := strings.Cut(form.Get("outcome"), " ")
 		if outcome == "" {
@@ -74,23 +75,12 @@ var resolveOrder = &orderAction{
 
 var retryOrder = &orderAction{
 	Name: "retry", Label: "Retry", Title: "Retry", inBulk: "retried",
-	fits: func(o *order.Order) bool { return o.Attention != "" || o.Active() },
-	unsafeInBulk: func(o *order.Order) string {
-		if refusedRefund(o) {
-			return "a retry would send its refused refund again, and someone may have paid that by hand"
-		}
-		return ""
-	},
+	// A finished order may need a retry too, to send again what another service has lost.
+	fits: func(*order.Order) bool { return true }, unsafeInBulk: (*order.Order).WhyNotRetryInBulk, situational: true,
 	build: func(_ *order.Order, form url.Values) (orders.Action, error) {
 		return orders.Retry(typed(form, "note")), nil
 	},
 	same: func(order.Decision, url.Values) bool { return true },
-}
-
-// refusedRefund reports a refund that a retry would ask for anew.
-func refusedRefund(o *order.Order) bool {
-	refused := func(sale order.AfterSale) bool { return sale.Entry.Refund != nil && sale.Payment.Blocked() }
-	return o.Progress[message.Payment].Blocked() || slices.ContainsFunc(o.AfterSales, refused)
 }
 
 var cancelOrder = &orderAction{
@@ -112,8 +102,8 @@ func cancelText(o *order.Order) string {
 		return spell(&o.Purchase, left) + " will be refunded"
 	case payment.Authorized.Units > 0:
 		return "the hold of " + spell(&o.Purchase, payment.Authorized.Units) + " will be released"
-	case left > 0:
-		return "nothing is charged yet; if " + spell(&o.Purchase, left) + " is taken meanwhile, it will go back"
+	case left > 0: // The provider may have made a charge whose reply was lost.
+		return "no charge is confirmed yet. If the provider has taken " + spell(&o.Purchase, left) + ", or still does, it will go back"
 	}
 	return "there is no money to refund"
 }

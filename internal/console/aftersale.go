@@ -20,11 +20,11 @@ func awaitsDispatch(o *order.Order) bool {
 var dispatchUnits = &orderAction{
 	Name: "dispatch", Label: "Dispatch", Title: "Dispatch", Primary: true, inBulk: "dispatched", kind: account.Shipment,
 	fields: []string{"units", "carrier", "tracking"}, fits: awaitsDispatch,
-	unsafeInBulk: func(o *order.Order) string {
+	unsafeInBulk: func(o *order.Order) error {
 		if o.Attention != "" {
-			return "it needs attention"
+			return fmt.Errorf("%w: it needs attention", order.ErrLeftOut)
 		}
-		return ""
+		return nil
 	},
 }
 

@@ -2,6 +2,8 @@ package console
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"net/url"
@@ -32,6 +34,39 @@ type attempt struct {
 	*orderAction
 	form url.Values
 	seen int64
+	// shown is the situationOf the order when the form was opened. A program that posts without it acts on the present situation.
+	shown string
+	// amongOthers says that the order is one of a selection.
+	amongOthers bool
+}
+
+// situationOf is a digest of what an order asks of a person: the step that it waits at, its trouble, and the ways to resolve that.
+// All three change without a decision, as when a step ends by itself or a provider recovers, so a revision does not cover them.
+func situationOf(o *order.Order) string {
+	var step message.Step
+	if o.Waiting() {
+		step = o.AtStep
+	}
+	digest := sha256.Sum256(fmt.Appendf(nil, "%q %q %v %t", step, o.Attention, o.Choices(), o.HasRefusedRefund()))
+	return hex.EncodeToString(digest[:6])
+}
+
+// outdated reports that the order is no longer as the form showed it, although nobody has decided anything.
+func (a attempt) outdated(o *order.Order) bool {
+	return a.situational && a.shown != "" && a.shown != situationOf(o)
+}
+
+// objection returns nil if the form still applies to the order.
+func (a attempt) objection(o *order.Order) error {
+	switch {
+	case a.revision(o) != a.seen:
+		return errOvertaken
+	case a.outdated(o), a.kind == "" && !a.fits(o):
+		return errMovedOn
+	case a.amongOthers && a.unsafeInBulk != nil:
+		return a.unsafeInBulk(o)
+	}
+	return nil
 }
 
 // key is the same for the same request at the same revision, whoever sends it, and whether they type 5 or 5.00.
@@ -58,20 +93,21 @@ func (a attempt) repeats(d order.Decision) bool {
 	return err == nil && d.Sale != nil && d.Sale.Part == account.Part(a.key(request))
 }
 
-var errOvertaken = errors.New("somebody has acted on the order since the form was opened")
+var (
+	errOvertaken = errors.New("somebody has acted on the order since the form was opened")
+	errMovedOn   = errors.New("the order has moved on by itself since the form was opened")
+)
 
-// send returns the order as it is afterwards, also with errOvertaken.
+// send returns the order as it is afterwards, also with an objection.
 func (c *console) send(r *request, a attempt, o *order.Order) (*order.Order, error) {
+	if err := a.objection(o); err != nil {
+		return o, err
+	}
 	action, err := a.action(o)
 	if err != nil {
 		return o, err
 	}
-	return c.Orders.ActOn(r.Context(), action.Unless(func(locked *order.Order) error {
-		if a.revision(locked) != a.seen {
-			return errOvertaken
-		}
-		return nil
-	}), o.ID)
+	return c.Orders.ActOn(r.Context(), action.Unless(a.objection), o.ID)
 }
 
 // since returns the decisions that have overtaken a form.

@@ -50,8 +50,8 @@ func Mount(server *api.Server, config Config) {
 
 	c.page("/console/orders", c.orderList)
 	c.page("/console/orders/{id}", c.order)
-	c.form("/console/orders/{id}/note", c.note, "note")
-	c.form("/console/orders/{id}/erase", c.erase)
+	c.form("/console/orders/{id}/note", c.note, "note", "seen")
+	c.form("/console/orders/{id}/erase", c.erase, "seen")
 	for _, a := range orderActions {
 		c.form("/console/orders/{id}/"+a.Name, func(r *request) (view, error) { return c.actOnOrder(r, a) }, a.allFields()...)
 		if a.inBulk != "" {
@@ -79,8 +79,8 @@ func Mount(server *api.Server, config Config) {
 
 	c.page("/console/sales", c.sales)
 	c.page("/console/sales/products", c.bestSellers)
-	c.page("/console/journal", c.journal)
-	c.page("/console/journal.csv", c.downloadJournal)
+	c.page(journalPath, c.journal)
+	c.page(journalPath+".csv", c.downloadJournal)
 	c.form("/console/reconciliation", c.reconciliation, "provider", "since")
 
 	c.form("/console/sign-in", c.signIn, "next", "token")

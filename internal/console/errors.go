@@ -26,6 +26,9 @@ var labels = map[string]string{
 // explain puts an error into a shop's words.
 func (c *console) explain(r *request, err error) (status int, why string) {
 	status, why = c.server.Explain(r.Context(), err)
+	if errors.Is(err, order.ErrLeftOut) {
+		status, why = http.StatusConflict, err.Error()+". Open the order to decide"
+	}
 	if refusal, is := errors.AsType[conflict](err); is {
 		return http.StatusConflict, sentence(string(refusal))
 	}
@@ -38,7 +41,7 @@ func (c *console) explain(r *request, err error) (status int, why string) {
 		}
 		status, why = c.server.Explain(r.Context(), faults)
 	}
-	for _, preamble := range []error{order.ErrUnfitting, account.ErrExceeds, order.ErrStillNeeded} {
+	for _, preamble := range []error{order.ErrUnfitting, account.ErrExceeds, order.ErrStillNeeded, order.ErrLeftOut} {
 		why = strings.TrimPrefix(why, preamble.Error()+": ")
 	}
 	if status == http.StatusServiceUnavailable {

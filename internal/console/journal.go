@@ -15,6 +15,8 @@ import (
 	"ordersaga/internal/store"
 )
 
+const journalPath = "/console/journal"
+
 // rowsAddedUp is the longest period that is added up without being asked, since that reads every row.
 const rowsAddedUp = 5000
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -95,13 +96,25 @@ func (c *console) correctLetter(r *request) (view, error) {
 	if p.Effect = effectOf(m); r.values.Get("confirm") != p.Effect {
 		return form(), nil
 	}
-	cleared, err := c.letters.Replay(r.Context(), []string{p.ID}, []byte(p.Value))
-	if err != nil {
+	watched, err := c.letters.ReplayAndWatch(r.Context(), []string{p.ID}, []byte(p.Value))
+	switch back := goTo(lettersPath); {
+	case err != nil:
 		return form().refused(c.explain(r, err)), nil
-	} else if len(cleared) == 0 {
+	case len(watched.Sent) == 0:
 		return c.correctLetter(r) // Somebody came first, which it now says.
+	case watched.Returned[p.ID] != nil:
+		return back.saying(bad, "The corrected record was refused too, and is parked again.", returnLink(watched.Returned[p.ID])), nil
+	case !watched.Read:
+		return back.saying(warn, "You sent the corrected record. "+notReadYet), nil
+	default:
+		return back.saying(good, "You replayed the corrected record.", link{"Order " + m.OrderID, orderURL(m.OrderID)}), nil
 	}
-	return goTo(lettersPath).saying(good, "You replayed the corrected record.", link{"Order " + m.OrderID, orderURL(m.OrderID)}), nil
+}
+
+const notReadYet = "It is not known yet whether the services can use what was sent. Whatever they refuse comes back to this list."
+
+func returnLink(letter *engine.DeadLetter) link {
+	return link{cmp.Or(letter.Key, letter.ID) + ": " + sentence(letter.Reason), lettersPath + "/" + letter.ID}
 }
 
 func (c *console) readCorrection(r *request, p letterPage) (*message.Message, error) {
@@ -118,14 +131,14 @@ func (c *console) readCorrection(r *request, p letterPage) (*message.Message, er
 	return m, c.checkIDIsFree(r, m)
 }
 
-// checkIDIsFree refuses an order that the order service would drop as a duplicate.
+// checkIDIsFree refuses an order that the order service would not place.
 func (c *console) checkIDIsFree(r *request, m *message.Message) error {
 	if m.Type != message.OrderRequested {
 		return nil
 	}
 	switch _, err := c.Orders.Order(r.Context(), m.OrderID); {
 	case err == nil:
-		return conflict(fmt.Sprintf("there is an order %s already, so this one would be dropped. Give it another orderId, or discard it",
+		return conflict(fmt.Sprintf("there is an order %s already, so this one would not be placed. Give it another orderId, or discard it",
 			m.OrderID))
 	case errors.Is(err, orders.ErrNoOrder):
 		return nil
@@ -147,17 +160,25 @@ type lettersForm struct {
 	Discard bool
 }
 
+// Ready counts the letters that the action applies to.
+func (f lettersForm) Ready() int {
+	return len(slices.DeleteFunc(slices.Clone(f.Letters), func(letter letterPage) bool { return letter.Fate != "" }))
+}
+
 func (c *console) replayLetters(r *request) (view, error) {
-	return c.clearLetters(r, engine.Replayed, func(ctx context.Context, ids []string) ([]string, error) {
-		return c.letters.Replay(ctx, ids, nil)
+	return c.clearLetters(r, engine.Replayed, func(ctx context.Context, ids []string) (deadletters.Watched, error) {
+		return c.letters.ReplayAndWatch(ctx, ids, nil)
 	})
 }
 
 func (c *console) discardLetters(r *request) (view, error) {
-	return c.clearLetters(r, engine.Discarded, c.letters.Discard)
+	return c.clearLetters(r, engine.Discarded, func(ctx context.Context, ids []string) (deadletters.Watched, error) {
+		discarded, err := c.letters.Discard(ctx, ids)
+		return deadletters.Watched{Sent: discarded, Read: true}, err
+	})
 }
 
-func (c *console) clearLetters(r *request, outcome string, apply func(context.Context, []string) ([]string, error)) (view, error) {
+func (c *console) clearLetters(r *request, outcome string, apply func(context.Context, []string) (deadletters.Watched, error)) (view, error) {
 	ids, err := selected(r)
 	if err != nil || len(ids) == 0 {
 		return goTo(lettersPath).saying(warn, "Tick at least one dead letter first."), err
@@ -173,11 +194,11 @@ func (c *console) clearLetters(r *request, outcome string, apply func(context.Co
 			ready = append(ready, letter.ID)
 		}
 	}
-	cleared, err := apply(r.Context(), ready)
+	watched, err := apply(r.Context(), ready)
 	if err != nil {
 		return form.refused(c.explain(r, err)), nil
 	}
-	p, err = c.lettersForm(r, slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return slices.Contains(cleared, id) }), outcome)
+	p, err = c.lettersForm(r, slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return slices.Contains(watched.Sent, id) }), outcome)
 	back, repeated := goTo(lettersPath), 0
 	for _, letter := range p.Letters {
 		back.Notice.Links = append(back.Notice.Links, link{letter.ID + ": " + letter.Fate, lettersPath + "/" + letter.ID})
@@ -185,13 +206,23 @@ func (c *console) clearLetters(r *request, outcome string, apply func(context.Co
 			repeated++
 		}
 	}
-	back.Notice = back.Notice.counting(outcome, "dead letter", len(cleared), repeated, len(ids))
+	back.Notice = back.Notice.counting(outcome, "dead letter", len(watched.Sent)-len(watched.Returned), repeated, len(ids)-len(watched.Returned))
+	switch n := &back.Notice; {
+	case len(watched.Returned) > 0:
+		n.Tone, n.Text = bad, strings.TrimSpace(n.Text+" "+some(len(watched.Returned), "dead letter")+" came straight back, refused again.")
+		for _, id := range slices.Sorted(maps.Keys(watched.Returned)) {
+			n.Links = append(n.Links, returnLink(watched.Returned[id]))
+		}
+	case !watched.Read && len(watched.Sent) > 0:
+		n.Tone, n.Text = warn, n.Text+" "+notReadYet
+	}
 	return back, err
 }
 
 // lettersForm gives a Fate to each letter that the action must leave alone.
 func (c *console) lettersForm(r *request, ids []string, outcome string) (lettersForm, error) {
 	form := lettersForm{Discard: outcome == engine.Discarded}
+	placed := map[string]bool{}
 	for _, id := range ids {
 		p, err := c.letterPage(r, id)
 		if err != nil {
@@ -200,7 +231,10 @@ func (c *console) lettersForm(r *request, ids []string, outcome string) (letters
 		if m, err := wire.ParseMessage(p.Topic, p.Record.Value, c.server.Currencies); err == nil && !form.Discard {
 			if taken := c.checkIDIsFree(r, m); taken != nil {
 				_, p.Fate = c.explain(r, taken)
+			} else if m.Type == message.OrderRequested && placed[m.OrderID] {
+				p.Fate = "Another of these dead letters places the order " + m.OrderID + ". Give this one another orderId, or discard it."
 			}
+			placed[m.OrderID] = placed[m.OrderID] || m.Type == message.OrderRequested
 		}
 		p.Value, p.Record.Value = "", nil // A page of large records would be held in memory for nothing.
 		form.Letters = append(form.Letters, p)

@@ -26,6 +26,8 @@ type notice struct {
 	Tone  tone
 	Text  string
 	Links []link
+	// Unlisted counts the links that did not fit into the cookie.
+	Unlisted int
 	// Path is the page that it is meant for.
 	Path string
 }
@@ -50,7 +52,7 @@ func (n notice) leave(r *request, address string) {
 	data, _ := json.Marshal(n) // Texts always encode.
 	for len(data) > maxNoticeBytes && n.Text != "" {
 		if len(n.Links) > 0 {
-			n.Links = n.Links[:len(n.Links)-1]
+			n.Links, n.Unlisted = n.Links[:len(n.Links)-1], n.Unlisted+1
 		} else {
 			n.Text = validate.Clean(n.Text, max(0, len(n.Text)/2-4))
 		}

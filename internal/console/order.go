@@ -25,6 +25,11 @@ type orderPage struct {
 	Violations []books.Violation
 }
 
+// Troubled reports an order that a retry may help. Any other order has its Retry link among the details.
+func (p orderPage) Troubled() bool {
+	return p.Order.Attention != "" || p.Order.Active() || len(p.Violations) > 0
+}
+
 // lineRow is a line of the order, with what has become of its units.
 type lineRow struct {
 	purchase.Line
@@ -67,7 +72,7 @@ func (c *console) order(r *request) (view, error) {
 	}
 	slices.SortFunc(p.Parcels, func(a, b parcel) int { return cmp.Or(a.Time.Compare(b.Time), cmp.Compare(a.ID, b.ID)) })
 	p.Actions = slices.DeleteFunc(slices.Clone(orderActions), func(a *orderAction) bool {
-		return !r.may("POST /console/orders/{id}/"+a.Name) || !a.fits(o)
+		return !r.may("POST /console/orders/{id}/"+a.Name) || !a.fits(o) || (a == retryOrder && !p.Troubled())
 	})
 	p.Timeline, err = c.timeline(r, o)
 	return show("order", "orders", "Order "+nameOf(o), p).live(), err
@@ -118,27 +123,6 @@ func totals(p *purchase.Purchase) []entry {
 		add("Tax", tax)
 	}
 	return rows
-}
-
-type notePage struct {
-	Order *order.Order
-	Note  string
-}
-
-func (c *console) note(r *request) (view, error) {
-	o, err := c.Orders.Order(r.Context(), r.PathValue("id"))
-	if err != nil {
-		return view{}, err
-	}
-	text := typed(r.values, "note")
-	form := show("note", "orders", "Add a note", notePage{o, text})
-	if !r.posted() {
-		return form, nil
-	}
-	if _, err := c.Orders.ActOn(r.Context(), orders.AddNote(text), o.ID); err != nil {
-		return form.refused(c.explain(r, err)), nil
-	}
-	return goTo(orderURL(o.ID)).saying(good, "Your note was added to the timeline."), nil
 }
 
 type missingPage struct {

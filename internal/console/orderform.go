@@ -16,6 +16,8 @@ type actionPage struct {
 	Order *order.Order
 	Form  url.Values
 	Seen  int64
+	// Shown is the situationOf the order.
+	Shown string
 	Lines []formLine
 	// Method is get for the form before a review, so that Back can show the review again.
 	Method string
@@ -24,9 +26,6 @@ type actionPage struct {
 	// Amount is the money that the action moves, and Left what can be refunded after it.
 	Amount, Left string
 }
-
-// RefusedRefund reports that a retry asks for a refund anew.
-func (p actionPage) RefusedRefund() bool { return refusedRefund(p.Order) }
 
 // Cancellation says what a cancellation does with the money.
 func (p actionPage) Cancellation() string { return cancelText(p.Order) }
@@ -40,16 +39,20 @@ func (c *console) actOnOrder(r *request, action *orderAction) (view, error) {
 		return view{}, err
 	}
 	if !r.posted() && !r.values.Has("seen") {
+		if action.situational {
+			r.values.Set("shown", situationOf(o))
+		}
 		return pin(r, action.revision(o)), nil
 	}
-	a, back := attempt{action, r.values, seenIn(r.values.Get("seen"), action.revision(o))}, goTo(orderURL(o.ID))
+	a := attempt{orderAction: action, form: r.values, seen: seenIn(r.values.Get("seen"), action.revision(o)), shown: r.values.Get("shown")}
+	back := goTo(orderURL(o.ID))
 	switch overtaken := a.seen != a.revision(o); {
 	case r.posted() && (!r.values.Has("review") || overtaken):
 		return c.takeForm(r, a, o)
 	case overtaken && !a.fits(o):
 		return back.saying(warn, c.recount(r, o, c.since(r, a, o))), nil
-	case !a.fits(o):
-		return back.saying(warn, "Nothing was changed: the order is not in a state for that."), nil
+	case !a.fits(o), !overtaken && a.outdated(o):
+		return c.answerMovedOn(r, a, o)
 	case overtaken && r.values.Has("review"):
 		return c.answerOvertaken(r, a, o)
 	case overtaken:
@@ -60,13 +63,12 @@ func (c *console) actOnOrder(r *request, action *orderAction) (view, error) {
 }
 
 func (c *console) takeForm(r *request, a attempt, o *order.Order) (view, error) {
-	after, err := o, errOvertaken
-	if a.seen == a.revision(o) {
-		after, err = c.send(r, a, o)
-	}
+	after, err := c.send(r, a, o)
 	switch {
 	case errors.Is(err, errOvertaken):
 		return c.answerOvertaken(r, a, after)
+	case errors.Is(err, errMovedOn):
+		return c.answerMovedOn(r, a, after)
 	case err != nil:
 		v, formErr := c.orderForm(r, a, o)
 		return v.refused(c.explain(r, err)), formErr
@@ -98,11 +100,27 @@ func (c *console) answerOvertaken(r *request, a attempt, o *order.Order) (view, 
 	return goTo(orderURL(o.ID)).saying(warn, text), nil
 }
 
+// answerMovedOn says how the order stands now, and shows the form for that situation if there is one.
+func (c *console) answerMovedOn(r *request, a attempt, o *order.Order) (view, error) {
+	if a.fits(o) {
+		v, err := c.orderForm(r, a, o)
+		return v.refused(http.StatusConflict, "The order has moved on since you opened this form. "+howItStands(o)+" Check the form again."), err
+	}
+	text := "Nothing was changed: the order is not in a state for that. " + howItStands(o)
+	if r.posted() && c.keepNote(r, a, o, nil) {
+		text += " Your note was added to the timeline."
+	}
+	return goTo(orderURL(o.ID)).saying(warn, text), nil
+}
+
 func (c *console) orderForm(r *request, a attempt, o *order.Order) (view, error) {
+	if a.outdated(o) {
+		a.form.Del("outcome") // It was chosen for another step or trouble.
+	}
 	rows, err := c.lineRows(r, o)
 	p := actionPage{
-		orderAction: a.orderAction, Order: o, Form: a.form, Seen: a.seen, Lines: formLines(rows, a.kind, a.form), Method: "post",
-		Left: amount(o.Account().Refundable()),
+		orderAction: a.orderAction, Order: o, Form: a.form, Seen: a.seen, Shown: situationOf(o), Method: "post",
+		Lines: formLines(rows, a.kind, a.form), Left: amount(o.Account().Refundable()),
 	}
 	if a.movesMoney() && len(rows) <= linesInAnAddress {
 		p.Method = "get"

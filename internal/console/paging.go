@@ -54,3 +54,12 @@ func (l listing[R]) or(v view) view {
 	}
 	return v
 }
+
+// pageOfList is the address, under /console/, of the page of a list that a query names. A form carries it to lead back there.
+func pageOfList(list, query string) string {
+	values, _ := url.ParseQuery(query) // What cannot be read leads to the first page.
+	if !values.Has("cursor") {
+		return list
+	}
+	return list + "?" + url.Values{"cursor": values["cursor"], "page": values["page"]}.Encode()
+}

@@ -81,6 +81,8 @@ type bestSellersPage struct {
 	ByUnits  bool
 	Products []sales.ProductSales
 	Names    map[string]string
+	// Unlisted counts the products that sold, and rank below the first page of their currency.
+	Unlisted int
 }
 
 func (c *console) bestSellers(r *request) (v view, err error) {
@@ -89,13 +91,18 @@ func (c *console) bestSellers(r *request) (v view, err error) {
 	if p.ByUnits {
 		p.Period.Keep = "&by=units"
 	}
-	if p.Products, err = c.Sales.TopProducts(r.Context(), c.scope(period), !p.ByUnits, pageRows); err != nil {
+	sold, err := c.Sales.TopProducts(r.Context(), c.scope(period), !p.ByUnits, math.MaxInt)
+	if err != nil {
 		return v, err
 	}
-	skus := make([]string, len(p.Products))
-	for i, product := range p.Products {
-		skus[i] = product.SKU
+	var skus []string
+	ranks := map[string]int{}
+	for _, product := range sold {
+		if ranks[product.Currency]++; ranks[product.Currency] <= pageRows {
+			p.Products, skus = append(p.Products, product), append(skus, product.SKU)
+		}
 	}
+	p.Unlisted = len(sold) - len(p.Products)
 	p.Names, err = c.productNames(r, skus)
 	return c.withPeriodFault(r, show("best-sellers", "best-sellers", "Best sellers", p), periodErr), err
 }

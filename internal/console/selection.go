@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
@@ -12,10 +13,13 @@ import (
 	"ordersaga/internal/domain/order"
 )
 
-// ticketOf names an order together with both of its revisions, so that each row of a selection is a form of its own.
+// ticketOf names an order together with both of its revisions and its situation, so that each row of a selection is a form of its own.
 func ticketOf(o *order.Order) string {
-	return fmt.Sprintf("%d:%d:%s", cancelOrder.revision(o), retryOrder.revision(o), o.ID)
+	return fmt.Sprintf("%d:%d-%s:%s", cancelOrder.revision(o), retryOrder.revision(o), situationOf(o), o.ID)
 }
+
+// Back is the address of the list.
+func (p selectionPage) Back() string { return "/console/" + p.From }
 
 // pick is one order of a selection.
 type pick struct {
@@ -31,31 +35,76 @@ type pick struct {
 
 type selectionPage struct {
 	*orderAction
+	// From is the address, under /console/, of the page of the list that the selection was made on.
 	From     string
 	Form     url.Values
 	Picks    []*pick
 	Ready    int
-	Outcomes []order.Resolution
+	Outcomes []bulkOutcome
+}
+
+// bulkOutcome is a resolution that fits at least one order of a selection.
+type bulkOutcome struct {
+	Resolution order.Resolution
+	// Misfits names the orders that it would leave as they are.
+	Misfits []string
+}
+
+// Certain reports that the action applies to all the orders that are ready, whatever is chosen in the form.
+func (p selectionPage) Certain() bool {
+	return !slices.ContainsFunc(p.Outcomes, func(outcome bulkOutcome) bool { return len(outcome.Misfits) > 0 })
+}
+
+// plainResolutions leaves out a resolution that fits several steps or refunds of the order, since a selection cannot say which is meant.
+func plainResolutions(o *order.Order) (resolutions []order.Resolution) {
+	for _, choice := range o.Choices() {
+		if choice.Which == "" {
+			resolutions = append(resolutions, choice.Resolution)
+		}
+	}
+	return resolutions
+}
+
+func bulkOutcomes(ready []*order.Order) (outcomes []bulkOutcome) {
+	var all []order.Resolution
+	for _, o := range ready {
+		all = append(all, plainResolutions(o)...)
+	}
+	for _, resolution := range slices.Compact(slices.Sorted(slices.Values(all))) {
+		outcome := bulkOutcome{Resolution: resolution}
+		for _, o := range ready {
+			if !slices.Contains(plainResolutions(o), resolution) {
+				outcome.Misfits = append(outcome.Misfits, nameOf(o))
+			}
+		}
+		outcomes = append(outcomes, outcome)
+	}
+	return outcomes
 }
 
 func (c *console) actOnSelection(r *request, action *orderAction) (view, error) {
-	from := workLists[max(0, slices.IndexFunc(workLists, func(w workList) bool { return w.Name == r.values.Get("from") }))].Name
+	section, query, _ := strings.Cut(r.values.Get("from"), "?")
+	section = workLists[max(0, slices.IndexFunc(workLists, func(w workList) bool { return w.Name == section }))].Name
+	from := pageOfList(section, query)
 	p, back := selectionPage{orderAction: action, From: from, Form: r.values}, goTo("/console/"+from)
 	tickets, err := selected(r)
 	if err != nil || len(tickets) == 0 {
 		return back.saying(warn, "Tick at least one order first."), err
 	}
+	var ready []*order.Order
 	for _, ticket := range tickets {
 		one, err := c.pick(r, action, ticket)
 		if err != nil {
 			return view{}, err
 		}
 		if p.Picks = append(p.Picks, one); one.LeftOut == "" {
-			p.Ready, p.Outcomes = p.Ready+1, append(p.Outcomes, one.Order.Resolutions()...)
+			ready = append(ready, one.Order)
 		}
 	}
-	p.Outcomes = slices.Compact(slices.Sorted(slices.Values(p.Outcomes)))
-	form := show("selection", from, action.Label, p)
+	if p.Ready = len(ready); action == resolveOrder {
+		p.Outcomes = bulkOutcomes(ready)
+	}
+	form := show("selection", section, action.Label, p)
 	if !r.posted() {
 		return form, nil
 	}
@@ -81,17 +130,19 @@ func (c *console) pick(r *request, action *orderAction, ticket string) (*pick, e
 		return nil, err
 	}
 	seen := parts[0]
+	retries, shown, _ := strings.Cut(parts[1], "-")
 	if action == retryOrder {
-		seen = parts[1]
+		seen = retries
 	}
-	p := &pick{attempt: attempt{action, r.values, seenIn(seen, action.revision(o))}, Order: o, Ticket: ticket, Effect: o.Attention}
-	switch {
-	case p.seen != action.revision(o):
-		c.overtake(r, p)
+	p := &pick{Order: o, Ticket: ticket, Effect: o.Attention}
+	p.attempt = attempt{orderAction: action, form: r.values, seen: seenIn(seen, action.revision(o)), shown: shown, amongOthers: true}
+	switch objection := p.objection(o); {
+	case objection != nil:
+		c.leaveOut(r, p, objection)
 	case !action.fits(o):
-		p.LeftOut = "It is not in a state for that."
-	case action.unsafeInBulk != nil && action.unsafeInBulk(o) != "":
-		p.LeftOut = sentence(action.unsafeInBulk(o)) + " Open the order to decide."
+		c.leaveOut(r, p, errMovedOn)
+	case action == resolveOrder && len(plainResolutions(o)) == 0:
+		p.LeftOut = "Several of its steps or refunds are stuck. Open the order to say which is meant."
 	case action == cancelOrder:
 		p.Effect = sentence(cancelText(o))
 	case action == answerStep:
@@ -102,6 +153,23 @@ func (c *console) pick(r *request, action *orderAction, ticket string) (*pick, e
 		p.Effect = goods(o)
 	}
 	return p, nil
+}
+
+// leaveOut says why nothing is done to an order of a selection.
+func (c *console) leaveOut(r *request, p *pick, err error) {
+	switch {
+	case errors.Is(err, errOvertaken):
+		c.overtake(r, p)
+	case errors.Is(err, errMovedOn) && p.outdated(p.Order):
+		p.LeftOut = "It has moved on since the list was shown. " + howItStands(p.Order)
+	case errors.Is(err, errMovedOn):
+		p.LeftOut = "It is not in a state for that."
+	default:
+		status, why := c.explain(r, err)
+		if p.LeftOut = why; status != http.StatusConflict { // The fault is in the form or the database, and not in this order.
+			p.failure = err
+		}
+	}
 }
 
 func (c *console) overtake(r *request, p *pick) {
@@ -116,15 +184,9 @@ func (c *console) sendPick(r *request, p *pick) {
 	if p.LeftOut != "" {
 		return
 	}
-	after, err := c.send(r, p.attempt, p.Order)
-	if errors.Is(err, errOvertaken) {
-		p.Order = after
-		c.overtake(r, p)
-	} else if err != nil {
-		status, why := c.explain(r, err)
-		if p.LeftOut = why; status != http.StatusConflict { // The fault is in the form or the database, and not in this order.
-			p.failure = err
-		}
+	if after, err := c.send(r, p.attempt, p.Order); err != nil {
+		p.Order = cmp.Or(after, p.Order)
+		c.leaveOut(r, p, err)
 	}
 }
 

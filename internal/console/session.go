@@ -73,7 +73,10 @@ func (c *console) signInView(r *request, next string) view {
 
 // askToSignIn leads back to a form that was sent too late, with what was typed in its address.
 func (c *console) askToSignIn(r *request) view {
-	if !r.posted() {
+	if r.URL.Path == journalPath+".csv" {
+		// A download leaves the page before it on the screen, and that would be the sign-in form.
+		return c.signInView(r, journalPath+"?"+r.URL.RawQuery).saying(warn, "Nothing was downloaded. Sign in, and then press Download CSV.")
+	} else if !r.posted() {
 		return c.signInView(r, r.URL.RequestURI())
 	}
 	const lost = "Your sign-in had ended, so nothing was done. "

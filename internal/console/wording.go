@@ -71,6 +71,23 @@ func standing(o *order.Order) []pill {
 	return pills
 }
 
+// howItStands is a sentence on where an order has got to, for a person whose form no longer applies.
+func howItStands(o *order.Order) string {
+	switch {
+	case o.Waiting():
+		return "It now waits at " + string(o.AtStep) + "."
+	case o.Attention != "":
+		return "It needs attention. " + o.Attention
+	case o.Status == order.Fulfilled:
+		return "It has gone through, and is fulfilled."
+	case o.Status == order.Cancelled:
+		return "It has been cancelled."
+	case o.Status == order.Cancelling || o.DeferredCancel != nil:
+		return "It is being cancelled."
+	}
+	return "It is going on by itself."
+}
+
 // goods lists what is left to pack.
 func goods(o *order.Order) string {
 	const most = 5

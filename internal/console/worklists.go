@@ -45,13 +45,15 @@ type workPage struct {
 	listing[order.Order]
 	Count   int
 	Actions []*orderAction
+	// Here is the pageOfList.
+	Here string
 }
 
 // Ticket is the value of an order's checkbox.
 func (workPage) Ticket(o *order.Order) string { return ticketOf(o) }
 
 func (c *console) workList(r *request, w workList) (v view, err error) {
-	p := workPage{workList: w, Count: w.count(c.badges(r))}
+	p := workPage{workList: w, Count: w.count(c.badges(r)), Here: pageOfList(w.Name, r.URL.RawQuery)}
 	p.Actions = slices.DeleteFunc(slices.Clone(w.actions), func(a *orderAction) bool { return !r.may("POST /console/selection/" + a.Name) })
 	p.listing, err = list(r, func(after store.Cursor, limit int) (store.Page[order.Order], error) {
 		return w.read(c.Orders, r.Context(), after, limit)

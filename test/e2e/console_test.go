@@ -276,7 +276,7 @@ func (d *day) administer() {
 	b.Fits("dead-letter")
 	b.Press("Correct")
 	for _, try := range [][2]string{
-		{" ", "is empty"}, {fmt.Sprintf(order, d.orders["1042"], 2), "would be dropped"}, {fmt.Sprintf(order, "o1", 2), "charges 1,234.50 USD"},
+		{" ", "is empty"}, {fmt.Sprintf(order, d.orders["1042"], 2), "would not be placed"}, {fmt.Sprintf(order, "o1", 2), "charges 1,234.50 USD"},
 	} {
 		b.Fill("value", try[0])
 		b.Press("Review")

@@ -21,17 +21,26 @@
   const rowIDs = (list) => [...list.querySelectorAll("tbody tr")].map((row) => row.id).join();
   const inUse = (list) => list.querySelector("tbody:hover, tbody:focus-within, input:checked");
 
+  // The pager's links name the rows that its list ends with, so a list that is held keeps the pager that came with it.
+  function keepPager(page, freshList) {
+    page.getElementById("pager")?.remove();
+    const pager = document.getElementById("pager");
+    if (pager) freshList.after(page.importNode(pager, true));
+  }
+
   // Rows must not move under a pointer, the focus or a selection. Such a list stays as it is, and says that it does.
   /** @returns {boolean} whether any list was held */
   function patch(page) {
-    let held = false;
+    const freshOf = (list) => page.getElementById(list.getAttribute("id")); // In a form, the fields named id hide the property.
+    const hasChanged = (list) => freshOf(list) && rowIDs(list) !== rowIDs(freshOf(list));
+    const held = [...document.querySelectorAll("[data-rows]")].filter((list) => inUse(list) && hasChanged(list));
+    for (const list of held) {
+      list.dataset.held = "";
+      keepPager(page, freshOf(list));
+    }
     const beforeNodeMorphed = (old, fresh) => {
       if (!(old instanceof Element)) return true;
-      if (old.matches("[data-rows]") && inUse(old) && rowIDs(old) !== rowIDs(fresh)) {
-        held = true;
-        old.dataset.held = "";
-        return false;
-      }
+      if (held.includes(old)) return false;
       if (old.matches("[type=checkbox]:not(:checked)")) old.value = fresh.value;
       return !old.matches("input, textarea, select, [data-ticked]"); // What a person has typed or ticked is theirs.
     };
@@ -39,7 +48,7 @@
       const fresh = page.getElementById(part.id);
       if (fresh) Idiomorph.morph(part, fresh, { callbacks: { beforeNodeMorphed } });
     }
-    return held;
+    return held.length > 0;
   }
 
   async function refresh() {

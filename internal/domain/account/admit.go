@@ -104,8 +104,8 @@ func (a *Account) allUnshipped() (all []Units) {
 
 // checkLines also fills in each line's SKU.
 func (a *Account) checkLines(entry *Entry) (faults validate.Faults) {
-	faults.Add("carrier", validate.Text(entry.Carrier, validate.MaxTextBytes))
-	faults.Add("trackingNumber", validate.Text(entry.TrackingNumber, validate.MaxTextBytes))
+	faults.Add("carrier", validate.Prose(entry.Carrier, validate.MaxTextBytes))
+	faults.Add("trackingNumber", validate.Prose(entry.TrackingNumber, validate.MaxTextBytes))
 	if len(entry.Lines) == 0 {
 		faults.Add("lines", "must have at least one line")
 	}

@@ -38,14 +38,23 @@ func (o *Order) Notes() (notes []StaffNote) {
 	return notes
 }
 
-// AddNote records a note, unless it repeats its writer's last. So a request that is sent twice needs no key.
+// resendWindow is how long after a note the same text is taken for the same request, sent again after a lost reply.
+const resendWindow = 5 * time.Minute
+
+// NoteIsResent reports that the writer's last note has the same text and is only minutes old. So a request to add a note needs
+// no idempotency key, and "rang, no answer" can still be noted on Monday and again on Tuesday.
+func (o *Order) NoteIsResent(text string, now time.Time) bool {
+	for _, note := range slices.Backward(o.Notes()) {
+		if note.Actor == o.actor {
+			return note.Note == text && now.Sub(note.Time) < resendWindow
+		}
+	}
+	return false
+}
+
+// AddNote records a note.
 func (o *Order) AddNote(text string, now time.Time) (Effect, error) {
-	notes := o.Notes()
-	own := slices.DeleteFunc(slices.Clone(notes), func(note StaffNote) bool { return note.Actor != o.actor })
-	switch {
-	case len(own) > 0 && own[len(own)-1].Note == text:
-		return Effect{}, nil
-	case len(notes) >= MaxNotes:
+	if len(o.Notes()) >= MaxNotes {
 		return Effect{}, fmt.Errorf("%w: an order takes at most %d notes", ErrUnfitting, MaxNotes)
 	}
 	o.publish(message.Fact{Type: message.NoteAdded, Detail: text}, now)

@@ -17,9 +17,6 @@ import (
 // ErrNoOrder refuses an id that no order has.
 var ErrNoOrder = errors.New("no order has this id")
 
-// maxNoteBytes bounds an operator's note, which every redrive publishes again.
-const maxNoteBytes = 1000
-
 // Action is something that is asked of an order.
 type Action struct {
 	name string
@@ -29,7 +26,7 @@ type Action struct {
 }
 
 func checkNote(field, note string) (faults validate.Faults) {
-	faults.Add(field, validate.Text(note, maxNoteBytes))
+	faults.Add(field, validate.Prose(note, validate.MaxNoteLength))
 	return faults
 }
 
@@ -68,8 +65,20 @@ func Answer(answer order.Answer) Action {
 	}}
 }
 
-// AddNote adds a note for the people who work on the order.
+// AddNote is AddNewNote for a caller that cannot say whether it has sent the note before: a quick repeat changes nothing.
 func AddNote(text string) Action {
+	action := AddNewNote(text)
+	action.apply = func(o *order.Order, now time.Time) (order.Effect, error) {
+		if o.NoteIsResent(text, now) {
+			return order.Effect{}, nil
+		}
+		return o.AddNote(text, now)
+	}
+	return action
+}
+
+// AddNewNote adds a note for the people who work on the order, even if an earlier note says the same.
+func AddNewNote(text string) Action {
 	faults := checkNote("note", text)
 	if strings.TrimSpace(text) == "" {
 		faults.Add("note", "is required")

@@ -4,6 +4,7 @@ package orders
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -71,6 +72,9 @@ func New(e *engine.Engine, config Config) *Service {
 	return s
 }
 
+// errIDTaken parks an order that would otherwise be lost as the duplicate of a different order.
+var errIDTaken = errors.New("a different order has this orderId; give this one another")
+
 func (s *Service) handle(m *message.Message) *engine.Task {
 	return &engine.Task{
 		Need: func(b *engine.Batch) { s.need(b, m.OrderID) },
@@ -80,6 +84,8 @@ func (s *Service) handle(m *message.Message) *engine.Task {
 				if err := s.place(b, m.OrderID, m.Purchase, ""); err != nil {
 					b.Reject(err)
 				}
+			case m.Type == message.OrderRequested && !o.Matches(m.Purchase):
+				b.Reject(errIDTaken)
 			case m.Type == message.FraudDetected && o != nil && s.config.FlagFraud:
 				s.change(b, o, func() order.Effect { return o.FlagFraud(m.Detail, b.Now) })
 			case m.Type != message.OrderRequested && o != nil:
