@@ -86,6 +86,9 @@ type Query struct {
 type Mention struct {
 	Columns []string
 	Text    string
+	// OrAccented also asks for every row that has a character beyond ASCII in one of the columns. It is for a caller
+	// that ignores accents, which databases cannot do, and that applies a test of its own in place of Test.
+	OrAccented bool
 }
 
 // Test returns the exact test for the rows of a table.

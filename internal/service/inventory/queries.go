@@ -24,7 +24,7 @@ func (s *Service) Product(ctx context.Context, sku string) (inventory.Product, e
 
 // Filter picks products. The zero value picks all.
 type Filter struct {
-	// Text is part of a SKU or a name, in any case.
+	// Text is words that the SKU and the name must contain between them, in any order, ignoring case and accents.
 	Text string
 	// MaxAvailable also leaves out untracked products, which never run low.
 	MaxAvailable *int64
@@ -34,9 +34,8 @@ type Filter struct {
 func (s *Service) List(ctx context.Context, filter Filter, after store.Cursor, limit int) (store.Page[inventory.Product], error) {
 	query, reader := filter.query(), store.Reporting(s.engine.Store)
 	query.After, query.Limit = after, limit
-	if filter.Text != "" {
-		query.Hint = &store.Mention{Columns: []string{"sku", "name"}, Text: filter.Text}
-		reader = store.Sifting(reader, query.Hint.Test(Products.Spec))
+	if words := searchWords(filter.Text); len(words) > 0 {
+		query.Hint, reader = words.hint(), store.Sifting(reader, words.test())
 	}
 	return Products.Page(ctx, reader, query)
 }

@@ -174,6 +174,9 @@ func (b *selectBuilder) mention(m *store.Mention) string {
 	tests := make([]string, len(m.Columns))
 	for i, column := range m.Columns {
 		tests[i] = Quote(column) + " " + like + " " + value
+		if m.OrAccented {
+			tests[i] += fmt.Sprintf(" OR length(%[1]s) < %[2]s(%[1]s)", Quote(column), cmp.Or(b.syntax.ByteLength, "octet_length"))
+		}
 	}
 	return "(" + strings.Join(tests, " OR ") + ")"
 }

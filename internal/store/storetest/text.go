@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"ordersaga/internal/store"
 )
@@ -45,6 +46,15 @@ func (s subject) anyCase() {
 		rows, err := store.Sifting(reader, hint.Test(things.Spec)).Scan(s.Context(), things.Spec, store.Query{Hint: hint, Limit: len(all)})
 		if s.must(err); len(rows) != containing {
 			s.Errorf("%d rows contain %q, not %d", len(rows), word, containing)
+		}
+	}
+	isAccented := func(text string) bool { return len(text) > utf8.RuneCountInString(text) }
+	hint := &store.Mention{Columns: []string{"owner"}, Text: "nowhere", OrAccented: true}
+	rows, err := reader.Scan(s.Context(), things.Spec, store.Query{Hint: hint, Limit: len(all)})
+	s.must(err)
+	for _, thing := range all {
+		if isAccented(thing.Owner) && !slices.ContainsFunc(rows, func(row store.Row) bool { return row[0].Text == thing.Key }) {
+			s.Errorf("a hint that asks for accented rows leaves out %q", thing.Owner)
 		}
 	}
 }
