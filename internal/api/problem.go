@@ -12,6 +12,7 @@ import (
 
 	"ordersaga/internal/deadletters"
 	"ordersaga/internal/domain/account"
+	stock "ordersaga/internal/domain/inventory"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/validate"
 	"ordersaga/internal/engine"
@@ -125,6 +126,8 @@ var refusals = []struct {
 	{order.ErrKeyReused, http.StatusUnprocessableEntity},
 	{order.ErrNotWaiting, http.StatusConflict},
 	{inventory.ErrOutOfRange, http.StatusConflict},
+	{stock.ErrAmbiguousCount, http.StatusConflict},
+	{stock.ErrOutdatedCount, http.StatusConflict},
 	{orders.ErrKeyReused, http.StatusUnprocessableEntity},
 	{inventory.ErrKeyReused, http.StatusUnprocessableEntity},
 	{store.ErrBadCursor, http.StatusBadRequest},

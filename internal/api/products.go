@@ -43,13 +43,20 @@ type Movement struct {
 	Reason  string     `json:"reason"`
 	Actor   string     `json:"actor"`
 	OrderID string     `json:"orderId,omitempty"`
+
+	CountedAt *time.Time `json:"countedAt,omitempty" doc:"When a count was taken, if it said so."`
+	Counted   *int64     `json:"counted,omitempty" doc:"The units on hand at countedAt. onHand adds what has moved since."`
 }
 
 func showMovement(m *stock.Movement) Movement {
-	return Movement{
+	shown := Movement{
 		Time: m.Time, Kind: m.Kind, Delta: m.Delta, OnHand: m.OnHand, Units: m.Units, Tracked: !m.Untracked,
 		Reason: m.Reason, Actor: m.Actor, OrderID: m.OrderID,
 	}
+	if !m.CountedAt.IsZero() {
+		shown.CountedAt, shown.Counted = &m.CountedAt, &m.Counted
+	}
+	return shown
 }
 
 // StockLevel is the body of PUT /products/{sku}.
@@ -60,6 +67,20 @@ type StockLevel struct {
 	Tracked   *bool  `json:"tracked,omitempty" doc:"False makes a product that never runs out. True needs available or onHand."`
 	Reason    string `json:"reason,omitempty" doc:"Kept with the movement."`
 	Imported  bool   `json:"imported,omitempty" doc:"Records the movement as an import, and not as a count."`
+
+	CountedAt      *time.Time `json:"countedAt,omitempty" doc:"When the number was true. What has moved since then is applied on top of it."`
+	ExcludesBooked bool       `json:"excludesBooked,omitempty" doc:"Says that onHand leaves out booked parcels, so it may raise the stock."`
+}
+
+func (l StockLevel) setting(sku string) stock.Setting {
+	setting := stock.Setting{
+		SKU: sku, Name: l.Name, Available: l.Available, OnHand: l.OnHand, Tracked: l.Tracked,
+		Reason: l.Reason, Imported: l.Imported, ExcludesBooked: l.ExcludesBooked,
+	}
+	if l.CountedAt != nil {
+		setting.CountedAt = *l.CountedAt
+	}
+	return setting
 }
 
 // Adjustment is the body of POST /products/{sku}/adjustments.
@@ -74,7 +95,7 @@ type skuInput struct {
 
 type listProductsInput struct {
 	Paging
-	Text         string `query:"q" doc:"Part of a SKU or a name, in any case."`
+	Text         string `query:"q" doc:"Words that the SKU and the name contain, in any order, ignoring case and accents."`
 	MaxAvailable int64  `query:"maxAvailable" minimum:"0" doc:"Only tracked products with at most so many units available."`
 
 	bounded bool
@@ -122,10 +143,7 @@ func (s *Server) productRoutes() {
 	handle(s, route{id: "set-product", method: http.MethodPut, path: "/products/{sku}", tag: "products",
 		summary: "Create a product (201), or set its stock (200)"},
 		func(ctx context.Context, in *setProductInput) (*setProductOutput, error) {
-			product, created, err := service.Set(ctx, stock.Setting{
-				SKU: in.SKU, Name: in.Body.Name, Available: in.Body.Available, OnHand: in.Body.OnHand,
-				Tracked: in.Body.Tracked, Reason: in.Body.Reason, Imported: in.Body.Imported,
-			})
+			product, created, err := service.Set(ctx, in.Body.setting(in.SKU))
 			output := &setProductOutput{Status: http.StatusOK, Body: showProduct(&product)}
 			if created {
 				output.Status = http.StatusCreated

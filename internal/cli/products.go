@@ -7,9 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"time"
 
 	"ordersaga/internal/api"
 	"ordersaga/internal/client"
+	stock "ordersaga/internal/domain/inventory"
 )
 
 type productsCommand struct {
@@ -21,7 +23,7 @@ type productsCommand struct {
 
 type productsListCommand struct {
 	Remote
-	Search       string `short:"q" placeholder:"TEXT" help:"Only those with this in the SKU or name, in any case."`
+	Search       string `short:"q" placeholder:"TEXT" help:"Only those with these words in the SKU or name, ignoring case and accents."`
 	MaxAvailable *int64 `placeholder:"N" help:"Only tracked products with at most so many units available."`
 	Limit        int    `default:"50" help:"How many, up to 1,000."`
 	Cursor       string `placeholder:"CURSOR" help:"Go on from an earlier list."`
@@ -102,14 +104,29 @@ func (c *productsShowCommand) Run(ctx context.Context, streams Streams) error {
 			t.row()
 			t.row("TIME", "MOVEMENT", "CHANGE", "ON HAND", "BY", "REASON")
 			for _, m := range movements.Items {
-				t.row(clock(m.Time), string(m.Kind), fmt.Sprintf("%+d", m.Delta), number(m.OnHand), cmp.Or(m.OrderID, m.Actor), m.Reason)
+				t.row(clock(m.Time), movementName(m), fmt.Sprintf("%+d", m.Delta), number(m.OnHand), cmp.Or(m.OrderID, m.Actor), m.Reason)
 			}
 		})
 	})
 }
 
+// movementName gives the units of a write-off, whose change is 0 if they had left the count before.
+func movementName(m api.Movement) string {
+	if m.Kind == stock.WriteOff {
+		return fmt.Sprintf("%s of %d", m.Kind, m.Units)
+	}
+	return string(m.Kind)
+}
+
+// Counting is the arguments that say what a count of stock covers.
+type Counting struct {
+	CountedAt      *time.Time `placeholder:"TIME" help:"When the stock was counted, such as 2026-01-31T09:00:00Z. What has moved since is applied on top."`
+	ExcludesBooked bool       `help:"The count leaves out booked parcels that are still in the warehouse."`
+}
+
 type productsSetCommand struct {
 	OneProduct
+	Counting
 	OnHand    *int64 `xor:"units" placeholder:"N" help:"The warehouse's count, with the units promised to orders."`
 	Available *int64 `xor:"units" placeholder:"N" help:"The units that new orders may take."`
 	Tracked   *bool  `negatable:"" help:"With --no-tracked, the product never runs out."`
@@ -121,11 +138,15 @@ func (productsSetCommand) Help() string {
 	return `Examples:
 
   ordersaga products set MUG --on-hand 40 --name "Blue mug" --reason stocktake
+  ordersaga products set MUG --on-hand 40 --counted-at 2026-01-31T09:00:00Z --excludes-booked
   ordersaga products set EBOOK --no-tracked`
 }
 
 func (c *productsSetCommand) Run(ctx context.Context, streams Streams) error {
-	level := api.StockLevel{Name: c.Name, Available: c.Available, OnHand: c.OnHand, Tracked: c.Tracked, Reason: c.Reason}
+	level := api.StockLevel{
+		Name: c.Name, Available: c.Available, OnHand: c.OnHand, Tracked: c.Tracked, Reason: c.Reason,
+		CountedAt: c.CountedAt, ExcludesBooked: c.ExcludesBooked,
+	}
 	if untracks := c.Tracked != nil && !*c.Tracked; c.OnHand == nil && c.Available == nil && !untracks {
 		return errors.New("give --on-hand, --available or --no-tracked (see --help)")
 	}

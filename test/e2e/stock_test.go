@@ -44,6 +44,11 @@ func TestBadInputAboutStockIsRefusedAndChangesNothing(t *testing.T) {
 		{"PUT /products/A", `{"tracked":"no"}`, "422", "body.tracked"},
 		{"PUT /products/A", `{"onHand":1,"committed":0}`, "422", "body.committed"},
 		{"PUT /products/A", `{"onHand":1,"reason":"` + strings.Repeat("x", 1001) + `"}`, "422", "reason is longer than the limit"},
+		{"PUT /products/A", `{"onHand":1,"countedAt":"yesterday"}`, "422", "body.countedAt"},
+		{"PUT /products/A", `{"onHand":1,"countedAt":"2999-01-01T00:00:00Z"}`, "422", "countedAt is in the future"},
+		{"PUT /products/A", `{"onHand":1,"countedAt":"1970-01-01T00:00:00Z"}`, "422", "countedAt must not be before"},
+		{"PUT /products/A", `{"tracked":false,"countedAt":"2020-01-01T00:00:00Z"}`, "422", "countedAt needs onHand"},
+		{"PUT /products/A", `{"onHand":9,"countedAt":"2020-01-01T00:00:00Z"}`, "409", "a later count has been saved"},
 		{"GET /products?maxAvailable=-1", "", "422", "query.maxAvailable"},
 		{"GET /products?maxAvailable=few", "", "422", "query.maxAvailable"},
 		{"GET /products?q=" + strings.Repeat("x", 1001), "", "422", "query.q"},
@@ -81,6 +86,8 @@ func TestProductsAreFoundByTextAndByWhatIsLeft(t *testing.T) {
 		}
 		s.Equal("mugs", find("mUg", nil), "[MUG-1 MUG-2 MUG-PDF POT]")
 		s.Equal("beyond ASCII", find("émail", nil), "[MUG-2]")
+		s.Equal("without accents", slices.Concat(find("email", nil), find("grosse", nil), find("blüe", nil)), "[MUG-2 CUP MUG-1]")
+		s.Equal("words in any order", slices.Concat(find("mug big", nil), find("blue mug-", nil)), "[POT MUG-1]")
 		s.Equal("wildcards of SQL", slices.Concat(find("%", nil), find("_", nil)), "[MUG-2]")
 		s.Equal("sold out", find("", new(int64(0))), "[CUP]")
 		s.Equal("mugs that run low", find("mug", new(int64(4))), "[MUG-1 POT]")

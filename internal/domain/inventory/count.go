@@ -2,7 +2,9 @@ package inventory
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"time"
 
 	"ordersaga/internal/domain/validate"
 )
@@ -16,6 +18,18 @@ type Setting struct {
 	Reason            string
 	// Imported says that the setting comes from a file.
 	Imported bool
+	// CountedAt is when Available or OnHand was true. It is zero for a number that is true now.
+	CountedAt time.Time
+	// ExcludesBooked says that OnHand leaves out the units of booked parcels, even those that are still in the warehouse.
+	ExcludesBooked bool
+}
+
+// TakenAt returns when the setting's number was true. A time that is ahead of the clock is taken for the present.
+func (s Setting) TakenAt(now time.Time) time.Time {
+	if s.CountedAt.IsZero() || s.CountedAt.After(now) {
+		return now
+	}
+	return s.CountedAt
 }
 
 func (s Setting) counts() bool { return s.Available != nil || s.OnHand != nil }
@@ -29,6 +43,13 @@ func (s Setting) Check() (faults validate.Faults) {
 	faults.Add("reason", validate.Text(s.Reason, MaxLabelBytes))
 	faults.Add("available", levelProblem(s.Available))
 	faults.Add("onHand", levelProblem(s.OnHand))
+	switch {
+	case s.CountedAt.IsZero():
+	case !s.counts():
+		faults.Add("countedAt", "needs onHand or available")
+	case s.CountedAt.Year() < earliestYear:
+		faults.Add("countedAt", fmt.Sprintf("must not be before the year %d", earliestYear))
+	}
 	switch {
 	case s.Available != nil && s.OnHand != nil:
 		faults.Add("onHand", "cannot be given together with available; give one of them")
@@ -49,32 +70,107 @@ func levelProblem(units *int64) string {
 	return ""
 }
 
-// Set applies a checked setting, and returns the product, which may be new.
-func (s *Shelf) Set(setting Setting, actor string) *Product {
+const (
+	// BookedParcelsStay is how long a parcel may stand in the warehouse after its booking has taken its units out of the count.
+	BookedParcelsStay = 24 * time.Hour
+	// clockTolerance is how far the clock of whoever sends a count may be ahead of ours.
+	clockTolerance = time.Minute
+	// earliestYear refuses the time that a program sends when it has none, such as 1970-01-01.
+	earliestYear = 2000
+)
+
+// Past is what a count must know of the time before it. The zero value is right for a new product.
+type Past struct {
+	// AtCount is the product's totals when the count was taken, and BeforeBookings its totals BookedParcelsStay earlier.
+	AtCount, BeforeBookings Totals
+}
+
+// NeedsPast reports whether Set reads its Past for this setting.
+func (s Setting) NeedsPast() bool { return !s.CountedAt.IsZero() || s.mayIncludeBooked() }
+
+func (s Setting) mayIncludeBooked() bool { return s.OnHand != nil && !s.ExcludesBooked }
+
+// Why a count is refused.
+var (
+	ErrAmbiguousCount = errors.New("the count may include booked parcels")
+	ErrOutdatedCount  = errors.New("a later count has been saved")
+)
+
+// AmbiguousCountError refuses a count that would raise the stock while booked parcels may be on the shelf.
+// If those parcels were counted, their units would be sold a second time.
+type AmbiguousCountError struct {
+	// Booked is the units booked within BookedParcelsStay before the count, and Rise is what the count would add to the stock.
+	Booked, Rise int64
+}
+
+func (e AmbiguousCountError) Error() string {
+	return fmt.Sprintf("%v: it would raise the units on hand by %d, and bookings in the 24 hours before it took out %d; "+
+		"leave out booked parcels that are still in the warehouse, and say so with excludesBooked (--excludes-booked), "+
+		"or give countedAt (--counted-at) if the count was taken before the bookings", ErrAmbiguousCount, e.Rise, e.Booked)
+}
+
+func (AmbiguousCountError) Unwrap() error { return ErrAmbiguousCount }
+
+// Set applies a checked setting, and returns the product, which may be new. After an error nothing has changed.
+func (s *Shelf) Set(setting Setting, past Past, actor string) (*Product, error) {
+	if setting.CountedAt.After(s.Now.Add(clockTolerance)) {
+		return nil, validate.Faults{{Field: "countedAt", Problem: "is in the future"}}
+	}
 	p := cmp.Or(s.Find(setting.SKU), &Product{SKU: setting.SKU})
-	p.Name = cmp.Or(setting.Name, p.Name)
+	untracked, taken := p.Untracked, setting.TakenAt(s.Now)
+	if setting.Tracked != nil {
+		untracked = !*setting.Tracked
+	}
+	if setting.CountedAt.IsZero() {
+		past.AtCount = p.Totals()
+	}
+	counted, onHand := p.countedBy(setting, past.AtCount, untracked)
+	switch rise, booked := onHand-p.OnHand(), past.AtCount.Booked-past.BeforeBookings.Booked; {
+	case !setting.CountedAt.IsZero() && taken.Before(p.CountedAt) && rise != 0:
+		return nil, fmt.Errorf("%w: it was taken at %s, and this one at %s", ErrOutdatedCount,
+			p.CountedAt.UTC().Format(time.RFC3339Nano), taken.UTC().Format(time.RFC3339Nano))
+	case setting.mayIncludeBooked() && !untracked && rise > 0 && booked > 0:
+		return nil, AmbiguousCountError{Booked: booked, Rise: rise}
+	}
+
 	cause := Cause{Kind: Count, Actor: actor, Reason: setting.Reason}
 	if setting.Imported {
 		cause.Kind = Import
 	}
-	s.record(p, cause, 0, func() { p.set(setting) })
-	return p
+	p.Name = cmp.Or(setting.Name, p.Name)
+	s.record(p, cause, 0, func() { p.set(onHand, untracked) })
+	if movement := s.Movements[len(s.Movements)-1]; !setting.CountedAt.IsZero() {
+		movement.CountedAt, movement.Counted = taken, counted
+	}
+	if setting.counts() && taken.After(p.CountedAt) {
+		p.CountedAt = taken
+	}
+	return p, nil
 }
 
-func (p *Product) set(setting Setting) {
-	onHand := max(0, p.OnHand())
-	if setting.Tracked != nil {
-		p.Untracked = !*setting.Tracked
-	}
+// countedBy returns the units that a setting says were on hand when it was taken, and the units that it makes on hand now.
+func (p *Product) countedBy(setting Setting, then Totals, untracked bool) (counted, onHand int64) {
+	now := p.Totals()
 	switch {
+	case !setting.counts():
+		return 0, max(0, p.OnHand())
+	case untracked:
+		counted = *cmp.Or(setting.OnHand, setting.Available)
+		return counted, counted // Orders leave an untracked product's count alone.
 	case setting.OnHand != nil:
-		onHand = *setting.OnHand
-	case setting.Available == nil:
-	case *setting.Available == 0 && p.Short > 0 && !p.Untracked:
-		return // Saying that none is available does not say that the missing units were found.
+		counted = *setting.OnHand
+	case *setting.Available == 0 && p.Short > 0 && then == now:
+		return p.OnHand(), p.OnHand() // Saying that none is available does not say that the missing units were found.
 	default:
-		onHand = *setting.Available + p.Promised()
+		counted = *setting.Available + then.Committed
 	}
+	// If the count found 1 where 3 were promised, a later report that 2 are short is the same loss, and is not taken out again.
+	knownMissing := min(now.Missing-then.Missing, max(0, then.Committed-counted))
+	return counted, counted + (now.Adjusted - then.Adjusted) - (now.left() - then.left()) + knownMissing
+}
+
+func (p *Product) set(onHand int64, untracked bool) {
+	p.Untracked = untracked
 	p.add(onHand - p.OnHand())
 }
 
@@ -83,6 +179,9 @@ func (s *Shelf) Adjust(p *Product, delta int64, actor, reason string) bool {
 	if delta < -p.Available || delta > max(0, MaxUnits-p.Available) {
 		return false
 	}
-	s.record(p, Cause{Kind: Adjustment, Actor: actor, Reason: reason}, 0, func() { p.add(delta) })
+	s.record(p, Cause{Kind: Adjustment, Actor: actor, Reason: reason}, 0, func() {
+		p.add(delta)
+		p.Adjusted += delta
+	})
 	return true
 }

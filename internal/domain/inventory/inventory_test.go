@@ -32,8 +32,8 @@ func newStore(onHand int64) *store {
 }
 
 func (s *store) set(setting inventory.Setting) {
-	setting.SKU = "A"
-	s.product = s.Set(setting, inventory.ByAdmin)
+	setting.SKU, setting.ExcludesBooked = "A", true
+	s.product, _ = s.Set(setting, inventory.Past{}, inventory.ByAdmin) // A count of the present that excludes bookings is never refused.
 }
 
 func (s *store) count(onHand int64) { s.set(inventory.Setting{OnHand: &onHand}) }

@@ -50,6 +50,10 @@ func (s *Shelf) Move(r Reservation, entry *account.Entry, reason string) error {
 				p.add(r.absorb(p, units.Quantity))
 				p.lend(taken)
 				p.Committed -= uncommitted
+				p.Missing += units.Quantity
+				if p.Untracked {
+					p.CountedAt = time.Time{}
+				}
 			})
 			continue
 		}

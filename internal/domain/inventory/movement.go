@@ -49,6 +49,9 @@ type Movement struct {
 	Units int64
 	// Untracked is the product's setting after the movement.
 	Untracked bool
+	// CountedAt is set for a count that said when it was taken, and Counted is the units on hand that it found then.
+	CountedAt time.Time
+	Counted   int64
 }
 
 // Pending returns the movement that explains the rest of the count and is not stored yet, or nil.
@@ -65,16 +68,18 @@ func (p *Product) Pending(now time.Time) *Movement {
 	return movement
 }
 
-// Shelf changes products in place, and collects the movements that must be stored with them.
+// Shelf changes products in place, and collects the movements and pages of history that must be stored with them.
 type Shelf struct {
 	// Find returns a product, or nil.
 	Find      func(sku string) *Product
 	Now       time.Time
 	Movements []*Movement
+	Pages     []*HistoryPage
 }
 
 // record makes a change to a product's count, and explains it with a movement.
 func (s *Shelf) record(p *Product, cause Cause, units int64, change func()) {
+	s.remember(p)
 	s.storePending(p)
 	before := p.OnHand()
 	change()
@@ -96,7 +101,12 @@ const day = 24 * time.Hour
 
 // dispatch takes committed units out of the warehouse, and adds them to the day's sales.
 func (s *Shelf) dispatch(p *Product, units int64) {
-	if units != 0 && !p.Untracked {
+	s.remember(p)
+	switch {
+	case units == 0:
+	case p.Untracked:
+		p.CountedAt = time.Time{}
+	default:
 		if soldToday := p.SoldAt.Truncate(day).Equal(s.Now.Truncate(day)); !soldToday {
 			s.storePending(p)
 		}

@@ -31,6 +31,15 @@ type Product struct {
 	// Sold is the units dispatched since that movement, all on the day of SoldAt. Keeping them here spares each order a row.
 	Sold   int64
 	SoldAt time.Time
+
+	// Adjusted is the sum of all adjustments. Booked is the units that bookings have taken out of the count, and Missing
+	// those that orders were reported short of. Only their changes over time are used: see Totals.
+	Adjusted, Booked, Missing int64
+	// History is the newest part of the product's history, and ChangedAt the time of its last line.
+	History   History
+	ChangedAt time.Time
+	// CountedAt is when the latest count was taken. It is zero if there is none, or if units have left untracked since.
+	CountedAt time.Time
 }
 
 // Promised is the part of the count that is committed to orders. An untracked product promises none of it.

@@ -118,6 +118,13 @@ func (s *Shelf) Reserve(lines []purchase.Line, progress *Progress) call.Outcome 
 		}
 		product.commit(line.Quantity)
 	}
+	// That was a trial. A refused order must leave no line in a product's history, so the units are taken for good only now.
+	s.putBack(lines)
+	for _, line := range lines {
+		product := s.Find(line.SKU)
+		s.remember(product)
+		product.commit(line.Quantity)
+	}
 	progress.Dispatch = Open
 	return call.Outcome{Status: call.Done}
 }
@@ -141,6 +148,7 @@ func (s *Shelf) Release(r Reservation) {
 		if hadLeft := units > committed && !p.Untracked; hadLeft {
 			s.record(p, r.cause(Cancellation, ""), 0, release)
 		} else {
+			s.remember(p)
 			release()
 		}
 	}
@@ -159,7 +167,11 @@ func (s *Shelf) DispatchAll(r Reservation) bool {
 		return false
 	}
 	for i, line := range r.Items {
-		s.dispatch(s.Find(line.SKU), r.Committed(i))
+		p, units := s.Find(line.SKU), r.Committed(i)
+		s.dispatch(p, units)
+		if !p.Untracked {
+			p.Booked += units
+		}
 	}
 	r.Dispatch = Done
 	return true

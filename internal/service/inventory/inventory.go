@@ -75,9 +75,13 @@ func putLines(b *engine.Batch, shelf *inventory.Shelf, lines []purchase.Line) {
 	putMovements(b, shelf)
 }
 
+// putMovements stores the movements and the pages of history that the shelf has collected.
 func putMovements(b *engine.Batch, shelf *inventory.Shelf) {
 	for _, movement := range shelf.Movements {
 		Movements.Append(b.Rows, movement)
+	}
+	for _, page := range shelf.Pages {
+		historyPages.Append(b.Rows, page)
 	}
 }
 

@@ -39,6 +39,10 @@ func (s *Service) Set(ctx context.Context, setting inventory.Setting, unless ...
 	if faults := setting.Check(); len(faults) > 0 {
 		return inventory.Product{}, false, faults
 	}
+	past, err := s.past(ctx, setting)
+	if err != nil {
+		return inventory.Product{}, false, err
+	}
 	type answer struct {
 		product inventory.Product
 		created bool
@@ -51,12 +55,36 @@ func (s *Service) Set(ctx context.Context, setting inventory.Setting, unless ...
 				return answer{}, err
 			}
 			created := shelf.Find(setting.SKU) == nil
-			stored := shelf.Set(setting, changer(ctx))
+			stored, err := shelf.Set(setting, past, changer(ctx))
+			if err != nil {
+				return answer{}, err
+			}
 			Products.Put(b.Rows, stored)
 			putMovements(b, shelf)
 			return answer{product: *stored, created: created}, nil
 		})
 	return result.product, result.created, err
+}
+
+// Edit applies the details that a person has changed from those that were shown, and returns the product as it is afterwards.
+func (s *Service) Edit(ctx context.Context, sku string, shown, wanted inventory.Details) (inventory.Product, error) {
+	if problem := validate.Text(wanted.Name, inventory.MaxLabelBytes); problem != "" {
+		return inventory.Product{}, validate.Faults{{Field: "name", Problem: problem}}
+	}
+	return engine.Ask(ctx, s.engine, "edit a product",
+		func(b *engine.Batch) { Products.Need(b.Rows, sku) },
+		func(b *engine.Batch) (inventory.Product, error) {
+			product, shelf := Products.Get(b.Rows, sku), shelfOf(b)
+			if product == nil {
+				return inventory.Product{}, ErrNoProduct
+			}
+			if err := shelf.Edit(product, shown, wanted, changer(ctx)); err != nil {
+				return inventory.Product{}, err
+			}
+			Products.Put(b.Rows, product)
+			putMovements(b, shelf)
+			return *product, nil
+		})
 }
 
 // Adjust applies an adjustment once for its key, and returns the product as it is now.

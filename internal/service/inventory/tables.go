@@ -42,7 +42,26 @@ var Products = store.NewTable("products",
 	store.Int("last_movement", func(p *inventory.Product) *int64 { return &p.LastMovement }).AddedBy(2),
 	store.Int("sold", func(p *inventory.Product) *int64 { return &p.Sold }).AddedBy(2),
 	store.Time("sold_at", func(p *inventory.Product) *time.Time { return &p.SoldAt }).AddedBy(2),
+	store.Int("adjusted", func(p *inventory.Product) *int64 { return &p.Adjusted }).AddedBy(3),
+	store.Int("booked", func(p *inventory.Product) *int64 { return &p.Booked }).AddedBy(3),
+	store.Int("missing", func(p *inventory.Product) *int64 { return &p.Missing }).AddedBy(3),
+	store.Text("history", func(p *inventory.Product) *inventory.History { return &p.History }).Optional().AddedBy(3),
+	store.Time("changed_at", func(p *inventory.Product) *time.Time { return &p.ChangedAt }).AddedBy(3),
+	store.Time("counted_at", func(p *inventory.Product) *time.Time { return &p.CountedAt }).AddedBy(3),
 )
+
+// historyKey pads the time, so that a product's pages sort by it.
+func historyKey(page *inventory.HistoryPage) string {
+	return store.Key(page.SKU, fmt.Sprintf("%018d", page.Until.UnixMicro()))
+}
+
+// historyPages has the parts of each product's history that have left its row. Rows are only added.
+var historyPages = store.NewTable("history_pages",
+	store.Derived(historyKey, store.Text("key", store.Itself[string])),
+	store.Text("sku", func(h *inventory.HistoryPage) *string { return &h.SKU }),
+	store.Time("until", func(h *inventory.HistoryPage) *time.Time { return &h.Until }),
+	store.Text("lines", func(h *inventory.HistoryPage) *inventory.History { return &h.Lines }),
+).AddedBy(3)
 
 // movementKey pads the number, so that a product's movements sort by it.
 func movementKey(m *inventory.Movement) string {
@@ -63,6 +82,8 @@ var Movements = store.NewTable("movements",
 	store.Text("actor", func(m *inventory.Movement) *string { return &m.Actor }),
 	store.Text("reason", func(m *inventory.Movement) *string { return &m.Reason }),
 	store.Text("order_id", func(m *inventory.Movement) *string { return &m.OrderID }).Optional(),
+	store.Time("counted_at", func(m *inventory.Movement) *time.Time { return &m.CountedAt }).AddedBy(3),
+	store.Int("counted", func(m *inventory.Movement) *int64 { return &m.Counted }).AddedBy(3),
 ).AddedBy(2)
 
 // Adjustment is a change to the units available, such as a delivery.
@@ -87,4 +108,5 @@ var adjustments = store.NewTable("adjustments",
 )
 
 // Schema is the service's database.
-var Schema = engine.NewSchema("inventory", Reservations.Spec, Moves.Spec, adjustments.Spec, Products.Spec, Movements.Spec)
+var Schema = engine.NewSchema("inventory",
+	Reservations.Spec, Moves.Spec, adjustments.Spec, Products.Spec, Movements.Spec, historyPages.Spec)
