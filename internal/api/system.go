@@ -26,11 +26,17 @@ type Setup struct {
 	Services      []string `json:"services" nullable:"false" doc:"The services that this process runs."`
 	Currency      string   `json:"currency" doc:"For orders that name none."`
 	RealProviders bool     `json:"realProviders" doc:"Whether this process is configured with a payment provider, a carrier or a webhook."`
+
+	NeedsPaymentMethod bool `json:"needsPaymentMethod" doc:"Whether the payment provider declines an order without a paymentMethod."`
 }
 
 func (s *Server) systemRoutes() {
 	answer(s, route{id: "get-setup", method: http.MethodGet, path: "/setup", tag: "system", summary: "How the process is configured"},
-		func(context.Context, *struct{}) (Setup, error) { return s.Setup, nil })
+		func(context.Context, *struct{}) (Setup, error) {
+			setup := s.Setup
+			setup.NeedsPaymentMethod = s.StripeNotice != nil
+			return setup, nil
+		})
 	answer(s, route{id: "get-health", method: http.MethodGet, path: "/health", tag: "system", summary: "Whether the process is alive"},
 		func(context.Context, *struct{}) (Health, error) { return Health{Status: "ok"}, nil })
 	answer(s, route{

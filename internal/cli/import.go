@@ -12,6 +12,7 @@ import (
 	"runtime/debug"
 	"slices"
 
+	"ordersaga/internal/api"
 	"ordersaga/internal/client"
 	"ordersaga/internal/domain/purchase"
 	"ordersaga/internal/importer"
@@ -30,10 +31,11 @@ type Import struct {
 
 	Column map[string]string `placeholder:"FIELD=HEADER" mapsep:"none" help:"The file's own header for a field. Repeatable."`
 
-	Decimal   string `default:"" enum:",point,comma" placeholder:"point|comma" help:"The decimal mark, where the numbers do not show it."`
-	SKUSpaces string `name:"sku-spaces" default:"" enum:",keep,trim" placeholder:"keep|trim" help:"What to do with spaces around a SKU."`
-	Encoding  string `placeholder:"NAME" help:"The file's encoding, such as windows-1252, if it is not UTF-8."`
-	Currency  string `env:"ORDERSAGA_CURRENCY" placeholder:"CODE" help:"For orders that name none; else the server's, or USD in a dry run."`
+	Decimal    string `default:"" enum:",point,comma" placeholder:"point|comma" help:"The decimal mark, where the numbers do not show it."`
+	SKUSpaces  string `name:"sku-spaces" default:"" enum:",keep,trim" placeholder:"keep|trim" help:"What to do with spaces around a SKU, and invisible characters."`
+	MissingSKU string `name:"missing-sku" default:"" enum:",name" placeholder:"name" help:"Use a row's name as its SKU where the SKU is empty."`
+	Encoding   string `placeholder:"NAME" help:"The file's encoding, such as windows-1252, if it is not UTF-8."`
+	Currency   string `env:"ORDERSAGA_CURRENCY" placeholder:"CODE" help:"For orders that name none; else the server's, or USD in a dry run."`
 
 	Connections int  `default:"32" help:"Requests in flight. With 1, orders are placed in the file's order."`
 	DryRun      bool `help:"Print what would be sent, a JSON object a line. Needs no server."`
@@ -46,7 +48,10 @@ type importCounts struct {
 	Skipped   int `json:"skipped,omitempty"`
 }
 
-type importProductsCommand struct{ Import }
+type importProductsCommand struct {
+	Import
+	Counting
+}
 
 func (importProductsCommand) Help() string {
 	return `The columns are sku, available or on_hand, and optionally name. The number is absolute. Exits with 1 if any row is refused.
@@ -57,20 +62,27 @@ Shopify's product and inventory exports and WooCommerce's product export need no
 Examples:
 
   ordersaga import products stock.csv --column available="In stock"
-  ordersaga import products count.csv --column on_hand=Counted`
+  ordersaga import products count.csv --column on_hand=Counted --counted-at 2026-01-31T09:00:00Z --excludes-booked`
 }
 
 func (c *importProductsCommand) Run(ctx context.Context, streams Streams) error {
-	return runImport(ctx, streams, &c.Import, importer.OpenProducts, func(p importer.Product) importer.Product { return p })
+	open := func(file io.Reader, options importer.Options) (*importer.File[importer.Product], error) {
+		options.CountedAt, options.ExcludesBooked = c.CountedAt, c.ExcludesBooked
+		return importer.OpenProducts(file, options)
+	}
+	return runImport(ctx, streams, &c.Import, open, func(p importer.Product) importer.Product { return p })
 }
 
 type importOrdersCommand struct {
 	Import
-	Source string `placeholder:"NAME" help:"The shop that the orders come from, where two shops use the same order ids."`
+	Source   string            `placeholder:"NAME" help:"The shop that the orders come from, where two shops use the same order ids."`
+	Status   map[string]string `placeholder:"VALUE=open|skip|done" mapsep:"none" help:"What a status means. Only open orders are placed. Repeatable."`
+	Quantity int64             `placeholder:"N" help:"The units of every row, in a file without a column for them."`
 }
 
 func (importOrdersCommand) Help() string {
-	return `The columns are order_id (or InvoiceNo), sku (or StockCode), quantity, unit_price, and optionally customer_id and currency.
+	return `The columns are order_id (or InvoiceNo), sku (or StockCode), quantity, unit_price, and optionally customer_id, currency,
+payment_method and payment_customer. An order that the file calls paid, shipped or cancelled is skipped.
 Rows with one order_id make one order. A bad order is refused whole and the rest go in (exit 1).
 Importing a file again places nothing twice. Shopify's order export needs no flag.
 
@@ -82,21 +94,23 @@ Examples:
 }
 
 func (c *importOrdersCommand) Run(ctx context.Context, streams Streams) error {
-	if c.Currency == "" && !c.DryRun {
-		err := c.connect(func(server *client.Client) error {
-			setup, err := server.Setup(ctx)
-			c.Currency = setup.Currency
-			if client.Status(err) == http.StatusForbidden {
-				return errors.New("only the admin token may read the server's currency, so give --currency")
-			}
+	var setup api.Setup
+	if !c.DryRun {
+		err := c.connect(func(server *client.Client) (err error) {
+			setup, err = server.Setup(ctx)
 			return err
 		})
-		if err != nil {
+		switch {
+		case client.Status(err) == http.StatusForbidden && c.Currency == "":
+			return errors.New("only the admin token may read the server's currency, so give --currency")
+		case client.Status(err) != http.StatusForbidden && err != nil:
 			return err
 		}
+		c.Currency = cmp.Or(c.Currency, setup.Currency)
 	}
 	open := func(file io.Reader, options importer.Options) (*importer.File[importer.Order], error) {
-		options.Source = c.Source
+		options.Source, options.Statuses, options.Quantity = c.Source, c.Status, c.Quantity
+		options.NeedsPaymentMethod = setup.NeedsPaymentMethod
 		return importer.OpenOrders(file, options)
 	}
 	return runImport(ctx, streams, &c.Import, open, func(o importer.Order) purchase.Draft { return o.Draft })
@@ -172,7 +186,7 @@ func sendImport[T importer.Item](
 func openImport[T importer.Item](c *Import, input io.Reader, open opener[T]) (*importer.File[T], error) {
 	options := importer.Options{
 		Columns: c.Column, Currency: cmp.Or(c.Currency, "USD"), SKUSpaces: c.SKUSpaces, Encoding: c.Encoding,
-		Decimal: map[string]string{"point": ".", "comma": ","}[c.Decimal],
+		Decimal: map[string]string{"point": ".", "comma": ","}[c.Decimal], NameForMissingSKU: c.MissingSKU == "name",
 	}
 	if _, known := iso4217.Find(options.Currency); !known {
 		return nil, errors.New("--currency must be an ISO 4217 code, such as USD")

@@ -12,11 +12,14 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"ordersaga/internal/domain/inventory"
 )
 
 // A file's whole text is kept, with an index of its rows, because an order's rows need not be adjacent.
@@ -44,6 +47,17 @@ type Options struct {
 	Encoding string
 	// Source names the shop that the orders come from.
 	Source string
+	// Statuses has the meaning of each status that is not known: "open", "skip" or "done".
+	Statuses map[string]string
+	// Quantity is that of every row, in a file of orders that has no column for it.
+	Quantity int64
+	// NameForMissingSKU uses a row's name as its SKU where the SKU is empty.
+	NameForMissingSKU bool
+	// NeedsPaymentMethod says that the server's payment provider declines an order without a payment method.
+	NeedsPaymentMethod bool
+	// CountedAt and ExcludesBooked are sent with each count of a file of products.
+	CountedAt      *time.Time
+	ExcludesBooked bool
 }
 
 // csvFile is a file's text with its header and dialect, from which any row can be parsed on demand.
@@ -160,7 +174,7 @@ func (f *csvFile) checkRows() error {
 		onlyEmptyExtraCells := r.overflows && blank(cells[f.width:])
 		padded = padded && len(cells) == width && onlyEmptyExtraCells
 		f.anyOverflows = f.anyOverflows || r.overflows
-		f.anySpacedSKU = f.anySpacedSKU || hasOuterSpace(r.get(skuField))
+		f.anySpacedSKU = f.anySpacedSKU || hasInvisibles(r.get(skuField))
 		f.rowCount++
 		fault = cmp.Or(f.checkNotRounded(r), f.checkNoOtherHeader(r, cells))
 		return f.rowCount <= maxRows && fault == nil
@@ -178,7 +192,7 @@ func (f *csvFile) checkRows() error {
 // The rows below it would be read from the wrong columns.
 func (f *csvFile) checkNoOtherHeader(r row, cells []string) error {
 	for _, c := range f.header.columns {
-		namesIt := func(cell string) bool { return equalNormalized(cell, f.header.cells[f.header.matches[c.field][0]]) }
+		namesIt := func(cell string) bool { return equalNormalized(cell, f.header.nameOf(c.field)) }
 		if c.required && !slices.ContainsFunc(cells, namesIt) {
 			return nil
 		}
@@ -221,16 +235,16 @@ func (f *csvFile) damage(r row) string {
 	return ""
 }
 
-func hasOuterSpace(text string) bool { return text != strings.TrimSpace(text) }
+func hasInvisibles(sku string) bool { return sku != inventory.WithoutInvisibles(sku) }
 
-// checkSKUs stops a file in which a SKU has spaces around it, unless the options say what to do with them.
+// checkSKUs stops a file in which a SKU has spaces around it or an invisible character, unless the options say what to do with them.
 func (f *csvFile) checkSKUs() error {
 	if f.skuSpaces != "" || !f.anySpacedSKU {
 		return nil
 	}
 	for r := range f.rows() {
-		if sku := r.get(skuField); hasOuterSpace(sku) && !r.overflows {
-			return fmt.Errorf("line %d: the SKU %.300q begins or ends with a space; "+
+		if sku := r.get(skuField); hasInvisibles(sku) && !r.overflows {
+			return fmt.Errorf("line %d: the SKU %.300q begins or ends with a space, or has an invisible character; "+
 				"say whether that is part of it with --sku-spaces keep or trim", f.line(r.start), sku)
 		}
 	}

@@ -13,10 +13,9 @@ import (
 
 // orderBuilder makes one order of its rows, and keeps the first cause to leave it out.
 type orderBuilder struct {
-	*csvFile
-	numbers numberFormat
-	rows    []row
-	notice  *Notice
+	*orderFile
+	rows   []row
+	notice *Notice
 }
 
 func (b *orderBuilder) leaveOut(kind Kind, r row, cause string) {
@@ -32,25 +31,26 @@ func (b *orderBuilder) refuse(r row, format string, args ...any) {
 	b.leaveOut(Refused, r, fmt.Sprintf(format, args...))
 }
 
-func (b *orderBuilder) build(options Options) purchase.Draft {
+func (b *orderBuilder) build() purchase.Draft {
 	for _, r := range b.rows {
 		if cause := b.damage(r); cause != "" {
 			b.leaveOut(Refused, r, cause)
 		}
 	}
-	b.skipIfWithdrawn()
+	b.skipUnlessOpen()
 	reference := b.rows[0].get(orderField)
 	if problem := validate.OrderID(reference); problem != "" {
 		b.refuse(b.rows[0], "order_id %s", problem)
 	}
-	if options.Source != "" {
-		reference = options.Source + ":" + reference
+	if b.options.Source != "" {
+		reference = b.options.Source + ":" + reference
 	}
 	b.common(otherIDField) // Two orders with one name, as from two shops, are not merged.
 	draft := purchase.Draft{
 		Reference: reference, Channel: purchase.ChannelImport,
 		CustomerID: cmp.Or(b.common(customerField), "guest-"+reference), Email: b.common(emailField),
-		Currency: cmp.Or(b.common(currencyField), strings.ToUpper(options.Currency)),
+		Currency:      cmp.Or(b.common(currencyField), strings.ToUpper(b.options.Currency)),
+		PaymentMethod: b.common(methodField), PaymentCustomer: b.common(payerField),
 	}
 	if b.header.exported {
 		draft.ShippingAddress, draft.BillingAddress = b.address("shipping_"), b.address("billing_")
@@ -63,24 +63,15 @@ func (b *orderBuilder) build(options Options) purchase.Draft {
 	if len(faults) > 0 {
 		b.refuseFor(faults[0])
 	}
+	if b.options.NeedsPaymentMethod && checked.PaymentMethod == "" && b.notice == nil {
+		if bought, _ := checked.Check(iso4217.Find); bought.Total.Units > 0 {
+			b.leaveOut(Refused, b.rows[0], noPaymentMethod)
+		}
+	}
 	return checked
 }
 
-// skipIfWithdrawn skips an order that the shop has taken back. An export says so on the first row alone. In another
-// file a status may be a line's own, so an order is refused if only some of its statuses are withdrawals.
-func (b *orderBuilder) skipIfWithdrawn() {
-	word, stands := "", false
-	for _, r := range b.rows {
-		withdrawn := withdrawal(r)
-		word, stands = cmp.Or(word, withdrawn), stands || (withdrawn == "" && r.get(statusField) != "")
-	}
-	switch {
-	case word != "" && stands:
-		b.refuse(b.rows[0], "only some of its rows are %s", word)
-	case word != "":
-		b.leaveOut(Skipped, b.rows[0], "it is "+word)
-	}
-}
+const noPaymentMethod = "payment_method is empty, and the server's payment provider would decline the order without one"
 
 // commonRow returns the first row that has a value in a field of the whole order, and refuses the order if another differs.
 // If all leave it empty, it returns the first.
@@ -125,6 +116,7 @@ func (b *orderBuilder) address(prefix string) json.RawMessage {
 
 var columnNames = strings.NewReplacer(
 	"unitPrice", "unit_price", "customerId", "customer_id", "expectedTotal", "total", "items", "the order", "charges", "the order",
+	"paymentMethod", "payment_method", "paymentCustomer", "payment_customer",
 )
 
 // refuseFor reports a validation fault with the file's line number and column name in place of the JSON path.

@@ -3,14 +3,12 @@ package importer_test
 import (
 	"encoding/json"
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 	"testing/quick"
 
 	"ordersaga/internal/importer"
 	"ordersaga/internal/iso4217"
-	"ordersaga/internal/testenv"
 )
 
 // bills renders each order of a file with all of its amounts, then the notices, or the error.
@@ -48,9 +46,12 @@ func stock(file string, options importer.Options) string {
 	good, notices, err := importer.ReadProducts(strings.NewReader(file), options)
 	var lines []string
 	for _, p := range good {
-		if p.OnHand != nil {
+		switch {
+		case p.Tracked != nil && !*p.Tracked:
+			lines = append(lines, fmt.Sprintf("%s %q untracked", p.SKU, p.Name))
+		case p.OnHand != nil:
 			lines = append(lines, fmt.Sprintf("%s %q %d on hand", p.SKU, p.Name, *p.OnHand))
-		} else {
+		default:
 			lines = append(lines, fmt.Sprintf("%s %q %d", p.SKU, p.Name, *p.Available))
 		}
 	}
@@ -93,7 +94,6 @@ func expect(t *testing.T, got string, want ...string) {
 const (
 	shopify = "Name,Financial Status,Shipping,Taxes,Total,Discount Amount," +
 		"Lineitem quantity,Lineitem price,Lineitem sku,Lineitem discount,Lineitem taxable,Cancelled at,Id\n"
-	paidWarning = "warning: this is the first order that the file calls paid; a real payment provider would charge such orders again"
 )
 
 func TestAShopifyOrderCostsItsTotal(t *testing.T) {
@@ -132,10 +132,10 @@ func TestAShopifyOrderHasItsNamesAndAddresses(t *testing.T) {
 		`"charges":[{"kind":"fee","amount":1.50}],"billingAddress":{"name":"Eve Ltd"},"expectedTotal":5.50}`)
 }
 
-func TestWithdrawnOrdersAreSkippedAndPaidOnesDrawOneWarning(t *testing.T) {
+func TestWithdrawnOrdersAreSkipped(t *testing.T) {
 	const file = shopify + "#1,Voided,0,0,2,0,1,1,A,,,,\n#1,,,,,,1,1,B,,,,\n#2,refunded,0,0,1,0,1,1,A,,,,\n#3,paid,0,0,1,0,1,1,A,,,3 May,\n" +
-		"#4,partially_refunded,0,0,1,0,1,1,A,,,,\n#5,paid,0,0,1,0,1,1,A,,,,\n"
-	expect(t, bills(file, importer.Options{}), "import:#4 1.00, A 1x1.00", "import:#5 1.00, A 1x1.00", "line 6: "+paidWarning,
+		"#4,pending,0,0,1,0,1,1,A,,,,\n"
+	expect(t, bills(file, importer.Options{}), "import:#4 1.00, A 1x1.00",
 		`line 2: order "#1" skipped: it is voided`, `line 4: order "#2" skipped: it is refunded`, `line 5: order "#3" skipped: it is cancelled`)
 	const byLine = "order_id,sku,quantity,unit_price,State\n1,A,1,1,open\n1,B,1,1,canceled\n2,A,1,1,canceled\n"
 	expect(t, bills(byLine, columns("status", "State")),
@@ -152,7 +152,8 @@ func TestALineWithoutAnOrderIDStopsTheFile(t *testing.T) {
 func TestAPlainFileIsPricedAsReleasedUntilItsOtherColumnsAreNamed(t *testing.T) {
 	const file = "order_id,sku,quantity,unit_price,Shipping,VAT\n'01,A,2,5,3,1\n"
 	expect(t, bills(file, importer.Options{}),
-		"import:'01 10.00, A 2x5.00", `line 1: warning: the column "Shipping" is not read without --column shipping="Shipping"`)
+		"import:'01 10.00, A 2x5.00", `line 1: warning: the column "Shipping" is not read without --column shipping="Shipping"`,
+		`line 1: warning: the column "VAT" looks like money...`)
 	expect(t, bills(file, columns("shipping", "Shipping", "line_tax", "VAT")), "import:'01 14.00, A 2x5.00 tax 1.00, shipping 3.00")
 	expect(t, bills(file, columns("tax", "Shipping", "line_tax", "VAT")), `line 2: order "'01" refused: the file has both tax and line_tax...`)
 }
@@ -193,7 +194,7 @@ func TestShopifysProductExportIsReadInBothSpellings(t *testing.T) {
 	} {
 		expect(t, stock(header+rows, importer.Options{}), `T-S "Tee - S" 2`, `0071 "Tee - M" 0`, `'70s "Cap" 1`,
 			`line 3: warning: product "0071" is oversold: available is -3, and is set to 0`,
-			`line 6: product "PDF" skipped: the file does not count its stock`, `line 7: product "" refused: sku is required`)
+			`line 6: product "PDF" skipped: the file does not count its stock`, `line 7: product "" refused: sku is required; to use the name...`)
 	}
 }
 
@@ -212,8 +213,8 @@ func TestShopifysInventoryIsAddedUpOverLocations(t *testing.T) {
 func TestWooCommercesProductExportIsRead(t *testing.T) {
 	const file = "ID,Type,SKU,Name,In stock?,Stock,Low stock amount\n1,simple,A,Ash,1,6,2\n2,simple,B,Box,backorder,'-2,\n" +
 		"3,simple,C,Cap,0,,\n4,variable,D,Dye,1,,\n5,variation,D-1,Dye - Red,1,parent,\n"
-	expect(t, stock(file, importer.Options{}), `A "Ash" 6`, `B "Box" 0`, `C "Cap" 0`, `line 3: warning: product "B" is oversold...`,
-		`line 5: product "D" skipped: the file does not count its stock`, `line 6: product "D-1" skipped: it shares its parent's stock`)
+	expect(t, stock(file, importer.Options{}), `A "Ash" 6`, `B "Box" 0`, `C "Cap" 0`, `D "Dye" untracked`,
+		`line 3: warning: product "B" is oversold...`, `line 6: product "D-1" skipped: it shares its parent's stock`)
 }
 
 func TestAnotherEncodingIsReadOnlyWhenItIsNamed(t *testing.T) {
@@ -237,43 +238,8 @@ func TestAMissingColumnIsShownWithTheWholeHeaderAndTheLikelyOnes(t *testing.T) {
 	got := bills("Sales in May\norder_id,sku,unit_price,"+strings.Repeat("A long remark,", 70)+"Qty sold,Units\n", importer.Options{})
 	expect(t, got, `stopped: no column is named quantity: line 2 has "order_id", "sku", "unit_price", `+
 		strings.Repeat(`"A long remark", `, 70)+
-		`"Qty sold", "Units"; say which to use with --column quantity=HEADER (perhaps "Qty sold" or "Units")`)
-}
-
-func TestTheSampleExportsGiveTheirKnownResults(t *testing.T) {
-	for _, c := range []struct {
-		name    string
-		options importer.Options
-		want    []string
-	}{
-		{name: "shopify_orders.csv", want: []string{"import:#2001 26.00, ...", "import:#2002 8.00, ...", "line 2: " + paidWarning}},
-		{"shopify_orders.csv", columns("order_id", "Id"), []string{`stopped: line 3: "Id" is empty...`}},
-		{name: "shopify_orders_voided.csv", want: []string{"import:#2004 6.00, ...", `line 2: order "#2003" skipped: it is voided`}},
-		{name: "shopify_inventory_negative.csv", want: []string{
-			`MUG-B "Blue mug" 0`, `TOWEL "Tea towel" 4`, "line 2: warning: ...", `line 4: product "NOTE" skipped: it is not stocked`,
-		}},
-		{name: "shopify_products_image_rows.csv", want: []string{`MUG-B "Blue mug" 5`}},
-		{name: "shopify_products_apostrophe.csv", want: []string{`400000000012 "Blue mug" 5`}},
-		{name: "orders_excel_scientific_ids.csv", want: []string{"stopped: line 2: a spreadsheet has rounded the order_id..."}},
-		{"orders_line_totals.csv", columns("line_total", "Sales", "sku", "Product ID"), []string{"import:X-1 24.00, MUG-B 3x8.00"}},
-		{name: "products_windows1252.csv", want: []string{
-			"MUG-B...", `line 2: product "CUP-1" refused: name is not valid UTF-8; ` + nameTheEncoding,
-		}},
-		{"products_windows1252.csv", importer.Options{Encoding: "windows-1252"}, []string{`CUP-1 "Café cup" 3`, "MUG-B..."}},
-		{name: "products_slash_sku.csv", want: []string{"P-0...", "P-1...", "P-2...", `/ "" 1`, "P-3...", "P-4...", "P-5..."}},
-	} {
-		t.Run(c.name, func(t *testing.T) {
-			file, err := os.ReadFile(testenv.Shared(t, "imports", c.name))
-			if err != nil {
-				t.Fatal(err)
-			}
-			read := stock
-			if strings.Contains(c.name, "orders") {
-				read = bills
-			}
-			expect(t, read(string(file), c.options), c.want...)
-		})
-	}
+		`"Qty sold", "Units"; say which to use with --column quantity=HEADER (perhaps "Qty sold" or "Units"); `+
+		"or, if each row is one unit, --quantity 1")
 }
 
 func TestAFileThatMixesLineEndsLosesNoRow(t *testing.T) {

@@ -15,7 +15,7 @@ type groups struct {
 	entries []entry
 	// firsts has each group's first index in entries, sorted by the place in the file.
 	firsts []int32
-	// unquoted holds the keys that do not appear verbatim in the text, because CSV doubles a quote inside a cell.
+	// unquoted holds the keys that do not appear verbatim in their row, such as one with a quote, which CSV doubles.
 	unquoted []byte
 	// rowsRead and bytesRead count what members has yielded, for a caller that bounds what it holds.
 	rowsRead, bytesRead int
@@ -24,10 +24,10 @@ type groups struct {
 // entry says where a row and its key are. A key whose offsets lie past the end of the text is in unquoted.
 type entry struct{ start, keyStart, keyEnd int32 }
 
-func (f *csvFile) groupBy(id field) *groups {
+func (f *csvFile) groupBy(keyOf func(row) string) *groups {
 	g := &groups{csvFile: f, entries: make([]entry, 0, f.rowCount)}
 	for r := range f.rows() {
-		key := []byte(r.get(id))
+		key := []byte(keyOf(r))
 		var keyStart int
 		if offset := bytes.Index(f.text[r.start:r.end], key); offset >= 0 {
 			keyStart = r.start + offset

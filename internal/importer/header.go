@@ -52,6 +52,7 @@ func firstNormalized(text string) rune {
 }
 
 // choose applies --column to the layouts, and drops those that lack one of its fields.
+// An empty header says that an optional field is not to be read.
 func choose(layouts []layout, chosen map[string]string) ([]layout, error) {
 	for _, name := range slices.Sorted(maps.Keys(chosen)) {
 		var kept []layout
@@ -60,7 +61,11 @@ func choose(layouts []layout, chosen map[string]string) ([]layout, error) {
 			i := slices.IndexFunc(l.columns, func(c column) bool { return equalNormalized(string(c.field), name) })
 			if i >= 0 {
 				l.columns = slices.Clone(l.columns)
-				l.columns[i] = required(l.columns[i].field, chosen[name])
+				if chosen[name] == "" && !l.columns[i].required {
+					l.columns = slices.Delete(l.columns, i, i+1)
+				} else {
+					l.columns[i] = required(l.columns[i].field, chosen[name])
+				}
 				kept = append(kept, l)
 			}
 			for _, c := range l.columns {
@@ -132,6 +137,9 @@ func (h *header) explainMissing() error {
 		if c.field == priceField && !h.exported {
 			advice = append(advice, "or, for the price of a whole line, "+h.suggest(lineTotalField, cells))
 		}
+		if c.field == quantityField {
+			advice = append(advice, "or, if each row is one unit, --quantity 1")
+		}
 	}
 	if !utf8.ValidString(strings.Join(cells, " ")) {
 		advice = append(advice, "or, since the header "+notUTF8)
@@ -202,6 +210,9 @@ func (n nameIndex) match(columns []column) map[field][]int {
 
 func (h *header) has(f field) bool { return h.matches[f] != nil }
 
+// nameOf returns the header of a field that the file has.
+func (h *header) nameOf(f field) string { return h.cells[h.matches[f][0]] }
+
 // reads reports whether the cell at an index holds some field.
 func (h *header) reads(index int) bool {
 	return slices.ContainsFunc(h.columns, func(c column) bool { return slices.Contains(h.matches[c.field], index) })
@@ -224,18 +235,6 @@ func (h *header) checkUnique() error {
 		}
 	}
 	return nil
-}
-
-// unread warns of each column that has the name of a field which is read only on request.
-func (h *header) unread() (warnings []Notice) {
-	names := indexNames(h.cells)
-	for _, c := range h.columns {
-		if places := names.find([]string{string(c.field)}); c.headers == nil && places != nil && !h.reads(places[0]) {
-			cause := fmt.Sprintf("the column %[1]q is not read without --column %[2]s=%[1]q", h.cells[places[0]], c.field)
-			warnings = append(warnings, Notice{Kind: Warning, Line: h.line, Cause: cause})
-		}
-	}
-	return warnings
 }
 
 // equalNormalized runs for every row of every pass, so it compares the first characters before it allocates.

@@ -235,7 +235,7 @@ func TestOnHandIsReadWhereAvailableIsAbsentOrWhereItIsChosen(t *testing.T) {
 		{both, map[string]string{"on_hand": "On hand"}, `{"sku":"A","onHand":7}`},
 		{both, map[string]string{"available": "On hand"}, `{"sku":"A","available":7}`},
 		{both, map[string]string{"available": "Free"}, "no column is named Free"},
-		{both, map[string]string{"available": "available", "on_hand": "On hand"}, "on_hand: the fields are sku, name, available"},
+		{both, map[string]string{"available": "available", "on_hand": "On hand"}, "on_hand: the fields are sku, name, location, available"},
 		{"sku,on_hand,available,Available\nA,7,5,5\n", nil, "could be available"},
 		{"sku,on_hand\nA,-1\n", nil, `{"sku":"A","onHand":0}`},
 		{"sku,on_hand\nA,\n", nil, `product "A" refused: on_hand`},

@@ -15,6 +15,8 @@ const (
 	lineNameField     field = "line_name"
 	lineDiscountField field = "line_discount"
 	lineTaxField      field = "line_tax"
+	lineShippingField field = "line_shipping"
+	lineFeeField      field = "line_fee"
 	taxableField      field = "taxable"
 	customerField     field = "customer_id"
 	emailField        field = "email"
@@ -24,22 +26,33 @@ const (
 	discountField     field = "discount"
 	taxField          field = "tax"
 	totalField        field = "total"
-	statusField       field = "status"
-	cancelledField    field = "cancelled_at"
+	methodField       field = "payment_method"
+	payerField        field = "payment_customer"
 	// otherIDField is a second id of the order, under which an earlier import may have placed it.
 	otherIDField field = "other_id"
 )
 
+// The fields that say what has happened to an order.
+const (
+	statusField            field = "status"
+	paymentStatusField     field = "payment_status"
+	fulfillmentStatusField field = "fulfillment_status"
+	cancelledField         field = "cancelled_at"
+	paidField              field = "paid_at"
+	shippedField           field = "shipped_at"
+)
+
 // The fields of products.
 const (
-	availableField field = "available"
-	onHandField    field = "on_hand"
-	nameField      field = "name"
-	locationField  field = "location"
-	handleField    field = "handle"
-	trackerField   field = "tracker"
-	inStockField   field = "in_stock"
-	newCountField  field = "new_count"
+	availableField  field = "available"
+	onHandField     field = "on_hand"
+	nameField       field = "name"
+	locationField   field = "location"
+	handleField     field = "handle"
+	trackerField    field = "tracker"
+	inStockField    field = "in_stock"
+	newCountField   field = "new_count"
+	backordersField field = "backorders"
 )
 
 var optionFields = []field{"option1", "option2", "option3"}
@@ -73,24 +86,35 @@ func (l layout) with(c column) layout {
 }
 
 var (
-	shopifyOrders = layout{exported: true, marks: []string{"Lineitem quantity"}, columns: append([]column{
+	shopifyOrders = layout{exported: true, marks: []string{"Lineitem quantity"}, columns: slices.Concat([]column{
 		required(orderField, "Name"), required(skuField, "Lineitem sku"), required(quantityField, "Lineitem quantity"),
 		optional(lineNameField, "Lineitem name"), optional(lineDiscountField, "Lineitem discount"), optional(lineTaxField),
 		optional(taxableField, "Lineitem taxable"), optional(customerField, "Customer ID"), optional(emailField, "Email"),
 		optional(currencyField, "Currency"), optional(shippingField, "Shipping"), optional(feeField, "Duties"),
 		optional(discountField, "Discount Amount"), optional(taxField, "Taxes"), optional(totalField, "Total"),
-		optional(statusField, "Financial Status"), optional(cancelledField, "Cancelled at"), optional(otherIDField, "Id"),
-	}, addressColumns()...)}
+		optional(otherIDField, "Id"),
+		// Shopify's own "Payment Method" is the name of a gateway, and nothing that a provider could charge.
+		optional(methodField), optional(payerField, "payment_customer"),
+	}, pastColumns, addressColumns())}
 
-	// plainOrders finds no more columns by their names than the first release did. Reading another would change the
-	// price of a file that is imported every day, or turn an order that was imported before into a different one.
-	plainOrders = layout{columns: []column{
+	// pastColumns are found by their names in every file of orders, since overlooking one would charge a paid order again.
+	pastColumns = []column{
+		optional(statusField, "status", "order status"), optional(paymentStatusField, "payment status", "financial status"),
+		optional(fulfillmentStatusField, "fulfillment status", "fulfilment status", "shipping status", "shipment status", "delivery status"),
+		optional(cancelledField, "cancelled at", "canceled at", "date cancelled"), optional(paidField, "paid at", "date paid", "paid date"),
+		optional(shippedField, "shipped at", "fulfilled at", "date shipped", "shipped date"),
+	}
+
+	// plainOrders reads an amount beside the price only when --column names it. A header such as "Shipping" does not say
+	// whether the amount belongs to the order or to the line, or whether the price includes it.
+	plainOrders = layout{columns: slices.Concat([]column{
 		required(orderField, "order_id", "InvoiceNo"), required(skuField, "sku", "StockCode"), required(quantityField, "quantity"),
 		optional(customerField, "customer_id"), optional(currencyField, "currency"),
 		optional(lineNameField), optional(lineDiscountField), optional(lineTaxField), optional(emailField),
 		optional(shippingField), optional(feeField), optional(discountField), optional(taxField), optional(totalField),
-		optional(statusField), optional(cancelledField),
-	}}
+		optional(lineShippingField), optional(lineFeeField),
+		optional(methodField, "payment_method"), optional(payerField, "payment_customer"),
+	}, pastColumns)}
 
 	// shopifyProducts covers the product export, in its older and newer spelling, and the inventory export.
 	shopifyProducts = layout{exported: true, marks: []string{"Handle", "URL handle"}, columns: []column{
@@ -98,13 +122,17 @@ var (
 		optional(optionFields[0], "Option1 Value"), optional(optionFields[1], "Option2 Value"), optional(optionFields[2], "Option3 Value"),
 		optional(locationField, "Location"), optional(trackerField, "Variant Inventory Tracker", "Inventory tracker"),
 		optional(newCountField, "On hand (new)"),
+		optional(backordersField, "Variant Inventory Policy", "Continue selling when out of stock"),
 	}}
 
 	wooCommerceProducts = layout{exported: true, columns: []column{
 		required(skuField, "SKU"), optional(nameField, "Name"), optional(inStockField, "In stock?"),
+		optional(backordersField, "Backorders allowed?"),
 	}}
 
-	plainProducts = layout{columns: []column{required(skuField, "sku", "StockCode"), optional(nameField, "name")}}
+	plainProducts = layout{columns: []column{
+		required(skuField, "sku", "StockCode"), optional(nameField, "name"), optional(locationField),
+	}}
 )
 
 // A file is read by the first layout that fits its header.
@@ -123,6 +151,19 @@ var (
 		wooCommerceProducts.with(required(availableField, "Stock")),
 	}
 )
+
+// withOptional returns the layouts for a file that need not have a field.
+func withOptional(layouts []layout, f field) []layout {
+	layouts = slices.Clone(layouts)
+	for i := range layouts {
+		columns := slices.Clone(layouts[i].columns)
+		for j := range columns {
+			columns[j].required = columns[j].required && columns[j].field != f
+		}
+		layouts[i].columns = columns
+	}
+	return layouts
+}
 
 func addressColumns() (columns []column) {
 	for _, kind := range []string{"shipping_", "billing_"} {

@@ -58,7 +58,8 @@ type numberFormat struct {
 var (
 	countFields  = []field{quantityField, availableField, onHandField}
 	amountFields = []field{
-		priceField, lineTotalField, lineDiscountField, lineTaxField, shippingField, feeField, discountField, taxField, totalField,
+		priceField, lineTotalField, lineDiscountField, lineTaxField, lineShippingField, lineFeeField,
+		shippingField, feeField, discountField, taxField, totalField,
 	}
 )
 
@@ -129,6 +130,16 @@ func (n numberFormat) parse(number string) (money.Decimal, error) {
 		return value, fmt.Errorf("%.40q %w", number, err)
 	}
 	return value, nil
+}
+
+// canonical spells an amount so that equal amounts are equal texts: 1.5, 1.50 and $1.50 are all "1.5".
+func (n numberFormat) canonical(cell string) (_ string, isNumber bool) {
+	number, _ := splitCurrency(cell)
+	value, err := n.parse(number)
+	for value.Scale > 0 && value.Units%10 == 0 {
+		value.Units, value.Scale = value.Units/10, value.Scale-1
+	}
+	return value.String(), err == nil
 }
 
 // underscoreThousands replaces with "_" whatever may separate thousands: a space, an apostrophe, or the other mark.

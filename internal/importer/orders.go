@@ -6,9 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"regexp"
-	"slices"
 	"strings"
 
 	"ordersaga/internal/domain/purchase"
@@ -49,47 +47,107 @@ func ReadOrders(file io.Reader, options Options) ([]Order, []Notice, error) {
 
 var sourceName = regexp.MustCompile(`^[a-z0-9._-]{0,64}$`)
 
+// orderFile is a file of orders, with what has been settled about the file as a whole.
+type orderFile struct {
+	*groups
+	options  Options
+	numbers  numberFormat
+	statuses statuses
+	// displaced is the result of findDisplacedRows.
+	displaced []int32
+}
+
 // OpenOrders reads a file of orders, and returns an error if anything in it is ambiguous.
 func OpenOrders(file io.Reader, options Options) (*File[Order], error) {
 	if !sourceName.MatchString(options.Source) {
 		return nil, errors.New("--source must be at most 64 lower-case letters, digits, dots, dashes and underscores")
 	}
-	f, err := readCSV(file, options, orderLayouts)
+	o, layouts := &orderFile{options: options}, orderLayouts
+	if options.Quantity != 0 {
+		layouts = withOptional(layouts, quantityField)
+	}
+	f, err := readCSV(file, options, layouts)
 	if err != nil {
 		return nil, err
 	}
-	numbers, err := f.detectNumberFormat(options.Decimal)
-	if err != nil {
+	if o.statuses, err = newStatuses(options.Statuses); err != nil {
 		return nil, err
 	}
-	orders := f.groupBy(orderField)
-	if err := checkEveryLineHasAnOrder(orders); err != nil {
+	if o.numbers, err = f.detectNumberFormat(options.Decimal); err != nil {
 		return nil, err
 	}
-	displaced := findDisplacedRows(orders)
-	idIsChosen := slices.ContainsFunc(slices.Collect(maps.Keys(options.Columns)), func(name string) bool {
-		return equalNormalized(name, string(orderField))
-	})
-	return &File[Order]{Warnings: append(f.header.unread(), f.warnOfPaid()...), groups: orders, build: func(first int32) (*Order, *Notice) {
-		b := orderBuilder{csvFile: f, numbers: numbers}
-		for r := range orders.members(first) {
-			b.rows = append(b.rows, r)
-			if len(b.rows) > purchase.MaxLines {
-				break // The order will be refused as too long, so its other rows need not be held.
-			}
+	o.groups = f.groupBy(func(r row) string { return r.get(orderField) })
+	o.displaced = findDisplacedRows(o.groups)
+	if err := cmp.Or(o.checkOptionsFit(), checkEveryLineHasAnOrder(o.groups), o.statuses.checkKnown(f)); err != nil {
+		return nil, err
+	}
+	warnings, err := checkOrderAmounts(o.groups, o.numbers)
+	if err := cmp.Or(err, o.checkPaymentMethods()); err != nil {
+		return nil, err
+	}
+	return &File[Order]{Warnings: append(f.unreadColumns(o.numbers), warnings...), groups: o.groups, build: o.order}, nil
+}
+
+// order builds the order whose rows begin at an index, or says why it is left out.
+func (f *orderFile) order(first int32) (*Order, *Notice) {
+	b := orderBuilder{orderFile: f}
+	for r := range f.members(first) {
+		b.rows = append(b.rows, r)
+		if len(b.rows) > purchase.MaxLines {
+			break // The order will be refused as too long, so its other rows need not be held.
 		}
-		if displaced != nil && displaced[first] != 0 {
-			b.rows = append(b.rows, f.rowAt(int(displaced[first])))
+	}
+	if f.displaced != nil && f.displaced[first] != 0 {
+		b.rows = append(b.rows, f.rowAt(int(f.displaced[first])))
+	}
+	o := Order{Line: f.line(b.rows[0].start), Draft: b.build(), sourced: f.options.Source != "", exported: f.header.exported}
+	if b.notice != nil {
+		return nil, b.notice
+	}
+	if !o.sourced && !f.idIsChosen() {
+		o.otherID = b.rows[0].get(otherIDField)
+	}
+	return &o, nil
+}
+
+func (f *orderFile) idIsChosen() bool {
+	for name := range f.options.Columns {
+		if equalNormalized(name, string(orderField)) {
+			return true
 		}
-		o := Order{Line: f.line(b.rows[0].start), Draft: b.build(options), sourced: options.Source != "", exported: f.header.exported}
-		if !idIsChosen && !o.sourced {
-			o.otherID = b.rows[0].get(otherIDField)
+	}
+	return false
+}
+
+func (f *orderFile) checkOptionsFit() error {
+	switch {
+	case f.options.Quantity != 0 && f.header.has(quantityField):
+		return fmt.Errorf("--quantity is for a file without quantities, but line %d has %q", f.header.line, f.header.nameOf(quantityField))
+	case f.options.NameForMissingSKU && !f.header.has(lineNameField):
+		return errors.New("--missing-sku name needs the lines' names; give --column line_name=HEADER")
+	}
+	return nil
+}
+
+// checkPaymentMethods stops a file that has no payment method at all, if one of its orders needs a method.
+// Sending that order would get it declined, and its id could then never be imported again.
+func (f *orderFile) checkPaymentMethods() error {
+	if !f.options.NeedsPaymentMethod {
+		return nil
+	}
+	for r := range f.rows() {
+		if r.get(methodField) != "" {
+			return nil
 		}
-		if b.notice != nil {
-			return nil, b.notice
+	}
+	for _, first := range f.firsts {
+		if _, notice := f.order(first); notice != nil && notice.Cause == noPaymentMethod {
+			return errors.New("the server's payment provider declines an order without a payment method, and the file has none; " +
+				"name the column of saved methods with --column payment_method=HEADER, " +
+				"and that of the provider's customers with --column payment_customer=HEADER")
 		}
-		return &o, nil
-	}}, nil
+	}
+	return nil
 }
 
 // checkEveryLineHasAnOrder stops a file in which an order's line has no id. Rows need not be adjacent, so the line could
@@ -103,37 +161,7 @@ func checkEveryLineHasAnOrder(orders *groups) error {
 		if product := cmp.Or(r.get(skuField), r.get(lineNameField)); product != "" && !isTotalLabel(product) {
 			return fmt.Errorf("line %d: %.60q is empty, so some order would be placed without its %.60q; "+
 				"give every row its order's id, or choose another column with --column order_id=HEADER",
-				orders.line(r.start), orders.header.cells[orders.header.matches[orderField][0]], product)
-		}
-	}
-	return nil
-}
-
-// An order's statuses, normalized.
-var (
-	withdrawnStatuses = []string{"cancelled", "canceled", "voided", "refunded"}
-	paidStatuses      = []string{"paid", "partiallypaid", "partiallyrefunded"}
-)
-
-// withdrawal returns the word for an order that the shop has taken back, or "".
-func withdrawal(r row) string {
-	if status := normalize(r.get(statusField)); slices.Contains(withdrawnStatuses, status) {
-		return status
-	}
-	if r.get(cancelledField) != "" {
-		return "cancelled"
-	}
-	return ""
-}
-
-func (f *csvFile) warnOfPaid() []Notice {
-	if !f.header.has(statusField) {
-		return nil
-	}
-	for r := range f.rows() {
-		if slices.Contains(paidStatuses, normalize(r.get(statusField))) && withdrawal(r) == "" {
-			const cause = "this is the first order that the file calls paid; a real payment provider would charge such orders again"
-			return []Notice{{Kind: Warning, Line: f.line(r.start), Cause: cause}}
+				orders.line(r.start), orders.header.nameOf(orderField), product)
 		}
 	}
 	return nil

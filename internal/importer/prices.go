@@ -48,7 +48,26 @@ func (p *pricer) amount(r row, f field) int64 {
 	return exact.Minor
 }
 
-func (p *pricer) orderAmount(f field) int64 { return p.amount(p.commonRow(f), f) }
+// orderAmount reads an amount of the whole order. It may stand on several rows, and the other rows may be empty or zero.
+func (p *pricer) orderAmount(f field) (amount int64) {
+	for _, r := range p.rows {
+		switch here := p.amount(r, f); {
+		case amount == 0:
+			amount = here
+		case here != 0 && here != amount:
+			p.refuse(r, "%s is %s here, but %s on an earlier row", f, p.spell(here), p.spell(amount))
+		}
+	}
+	return amount
+}
+
+// sumOfLines adds up an amount that each row has for itself.
+func (p *pricer) sumOfLines(f field) (sum int64) {
+	for _, r := range p.rows {
+		sum += p.amount(r, f)
+	}
+	return sum
+}
 
 func (p *pricer) spell(minor int64) money.Decimal {
 	return money.Money{Minor: minor, Currency: p.currency}.Decimal()
@@ -61,13 +80,25 @@ func (p *pricer) unlessZero(minor int64) money.Optional {
 	return money.Given(p.spell(minor))
 }
 
+const skuOrName = "sku is required; to use the name where the SKU is empty, give --missing-sku name"
+
 func (p *pricer) item(r row) purchase.Line {
-	quantity, err := p.numbers.parseInteger(r.get(quantityField))
-	if err != nil {
-		p.refuse(r, "quantity %v", err)
+	quantity := p.options.Quantity
+	if p.header.has(quantityField) {
+		var err error
+		if quantity, err = p.numbers.parseInteger(r.get(quantityField)); err != nil {
+			p.refuse(r, "quantity %v", err)
+		}
 	}
 	line := purchase.Line{
 		SKU: r.get(skuField), Name: r.get(lineNameField), Quantity: quantity, Tax: p.unlessZero(p.amount(r, lineTaxField)),
+	}
+	switch {
+	case line.SKU != "" || line.Name == "":
+	case p.options.NameForMissingSKU:
+		line.SKU = line.Name
+	default:
+		p.refuse(r, skuOrName)
 	}
 	discount := p.amount(r, lineDiscountField)
 	switch {
@@ -96,26 +127,23 @@ var readings = []reading{{}, {discountRepeatsLines: true}, {taxIncluded: true}, 
 
 // price completes and checks a draft. If no reading gives the order's total, the faults are those of the first.
 func (p *pricer) price(draft purchase.Draft) (_ purchase.Draft, firstFaults validate.Faults) {
-	var lineDiscounts int64
 	for _, r := range p.rows {
 		draft.Items = append(draft.Items, p.item(r))
-		lineDiscounts += p.amount(r, lineDiscountField)
 	}
-	draft.Charges = slices.Concat(p.charge(purchase.Shipping, p.orderAmount(shippingField)),
-		p.charge(purchase.Fee, p.orderAmount(feeField)))
+	draft.Charges = slices.Concat(p.charge(purchase.Shipping, p.orderAmount(shippingField)+p.sumOfLines(lineShippingField)),
+		p.charge(purchase.Fee, p.orderAmount(feeField)+p.sumOfLines(lineFeeField)))
 	p.spreadTax(&draft, p.orderAmount(taxField))
 	discount, possible := p.orderAmount(discountField), readings[:1]
 	if p.header.has(totalField) {
-		r := p.commonRow(totalField)
-		if r.get(totalField) == "" {
-			p.refuse(r, "%s %v", totalField, errMissing) // An export has it on the order's first row, so that row may be lost.
+		if !slices.ContainsFunc(p.rows, func(r row) bool { return r.get(totalField) != "" }) {
+			p.refuse(p.rows[0], "%s %v", totalField, errMissing) // An export has it on the order's first row, so that row may be lost.
 		}
-		draft.ExpectedTotal, possible = money.Given(p.spell(p.amount(r, totalField))), readings
+		draft.ExpectedTotal, possible = money.Given(p.spell(p.orderAmount(totalField))), readings
 	}
 	for i, reading := range possible {
 		read, off := draft, discount
 		if reading.discountRepeatsLines {
-			off = max(0, discount-lineDiscounts)
+			off = max(0, discount-p.sumOfLines(lineDiscountField))
 		}
 		read.TaxIncluded, read.Charges = reading.taxIncluded, slices.Concat(draft.Charges, p.charge(purchase.Discount, off))
 		checked, faults := read.Check(iso4217.Find)

@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"ordersaga/internal/domain/inventory"
 )
@@ -15,9 +16,13 @@ type Product struct {
 	Line int    `json:"-"`
 	SKU  string `json:"sku"`
 	Name string `json:"name,omitempty"`
-	// One of these is set.
+	// One of these is set, unless Tracked is false.
 	Available *int64 `json:"available,omitempty"`
 	OnHand    *int64 `json:"onHand,omitempty"`
+	// Tracked is set only if the file says whether it counts the product.
+	Tracked        *bool      `json:"tracked,omitempty"`
+	CountedAt      *time.Time `json:"countedAt,omitempty"`
+	ExcludesBooked bool       `json:"excludesBooked,omitempty"`
 	// Repeats counts the later rows with the same SKU and values.
 	Repeats int `json:"-"`
 }
@@ -39,17 +44,19 @@ func OpenProducts(file io.Reader, options Options) (*File[Product], error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &productBuilder{groups: f.groupBy(skuField), numbers: numbers, count: availableField, titles: map[string]string{}}
+	b := &productBuilder{groups: &groups{csvFile: f}, options: options, numbers: numbers, count: availableField, titles: map[string]string{}}
 	if f.header.has(onHandField) {
 		b.count = onHandField
 	}
 	b.survey()
+	b.groups = f.groupBy(b.sku) // A SKU may be a name, for which the survey has found the titles.
 	return &File[Product]{Warnings: b.warnings, groups: b.groups, build: b.build}, nil
 }
 
 // productBuilder makes each product of the rows that have its SKU.
 type productBuilder struct {
 	*groups
+	options Options
 	numbers numberFormat
 	// count is the field that holds the units.
 	count field
@@ -73,7 +80,7 @@ func (b *productBuilder) survey() {
 		switch handle := r.get(handleField); {
 		case r.get(nameField) != "":
 			titled = r
-		case handle != "" && handle == titled.get(handleField) && r.get(skuField) != "" && b.titles[handle] == "":
+		case handle != "" && handle == titled.get(handleField) && isProduct(r) && b.titles[handle] == "":
 			b.titles[strings.Clone(handle)] = strings.Clone(titled.get(nameField))
 		}
 		if b.warnings == nil && r.get(newCountField) != "" && !slices.Equal(b.header.matches[newCountField], b.header.matches[b.count]) {
@@ -83,6 +90,18 @@ func (b *productBuilder) survey() {
 	}
 }
 
+// isProduct is false for a row that only continues the product above it, with another image or category.
+func isProduct(r row) bool {
+	return cmp.Or(r.get(skuField), r.get(nameField), r.get(optionFields[0])) != ""
+}
+
+func (b *productBuilder) sku(r row) string {
+	if r.get(skuField) == "" && b.options.NameForMissingSKU && isProduct(r) {
+		return b.name(r)
+	}
+	return r.get(skuField)
+}
+
 func isTotalLabel(cell string) bool {
 	return slices.Contains([]string{"total", "grandtotal", "sum"}, normalize(cell))
 }
@@ -90,31 +109,37 @@ func isTotalLabel(cell string) bool {
 // build adds up a SKU's locations. It refuses a SKU whose rows for one location disagree.
 func (b *productBuilder) build(first int32) (*Product, *Notice) {
 	type count struct {
-		line  int
+		row
 		units int64
 	}
 	var product Product
 	var sum int64
 	var skipped, uncounted *Notice
+	var firstRow row
 	locations := map[string]count{}
 	for r := range b.members(first) {
-		line, name, location := b.line(r.start), b.name(r), r.get(locationField)
+		name, location := b.name(r), r.get(locationField)
 		units, notice := b.units(r)
 		earlier, repeated := locations[location]
 		switch {
 		case notice != nil && notice.Kind == Refused:
 			return nil, notice
-		case notice != nil && cmp.Or(r.get(skuField), r.get(nameField), r.get(optionFields[0])) == "":
-			return nil, nil // The row only adds an image.
+		case notice != nil && !isProduct(r):
+			return nil, nil
 		case notice != nil && notice.Cause == notCounted:
 			uncounted = cmp.Or(uncounted, notice)
 		case notice != nil:
 			skipped = cmp.Or(skipped, notice)
 		case !repeated:
-			locations[strings.Clone(location)], sum = count{line, units}, sum+units
-			product = cmp.Or(product, Product{Line: line, SKU: r.get(skuField), Name: name})
-		case earlier.units != units || product.Name != name:
-			return nil, b.notice(Refused, r, fmt.Sprintf("line %d has the same SKU with other values", earlier.line))
+			if len(locations) == 0 {
+				firstRow, product = r, Product{Line: b.line(r.start), SKU: b.sku(r), Name: name}
+			}
+			locations[location], sum = count{r, units}, sum+units
+		case earlier.units != units || product.Name != name || alwaysInStock(r) != alwaysInStock(firstRow):
+			return nil, b.notice(Refused, r, fmt.Sprintf("line %d has the same SKU with other values", b.line(earlier.start)))
+		case !b.header.exported && !slices.Equal(b.allCells(r), b.allCells(earlier.row)):
+			return nil, b.notice(Refused, r, fmt.Sprintf("line %d has the same SKU and count, but differs in another column; "+
+				"to add up the counts of several places, give --column location=HEADER, or else remove one row", b.line(earlier.start)))
 		default:
 			product.Repeats++
 		}
@@ -126,25 +151,49 @@ func (b *productBuilder) build(first int32) (*Product, *Notice) {
 		uncounted.Kind, uncounted.Cause = Refused, fmt.Sprintf("this row has no count, but line %d has one", product.Line)
 		return nil, uncounted
 	}
-	return b.finish(product, sum)
+	return b.finish(product, firstRow, sum)
+}
+
+// alwaysInStock reports a product that WooCommerce sells without counting it.
+func alwaysInStock(r row) bool { return r.get(availableField) == "" && r.get(inStockField) == "1" }
+
+// takesBackorders reports a product that the shop goes on selling when it has none.
+func takesBackorders(r row) bool {
+	allowed := []string{"1", "yes", "true", "notify", "continue"}
+	return r.get(inStockField) == "backorder" || slices.Contains(allowed, normalize(r.get(backordersField)))
 }
 
 // finish gives a product its units. One that is oversold gets 0, since refusing it would leave it on sale at its old count.
-func (b *productBuilder) finish(p Product, units int64) (*Product, *Notice) {
-	if b.count == onHandField {
-		p.OnHand = new(max(units, 0))
-	} else {
-		p.Available = new(max(units, 0))
+func (b *productBuilder) finish(p Product, r row, units int64) (*Product, *Notice) {
+	if b.header.has(inStockField) {
+		// Tracking follows the file both ways, or a product that had once been in stock without a count would never sell out.
+		p.Tracked = new(!alwaysInStock(r))
 	}
-	setting := inventory.Setting{SKU: p.SKU, Name: p.Name, Available: p.Available, OnHand: p.OnHand}
+	switch {
+	case alwaysInStock(r):
+	case b.count == onHandField:
+		p.OnHand, p.CountedAt, p.ExcludesBooked = new(max(units, 0)), b.options.CountedAt, b.options.ExcludesBooked
+	default:
+		p.Available, p.CountedAt = new(max(units, 0)), b.options.CountedAt
+	}
+	if p.SKU == "" && p.Name != "" {
+		return nil, new(p.refusal(skuOrName))
+	}
+	setting := inventory.Setting{SKU: p.SKU, Name: p.Name, Available: p.Available, OnHand: p.OnHand, Tracked: p.Tracked}
 	if faults := setting.Check(); len(faults) > 0 {
 		return nil, new(p.refusal(faults.Error()))
 	}
+	var warnings []string
 	if units < 0 {
-		cause := fmt.Sprintf("%s is oversold: %s is %d, and is set to 0", productSubject(p.SKU), b.count, units)
-		return &p, &Notice{Kind: Warning, Line: p.Line, Cause: cause}
+		warnings = append(warnings, fmt.Sprintf("is oversold: %s is %d, and is set to 0", b.count, units))
 	}
-	return &p, nil
+	if takesBackorders(r) && !alwaysInStock(r) {
+		warnings = append(warnings, "allows back-orders, which are not supported: an order for more than is available is cancelled")
+	}
+	if warnings == nil {
+		return &p, nil
+	}
+	return &p, &Notice{Kind: Warning, Line: p.Line, Cause: productSubject(p.SKU) + " " + strings.Join(warnings, "; it also ")}
 }
 
 const notCounted = "the file does not count its stock"
@@ -159,13 +208,15 @@ func (b *productBuilder) units(r row) (int64, *Notice) {
 	}
 	cell := r.get(b.count)
 	switch {
+	case cell == "" && b.sku(r) == "":
+		return 0, b.notice(Skipped, r, notCounted)
 	case !b.header.exported:
 	case equalNormalized(cell, "not stocked"):
 		return 0, b.notice(Skipped, r, "it is not stocked")
 	case equalNormalized(cell, "parent"):
 		return 0, b.notice(Skipped, r, "it shares its parent's stock")
-	case cell == "" && r.get(inStockField) == "0" && r.get(skuField) != "":
-		return 0, nil // WooCommerce marks a product as sold out without counting it.
+	case cell == "" && slices.Contains([]string{"0", "1", "backorder"}, r.get(inStockField)):
+		return 0, nil // WooCommerce says whether a product is in stock even if it does not count it.
 	case cell == "", b.header.has(trackerField) && r.get(trackerField) == "":
 		return 0, b.notice(Skipped, r, notCounted)
 	}
@@ -180,7 +231,7 @@ func (b *productBuilder) units(r row) (int64, *Notice) {
 }
 
 func (b *productBuilder) notice(kind Kind, r row, cause string) *Notice {
-	return &Notice{Kind: kind, Line: b.line(r.start), Subject: productSubject(r.get(skuField)), Cause: cause}
+	return &Notice{Kind: kind, Line: b.line(r.start), Subject: productSubject(b.sku(r)), Cause: cause}
 }
 
 // name joins a variant's title and options, as in "Shirt - Blue / M".

@@ -10,6 +10,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"ordersaga/internal/domain/inventory"
 )
 
 // maxRowBytes bounds a row, because its cells take many times its size in memory.
@@ -102,6 +104,16 @@ func (f *csvFile) rowAt(start int) row {
 	return f.newRow(start, end, cells)
 }
 
+// allCells returns every cell of a row, also those that are not read.
+func (f *csvFile) allCells(r row) []string {
+	cells, _, _ := f.records.at(r.start) // It succeeded when the file was opened.
+	trimmed := make([]string, max(f.width, len(cells)))
+	for i, cell := range cells {
+		trimmed[i] = strings.TrimSpace(cell)
+	}
+	return trimmed
+}
+
 // repeatsHeader reports a row that is the header again, as where two files were joined.
 func (f *csvFile) repeatsHeader(cells []string) bool {
 	return !slices.ContainsFunc(f.places, func(i int) bool { return i >= len(cells) || !equalNormalized(cells[i], f.header.cells[i]) })
@@ -115,8 +127,10 @@ func (f *csvFile) newRow(start, end int, cells []string) row {
 			continue
 		}
 		cell := cells[f.places[i]]
-		if field != skuField || f.trimsSKU(cell) {
+		if field != skuField {
 			cell = strings.TrimSpace(cell)
+		} else if f.trimsSKU(cell) {
+			cell = inventory.WithoutInvisibles(cell)
 		}
 		// Ids stay as they are written, because the keys of earlier imports were made of them.
 		isID := field == orderField || field == otherIDField || field == customerField

@@ -33,7 +33,7 @@ func (o Order) send(ctx context.Context, server *client.Client) (accepted, dupli
 		placement, err = server.Place(ctx, o.Key(), bareLines(o.Draft))
 	}
 	if refusal := keyReuse(err); refusal != nil {
-		refusal.Detail = "it was imported before with other rows or another currency, and stays as it was"
+		refusal.Detail = "it was imported before with other rows, another currency or another payment method, and stays as it was"
 	}
 	if placement.Replayed {
 		return 0, 1, err
@@ -82,7 +82,10 @@ func (o Order) refusal(cause string) Notice {
 }
 
 func (p Product) send(ctx context.Context, server *client.Client) (accepted, duplicate int, err error) {
-	_, err = server.SetProduct(ctx, p.SKU, api.StockLevel{Name: p.Name, Available: p.Available, OnHand: p.OnHand, Imported: true})
+	_, err = server.SetProduct(ctx, p.SKU, api.StockLevel{
+		Name: p.Name, Available: p.Available, OnHand: p.OnHand, Tracked: p.Tracked,
+		CountedAt: p.CountedAt, ExcludesBooked: p.ExcludesBooked, Imported: true,
+	})
 	return 1, p.Repeats, err
 }
 

@@ -13,7 +13,7 @@ func importText(s *rig.Shop, file string, args ...string) rig.Output {
 
 const shopifyExport = "Name,Email,Financial Status,Shipping,Taxes,Total,Lineitem quantity,Lineitem name,Lineitem price,Lineitem sku," +
 	"Shipping City,Id\n" +
-	"#1,eve@example.org,paid,3.00,1.00,14.00,1,Pen,4.00,PEN,Leeds,901\n" +
+	"#1,eve@example.org,pending,3.00,1.00,14.00,1,Pen,4.00,PEN,Leeds,901\n" +
 	"#1,eve@example.org,,,,,3,Ink,2.00,INK,,\n" +
 	"#2,,voided,0.00,0.00,4.00,1,Pen,4.00,PEN,,902\n" +
 	"#3,,pending,1.00,0.00,5.00,1,Pen,4.00,PEN,,903\n"
@@ -24,7 +24,7 @@ func TestAShopifyExportIsChargedInFullAndOnceForEachSource(t *testing.T) {
 	const inventory = "Handle,Title,SKU,Location,Available\n" +
 		"pen,Pen,PEN,Shop,9\nink,Ink,INK,Shop,9\nnib,Nib,NIB,Shop,-1\nbag,Bag,BAG,Shop,not stocked\n"
 	says(t, importText(s, inventory, "products"), 0, "3 accepted, 0 duplicate, 0 refused, 1 skipped", `"NIB" is oversold`)
-	says(t, importText(s, shopifyExport, "orders"), 0, "2 accepted, 0 duplicate, 0 refused, 1 skipped", "would charge such orders again")
+	says(t, importText(s, shopifyExport, "orders"), 0, "2 accepted, 0 duplicate, 0 refused, 1 skipped")
 	says(t, importText(s, shopifyExport, "orders", "--json"), 0, `"duplicate": 2`, `"skipped": 1`)
 	s.Equal("net", s.Settled().Net, "map[USD:19.00]")
 	says(t, importText(s, shopifyExport, "orders", "--source=outlet"), 0, "2 accepted")
