@@ -3,7 +3,9 @@ package console
 import (
 	"cmp"
 	"errors"
+	"net/url"
 	"strconv"
+	"strings"
 
 	"ordersaga/internal/domain/books"
 	stock "ordersaga/internal/domain/inventory"
@@ -21,10 +23,12 @@ type stockPage struct {
 	Show  string
 	Low   int64
 	Count int
+	// Address is that of this page of the list, to which a count leads back.
+	Address string
 }
 
 func (c *console) stock(r *request) (v view, err error) {
-	p := stockPage{Query: typed(r.values, "q"), Show: r.values.Get("show"), Low: lowStock}
+	p := stockPage{Query: typed(r.values, "q"), Show: r.values.Get("show"), Low: lowStock, Address: r.URL.RequestURI()}
 	if low, err := strconv.ParseInt(r.values.Get("low"), 10, 64); err == nil {
 		p.Low = max(low, 0)
 	}
@@ -63,6 +67,14 @@ func (c *console) product(r *request) (view, error) {
 		return c.Inventory.Movements(r.Context(), sku, after, limit)
 	})
 	return show("product", "stock", cmp.Or(product.Name, sku), p).live(), err
+}
+
+// withQuery adds parameters to an address that may have some already.
+func withQuery(address string, query url.Values) string {
+	if strings.Contains(address, "?") {
+		return address + "&" + query.Encode()
+	}
+	return address + "?" + query.Encode()
 }
 
 func (c *console) productNames(r *request, skus []string) (map[string]string, error) {

@@ -1,13 +1,13 @@
 package console
 
 import (
-	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
+	"strings"
 
 	"ordersaga/internal/api"
 	stock "ordersaga/internal/domain/inventory"
@@ -16,31 +16,31 @@ import (
 
 // A form about stock carries the number of the product's last movement, as one about an order carries its revision.
 
-// changedSince returns a person's latest change of a product's count after a movement, or nil.
+// changesSince returns the changes that people have made to a product's count after a movement, newest first.
 // Sales, returns and edits of its details overtake no form.
-func (c *console) changedSince(r *request, p *stock.Product, seen int64) (*stock.Movement, error) {
+func (c *console) changesSince(r *request, p *stock.Product, seen int64) ([]*stock.Movement, error) {
 	if p.LastMovement <= seen {
 		return nil, nil
 	}
 	page, err := c.Inventory.Movements(r.Context(), p.SKU, nil, int(min(p.LastMovement-seen+1, api.MaxBulk)))
-	for _, m := range page.Items {
-		edit := m.Reason == detailsEdited && m.Delta == 0
-		if m.Number > seen && !edit && (m.Kind == stock.Count || m.Kind == stock.Import || m.Kind == stock.Adjustment) {
-			return m, nil
-		}
-	}
-	return nil, err
+	return slices.DeleteFunc(page.Items, func(m *stock.Movement) bool {
+		edit := m.Reason == stock.DetailsEdited && m.Delta == 0
+		return m.Number <= seen || edit || (m.Kind != stock.Count && m.Kind != stock.Import && m.Kind != stock.Adjustment)
+	}), err
 }
 
-// changeStock makes a change unless a person has made one since, which it then returns.
-func (c *console) changeStock(r *request, sku string, seen int64, change func(inventory.Objection) error) (*stock.Movement, error) {
+// changeStock makes a change, unless one that a person has made since overtakes it. Either way it returns the changes since.
+func (c *console) changeStock(
+	r *request, sku string, seen int64, overtakes func(*stock.Movement) bool, change func(inventory.Objection) error,
+) ([]*stock.Movement, error) {
 	for {
 		p, err := c.Inventory.Product(r.Context(), sku)
 		if err != nil {
 			return nil, err
 		}
-		if first, err := c.changedSince(r, &p, seen); first != nil || err != nil {
-			return first, err
+		changes, err := c.changesSince(r, &p, seen)
+		if err != nil || slices.ContainsFunc(changes, overtakes) {
+			return changes, err
 		}
 		err = change(func(locked *stock.Product) error {
 			if locked.LastMovement != p.LastMovement {
@@ -49,15 +49,23 @@ func (c *console) changeStock(r *request, sku string, seen int64, change func(in
 			return nil
 		})
 		if !errors.Is(err, errOvertaken) {
-			return nil, err
+			return changes, err
 		}
 	}
+}
+
+// countOf returns the number that a person gave for a count, without what had moved since they counted.
+func countOf(m *stock.Movement) int64 {
+	if m.CountedAt.IsZero() {
+		return m.OnHand
+	}
+	return m.Counted
 }
 
 func stockDeed(m *stock.Movement) string {
 	switch {
 	case m.Kind != stock.Adjustment:
-		return english.Sprintf("counted %d of %s", m.OnHand, m.SKU)
+		return english.Sprintf("counted %d of %s", countOf(m), m.SKU)
 	case m.Delta < 0:
 		return fmt.Sprintf("removed %s from %s", some(-m.Delta, "unit"), m.SKU)
 	}
@@ -69,10 +77,15 @@ func (c *console) tellMovement(r *request, m *stock.Movement) string {
 	if c.server.Roster.Open() {
 		actor = ""
 	}
-	return c.tell(r, actor, stockDeed(m), m.Time)
+	did := stockDeed(m)
+	if m.Reason != "" {
+		did += " (" + m.Reason + ")"
+	}
+	return c.tell(r, actor, did, m.Time)
 }
 
 type productForm struct {
+	*doubts
 	Product *stock.Product
 	Form    url.Values
 	Seen    int64
@@ -85,113 +98,63 @@ func (c *console) adjust(r *request) (view, error) {
 	} else if !r.posted() && !r.values.Has("seen") {
 		return pin(r, p.LastMovement), nil
 	}
-	seen, back := seenIn(r.values.Get("seen"), p.LastMovement), goTo(productURL(p.SKU))
+	seen, doubts := seenIn(r.values.Get("seen"), p.LastMovement), doubtsOf(r)
 	form := func(seen int64) view {
-		return show("adjust", "stock", "Adjust "+p.SKU, productForm{&p, r.values, seen})
+		return show("adjust", "stock", "Adjust "+p.SKU, productForm{doubts, &p, r.values, seen})
 	}
 	if !r.posted() {
-		first, err := c.changedSince(r, &p, seen)
-		if first != nil {
-			return form(seen).saying(warn, "Since you opened this form: "+c.tellMovement(r, first)), nil
+		changes, err := c.changesSince(r, &p, seen)
+		if len(changes) > 0 {
+			return form(seen).saying(warn, "Since you opened this form: "+c.tellMovement(r, changes[0])), nil
 		}
 		return form(seen), err
 	}
 	delta, err := wholeNumber("the number of units", r.values.Get("delta"))
 	if err != nil {
 		return form(seen).refused(c.explain(r, err)), nil
+	} else if delta >= barcodeLike && doubts.raise("large", delta) {
+		return form(seen).refused(http.StatusConflict, mayBeBarcode(delta)), nil
 	}
+	wanted := adjustment{inventory.Adjustment{SKU: p.SKU, Delta: delta, Reason: typed(r.values, "reason")}, r.caller.Name}
 	var after stock.Product
-	first, err := c.changeStock(r, p.SKU, seen, func(unless inventory.Objection) (err error) {
-		adjustment := inventory.Adjustment{SKU: p.SKU, Delta: delta, Reason: typed(r.values, "reason")}
-		after, err = c.Inventory.Adjust(r.Context(), "console:"+rand.Text(), adjustment, unless)
+	changes, err := c.changeStock(r, p.SKU, seen, wanted.mayOverlap, func(unless inventory.Objection) (err error) {
+		after, err = c.Inventory.Adjust(r.Context(), "console:"+rand.Text(), wanted.Adjustment, unless)
 		return err
 	})
-	switch {
+	back := goTo(productURL(p.SKU))
+	switch repeated, overlapping := slices.IndexFunc(changes, wanted.repeats), slices.IndexFunc(changes, wanted.mayOverlap); {
 	case errors.Is(err, inventory.ErrOutOfRange) && delta < 0:
 		why := english.Sprintf("Only %d are available to remove. If the shelf has fewer than orders were promised, count it.", p.Available)
 		return form(seen).refused(http.StatusConflict, why), nil
 	case err != nil:
 		return form(seen).refused(c.explain(r, err)), nil
-	case first != nil && first.Kind == stock.Adjustment && first.Delta == delta:
-		return back.saying(warn, c.tellMovement(r, first)+" It was not done a second time."), nil
-	case first != nil:
-		return form(first.Number).refused(http.StatusConflict, c.tellMovement(r, first)+" Send the form again if it still applies."), nil
+	case repeated >= 0:
+		return back.saying(warn, c.tellMovement(r, changes[repeated])+" It was not done a second time."), nil
+	case overlapping >= 0:
+		why := c.tellMovement(r, changes[overlapping]) + " Send the form again if it still applies."
+		return form(changes[0].Number).refused(http.StatusConflict, why), nil
 	}
 	did := stockDeed(&stock.Movement{SKU: p.SKU, Cause: stock.Cause{Kind: stock.Adjustment}, Delta: delta})
-	return back.saying(good, english.Sprintf("You %s, which made %d on hand.", did, after.OnHand())), nil
+	text := english.Sprintf("You %s, which made %d on hand.", did, after.OnHand())
+	if len(changes) > 0 {
+		text += " Before you: " + c.tellMovement(r, changes[0])
+	}
+	return back.saying(good, text), nil
 }
 
-type countRow struct {
-	*stock.Product
-	Units string
-	Seen  int64
+// adjustment is one that a person asks for. The person has no name on a server without tokens.
+type adjustment struct {
+	inventory.Adjustment
+	by string
 }
 
-type countPage struct {
-	Rows   []countRow
-	Reason string
+// repeats reports a movement that is this adjustment, made by an earlier click or by a second person.
+func (a adjustment) repeats(m *stock.Movement) bool {
+	return m.Kind == stock.Adjustment && m.Delta == a.Delta && strings.EqualFold(m.Reason, a.Reason)
 }
 
-// countStock takes the counts of many products in one form. A row that is left empty stays as it is.
-func (c *console) countStock(r *request) (view, error) {
-	skus, err := selected(r)
-	if err != nil || len(skus) == 0 {
-		return goTo("/console/stock").saying(warn, "Tick at least one product first."), err
-	}
-	p := countPage{Reason: typed(r.values, "reason")}
-	for i, sku := range skus {
-		product, err := c.Inventory.Product(r.Context(), sku)
-		if err != nil {
-			return view{}, err
-		}
-		p.Rows = append(p.Rows, countRow{&product, nth(r.values, "units", i), seenIn(nth(r.values, "movement", i), product.LastMovement)})
-	}
-	form := show("count", "stock", "Count stock", p)
-	if !r.posted() {
-		return form, nil
-	}
-	back := goTo("/console/stock")
-	if len(skus) == 1 {
-		back = goTo(productURL(skus[0]))
-	}
-	if back.Notice, err = c.saveCounts(r, p); err != nil {
-		return form.refused(c.explain(r, err)), nil
-	}
-	return back, nil
-}
-
-// saveCounts checks every row before it saves any.
-func (c *console) saveCounts(r *request, p countPage) (n notice, _ error) {
-	rows := slices.DeleteFunc(slices.Clone(p.Rows), func(row countRow) bool { return row.Units == "" })
-	if len(rows) == 0 {
-		return n, fault("at least one product", "needs a count")
-	}
-	settings := make([]stock.Setting, len(rows))
-	for i, row := range rows {
-		units, err := wholeNumber("the count of "+row.SKU, row.Units)
-		settings[i] = stock.Setting{SKU: row.SKU, OnHand: &units, Reason: p.Reason}
-		if err = cmp.Or(err, settings[i].Check().Err()); err != nil {
-			return n, err
-		}
-	}
-	done, repeated := 0, 0
-	for i, setting := range settings {
-		first, err := c.changeStock(r, setting.SKU, rows[i].Seen, func(unless inventory.Objection) error {
-			_, _, err := c.Inventory.Set(r.Context(), setting, unless)
-			return err
-		})
-		switch {
-		case err != nil:
-			return n, err
-		case first == nil:
-			done, n.Links = done+1, append(n.Links, link{
-				english.Sprintf("%s: %d on hand", setting.SKU, *setting.OnHand), productURL(setting.SKU),
-			})
-			continue
-		case first.Kind == stock.Count && first.OnHand == *setting.OnHand:
-			repeated++
-		}
-		n.Links = slices.Insert(n.Links, 0, link{c.tellMovement(r, first), productURL(setting.SKU)})
-	}
-	return n.counting("counted", "product", done, repeated, len(rows)), nil
+// mayOverlap reports a movement that may already cover the units of this adjustment, so that the person must be asked.
+// Only another person's adjustment with another reason, such as another delivery note, is surely about other units.
+func (a adjustment) mayOverlap(m *stock.Movement) bool {
+	return m.Kind != stock.Adjustment || m.Actor == a.by || m.Reason == "" || a.Reason == "" || strings.EqualFold(m.Reason, a.Reason)
 }
