@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net"
 	"strconv"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
@@ -21,6 +23,10 @@ const sessionSetting = "ordersaga.session"
 
 var errStandby = errors.New("the server is a standby, and ordersaga needs the primary")
 
+// errPoolFull rests on how a pooler behaves: it lets a client log in, and makes the first query wait for a connection to the server.
+var errPoolFull = fmt.Errorf("the server accepted a connection but did not answer its first query. The likely cause is a pooler "+
+	"whose pool is too small: each ordersaga process needs up to %d connections (in PgBouncer, raise default_pool_size)", maxConnections)
+
 // plannerSettings leave the planner no choice but an index scan. So a statement is planned once, and a plan
 // made for an empty table is still right for a large one.
 var plannerSettings = map[string]string{
@@ -33,7 +39,9 @@ var plannerSettings = map[string]string{
 func checkServer(ctx context.Context, conn *pgconn.PgConn) error {
 	results, err := conn.Exec(ctx,
 		"SELECT current_setting('server_version_num'), current_setting('server_encoding'), pg_is_in_recovery()").ReadAll()
-	if err != nil {
+	if failure, onTheWire := errors.AsType[net.Error](err); onTheWire && failure.Timeout() {
+		return errPoolFull // The driver would replace an error that wraps a timeout.
+	} else if err != nil {
 		return err
 	}
 	row := results[0].Rows[0]
@@ -51,44 +59,56 @@ func checkServer(ctx context.Context, conn *pgconn.PgConn) error {
 	return nil
 }
 
-// setUp returns the hook that applies a new connection's settings and verifies them. They are not sent as start-up
-// parameters, because some proxies silently drop those. Each value must be written as pg_settings shows it.
-func setUp(service, role string, own map[string]string) func(context.Context, *pgx.Conn) error {
+// settingsOf returns all settings of a role's connections. They are not sent as start-up parameters, because some
+// proxies silently drop those. Each value must be written as pg_settings shows it, and have no single quote.
+func settingsOf(service, role string, own map[string]string) map[string]string {
 	settings := map[string]string{
 		"client_encoding": "UTF8", "search_path": sqlstore.Quote(service),
 		"application_name": applicationName(service, role), sessionSetting: applicationName(service, role),
 	}
 	maps.Copy(settings, plannerSettings)
 	maps.Copy(settings, own)
-	var names, values []string
+	return settings
+}
+
+// listed is SQL for a table that has the settings.
+func listed(settings map[string]string) string {
+	var rows []string
 	for name, value := range settings {
-		names, values = append(names, name), append(values, value)
+		rows = append(rows, fmt.Sprintf("('%s', '%s')", name, value))
 	}
-	const given = "unnest($1::text[], $2::text[]) AS given (name, value)"
-	return func(ctx context.Context, conn *pgx.Conn) error {
-		ctx, cancel := context.WithTimeout(ctx, conn.Config().ConnectTimeout)
-		defer cancel()
-		if _, err := conn.Exec(ctx, "SELECT set_config(name, value, false) FROM "+given, pgx.QueryExecModeExec, names, values); err != nil {
-			return fmt.Errorf("making the connection's settings: %w", err)
-		}
-		// pg_settings gives durations in a fixed unit, but leaves out custom settings such as sessionSetting.
-		var lost string
-		err := conn.QueryRow(ctx, "SELECT coalesce(string_agg(name, ', ' ORDER BY name), '') FROM "+given+
-			" LEFT JOIN pg_settings USING (name) WHERE coalesce(setting, current_setting(name, true), '') <> value",
-			pgx.QueryExecModeExec, names, values).Scan(&lost)
-		switch {
-		case err != nil:
-			return fmt.Errorf("checking the connection's settings: %w", err)
-		case lost != "":
-			return fmt.Errorf("the connection did not keep its settings (%s); %s", lost, poolerAdvice)
-		}
-		return nil
+	return "(VALUES " + strings.Join(rows, ", ") + ") AS given (name, value)"
+}
+
+// apply replaces whatever settings the connection has, in one round trip.
+func apply(ctx context.Context, conn *pgx.Conn, settings map[string]string) error {
+	return conn.PgConn().Exec(ctx, "RESET ALL; SELECT set_config(name, value, false) FROM "+listed(settings)).Close()
+}
+
+// setUp applies a new connection's settings and verifies them.
+func setUp(ctx context.Context, conn *pgx.Conn, settings map[string]string) error {
+	ctx, cancel := context.WithTimeout(ctx, conn.Config().ConnectTimeout)
+	defer cancel()
+	if err := apply(ctx, conn, settings); err != nil {
+		return fmt.Errorf("making the connection's settings: %w", err)
 	}
+	// pg_settings gives durations in a fixed unit, but leaves out custom settings such as sessionSetting.
+	var lost string
+	err := conn.QueryRow(ctx, "SELECT coalesce(string_agg(name, ', ' ORDER BY name), '') FROM "+listed(settings)+
+		" LEFT JOIN pg_settings USING (name) WHERE coalesce(setting, current_setting(name, true), '') <> value",
+		pgx.QueryExecModeExec).Scan(&lost)
+	switch {
+	case err != nil:
+		return fmt.Errorf("checking the connection's settings: %w", err)
+	case lost != "":
+		return fmt.Errorf("the connection did not keep its settings (%s); %s", lost, poolerAdvice)
+	}
+	return nil
 }
 
 const poolerAdvice = "connect directly, or through a pooler in session mode"
 
-// checkSession fails a transaction that runs in a session which setUp did not prepare for it. A pooler in
+// checkSession fails a transaction that runs in a session which was not set up for it. A pooler in
 // transaction mode passes sessions between clients, and one service would then use another's tables.
 func checkSession(service, role string) statement {
 	return statement{sql: fmt.Sprintf(`DO $$ BEGIN

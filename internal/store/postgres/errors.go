@@ -52,7 +52,7 @@ func classify(err error) error {
 
 // Transient reports whether Open failed because the server is not up or not ready, so that waiting may help.
 func Transient(err error) bool {
-	if errors.Is(err, errStandby) || hasState(err, readOnlyTransaction) {
+	if errors.Is(err, errStandby) || errors.Is(err, errPoolFull) || hasState(err, readOnlyTransaction) {
 		return true
 	}
 	if _, answered := errors.AsType[*pgconn.PgError](err); answered {

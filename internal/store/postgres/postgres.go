@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
+	"golang.org/x/sync/semaphore"
 
 	"ordersaga/internal/store"
 	"ordersaga/internal/store/sqlstore"
@@ -17,7 +18,7 @@ import (
 
 const (
 	// readers bounds the snapshots open at once, of which one may be a report. The writer and the relay
-	// each have a connection of their own besides, so nothing can starve them.
+	// have turns of their own, so they never wait behind the service's readers.
 	readers        = 2
 	connectTimeout = 5 * time.Second
 )
@@ -36,30 +37,20 @@ func Open(ctx context.Context, url string, schema store.Schema) (*sqlstore.Store
 }
 
 func open(ctx context.Context, url string, schema store.Schema, limits limits) (*sqlstore.Store, error) {
-	config, err := parse(url)
+	shared, err := poolFor(url)
 	if err != nil {
 		return nil, err
 	}
 	d := &dialect{service: schema.Service, limits: limits}
-	connect := func(role string, size int32, settings map[string]string) *pgxpool.Pool {
-		own := config.Copy()
-		own.MaxConns, own.MinConns, own.MinIdleConns = size, 0, 0
-		own.ConnConfig.ValidateConnect = checkServer
-		own.AfterConnect = setUp(schema.Service, role, settings)
-		pool, failure := pgxpool.NewWithConfig(ctx, own)
-		err = errors.Join(err, failure)
-		return pool
+	newRole := func(name string, size int64, own map[string]string) *role {
+		return &role{pool: shared, settings: settingsOf(schema.Service, name, own), turns: semaphore.NewWeighted(size)}
 	}
-	d.writer = connect(writerRole, 1, limits.settings("on"))
-	d.relay = connect(relayRole, 1, limits.settings("off"))
+	d.writer = newRole(writerRole, 1, limits.settings("on"))
+	d.relay = newRole(relayRole, 1, limits.settings("off"))
 	// A frozen reader holds up nobody, but would stop vacuum from cleaning the outbox.
-	d.readers = connect(readerRole, readers, map[string]string{"idle_in_transaction_session_timeout": "60000"})
-	config.MaxConnIdleTime = time.Second // Only a backup needs this connection.
-	d.export = connect(exportRole, 1, map[string]string{"idle_in_transaction_session_timeout": "0", "statement_timeout": "0"})
+	d.readers = newRole(readerRole, readers, map[string]string{"idle_in_transaction_session_timeout": "60000"})
+	d.export = newRole(exportRole, 1, map[string]string{"idle_in_transaction_session_timeout": "0", "statement_timeout": "0"})
 	d.openings = d.openingStatements(schema.Version())
-	if err != nil {
-		return nil, err
-	}
 	return sqlstore.Open(ctx, d, schema)
 }
 
@@ -91,7 +82,7 @@ func (l limits) settings(synchronousCommit string) map[string]string {
 type dialect struct {
 	service                        string
 	limits                         limits
-	writer, relay, readers, export *pgxpool.Pool
+	writer, relay, readers, export *role
 	openings                       map[sqlstore.Mode][]statement
 }
 
@@ -128,27 +119,27 @@ func (d *dialect) openingStatements(version int) map[sqlstore.Mode][]statement {
 }
 
 func (d *dialect) Begin(ctx context.Context, mode sqlstore.Mode) (sqlstore.Session, error) {
-	pool := d.writer
+	role := d.writer
 	switch mode {
 	case sqlstore.Snapshot:
-		pool = d.readers
+		role = d.readers
 	case sqlstore.Export:
-		pool = d.export
+		role = d.export
 	case sqlstore.Relay:
-		pool = d.relay
+		role = d.relay
 	case sqlstore.Write, sqlstore.Migrate:
 	}
-	conn, err := pool.Acquire(ctx)
+	conn, err := role.acquire(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return &session{dialect: d, mode: mode, conn: conn, queued: slices.Clone(d.openings[mode])}, nil
+	return &session{dialect: d, mode: mode, role: role, conn: conn, queued: slices.Clone(d.openings[mode])}, nil
 }
 
 func (d *dialect) Close() error {
-	d.export.Close()
-	d.readers.Close()
-	d.relay.Close()
-	d.writer.Close()
+	d.export.close()
+	d.readers.close()
+	d.relay.close()
+	d.writer.close()
 	return nil
 }

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
-	"github.com/jackc/pgx/v5/pgxpool"
 
 	"ordersaga/internal/store"
 	"ordersaga/internal/store/sqlstore"
@@ -24,24 +23,42 @@ const (
 type session struct {
 	dialect *dialect
 	mode    sqlstore.Mode
-	conn    *pgxpool.Conn
+	role    *role
+	conn    *connection
 	queued  []statement
+	// pausesWriters is set while the session has the turn of the service's writer.
+	pausesWriters bool
 }
 
 func (s *session) Exec(ctx context.Context, sql string) error {
-	if len(s.queued) > 0 {
-		if _, err := s.flush(ctx, result{}); err != nil {
-			return err
-		}
+	if err := s.sendQueued(ctx); err != nil {
+		return err
 	}
-	return classify(s.conn.Conn().PgConn().Exec(ctx, sql).Close())
+	return classify(s.conn.PgConn().Exec(ctx, sql).Close())
+}
+
+func (s *session) sendQueued(ctx context.Context) (err error) {
+	if len(s.queued) > 0 {
+		_, err = s.flush(ctx, result{})
+	}
+	return err
+}
+
+// PauseWriters implements sqlstore.WriterPauser. It first waits for the relay's lock, since writers need not stop until then.
+func (s *session) PauseWriters(ctx context.Context) error {
+	err := s.sendQueued(ctx)
+	if err == nil {
+		err = s.dialect.writer.turns.Acquire(ctx, 1)
+	}
+	s.pausesWriters = err == nil
+	return err
 }
 
 func (s *session) Query(ctx context.Context, query sqlstore.Select) ([]store.Row, error) {
 	parameters := make([][]byte, len(query.Args))
 	for i, arg := range query.Args {
 		var err error
-		if parameters[i], err = encodeValue(s.conn.Conn().TypeMap(), arg.Kind, arg.Value); err != nil {
+		if parameters[i], err = encodeValue(s.conn.TypeMap(), arg.Kind, arg.Value); err != nil {
 			return nil, err
 		}
 	}
@@ -76,7 +93,10 @@ func (s *session) DeleteFromOutbox(_ context.Context, ids []int64) error {
 }
 
 func (s *session) End(ctx context.Context, commit bool) (err error) {
-	defer s.conn.Release() // The pool closes a connection that is still in a transaction.
+	if s.pausesWriters {
+		defer s.dialect.writer.turns.Release(1)
+	}
+	defer s.role.release(s.conn)
 	if commit {
 		s.queue("COMMIT")
 		_, err = s.flush(ctx, result{})
@@ -86,7 +106,7 @@ func (s *session) End(ctx context.Context, commit bool) (err error) {
 }
 
 func (s *session) rollBack(ctx context.Context) {
-	if conn := s.conn.Conn().PgConn(); conn.TxStatus() != 'I' {
+	if conn := s.conn.PgConn(); conn.TxStatus() != 'I' {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), rollbackTimeout)
 		defer cancel()
 		_ = conn.Exec(ctx, "ROLLBACK").Close() // It fails only with the connection, which ends the transaction too.
@@ -100,7 +120,7 @@ func (s *session) queue(sql string, parameters ...[]byte) {
 func (s *session) queueWithArrays(sql string, arrays ...array) (err error) {
 	parameters := make([][]byte, len(arrays))
 	for i := range arrays {
-		if parameters[i], err = arrays[i].encode(s.conn.Conn().TypeMap()); err != nil {
+		if parameters[i], err = arrays[i].encode(s.conn.TypeMap()); err != nil {
 			return err
 		}
 	}
@@ -118,12 +138,12 @@ type result struct {
 func (s *session) flush(ctx context.Context, want result) ([]store.Row, error) {
 	statements := s.queued
 	s.queued = nil
-	opening := s.conn.Conn().PgConn().TxStatus() == 'I'
+	opening := s.conn.PgConn().TxStatus() == 'I'
 	for {
 		rows, err := s.roundTrip(ctx, statements, want)
 		if hasState(err, readOnlyTransaction, settingsLost) {
 			// This connection would fail for as long as it lasts. A new one may reach the primary, and is set up anew.
-			_ = s.conn.Conn().Close(ctx)
+			_ = s.conn.Close(ctx)
 		}
 		if !hasState(err, lockNotAvailable) {
 			return rows, classify(err)
@@ -146,13 +166,13 @@ func (s *session) roundTrip(ctx context.Context, statements []statement, want re
 	}
 	var batch pgconn.Batch
 	for _, next := range statements {
-		prepared, err := s.conn.Conn().Prepare(ctx, next.sql, next.sql) // This asks the server only once for each connection.
+		prepared, err := s.conn.Prepare(ctx, next.sql, next.sql) // This asks the server only once for each connection.
 		if err != nil {
 			return nil, err
 		}
 		batch.ExecPrepared(prepared.Name, next.parameters, binaryFormat, binaryFormat)
 	}
-	results := s.conn.Conn().PgConn().ExecBatch(ctx, &batch)
+	results := s.conn.PgConn().ExecBatch(ctx, &batch)
 	for results.NextResult() {
 		rows = nil
 		reader, size := results.ResultReader(), 0

@@ -19,7 +19,12 @@ func (s *Store) Hold(ctx context.Context) (release func() error, err error) {
 	ending := context.WithoutCancel(ctx)
 	release = func() error { return relay.End(ending, true) }
 	if exclude := s.dialect.Syntax().ExcludeWriters; exclude != nil {
-		err = relay.Exec(ctx, exclude(s.service))
+		if pauser, can := relay.(WriterPauser); can {
+			err = pauser.PauseWriters(ctx)
+		}
+		if err == nil {
+			err = relay.Exec(ctx, exclude(s.service))
+		}
 	} else {
 		var writer Session
 		writer, err = s.dialect.Begin(ctx, Write)

@@ -42,6 +42,12 @@ type Compactor interface {
 	Compact(ctx context.Context) error
 }
 
+// WriterPauser is a Relay session whose dialect has few connections. PauseWriters waits for this process's Write session,
+// and keeps its next ones from beginning until the session ends. They would otherwise each take a connection to wait in.
+type WriterPauser interface {
+	PauseWriters(ctx context.Context) error
+}
+
 // Syntax is where SQL differs between databases.
 type Syntax struct {
 	// Types has the SQL type of each kind. That of KindSerial also makes the column the primary key.
