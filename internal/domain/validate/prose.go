@@ -1,9 +1,6 @@
 package validate
 
-import (
-	"fmt"
-	"unicode/utf16"
-)
+import "fmt"
 
 // MaxNoteLength bounds, in characters, a note or a reason that a person writes.
 const MaxNoteLength = 1000
@@ -13,7 +10,9 @@ const MaxNoteLength = 1000
 func Prose(text string, maxCharacters int) string {
 	length := 0
 	for _, character := range text {
-		length += utf16.RuneLen(character)
+		if length++; character > 0xFFFF {
+			length++
+		}
 	}
 	if length > maxCharacters {
 		return fmt.Sprintf("is longer than the limit of %d characters", maxCharacters)
