@@ -89,6 +89,7 @@ func New(config Config) *Server {
 	}
 	if s.Reconciler != nil {
 		s.reconciliationRoute()
+		s.differenceRoutes()
 		s.deadLetterRoutes(deadletters.New(s.Services))
 	}
 	return s

@@ -38,7 +38,7 @@ var grants = []grant{
 	}},
 	{to(staff.Viewer, staff.Support), []string{
 		"GET /audit-events", "GET /transactions", "GET /sales/revenue", "GET /sales/top-products", "GET /metrics",
-		"GET /reconciliation", "GET /reconciliation/provider",
+		"GET /reconciliation", "GET /reconciliation/provider", "GET /reconciliation/accepted",
 		"GET /console/sales", "GET /console/sales/products", "GET /console/journal", "GET /console/journal.csv", "/console/reconciliation",
 	}},
 
@@ -55,6 +55,9 @@ var grants = []grant{
 	}},
 	{to(staff.Warehouse), []string{"/console/orders/{id}/dispatch", "/console/orders/{id}/shortage", "/console/selection/dispatch"}},
 	{to(staff.Support, staff.Warehouse), []string{"/console/orders/{id}/return"}},
+
+	// Differences with the provider. In the console, support may also record a movement that the provider's own records show.
+	{to(staff.Support), []string{"POST /reconciliation/differences/{id}/resolve", "/console/differences/{id}/resolve"}},
 
 	// Stock.
 	{to(staff.Warehouse), []string{

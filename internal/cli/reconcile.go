@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"ordersaga/internal/api"
 	"ordersaga/internal/client"
 	"ordersaga/internal/domain/books"
 	"ordersaga/internal/domain/order"
@@ -20,28 +21,56 @@ type reconcileCommand struct {
 	Wait     time.Duration `placeholder:"DURATION" help:"First wait up to this long for open orders to finish."`
 	Provider bool          `help:"Also hold the money journal against the payment provider's own records."`
 	Since    string        `placeholder:"TIME" help:"With --provider: compare from this time or date, such as 2026-01-01."`
+	Accept   []string      `placeholder:"ID" help:"Check nothing, but accept a difference with the provider that cannot be mended. Needs --note."`
+	Note     string        `placeholder:"TEXT" help:"With --accept: why it cannot be mended."`
 }
 
 func (reconcileCommand) Help() string {
 	return `Exits with 0 if the books balance and nothing is open, 1 on a violation, 3 if they balance
 but orders are open or dead letters wait, and 2 if they could not be checked.
 
+A difference with the provider stays listed, whatever --since says, until it is mended or accepted.
+
 Examples:
 
   ordersaga reconcile --wait 30s
-  ordersaga reconcile --provider --since 2026-01-01`
+  ordersaga reconcile --provider --since 2026-01-01
+  ordersaga reconcile --accept 9f2c41d07be3a655 --note "settled by bank transfer 4711"`
 }
 
 func (c *reconcileCommand) Run(ctx context.Context, streams Streams) error {
 	if c.Since != "" && !c.Provider {
 		return errors.New("--since needs --provider: the services' own books are always checked whole")
 	}
+	if accepts := len(c.Accept) > 0; accepts != (c.Note != "") || (accepts && (c.Provider || c.Wait > 0)) {
+		return errors.New("--accept and --note go together, and without --provider or --wait")
+	}
 	return c.connect(func(server *client.Client) error {
+		if len(c.Accept) > 0 {
+			return c.accept(ctx, streams, server)
+		}
 		report, err := c.reconcile(ctx, server)
 		if err != nil {
 			return err
 		}
 		return cmp.Or(show(streams.Out, c.JSON, report, func(t *table) { drawReport(t, report) }), verdict(report))
+	})
+}
+
+func (c *reconcileCommand) accept(ctx context.Context, streams Streams, server *client.Client) error {
+	var accepted api.List[api.AcceptedDifference]
+	for _, id := range c.Accept {
+		difference, err := server.AcceptDifference(ctx, id, c.Note)
+		if err != nil {
+			return fmt.Errorf("%s: %w", id, err)
+		}
+		accepted.Items = append(accepted.Items, difference)
+	}
+	return show(streams.Out, c.JSON, accepted, func(t *table) {
+		t.row("ACCEPTED", "ORDER", "AT", "NOTE")
+		for _, d := range accepted.Items {
+			t.row(d.ID, d.OrderID, clock(d.Accepted.Time), d.Accepted.Note)
+		}
 	})
 }
 
@@ -71,6 +100,8 @@ func drawReport(t *table, report *books.Report) {
 	switch {
 	case !report.Balanced:
 		summary = fmt.Sprintf("NOT BALANCED: %d violations", len(report.Violations)+report.Unlisted)
+	case report.ProviderDifferences > 0:
+		summary = fmt.Sprintf("the services agree, but differences with the provider are listed: %d (see --provider)", report.ProviderDifferences)
 	case !report.Settled():
 		summary = "balanced so far, but not settled"
 	}
@@ -93,7 +124,12 @@ func drawReport(t *table, report *books.Report) {
 	}
 	t.field("Net", strings.Join(net, ", "))
 	if compared := report.Provider; compared != nil {
+		from := "the beginning"
+		if !compared.From.IsZero() {
+			from = clock(compared.From)
+		}
 		t.field("Provider", fmt.Sprintf("%d rows of the journal against %d of its records", compared.Transactions, compared.Movements))
+		t.field("Compared", "from "+from+" to "+clock(compared.To))
 	}
 	t.field("Open", number(report.Open))
 	if report.Waiting > 0 {
@@ -102,9 +138,13 @@ func drawReport(t *table, report *books.Report) {
 	t.field("Dead letters", number(report.DeadLetters))
 	if !report.Balanced {
 		t.row()
-		t.row("ORDER OR SKU", "RULE", "DETAIL")
-		for _, violation := range report.Violations {
-			t.row(violation.OrderID+violation.SKU, violation.Rule, violation.Detail)
+		t.row("ORDER OR SKU", "REFERENCE", "RULE", "TIME", "DIFFERENCE", "DETAIL")
+		for _, v := range report.Violations {
+			var at string
+			if !v.Time.IsZero() {
+				at = clock(v.Time)
+			}
+			t.row(v.OrderID+v.SKU, v.OrderReference, v.Rule, at, v.ID, v.Detail)
 		}
 	}
 }

@@ -81,7 +81,8 @@ func Mount(server *api.Server, config Config) {
 	c.page("/console/sales/products", c.bestSellers)
 	c.page(journalPath, c.journal)
 	c.page(journalPath+".csv", c.downloadJournal)
-	c.form("/console/reconciliation", c.reconciliation, "provider", "since")
+	c.form(reconciliationPath, c.reconciliation, "provider", "since")
+	c.form("/console/differences/{id}/resolve", c.resolveDifference, "as", "note")
 
 	c.form("/console/sign-in", c.signIn, "next", "token")
 	c.form("/console/sign-out", c.signOut)

@@ -46,7 +46,7 @@ type parcel struct {
 
 func (c *console) order(r *request) (view, error) {
 	id := r.PathValue("id")
-	violations, err := c.violations(r, func(v books.Violation) bool { return v.OrderID == id })
+	violations, err := c.orderViolations(r, id)
 	if err != nil {
 		return view{}, err
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/books"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/purchase"
 )
@@ -25,6 +26,8 @@ type actionPage struct {
 	Review *order.AfterSale
 	// Amount is the money that the action moves, and Left what can be refunded after it.
 	Amount, Left string
+	// Unrecorded is money that the provider has given back to the customer, and that the order does not know of.
+	Unrecorded []books.Finding
 }
 
 // Cancellation says what a cancellation does with the money.
@@ -46,7 +49,12 @@ func (c *console) actOnOrder(r *request, action *orderAction) (view, error) {
 	}
 	a := attempt{orderAction: action, form: r.values, seen: seenIn(r.values.Get("seen"), action.revision(o)), shown: r.values.Get("shown")}
 	back := goTo(orderURL(o.ID))
-	switch overtaken := a.seen != a.revision(o); {
+	overtaken := a.seen != a.revision(o)
+	if err := c.checkRecorded(r, action, o.ID); err != nil && !overtaken {
+		_, why := c.explain(r, err)
+		return back.saying(bad, "Nothing was changed. "+why), nil
+	}
+	switch {
 	case r.posted() && (!r.values.Has("review") || overtaken):
 		return c.takeForm(r, a, o)
 	case overtaken && !a.fits(o):
@@ -127,6 +135,9 @@ func (c *console) orderForm(r *request, a attempt, o *order.Order) (view, error)
 	}
 	if a.kind == account.Shipment {
 		p.Amount = captureAtDispatch(o)
+	}
+	if err == nil && a.movesMoney() {
+		p.Unrecorded, err = c.unrecorded(r, o.ID)
 	}
 	title := a.Title + " " + nameOf(o)
 	if err != nil || !a.movesMoney() || !a.form.Has("review") {

@@ -136,7 +136,7 @@ func (c *console) pick(r *request, action *orderAction, ticket string) (*pick, e
 	}
 	p := &pick{Order: o, Ticket: ticket, Effect: o.Attention}
 	p.attempt = attempt{orderAction: action, form: r.values, seen: seenIn(seen, action.revision(o)), shown: shown, amongOthers: true}
-	switch objection := p.objection(o); {
+	switch objection := cmp.Or(p.objection(o), c.checkRecorded(r, action, o.ID)); {
 	case objection != nil:
 		c.leaveOut(r, p, objection)
 	case !action.fits(o):

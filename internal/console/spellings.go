@@ -49,6 +49,7 @@ var spellings = template.FuncMap{
 	"words": words, "sentence": sentence, "ago": ago, "amount": amount, "span": span,
 	"entries": entries, "address": address, "some": some[int],
 	"name": nameOf, "short": shortID, "standing": standing, "outcome": outcomeText, "goods": goods, "rule": ruleText,
+	"violationName": violationName, "retryMends": retryMends,
 }
 
 func capitalise(text string) string {

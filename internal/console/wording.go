@@ -3,12 +3,14 @@ package console
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/google/uuid"
 
 	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/books"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/purchase"
@@ -116,9 +118,26 @@ func outcomeText(outcome order.Resolution) string { return cmp.Or(outcomes[outco
 
 var rules = map[string]string{
 	"provider-missing": "Missing at the provider", "provider-unknown": "Only at the provider", "provider-amount": "Amounts differ",
+	"missing-transaction": "Missing from the journal", "wrong-transaction": "Wrong in the journal", "orphaned-transaction": "Only in the journal",
+	"missing-audit-record": "Missing from the timeline", "orphaned-audit-record": "Only in the timeline",
+	"missing-move": "Stock not updated", "wrong-move": "Stock wrongly updated", "orphaned-move": "Stock wrongly updated",
+	"missing-saga": "Plan missing", "orphaned-saga": "Stray plan", "missing-notification": "Shop not notified",
+	"wrong-account": "Order does not add up", "wrong-balance": "Payment does not add up", "wrong-net": "Money does not add up",
+	"stock-not-conserved": "Stock does not add up", "stock-committed": "Committed units differ", "stock-short": "Unexplained shortage",
+	"stock-moves": "Stock does not add up", "stock-movements": "Movements do not add up",
 }
 
-func ruleText(rule string) string { return cmp.Or(rules[rule], words(rule)) }
+func ruleText(rule string) string {
+	return cmp.Or(rules[rule], words(strings.Replace(rule, "orphaned-", "stray-", 1)))
+}
+
+// retryMends reports a rule that is broken by a lost record which the order can send again.
+func retryMends(rule string) bool {
+	return slices.Contains([]string{"missing-sale", "missing-notification", "missing-audit-record", "missing-move", "not-erased"}, rule)
+}
+
+// violationName is nameOf for the order of a violation, which may not exist.
+func violationName(v books.Violation) string { return cmp.Or(v.OrderReference, shortID(v.OrderID)) }
 
 var eventTitles = map[message.Type]string{
 	message.OrderRedriven: "Retried", message.OrderResolved: "Resolved", message.StepAnswered: "Answer given",

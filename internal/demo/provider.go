@@ -44,7 +44,7 @@ func (p *provider) Call(ctx context.Context, request call.Request) call.Outcome 
 		return call.Outcome{Status: call.Pending, Checkpoint: request.Key, Detail: "waiting for 3-D Secure", Action: action}
 	case operation == call.Refund && card == closedCard:
 		return call.Outcome{Status: call.Refused, Detail: "the card has been closed"}
-	case operation == call.Do && request.Step == "approval":
+	case operation == call.Do && request.Step == approvalStep:
 		return call.Outcome{Status: call.Pending, Detail: "waiting for the credit controller"}
 	case operation == call.Do:
 		outcome.Data = document.Object(`{"key":"` + rand.Text() + `"}`)

@@ -13,6 +13,7 @@ import (
 	"ordersaga/internal/app"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/service/orders"
 )
 
 const (
@@ -58,7 +59,11 @@ func Open(ctx context.Context, listen string, flow message.Flow, capture string,
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(config.Data))
 	}
-	return &Shop{App: running, data: config.Data}, nil
+	shop := &Shop{App: running, data: config.Data}
+	if err := parkMalformedOrders(ctx, shop.Services.Engine(orders.Schema.Service)); err != nil {
+		return nil, errors.Join(err, shop.Close())
+	}
+	return shop, nil
 }
 
 // Close stops the shop and deletes its data.
@@ -69,3 +74,6 @@ const (
 	digitalPlan   = "digital"
 	onAccountPlan = "on-account"
 )
+
+// approvalStep is the step at which an order on account waits for a person.
+const approvalStep = "approval"

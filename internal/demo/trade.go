@@ -2,6 +2,7 @@ package demo
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -37,9 +38,15 @@ type Ending struct {
 
 // Trade stocks the shop and places orders: count of them flat out, or if that is 0, at a
 // readable pace until the context ends. It tells each ending, one at a time.
-func Trade(ctx context.Context, server *client.Client, flow message.Flow, count int, tell func(Ending)) error {
+func Trade(ctx context.Context, server *client.Client, flow message.Flow, count int, tell func(Ending)) (err error) {
 	for _, p := range append([]product{soldOut}, onSale...) {
 		if _, err := server.SetProduct(ctx, p.sku, api.StockLevel{Name: p.name, Available: &p.stock}); err != nil {
+			return err
+		}
+	}
+	defer func(ctx context.Context) { err = errors.Join(err, clearLists(ctx, server)) }(context.WithoutCancel(ctx))
+	if count == 0 && flow == message.Orchestration {
+		if err := placeForApproval(ctx, server); err != nil {
 			return err
 		}
 	}
@@ -165,7 +172,7 @@ func (s story) answer(ctx context.Context, server *client.Client, id string) err
 		case err != nil || o.Status.Final():
 			return err
 		case slices.ContainsFunc(o.Steps, pending):
-			_, err = server.Answer(ctx, id, "approval", *s.verdict)
+			_, err = server.Answer(ctx, id, approvalStep, *s.verdict)
 			return err
 		}
 	}

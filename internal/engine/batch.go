@@ -26,6 +26,9 @@ type Task struct {
 	// needs may depend on what it has been given. It may be nil.
 	Need   func(*Batch)
 	Decide func(*Batch)
+	// Prepare, which may be nil, runs for a message before the batch that has it, and outside any transaction. It is for rare
+	// work that reads a range of rows. Its error is an outage.
+	Prepare func(context.Context) error
 
 	name, trace, orderID string
 	// record is what to park if the task turns out to be poison. Without one, err is set instead.

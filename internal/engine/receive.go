@@ -77,6 +77,15 @@ func (e *Engine) receive(ctx context.Context, records []*bus.Record) error {
 		return err
 	}
 	tasks = slices.DeleteFunc(tasks, func(task *Task) bool { return task.erasure != nil })
+	for _, task := range tasks {
+		if task.Prepare == nil {
+			continue
+		}
+		if err := task.Prepare(ctx); err != nil {
+			e.report(ctx, "database", err)
+			return err
+		}
+	}
 	if e.gathers() && len(tasks) > e.MaxBatch { // Otherwise the batches would part an order's messages again.
 		groupByOrder(tasks)
 	}

@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -42,37 +43,101 @@ type Provider struct {
 	Settle time.Duration
 }
 
-// Compare adds to the report the differences of a period, and returns when the earliest arose.
+// Compare brings the stored list of differences up to date, and adds all that is open on that list to the report. It looks for new
+// differences in a period, and looks again at each listed one, however old. It returns the differences that it saw, accepted or not.
 //
 // It first looks for suspects, by counting digests of both sides, which takes a few bytes for each movement.
 // It then reads each suspect's whole history from both sides, so neither the period's ends nor traffic raise an alarm.
-func (p Provider) Compare(ctx context.Context, from, to time.Time, report *books.Report) (earliest time.Time, err error) {
+func (p Provider) Compare(ctx context.Context, from, to time.Time, report *books.Report) ([]books.Finding, error) {
 	if p.Statement == nil {
-		return earliest, errNoRecords
+		return nil, errNoRecords
 	}
-	report.Provider = &books.Comparison{From: from, To: to}
-	suspects, err := p.findSuspects(ctx, report.Provider)
-	if err != nil || len(suspects) == 0 {
-		return earliest, err
+	period, began := &books.Comparison{From: from, To: to}, p.Now()
+	found, failure := p.updateList(ctx, period, began)
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
 	}
-	if !retry.Sleep(ctx, to.Add(p.Settle).Sub(p.Now())) {
-		return earliest, ctx.Err()
-	}
-	for some := range slices.Chunk(suspects, suspectsPerReading) {
-		differences, err := p.lookCloser(ctx, some, from)
-		if err != nil {
-			return earliest, err
+	err := p.Payments.AmendVerdict(ctx, func(v *books.Verdict) {
+		if v.AttemptedAt = began; failure != nil {
+			v.Failure = failure.Error()
+			return
 		}
-		for _, difference := range differences {
-			if at := difference.Time(); report.Provider.Covers(at) {
-				report.Violate([]books.Violation{difference.Violation()})
-				if earliest.IsZero() || at.Before(earliest) {
-					earliest = at
-				}
+		v.Comparison, v.CheckedAt, v.Failure = *period, began, ""
+		if !from.After(v.Checkpoint) { // The list now has whatever is left of the differences that the verdict itself held.
+			v.Violations, v.Unlisted = nil, 0
+		}
+	})
+	if err := cmp.Or(failure, err); err != nil {
+		return nil, err
+	}
+	verdict, err := p.Payments.Verdict(ctx)
+	if err != nil {
+		return nil, err
+	}
+	report.Violate(verdict.Violations)
+	report.Provider, report.ProviderDifferences, report.Unlisted = period, verdict.Differences(), report.Unlisted+verdict.Unlisted
+	return found, nil
+}
+
+func (p Provider) updateList(ctx context.Context, period *books.Comparison, began time.Time) (all []books.Finding, _ error) {
+	listed, err := p.Payments.Findings(ctx)
+	if err != nil {
+		return nil, err
+	}
+	suspects, err := p.findSuspects(ctx, period)
+	if err != nil {
+		return nil, err
+	}
+	if len(suspects) > 0 && !retry.Sleep(ctx, period.To.Add(p.Settle).Sub(p.Now())) {
+		return nil, ctx.Err()
+	}
+	for id, findings := range listed {
+		if slices.ContainsFunc(findings, func(f books.Finding) bool { return f.Acceptance == nil }) {
+			suspects = append(suspects, id)
+		}
+	}
+	slices.Sort(suspects)
+	for some := range slices.Chunk(slices.Compact(suspects), suspectsPerReading) {
+		from := period.From
+		for _, id := range some {
+			for _, f := range listed[id] {
+				from = earlier(from, f.Time)
 			}
 		}
+		var found, mended []books.Finding
+		err := p.lookCloser(ctx, some, from, func(history books.History) {
+			still, gone := sortOut(history, listed[history.OrderID], period.To)
+			found, mended = append(found, still...), append(mended, gone...)
+		})
+		if err == nil {
+			err = p.Payments.KeepFindings(ctx, found, mended, began)
+		}
+		if all = append(all, found...); err != nil {
+			return nil, err
+		}
 	}
-	return earliest, nil
+	return all, nil
+}
+
+// sortOut returns an order's differences, and those of its listed ones that are mended. A difference from after the period's end
+// is too young to count, unless a comparison with a later end has listed it.
+func sortOut(history books.History, listed []books.Finding, end time.Time) (found, mended []books.Finding) {
+	among := func(findings []books.Finding, f books.Finding) bool {
+		return slices.ContainsFunc(findings, func(other books.Finding) bool { return other.ID == f.ID })
+	}
+	found = slices.DeleteFunc(history.Findings(), func(f books.Finding) bool { return !f.Time.Before(end) && !among(listed, f) })
+	// A refund of 5.00 that is under way would excuse any refund of 5.00 that the provider has, so it must not mend a listed one.
+	if slices.ContainsFunc(history.Ours, books.Expected.UnderWay) {
+		return found, nil
+	}
+	return found, slices.DeleteFunc(slices.Clone(listed), func(f books.Finding) bool { return among(found, f) })
+}
+
+func earlier(a, b time.Time) time.Time {
+	if b.Before(a) {
+		return b
+	}
+	return a
 }
 
 // before is a little earlier than a time, and no earlier than anything can be.
@@ -133,35 +198,35 @@ func (p Provider) read(ctx context.Context, from time.Time, visit func(call.Move
 
 // lookCloser reads the provider's records before the journal. Whatever they have of ordersaga's doing is then
 // in the journal, or is a call that still has no outcome.
-func (p Provider) lookCloser(ctx context.Context, orderIDs []string, from time.Time) (differences []books.Difference, _ error) {
+func (p Provider) lookCloser(ctx context.Context, orderIDs []string, from time.Time, visit func(books.History)) error {
 	theirs := make(map[string][]call.Movement, len(orderIDs))
 	for _, id := range orderIDs {
-		_, placedAt, err := p.Payments.Expected(ctx, id)
+		history, placedAt, err := p.Payments.History(ctx, id)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		if theirs[id] = nil; !placedAt.IsZero() && placedAt.Before(from) {
-			from = placedAt
+		if theirs[id] = nil; history.Known {
+			from = earlier(from, placedAt)
 		}
 	}
 	err := p.read(ctx, before(from), func(m call.Movement) {
-		if earlier, suspect := theirs[m.OrderID]; suspect {
-			theirs[m.OrderID] = append(earlier, m)
+		if movements, suspect := theirs[m.OrderID]; suspect {
+			theirs[m.OrderID] = append(movements, m)
 		}
 	})
 	if err != nil {
-		return nil, err
+		return err
 	}
 	for _, id := range orderIDs {
-		ours, placedAt, err := p.Payments.Expected(ctx, id)
+		history, _, err := p.Payments.History(ctx, id)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		marked := slices.ContainsFunc(theirs[id], func(m call.Movement) bool { return !m.Unmarked })
-		if unknownOrder := placedAt.IsZero(); unknownOrder && !marked {
-			continue // It is another deployment's, which shares the provider's account.
+		// An unknown order without a marked movement is another deployment's, which shares the provider's account.
+		if history.Known || slices.ContainsFunc(theirs[id], func(m call.Movement) bool { return !m.Unmarked }) {
+			history.Theirs = theirs[id]
 		}
-		differences = append(differences, books.Compare(ours, theirs[id])...)
+		visit(history)
 	}
-	return differences, nil
+	return nil
 }

@@ -62,20 +62,28 @@ func (r *Reconciler) Last() *books.Report { return r.last.Load() }
 // LastFailure returns nil unless this process's latest run has failed.
 func (r *Reconciler) LastFailure() *Failure { return r.failure.Load() }
 
-// Run checks every order and SKU. An error means that it could not, and says nothing of the books.
-func (r *Reconciler) Run(ctx context.Context) (*books.Report, error) { return r.run(ctx) }
-
-// RunWithProvider also holds the journal against the payment provider's records, from a time on that may be zero.
+// RunWithProvider is Run, but first holds the journal against the payment provider's records, from a time on that may be zero.
+// The report then also has every open difference with the provider. Last leaves those out, since they are stored and may be mended.
 func (r *Reconciler) RunWithProvider(ctx context.Context, since time.Time) (*books.Report, error) {
-	return r.run(ctx, func(ctx context.Context, report *books.Report) error {
-		_, err := r.Provider.Compare(ctx, since, r.set.Now(), report)
-		return err
-	})
+	r.letNewsArrive(ctx)
+	compared := books.NewReport()
+	if _, err := r.Provider.Compare(ctx, since, r.set.Now(), compared); err != nil {
+		return nil, fmt.Errorf("the books could not be checked: %w", err)
+	}
+	own, err := r.Run(ctx)
+	if err != nil {
+		return nil, err
+	}
+	both := *own
+	both.Provider, both.Violations, both.Unlisted = compared.Provider, compared.Violations, compared.Unlisted+own.Unlisted
+	both.Violate(own.Violations)
+	return &both, nil
 }
 
 type check func(context.Context, *books.Report) error
 
-func (r *Reconciler) run(ctx context.Context, first ...check) (*books.Report, error) {
+// Run checks every order and SKU. An error means that it could not, and says nothing of the books.
+func (r *Reconciler) Run(ctx context.Context) (*books.Report, error) {
 	select {
 	case r.turn <- struct{}{}:
 		defer func() { <-r.turn }()
@@ -84,7 +92,7 @@ func (r *Reconciler) run(ctx context.Context, first ...check) (*books.Report, er
 	}
 	r.letNewsArrive(ctx)
 	report := books.NewReport()
-	for _, check := range append(first, r.checkOrders, r.checkStock, r.checkSales, r.countDeadLetters) {
+	for _, check := range []check{r.checkOrders, r.checkStock, r.checkSales, r.countDeadLetters, r.countDifferences} {
 		if err := check(ctx, report); err != nil {
 			if ctx.Err() == nil {
 				r.failure.Store(&Failure{Time: r.set.Now(), Cause: err.Error()})
@@ -190,5 +198,11 @@ func (r *Reconciler) checkSales(ctx context.Context, report *books.Report) error
 
 func (r *Reconciler) countDeadLetters(ctx context.Context, report *books.Report) (err error) {
 	report.DeadLetters, err = deadletters.New(r.set).Count(ctx)
+	return err
+}
+
+func (r *Reconciler) countDifferences(ctx context.Context, report *books.Report) error {
+	verdict, err := r.set.Payment.Verdict(ctx)
+	report.ProviderDifferences = verdict.Differences()
 	return err
 }

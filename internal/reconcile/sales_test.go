@@ -2,7 +2,6 @@ package reconcile
 
 import (
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -54,9 +53,7 @@ func TestO7_EveryHourOfALongHistoryIsRecountedOnce(t *testing.T) {
 	if err == nil {
 		err = recountSales(t.Context(), store.Latest(database), report)
 	}
-	names := func(v books.Violation, hour time.Time) bool {
-		return strings.Contains(v.Detail, hour.Format(time.RFC3339))
-	}
+	names := func(v books.Violation, hour time.Time) bool { return v.Time.Equal(hour) }
 	if err != nil || !slices.EqualFunc(report.Violations, strays, names) {
 		t.Errorf("found %v: %v", report.Violations, err)
 	}

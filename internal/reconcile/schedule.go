@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"time"
@@ -11,8 +12,6 @@ import (
 const (
 	// firstPeriod is how far back the first scheduled comparison looks.
 	firstPeriod = 24 * time.Hour
-	// longestReminder is how long a difference that nobody has mended stays in the verdict. Some cannot be mended.
-	longestReminder = 7 * 24 * time.Hour
 	// longestLag is how far a scheduled comparison stays behind the present, so that a late webhook raises no alert.
 	longestLag = 5 * time.Minute
 )
@@ -24,34 +23,22 @@ type Schedule struct {
 	Log   *slog.Logger
 }
 
-// RunIfDue does nothing if any instance has compared within the interval. A failure goes into the verdict.
+// RunIfDue does nothing if any instance has made a scheduled comparison within the interval. A failure goes into the verdict.
 func (s Schedule) RunIfDue(ctx context.Context) error {
 	now := s.Now()
 	verdict, err := s.Payments.Verdict(ctx)
-	switch {
-	case err != nil:
+	if verdict = cmp.Or(verdict, new(books.Verdict)); err != nil || now.Sub(verdict.ScheduledAt) < s.Every {
 		return err
-	case verdict == nil:
-		verdict = &books.Verdict{Checkpoint: now.Add(-firstPeriod), Violations: []books.Violation{}}
-	case now.Sub(verdict.AttemptedAt) < s.Every:
-		return nil
 	}
-	report, to := books.NewReport(), now.Add(-min(s.Every/10, longestLag))
-	earliest, err := s.Compare(ctx, verdict.Checkpoint, to, report)
-	if verdict.AttemptedAt = now; err != nil {
+	checkpoint, to := cmp.Or(verdict.Checkpoint, now.Add(-firstPeriod)), now.Add(-min(s.Every/10, longestLag))
+	report := books.NewReport()
+	if _, err := s.Compare(ctx, checkpoint, to, report); err != nil {
 		s.Log.Warn("the journal could not be compared with the provider's records", "error", err)
-		verdict.Failure = err.Error()
-		return s.Payments.KeepVerdict(ctx, *verdict)
+	} else {
+		checkpoint = to
 	}
 	for _, violation := range report.Violations {
 		s.Log.Error("the provider's records differ", "orderId", violation.OrderID, "rule", violation.Rule, "detail", violation.Detail)
 	}
-	checkpoint := to
-	if !report.Balanced { // The next comparison looks at the differences again.
-		checkpoint = to.Add(-min(to.Sub(earliest), longestReminder))
-	}
-	return s.Payments.KeepVerdict(ctx, books.Verdict{
-		Comparison: *report.Provider, Violations: report.Violations, Unlisted: report.Unlisted,
-		CheckedAt: now, AttemptedAt: now, Checkpoint: checkpoint,
-	})
+	return s.Payments.AmendVerdict(ctx, func(v *books.Verdict) { v.ScheduledAt, v.Checkpoint = now, checkpoint })
 }

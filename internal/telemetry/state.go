@@ -139,6 +139,7 @@ func (c stateCollector) orders(ctx context.Context, s *scrape) {
 func (c stateCollector) verdict(ctx context.Context, s *scrape) {
 	verdict, err := c.set.Payment.Verdict(ctx)
 	verdict = cmp.Or(verdict, new(books.Verdict))
-	s.report(differences, float64(len(verdict.Violations)+verdict.Unlisted), err)
-	s.report(comparisonFailed, oneIf(verdict.Failure != ""), err)
+	s.report(differences, float64(verdict.Differences()), err)
+	// Without a schedule nothing would try again, and one failed attempt by hand would raise the alert for good.
+	s.report(comparisonFailed, oneIf(verdict.Failure != "" && !verdict.ScheduledAt.IsZero()), err)
 }

@@ -89,7 +89,7 @@ func TestAPageSaysWhenItIsStaleAndRecovers(t *testing.T) {
 	b.Press("Check the books now")
 	b.Shows("Not balanced")
 	b.Press(id[:18])
-	b.Shows("There is no order", "Orphaned payment")
+	b.Shows("There is no order", "Stray payment")
 }
 
 func TestBackAfterALostReplyBooksADeliveryOnce(t *testing.T) {
@@ -149,7 +149,7 @@ func TestEveryAnswerUnderTheConsoleIsAPageInAShopsWords(t *testing.T) {
 	s.Equal("a log line passes for a notification", strings.Contains(s.HTTP("GET", "/console/orders/"+id, "").Body, "Shop notified"), "false")
 	expect("GET", "/console/reconciliation", "", `"good">Balanced<`)
 	s.HTTP("POST", "/console/reconciliation", "provider=1") // This provider has no statement.
-	expect("GET", "/console/reconciliation", "", "The last check failed")
+	expect("GET", "/console/reconciliation", "", "Could not be read")
 
 	s.Provider.Always(call.Charge, providertest.Fail)
 	s.Rush(12, func(n int) purchase.Draft { return rig.Basket(fmt.Sprint(n), "A") })

@@ -248,7 +248,7 @@ func (d *day) keepTheBooks() {
 	b.Press("Compare now")
 	b.Shows("Not balanced", "Only at the provider")
 	b.Fits("reconciliation")
-	b.Press(d.orders["1042"][:18])
+	b.Press("1042")
 	b.Shows("Only at the provider")
 	b.Lacks("Add note", "Dead letters")
 	b.Menu("Overview")

@@ -86,7 +86,8 @@ func TestEachDifferencePlantedAtAnHTTPProviderIsNamedByOrder(t *testing.T) {
 			remove: s.Provider.RemoveCharge, change: s.Provider.ChangeAmount,
 			addCharge: plant(call.MovementCharge), refund: plant(call.MovementRefund), chargeBack: plant(call.MovementChargeback),
 		})
-		s.CLI(0, "reconcile", "--provider", "--since="+time.Now().Format(time.RFC3339Nano))
+		later := s.CLI(1, "reconcile", "--provider", "--since="+time.Now().Format(time.RFC3339Nano)).Out
+		s.Equal("differences that a later period still lists", strings.Count(later, " provider-"), "6")
 		s.Provider.FailStatement(slices.Repeat([]int{403}, 10)...)
 		s.CLI(2, "reconcile", "--provider")
 	}, rig.Embedded)

@@ -22,8 +22,7 @@ func (c *checker) accountIsReadable() bool {
 	}
 	for _, sale := range c.Order.AfterSales {
 		if sale.Entry == nil || len(sale.Journal) == 0 || sale.Entry.Problem() != "" || slices.ContainsFunc(sale.Entry.Lines, offTheOrder) {
-			c.violate("wrong-account", "the entry %s of the order's account is damaged, or is for lines that the order does not have",
-				sale.Part)
+			c.violate("wrong-account", "one of the order's shipments, returns or refunds is damaged, or is for lines that the order does not have")
 			return false
 		}
 	}
@@ -56,7 +55,7 @@ func (c *checker) afterSales() {
 		}
 		for _, fact := range sale.Journal {
 			if slices.Contains(notified, fact.Type) && !slices.Contains(c.Notified, News{fact.Type, sale.Part}) {
-				c.violate("missing-notification", "no notification of %s %s is recorded", fact.Type, sale.Part)
+				c.violate("missing-notification", "no notification of %s is recorded for the %s %s", fact.Type, sale.Entry.Kind, sale)
 			}
 		}
 	}
@@ -65,18 +64,17 @@ func (c *checker) afterSales() {
 func (c *checker) orphanedAfterSales(find func(part string) *order.AfterSale) {
 	for _, followUp := range c.FollowUps {
 		if step, sale := saga.FollowUpOf(followUp.Part), find(followUp.Part); sale == nil || !c.Order.AsksPayment(sale) {
-			c.violate("orphaned-"+step.Record, "there is a %s of %s (%s) that no order has asked for",
-				step.Record, followUp.Amount, followUp.Part)
+			c.violate("orphaned-"+step.Record, "there is a %s of %s that no order has asked for", step.Record, followUp.Amount)
 		}
 	}
 	for _, move := range c.Moves {
 		if sale := find(move.Part); sale == nil || !c.Order.MovesStock(sale) {
-			c.violate("orphaned-move", "inventory has moved units for %s, which no order has asked for", move.Part)
+			c.violate("orphaned-move", "the stock has a shipment, shortage or return that the order does not have")
 		}
 	}
 	for _, deduction := range c.Balance.Deductions {
 		if find(deduction.Part) == nil {
-			c.violate("wrong-balance", "the payment has a deduction (%s) that the order's account lacks", deduction.Part)
+			c.violate("wrong-balance", "the payment counts a refund or a chargeback that the order does not have")
 		}
 	}
 }
@@ -85,9 +83,9 @@ func (c *checker) move(sale *order.AfterSale) {
 	at := slices.IndexFunc(c.Moves, func(m *inventory.Move) bool { return m.Part == sale.Part })
 	switch kind := sale.Entry.Kind; {
 	case at < 0 || !sale.Acknowledged:
-		c.violate("missing-move", "inventory has not moved the units of the %s %s, or has not said so", kind, sale.Part)
+		c.violate("missing-move", "the stock has not been updated for the %s %s, or the order has not heard of that", kind, sale)
 	case c.Moves[at].Entry == nil || c.Moves[at].Entry.Kind != kind || !slices.Equal(c.Moves[at].Entry.Lines, sale.Entry.Lines):
-		c.violate("wrong-move", "inventory has moved other units than the order has for the %s %s", kind, sale.Part)
+		c.violate("wrong-move", "the stock has other units than the order has for the %s %s", kind, sale)
 	}
 }
 
@@ -95,22 +93,22 @@ func (c *checker) followUp(sale *order.AfterSale) {
 	step, asked := sale.FollowUp(), ledger.AmountOf(sale.Entry)
 	at := slices.IndexFunc(c.FollowUps, func(f FollowUp) bool { return f.Part == sale.Part })
 	if at < 0 {
-		c.violate("missing-"+step.Record, "the payment service has no record of the %s %s", step.Record, sale.Part)
+		c.violate("missing-"+step.Record, "the payment service has no record of the %s %s", step.Record, sale)
 		return
 	}
 	switch row, wrong := &c.FollowUps[at], "wrong-"+step.Record; {
 	case row.amount() != asked || row.Amount.Currency != c.Order.Amount().Currency:
-		c.violate("wrong-amount", "the order has %s for the %s %s, but the payment service has %s, or another tax",
-			c.Order.Decimal(asked.Minor), step.Record, sale.Part, row.Amount)
+		c.violate("wrong-amount", "the order has a %s of %s, but the payment service has %s, or another tax",
+			step.Record, c.Order.Decimal(asked.Minor), row.Amount)
 	case !row.Consistent(step):
-		c.violate(wrong, "the %s %s has a state that does not follow from what it reported", step.Record, sale.Part)
+		c.violate(wrong, "the %s %s has a state that does not follow from what it reported", step.Record, sale)
 	case sale.Payment.LatestSeq() != len(row.Journal):
-		c.violate(wrong, "the order has not heard what became of the %s %s", step.Record, sale.Part)
+		c.violate(wrong, "the order has not heard what became of the %s %s", step.Record, sale)
 	case sale.Payment.Trouble(false, false) == saga.UndoneTwice:
 		c.violate("refunded-twice", "both the provider and a person refunded %s, and nobody has resolved that yet", row.Amount)
 	case step == saga.Refund && (row.State == participant.Undoing || row.State == participant.Undone):
 		if deduction := c.Balance.Find(sale.Part); deduction == nil || deduction.Amount != asked {
-			c.violate("wrong-balance", "the payment's balance does not have the refund %s of %s", sale.Part, row.Amount)
+			c.violate("wrong-balance", "the payment's balance does not have the refund of %s", row.Amount)
 		}
 	}
 }

@@ -19,7 +19,12 @@ type checker struct {
 }
 
 func (c *checker) violate(rule, format string, args ...any) {
-	c.violations = append(c.violations, Violation{OrderID: c.OrderID, Rule: rule, Detail: fmt.Sprintf(format, args...)})
+	for i, arg := range args {
+		args[i] = c.inPlainWords(arg)
+	}
+	c.violations = append(c.violations, Violation{
+		OrderID: c.OrderID, OrderReference: c.reference(), Rule: rule, Detail: fmt.Sprintf(format, args...),
+	})
 }
 
 // Check returns the rules that the records break once no message about the order is under way.
@@ -60,7 +65,7 @@ func noun(step *saga.Step) string {
 func (c *checker) stepsOutside(plan saga.Plan, problem string) {
 	for _, name := range slices.Sorted(maps.Keys(c.Steps)) {
 		if step := saga.StepNamed(name); !slices.Contains(plan, name) {
-			c.violate("orphaned-"+step.Record, "there is a %s (%s), but %s", noun(step), c.state(name), problem)
+			c.violate("orphaned-"+step.Record, "there is a %s that is %s, but %s", noun(step), c.state(name), problem)
 		}
 	}
 }
@@ -69,7 +74,7 @@ func (c *checker) stepsOutside(plan saga.Plan, problem string) {
 func (c *checker) orphans() {
 	c.stepsOutside(nil, "no order")
 	if c.Saga != nil {
-		c.violate("orphaned-saga", "there is a saga, but no order")
+		c.violate("orphaned-saga", "there is a plan of steps, but no order")
 	}
 	if c.Sale != nil {
 		c.violate("orphaned-sale", "there is a sale, but no order")
@@ -85,9 +90,9 @@ func (c *checker) order() {
 	o := c.Order
 	switch orchestrated := o.Flow == message.Orchestration; {
 	case orchestrated && c.Saga == nil:
-		c.violate("missing-saga", "the order is orchestrated, but has no saga")
+		c.violate("missing-saga", "the order's plan of steps is missing")
 	case !orchestrated && c.Saga != nil:
-		c.violate("orphaned-saga", "the order is choreographed, but has a saga")
+		c.violate("orphaned-saga", "the order has a stored plan of steps, but its flow uses none")
 	case !o.Consistent():
 		c.violate("wrong-status", "the order is %s, which does not follow from what its steps reported", o.Status)
 	}

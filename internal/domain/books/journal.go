@@ -23,8 +23,7 @@ func (c *checker) journal() {
 			stored.Time = derived.Time
 		}
 		if stored != derived {
-			c.violate("wrong-transaction", "the journal's row %s differs from the %s of %s that it stands for",
-				stored.ID(), derived.Kind, derived.Money())
+			c.violate("wrong-transaction", "a row of the journal differs from the %s of %s that it stands for", derived.Kind, derived.Money())
 		}
 		unexplained = slices.Delete(unexplained, at, at+1)
 	}

@@ -1,7 +1,6 @@
 package books
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
@@ -29,6 +28,9 @@ type Expected struct {
 	// Optional marks one that the provider need not have: a call that has no outcome yet, or money that a person moved.
 	Optional bool
 }
+
+// UnderWay reports a call that has no outcome yet, and so no time.
+func (e Expected) UnderWay() bool { return e.Optional && e.Time.IsZero() }
 
 // Difference is a movement that only one side has, or that each has for another amount.
 type Difference struct {
@@ -108,58 +110,4 @@ func (d Difference) Time() time.Time {
 		return d.Ours.Time
 	}
 	return d.Theirs.Time
-}
-
-// Violation names the difference, and says what to do about it.
-func (d Difference) Violation() Violation {
-	switch {
-	case d.Theirs == nil:
-		return Violation{OrderID: d.Ours.OrderID, Rule: "provider-missing", Detail: fmt.Sprintf(
-			"the journal has the %s, but the provider has not. %s", describe(d.Ours), whenMissing[d.Ours.Kind])}
-	case d.Ours == nil:
-		return Violation{OrderID: d.Theirs.OrderID, Rule: "provider-unknown", Detail: fmt.Sprintf(
-			"the provider has the %s, but the journal has not. %s", describe(d.Theirs), whenUnknown[d.Theirs.Kind])}
-	}
-	return Violation{OrderID: d.Ours.OrderID, Rule: "provider-amount", Detail: fmt.Sprintf(
-		"the journal has the %s, but the provider has %s. Ask the provider why, and settle the difference with the customer.",
-		describe(d.Ours), d.Theirs.Amount)}
-}
-
-func describe(m *call.Movement) string {
-	name := string(m.Kind)
-	if m.Reference != "" {
-		name += " " + m.Reference
-	}
-	return fmt.Sprintf("%s of %s from %s", name, m.Amount, m.Time.UTC().Format(time.RFC3339))
-}
-
-const (
-	checkReport = "Check what was reported for this order, and ask the provider about it."
-	recordIt    = `Have the provider send its webhook again, or record it with "ordersaga orders record".`
-)
-
-var whenMissing = map[call.MovementKind]string{
-	call.MovementCharge:       "The order may be unpaid: hold its parcel, and ask the provider about the charge.",
-	call.MovementRefund:       "The customer may not have the money: ask the provider, and make the refund there if it has none.",
-	call.MovementRefundFailed: "The refund may have been paid after all: ask the provider before you repeat it.",
-	call.MovementChargeback:   checkReport, call.MovementChargebackReversed: checkReport,
-}
-
-var whenUnknown = map[call.MovementKind]string{
-	call.MovementCharge:       "The customer has paid for nothing, or twice: refund it at the provider, or place the order again.",
-	call.MovementRefundFailed: "The customer has not got the refund. " + recordIt,
-	call.MovementRefund:       recordIt, call.MovementChargeback: recordIt, call.MovementChargebackReversed: recordIt,
-}
-
-// Verdict is the result of the latest scheduled comparison with the provider.
-type Verdict struct {
-	Comparison
-	CheckedAt  time.Time   `json:"checkedAt,omitzero"`
-	Violations []Violation `json:"violations"`
-	Unlisted   int         `json:"unlistedViolations,omitempty"`
-	// Checkpoint is where the next comparison begins.
-	Checkpoint time.Time `json:"checkpoint,omitzero"`
-	// AttemptedAt is later than CheckedAt if the latest attempt has failed, and Failure then says why.
-	AttemptedAt time.Time `json:"attemptedAt"`
-	Failure     string    `json:"failure,omitempty"`
 }

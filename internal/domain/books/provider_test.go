@@ -3,6 +3,7 @@ package books_test
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -18,8 +19,8 @@ func moved(kind call.MovementKind, reference string, minor int64) call.Movement 
 
 func compared(ours []books.Expected, theirs ...call.Movement) string {
 	var violations []books.Violation
-	for _, difference := range books.Compare(ours, theirs) {
-		violations = append(violations, difference.Violation())
+	for _, finding := range (books.History{OrderID: "o", Ours: ours, Theirs: theirs}).Findings() {
+		violations = append(violations, finding.Violation)
 	}
 	return fmt.Sprint(len(violations), " ", rules(violations))
 }
@@ -63,6 +64,20 @@ func TestWhatTheTwoSidesMayTellDifferentlyIsNoDifference(t *testing.T) {
 	} {
 		if c.got != c.want {
 			t.Errorf("%s: got %q, want %q", name, c.got, c.want)
+		}
+	}
+}
+
+func TestARefundIsAdvisedOnlyForAChargeThatPaysForNothing(t *testing.T) {
+	charge, second := moved(call.MovementCharge, "first", 5), moved(call.MovementCharge, "second", 5)
+	for want, history := range map[string]books.History{
+		"send it again with its first Idempotency-Key": {Theirs: []call.Movement{charge}},
+		"do not refund this charge":                    {Theirs: []call.Movement{charge}, Known: true, Paid: true},
+		"has this money back":                          {Theirs: []call.Movement{charge}, Known: true},
+		"has paid twice":                               {Ours: []books.Expected{{Movement: charge}}, Theirs: []call.Movement{charge, second}, Known: true, Paid: true},
+	} {
+		if findings := history.Findings(); len(findings) != 1 || !strings.Contains(findings[0].Detail, want) || findings[0].Recordable {
+			t.Errorf("want one finding that says %q, got %+v", want, findings)
 		}
 	}
 }

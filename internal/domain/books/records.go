@@ -3,6 +3,7 @@ package books
 
 import (
 	"slices"
+	"time"
 
 	"ordersaga/internal/domain/inventory"
 	"ordersaga/internal/domain/ledger"
@@ -17,10 +18,16 @@ import (
 
 // Violation is a broken rule, about an order, a SKU, or an hour's sales, which has neither.
 type Violation struct {
-	OrderID string `json:"orderId,omitempty"`
-	SKU     string `json:"sku,omitempty"`
-	Rule    string `json:"rule"`
-	Detail  string `json:"detail"`
+	OrderID        string `json:"orderId,omitempty"`
+	OrderReference string `json:"orderReference,omitempty"`
+	SKU            string `json:"sku,omitempty"`
+	Rule           string `json:"rule"`
+	Detail         string `json:"detail"`
+	// Time is apart from Detail, so that a page can show it in the shop's time zone.
+	Time time.Time `json:"time,omitzero" doc:"When the money moved, or the start of the hour whose sales total is wrong."`
+	// ID and Recordable are for a difference with the payment provider.
+	ID         string `json:"id,omitempty" doc:"Names a difference with the provider, so that a person can accept it."`
+	Recordable bool   `json:"recordable,omitempty" doc:"POST /orders/{id}/transactions can enter the provider's movement in the journal."`
 }
 
 // Entry is a fact as the audit trail has it.

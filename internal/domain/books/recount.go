@@ -50,28 +50,38 @@ func (r *Recount) Total(total sales.Total) {
 // Len is the number of totals that the recount holds.
 func (r *Recount) Len() int { return len(r.figures) }
 
-// Violations ends the recount.
-func (r *Recount) Violations() []Violation {
-	var wrong []totalKey
+// WrongTotal is a stored total that is not the sum of its sales.
+type WrongTotal struct {
+	// Total is as the sales add up.
+	sales.Total
+	Stored sales.Figure
+}
+
+// WrongTotals ends the recount.
+func (r *Recount) WrongTotals() (wrong []WrongTotal) {
 	for key, figures := range r.figures {
 		if !figures.counted.Equal(figures.stored) {
-			wrong = append(wrong, key)
+			counted := sales.Total{Hour: key.hour, Currency: key.currency, SKU: key.sku, Figure: figures.counted}
+			wrong = append(wrong, WrongTotal{counted, figures.stored})
 		}
 	}
-	slices.SortFunc(wrong, func(a, b totalKey) int {
-		return cmp.Or(a.hour.Compare(b.hour), strings.Compare(a.currency, b.currency), strings.Compare(a.sku, b.sku))
+	slices.SortFunc(wrong, func(a, b WrongTotal) int {
+		return cmp.Or(a.Hour.Compare(b.Hour), strings.Compare(a.Currency, b.Currency), strings.Compare(a.SKU, b.SKU))
 	})
-	violations := make([]Violation, len(wrong))
-	for i, key := range wrong {
-		figures, things := r.figures[key], "units"
-		if key.sku == "" {
+	return wrong
+}
+
+// Violations names the WrongTotals.
+func (r *Recount) Violations() (violations []Violation) {
+	for _, total := range r.WrongTotals() {
+		things := "units"
+		if total.SKU == "" {
 			things = "orders"
 		}
-		violations[i] = Violation{SKU: key.sku, Rule: "wrong-sales-total", Detail: fmt.Sprintf(
-			"the sales of the hour from %s make %d %s for %s %s%s, but its total has %d for %s%s",
-			key.hour.Format(time.RFC3339), figures.counted.Count, things, figures.counted.Revenue, key.currency,
-			figures.counted.Breakdown(),
-			figures.stored.Count, figures.stored.Revenue, figures.stored.Breakdown())}
+		violations = append(violations, Violation{SKU: total.SKU, Time: total.Hour, Rule: "wrong-sales-total", Detail: fmt.Sprintf(
+			"the sales of one hour make %d %s for %s %s%s, but the hour's total has %d for %s%s",
+			total.Count, things, total.Revenue, total.Currency, total.Breakdown(),
+			total.Stored.Count, total.Stored.Revenue, total.Stored.Breakdown())})
 	}
 	return violations
 }

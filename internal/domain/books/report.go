@@ -31,6 +31,8 @@ type Report struct {
 	CheckedAt time.Time `json:"checkedAt"`
 	// Provider is set if the journal was also held against the payment provider's records.
 	Provider *Comparison `json:"provider,omitempty"`
+	// ProviderDifferences are among the violations only if Provider is set.
+	ProviderDifferences int `json:"providerDifferences,omitempty" doc:"The differences with the provider that are neither mended nor accepted."`
 }
 
 // Payments counts payments by what became of them. None is counted twice.

@@ -14,7 +14,7 @@ func (c *checker) sale() {
 	finished := cancelled || o.Journal.Has(message.OrderFulfilled)
 	switch {
 	case (sale == nil || sale.Early) && finished:
-		c.violate("missing-sale", "the order is %s, but the sales service has no record of it", o.Status)
+		c.violate("missing-sale", "the order is %s, but the list of sales does not have it", o.Status)
 	case sale == nil, sale.Early:
 	case !finished:
 		c.violate("orphaned-sale", "there is a sale, but the order has never been fulfilled or cancelled")
@@ -41,9 +41,9 @@ func (c *checker) deductions() {
 		expected++
 		switch deduction, entry := c.Sale.Deduction(admitted.Part), admitted.Entry; {
 		case deduction == nil:
-			c.violate("wrong-sale", "the sale lacks the order's %s %s", entry.Kind, admitted.Part)
+			c.violate("wrong-sale", "the sale lacks the order's %s %s", entry.Kind, &admitted)
 		case !slices.Equal(deduction.Lines, entry.Lines) || deduction.Refund.Split() != entry.Refund.Split():
-			c.violate("wrong-sale", "the sale has other units or amounts than the order for the %s %s", entry.Kind, admitted.Part)
+			c.violate("wrong-sale", "the sale has other units or amounts than the order for the %s %s", entry.Kind, &admitted)
 		}
 	}
 	if counted := len(c.Sale.Deductions); counted > expected {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/saga"
 )
 
 // ErrLeftOut is an order that an action on several orders passes over, because it needs a decision of its own.
@@ -17,6 +18,11 @@ func (o *Order) Retry(note string, now time.Time) Effect {
 	blocked := slices.ContainsFunc(o.Steps(), func(step message.Step) bool { return o.Progress[step].Blocked() })
 	effect := o.redrive(note, blocked, now)
 	effect.Messages = append(effect.Messages, o.redriveAfterSales(true, now)...)
+	for i := range effect.Messages { // The sales service must know that it may have counted these events before.
+		if m := &effect.Messages[i]; saga.KindOf(&m.Fact).Topic == message.OrderEvents {
+			m.Redrive = o.Redrives
+		}
+	}
 	return effect
 }
 

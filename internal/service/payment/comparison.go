@@ -1,7 +1,10 @@
 package payment
 
 import (
+	"cmp"
 	"context"
+	"slices"
+	"strings"
 	"time"
 
 	"ordersaga/internal/domain/books"
@@ -20,13 +23,15 @@ func (s *Service) Concerns(t *ledger.Transaction) bool {
 	return t.Provider == s.kind || t.Provider == ledger.ByHand
 }
 
-// Expected returns, from one snapshot, all that the provider should have or may have for an order, and when that was placed.
-func (s *Service) Expected(ctx context.Context, orderID string) (expected []books.Expected, placedAt time.Time, err error) {
+// History returns, from one snapshot, all that the provider should have or may have for an order, and when the order was placed.
+// The caller adds the provider's side.
+func (s *Service) History(ctx context.Context, orderID string) (history books.History, placedAt time.Time, err error) {
+	history.OrderID = orderID
 	mayHave := func(row *step.Row, kind call.MovementKind, minor int64) {
 		if underWay := !row.Schedule.DueAt.IsZero(); underWay {
 			movement := call.Movement{Kind: kind, OrderID: orderID, Amount: row.Amount}
 			movement.Amount.Minor = minor
-			expected = append(expected, books.Expected{Movement: movement, Optional: true})
+			history.Ours = append(history.Ours, books.Expected{Movement: movement, Optional: true})
 		}
 	}
 	err = s.engine.Store.View(ctx, func(snapshot store.Reader) error {
@@ -35,6 +40,7 @@ func (s *Service) Expected(ctx context.Context, orderID string) (expected []book
 			return err
 		}
 		row := paid[0]
+		history.Known, history.Paid, history.OrderReference = true, row.State.Holds(), row.Purchase.Reference
 		if placedAt = row.Purchase.PlacedAt; !row.State.Holds() && row.State != participant.Undone {
 			mayHave(row, call.MovementCharge, row.Amount.Minor)
 		} else if refund := row.Balance.Cancellation; refund != nil {
@@ -53,12 +59,12 @@ func (s *Service) Expected(ctx context.Context, orderID string) (expected []book
 				return err
 			}
 			if s.Concerns(t) {
-				expected = append(expected, books.Expected{Movement: t.Movement(), Optional: t.Provider == ledger.ByHand})
+				history.Ours = append(history.Ours, books.Expected{Movement: t.Movement(), Optional: t.Provider == ledger.ByHand})
 			}
 		}
 		return nil
 	})
-	return expected, placedAt, err
+	return history, placedAt, err
 }
 
 type verdictRow struct {
@@ -66,25 +72,48 @@ type verdictRow struct {
 	books.Verdict
 }
 
-// verdicts has a row for each kind of provider that the journal has been compared with on a schedule.
+// verdicts has a row for each kind of provider that the journal has been compared with. The differences have a table of
+// their own. A row of the second format has them in its Violations, until a comparison has covered them again.
 var verdicts = store.NewTable("provider_verdicts",
 	store.Text("provider", func(v *verdictRow) *string { return &v.Provider }),
-	store.JSON("verdict", func(v *verdictRow) *books.Verdict { return &v.Verdict }),
+	store.JSON("verdict", func(v *verdictRow) *books.Verdict { return &v.Verdict }).ReshapedBy(3),
 ).AddedBy(2)
 
-// Verdict returns the result of the latest scheduled comparison, or nil.
-func (s *Service) Verdict(ctx context.Context) (*books.Verdict, error) {
-	rows, err := verdicts.Find(ctx, s.engine.Reader(), s.kind)
-	if len(rows) == 0 {
-		return nil, err
-	}
-	return &rows[0].Verdict, nil
+// Verdict returns the open differences and the latest comparison, or nil if there is neither.
+func (s *Service) Verdict(ctx context.Context) (verdict *books.Verdict, _ error) {
+	err := s.engine.Store.View(ctx, func(snapshot store.Reader) error {
+		rows, err := verdicts.Find(ctx, snapshot, s.kind)
+		if err != nil {
+			return err
+		}
+		open, err := findings.Count(ctx, snapshot, store.Query{Index: openFindings, Omit: "finding"})
+		if err != nil || len(rows)+open == 0 {
+			return err
+		}
+		page, err := findings.Page(ctx, snapshot, store.Query{Index: openFindings, Limit: books.MaxViolations})
+		if verdict = new(books.Verdict); len(rows) > 0 {
+			verdict = &rows[0].Verdict
+		}
+		verdict.Violations, verdict.Unlisted = append([]books.Violation{}, verdict.Violations...), verdict.Unlisted+open-len(page.Items)
+		for _, row := range page.Items {
+			verdict.Violations = append(verdict.Violations, row.Violation)
+		}
+		slices.SortFunc(verdict.Violations, func(a, b books.Violation) int {
+			return cmp.Or(strings.Compare(a.OrderID, b.OrderID), a.Time.Compare(b.Time), strings.Compare(a.ID, b.ID))
+		})
+		return err
+	})
+	return verdict, err
 }
 
-// KeepVerdict replaces the verdict.
-func (s *Service) KeepVerdict(ctx context.Context, verdict books.Verdict) error {
+// AmendVerdict changes what is stored of the latest comparison.
+func (s *Service) AmendVerdict(ctx context.Context, amend func(*books.Verdict)) error {
 	return s.engine.Do(ctx, "keep the provider's verdict", &engine.Task{
-		Need:   func(b *engine.Batch) { verdicts.Need(b.Rows, s.kind) },
-		Decide: func(b *engine.Batch) { verdicts.Put(b.Rows, &verdictRow{s.kind, verdict}) },
+		Need: func(b *engine.Batch) { verdicts.Need(b.Rows, s.kind) },
+		Decide: func(b *engine.Batch) {
+			row := cmp.Or(verdicts.Get(b.Rows, s.kind), &verdictRow{Provider: s.kind})
+			amend(&row.Verdict)
+			verdicts.Put(b.Rows, row)
+		},
 	})
 }

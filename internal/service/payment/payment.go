@@ -49,7 +49,8 @@ func New(e *engine.Engine, provider step.Provider, limits engine.CallLimits) *Se
 	bind(saga.Capture, Captures)
 	e.Read(append(participant.Reads(saga.Payment), message.RefundPart, message.CapturePayment, message.RecordTransaction), s.handle)
 	// The payment comes first, since a new refund or capture copies its purchase.
-	e.OnErasure(step.Eraser(e, Payments.Table), step.Eraser(e, Refunds.Table), step.Eraser(e, Captures.Table))
+	e.OnErasure(step.Eraser(e, Payments.Table), step.Eraser(e, Refunds.Table), step.Eraser(e, Captures.Table),
+		engine.EraseRows(e, findings, (*findingRow).Erase))
 	e.Every(time.Minute, "filling in the journal", s.FillJournal)
 	return s
 }

@@ -67,4 +67,4 @@ var byTime = Transactions.Index("time")
 
 // Schema is the service's database. A follow-up is locked before its payment.
 var Schema = engine.NewSchema("payment", Refunds.Spec, Captures.Spec, Payments.Spec, Transactions.Spec, verdicts.Spec,
-	engine.Backfills.Spec)
+	findings.Spec, engine.Backfills.Spec)

@@ -2,6 +2,7 @@
 package sales
 
 import (
+	"context"
 	"time"
 
 	"ordersaga/internal/domain/message"
@@ -77,14 +78,15 @@ type Service struct{ engine *engine.Engine }
 
 // New binds the service to its engine.
 func New(e *engine.Engine) *Service {
+	s := &Service{engine: e}
 	e.Listen([]message.Type{
 		message.OrderFulfilled, message.OrderCancelled, message.ShortageReported, message.OrderReturned, message.RefundRequested,
 		message.RefundRecorded,
-	}, handle)
-	return &Service{engine: e}
+	}, s.handle)
+	return s
 }
 
-func handle(m *message.Message) *engine.Task {
+func (s *Service) handle(m *message.Message) *engine.Task {
 	if m.Foreign() {
 		return nil
 	}
@@ -94,7 +96,12 @@ func handle(m *message.Message) *engine.Task {
 		reported.Deductions = []sales.Deduction{{Part: m.Part, Entry: *m.Entry}}
 	}
 	prefix := store.Key(hourKey(reported.Time), reported.Currency, "")
+	var prepare func(context.Context) error
+	if m.Redrive > 0 {
+		prepare = func(ctx context.Context) error { return s.mendTotalsBefore(ctx, reported) }
+	}
 	return &engine.Task{
+		Prepare: prepare,
 		Need: func(b *engine.Batch) {
 			if !Sales.Need(b.Rows, m.OrderID) {
 				return
