@@ -25,10 +25,11 @@ import (
 
 // A stop has ten seconds in all, unless it compacts. Whatever is cut short is durable, and the next start finishes it.
 const (
-	requestsGrace = 2 * time.Second
-	drainGrace    = 4 * time.Second
-	closeGrace    = 3 * time.Second
-	drainPoll     = 10 * time.Millisecond
+	requestsGrace  = 2 * time.Second
+	drainGrace     = 4 * time.Second
+	watermarkGrace = time.Second // It is a part of closeGrace.
+	closeGrace     = 3 * time.Second
+	drainPoll      = 10 * time.Millisecond
 )
 
 // App is a running process.
@@ -71,7 +72,7 @@ func Start(ctx context.Context, config Config, log *slog.Logger) (*App, error) {
 	}
 	a.routes.Store(new(a.newRoutes(serving)))
 	a.serveHTTP()
-	log.Info("serving", "url", a.URL(), "services", p.Services, "flow", p.Flow,
+	log.Info("serving", "url", a.URL(), "data", a.storedIn(), "services", p.Services, "flow", p.Flow,
 		"payment", p.paymentKind(), "shipping", p.shippingKind(), "webhook", deployment.Real(p.webhookKind()))
 	return a, nil
 }
@@ -159,6 +160,14 @@ func (a *App) run(ctx context.Context) error {
 
 func (a *App) onClose(closer func() error) { a.closers = append(a.closers, closer) }
 
+// storedIn says where the process's first database is.
+func (a *App) storedIn() string {
+	if db := a.databases[0]; !isEmbedded(db.store) {
+		return a.setup.location(db.opening)
+	}
+	return a.setup.Data
+}
+
 // URL is where the process serves.
 func (a *App) URL() string { return "http://" + a.listener.Addr().String() }
 
@@ -217,6 +226,9 @@ func (a *App) drain() {
 func (a *App) close() (err error) {
 	a.each((*engine.Running).Halt)
 	a.each((*engine.Running).Wait)
+	if started := a.routes.Load() != nil; started {
+		a.settleWatermarks()
+	}
 	err = a.compact()
 	for _, closer := range slices.Backward(a.closers) {
 		err = errors.Join(err, closer())

@@ -23,6 +23,7 @@ type Config struct {
 
 	StorageConfig `embed:""`
 	AdoptStore    []string `group:"Storage" placeholder:"SERVICE" help:"Take this service's database as it is, although the others have run with another. For one start, after a database is lost for good."`
+	NewShop       bool     `group:"Storage" help:"Begin with empty databases although the payment provider has recent payments of another ordersaga deployment. For one start."`
 
 	KafkaConfig `embed:""`
 
@@ -46,7 +47,7 @@ type Config struct {
 	ProviderTimeout       time.Duration `group:"Providers" default:"10s" help:"The time for one call."`
 	WorkerPoolSize        int           `group:"Providers" default:"64" help:"Calls in flight per provider."`
 	StallAfter            time.Duration `group:"Providers" default:"30s" help:"A call that is unknown this long flags its order for attention."`
-	WebhookURL            string        `group:"Providers" placeholder:"URL" help:"Where notifications go. With none they are log lines, which is the default until a URL has been used."`
+	WebhookURL            string        `group:"Providers" placeholder:"URL" help:"Where notifications go. The default is none, which logs them; once a URL has been used, none keeps them for the next URL, and discard logs them."`
 	SigningSecret         string        `group:"Providers" placeholder:"whsec_..." help:"Signs notifications and provider calls. To rotate it, give the new and the old with a comma between."`
 	PaymentSigningSecret  string        `group:"Providers" placeholder:"whsec_..." help:"In place of --signing-secret, for the payment provider."`
 	ShippingSigningSecret string        `group:"Providers" placeholder:"whsec_..." help:"In place of --signing-secret, for the carrier."`

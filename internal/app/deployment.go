@@ -6,7 +6,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"time"
 
@@ -18,6 +17,7 @@ import (
 	"ordersaga/internal/service"
 	"ordersaga/internal/service/declared"
 	"ordersaga/internal/service/fraud"
+	"ordersaga/internal/service/notification"
 	"ordersaga/internal/service/orders"
 	"ordersaga/internal/store"
 )
@@ -25,9 +25,12 @@ import (
 // database is an open store, with what the process found in it.
 type database struct {
 	opening
-	opened store.Store
-	engine *engine.Engine
-	found  deployment.Database
+	opened    store.Store
+	engine    *engine.Engine
+	found     deployment.Database
+	watermark *engine.Watermark
+	// keepsNotifications is what the start will record, for the notification service.
+	keepsNotifications bool
 }
 
 // checkDeployment refuses databases that do not belong together, and flags that have been forgotten.
@@ -51,35 +54,82 @@ func (a *App) checkDeployment(ctx context.Context) error {
 			refusals = append(refusals, a.checkProvider(ctx, db))
 		}
 	}
-	if err := cmp.Or(a.checkDataFolder(), errors.Join(refusals...), a.checkRetiredSteps(ctx), a.claimGroups(ctx)); err != nil {
+	if original := a.runningOriginal(ctx); original != "" {
+		refusals = append(refusals, a.checkTrial(original)) // A trial must leave its steps out, even those that open orders wait at.
+	} else {
+		refusals = append(refusals, a.checkRetiredSteps(ctx))
+	}
+	if err := cmp.Or(a.checkWatermarks(ctx, durable), errors.Join(refusals...)); err != nil {
+		return err
+	}
+	if err := cmp.Or(a.checkInstances(ctx), a.claimGroups(ctx)); err != nil {
+		return err
+	}
+	unconfirmed, err := a.checkNewShop(ctx)
+	if err != nil {
 		return err
 	}
 	if err := a.adoptFraudRule(ctx); err != nil {
 		return err
 	}
 	for _, db := range a.databases {
-		if was := db.found.Bus; was != "" && was != a.setup.busName() {
-			db.engine.Log.Warn("this database last ran on another bus; stop now if that is not meant, or messages will go astray",
-				"was", was, "is", a.setup.busName())
+		if err := a.followChangeOfBus(ctx, db); err != nil {
+			return err
 		}
 		_, err := db.engine.AmendDeployment(ctx, func(record *deployment.Record) {
-			if record.RecordPeers(durable); db.runs {
-				record.Bus = a.setup.busName()
-				record.Steps = slices.Compact(slices.Sorted(slices.Values(slices.Concat(record.Steps, a.setup.steps.names()))))
-				record.New, record.Provider = false, a.setup.provider(record.Service).kind()
+			record.RecordPeers(durable)
+			if record.AcceptAdopted(durable); db.found.Adopted {
+				record.RaiseWatermark(engine.Clock()) // It is then past what Kafka, and databases that are not open here, have stored.
+			}
+			if db.runs {
+				a.recordStart(db, record)
+				record.Unconfirmed = unconfirmed && record.Service == saga.Payment.Service
 			}
 		})
 		if err != nil {
 			return err
 		}
 	}
+	a.announceNewShop()
+	a.keepWatermarks()
+	a.keepHeartbeats()
 	return nil
 }
+
+// recordStart notes how a service runs from now on.
+func (a *App) recordStart(db *database, record *deployment.Record) {
+	record.Bus = a.setup.busName()
+	record.Steps = slices.Compact(slices.Sorted(slices.Values(slices.Concat(record.Steps, a.setup.steps.names()))))
+	record.New, record.Provider = false, a.setup.provider(record.Service).kind()
+	record.KeepsNotifications = db.keepsNotifications
+	if record.Folder = ""; isEmbedded(db.store) {
+		record.Folder = a.setup.Data
+	}
+	if a.sharesCalls(db) {
+		record.Heartbeat = engine.Clock()
+	}
+}
+
+// followChangeOfBus drives the open orders again after a move away from some topics, where their messages may lie unread.
+// The orders would otherwise wait until their deadline cancelled them.
+func (a *App) followChangeOfBus(ctx context.Context, db *database) error {
+	was, is := db.found.Bus, a.setup.busName()
+	if was == "" || was == is {
+		return nil
+	}
+	db.engine.Log.Warn("this database last ran on another bus; stop now if that is not meant", "was", was, "is", is)
+	if was == noBrokers || !db.runs || db.schema.Service != orders.Schema.Service {
+		return nil
+	}
+	return a.Services.Orders.RetryActive(ctx, "the shop has moved to another bus")
+}
+
+const noBrokers = "no --brokers"
 
 // busName leaves out the brokers' addresses, which may change while the cluster stays the same.
 func (p *setup) busName() string {
 	if len(p.Brokers) == 0 {
-		return "no --brokers"
+		return noBrokers
 	}
 	return fmt.Sprintf("Kafka with --topic-prefix %q", p.TopicPrefix)
 }
@@ -87,7 +137,7 @@ func (p *setup) busName() string {
 // inspect gives a database its id, if it has none yet. Ids never change, so processes that start
 // together agree on them.
 func (a *App) inspect(ctx context.Context, db *database) (err error) {
-	db.found.Adopted = slices.Contains(a.setup.AdoptStore, db.schema.Service)
+	db.found.Adopted = a.setup.adopts(db.schema.Service)
 	if db.found.HoldsOrders, err = a.Services.HoldsOrders(ctx, db.schema.Service); err != nil {
 		return fmt.Errorf("reading the %s database (%s); is it that service's? %w", db.schema.Service, a.setup.location(db.opening), err)
 	}
@@ -128,24 +178,6 @@ func (a *App) explain(mismatch deployment.Mismatch) error {
 		mismatch.Service, a.setup.location(a.database(mismatch.Service).opening), problem, mismatch.KnownTo)
 }
 
-// checkDataFolder refuses a new PostgreSQL database for a service whose data is in the folder.
-func (a *App) checkDataFolder() error {
-	for _, db := range a.databases {
-		if !isPostgres(db.store) || !db.found.New || db.found.Adopted {
-			continue
-		}
-		for _, embedded := range []string{sqliteStore, duckdbStore} {
-			file := a.setup.location(opening{schema: db.schema, store: embedded})
-			if _, err := os.Stat(file); err == nil {
-				return fmt.Errorf("%s holds the data of %s, but --store names an empty PostgreSQL database, where old idempotency keys would "+
-					"charge again; leave --store out, or move the data with `ordersaga backup` and `restore`, "+
-					"or give another --data to begin a new shop", file, db.schema.Service)
-			}
-		}
-	}
-	return nil
-}
-
 // checkProvider refuses to fall back from a real provider to a simulation unless the flag says so outright.
 func (a *App) checkProvider(ctx context.Context, db *database) (err error) {
 	name, previous := db.schema.Service, db.found.Provider
@@ -153,6 +185,9 @@ func (a *App) checkProvider(ctx context.Context, db *database) (err error) {
 		if previous, err = a.Services.LastProvider(ctx, name); err != nil {
 			return err
 		}
+	}
+	if name == notification.Schema.Service {
+		a.keepNotifications(db, previous)
 	}
 	switch choice := a.setup.provider(name); {
 	case choice.value == "" && deployment.Real(previous):
@@ -165,6 +200,17 @@ func (a *App) checkProvider(ctx context.Context, db *database) (err error) {
 		db.engine.Log.Warn("the kind of provider has changed; stop now if that is not meant", "was", previous, "is", choice.kind())
 	}
 	return nil
+}
+
+// keepNotifications has a shop that has had a webhook keep its notifications while it has none. Writing them to the log would
+// lose them for good, although the webhook may have been left out for only one start.
+func (a *App) keepNotifications(db *database, previous string) {
+	db.keepsNotifications = (db.found.KeepsNotifications || deployment.Real(previous)) && a.setup.WebhookURL != deployment.Discard
+	if db.keepsNotifications && a.setup.webhookKind() == deployment.NoWebhook {
+		db.engine.SuspendCalls()
+		db.engine.Log.Warn("notifications are kept until there is a --webhook-url again; " +
+			"to do without a webhook for good, start once with --webhook-url discard")
+	}
 }
 
 // claimGroups refuses to read from Kafka in the place of another database.

@@ -42,6 +42,7 @@ func (a *App) openKafka(ctx context.Context) (bus.Bus, error) {
 	config := kafka.Config{
 		Brokers: p.Brokers, TopicPrefix: p.TopicPrefix, Partitions: p.Partitions, Replication: p.ReplicationFactor,
 		TLS: secure, SASL: p.kafkaSASL(), Log: a.log, Lost: a.telemetry.Lost, Fatal: a.fail, DeclaredSteps: p.hasSteps,
+		Watermark: a.watermarkOf,
 	}
 	for _, db := range a.databases {
 		config.Services = append(config.Services, db.schema.Service)

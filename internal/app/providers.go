@@ -47,7 +47,7 @@ func (p *setup) provider(service string) providerChoice {
 // kind leaves out what may change while the provider stays the same, such as its URL.
 func (c providerChoice) kind() string {
 	switch {
-	case c.value == "" || c.value == c.fallback:
+	case c.value == "" || c.value == c.fallback, c.value == deployment.Discard && c.fallback == deployment.NoWebhook:
 		return c.fallback
 	case c.value == stripeProvider && c.flag == "--payment-provider":
 		return stripeProvider
@@ -200,7 +200,7 @@ func (a *App) recipient() (engine.Provider, error) {
 	}
 	provider, err := webhook.New(a.endpoint(a.setup.WebhookURL, a.setup.WebhookSigningSecret))
 	if err != nil {
-		return nil, fmt.Errorf("--webhook-url is none or a URL: %w", err)
+		return nil, fmt.Errorf("--webhook-url is none, discard or a URL: %w", err)
 	}
 	return provider, nil
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -64,9 +65,15 @@ type opening struct {
 
 func (p *setup) runs(name string) bool { return slices.Contains(p.Services, name) }
 
+func (p *setup) adopts(name string) bool { return slices.Contains(p.AdoptStore, name) }
+
 // newSetup refuses a configuration that is wrong, or that would silently lose work.
 func newSetup(config Config, log *slog.Logger) (*setup, error) {
 	p := &setup{Config: config}
+	var err error
+	if p.Data, err = filepath.Abs(p.Data); err != nil { // So each message names the folder in full.
+		return nil, fmt.Errorf("--data: %w", err)
+	}
 	if p.runsAll = len(p.Services) == 0; p.runsAll {
 		p.Services = slices.DeleteFunc(serviceNames(), func(name string) bool { return name == declared.Schema.Service })
 	}

@@ -43,10 +43,12 @@ func (a *App) openDatabases(ctx context.Context) error {
 			return a.setup.unfinishedRestore(o)
 		}
 		remembersSteps = remembersSteps || len(record.Steps) > 0
+		db := &database{opening: o}
+		db.watermark, db.opened = engine.NewWatermark(opened, o.schema.Service, record.Watermark)
 		if wrap := a.setup.Overrides.Store; wrap != nil {
-			opened = wrap(o.schema.Service, opened)
+			db.opened = wrap(o.schema.Service, db.opened)
 		}
-		a.databases = append(a.databases, &database{opening: o, opened: opened})
+		a.databases = append(a.databases, db)
 	}
 	if remembersSteps && !a.setup.hasSteps {
 		a.setup.addStepsService()
@@ -76,13 +78,15 @@ func (p *setup) openStore(ctx context.Context, o opening) (store.Store, error) {
 	return open(ctx, p.location(o), o.schema)
 }
 
-// location says where a durable database is, without any password.
+// location says where a database is, without any password.
 func (p *setup) location(o opening) string {
 	switch o.store {
 	case sqliteStore:
 		return filepath.Join(p.Data, o.schema.Service+".db")
 	case duckdbStore:
 		return filepath.Join(p.Data, o.schema.Service+".duckdb")
+	case memoryStore:
+		return "the memory store"
 	}
 	return "the schema " + o.schema.Service + " in PostgreSQL"
 }
@@ -104,7 +108,7 @@ func (a *App) claimFolder() error {
 		if !o.runs {
 			continue
 		}
-		lock := flock.New(filepath.Join(a.setup.Data, o.schema.Service+".lock"))
+		lock := flock.New(a.setup.lockFile(o))
 		taken, err := lock.TryLock()
 		if err != nil {
 			return fmt.Errorf("locking the data folder: %w", err)
@@ -125,7 +129,11 @@ func (a *App) awaitStore(ctx context.Context, o opening) (store.Store, error) {
 		progress.Do(func() { a.log.Info("upgrading the database", "service", o.schema.Service, "step", statement, "of", of) })
 	}
 	for said := false; ; said = true {
-		opened, err := a.setup.openStore(ctx, o)
+		var opened store.Store
+		err := a.setup.checkUnusedFolder(ctx, o)
+		if err == nil {
+			opened, err = a.setup.openStore(ctx, o)
+		}
 		if err == nil || !isPostgres(o.store) || !postgres.Transient(err) {
 			return opened, err
 		}

@@ -104,6 +104,15 @@ type Subscription struct {
 // that the other read, and a blank database would act again on orders that are done.
 var ErrOtherStore = errors.New("the consumer group belongs to another database")
 
+// Watermark is how far the changes of a service's database have come. A bus that stores it with the group's offsets can refuse
+// an older copy of the database, which lacks the effects of records that the group has handled.
+type Watermark interface {
+	// Current returns a watermark that the database has stored durably. It covers every change so far, unless the database is down.
+	Current(ctx context.Context) time.Time
+	// Stored reads the database's watermark now.
+	Stored(ctx context.Context) (time.Time, error)
+}
+
 // Handler commits a batch. After an error the batch is delivered again, before any later record.
 type Handler func(ctx context.Context, records []Record) error
 

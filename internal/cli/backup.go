@@ -14,12 +14,13 @@ import (
 	"time"
 
 	"ordersaga/internal/archive"
+	"ordersaga/internal/backup"
 	"ordersaga/internal/client"
 	"ordersaga/internal/service/orders"
 )
 
 type backupCommand struct {
-	File string `arg:"" help:"Where the archive goes. An earlier backup there is replaced once the new one is whole."`
+	File string `arg:"" help:"Where the archive goes. An earlier backup of the same deployment there is replaced once the new one is whole."`
 	Remote
 }
 
@@ -96,13 +97,52 @@ func (c *backupCommand) download(ctx context.Context, server *client.Client, to 
 	}
 	progress := newProgress(streams.Err, "backing up rows", received.Rows())
 	defer progress.end()
+	origin := ""
 	for chunk, err := range received.Chunks() {
+		if err == nil && origin == "" {
+			origin, err = backup.OriginIn(chunk)
+		}
 		if err != nil {
 			return archiveSummary{}, explain(err)
 		}
 		progress.add(chunk.Count)
 	}
-	return summarize(c.File, saved.bytes, &received.Manifest), nil
+	return summarize(c.File, saved.bytes, &received.Manifest), checkSameDeployment(c.File, origin)
+}
+
+// checkSameDeployment keeps a server that was started on the wrong folder from replacing the shop's backup with an empty one.
+func checkSameDeployment(path, origin string) error {
+	switch earlier, err := originOf(path); {
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, archive.ErrDamaged), errors.Is(err, archive.ErrNotArchive):
+		return nil // There is no backup that could be restored. Of the files that are no backups, only an empty one gets this far.
+	case err != nil:
+		return err
+	case earlier != "" && earlier != origin:
+		return fmt.Errorf("%s is a backup of another deployment, and has been left as it is; check that --url names the right server "+
+			"and that the server has the right --data and --store, or choose another name", path)
+	}
+	return nil
+}
+
+func originOf(path string) (origin string, _ error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	earlier, err := archive.NewReader(file)
+	if err != nil {
+		return "", err
+	}
+	for chunk, err := range earlier.Chunks() {
+		if err == nil {
+			origin, err = backup.OriginIn(chunk)
+		}
+		if err != nil || origin != "" {
+			return origin, err
+		}
+	}
+	return "", nil
 }
 
 // meteredWriter counts bytes, and remembers an error so that a full disk is not taken for a damaged archive.

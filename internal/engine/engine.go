@@ -67,6 +67,8 @@ type Engine struct {
 	callers []*Caller
 	chores  []chore
 	erasers []Eraser
+	// callsSuspended is set before Start, and not changed afterwards.
+	callsSuspended bool
 	// feed is the engine's own, and inbox its side of all feeds. Both are nil unless it is joined.
 	feed      *Feed
 	inbox     *inbox

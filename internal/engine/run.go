@@ -23,6 +23,9 @@ func (e *Engine) Every(pause time.Duration, name string, run func(context.Contex
 	e.chores = append(e.chores, chore{name: name, every: pause, run: run})
 }
 
+// SuspendCalls has Work make none of the service's calls. They stay in the database, due, for a later process.
+func (e *Engine) SuspendCalls() { e.callsSuspended = true }
+
 // Running is an engine with goroutines behind it.
 type Running struct {
 	engine *Engine
@@ -50,8 +53,10 @@ func (e *Engine) Start(ctx context.Context) *Running {
 func (r *Running) Work() (err error) {
 	e := r.engine
 	for _, caller := range e.callers {
-		caller.idle.Store(false)
-		caller.run(r.ctx, &r.group)
+		if !e.callsSuspended {
+			caller.idle.Store(false)
+			caller.run(r.ctx, &r.group)
+		}
 	}
 	for _, c := range e.chores {
 		r.group.Go(func() {

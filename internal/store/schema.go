@@ -111,6 +111,8 @@ type Schema struct {
 	Views   []View
 	// NoUpgrade leaves an older release's database as it is, so that the release can go on using it.
 	NoUpgrade bool
+	// AsFound neither creates nor migrates the database, whatever its version. Such a store is only for reading.
+	AsFound bool
 	// OnUpgrade, if not nil, is called before each statement that migrates an older release's database, counting from 1.
 	OnUpgrade func(statement, of int)
 }

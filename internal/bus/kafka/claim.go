@@ -112,8 +112,27 @@ func (b *Bus) tryClaim(ctx context.Context, subscription bus.Subscription, topic
 			existing[name] = topic.topicIdentity
 		}
 	}
-	_, err = b.checkGroup(ctx, subscription, existing, false)
-	return err
+	commits, err := b.checkGroup(ctx, subscription, existing, false)
+	if err != nil || subscription.Takeover || b.config.Watermark == nil {
+		return err
+	}
+	return b.checkWatermark(ctx, subscription, commits)
+}
+
+// checkWatermark refuses an older copy of the database that made the commits. It reads the database after the commits,
+// since other instances go on raising the watermark.
+func (b *Bus) checkWatermark(ctx context.Context, s bus.Subscription, commits map[partition]commit) error {
+	stored, err := b.config.Watermark(s.Group).Stored(ctx)
+	if err != nil {
+		return err
+	}
+	for _, c := range commits {
+		if c.storeID == s.StoreID && c.watermark.After(stored) {
+			return fmt.Errorf("%w: the group %s, under --topic-prefix %q, %s",
+				bus.ErrOtherStore, b.config.TopicPrefix+s.Group, b.config.TopicPrefix, olderCopy)
+		}
+	}
+	return nil
 }
 
 // awaitClaims waits until Kafka has answered every claim. Publishers wait as well as consumers, because the messages of

@@ -11,6 +11,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"ordersaga/internal/bus"
 	"ordersaga/internal/retry"
 )
 
@@ -26,6 +27,8 @@ type partition struct {
 type committer struct {
 	topicSet *topicSet
 	storeID  string
+	// watermark may be nil.
+	watermark bus.Watermark
 	// marked is notified when there are new offsets to commit.
 	marked retry.Signal
 	// inFlight lets only one commit be in flight, so that an older one cannot land after a newer.
@@ -100,7 +103,11 @@ func (c *committer) send(ctx context.Context, client *kgo.Client, offsets map[pa
 		}
 		byTopic[p.topic][p.number] = offset
 	}
-	ctx, cancel := context.WithTimeout(kgo.PreCommitFnContext(ctx, c.addMetadata), requestTimeout)
+	metadata := commitMetadata{storeID: c.storeID}
+	if c.watermark != nil {
+		metadata.watermark = c.watermark.Current(ctx)
+	}
+	ctx, cancel := context.WithTimeout(kgo.PreCommitFnContext(ctx, c.addMetadata(metadata)), requestTimeout)
 	defer cancel()
 	answered := func(_ *kgo.Client, _ *kmsg.OffsetCommitRequest, response *kmsg.OffsetCommitResponse, failed error) {
 		if failed != nil {
@@ -117,13 +124,16 @@ func (c *committer) send(ctx context.Context, client *kgo.Client, offsets map[pa
 	return err
 }
 
-// addMetadata names the database and the topic's id in each offset of a commit.
-func (c *committer) addMetadata(request *kmsg.OffsetCommitRequest) error {
-	for _, topic := range request.Topics {
-		metadata := commitMetadata{storeID: c.storeID, topicID: c.topicSet.topics[topic.Topic].id.String()}.String()
-		for i := range topic.Partitions {
-			topic.Partitions[i].Metadata = &metadata
+// addMetadata gives each offset of a commit the metadata, with its own topic's id.
+func (c *committer) addMetadata(metadata commitMetadata) func(*kmsg.OffsetCommitRequest) error {
+	return func(request *kmsg.OffsetCommitRequest) error {
+		for _, topic := range request.Topics {
+			metadata.topicID = c.topicSet.topics[topic.Topic].id.String()
+			text := metadata.String()
+			for i := range topic.Partitions {
+				topic.Partitions[i].Metadata = &text
+			}
 		}
+		return nil
 	}
-	return nil
 }

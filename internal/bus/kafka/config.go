@@ -12,6 +12,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"ordersaga/internal/bus"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/retry"
 )
@@ -37,6 +38,8 @@ type Config struct {
 	// Fatal is called once if a group turns out to belong to another database after Claim has returned. The bus has
 	// then stopped publishing and delivering. It may be nil.
 	Fatal func(error)
+	// Watermark returns that of a group's database. It may be nil.
+	Watermark func(group string) bus.Watermark
 	// Lost is told of records that were deleted before a group had read them. It may be nil.
 	Lost func(group string, topic message.Topic, records int64)
 }

@@ -124,6 +124,9 @@ func (m *member) run(ctx context.Context) {
 	defer cancelClient()
 
 	m.offsets = newCommitter(m.topicSet, m.StoreID)
+	if watermarkOf := m.bus.config.Watermark; watermarkOf != nil {
+		m.offsets.watermark = watermarkOf(m.Group)
+	}
 	var err error
 	m.client, err = m.bus.newClient(
 		kgo.WithContext(clientCtx), kgo.ClientID(memberClientID(m.StoreID)), kgo.ConsumerGroup(m.group), kgo.ConsumeTopics(m.topics...),

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
@@ -13,8 +14,9 @@ import (
 )
 
 const (
-	storeIDPrefix = "store-id:"
-	topicIDPrefix = "topic-id:"
+	storeIDPrefix   = "store-id:"
+	topicIDPrefix   = "topic-id:"
+	watermarkPrefix = "watermark:"
 )
 
 // commitMetadata is stored with each committed offset. An operator's commit has none, and one of the first release has no storeID.
@@ -23,6 +25,8 @@ type commitMetadata struct {
 	// topicID is needed because a commit identifies its topic only by name. If the topic was deleted and created again,
 	// a late commit would apply to the new one, and skip its first records.
 	topicID string
+	// watermark is that of the database when it made the commit, or the zero time.
+	watermark time.Time
 }
 
 // String puts the store's id first, for the sake of a rollback. The first release compares metadata that begins with
@@ -31,7 +35,11 @@ func (m commitMetadata) String() string {
 	if m.storeID == "" {
 		return topicIDPrefix + m.topicID
 	}
-	return storeIDPrefix + m.storeID + " " + topicIDPrefix + m.topicID
+	text := storeIDPrefix + m.storeID + " " + topicIDPrefix + m.topicID
+	if !m.watermark.IsZero() {
+		text += " " + watermarkPrefix + m.watermark.Format(time.RFC3339Nano)
+	}
+	return text
 }
 
 func parseCommitMetadata(metadata string) (m commitMetadata) {
@@ -40,6 +48,8 @@ func parseCommitMetadata(metadata string) (m commitMetadata) {
 			m.storeID = id
 		} else if id, found := strings.CutPrefix(field, topicIDPrefix); found {
 			m.topicID = id
+		} else if text, found := strings.CutPrefix(field, watermarkPrefix); found {
+			m.watermark, _ = time.Parse(time.RFC3339Nano, text) // One that is malformed counts as none.
 		}
 	}
 	return m

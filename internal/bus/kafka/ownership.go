@@ -12,6 +12,8 @@ const (
 		"Give this process the same --store and --data as that one, or give a separate shop a --topic-prefix of its own"
 	otherHasRead = "has been read into another database. Start with the --store and --data that hold that database, " +
 		"or restore it, or give a separate shop a --topic-prefix of its own; if it is lost for good, start once with --adopt-store"
+	olderCopy = "has been read into a later state of this database, so this is an older copy. Put the current one back, or restore " +
+		"a backup of all services, or give a copy of all databases a new --topic-prefix; if it is lost for good, start once with --adopt-store"
 )
 
 // claimant is a database that asks for a consumer group.

@@ -36,7 +36,25 @@ type Record struct {
 	JoinedAt time.Time
 	// NeedsCompaction is set from an erasure until the database's files have been rewritten without what it removed.
 	NeedsCompaction bool
+	// Watermark rises soon after each change of the database, and PeerWatermarks has those of the other services' databases.
+	Watermark      time.Time
+	PeerWatermarks map[string]time.Time
+	// Heartbeat is when an instance with the Provider last showed that it was running. Only a database that instances can share has it.
+	Heartbeat time.Time
+	// Folder is the data folder in which the database last ran, and OriginalFolder that of the database that it was restored from.
+	// Each is empty for a database that is not embedded.
+	Folder, OriginalFolder string
+	// Unconfirmed is set on a new payment database until the provider's records have shown that the shop is new too.
+	Unconfirmed bool
+	// KeepsNotifications says that the shop has had a webhook, so notifications wait while it has none.
+	KeepsNotifications bool
 }
+
+// NeverStarted reports the empty database that a refused start leaves behind.
+func (r *Record) NeverStarted() bool { return r.New && r.Peers == nil }
+
+// HasRun reports that the database's service has started on it since it was created or restored.
+func (r *Record) HasRun() bool { return r.Bus != "" }
 
 // Database is a service's database as a starting process finds it.
 type Database struct {
@@ -108,6 +126,9 @@ const (
 	// NoWebhook has notifications written to the log.
 	NoWebhook = "none"
 )
+
+// Discard is the value of --webhook-url that gives up the notifications which wait for a webhook. Its kind is NoWebhook.
+const Discard = "discard"
 
 // HTTP is the kind of provider that is reached by the provider protocol, or by a webhook.
 const HTTP = "http"

@@ -178,7 +178,7 @@ func (c *checker) voidDone(ctx context.Context) {
 }
 
 func (c *checker) newAction() call.Request {
-	id, price := "check-"+strings.ToLower(rand.Text()), money.Decimal{Units: 100, Scale: 2}
+	id, price := checkOrderPrefix+strings.ToLower(rand.Text()), money.Decimal{Units: 100, Scale: 2}
 	request := call.Request{Operation: c.do, Key: c.step.OperationID(id, "").Key(c.do, 0), OrderID: id}
 	request.Step, request.StepData = c.step.DeclaredName(), map[message.Step]document.Object{}
 	request.Purchase = &purchase.Purchase{

@@ -31,6 +31,9 @@ func Open(ctx context.Context, dialect Dialect, schema store.Schema) (*Store, er
 	s := &Store{dialect: dialect, reports: semaphore.NewWeighted(int64(dialect.Readers() / 2))}
 	s.service, s.version = schema.Service, schema.Version()
 	s.writesOf = PerTable(func(table *store.Spec) *tableWrites { return newTableWrites(dialect.Syntax(), table) })
+	if schema.AsFound {
+		return s, nil
+	}
 	var err error
 	for range migrationAttempts {
 		err = s.inSession(ctx, Migrate, func(session Session) error {
