@@ -32,7 +32,7 @@ type Import struct {
 	Column map[string]string `placeholder:"FIELD=HEADER" mapsep:"none" help:"The file's own header for a field. Repeatable."`
 
 	Decimal    string `default:"" enum:",point,comma" placeholder:"point|comma" help:"The decimal mark, where the numbers do not show it."`
-	SKUSpaces  string `name:"sku-spaces" default:"" enum:",keep,trim" placeholder:"keep|trim" help:"What to do with spaces around a SKU, and invisible characters."`
+	SKUSpaces  string `name:"sku-spaces" default:"" enum:",keep,trim" placeholder:"keep|trim" help:"What to do with hidden spaces in a SKU."`
 	MissingSKU string `name:"missing-sku" default:"" enum:",name" placeholder:"name" help:"Use a row's name as its SKU where the SKU is empty."`
 	Encoding   string `placeholder:"NAME" help:"The file's encoding, such as windows-1252, if it is not UTF-8."`
 	Currency   string `env:"ORDERSAGA_CURRENCY" placeholder:"CODE" help:"For orders that name none; else the server's, or USD in a dry run."`
@@ -76,7 +76,7 @@ func (c *importProductsCommand) Run(ctx context.Context, streams Streams) error 
 type importOrdersCommand struct {
 	Import
 	Source   string            `placeholder:"NAME" help:"The shop that the orders come from, where two shops use the same order ids."`
-	Status   map[string]string `placeholder:"VALUE=open|skip|done" mapsep:"none" help:"What a status means. Only open orders are placed. Repeatable."`
+	Status   map[string]string `placeholder:"VALUE=open|skip|done" mapsep:"none" help:"What a status means. Repeatable."`
 	Quantity int64             `placeholder:"N" help:"The units of every row, in a file without a column for them."`
 }
 

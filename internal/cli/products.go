@@ -120,7 +120,7 @@ func movementName(m api.Movement) string {
 
 // Counting is the arguments that say what a count of stock covers.
 type Counting struct {
-	CountedAt      *time.Time `placeholder:"TIME" help:"When the stock was counted, such as 2026-01-31T09:00:00Z. What has moved since is applied on top."`
+	CountedAt      *time.Time `placeholder:"TIME" help:"When the stock was counted, such as 2026-01-31T09:00:00Z."`
 	ExcludesBooked bool       `help:"The count leaves out booked parcels that are still in the warehouse."`
 }
 
