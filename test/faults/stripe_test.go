@@ -19,11 +19,11 @@ type stripeShop struct {
 	stripe *stripetest.Server
 }
 
-func onStripe(t *testing.T, test func(stripeShop)) {
+func onStripe(t *testing.T, test func(stripeShop), flags ...string) {
 	rig.Each(t, func(shop *rig.Shop) {
 		s := stripeShop{Shop: shop, stripe: stripetest.New(shop)}
 		s.With("--payment-provider=stripe", "--stripe-url="+s.stripe.URL, "--stall-after=100ms", "--payment-rate=0",
-			"--stripe-secret-key="+stripetest.SecretKey, "--stripe-webhook-secret="+stripetest.WebhookSecret).LedgerAside()
+			"--stripe-secret-key="+stripetest.SecretKey, "--stripe-webhook-secret="+stripetest.WebhookSecret).With(flags...).LedgerAside()
 		s.Provider.PaidElsewhere(func(id string) bool { return slices.Contains(s.stripe.Ledger(id), "succeeded 250 usd") })
 		open(shop)
 		test(s)

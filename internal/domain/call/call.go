@@ -140,7 +140,8 @@ type Outcome struct {
 	// Amount is set on a Done refund or capture that moved another amount than was asked: the rest had gone back already,
 	// a person had made it at the provider, or the original of a restored database had asked for that under the same key.
 	Amount money.Optional
-	// ExpiresAt is when a hold lapses, if the provider says so.
+	// ExpiresAt is when a hold lapses, if the provider says so. On a Pending payment that cannot be called off,
+	// such as a direct debit, it is how long the order waits for the outcome, whatever its timeout.
 	ExpiresAt time.Time
 	// RetryAfter is the least time to wait before asking again.
 	RetryAfter time.Duration
@@ -166,6 +167,8 @@ type Notice struct {
 	// Movements has all that has happened to that payment without ordersaga asking. It is no claim, but is read
 	// from the provider's current records, so a later notice repeats it.
 	Movements []Movement
+	// Captured is set if the payment was a hold that has ended, and is zero if all of it was released. It is no claim either.
+	Captured *money.Money
 }
 
 // ErrForgedNotice is a notice that the provider has not signed.

@@ -83,6 +83,10 @@ const (
 	ShipmentCancelRefused Type = "ShipmentCancelRefused"
 )
 
+// HoldEnded says that a hold has been captured or released at the provider, without ordersaga's asking.
+// Its RefundAmount is the part of the hold that was not captured.
+const HoldEnded Type = "HoldEnded"
+
 // What declared steps publish.
 const (
 	StepPending     Type = "StepPending"

@@ -31,6 +31,7 @@ type AfterSale struct {
 	// Payment is what the payment service has reported of its refund or capture.
 	Payment saga.Report `json:"payment"`
 	// Acknowledged says that inventory has moved its units, or that payment has recorded its movement at the provider.
+	// On a capture it says that a person has seen that the provider captured another amount than was due.
 	Acknowledged bool `json:"acknowledged,omitempty"`
 	// Uncaptured marks a refund that came before the capture, which was lowered by it. So no money goes back.
 	Uncaptured bool `json:"uncaptured,omitempty"`
@@ -170,6 +171,7 @@ func (o *Order) add(sale AfterSale, reason string, now time.Time) []message.Mess
 	if o.Status.Final() && !o.Settling() {
 		o.TimedFrom = now
 	}
+	sale.Uncaptured = sale.Uncaptured || o.accountsForLowCapture(&sale)
 	if sale.FollowUp() != nil {
 		sale.Payment.Result = message.Done // The payment stands, and the follow-up has yet to change that.
 	}

@@ -89,6 +89,9 @@ func (o *Order) offers() (offers []offer) {
 	if o.explainMovement() != "" {
 		seen := operation{step: saga.Payment, sale: o.unseenMovement()}
 		offers = append(offers, offer{saga.Resolution{Name: string(Acknowledged)}, seen, saga.Accept})
+	} else if o.explainEndedHold() != "" {
+		seen := operation{step: saga.Payment, sale: o.AfterSale(saga.CapturePart)}
+		offers = append(offers, offer{saga.Resolution{Name: string(Acknowledged)}, seen, saga.Accept})
 	}
 	return offers
 }
@@ -167,6 +170,9 @@ func (o *Order) Resolve(resolution Resolution, which, note string, now time.Time
 	}
 	chosen := fitting[0]
 	report, detail := chosen.report, resolution.with(note)
+	if resolution == Acknowledged && chosen.sale.Part == saga.CapturePart {
+		return o.acknowledgeEndedHold(note, now), nil
+	}
 	if chosen.correction == saga.GiveUp && report.Pending() { // The step has the order in hand, so it must hear of this by its undo.
 		return o.Answer(Answer{Step: chosen.step.Name, Result: message.Refused, Detail: detail, Undo: true}, now)
 	}
@@ -230,7 +236,8 @@ func (o *Order) explainTrouble() string {
 			explanations = append(explanations, op.step.Explain(op.report, op.undoing, o.atStake(op)))
 		}
 	}
-	explanations = slices.DeleteFunc(append(explanations, o.explainMovement()), func(text string) bool { return text == "" })
+	explanations = append(explanations, o.explainMovement(), o.explainEndedHold())
+	explanations = slices.DeleteFunc(explanations, func(text string) bool { return text == "" })
 	position := o.position()
 	switch {
 	case len(explanations) > 0 || !o.Overdue:

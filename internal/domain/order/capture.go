@@ -73,7 +73,9 @@ func (o *Order) captureIfDue(now time.Time) []message.Message {
 		return nil
 	}
 	a, due, reason := o.Account(), o.CaptureDueAt(), ""
-	switch {
+	switch taken, ended := o.takenAtProvider(); {
+	case ended:
+		return o.captureEndedHold(taken, now)
 	case a.Dispatch() != account.None:
 	case a.Left().Total() == 0 && a.Unshipped() == 0:
 		reason = "nothing is left to ship or to pay"

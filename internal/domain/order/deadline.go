@@ -50,7 +50,7 @@ func (o *Order) Expire(timeout time.Duration, cutoff, now time.Time) Effect {
 	case o.Status == Cancelling || o.Status.Final():
 		o.Overdue, o.TimedFrom = true, later
 		o.flag(now)
-	case o.catchingUp():
+	case o.catchingUp(), o.paymentIsProcessing(now):
 		o.TimedFrom = later
 	default:
 		o.Cancel(message.Timeout, "", now) // The redrive publishes what this recorded.

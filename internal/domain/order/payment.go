@@ -160,3 +160,10 @@ func (r Refund) as(report saga.Report) Refund {
 	}
 	return r
 }
+
+// paymentIsProcessing reports a payment that is with the bank and may take days, such as a direct debit. It cannot be called off,
+// so cancelling the order at its deadline would only have the customer debited and then refunded.
+func (o *Order) paymentIsProcessing(now time.Time) bool {
+	notice := o.Progress[message.Payment].Notice
+	return notice != nil && notice.ExpiresAt != nil && now.Before(*notice.ExpiresAt)
+}

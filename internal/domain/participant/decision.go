@@ -243,8 +243,13 @@ func (d *Decision) wait(outcome call.Outcome) {
 	if outcome.Checkpoint != r.Checkpoint {
 		return // A worker that was frozen for long began the operation a second time.
 	}
-	if last := r.Journal.Last(); last.Type == message.StepStalled || !sameAction(last.Action, outcome.Action) {
-		d.publish(message.Fact{Type: message.StepWaiting, Detail: outcome.Detail, Action: outcome.Action})
+	last, waiting := r.Journal.Last(), message.Fact{Type: message.StepWaiting, Detail: outcome.Detail, Action: outcome.Action}
+	if !outcome.ExpiresAt.IsZero() {
+		waiting.ExpiresAt = new(outcome.ExpiresAt.UTC())
+	}
+	beganProcessing := waiting.ExpiresAt != nil && last.ExpiresAt == nil
+	if last.Type == message.StepStalled || !sameAction(last.Action, outcome.Action) || beganProcessing {
+		d.publish(waiting)
 	}
 }
 
@@ -255,7 +260,11 @@ func (d *Decision) Stall(detail string) {
 	r := d.record
 	needsAnswer := r.State == Doing || r.State == Undoing || r.doubt() != ""
 	if needsAnswer && r.Journal.Last().Type != message.StepStalled {
-		d.publish(message.Fact{Type: message.StepStalled, Detail: detail, InDoubt: r.doubt()})
+		stalled := message.Fact{Type: message.StepStalled, Detail: detail, InDoubt: r.doubt()}
+		if r.State == Doing {
+			stalled.ExpiresAt = r.Journal.Last().ExpiresAt // A payment goes on processing while its provider cannot be asked.
+		}
+		d.publish(stalled)
 	}
 }
 

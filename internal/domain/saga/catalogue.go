@@ -63,6 +63,7 @@ func describeMessages() (map[message.Type]Kind, []route) {
 		message.EraseOrder:            {Topic: message.Orders, Command: true, CarriesPurchase: true},
 		message.FraudDetected:         {Topic: message.FraudEvents},
 		message.CommitStock:           {Topic: message.InventoryCommands, Step: message.Inventory, Command: true},
+		message.HoldEnded:             {Topic: message.PaymentEvents, Step: message.Payment},
 		// These travel on the event topic of the step that they name.
 		message.StepWaiting: {}, message.StepStalled: {}, message.StepConfirmed: {},
 	}

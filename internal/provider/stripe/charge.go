@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/stripe/stripe-go/v85"
 
@@ -136,8 +137,15 @@ func (p *Provider) advanceIntent(ctx context.Context, request call.Request) call
 		return p.cancelIntent(ctx, request.Checkpoint, request, ifCancelled)
 	}
 	detail := "the payment is " + string(intent.Status)
-	return call.Outcome{Status: call.Pending, Checkpoint: request.Checkpoint, Detail: detail, Action: actionOf(intent)}
+	pending := call.Outcome{Status: call.Pending, Checkpoint: request.Checkpoint, Detail: detail, Action: actionOf(intent)}
+	if intent.Status == stripe.PaymentIntentStatusProcessing {
+		pending.ExpiresAt = time.Unix(intent.Created, 0).Add(processingLimit)
+	}
+	return pending
 }
+
+// processingLimit is how long an order waits for a payment that is processing. A bank debit usually takes about a week.
+const processingLimit = 21 * 24 * time.Hour
 
 // cancelIntent comes before every refusal: whoever has the client secret could still pay an intent
 // that is merely declined. It returns ifCancelled once Stripe has cancelled the intent.

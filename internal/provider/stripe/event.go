@@ -36,6 +36,7 @@ type subject struct {
 	Object        string            `json:"object"`
 	Status        string            `json:"status"`
 	PaymentIntent string            `json:"payment_intent"`
+	CaptureMethod string            `json:"capture_method"`
 	Metadata      map[string]string `json:"metadata"`
 }
 

@@ -2,11 +2,13 @@ package stripe
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/stripe/stripe-go/v85"
 
 	"ordersaga/internal/domain/call"
+	"ordersaga/internal/domain/money"
 )
 
 // expansions has an authorisation's charge sent whole, since that says when the hold expires.
@@ -31,6 +33,21 @@ func expiryOf(intent *stripe.PaymentIntent) time.Time {
 		heldSince = max(heldSince, charge.Created)
 	}
 	return time.Unix(heldSince, 0).Add(shortestHoldLife).UTC()
+}
+
+// capturedOfEndedHold returns what has been captured of a hold, or nil if the hold still stands or the account does not have it.
+func (p *Provider) capturedOfEndedHold(ctx context.Context, intentID string) (*money.Money, error) {
+	intent, err := p.client.V1PaymentIntents.Retrieve(ctx, intentID, nil)
+	switch {
+	case isNotFound(err):
+		return nil, nil
+	case err != nil:
+		return nil, errors.New(unknown(err).Detail)
+	case intent.Status != stripe.PaymentIntentStatusSucceeded && intent.Status != stripe.PaymentIntentStatusCanceled:
+		return nil, nil
+	}
+	captured, err := posting{reference: intent.ID, amount: intent.AmountReceived, currency: intent.Currency}.movement("")
+	return &captured.Amount, err
 }
 
 // capture does not send the request's key. An intent is captured only once whatever the key, and a 500 that

@@ -40,6 +40,13 @@ func (p *Provider) Notice(ctx context.Context, body []byte, header http.Header) 
 	case object.Object == intentObject && (paid || held):
 		notice.Operation, notice.Status, notice.Reference = call.Charge, call.Done, validate.Clean(object.ID, validate.MaxTextBytes)
 	}
+	if ended := paid || object.Status == string(stripe.PaymentIntentStatusCanceled); ended && notice.OrderID != "" &&
+		object.CaptureMethod == string(stripe.PaymentIntentCaptureMethodManual) {
+		notice.Reference = validate.Clean(object.ID, validate.MaxTextBytes)
+		if notice.Captured, err = p.capturedOfEndedHold(ctx, object.ID); err != nil {
+			return notice, false, fmt.Errorf("looking up a hold that has ended: %w", err)
+		}
+	}
 	unasked := object.Object == disputeObject || (object.Object == refundObject && !madeByOrdersaga(object.Metadata))
 	if unasked && notice.Reference != "" {
 		if notice.OrderID, notice.Movements, err = p.lookUp(ctx, notice.Reference); err != nil {

@@ -31,7 +31,12 @@ func (s *Service) Notice(ctx context.Context, notice call.Notice) error {
 		if claim.Operation == call.Charge { // A provider speaks of a hold as it does of a charge.
 			claim.Operation = paymentOf(row).Step().Action.Operation
 		}
-		remote.Decide(b, row, func(d *participant.Decision) { d.Notice(claim) })
+		remote.Decide(b, row, func(d *participant.Decision) {
+			d.Notice(claim)
+			if notice.Captured != nil && notice.Reference == row.Reference {
+				paymentOf(row).EndHold(d, notice.Captured.Minor)
+			}
+		})
 	})
 	if len(notice.Movements) > 0 {
 		task = engine.Together(task, s.takeMovements(notice))
