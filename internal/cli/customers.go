@@ -2,8 +2,10 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
+	"ordersaga/internal/api"
 	"ordersaga/internal/client"
 )
 
@@ -13,31 +15,53 @@ type customersCommand struct {
 
 type customersEraseCommand struct {
 	Remote
-	ID string `arg:"" name:"id" help:"The customerId of the orders."`
+	ID    string `arg:"" optional:"" name:"id" help:"The customerId of the orders, in its exact letter case."`
+	Email string `placeholder:"ADDRESS" help:"In place of an id: the e-mail address of the orders, in any letter case."`
 }
 
 func (customersEraseCommand) Help() string {
-	return `This cannot be undone. It is refused while an order of the customer is open or awaits dispatch.
-If it is cut short, run it again.
+	return `This cannot be undone. It is refused while an order of the customer is open, flagged or awaits dispatch.
+If it is cut short, run it again. It exits with 1 if no order matches.
 
-Example:
+Examples:
 
   ordersaga customers erase bob
-  ordersaga reconcile`
+  ordersaga customers erase --email bob@example.com`
 }
 
 func (c *customersEraseCommand) Run(ctx context.Context, streams Streams) error {
+	if (c.ID == "") == (c.Email == "") {
+		return errors.New("give either a customer's id or --email (see --help)")
+	}
+	erase, customer := (*client.Client).Erase, c.ID
+	if c.Email != "" {
+		erase, customer = (*client.Client).EraseByEmail, c.Email
+	}
 	return c.connect(func(server *client.Client) error {
-		erased, err := server.Erase(ctx, c.ID)
+		erased, err := erase(server, ctx, customer)
 		if err != nil {
 			return err
 		}
-		return show(streams.Out, c.JSON, erased, func(t *table) {
-			if erased.Orders == 0 {
-				t.row("No order has this customer: the id is unknown, or has been erased already.")
-			} else {
-				t.row(fmt.Sprintf("Orders erased: %d. `ordersaga reconcile` waits until every service has followed.", erased.Orders))
-			}
-		})
+		if err := show(streams.Out, c.JSON, erased, func(t *table) { drawErased(t, erased) }); err != nil || erased.Orders > 0 {
+			return err
+		}
+		return exitFound
 	})
+}
+
+func drawErased(t *table, erased api.Erased) {
+	if erased.Orders == 0 {
+		t.row("No order matches, so nothing was erased. The customer is unknown, or has been erased already.")
+	} else {
+		t.row(fmt.Sprintf("Orders erased: %d. `ordersaga reconcile` waits until every service has followed.", erased.Orders))
+	}
+	if len(erased.NearMatches) == 0 {
+		return
+	}
+	t.row()
+	t.row("These were not erased, and may be the same person. Erase each that is, by its id or with --email.")
+	t.row("CUSTOMER", "EMAIL")
+	for _, match := range erased.NearMatches {
+		t.row(match.CustomerID, match.Email)
+	}
 }

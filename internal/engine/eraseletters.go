@@ -41,10 +41,10 @@ func (e *Engine) eraseDeadLetters(ctx context.Context, erasures map[string]*Eras
 }
 
 // DiscardRecordsOf discards the waiting dead letters that other programs wrote about a customer, such as a malformed order.
-func (e *Engine) DiscardRecordsOf(ctx context.Context, customerID string) error {
+func (e *Engine) DiscardRecordsOf(ctx context.Context, namesCustomer func(value []byte) bool) error {
 	return e.editDeadLetters(ctx,
 		func(letter *DeadLetter) bool {
-			return letter.Record.Foreign() && wire.NamesCustomer(letter.Record.Value, customerID)
+			return letter.Record.Foreign() && namesCustomer(letter.Record.Value)
 		},
 		(*DeadLetter).empty)
 }

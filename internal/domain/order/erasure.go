@@ -11,7 +11,7 @@ import (
 	"ordersaga/internal/domain/purchase"
 )
 
-// ErrStillNeeded refuses to erase an order that a provider or the warehouse may yet need the customer's details for.
+// ErrStillNeeded refuses to erase an order that a provider, the warehouse or a person may yet need the customer's details for.
 var ErrStillNeeded = errors.New("the customer's data is still needed")
 
 // WhyNotErase returns nil for an order that can be erased, or has been.
@@ -28,6 +28,8 @@ func (o *Order) WhyNotErase() error {
 		problem = "awaits dispatch"
 	case slices.ContainsFunc(o.operations(), operation.awaitsProvider):
 		problem = "has a call whose outcome is not known yet"
+	case o.Attention != "":
+		problem = "is flagged, and whoever sees to it may need to reach the customer"
 	default:
 		return nil
 	}

@@ -13,7 +13,7 @@ import (
 	"ordersaga/internal/domain/saga"
 )
 
-func TestOnlyAFinishedOrderIsErasedAndNoRepeatedFactBringsTheCustomerBack(t *testing.T) {
+func TestOnlyAFinishedOrderWithoutAFlagIsErasedAndNoRepeatedFactBringsTheCustomerBack(t *testing.T) {
 	for _, h := range histories {
 		bought := purchase.Purchase{Draft: purchase.Draft{CustomerID: "Bob"}}
 		o, _ := order.Place("o", bought, message.Choreography, saga.ReserveFirst(), now)
@@ -25,15 +25,16 @@ func TestOnlyAFinishedOrderIsErasedAndNoRepeatedFactBringsTheCustomerBack(t *tes
 			facts[i].Time, facts[i].Detail, facts[i].Data = now, "about Bob", `{"name":"Bob"}`
 			o.Receive(&facts[i], now)
 		}
+		erasable := h.status.Final() && !h.flagged
 		effect, err := o.Erase(now.Add(-time.Minute)) // This instance's clock is behind.
-		if refused := errors.Is(err, order.ErrStillNeeded); refused == h.status.Final() {
+		if refused := errors.Is(err, order.ErrStillNeeded); refused == erasable {
 			t.Errorf("%s: the order is %s, and the erasure gave %v", h.name, o.Status, err)
 		}
 		for i := range facts {
 			o.Receive(&facts[i], now)
 		}
 		kept, _ := json.Marshal([]any{o, effect, o.Retry("", now)})
-		if strings.Contains(string(kept), "Bob") == h.status.Final() || o.Status != h.status || (o.Attention != "") != h.flagged {
+		if strings.Contains(string(kept), "Bob") == erasable || o.Status != h.status || (o.Attention != "") != h.flagged {
 			t.Errorf("%s: after the erasure there is %s", h.name, kept)
 		}
 	}

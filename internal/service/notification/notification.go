@@ -76,14 +76,23 @@ func New(e *engine.Engine, recipient engine.Provider, limits engine.CallLimits) 
 		Request: (*Notification).request,
 		Apply: func(b *engine.Batch, n *Notification, _ call.Request, outcome call.Outcome) {
 			if outcome.Status == call.Done && n.SentAt.IsZero() {
-				// Only a new row's purchase is written, so this saves the bytes of one that is delivered as it is made.
-				n.SentAt, n.Purchase = b.Now, nil
+				n.delivered(b)
 			}
 		},
 	})}
 	e.Read(slices.Collect(maps.Keys(operations)), s.handle)
 	e.OnErasure(engine.EraseRows(e, Notifications.Table, (*Notification).erase))
 	return s
+}
+
+// delivered drops the purchase. An ordinary update leaves that column alone, so this only saves the bytes of a row that is delivered
+// as it is made. But another program's news may be of an order that ordersaga never had, which no erasure would reach. So that row is
+// rewritten without its customer.
+func (n *Notification) delivered(b *engine.Batch) {
+	foreign := n.Purchase != nil && n.Purchase.Currency == ""
+	if n.SentAt, n.Purchase = b.Now, nil; foreign {
+		Notifications.Rewrite(b.Rows, n)
+	}
 }
 
 // erase leaves a notification that has not been delivered to go out without the customer's data.
@@ -118,7 +127,7 @@ func (s *Service) handle(m *message.Message) *engine.Task {
 		Decide: func(b *engine.Batch) {
 			if Notifications.Get(b.Rows, key) != nil {
 				b.AfterCommit(func() {
-					s.engine.Log.Info("duplicate notification suppressed", "orderId", m.OrderID, "customerId", m.CustomerID, "type", m.Type)
+					s.engine.Log.Info("duplicate notification suppressed", "orderId", m.OrderID, "type", m.Type)
 				})
 				return
 			}

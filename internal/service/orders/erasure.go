@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"strings"
 	"time"
 
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/validate"
 	"ordersaga/internal/engine"
 	"ordersaga/internal/store"
+	"ordersaga/internal/wire"
 )
 
 // erasedAtOnce keeps the commits of an erasure short, since new orders share them.
@@ -17,27 +19,76 @@ const erasedAtOnce = 250
 
 var notErased = store.Condition{Column: "erased", Operator: store.Equal}
 
-// EraseCustomer erases each order of a customer, and returns how many once that is durable here. The other services follow.
+// withCustomer is the orders that have not been erased.
+var withCustomer = store.Query{Where: []store.Condition{notErased}}
+
+// Identifier is the field of an order by which an erasure finds its customer.
+type Identifier string
+
+// The identifiers.
+const (
+	// ByID matches a customerId exactly, since a shop may tell two customers apart by letter case.
+	ByID Identifier = "id"
+	// ByEmail matches an address in any letter case. A guest's orders often have nothing else in common.
+	ByEmail Identifier = "email"
+)
+
+// Erasure is what an erasure did, and what it may have missed.
+type Erasure struct {
+	Orders      int
+	NearMatches []NearMatch
+}
+
+// EraseCustomer is Erase by id, for a caller that only needs the number of orders.
+func (s *Service) EraseCustomer(ctx context.Context, customerID string) (erased int, err error) {
+	erasure, err := s.Erase(ctx, ByID, customerID)
+	return erasure.Orders, err
+}
+
+// Erase erases each order of a customer, and returns once that is durable here. The other services follow.
 //
 // If one of the orders cannot be erased, the error is order.ErrStillNeeded and nothing has changed, unless that order was placed or
 // reopened meanwhile. After any error, the same call goes on with the orders that are left.
-func (s *Service) EraseCustomer(ctx context.Context, customerID string) (erased int, err error) {
-	var faults validate.Faults
-	if faults.Add("customerId", validate.Name(customerID)); len(faults) > 0 {
-		return 0, faults
+func (s *Service) Erase(ctx context.Context, by Identifier, text string) (erasure Erasure, _ error) {
+	theirs, namesThem, err := s.ordersOf(ctx, by, text)
+	if err != nil {
+		return erasure, err
 	}
-	theirs := store.Query{Index: byCustomer, Where: []store.Condition{store.TextIs("customer_id", store.Equal, customerID), notErased}}
-	if err := s.checkErasable(ctx, theirs); err != nil {
-		return 0, err
+	known := names{strings.TrimSpace(text)}
+	for _, span := range theirs {
+		if err := s.checkErasable(ctx, span.Query, &known); err != nil {
+			return erasure, err
+		}
 	}
-	erased, refusal, err := s.eraseAll(ctx, theirs, (*order.Order).Erase)
-	if err := cmp.Or(err, refusal); err != nil {
-		return erased, err
+	for _, span := range theirs {
+		erased, refusal, err := s.eraseAll(ctx, span.Query, (*order.Order).Erase)
+		if erasure.Orders += erased; err != nil || refusal != nil {
+			return erasure, cmp.Or(err, refusal)
+		}
 	}
-	return erased, s.engine.DiscardRecordsOf(ctx, customerID)
+	if err := s.engine.DiscardRecordsOf(ctx, func(value []byte) bool { return namesThem(value, text) }); err != nil {
+		return erasure, err
+	}
+	erasure.NearMatches, err = s.nearMatches(ctx, known)
+	return erasure, err
 }
 
-func (s *Service) checkErasable(ctx context.Context, query store.Query) error {
+// ordersOf returns the spans that have a customer's orders, and the test for another program's record about that customer.
+func (s *Service) ordersOf(ctx context.Context, by Identifier, text string) ([]span, func(value []byte, text string) bool, error) {
+	var faults validate.Faults
+	if by == ByEmail {
+		if faults.Add("email", validate.Name(text)); len(faults) > 0 {
+			return nil, nil, faults
+		}
+		spans, err := s.spelt(ctx, text, withCustomer, byEmail)
+		return spans, wire.NamesEmail, err
+	}
+	faults.Add("customerId", validate.Name(text))
+	return []span{spanOf(withCustomer, byCustomer, text)}, wire.NamesCustomer, faults.Err()
+}
+
+// checkErasable also adds each order's customerId and address to the known names.
+func (s *Service) checkErasable(ctx context.Context, query store.Query, known *names) error {
 	query.Limit = erasedAtOnce
 	for more := true; more; more = query.After != nil {
 		page, err := s.page(ctx, query, nil)
@@ -48,6 +99,8 @@ func (s *Service) checkErasable(ctx context.Context, query store.Query) error {
 			if err := o.WhyNotErase(); err != nil {
 				return err
 			}
+			known.add(o.CustomerID)
+			known.add(o.Email)
 		}
 		query.After = page.Next
 	}
