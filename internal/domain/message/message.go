@@ -129,6 +129,8 @@ type Message struct {
 	Provider string `json:"provider,omitempty"`
 	// Simulated marks the facts of a step that no real provider is behind.
 	Simulated bool `json:"simulated,omitempty"`
+	// SimulatedSteps has the order's steps that no real provider was behind, on the events that carry an order to its listeners.
+	SimulatedSteps []Step `json:"simulatedSteps,omitempty"`
 	// Format is absent from messages that every release can act on.
 	Format int `json:"format,omitempty"`
 	// Trace is the W3C traceparent of the work that published the message.

@@ -312,7 +312,7 @@ func (o *Order) Steps() saga.Plan {
 }
 
 func (o *Order) subject() saga.Subject {
-	return saga.Subject{OrderID: o.ID, Flow: o.Flow, Purchase: &o.Purchase}
+	return saga.Subject{OrderID: o.ID, Flow: o.Flow, Purchase: &o.Purchase, Simulated: o.SimulatedSteps()}
 }
 
 func (o *Order) publish(fact message.Fact, now time.Time) {

@@ -10,13 +10,17 @@ type Subject struct {
 	OrderID, Part string
 	Flow          message.Flow
 	Purchase      *purchase.Purchase
+	// Simulated has the order's steps that no real provider was behind. Only the order service knows them.
+	Simulated []message.Step
 }
 
 // Message addresses a fact or a command.
 func (s Subject) Message(fact message.Fact, seq int) message.Message {
 	m := message.Message{Fact: fact, OrderID: s.OrderID, Part: s.Part, Seq: seq, Flow: s.Flow}
-	if catalogue[fact.Type].CarriesPurchase {
-		m.Purchase = s.Purchase
+	if kind := catalogue[fact.Type]; kind.CarriesPurchase {
+		if m.Purchase = s.Purchase; kind.Topic == message.OrderEvents {
+			m.SimulatedSteps = s.Simulated
+		}
 	}
 	if fact.Type == message.OrderFulfilled {
 		m.FulfilledAt = new(fact.Time)

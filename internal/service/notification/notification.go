@@ -26,6 +26,8 @@ type Notification struct {
 	Time     time.Time
 	SentAt   time.Time
 	Purchase *purchase.Purchase
+	// Simulated has the order's steps that no real provider was behind.
+	Simulated []message.Step
 	// Part, Entry and Reference are set for news of an operation after checkout.
 	Part      string
 	Entry     *account.Entry
@@ -47,6 +49,7 @@ var Notifications = engine.NewJobTable("notifications", (*Notification).schedule
 	store.Text("reference", func(n *Notification) *string { return &n.Reference }).Fixed().Optional().AddedBy(2),
 	store.Sparse("entry", func(n *Notification) **account.Entry { return &n.Entry }, func(e *account.Entry) bool { return e == nil }).
 		Fixed().AddedBy(2),
+	store.Rare("simulated", func(n *Notification) *[]message.Step { return &n.Simulated }).Fixed().AddedBy(3),
 }, nil)
 
 // Schema is the service's database.
@@ -134,7 +137,7 @@ func (s *Service) handle(m *message.Message) *engine.Task {
 			n := &Notification{
 				Key: key, OrderID: m.OrderID, Type: m.Type, Reason: m.Reason, Detail: m.Detail, Time: b.Now, Purchase: m.Purchase,
 			}
-			n.Part, n.Entry, n.Reference = m.Part, m.Entry, m.ProviderReference
+			n.Part, n.Entry, n.Reference, n.Simulated = m.Part, m.Entry, m.ProviderReference, m.SimulatedSteps
 			if !m.Time.IsZero() {
 				n.Time = m.Time.UTC().Truncate(time.Microsecond) // As it will read after a restart.
 			}

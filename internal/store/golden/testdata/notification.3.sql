@@ -1,4 +1,5 @@
 -- SQLite
+ALTER TABLE "notifications" ADD COLUMN "simulated" TEXT;
 ALTER TABLE "deployment" ADD COLUMN "watermark" INTEGER;
 ALTER TABLE "deployment" ADD COLUMN "peer_watermarks" TEXT;
 ALTER TABLE "deployment" ADD COLUMN "heartbeat" INTEGER;
@@ -8,6 +9,7 @@ ALTER TABLE "deployment" ADD COLUMN "unconfirmed" INTEGER DEFAULT 0;
 ALTER TABLE "deployment" ADD COLUMN "keeps_notifications" INTEGER DEFAULT 0;
 INSERT INTO schema_migrations VALUES (3);
 -- PostgreSQL
+ALTER TABLE "notifications" ADD COLUMN "simulated" TEXT COLLATE "C";
 ALTER TABLE "deployment" ADD COLUMN "watermark" TIMESTAMPTZ;
 ALTER TABLE "deployment" ADD COLUMN "peer_watermarks" TEXT COLLATE "C";
 ALTER TABLE "deployment" ADD COLUMN "heartbeat" TIMESTAMPTZ;
@@ -17,6 +19,7 @@ ALTER TABLE "deployment" ADD COLUMN "unconfirmed" BIGINT DEFAULT 0;
 ALTER TABLE "deployment" ADD COLUMN "keeps_notifications" BIGINT DEFAULT 0;
 INSERT INTO schema_migrations VALUES (3);
 -- DuckDB
+ALTER TABLE "notifications" ADD COLUMN "simulated" VARCHAR;
 ALTER TABLE "deployment" ADD COLUMN "watermark" TIMESTAMP;
 ALTER TABLE "deployment" ADD COLUMN "peer_watermarks" VARCHAR;
 ALTER TABLE "deployment" ADD COLUMN "heartbeat" TIMESTAMP;
