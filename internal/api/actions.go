@@ -118,6 +118,14 @@ func (s *Server) actionRoutes() {
 		func(ctx context.Context, in *noteInput) (Order, error) {
 			return s.actOn(ctx, orders.Retry(in.note()), in.ID)
 		})
+	answer(s, post("block-order", "/orders/{id}/block", "Keep an order's units from leaving"),
+		func(ctx context.Context, in *noteInput) (Order, error) {
+			return s.actOn(ctx, orders.Block(in.note()), in.ID)
+		})
+	answer(s, post("unblock-order", "/orders/{id}/unblock", "Let a blocked order's units leave"),
+		func(ctx context.Context, in *noteInput) (Order, error) {
+			return s.actOn(ctx, orders.Unblock(in.note()), in.ID)
+		})
 	answer(s, post("resolve-order", "/orders/{id}/resolve", "Record what a person settled outside"),
 		func(ctx context.Context, in *resolveInput) (Order, error) {
 			return s.actOn(ctx, in.Body.action(), in.ID)

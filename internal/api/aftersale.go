@@ -161,7 +161,7 @@ type admittedOutput struct {
 // AfterSaleTarget is the parameters of every request after checkout.
 type AfterSaleTarget struct {
 	ID  string `path:"id"`
-	Key string `header:"Idempotency-Key" doc:"Required. The same key and body repeat the first answer, and another body is a 422."`
+	Key string `header:"Idempotency-Key" doc:"Required. The same key and body repeat the first answer, a 409 too, and another body is a 422."`
 }
 
 func (s *Server) afterSaleRoutes() {

@@ -54,7 +54,7 @@ func (reason) Schema(huma.Registry) *huma.Schema {
 type resolution order.Resolution
 
 func (resolution) Schema(huma.Registry) *huma.Schema {
-	return enum(append(saga.Resolutions(), string(order.Acknowledged), string(order.Cleared))...)
+	return enum(append(saga.Resolutions(), string(order.Acknowledged), string(order.Cleared), string(order.NotShipped))...)
 }
 
 type stepState order.StepState

@@ -25,24 +25,25 @@ type Order struct {
 	OrderID string       `json:"orderId"`
 	Status  order.Status `json:"status" enum:"PENDING_STOCK,PENDING_PAYMENT,PAID,FULFILLED,CANCELLING,CANCELLED"`
 	purchase.Purchase
-	FinishedAt    time.Time           `json:"finishedAt,omitzero" doc:"When the order became final."`
-	Flow          message.Flow        `json:"flow" enum:"choreography,orchestration"`
-	Reason        message.Reason      `json:"reason,omitempty" doc:"The first cause recorded for turning the order back."`
-	Detail        string              `json:"detail,omitempty" doc:"Explains the reason: the SKU that was short, the provider's words, or a note."`
-	Simulated     []message.Step      `json:"simulated,omitempty" doc:"The steps that no real provider was behind."`
-	Attention     string              `json:"attention,omitempty" doc:"Why the order needs a person."`
-	Resolutions   []order.Resolution  `json:"resolutions,omitempty" doc:"The outcomes that resolving the order takes now."`
-	PaymentAction *message.Action     `json:"paymentAction,omitempty" doc:"What the customer must do for the payment to go on."`
-	Steps         []order.StepView    `json:"steps" nullable:"false" doc:"Each step of the order's plan, in order."`
-	Saga          *Saga               `json:"saga,omitempty" doc:"Only on orchestrated orders."`
-	Dispatch      account.Dispatch    `json:"dispatch" enum:"NONE,PARTIAL,COMPLETE"`
-	Lines         []account.LineCount `json:"lines" nullable:"false" doc:"What has become of each of the items."`
-	Payment       order.Payment       `json:"payment"`
-	Refunds       []order.Refund      `json:"refunds" nullable:"false"`
-	Shipments     []order.UnitsReport `json:"shipments" nullable:"false"`
-	Shortages     []order.UnitsReport `json:"shortages" nullable:"false"`
-	Returns       []order.UnitsReport `json:"returns" nullable:"false"`
-	Notes         []order.StaffNote   `json:"notes,omitempty" doc:"What the staff have noted, oldest first. The API token is not shown them."`
+	FinishedAt      time.Time           `json:"finishedAt,omitzero" doc:"When the order became final."`
+	Flow            message.Flow        `json:"flow" enum:"choreography,orchestration"`
+	Reason          message.Reason      `json:"reason,omitempty" doc:"The first cause recorded for turning the order back."`
+	Detail          string              `json:"detail,omitempty" doc:"Explains the reason: the SKU that was short, the provider's words, or a note."`
+	Simulated       []message.Step      `json:"simulated,omitempty" doc:"The steps that no real provider was behind."`
+	Attention       string              `json:"attention,omitempty" doc:"Why the order needs a person."`
+	Resolutions     []order.Resolution  `json:"resolutions,omitempty" doc:"The outcomes that resolving the order takes now."`
+	PaymentAction   *message.Action     `json:"paymentAction,omitempty" doc:"What the customer must do for the payment to go on."`
+	Steps           []order.StepView    `json:"steps" nullable:"false" doc:"Each step of the order's plan, in order."`
+	Saga            *Saga               `json:"saga,omitempty" doc:"Only on orchestrated orders."`
+	Dispatch        account.Dispatch    `json:"dispatch" enum:"NONE,PARTIAL,COMPLETE,BLOCKED"`
+	DispatchBlocked string              `json:"dispatchBlocked,omitempty" doc:"Why the units that are left must not leave."`
+	Lines           []account.LineCount `json:"lines" nullable:"false" doc:"What has become of each of the items."`
+	Payment         order.Payment       `json:"payment"`
+	Refunds         []order.Refund      `json:"refunds" nullable:"false"`
+	Shipments       []order.UnitsReport `json:"shipments" nullable:"false"`
+	Shortages       []order.UnitsReport `json:"shortages" nullable:"false"`
+	Returns         []order.UnitsReport `json:"returns" nullable:"false"`
+	Notes           []order.StaffNote   `json:"notes,omitempty" doc:"What the staff have noted, oldest first. The API token is not shown them."`
 }
 
 // Saga is where the orchestrator stands.
@@ -62,12 +63,11 @@ func showTo(ctx context.Context, o *order.Order) Order {
 }
 
 func showOrder(o *order.Order) Order {
-	units := o.Account()
 	shown := Order{
 		OrderID: o.ID, Status: o.Status, Purchase: o.Purchase, FinishedAt: o.FinishedAt, Flow: o.Flow, Reason: o.Reason,
 		Detail: o.Detail(), Simulated: o.SimulatedSteps(),
 		Attention: o.Attention, Resolutions: o.Resolutions(), PaymentAction: o.PaymentAction(), Steps: o.StepViews(),
-		Dispatch: units.Dispatch(), Lines: units.Lines, Payment: o.Payment(), Refunds: o.Refunds(),
+		Dispatch: o.Dispatch(), DispatchBlocked: o.DispatchBlocked(), Lines: o.Account().Lines, Payment: o.Payment(), Refunds: o.Refunds(),
 		Shipments: o.Reports(account.Shipment), Shortages: o.Reports(account.Shortage), Returns: o.Reports(account.Return),
 	}
 	if o.Saga != nil {
@@ -92,7 +92,7 @@ type listOrdersInput struct {
 	Period
 	Email    string           `query:"email" doc:"In any letter case."`
 	SKU      string           `query:"sku"`
-	Dispatch account.Dispatch `query:"dispatch" enum:"NONE,PARTIAL,COMPLETE"`
+	Dispatch account.Dispatch `query:"dispatch" enum:"NONE,PARTIAL,COMPLETE,BLOCKED"`
 	Text     string           `query:"q" doc:"Part of the id, the reference, the customer or the e-mail, in any letter case."`
 }
 

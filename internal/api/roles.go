@@ -47,7 +47,9 @@ var grants = []grant{
 	{to(staff.Shop, staff.Support), []string{"POST /orders/{id}/cancel", "POST /orders/{id}/steps/{name}", "POST /orders/{id}/refunds"}},
 	{to(staff.Shop, staff.Warehouse), []string{"POST /orders/{id}/shipments", "POST /orders/{id}/shortages"}},
 	{to(staff.Shop, staff.Support, staff.Warehouse), []string{"POST /orders/{id}/returns"}},
+	{to(staff.Shop, staff.Support, staff.Warehouse), []string{"POST /orders/{id}/block"}},
 	{to(staff.Support), []string{
+		"POST /orders/{id}/unblock",
 		"POST /orders/{id}/retry", "POST /orders/{id}/resolve", "POST /orders/retry", "POST /orders/resolve", "POST /orders/{id}/notes",
 		"/console/orders/{id}/cancel", "/console/orders/{id}/retry", "/console/orders/{id}/resolve", "/console/orders/{id}/answer",
 		"/console/orders/{id}/refund", "/console/orders/{id}/note",

@@ -36,7 +36,7 @@ type Config struct {
 	EraseAfter     time.Duration `group:"Orders" placeholder:"DURATION" help:"Erase the customer's data from each order that has been finished this long, such as 2160h."`
 	FraudMaxOrders int           `group:"Orders" default:"5" help:"This many orders of one customer within the window are fraud. 0 turns the rule off."`
 	FraudWindow    time.Duration `group:"Orders" default:"10s" help:"The window of the fraud rule."`
-	FraudAction    string        `group:"Orders" default:"cancel" enum:"cancel,flag" placeholder:"ACTION" help:"cancel (the default) turns the orders of a burst back. flag lets them go on, and has a person cancel or clear them."`
+	FraudAction    string        `group:"Orders" default:"flag" enum:"flag,cancel" placeholder:"ACTION" help:"flag (the default) has a person cancel or clear the orders of a burst. cancel turns them back at once."`
 
 	StepConfig `embed:""`
 

@@ -24,6 +24,8 @@ type ordersCommand struct {
 	Answer  ordersAnswerCommand  `cmd:"" help:"Approve or refuse orders that wait at a step."`
 	Resolve ordersResolveCommand `cmd:"" help:"Record what a person settled outside, and let the orders go on."`
 	Note    ordersNoteCommand    `cmd:"" help:"Add a note to an order, for the people who work on it."`
+	Block   ordersBlockCommand   `cmd:"" help:"Keep orders off the warehouse's list."`
+	Unblock ordersUnblockCommand `cmd:"" help:"Let blocked orders be dispatched."`
 	Ship    ordersShipCommand    `cmd:"" help:"Report that units have left."`
 	Short   ordersShortCommand   `cmd:"" help:"Refund and write off units that will not ship."`
 	Return  ordersReturnCommand  `cmd:"" help:"Take back dispatched units, and refund them."`
@@ -41,7 +43,7 @@ type ordersListCommand struct {
 	Search    string       `short:"q" placeholder:"TEXT" help:"Only those with this in the id, reference, customer or e-mail."`
 	Email     string       `placeholder:"ADDRESS" help:"Only those with this e-mail."`
 	SKU       string       `placeholder:"SKU" help:"Only those with a line of this product."`
-	Dispatch  string       `placeholder:"STATE" help:"NONE, PARTIAL or COMPLETE."`
+	Dispatch  string       `placeholder:"STATE" help:"NONE, PARTIAL, COMPLETE or BLOCKED."`
 	From      instant      `placeholder:"TIME" help:"Only those placed from this time or date on."`
 	To        instant      `placeholder:"TIME" help:"Only those placed before it."`
 	Limit     int          `default:"50" help:"How many, up to 1,000."`
@@ -93,7 +95,7 @@ func noteOn(o *api.Order) string {
 			return "waiting at " + string(step.Name)
 		}
 	}
-	return strings.TrimSpace(string(o.Reason) + " " + o.Attention)
+	return strings.TrimSpace(string(o.Reason) + " " + cmp.Or(o.Attention, o.DispatchBlocked))
 }
 
 func sayMore(streams Streams, cursor string) {
@@ -160,6 +162,7 @@ func drawOrder(t *table, o *api.Order) {
 	}
 	t.field("Total", o.Amount().String())
 	t.field("Dispatch", string(o.Dispatch))
+	t.field("Blocked", o.DispatchBlocked)
 	if p := o.Payment; p.Authorized.Units > 0 {
 		t.field("Payment", strings.TrimSpace(p.Provider+" "+p.Reference))
 		t.field("Money", fmt.Sprintf("%s authorized, %s captured, %s refunded, %s disputed",

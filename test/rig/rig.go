@@ -66,7 +66,7 @@ type Shop struct {
 func New(t *testing.T, platform Platform, flow message.Flow) *Shop {
 	s := &Shop{T: t, Flow: flow, Provider: providertest.New(t), ledgerKept: true}
 	s.Flags = []string{
-		"--listen=127.0.0.1:0", "--flow=" + string(flow), "--fraud-max-orders=0",
+		"--listen=127.0.0.1:0", "--flow=" + string(flow), "--fraud-max-orders=0", "--fraud-action=cancel",
 		"--payment-provider=" + s.Provider.URL, "--shipping-provider=" + s.Provider.URL,
 		"--webhook-url=" + s.Provider.URL + "/notify", "--signing-secret=" + providertest.Secret,
 	}

@@ -107,6 +107,8 @@ const (
 	None     Dispatch = "NONE"
 	Partial  Dispatch = "PARTIAL"
 	Complete Dispatch = "COMPLETE"
+	// Blocked says that the units which are left must not leave. Only the order knows that, so no Account returns it.
+	Blocked Dispatch = "BLOCKED"
 )
 
 // Dispatch sums up the lines.
@@ -119,6 +121,26 @@ func (a *Account) Dispatch() Dispatch {
 		return Partial
 	}
 	return Complete
+}
+
+// Finishes reports that an entry leaves nothing of what it is about: no units to ship or to return on any of its lines,
+// or for a refund no money. An order has room for only a few such entries, however many units it has.
+func (a *Account) Finishes(entry *Entry) bool {
+	left := map[int]int64{}
+	for _, units := range entry.Lines {
+		if left[units.Line] = a.Lines[units.Line-1].Unshipped(); entry.Kind == Return {
+			left[units.Line] = a.Lines[units.Line-1].Returnable()
+		}
+	}
+	for _, units := range entry.Lines {
+		left[units.Line] -= units.Quantity
+	}
+	for _, units := range left {
+		if units > 0 {
+			return false
+		}
+	}
+	return entry.Kind != Refund || entry.Refund.Split().Total() == a.Refundable().Minor
 }
 
 // Unshipped counts the units of all lines that can still be shipped.

@@ -128,7 +128,7 @@ func (c *checker) capture() {
 	if o.CaptureMode != purchase.OnDispatch || !slices.Contains(o.Steps(), message.Payment) {
 		return
 	}
-	if o.AfterSale(saga.CapturePart) == nil && o.Account().Dispatch() != account.None {
+	if o.AfterSale(saga.CapturePart) == nil && o.Account().Dispatch() != account.None && o.Status == order.Fulfilled {
 		c.violate("shipped-unpaid", "units have been dispatched, but the capture has not been asked for")
 	}
 }

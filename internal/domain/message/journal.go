@@ -13,6 +13,16 @@ func (j Journal) Has(t Type) bool {
 	return slices.ContainsFunc(j, func(f Fact) bool { return f.Type == t })
 }
 
+// Count returns how many facts of the type were published.
+func (j Journal) Count(t Type) (count int) {
+	for _, fact := range j {
+		if fact.Type == t {
+			count++
+		}
+	}
+	return count
+}
+
 // Last returns the newest fact, or the zero Fact.
 func (j Journal) Last() Fact {
 	if len(j) == 0 {

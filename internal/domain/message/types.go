@@ -21,6 +21,13 @@ const (
 	// FraudFlagged says that the order goes on, and waits for a person to cancel or clear it.
 	FraudFlagged Type = "FraudFlagged"
 	NoteAdded    Type = "NoteAdded"
+	// DispatchBlocked says that the order's units must not leave, and DispatchUnblocked that a person lets them.
+	DispatchBlocked   Type = "DispatchBlocked"
+	DispatchUnblocked Type = "DispatchUnblocked"
+	// ParcelReported is a shipment that was refused because the order is cancelled or blocked.
+	// ParcelResolved is a person's word on whether that parcel has left.
+	ParcelReported Type = "ParcelReported"
+	ParcelResolved Type = "ParcelResolved"
 )
 
 // What the order service publishes after checkout. Each has a Part and an Entry. The first four say that a request

@@ -12,7 +12,7 @@ import (
 	"ordersaga/internal/domain/saga"
 )
 
-// These bound what one order's row can grow to.
+// These bound what one order's row can grow to. Beyond them it still takes the requests that finish it.
 const (
 	MaxAfterSales     = 1000
 	MaxAfterSaleLines = 4 * purchase.MaxLines
@@ -84,7 +84,7 @@ type Admission struct {
 
 // Admit holds a request against the order's account, and sets it going. Under a key that it has seen, it changes nothing.
 func (o *Order) Admit(key string, request account.Request, reason string, now time.Time) (Admission, Effect, error) {
-	receipt := Receipt{Key: account.Part(key), Digest: o.inOwnDigits(request).Digest(reason)}
+	receipt := Receipt{Key: account.Part(key), Digest: o.Digest(request, reason)}
 	if earlier, known := o.receiptFor(receipt.Key); known && earlier.Digest == receipt.Digest {
 		return Admission{Part: earlier.Part, Replayed: true}, Effect{}, nil
 	} else if known {
@@ -93,24 +93,36 @@ func (o *Order) Admit(key string, request account.Request, reason string, now ti
 	if request.Kind.AtProvider() {
 		return o.admitMovement(receipt, request, reason, now)
 	}
-	sale := AfterSale{Part: receipt.Key, Digest: receipt.Digest}
 	if err := o.checkFits(request); err != nil {
-		return Admission{}, Effect{}, err
+		return Admission{}, o.keepRefusedParcel(receipt, request, reason, now), err
 	}
-	entry, err := o.Account().Admit(request)
+	units := o.Account()
+	entry, err := units.Admit(request)
 	if err != nil {
 		return Admission{}, Effect{}, err
 	}
-	if err := o.checkRoom(entry); err != nil {
+	if err := o.checkRoom(entry, units.Finishes(entry)); err != nil {
 		return Admission{}, Effect{}, err
 	}
-	sale.Entry, sale.Uncaptured = entry, entry.Refund != nil && o.awaitsCapture()
+	sale := AfterSale{Part: receipt.Key, Digest: receipt.Digest, Entry: entry, Uncaptured: entry.Refund != nil && o.awaitsCapture()}
+	messages := o.enterRequest(sale, reason, now)
+	return Admission{Part: sale.Part}, o.advance(now).after(messages), nil
+}
+
+// Digest stands for a request, to tell a repeat from another request under the same key.
+func (o *Order) Digest(request account.Request, reason string) string {
+	return o.inOwnDigits(request).Digest(reason)
+}
+
+// enterRequest adds one of the shop's requests, and ends the doubts about parcels that it answers.
+func (o *Order) enterRequest(sale AfterSale, reason string, now time.Time) []message.Message {
 	messages := o.add(sale, reason, now)
+	o.forgetRefusedParcels(sale)
 	if shipping := o.Progress[message.Shipping]; shipping.Blocked() && o.unitsHaveMoved() {
 		shipping.Accepted = true // The shop knows that the parcel has left.
 		o.Progress[message.Shipping] = shipping
 	}
-	return Admission{Part: sale.Part}, o.advance(now).after(messages), nil
+	return messages
 }
 
 // Receipt ties an idempotency key to the request that it came with, and to the part that was its answer.
@@ -144,6 +156,10 @@ func (o *Order) checkFits(request account.Request) error {
 	switch {
 	case o.Status != Fulfilled:
 		return fmt.Errorf("%w: it is %s, and a %s needs a FULFILLED order", ErrUnfitting, o.Status, request.Kind)
+	case o.DeferredCancel != nil:
+		return fmt.Errorf("%w: it is about to be cancelled", ErrUnfitting)
+	case request.Kind == account.Shipment && o.DispatchBlocked() != "":
+		return fmt.Errorf("%w: its dispatch is blocked. %s", ErrUnfitting, o.DispatchBlocked())
 	case o.CancelRefused() && o.Progress[message.Shipping].Notice != nil:
 		return fmt.Errorf("%w: the carrier is being asked again to cancel it", ErrUnfitting)
 	case request.Kind == account.Refund && o.neverCaptured():
@@ -154,14 +170,14 @@ func (o *Order) checkFits(request account.Request) error {
 	return nil
 }
 
-func (o *Order) checkRoom(entry *account.Entry) error {
+func (o *Order) checkRoom(entry *account.Entry, finishes bool) error {
 	lines := len(entry.Lines)
 	for i := range o.AfterSales {
 		lines += len(o.AfterSales[i].Entry.Lines)
 	}
-	if len(o.AfterSales) >= MaxAfterSales || lines > MaxAfterSaleLines {
-		return fmt.Errorf("%w: an order takes at most %d requests after checkout, with %d lines in all",
-			ErrUnfitting, MaxAfterSales, MaxAfterSaleLines)
+	if full := len(o.AfterSales) >= MaxAfterSales || lines > MaxAfterSaleLines; full && !finishes {
+		return fmt.Errorf("%w: after %d requests, or %d lines in all, an order takes only a request for all that is left of a line "+
+			"or of its money", ErrUnfitting, MaxAfterSales, MaxAfterSaleLines)
 	}
 	return nil
 }

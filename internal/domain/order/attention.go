@@ -105,7 +105,7 @@ func (o *Order) allows(op operation, settled message.Result) bool {
 		// A person may let a refusal stand only if no other step waits for that undo.
 		return !op.report.Accepted && (o.Status == Fulfilled || op.report.Overruled)
 	case op.step == saga.Shipping:
-		return !o.unitsHaveMoved()
+		return !o.unitsHaveMoved() || o.Status != Fulfilled
 	}
 	return true
 }
@@ -115,6 +115,11 @@ func (o *Order) Resolutions() (fitting []Resolution) {
 	for _, offer := range o.offers() {
 		if name := Resolution(offer.Name); !slices.Contains(fitting, name) {
 			fitting = append(fitting, name)
+		}
+	}
+	for _, resolution := range o.parcelResolutions() {
+		if !slices.Contains(fitting, resolution) {
+			fitting = append(fitting, resolution)
 		}
 	}
 	if o.Suspect() {
@@ -154,6 +159,9 @@ var ErrUnfitting = errors.New("this does not fit the order as it stands")
 func (o *Order) Resolve(resolution Resolution, which, note string, now time.Time) (Effect, error) {
 	if resolution == Cleared && o.Suspect() { // The fact names no step, so none acts on it.
 		return o.advance(now, message.Fact{Type: message.OrderResolved, Detail: resolution.with(note)}), nil
+	}
+	if slices.Contains(o.parcelResolutions(), resolution) {
+		return o.resolveParcels(resolution, note, now), nil
 	}
 	if which == o.PartID(cancellationPart) {
 		which = string(message.Payment)
@@ -202,7 +210,8 @@ func (o *Order) whyNoResolutionFits() error {
 }
 
 func (o *Order) flag(now time.Time) {
-	o.Attention = strings.TrimSpace(o.explainTrouble() + " " + o.explainSuspicion())
+	explanations := []string{o.explainTrouble(), o.explainRefusedParcels(), o.explainSuspicion()}
+	o.Attention = strings.Join(slices.DeleteFunc(explanations, func(text string) bool { return text == "" }), " ")
 	switch {
 	case o.Attention == "":
 		o.FlaggedAt = time.Time{}
@@ -244,6 +253,9 @@ func (o *Order) explainTrouble() string {
 		return strings.Join(explanations, " ")
 	case position.Step == "":
 		return "A refund, a capture or a move of stock is overdue: the payment or inventory service has not finished it."
+	case !position.Undoing:
+		return fmt.Sprintf("The order is paid and overdue: the step %s has not finished. The order waits for it, unless you cancel.",
+			position.Step)
 	case position.DeclaredStep() != "":
 		return fmt.Sprintf("The cancellation is overdue: the step %s has not finished its undo.", position.Step)
 	}

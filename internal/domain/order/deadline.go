@@ -38,16 +38,19 @@ func (o *Order) setClocks(position saga.Position, now time.Time) {
 	}
 }
 
-// Expire applies the deadline: it cancels an order that is still going forward, flags one that is
-// stuck going back or after checkout, and drives either again in case its messages were lost. The cutoff is the last
-// moment since which the whole timeout has run: see Uptime.
+// paid reports that the customer's money has been taken, or is held.
+func (o *Order) paid() bool { return o.Progress[message.Payment].Result == message.Done }
+
+// Expire applies the deadline. It cancels an order that has not been paid. It flags any other order, since a paid order
+// that is late waits for a provider or a service that is down, and an outage is no reason to give up a sale. Either way it drives the
+// order again, in case its messages were lost. The cutoff is the last moment since which the whole timeout has run: see Uptime.
 func (o *Order) Expire(timeout time.Duration, cutoff, now time.Time) Effect {
 	if !o.Active() || o.TimedFrom.After(cutoff) {
 		return Effect{}
 	}
 	later := now.Add(timeout<<min(o.Redrives, maxTimeoutDoublings) - timeout)
 	switch {
-	case o.Status == Cancelling || o.Status.Final():
+	case o.Status == Cancelling || o.Status.Final() || o.paid():
 		o.Overdue, o.TimedFrom = true, later
 		o.flag(now)
 	case o.catchingUp(), o.paymentIsProcessing(now):
@@ -61,9 +64,14 @@ func (o *Order) Expire(timeout time.Duration, cutoff, now time.Time) Effect {
 }
 
 // ExpireStep cancels an order that has been at a declared step since the cutoff of that step's timeout.
+// If the order is paid and the step has not even answered that it is pending, the step is down, and its time starts anew.
 func (o *Order) ExpireStep(step message.Step, timeout time.Duration, cutoff, now time.Time) Effect {
 	if o.AtStep != step || o.AtStepSince.After(cutoff) || o.catchingUp() {
 		return Effect{}
+	}
+	if o.paid() && !o.Waiting() {
+		o.AtStepSince = now
+		return Effect{Changed: true}
 	}
 	return o.Cancel(message.Timeout, fmt.Sprintf("the step %s did not finish within %s", step, timeout), now)
 }

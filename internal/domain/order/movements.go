@@ -16,16 +16,15 @@ import (
 
 // admitMovement takes the shop's word for a movement, and keeps its key.
 func (o *Order) admitMovement(receipt Receipt, request account.Request, reason string, now time.Time) (Admission, Effect, error) {
-	if len(o.Receipts) >= MaxAfterSales {
-		return Admission{}, Effect{}, fmt.Errorf("%w: an order takes at most %d reports of transactions", ErrUnfitting, MaxAfterSales)
-	}
 	part, effect, err := o.takeReport(o.inOwnDigits(request), reason, now)
 	if err != nil {
 		return Admission{}, Effect{}, err
 	}
 	admission := Admission{Part: part, Replayed: !effect.Changed}
-	receipt.Part, effect.Changed = part, true
-	o.Receipts = append(o.Receipts, receipt)
+	if len(o.Receipts) < MaxAfterSales { // Without its key, a repeat is still known by its reference.
+		receipt.Part, effect.Changed = part, true
+		o.Receipts = append(o.Receipts, receipt)
+	}
 	return admission, effect, nil
 }
 
@@ -60,7 +59,7 @@ func (o *Order) takeReport(request account.Request, reason string, now time.Time
 		return "", Effect{}, err
 	}
 	entry := &account.Entry{Kind: request.Kind, Amount: money.Given(amount.Decimal()), Reference: request.Reference}
-	if err := o.checkRoom(entry); err != nil {
+	if err := o.checkRoom(entry, amount.Minor == limit); err != nil {
 		return "", Effect{}, err
 	}
 	messages := o.addMovement(AfterSale{Part: part, Entry: entry}, reason, now)

@@ -49,11 +49,13 @@ type Order struct {
 	AfterSales []AfterSale
 	// Receipts has the keys under which movements at the provider were reported. Any other request's key is its Part.
 	Receipts []Receipt
+	// RefusedParcels has the shipments that were reported while the order was cancelled or blocked, until a person resolves them.
+	RefusedParcels []RefusedParcel
 	// Attention says why the order needs a person, since FlaggedAt.
 	Attention  string
 	FlaggedAt  time.Time
 	FinishedAt time.Time
-	// TimedFrom is when the timeout starts to run. Overdue is set when it ran out during the undo.
+	// TimedFrom is when the timeout starts to run. Overdue is set when it ran out and could not cancel the order.
 	TimedFrom time.Time
 	Overdue   bool
 	// WaitingSince is set while a declared step is pending. The timeout stands still meanwhile.
@@ -72,7 +74,7 @@ type Order struct {
 // Clone returns a copy that later decisions on the order leave alone.
 func (o *Order) Clone() Order {
 	clone := *o
-	clone.AfterSales = slices.Clone(o.AfterSales)
+	clone.AfterSales, clone.RefusedParcels = slices.Clone(o.AfterSales), slices.Clone(o.RefusedParcels)
 	if clone.Progress = maps.Clone(o.Progress); o.Saga != nil {
 		clone.Saga = new(*o.Saga)
 	}
@@ -206,6 +208,7 @@ func (o *Order) advance(now time.Time, facts ...message.Fact) Effect {
 		o.enter(status, now)
 	}
 	capture := o.captureIfDue(now)
+	o.recordNewBlocks(now)
 	o.flag(now)
 	messages := o.subject().Messages(o.Journal, published)
 	if o.Status != before {

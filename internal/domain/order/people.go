@@ -61,17 +61,23 @@ func (o *Order) AddNote(text string, now time.Time) (Effect, error) {
 	return Effect{Changed: true, Messages: o.subject().Messages(o.Journal, len(o.Journal)-1)}, nil
 }
 
-// Decision is a request that has changed the order's course: a cancellation, a resolution, an answer or a request after checkout.
+// Decision is a request that has changed the order's course: a cancellation, a resolution, an answer, a block
+// or a request after checkout.
 type Decision struct {
 	message.Fact
 	// Sale is set if the decision is about a request after checkout.
 	Sale *AfterSale
 }
 
+var decisionTypes = []message.Type{
+	message.CancellationRequested, message.OrderResolved, message.StepAnswered,
+	message.DispatchBlocked, message.DispatchUnblocked, message.ParcelReported, message.ParcelResolved,
+}
+
 // Decisions lists them oldest first. The list only grows, so its length tells whether anyone has acted since an earlier look.
 func (o *Order) Decisions() (decisions []Decision) {
 	for _, fact := range o.Journal {
-		if fact.Type == message.CancellationRequested || fact.Type == message.OrderResolved || fact.Type == message.StepAnswered {
+		if slices.Contains(decisionTypes, fact.Type) {
 			decisions = append(decisions, Decision{Fact: fact})
 		}
 	}

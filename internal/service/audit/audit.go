@@ -43,7 +43,8 @@ var levels = map[message.Type]Level{
 	message.OrderRedriven: Warn, message.OrderResolved: Warn, message.StepRefused: Warn, message.ShortageReported: Warn,
 	message.RefundFailed: Error, message.RefundRepeated: Error, message.ShipmentCancelRefused: Error, message.StepStalled: Error,
 	message.StepUndoRefused: Error, message.PartRefundFailed: Error, message.PartRefundRepeated: Error, message.CaptureFailed: Error,
-	message.OrderDisputed: Error, message.FraudFlagged: Error,
+	message.OrderDisputed: Error, message.FraudFlagged: Error, message.DispatchBlocked: Warn, message.ParcelReported: Error,
+	message.ParcelResolved: Warn,
 }
 
 // Event is one fact in the trail.

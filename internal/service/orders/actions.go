@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"ordersaga/internal/actor"
-	"ordersaga/internal/domain/account"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/validate"
@@ -52,6 +51,20 @@ func Retry(note string) Action {
 func Resolve(resolution order.Resolution, which, note string) Action {
 	return Action{"resolve an order", checkNote("note", note), func(o *order.Order, now time.Time) (order.Effect, error) {
 		return o.Resolve(resolution, which, note, now)
+	}}
+}
+
+// Block keeps an order's units from leaving.
+func Block(note string) Action {
+	return Action{"block an order", checkNote("note", note), func(o *order.Order, now time.Time) (order.Effect, error) {
+		return o.Block(note, now)
+	}}
+}
+
+// Unblock lets a blocked order's units leave.
+func Unblock(note string) Action {
+	return Action{"unblock an order", checkNote("note", note), func(o *order.Order, now time.Time) (order.Effect, error) {
+		return o.Unblock(note, now)
 	}}
 }
 
@@ -152,32 +165,4 @@ func (s *Service) act(b *engine.Batch, by string, action Action, id string) Acte
 	}
 	s.change(b, o, func() order.Effect { return o.ActAs(by, apply) })
 	return Acted{Order: o.Clone(), Refusal: refusal}
-}
-
-// Request is a request after checkout, as an Action. Under a key that the order has seen, it changes nothing.
-func Request(key string, request account.Request, reason string) Action {
-	return admit(key, request, reason, new(order.Admission))
-}
-
-func admit(key string, request account.Request, reason string, admission *order.Admission) Action {
-	faults := checkNote("reason", reason)
-	if request.Kind.AtProvider() {
-		faults.Add("reference", validate.Name(request.Reference))
-	}
-	return Action{"admit a " + string(request.Kind), faults, func(o *order.Order, now time.Time) (effect order.Effect, err error) {
-		*admission, effect, err = o.Admit(key, request, reason, now)
-		return effect, err
-	}}
-}
-
-// Admit holds a request after checkout against the order's account, and returns its id once it is durable.
-func (s *Service) Admit(
-	ctx context.Context, id, key string, request account.Request, reason string,
-) (partID string, replayed bool, err error) {
-	var admission order.Admission
-	o, err := s.ActOn(ctx, admit(key, request, reason, &admission), id)
-	if err != nil {
-		return "", false, err
-	}
-	return o.PartID(admission.Part), admission.Replayed, nil
 }

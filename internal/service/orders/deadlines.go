@@ -105,6 +105,7 @@ func (s *Service) expire(ctx context.Context, overdue store.Query, apply func(*o
 }
 
 // indexOldOrders enters in byActivity the orders that were open when the first release stopped, and has their units counted as committed.
+// It also takes off the warehouse's list the orders that an earlier release left there although they are unpaid.
 func (s *Service) indexOldOrders(ctx context.Context) error {
 	if s.indexed {
 		return nil
@@ -122,6 +123,16 @@ func (s *Service) indexOldOrders(ctx context.Context) error {
 		if err != nil && !errors.Is(err, engine.ErrPoison) { // A damaged row must not stop the deadlines of all other orders.
 			return err
 		}
+	}
+	err := engine.Backfill(ctx, s.engine, engine.BackfillSpec[order.Order]{
+		Name: "blocks", Table: Orders, Query: store.Query{Index: byDispatch},
+		Need: func(b *engine.Batch, o *order.Order) { s.need(b, o.ID) },
+		Visit: func(b *engine.Batch, o *order.Order) {
+			s.change(b, s.get(b, o.ID), func() order.Effect { return o.ApplyBlocks(b.Now) })
+		},
+	})
+	if err != nil && !errors.Is(err, engine.ErrPoison) {
+		return err
 	}
 	s.indexed = true
 	return nil

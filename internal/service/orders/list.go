@@ -73,7 +73,7 @@ func (f Filter) query() store.Query {
 func mayBeEscaped(r rune) bool { return r < ' ' || r > '~' || strings.ContainsRune(`"\<>&`, r) }
 
 func (f Filter) awaitsDispatch() bool {
-	return f.Dispatch == account.Partial || (f.Dispatch == account.None && f.Status == order.Fulfilled)
+	return f.Dispatch == account.Partial || f.Dispatch == account.Blocked || (f.Dispatch == account.None && f.Status == order.Fulfilled)
 }
 
 // sieve tests what no index can. It is nil if the query is the whole filter.
@@ -98,5 +98,5 @@ func (f Filter) matches(row store.Row) bool {
 		return true
 	}
 	o, hasSKU := decoded[0], func(line purchase.Line) bool { return line.SKU == f.SKU }
-	return (f.SKU == "" || slices.ContainsFunc(o.Items, hasSKU)) && (f.Dispatch == "" || o.Account().Dispatch() == f.Dispatch)
+	return (f.SKU == "" || slices.ContainsFunc(o.Items, hasSKU)) && (f.Dispatch == "" || o.Dispatch() == f.Dispatch)
 }

@@ -56,6 +56,7 @@ var Orders = store.NewTable("orders",
 	store.Time("at_step_since", func(o *order.Order) *time.Time { return &o.AtStepSince }).AddedBy(2),
 	store.Sparse("deferred_cancel", func(o *order.Order) **order.DeferredCancel { return &o.DeferredCancel },
 		func(deferred *order.DeferredCancel) bool { return deferred == nil }).AddedBy(2),
+	store.Rare("refused_parcels", func(o *order.Order) *[]order.RefusedParcel { return &o.RefusedParcels }).AddedBy(3),
 	store.Tuples("progress", func(o *order.Order) *saga.Progress { return &o.Progress }),
 	store.Tuples("journal", func(o *order.Order) *message.Journal { return &o.Journal }),
 	store.Tuples("items", func(o *order.Order) *[]purchase.Line { return &o.Items }).Fixed(),
@@ -86,12 +87,13 @@ func activeSince(o *order.Order) time.Time {
 	return o.PlacedAt
 }
 
-// awaitedDispatch is NONE or PARTIAL for a fulfilled order that waits for the warehouse's report, and otherwise empty.
+// awaitedDispatch is NONE or PARTIAL for a fulfilled order that waits for the warehouse's report, BLOCKED for any order
+// that is blocked, and otherwise empty.
 func awaitedDispatch(o *order.Order) account.Dispatch {
-	if o.Status != order.Fulfilled || o.DispatchMode != purchase.OnReport {
+	if o.DispatchMode != purchase.OnReport {
 		return ""
 	}
-	if dispatch := o.Account().Dispatch(); dispatch != account.Complete {
+	if dispatch := o.Dispatch(); dispatch == account.Blocked || (dispatch != account.Complete && o.Status == order.Fulfilled) {
 		return dispatch
 	}
 	return ""
@@ -148,4 +150,5 @@ var uptime = store.NewTable("uptime",
 ).AddedBy(2)
 
 // Schema is the service's database.
-var Schema = engine.NewSchema("orders", idempotencyKeys.Spec, Orders.Spec, Sagas.Spec, tallies.Spec, uptime.Spec, engine.Backfills.Spec)
+var Schema = engine.NewSchema("orders", idempotencyKeys.Spec, Orders.Spec, Sagas.Spec, tallies.Spec, uptime.Spec,
+	refusals.Spec, engine.Backfills.Spec)

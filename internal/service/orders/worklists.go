@@ -17,7 +17,24 @@ func (s *Service) AwaitingDispatch(ctx context.Context, after store.Cursor, limi
 
 // CountAwaitingDispatch counts them.
 func (s *Service) CountAwaitingDispatch(ctx context.Context) (int, error) {
-	return Orders.Count(ctx, s.engine.Reader(), store.Query{Index: byDispatch})
+	return s.countDispatch(ctx, account.None, account.Partial)
+}
+
+// CountBlocked counts the orders whose dispatch is blocked.
+func (s *Service) CountBlocked(ctx context.Context) (int, error) {
+	return s.countDispatch(ctx, account.Blocked)
+}
+
+func (s *Service) countDispatch(ctx context.Context, states ...account.Dispatch) (total int, _ error) {
+	for _, state := range states {
+		inState := store.TextIs("awaited_dispatch", store.Equal, state)
+		count, err := Orders.Count(ctx, s.engine.Reader(), store.Query{Index: byDispatch, Where: []store.Condition{inState}})
+		if err != nil {
+			return 0, err
+		}
+		total += count
+	}
+	return total, nil
 }
 
 // AwaitingAnswer returns a page of the orders that wait at a pending step, by step and then oldest first. Stats counts them.

@@ -1,0 +1,159 @@
+package order
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/domain/saga"
+)
+
+// This file keeps an order off the warehouse's list when its goods would leave unpaid, or when a person says so.
+//
+// Each block is a DispatchBlocked fact in the order's journal, and a DispatchUnblocked fact lifts all the blocks before it.
+// A cause blocks the order once. So a person who has unblocked a refunded order can ship it, and a later chargeback blocks it again.
+
+// The causes of a block, as the Reason of its fact.
+const (
+	blockedByPerson   message.Reason = "REQUESTED"
+	blockedByRefund   message.Reason = "REFUNDED"
+	blockedByDispute  message.Reason = "DISPUTED"
+	blockedByFraud    message.Reason = "FRAUD"
+	blockedByNoCharge message.Reason = "NOT_CAPTURED"
+)
+
+var blockExplanations = map[message.Reason]string{
+	blockedByPerson:   "A person has blocked it.",
+	blockedByRefund:   "It has been refunded in full.",
+	blockedByDispute:  "The customer's bank has taken money back.",
+	blockedByFraud:    "It is flagged as possible fraud.",
+	blockedByNoCharge: "Its money could not be captured.",
+}
+
+// maxBlocks bounds what blocking and unblocking an order can add to its row.
+const maxBlocks = 100
+
+// Dispatch says how much of the order has left, or that the rest must not leave.
+func (o *Order) Dispatch() account.Dispatch {
+	if o.DispatchBlocked() != "" {
+		return account.Blocked
+	}
+	return o.Account().Dispatch()
+}
+
+// DispatchBlocked says why the order's units must not leave, or returns "".
+func (o *Order) DispatchBlocked() string {
+	if !o.hasUnitsToDispatch() {
+		return ""
+	}
+	var reasons []string
+	for _, block := range o.blocks() {
+		if reason := blockExplanations[block.Reason]; !slices.Contains(reasons, reason) {
+			reasons = append(reasons, reason)
+		}
+	}
+	if o.DeferredCancel != nil {
+		reasons = append(reasons, "It is about to be cancelled.")
+	}
+	return strings.Join(reasons, " ")
+}
+
+// hasUnitsToDispatch reports that the warehouse is to ship some of the order's units, now or once its checkout has ended.
+func (o *Order) hasUnitsToDispatch() bool {
+	return o.DispatchMode == purchase.OnReport && o.Status != Cancelling && o.Status != Cancelled && o.Account().Unshipped() > 0
+}
+
+// blocks lists the blocks that stand. The block for suspected fraud ends when a person clears the order, and the block for
+// a refused capture ends when the money is captured after all. Any other block stands until a person unblocks the order.
+func (o *Order) blocks() (standing []message.Fact) {
+	for _, fact := range o.Journal {
+		switch {
+		case fact.Type == message.DispatchUnblocked:
+			standing = nil
+		case fact.Type != message.DispatchBlocked:
+		case fact.Reason == blockedByFraud && !o.Suspect(), fact.Reason == blockedByNoCharge && o.moneyIsTaken():
+		default:
+			standing = append(standing, fact)
+		}
+	}
+	return append(standing, o.newBlocks()...)
+}
+
+// newBlocks returns a fact for each cause that has not blocked the order before.
+func (o *Order) newBlocks() (blocks []message.Fact) {
+	blockIf := func(holds bool, cause message.Reason, reference string) {
+		known := func(f message.Fact) bool {
+			return f.Type == message.DispatchBlocked && f.Reason == cause && f.ProviderReference == reference
+		}
+		if holds && !slices.ContainsFunc(o.Journal, known) {
+			blocks = append(blocks, message.Fact{Type: message.DispatchBlocked, Reason: cause, ProviderReference: reference})
+		}
+	}
+	blockIf(o.Suspect(), blockedByFraud, "")
+	if len(o.AfterSales) == 0 {
+		return blocks
+	}
+	blockIf(o.refundedInFull(), blockedByRefund, "")
+	for i := range o.AfterSales {
+		sale := &o.AfterSales[i]
+		blockIf(sale.Entry.Kind == account.Chargeback, blockedByDispute, sale.Entry.Reference)
+		blockIf(sale.FollowUp() == saga.Capture && sale.failed(), blockedByNoCharge, "")
+	}
+	return blocks
+}
+
+func (o *Order) refundedInFull() bool {
+	return o.Total.Units > 0 && slices.Contains(o.Steps(), message.Payment) && o.Account().Left().Total() == 0
+}
+
+// recordNewBlocks enters the new blocks in the journal. They are nobody's request, so they bear no person's name.
+func (o *Order) recordNewBlocks(now time.Time) {
+	if !o.hasUnitsToDispatch() {
+		return
+	}
+	for _, block := range o.newBlocks() {
+		block.Time = now
+		o.Journal = append(o.Journal, block)
+	}
+}
+
+// Block keeps the order's units from leaving until a person unblocks it. Blocking it a second time changes nothing.
+func (o *Order) Block(note string, now time.Time) (Effect, error) {
+	byPerson := func(f message.Fact) bool { return f.Type == message.DispatchBlocked && f.Reason == blockedByPerson }
+	switch {
+	case o.DispatchMode != purchase.OnReport:
+		return Effect{}, fmt.Errorf("%w: its booking counts as its dispatch (see --dispatch), so only cancelling it stops the parcel",
+			ErrUnfitting)
+	case !o.hasUnitsToDispatch():
+		return Effect{}, fmt.Errorf("%w: 0 units are left to ship", ErrUnfitting)
+	case slices.ContainsFunc(o.blocks(), byPerson):
+		return Effect{}, nil
+	case o.Journal.Count(message.DispatchBlocked) >= maxBlocks:
+		return Effect{}, fmt.Errorf("%w: an order can be blocked at most %d times", ErrUnfitting, maxBlocks)
+	}
+	return o.advance(now, message.Fact{Type: message.DispatchBlocked, Reason: blockedByPerson, Detail: note}), nil
+}
+
+// Unblock lets the order's units leave. Unblocking an order that is not blocked changes nothing.
+func (o *Order) Unblock(note string, now time.Time) (Effect, error) {
+	switch {
+	case o.DispatchBlocked() == "":
+		return Effect{}, nil
+	case o.DeferredCancel != nil:
+		return Effect{}, fmt.Errorf("%w: it is about to be cancelled", ErrUnfitting)
+	}
+	recorded := o.advance(now).Messages // An order of an earlier release may have causes that are not in its journal yet.
+	return o.advance(now, message.Fact{Type: message.DispatchUnblocked, Detail: note}).after(recorded), nil
+}
+
+// ApplyBlocks records the blocks of an order that was stored by a release which had none.
+func (o *Order) ApplyBlocks(now time.Time) Effect {
+	if !o.hasUnitsToDispatch() || len(o.newBlocks()) == 0 {
+		return Effect{}
+	}
+	return o.advance(now)
+}
