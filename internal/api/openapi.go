@@ -54,7 +54,8 @@ func (reason) Schema(huma.Registry) *huma.Schema {
 type resolution order.Resolution
 
 func (resolution) Schema(huma.Registry) *huma.Schema {
-	return enum(append(saga.Resolutions(), string(order.Acknowledged), string(order.Cleared), string(order.NotShipped))...)
+	return enum(append(saga.Resolutions(), string(order.Acknowledged), string(order.Cleared),
+		string(order.NotShipped), string(order.Recorded))...)
 }
 
 type stepState order.StepState

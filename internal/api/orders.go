@@ -119,6 +119,7 @@ func (s *Server) orderRoutes() {
 				return service.List(ctx, filter, after, limit)
 			}, func(o *order.Order) Order { return showTo(ctx, o) })
 		})
+	s.recoveryRoute()
 	answer(s, report("get-stats", "/stats", "orders", "Count orders by status"),
 		func(ctx context.Context, _ *struct{}) (orders.Stats, error) { return service.Stats(ctx) })
 }

@@ -117,7 +117,10 @@ func (a *App) start(ctx context.Context) error {
 			return err
 		}
 	}
-	return a.run(ctx)
+	if err := a.run(ctx); err != nil {
+		return err
+	}
+	return a.recoverFromRestore(ctx, settings.Payment.Provider)
 }
 
 func (a *App) openEngines(ctx context.Context) (engines []*engine.Engine, err error) {

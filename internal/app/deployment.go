@@ -153,7 +153,8 @@ func (a *App) inspect(ctx context.Context, db *database) (err error) {
 		a.stripe.MarkAs(db.found.Mark)
 	}
 	db.engine.StoreID, db.engine.Takeover = db.found.ID, db.found.Adopted
-	db.engine.RestoredAt, db.engine.JoinedAt = db.found.RestoredAt, db.found.JoinedAt
+	db.engine.BackupAt, db.engine.RestoredAt, db.engine.JoinedAt = db.found.BackupAt, db.found.RestoredAt, db.found.JoinedAt
+	db.engine.Secret = db.found.Mark
 	if db.found.Adopted {
 		a.log.Warn("--adopt-store skips the checks of this database; run `ordersaga orders retry --open` now, "+
 			"and leave the flag out from the next start on", "service", db.schema.Service)

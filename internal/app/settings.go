@@ -32,8 +32,9 @@ func (a *App) settings() (service.Settings, error) {
 			Dispatch:   p.dispatchMode(), Capture: p.captureMode(),
 			FlagFraud: p.FraudAction == "flag", MaxOpen: p.MaxOpenOrders, EraseAfter: p.EraseAfter, Finished: a.telemetry.Finished,
 			// Ids that rise with time keep every service's writes at the end of its tables.
-			NewID: func() string { return uuid.Must(uuid.NewV7()).String() },
-			Slot:  strconv.Itoa(rand.IntN(countSlots)),
+			NewID:          func() string { return uuid.Must(uuid.NewV7()).String() },
+			ComparisonWait: orders.ComparisonWait,
+			Slot:           strconv.Itoa(rand.IntN(countSlots)),
 		},
 		Instant:              p.instantServices(),
 		PaymentRate:          p.paymentRate(),

@@ -182,6 +182,7 @@ func finish(ctx context.Context, loadings []*loading, takenAt time.Time) error {
 	for i, l := range loadings {
 		l.archived.Service, l.archived.ID = l.Schema.Service, cmp.Or(l.archived.ID, rand.Text())
 		databases[i].Record = l.archived.Restored(now)
+		databases[i].BackupAt = takenAt
 	}
 	// This takes a commit for each store, so an interrupt may as well wait for it.
 	ctx = context.WithoutCancel(ctx)

@@ -118,5 +118,8 @@ func drawLoad(t *table, report *load.Report) {
 		outcomes += fmt.Sprint(", ", report.Cancelled[reason], " ", reason)
 	}
 	t.field("Outcomes", outcomes)
+	if report.Flagged > 0 {
+		t.field("Flagged", fmt.Sprint(report.Flagged, " need a person; see \"orders list --attention\""))
+	}
 	t.row("", "")
 }

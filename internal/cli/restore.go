@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"time"
 
 	"ordersaga/internal/app"
 	"ordersaga/internal/archive"
@@ -48,6 +49,8 @@ func (c *restoreCommand) Run(ctx context.Context, streams Streams) error {
 	} else if err != nil {
 		return err
 	}
+	fmt.Fprintf(streams.Err, "Every change since %s is lost. Start serve, and send the orders and requests since then again, "+
+		"with their first idempotency keys.\n", from.TakenAt.UTC().Format(time.RFC3339))
 	summary := summarize(c.File, size, &from.Manifest)
 	return show(streams.Out, c.JSON, summary, summary.draw)
 }

@@ -37,6 +37,7 @@ var Deployments = store.NewTable("deployment",
 	store.Text("original_folder", func(r *deployment.Record) *string { return &r.OriginalFolder }).Optional().AddedBy(3),
 	store.Flag("unconfirmed", func(r *deployment.Record) *bool { return &r.Unconfirmed }).AddedBy(3),
 	store.Flag("keeps_notifications", func(r *deployment.Record) *bool { return &r.KeepsNotifications }).AddedBy(3),
+	store.Time("backup_at", func(r *deployment.Record) *time.Time { return &r.BackupAt }).AddedBy(3),
 ).AddedBy(2)
 
 // identities is the columns of Deployments that say who a database is. Every schema that has the table has these.

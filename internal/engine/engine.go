@@ -44,8 +44,10 @@ type Config struct {
 	// StoreID and Takeover are those of the service's bus.Subscription. Set them before Work.
 	StoreID  string
 	Takeover bool
-	// RestoredAt and JoinedAt are those of the database's deployment.Record. Set them before Start.
-	RestoredAt, JoinedAt time.Time
+	// BackupAt, RestoredAt and JoinedAt are those of the database's deployment.Record. Set them before Start.
+	BackupAt, RestoredAt, JoinedAt time.Time
+	// Secret is the record's Mark, which is random and outlasts a restore. Set it before Start.
+	Secret string
 	// Fatal is told why the service can never work again in this process. It may be nil.
 	Fatal func(error)
 }

@@ -121,7 +121,7 @@ func (j *Jobs[R]) lease(b *Batch, key string) *Job {
 	row := j.Table.Get(b.Rows, key)
 	schedule := j.Table.schedule(row)
 	job := &Job{row: j.ref(row), request: j.Request(row), trace: schedule.Trace, firstTry: schedule.Attempts == 0}
-	job.request.Repeat, job.request.Restored = !schedule.Unsent, j.caller.engine.restored(job.request.Purchase)
+	job.request.Repeat, job.request.Restored = !schedule.Unsent, j.caller.engine.Restored(job.request.Purchase)
 	job.lease = schedule.Lease(b.Now.Add(j.caller.leaseTime()))
 	j.Table.Put(b.Rows, row)
 	return job

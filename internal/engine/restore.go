@@ -91,17 +91,24 @@ func (e *Engine) OutboxRows(ctx context.Context, snapshot store.Reader, delivere
 	return b.outbox.rows(e.Now())
 }
 
-// BeforeRestore reports that an order is older than the restore, so that providers may have had calls about it
-// of which the database knows nothing.
-func (e *Engine) BeforeRestore(placedAt time.Time) bool { return placedAt.Before(e.RestoredAt) }
+// ResendWindow is how long after a restore the shop is expected to be sending its lost orders again. It covers a weekend.
+const ResendWindow = 72 * time.Hour
 
-func (e *Engine) restored(bought *purchase.Purchase) bool {
-	return bought != nil && e.BeforeRestore(bought.PlacedAt)
+// Restored reports that providers may have had calls about an order of which the database knows nothing. That is so if the
+// order is older than the restore, or if it may be a lost order that has been sent again.
+func (e *Engine) Restored(bought *purchase.Purchase) bool {
+	switch {
+	case bought == nil || e.RestoredAt.IsZero():
+		return false
+	case bought.StableKeys:
+		return bought.PlacedAt.Before(e.RestoredAt.Add(ResendWindow))
+	}
+	return bought.PlacedAt.Before(e.RestoredAt)
 }
 
 // NeverSent reports that no request for a call has left, from this database or from the original that it was restored from.
 func (e *Engine) NeverSent(schedule *call.Schedule, bought *purchase.Purchase) bool {
-	return schedule.Unsent && !e.restored(bought)
+	return schedule.Unsent && !e.Restored(bought)
 }
 
 // Restorable returns the rows of a backup as a restored database must have them. It changes them in place.

@@ -21,6 +21,8 @@ type Report struct {
 	Retries   int                    `json:"retries"`
 	Fulfilled int                    `json:"fulfilled"`
 	Cancelled map[message.Reason]int `json:"cancelled"`
+	// Flagged counts the orders that need a person, such as those of a burst under --fraud-action flag.
+	Flagged int `json:"flagged"`
 	// Seconds runs from the first request to the end of the last order, or with Lives of the last refund.
 	Seconds            float64 `json:"seconds"`
 	AcceptedPerSecond  float64 `json:"acceptedPerSecond"`
@@ -65,6 +67,9 @@ func (r *run) report(ctx context.Context, intake, afterCheckout time.Duration) (
 		timing, ours := r.samples[o.OrderID]
 		if ours {
 			accepted = append(accepted, timing.toAcceptance)
+		}
+		if ours && o.Attention != "" {
+			report.Flagged++
 		}
 		if ours && o.Status.Final() {
 			// Only a difference of the server's timestamps is used, so its clock need not agree with ours. The time

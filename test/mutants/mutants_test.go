@@ -86,6 +86,17 @@ var mutants = []struct{ without, file, from, to string }{
 	{"a cancellation waiting for refunds in part", "domain/order/order.go", " || o.awaitsRefund()):", "):"},
 	{"comparing amounts with the provider", "domain/books/provider.go", "if own.Amount != their.Amount {", "if false {"},
 
+	{"blocking a refunded order", "domain/order/block.go", "blockIf(o.refundedInFull(),", "blockIf(o.refundedInFull() && false,"},
+	{"blocking a disputed order", "domain/order/block.go", "sale.Entry.Kind == account.Chargeback,", "false,"},
+	{"keeping a refused parcel", "domain/order/aftersale.go", "o.keepRefusedParcel(receipt, request, reason, now)", "Effect{}"},
+	{"a paid order outlasting its deadline", "domain/order/deadline.go", " || o.paid():", ":"},
+	{"a key keeping its refusal", "service/orders/requests.go", "conflict && !acted.Order.BehindProviders()", "conflict && false"},
+	{"a cancellation waiting for a shortage", "domain/order/restored.go", "s.Entry.Kind == account.Shortage &&", "s.Entry.Kind == account.Shortage && false &&"},
+	{"keys that outlast a restore", "domain/order/id.go", "mac.Write([]byte(key))", "mac.Write([]byte(key + placedAt.String()))"},
+	{"a lost order getting its id back", "service/orders/place.go", "bought.StableKeys = true; lost != nil {", "bought.StableKeys = true; false {"},
+	{"a lost refund calling nobody", "domain/order/lost.go", "return lost.Reference, nil", `return "", nil`},
+	{"no new refund until a lost one is mended", "domain/order/aftersale.go", "o.matchLostRefund(&sale); err != nil", "o.matchLostRefund(&sale); false"},
+
 	{"E1: erasing a step's journal", "domain/participant/record.go", "r.Journal.Anonymous(erasedAt)", "r.Journal"},
 	{"E2: refusing to erase an open order", "domain/order/erasure.go", "case !o.Status.Final():", "case false:"},
 	{"E3: making late messages anonymous", "engine/erasure.go", "m.Anonymous(erasure.ErasedAt)", "m"},

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	entries "ordersaga/internal/domain/account"
@@ -52,40 +53,73 @@ func (s *shop) actAfterSale() {
 		return
 	}
 	r := pick(w, candidates)
-	units := []entries.Units{{Line: 1 + w.rng.IntN(len(r.tallies)), Quantity: 1 + w.rng.Int64N(3)/2, Restock: w.chance(0.7)}}
-	amount := money.Decimal{Units: 1 + w.rng.Int64N(r.bought.Total.Units), Scale: 2}
-	switch roll := w.rng.IntN(12); {
-	case roll < 2:
-		s.admit(r, entries.Request{Kind: entries.Shipment, Lines: units})
-	case roll < 4:
-		s.admit(r, entries.Request{Kind: entries.Shortage, Lines: units})
-	case roll < 7:
-		s.admit(r, entries.Request{Kind: entries.Return, Lines: units, KeepMoney: w.chance(0.2)})
+	switch roll := w.rng.IntN(14); {
 	case roll < 10:
-		s.admit(r, entries.Request{Kind: entries.Refund, Amount: amount})
-	default:
+		s.admit(r, s.inventRequest(r))
+	case roll < 12:
 		s.happenAtProvider(r)
+	case roll < 13:
+		s.blockOrUnblock(r)
+	default:
+		s.resolveParcels(r, s.read(r.id))
 	}
 	if w.chance(0.15) {
 		s.apply("cancels", cancellation, r.id)
+		if w.chance(0.3) {
+			s.admit(r, entries.Request{Kind: entries.Shipment, Lines: []entries.Units{{Line: 1, Quantity: 1}}})
+		}
 	}
+}
+
+func (s *shop) inventRequest(r *request) entries.Request {
+	w := s.world
+	units := []entries.Units{{Line: 1 + w.rng.IntN(len(r.tallies)), Quantity: 1 + w.rng.Int64N(3)/2, Restock: w.chance(0.7)}}
+	switch roll := w.rng.IntN(11); {
+	case roll < 3:
+		return entries.Request{Kind: entries.Shipment, Lines: units}
+	case roll < 5:
+		return entries.Request{Kind: entries.Shortage, Lines: units}
+	case roll < 8:
+		return entries.Request{Kind: entries.Return, Lines: units, KeepMoney: w.chance(0.2)}
+	case w.chance(0.2):
+		return entries.Request{Kind: entries.Refund, Amount: r.bought.Decimal(max(1, r.bought.Total.Units-r.refunded))}
+	}
+	return entries.Request{Kind: entries.Refund, Amount: r.bought.Decimal(1 + w.rng.Int64N(r.bought.Total.Units))}
 }
 
 var cancellation = orders.Cancel("")
 
-// admit sends a request under one key until it is answered, and holds the answer against the shop's own count.
-func (s *shop) admit(r *request, asked entries.Request) {
-	w, key := s.world, fmt.Sprint("after-", len(s.world.trace))
+// ask sends a request under one key until it is answered.
+func (s *shop) ask(r *request, key string, asked entries.Request) (replayed bool, refusal error) {
+	w := s.world
 	for answered := false; !answered && w.broken == nil; w.revive() {
 		p := w.instance("orders")
-		id, _, err := p.set.Orders.Admit(w.ctx, r.id, key, asked, "")
+		id, again, err := p.set.Orders.Admit(w.ctx, r.id, key, asked, "")
 		w.log("the shop asks %+v of %s, as %q (error: %v)", asked, r.id, id, err)
 		if errors.Is(err, entries.ErrExceeds) || errors.Is(err, order.ErrUnfitting) {
-			w.seen[string(asked.Kind)+" that does not fit"]++
-			return
+			refusal, err = err, nil
 		}
-		answered = p.expect(err)
+		answered, replayed = p.expect(err), again
 	}
+	return replayed, refusal
+}
+
+// admit sends a request under a new key, and holds the answer against the shop's own count.
+func (s *shop) admit(r *request, asked entries.Request) (key string, admitted bool) {
+	w := s.world
+	key = fmt.Sprint("after-", len(w.trace))
+	replayed, refusal := s.ask(r, key, asked)
+	if refusal != nil {
+		w.seen[string(asked.Kind)+" that does not fit"]++
+		s.checkParcelIsKept(r, asked)
+		w.thaw = append(w.thaw, func() {
+			if _, again := s.ask(r, key, asked); again == nil {
+				w.fail("a delayed copy of the refused request %s has taken effect on %s", key, r.id)
+			}
+		})
+		return key, false
+	}
+	s.followStopList(r, asked, replayed)
 	w.seen[string(asked.Kind)+" admitted"]++
 	o := s.read(r.id)
 	if sale := o.AfterSale(entries.Part(key)); sale != nil && sale.FollowUp() == saga.Refund {
@@ -111,6 +145,7 @@ func (s *shop) admit(r *request, asked entries.Request) {
 			w.fail("line %d of %s has %d units, and %+v were accepted", units.Line, r.id, ordered, *t)
 		}
 	}
+	return key, true
 }
 
 // happenAtProvider has money move at the provider. The shop may report that as well as the webhook.
@@ -193,12 +228,12 @@ func (w *world) checkAfterSales(r *request, o *order.Order) (sold int64) {
 		return m.Kind != call.MovementRefund
 	})) - len(a.paidAtProvider)
 	for _, refund := range o.Refunds() {
-		if refund.Cause == string(entries.ProviderRefund) {
+		if refund.Cause == string(entries.ProviderRefund) && strings.HasPrefix(refund.Reference, "unasked") {
 			if apart--; apart < 0 {
 				w.fail("%s counts a refund that was made by hand as a further one", o.ID)
 			}
 		}
-		minor, paid := a.standing[refund.ID]
+		minor, paid := a.standing[call.PartOf(refund.ID)]
 		inPart := refund.Cause != "cancellation" && refund.Cause != string(entries.ProviderRefund)
 		switch {
 		case refund.Status == order.RefundPending:
@@ -207,13 +242,13 @@ func (w *world) checkAfterSales(r *request, o *order.Order) (sold int64) {
 			}
 		case paid && (refund.Status != order.RefundSucceeded || minor != refund.Amount.Units):
 			w.fail("the provider has paid %d for the refund %+v", minor, refund)
-		case inPart && paid && a.notices[string(call.NotifyRefunded)+refund.ID] == "":
+		case inPart && paid && a.notices[string(call.NotifyRefunded)+call.PartOf(refund.ID)] == "":
 			w.fail("the shop was never told of the refund %s", refund.ID)
 		}
 	}
 	mustBeCaptured := o.Status == order.Fulfilled && (o.DispatchMode == purchase.OnBooking || r.unitsHaveMoved() || !a.expiresAt.IsZero())
 	switch {
-	case o.Status == order.Cancelled && r.unitsHaveMoved() && !a.cancelRefused:
+	case o.Status == order.Cancelled && r.unitsHaveMoved() && !a.cancelRefused && len(r.lateUnits) == 0:
 		w.fail("%s was cancelled after its units had moved", o.ID)
 	case a.onHold && mustBeCaptured:
 		w.fail("%s has been dispatched, or its hold has run out, and its money was never captured", o.ID)
@@ -233,7 +268,7 @@ func (r *request) heldUnits(line int, reserved bool) (least, most int64) {
 	case reserved:
 		return ordered - t.restocked, ordered
 	default:
-		return 0, t.short + max(t.shipped, t.returned)
+		return t.short, t.short + max(t.shipped, t.returned)
 	}
 }
 

@@ -22,7 +22,7 @@ func (w *world) check() {
 	if w.catchingUp {
 		return
 	}
-	leastHeld, mostHeld := map[string]int64{}, map[string]int64{}
+	leastHeld, mostHeld, late := map[string]int64{}, map[string]int64{}, map[string]int64{}
 	unanswered := false
 	for _, r := range w.shop.requests {
 		if unanswered = unanswered || r.id == ""; r.id == "" {
@@ -55,12 +55,14 @@ func (w *world) check() {
 		for i, line := range r.bought.Items {
 			least, most := r.heldUnits(i, reserved)
 			leastHeld[line.SKU], mostHeld[line.SKU] = leastHeld[line.SKU]+least, mostHeld[line.SKU]+most
+			late[line.SKU] += r.lateUnits[i]
 		}
 	}
 	for _, sku := range skus {
 		// An order whose answer was lost may hold units that the shop cannot yet count.
 		onSale, least, most := w.onSale(sku), w.shop.supplied[sku]-mostHeld[sku], w.shop.supplied[sku]-leastHeld[sku]
-		if oversold := onSale < 0; oversold || onSale > most || onSale < least && !unanswered {
+		// Units that left after their order was cancelled may have been sold again before anybody said so.
+		if oversold := onSale+late[sku] < 0; oversold || onSale > most || onSale < least && !unanswered {
 			w.fail("%s has %d on sale, but should have from %d to %d", sku, onSale, least, most)
 		}
 	}

@@ -84,17 +84,31 @@ func (w *world) restore() {
 		return // The copy would never ask about the refund that the original made. That is left to a person.
 	}
 	w.seen["restore from a copy"]++
-	copies := make([]database, len(w.databases))
-	for i, db := range w.databases {
-		copies[i] = db.copy(w.ctx)
-	}
-	w.log("a copy is taken")
+	copies := w.copyDatabases()
 	w.overtakeRefunds()
 	w.outside.forgetting = true
 	for range w.rng.IntN(pick(w, []int{200, 1000})) {
 		pick(w, w.processes).work()
 	}
 	w.outside.forgetting = false
+	w.putBack(copies)
+	// Until the orders have caught up with the ledger, only what is asked of the provider can be judged.
+	w.catchingUp = true
+	w.stayDown()
+	w.finishCalls()
+	w.catchingUp = false
+}
+
+func (w *world) copyDatabases() []database {
+	copies := make([]database, len(w.databases))
+	for i, db := range w.databases {
+		copies[i] = db.copy(w.ctx)
+	}
+	w.log("a copy is taken")
+	return copies
+}
+
+func (w *world) putBack(copies []database) {
 	w.log("the copy is put back")
 	for i, db := range w.databases {
 		*db = copies[i]
@@ -102,11 +116,6 @@ func (w *world) restore() {
 	if w.broker != nil {
 		w.broker = newBroker(w)
 	}
-	// Until the orders have caught up with the ledger, only what is asked of the provider can be judged.
-	w.catchingUp = true
-	w.stayDown()
-	w.finishCalls()
-	w.catchingUp = false
 }
 
 // overtakeRefunds has money go back at the provider just before a cancellation's refund, which changes the amount of that.

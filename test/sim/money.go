@@ -24,7 +24,7 @@ type purse struct {
 	onHold, captured bool
 	expiresAt        time.Time
 	capturesRefused  int
-	// standing has the amount of each of ordersaga's refunds that has not failed, by its id. The cancellation's has none.
+	// standing has the amount of each of ordersaga's refunds that has not failed, by its part. The cancellation's has none.
 	standing map[string]int64
 	// askedInParts sums the refunds in part that the order has admitted.
 	askedInParts int64
@@ -74,11 +74,11 @@ func (o *outside) move(orderID string, kind call.MovementKind, reference string,
 	return movement
 }
 
-func (o *outside) statement(context.Context, time.Time) iter.Seq2[call.Movement, error] {
+func (o *outside) statement(_ context.Context, from time.Time) iter.Seq2[call.Movement, error] {
 	return func(yield func(call.Movement, error) bool) {
 		for _, r := range o.world.shop.requests {
 			for _, movement := range o.account(r.id).movements {
-				if !yield(movement, nil) {
+				if movement.OrderID = r.id; !movement.Time.Before(from) && !yield(movement, nil) {
 					return
 				}
 			}
@@ -94,7 +94,7 @@ func (o *outside) take(request call.Request, done call.Outcome) call.Outcome {
 	a.charges, a.amount = a.charges+1, request.Money().Minor
 	if a.onHold = request.Operation == call.Authorize; !a.onHold {
 		o.move(request.OrderID, call.MovementCharge, done.Reference, a.amount)
-	} else if w.chance(0.7) {
+	} else if w.chance(0.7) && !o.holdsLast {
 		a.expiresAt = w.now.Add(order.CaptureMargin + pick(w, []time.Duration{orderTimeout / 2, 100 * time.Hour}))
 		done.ExpiresAt = a.expiresAt
 	}
@@ -138,7 +138,7 @@ func (o *outside) refund(request call.Request) call.Outcome {
 	for _, standing := range a.standing {
 		own += standing
 	}
-	switch _, paid := a.standing[request.PartID]; {
+	switch _, paid := a.standing[call.PartOf(request.PartID)]; {
 	case paid:
 		w.fail("%s was paid twice", request.Key)
 	case own > a.sum(call.MovementCharge) && !a.forgotten:
@@ -154,7 +154,7 @@ func (o *outside) refund(request call.Request) call.Outcome {
 	} else {
 		w.seen["refund in part"]++
 	}
-	a.standing[request.PartID], o.refunds = amount, append(o.refunds, request)
+	a.standing[call.PartOf(request.PartID)], o.refunds = amount, append(o.refunds, request)
 	o.move(request.OrderID, call.MovementRefund, request.Key, amount)
 	return call.Outcome{Status: call.Done, Reference: request.Key}
 }
@@ -183,8 +183,8 @@ func (o *outside) failRefund() {
 		return // The operator has squared this order with the provider's records, and nothing reopens that.
 	}
 	o.answers[request.Key], a.refundFailed = call.Outcome{Status: call.Refused}, true
-	o.move(request.OrderID, call.MovementRefundFailed, request.Key, a.standing[request.PartID])
-	if delete(a.standing, request.PartID); request.PartID == "" {
+	o.move(request.OrderID, call.MovementRefundFailed, request.Key, a.standing[call.PartOf(request.PartID)])
+	if delete(a.standing, call.PartOf(request.PartID)); request.PartID == "" {
 		a.refunds--
 	}
 	w.seen["refund that failed later"]++
@@ -216,7 +216,7 @@ func (o *outside) happen(orderID string, kind call.MovementKind, minor int64) ca
 	w.seen[string(kind)+" at the provider"]++
 	w.log("outside: a %s of %d happens to %s", kind, minor, orderID)
 	o.notify(func() call.Notice {
-		return call.Notice{OrderID: orderID, Reference: "ref-" + orderID, Movements: slices.Clone(a.unasked)}
+		return call.Notice{OrderID: orderID, Reference: chargeOf(orderID), Movements: slices.Clone(a.unasked)}
 	})
 	return movement
 }

@@ -39,12 +39,13 @@ func (s *shop) resolveStall(id string) bool {
 	case slices.Contains(fitting, order.Cleared):
 		s.apply("clears", orders.Resolve(order.Cleared, "", ""), id)
 	case slices.Contains(fitting, "charged") && (payment.Result == "" || payment.Doubt() == message.Done):
-		s.resolveAction(o, message.Payment, call.Key(id, saga.PaymentOf(&o.Purchase, false).Action.Operation, 0), a.charges > 0,
+		s.resolveAction(o, message.Payment, keyOf(id, saga.PaymentOf(&o.Purchase, false).Action.Operation, 0), a.charges > 0,
 			"charged", "not-charged")
 	case slices.Contains(fitting, "booked"):
-		s.resolveAction(o, message.Shipping, call.Key(id, call.Book, 0), a.bookings > 0, "booked", "not-booked")
+		s.resolveAction(o, message.Shipping, keyOf(id, call.Book, 0), a.bookings > 0, "booked", "not-booked")
 	case s.resolveStep(o):
-	case !slices.Contains(fitting, "refunded"), len(o.AfterSales)+len(a.unasked) > 0, o.CaptureMode == purchase.OnDispatch:
+	case !slices.Contains(fitting, "refunded"), slices.ContainsFunc(o.AfterSales, movesMoney), len(a.unasked) > 0,
+		o.CaptureMode == purchase.OnDispatch:
 		return false
 	case payment.Trouble(false, false) == saga.UndoneTwice || payment.Doubt() != "":
 		s.squareRefunds(id)
@@ -56,6 +57,8 @@ func (s *shop) resolveStall(id string) bool {
 	}
 	return true
 }
+
+func movesMoney(sale order.AfterSale) bool { return sale.Minor() != 0 }
 
 // resolveAction says what became of a step's action. The first word rests on a look at the provider's
 // records that may be out of date, and calls go on meanwhile. Before a second, the operator makes sure.
@@ -82,7 +85,7 @@ func (s *shop) resolveAction(o *order.Order, step message.Step, key string, happ
 func (s *shop) squareRefunds(id string) {
 	outside := s.world.outside
 	for round := range int(s.world.database("payment").cell("payments", id, "round").Int) {
-		outside.void(call.Key(id, call.Refund, round))
+		outside.void(keyOf(id, call.Refund, round))
 	}
 	if a := outside.account(id); a.refunds > 0 {
 		a.byHand = 0
@@ -101,6 +104,7 @@ func (s *shop) tidy() (acted bool) {
 		o := s.read(r.id)
 		undoRefused := slices.ContainsFunc(r.plan, func(step message.Step) bool { return o.Progress[step].Blocked() })
 		switch {
+		case !wiped && s.resolveParcels(r, o):
 		case slices.Contains(o.Resolutions(), "shipped") && o.Status == order.Fulfilled && !wiped:
 			s.apply("lets the parcel go for", orders.Resolve("shipped", "", ""), r.id)
 		case wiped, o.Progress[message.Shipping].Blocked(), undoRefused && w.chance(0.5):

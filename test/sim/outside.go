@@ -24,6 +24,8 @@ type outside struct {
 	outage  outage
 	// forgetting is set while the databases do what a restore will lose.
 	forgetting bool
+	// holdsLast says that new holds never expire.
+	holdsLast bool
 }
 
 // outage is how the providers fail for a while. It is empty while they do not.
@@ -70,6 +72,7 @@ func newOutside(w *world) *outside {
 }
 
 func (o *outside) account(orderID string) *account {
+	orderID = call.Fingerprint(orderID) // An order that is sent again after a restore may have another time in its id.
 	if o.ledger[orderID] == nil {
 		o.ledger[orderID] = &account{attempted: map[rowID]bool{}, steps: map[message.Step]*stepWork{}, notices: map[string]string{}}
 		o.ledger[orderID].purse = purse{standing: map[string]int64{}, paidAtProvider: map[string]bool{}}
@@ -161,13 +164,16 @@ func (o *outside) perform(request call.Request) call.Outcome {
 	return outcome
 }
 
+// chargeOf is the provider's name for an order's charge or hold.
+func chargeOf(orderID string) string { return "ref-" + call.Fingerprint(orderID) }
+
 // twoPhaseCard is charged as Stripe does it: a checkpoint first, and perhaps a wait for the customer.
 const twoPhaseCard = "two-phase"
 
 func (o *outside) decide(request call.Request) call.Outcome {
 	w, a := o.world, o.account(request.OrderID)
 	stormy := w.faultRate > 0
-	done, refused := call.Outcome{Status: call.Done, Reference: "ref-" + request.OrderID}, call.Outcome{Status: call.Refused}
+	done, refused := call.Outcome{Status: call.Done, Reference: chargeOf(request.OrderID)}, call.Outcome{Status: call.Refused}
 	if isCapture(request) {
 		return o.capture(request)
 	}
@@ -201,7 +207,7 @@ func (o *outside) decide(request call.Request) call.Outcome {
 		w.checkLaterSteps(request.OrderID, message.Shipping)
 		a.cancellations++
 	default:
-		news := string(request.Operation) + request.PartID
+		news := string(request.Operation) + call.PartOf(request.PartID)
 		if a.notices[news] != "" {
 			w.fail("%s was notified of %s under two ids", request.OrderID, news)
 		}

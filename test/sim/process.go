@@ -39,13 +39,22 @@ type process struct {
 
 func (p *process) String() string { return fmt.Sprintf("%s#%d", p.db.schema.Service, p.number) }
 
+// flags are the order service's settings that decide what becomes of a new order.
+type flags struct {
+	flow     message.Flow
+	plan     saga.Plan
+	dispatch purchase.DispatchMode
+	capture  purchase.CaptureMode
+}
+
 // start picks the flow and the sizes anew each time, so orders of every flow run side by side.
 func (p *process) start() {
 	w := p.world
 	config := engine.Config{
 		Schema: p.db.schema, Store: connection{p.db.store, p, p.life}, Now: w.tick,
 		Log: slog.New(faultsOnly{world: w}), Currencies: iso4217.WithDefault("USD"), MaxBatch: pick(w, []int{1, 3, 100}), Alone: p.alone,
-		DeclaredSteps: len(w.plans) > 0,
+		DeclaredSteps: len(w.plans) > 0, Secret: "the shop's secret",
+		BackupAt: w.backupAt, RestoredAt: w.restoredAt, JoinedAt: w.restoredAt,
 	}
 	if w.broker != nil {
 		config.Bus = producer{p: p}
@@ -66,12 +75,17 @@ func (p *process) start() {
 			capture, purchase.OnDispatch,
 		})
 	}
+	if w.flags != nil {
+		flow, plans[""], dispatch, capture = w.flags.flow, w.flags.plan, w.flags.dispatch, w.flags.capture
+	} else if p.db.schema.Service == "orders" {
+		w.latestFlags = flags{flow, plans[""], dispatch, capture}
+	}
 	// A notification may be repeated, so its call is safe inside a commit that fails. A charge or a booking would not be.
 	instant := pick(w, [][]string{nil, {"notification"}})
 	p.set = service.NewSet(service.Settings{
 		Orders: orders.Config{
 			Flow: flow, Plans: plans, StepTimeouts: stepTimeouts, Dispatch: dispatch, Capture: capture, FlagFraud: w.flagsFraud(),
-			Timeout: orderTimeout, SweepEvery: sweepEvery, NewID: w.shop.newID, Slot: strconv.Itoa(p.number),
+			Timeout: orderTimeout, SweepEvery: sweepEvery, Slot: strconv.Itoa(p.number),
 			Barrier: func(context.Context) error { return nil }, // No promise may depend on it.
 		},
 		Fraud: w.fraudRule(), Steps: endpoints, Notification: provider, Instant: instant,
@@ -234,7 +248,19 @@ func (p *process) record() bool {
 
 func (p *process) sweep() {
 	p.world.log("%s applies deadlines", p)
+	paid := slices.DeleteFunc(p.world.shop.accepted(), func(r *request) bool {
+		if status := p.db.cell("orders", r.id, "status").Text; status != "PAID" && status != "PENDING_STOCK" {
+			return true
+		}
+		o := p.world.shop.read(r.id)
+		return o.Progress[message.Payment].Result != message.Done || o.Waiting()
+	})
 	p.expect(p.set.Orders.Sweep(p.world.ctx))
+	for _, r := range paid {
+		if p.world.seen["deadline of a paid order"]++; p.db.cell("orders", r.id, "reason").Text == "TIMEOUT" {
+			p.world.fail("%s is paid, and the deadline has cancelled it", r.id)
+		}
+	}
 }
 
 // faultsOnly breaks the run if a task fails on its own, which only a bug can cause.

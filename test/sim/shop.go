@@ -3,8 +3,10 @@ package sim
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
+	"ordersaga/internal/domain/call"
 	stock "ordersaga/internal/domain/inventory"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/money"
@@ -20,9 +22,9 @@ var skus = []string{"A", "B"}
 
 // shop is the customers and the operators.
 type shop struct {
-	world          *world
-	ids, maxOrders int
-	requests       []*request
+	world     *world
+	maxOrders int
+	requests  []*request
 	// supplied is the stock that was put in, by the shop's own count.
 	supplied map[string]int64
 }
@@ -40,6 +42,7 @@ type request struct {
 	tallies []tally
 	// erased is set once an erasure of its customer has been accepted.
 	erased bool
+	stopList
 }
 
 func (r *request) has(step message.Step) bool { return slices.Contains(r.plan, step) }
@@ -48,9 +51,18 @@ func newShop(w *world) *shop {
 	return &shop{world: w, maxOrders: pick(w, []int{3, 5, 8, 14}), supplied: map[string]int64{}}
 }
 
-func (s *shop) newID() string {
-	s.ids++
-	return fmt.Sprintf("o%d", s.ids)
+// shortNames makes a trace readable: it calls the order of the key k3 "o3", in its id and in the keys of its calls.
+func (s *shop) shortNames() *strings.Replacer {
+	var names []string
+	for _, r := range s.accepted() {
+		names = append(names, r.id, "o"+r.key[1:], call.Fingerprint(r.id), "o"+r.key[1:])
+	}
+	return strings.NewReplacer(names...)
+}
+
+// keyOf is the idempotency key of one of an order's calls.
+func keyOf(orderID string, operation call.Operation, version int) string {
+	return call.ID{OrderID: orderID, Stable: true}.Key(operation, version)
 }
 
 func (s *shop) open() {
@@ -119,7 +131,7 @@ func (s *shop) invent() *request {
 	}
 	return &request{
 		key: key, bought: bought, plan: plan, sentAt: w.now.Add(-w.downtime),
-		tallies: make([]tally, len(draft.Items)),
+		tallies: make([]tally, len(draft.Items)), stopList: stopList{lateUnits: map[int]int64{}},
 	}
 }
 

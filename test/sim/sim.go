@@ -63,6 +63,11 @@ type world struct {
 	// flagging is the share of starts with --fraud-action flag.
 	flagging   float64
 	catchingUp bool
+	// latestFlags are those of the order service's latest start. The recovery drill sets flags, which every start then keeps to.
+	latestFlags flags
+	flags       *flags
+	// backupAt and restoredAt are set by the recovery drill.
+	backupAt, restoredAt time.Time
 
 	trace  []note
 	broken error
@@ -100,6 +105,9 @@ func Run(ctx context.Context, seed uint64, withTrace bool) Outcome {
 	w.calmWithListenerDown()
 	w.calm()
 	w.letHoldsExpire()
+	if w.broken == nil && w.chance(0.25) {
+		w.loseADay()
+	}
 	if w.broken == nil {
 		w.checkEnding()
 	}
@@ -110,7 +118,7 @@ func Run(ctx context.Context, seed uint64, withTrace bool) Outcome {
 		for _, n := range w.trace {
 			fmt.Fprintf(&trace, "%10.3fs  %s\n", n.at.Sub(epoch).Seconds(), fmt.Sprintf(n.format, n.args...))
 		}
-		outcome.Trace = trace.String()
+		outcome.Trace = w.shop.shortNames().Replace(trace.String())
 	}
 	return outcome
 }
@@ -274,13 +282,16 @@ func (w *world) chance(p float64) bool { return w.rng.Float64() < p }
 func pick[T any](w *world, from []T) T { return from[w.rng.IntN(len(from))] }
 
 func (w *world) log(format string, args ...any) {
-	w.trace = append(w.trace, note{at: w.now, format: format, args: args})
+	if w.broken == nil { // What follows a broken promise explains nothing.
+		w.trace = append(w.trace, note{at: w.now, format: format, args: args})
+	}
 }
 
 func (w *world) fail(format string, args ...any) {
 	if w.broken == nil {
-		w.broken = fmt.Errorf(format, args...)
-		w.log("BROKEN: %v", w.broken)
+		broken := fmt.Errorf(format, args...)
+		w.log("BROKEN: %v", broken)
+		w.broken = broken
 	}
 }
 

@@ -46,6 +46,8 @@ var reached = []string{
 	"refund at the provider", "chargeback at the provider", "chargeback-reversed at the provider", "failed refund made at the provider",
 	"operator transfers a refund of", "operator gives up a refund of", "operator acknowledges a dispute of",
 	"order erased", "erasure refused",
+	"operator blocks", "operator unblocks", "operator confirms a refused parcel of", "operator stops a refused parcel of", "deadline of a paid order",
+	"lost day, with a statement: true", "lost day, with a statement: false", "lost refund entered under a new key", "refund refused after a restore",
 }
 
 // play runs the seeds on every core, a chunk at a time, and yields their outcomes in order.

@@ -47,7 +47,9 @@ type stepWork struct {
 	accepted message.Result
 }
 
-func (s *stepWork) key() string { return call.ID{OrderID: s.orderID, Step: s.step}.Key(call.Do, 0) }
+func (s *stepWork) key() string {
+	return call.ID{OrderID: s.orderID, Step: s.step, Stable: true}.Key(call.Do, 0)
+}
 
 func (s *stepWork) data() document.Object { return document.Object(fmt.Sprintf(`{"of":%q}`, s.key())) }
 

@@ -17,6 +17,18 @@ type ID struct {
 	Step message.Step
 	// Part tells apart the operations after checkout, of which an order may have many. It has no underscore.
 	Part string
+	// Stable says that keys begin with the Fingerprint of the order's id, and not with the whole id. See purchase.Purchase.StableKeys.
+	Stable bool
+}
+
+// Fingerprint returns the part of a UUIDv7 that follows its time. An order that is sent again under its Idempotency-Key
+// has the same fingerprint, at whatever time. An id of any other form is its own fingerprint.
+func Fingerprint(orderID string) string {
+	const timeAndDash, whole = len("01234567-89ab-"), 36
+	if len(orderID) == whole && orderID[timeAndDash-1:timeAndDash+1] == "-7" {
+		return orderID[timeAndDash:]
+	}
+	return orderID
 }
 
 // PartID is the name by which the shop and providers know an operation after checkout. No two orders share one.
@@ -34,7 +46,11 @@ func (id ID) Key(operation Operation, version int) string {
 			name += "-" + qualifier
 		}
 	}
-	return headerSafe(id.OrderID) + "_" + name + "_" + strconv.Itoa(version+1)
+	order := id.OrderID
+	if id.Stable {
+		order = Fingerprint(order)
+	}
+	return headerSafe(order) + "_" + name + "_" + strconv.Itoa(version+1)
 }
 
 // Key is the idempotency key of an operation of an order's checkout.

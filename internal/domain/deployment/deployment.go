@@ -15,6 +15,7 @@ type Record struct {
 	// ID is random, and is made once for each database. A restored copy has its original's, with a suffix.
 	ID string
 	// Mark is random too, and tells this deployment's payments from others' at the provider. A restore keeps it.
+	// The order service's Mark is the secret behind its orders' ids, so it must never be shown.
 	Mark string
 	// New is set from the creation of a database until its service first starts on it.
 	New bool
@@ -31,6 +32,8 @@ type Record struct {
 	// Restoring is set until a restore has loaded every database, and RestoredAt is when it had.
 	Restoring  bool
 	RestoredAt time.Time
+	// BackupAt is when the backup was taken that the database was last restored from.
+	BackupAt time.Time
 	// JoinedAt is when a restore, an adoption or the first declared step made the database a part of the deployment.
 	// It is zero for one that has been there from the start.
 	JoinedAt time.Time

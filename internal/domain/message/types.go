@@ -28,6 +28,8 @@ const (
 	// ParcelResolved is a person's word on whether that parcel has left.
 	ParcelReported Type = "ParcelReported"
 	ParcelResolved Type = "ParcelResolved"
+	// LostMovementsAccepted is a person's word that the money which moved between a backup and its restore is to be recorded.
+	LostMovementsAccepted Type = "LostMovementsAccepted"
 )
 
 // What the order service publishes after checkout. Each has a Part and an Entry. The first four say that a request

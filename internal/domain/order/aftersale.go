@@ -37,6 +37,8 @@ type AfterSale struct {
 	Uncaptured bool `json:"uncaptured,omitempty"`
 	// Skipped says that the order's cancellation has taken the place of its refund or capture.
 	Skipped bool `json:"skipped,omitempty"`
+	// PaidAs is the provider's reference for the request's refund, if the provider paid it before a restore. No call is made for it.
+	PaidAs string `json:"paidAs,omitempty"`
 }
 
 var admissions = map[account.Kind]message.Type{
@@ -92,6 +94,8 @@ func (o *Order) Admit(key string, request account.Request, reason string, now ti
 	}
 	if request.Kind.AtProvider() {
 		return o.admitMovement(receipt, request, reason, now)
+	} else if o.Uncompared {
+		return Admission{}, Effect{}, ErrNotCompared
 	}
 	if err := o.checkFits(request); err != nil {
 		return Admission{}, o.keepRefusedParcel(receipt, request, reason, now), err
@@ -105,6 +109,9 @@ func (o *Order) Admit(key string, request account.Request, reason string, now ti
 		return Admission{}, Effect{}, err
 	}
 	sale := AfterSale{Part: receipt.Key, Digest: receipt.Digest, Entry: entry, Uncaptured: entry.Refund != nil && o.awaitsCapture()}
+	if sale.PaidAs, err = o.matchLostRefund(&sale); err != nil {
+		return Admission{}, Effect{}, err
+	}
 	messages := o.enterRequest(sale, reason, now)
 	return Admission{Part: sale.Part}, o.advance(now).after(messages), nil
 }
@@ -158,7 +165,7 @@ func (o *Order) checkFits(request account.Request) error {
 		return fmt.Errorf("%w: it is %s, and a %s needs a FULFILLED order", ErrUnfitting, o.Status, request.Kind)
 	case o.DeferredCancel != nil:
 		return fmt.Errorf("%w: it is about to be cancelled", ErrUnfitting)
-	case request.Kind == account.Shipment && o.DispatchBlocked() != "":
+	case request.Kind == account.Shipment && o.DispatchBlocked() != "" && !o.shipmentMendsCapture():
 		return fmt.Errorf("%w: its dispatch is blocked. %s", ErrUnfitting, o.DispatchBlocked())
 	case o.CancelRefused() && o.Progress[message.Shipping].Notice != nil:
 		return fmt.Errorf("%w: the carrier is being asked again to cancel it", ErrUnfitting)

@@ -122,6 +122,9 @@ func (o *Order) Resolutions() (fitting []Resolution) {
 			fitting = append(fitting, resolution)
 		}
 	}
+	if o.mayRecordLostMovements() {
+		fitting = append(fitting, Recorded)
+	}
 	if o.Suspect() {
 		fitting = append(fitting, Cleared)
 	}
@@ -159,6 +162,10 @@ var ErrUnfitting = errors.New("this does not fit the order as it stands")
 func (o *Order) Resolve(resolution Resolution, which, note string, now time.Time) (Effect, error) {
 	if resolution == Cleared && o.Suspect() { // The fact names no step, so none acts on it.
 		return o.advance(now, message.Fact{Type: message.OrderResolved, Detail: resolution.with(note)}), nil
+	}
+	if resolution == Recorded && o.mayRecordLostMovements() {
+		o.acceptLostMovements()
+		return o.advance(now, message.Fact{Type: message.LostMovementsAccepted, Detail: resolution.with(note)}), nil
 	}
 	if slices.Contains(o.parcelResolutions(), resolution) {
 		return o.resolveParcels(resolution, note, now), nil
@@ -210,7 +217,7 @@ func (o *Order) whyNoResolutionFits() error {
 }
 
 func (o *Order) flag(now time.Time) {
-	explanations := []string{o.explainTrouble(), o.explainRefusedParcels(), o.explainSuspicion()}
+	explanations := []string{o.explainLostMovements(), o.explainTrouble(), o.explainRefusedParcels(), o.explainSuspicion()}
 	o.Attention = strings.Join(slices.DeleteFunc(explanations, func(text string) bool { return text == "" }), " ")
 	switch {
 	case o.Attention == "":

@@ -56,6 +56,9 @@ func (o *Order) DispatchBlocked() string {
 			reasons = append(reasons, reason)
 		}
 	}
+	if len(o.unexplainedMovements()) > 0 && !o.catchingUp() {
+		reasons = append(reasons, "The provider has moved money for it that the restored books lack.")
+	}
 	if o.DeferredCancel != nil {
 		reasons = append(reasons, "It is about to be cancelled.")
 	}
@@ -145,6 +148,8 @@ func (o *Order) Unblock(note string, now time.Time) (Effect, error) {
 		return Effect{}, nil
 	case o.DeferredCancel != nil:
 		return Effect{}, fmt.Errorf("%w: it is about to be cancelled", ErrUnfitting)
+	case len(o.unexplainedMovements()) > 0:
+		return Effect{}, fmt.Errorf("%w: %s Mend that first", ErrUnfitting, o.describeLost(o.unexplainedMovements()))
 	}
 	recorded := o.advance(now).Messages // An order of an earlier release may have causes that are not in its journal yet.
 	return o.advance(now, message.Fact{Type: message.DispatchUnblocked, Detail: note}).after(recorded), nil

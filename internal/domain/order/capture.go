@@ -42,7 +42,7 @@ func (o *Order) neverCaptured() bool {
 // CaptureDueAt is when the hold must be captured if nothing is dispatched before, or the zero time.
 func (o *Order) CaptureDueAt() time.Time {
 	switch expiresAt := o.Progress[message.Payment].ExpiresAt; {
-	case !o.mayCapture():
+	case !o.mayCapture(), o.capturedAnotherAmount():
 	case expiresAt != nil:
 		return expiresAt.Add(-CaptureMargin)
 	case slices.ContainsFunc(o.Journal, vouchesForPayment):
@@ -69,7 +69,7 @@ func (o *Order) CaptureExpiring(now time.Time) Effect {
 
 // captureIfDue asks for the total, less what has been taken off it so far.
 func (o *Order) captureIfDue(now time.Time) []message.Message {
-	if !o.mayCapture() {
+	if !o.mayCapture() || o.capturedAnotherAmount() {
 		return nil
 	}
 	a, due, reason := o.Account(), o.CaptureDueAt(), ""
@@ -84,8 +84,10 @@ func (o *Order) captureIfDue(now time.Time) []message.Message {
 	default:
 		return nil
 	}
-	entry := &account.Entry{
-		Kind: account.Capture, Amount: money.Given(o.Decimal(a.Left().Total())), Tax: money.Given(o.Decimal(a.Left().Tax)),
-	}
+	return o.capture(a.Left(), reason, now)
+}
+
+func (o *Order) capture(amount purchase.Split, reason string, now time.Time) []message.Message {
+	entry := &account.Entry{Kind: account.Capture, Amount: money.Given(o.Decimal(amount.Total())), Tax: money.Given(o.Decimal(amount.Tax))}
 	return o.add(AfterSale{Part: saga.CapturePart, Entry: entry}, reason, now)
 }

@@ -102,7 +102,7 @@ func (o *Order) askPayment(sale *AfterSale, now time.Time) []message.Message {
 		return nil
 	}
 	command := o.about(sale, message.Fact{Type: sale.FollowUp().Undo.Command, Time: now}, 1)
-	command.Redrive, command.Reached = o.Redrives, sale.reached()
+	command.Redrive, command.Reached, command.ProviderReference = o.Redrives, sale.reached(), sale.PaidAs
 	return []message.Message{command}
 }
 
@@ -186,7 +186,7 @@ func (o *Order) redriveAfterSales(byOperator bool, now time.Time) (messages []me
 			messages = append(messages, o.about(sale, fact, n+1))
 		}
 		for _, command := range o.commandsOf(sale, now) {
-			command.RetryRefused = byOperator && sale.Payment.Blocked()
+			command.RetryRefused = byOperator && sale.Payment.Blocked() && o.mayRetryRefusals()
 			messages = append(messages, command)
 		}
 	}

@@ -64,8 +64,11 @@ type Order struct {
 	AtStep      message.Step
 	AtStepSince time.Time
 	Redrives    int
-	// Restored says that the order is older than the restore of its database. It is not stored.
-	Restored       bool
+	// Restored says that providers may have had calls about the order which a restore has lost. Uncompared says that their
+	// records are yet to be read for those. Neither is stored.
+	Restored, Uncompared bool
+	// LostMovements has the money that moved between a backup and its restore, until the books have it again.
+	LostMovements  []LostMovement
 	DeferredCancel *DeferredCancel
 	// actor is set for the time of ActAs.
 	actor string
@@ -75,6 +78,7 @@ type Order struct {
 func (o *Order) Clone() Order {
 	clone := *o
 	clone.AfterSales, clone.RefusedParcels = slices.Clone(o.AfterSales), slices.Clone(o.RefusedParcels)
+	clone.LostMovements = slices.Clone(o.LostMovements)
 	if clone.Progress = maps.Clone(o.Progress); o.Saga != nil {
 		clone.Saga = new(*o.Saga)
 	}
@@ -172,6 +176,8 @@ func (o *Order) WhyNotCancel() error {
 		return fmt.Errorf("%w: units of it have been shipped or returned, so report a return, a shortage or a refund instead", ErrUnfitting)
 	case o.CancelRefused():
 		return fmt.Errorf("%w: the carrier has refused to cancel it, so only an operator can take it further", ErrUnfitting)
+	case !o.turningBack() && o.mayRecordLostMovements() && o.providerHoldsMoney():
+		return fmt.Errorf("%w: %s", ErrUnfitting, o.explainLostMovements())
 	}
 	return nil
 }
@@ -208,6 +214,7 @@ func (o *Order) advance(now time.Time, facts ...message.Fact) Effect {
 		o.enter(status, now)
 	}
 	capture := o.captureIfDue(now)
+	o.forgetMendedMovements()
 	o.recordNewBlocks(now)
 	o.flag(now)
 	messages := o.subject().Messages(o.Journal, published)

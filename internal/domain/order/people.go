@@ -71,7 +71,7 @@ type Decision struct {
 
 var decisionTypes = []message.Type{
 	message.CancellationRequested, message.OrderResolved, message.StepAnswered,
-	message.DispatchBlocked, message.DispatchUnblocked, message.ParcelReported, message.ParcelResolved,
+	message.DispatchBlocked, message.DispatchUnblocked, message.ParcelReported, message.ParcelResolved, message.LostMovementsAccepted,
 }
 
 // Decisions lists them oldest first. The list only grows, so its length tells whether anyone has acted since an earlier look.

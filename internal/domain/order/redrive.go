@@ -16,7 +16,7 @@ var ErrLeftOut = errors.New("left out")
 // Retry drives the order again for an operator, which also repeats an undo that was refused.
 func (o *Order) Retry(note string, now time.Time) Effect {
 	blocked := slices.ContainsFunc(o.Steps(), func(step message.Step) bool { return o.Progress[step].Blocked() })
-	effect := o.redrive(note, blocked, now)
+	effect := o.redrive(note, blocked && o.mayRetryRefusals(), now)
 	effect.Messages = append(effect.Messages, o.redriveAfterSales(true, now)...)
 	for i := range effect.Messages { // The sales service must know that it may have counted these events before.
 		if m := &effect.Messages[i]; saga.KindOf(&m.Fact).Topic == message.OrderEvents {
@@ -40,6 +40,9 @@ func (o *Order) WhyNotRetryInBulk() error {
 	}
 	return fmt.Errorf("%w: a retry would send its refused refund again, and someone may have paid that by hand", ErrLeftOut)
 }
+
+// mayRetryRefusals is false while a refused refund may have been paid in a way that a restore has lost.
+func (o *Order) mayRetryRefusals() bool { return !o.Uncompared && len(o.LostMovements) == 0 }
 
 // redrive says everything again, and asks the other services to do the same.
 func (o *Order) redrive(note string, retryRefused bool, now time.Time) Effect {

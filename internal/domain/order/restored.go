@@ -1,13 +1,20 @@
 package order
 
 import (
+	"slices"
 	"time"
 
+	"ordersaga/internal/domain/account"
 	"ordersaga/internal/domain/message"
 )
 
-// This file has the rules for an order that was open in a backup. It may have been paid and shipped since, and the
-// steps learn that only by making their calls again. An undo that came first would pass over what they have yet to learn.
+// This file makes a cancellation wait until the steps know all that it must undo. There are two cases.
+//
+// An order that was open in a backup may have been paid and shipped since. The steps learn that only by making their calls
+// again, and an undo that came first would pass over what they have yet to learn.
+//
+// A cancellation can also overtake an earlier request on its way to a step. Inventory would then put on sale units that
+// were reported short, and payment would refund money that has gone back already.
 
 // DeferredCancel is a cancellation that waits for its order to catch up.
 type DeferredCancel struct {
@@ -18,7 +25,7 @@ type DeferredCancel struct {
 
 // catchingUp ends with the checkout, or where a provider says that it waits for someone, since the order got no further.
 func (o *Order) catchingUp() bool {
-	if !o.Restored || o.Status.Final() || o.turningBack() {
+	if restored := o.Restored || len(o.LostMovements) > 0; !restored || o.Status.Final() || o.turningBack() {
 		return false
 	}
 	report := o.Progress[o.position().Step]
@@ -26,10 +33,25 @@ func (o *Order) catchingUp() bool {
 	return !waitsForSomeone || report.Stalled()
 }
 
-// CancelOnceCaughtUp is Cancel, which a restored order defers for as long as it is catching up.
+// BehindProviders reports that the order may lack what happened to it between a backup and its restore, and is still
+// catching up. A request that does not fit it now may have been accepted then, and may fit again in a moment.
+func (o *Order) BehindProviders() bool { return o.catchingUp() || len(o.LostMovements) > 0 }
+
+func (o *Order) cancelMustWait() bool {
+	if o.turningBack() || o.unitsHaveMoved() {
+		return false // Cancel will do nothing.
+	}
+	return o.BehindProviders() || slices.ContainsFunc(o.AfterSales, func(s AfterSale) bool {
+		lowersTheUndo := s.Entry.Kind.AtProvider() || (s.Entry.Kind == account.Shortage && o.MovesStock(&s))
+		return (lowersTheUndo && !s.Acknowledged) || (s.PaidAs != "" && o.awaitsPayment(&s))
+	})
+}
+
+// CancelOnceCaughtUp is Cancel, deferred for as long as it must wait. If the order's lost movements have given all its
+// money back, they are recorded first, so the cancellation refunds nothing.
 func (o *Order) CancelOnceCaughtUp(reason message.Reason, note string, now time.Time) Effect {
 	switch {
-	case !o.catchingUp():
+	case !o.cancelMustWait():
 		return o.Cancel(reason, note, now)
 	case o.DeferredCancel != nil:
 		return Effect{}
@@ -38,12 +60,16 @@ func (o *Order) CancelOnceCaughtUp(reason message.Reason, note string, now time.
 	return Effect{Changed: true}
 }
 
-// ResumeCancel follows each change of an order. It returns the messages of a deferred cancellation whose time has come.
-func (o *Order) ResumeCancel(now time.Time) []message.Message {
+// Resume follows each change of an order. It records the accepted movements and makes the deferred cancellation, if their time has come.
+func (o *Order) Resume(now time.Time) []message.Message {
 	deferred := o.DeferredCancel
-	if deferred == nil || o.catchingUp() {
-		return nil
+	if deferred != nil && len(o.LostMovements) > 0 && !o.providerHoldsMoney() {
+		o.acceptLostMovements()
+	}
+	messages := o.recordAcceptedMovements(now)
+	if deferred == nil || o.cancelMustWait() {
+		return messages
 	}
 	o.DeferredCancel = nil
-	return o.ActAs(deferred.Actor, func() Effect { return o.Cancel(deferred.Reason, deferred.Note, now) }).Messages
+	return append(messages, o.ActAs(deferred.Actor, func() Effect { return o.Cancel(deferred.Reason, deferred.Note, now) }).Messages...)
 }

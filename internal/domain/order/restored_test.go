@@ -32,7 +32,7 @@ func TestARestoredOrderIsTurnedBackOnlyOnceItHasCaughtUp(t *testing.T) {
 			strike(o)
 			for _, kind := range c.facts {
 				o.Receive(&message.Message{Fact: message.Fact{Type: kind, Step: message.Payment}, Seq: 1}, now)
-				o.ResumeCancel(now)
+				o.Resume(now)
 			}
 			want := c.want
 			if o.Expire(time.Minute, now, now); cause == "the deadline" && o.Journal.Has(message.OrderFulfilled) {

@@ -122,6 +122,9 @@ func (d *Decision) start(m *message.Message, signal saga.Signal) {
 func (d *Decision) followUp(m *message.Message) {
 	if r := d.record; r.State == "" {
 		r.OrderID, r.Part, r.Flow, r.State, r.LastRedrive = m.OrderID, m.Part, m.Flow, Undoing, m.Redrive
+		if paidAlready := m.Type == d.step.Undo.Command && m.ProviderReference != ""; paidAlready {
+			d.finishUndo(call.Outcome{Status: call.Done, Reference: m.ProviderReference, Detail: "the provider had paid it before the restore"})
+		}
 	}
 	d.redrive(m)
 }

@@ -88,7 +88,9 @@ func (r *Record) Request(step *saga.Step) call.Request {
 }
 
 func (r *Record) key(step *saga.Step, operation call.Operation, version int) string {
-	return step.OperationID(r.OrderID, r.Part).Key(operation, version)
+	id := step.OperationID(r.OrderID, r.Part)
+	id.Stable = r.Purchase != nil && r.Purchase.StableKeys
+	return id.Key(operation, version)
 }
 
 // stepData adds the step's own data, which its undo may need, to that of the steps before it.

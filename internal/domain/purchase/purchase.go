@@ -94,6 +94,8 @@ type Purchase struct {
 	CaptureMode  CaptureMode  `json:"captureMode,omitempty"`
 	DispatchMode DispatchMode `json:"dispatchMode,omitempty"`
 	Erased       bool         `json:"erased,omitempty" doc:"The customer's personal data has been erased."`
+	// StableKeys is set for an order whose id is made from its Idempotency-Key. See order.IDForKey.
+	StableKeys bool `json:"stableKeys,omitempty" doc:"The keys of its calls follow from its Idempotency-Key, so they outlast a restore."`
 }
 
 // ErasedCustomer is the CustomerID of every erased purchase, since messages and providers need one.

@@ -60,6 +60,7 @@ func describeMessages() (map[message.Type]Kind, []route) {
 		message.DispatchUnblocked:     {Topic: message.Orders},
 		message.ParcelReported:        {Topic: message.Orders},
 		message.ParcelResolved:        {Topic: message.Orders},
+		message.LostMovementsAccepted: {Topic: message.Orders},
 		message.OrderFulfilled:        {Topic: message.OrderEvents, CarriesPurchase: true},
 		message.OrderCancelled:        {Topic: message.OrderEvents, CarriesPurchase: true},
 		message.CancellationRefused:   {Topic: message.OrderEvents, CarriesPurchase: true},

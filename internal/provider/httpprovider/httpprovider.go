@@ -101,6 +101,9 @@ func (p *Provider) post(ctx context.Context, path string, request call.Request) 
 		OrderID: request.OrderID, Draft: bought.Draft, Amount: request.Money().Decimal(), PlacedAt: bought.PlacedAt,
 		Reference: request.Reference, OrderReference: bought.Reference,
 	}
+	if bought.StableKeys { // An order that a restore has lost gets its time back from its id, which has only milliseconds.
+		common.PlacedAt = common.PlacedAt.Truncate(time.Millisecond)
+	}
 	if request.Operation == call.Refund {
 		common.RefundID = request.PartID
 	}

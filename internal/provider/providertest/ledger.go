@@ -2,7 +2,6 @@ package providertest
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -20,8 +19,11 @@ type answer struct {
 	ExpiresAt time.Time       `json:"expiresAt,omitzero"`
 }
 
-// account is all that happened to one order.
+// account is all that happened to one order. An order that is sent again after a restore may come with another time in its id,
+// and is the same order by its keys. So accounts are kept by call.Fingerprint.
 type account struct {
+	// orderID is the one that the order first came with.
+	orderID   string
 	calls     []Call
 	answers   map[string]answer
 	effects   []call.Operation
@@ -46,10 +48,10 @@ func (a *account) prerequisite(operation call.Operation) call.Operation {
 }
 
 func (s *Server) open(orderID string) *account {
-	if s.accounts[orderID] == nil {
-		s.accounts[orderID] = &account{answers: map[string]answer{}}
+	if s.accounts[call.Fingerprint(orderID)] == nil {
+		s.accounts[call.Fingerprint(orderID)] = &account{orderID: orderID, answers: map[string]answer{}}
 	}
-	return s.accounts[orderID]
+	return s.accounts[call.Fingerprint(orderID)]
 }
 
 func (c Call) erased() bool { return c.CustomerID == purchase.ErasedCustomer }
@@ -60,7 +62,9 @@ func (s *Server) arrive(c Call) Behaviour {
 	a := s.open(c.OrderID)
 	// An erasure changes the body of a notification that has yet to be delivered.
 	isNews := strings.HasPrefix(string(c.Operation), "order.")
-	sameCall := func(earlier Call) bool { return earlier.Key == c.Key && (!isNews || earlier.erased() == c.erased()) }
+	sameCall := func(earlier Call) bool {
+		return earlier.Key == c.Key && earlier.OrderID == c.OrderID && (!isNews || earlier.erased() == c.erased())
+	}
 	if i := slices.IndexFunc(a.calls, sameCall); i >= 0 && a.calls[i].Body != c.Body {
 		s.t.Errorf("the key %s came with two bodies:\n%s\n%s", c.Key, a.calls[i].Body, c.Body)
 	}
@@ -78,7 +82,7 @@ func (s *Server) arrive(c Call) Behaviour {
 func (s *Server) act(c Call, behaviour Behaviour) answer {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	a := s.accounts[c.OrderID]
+	a := s.accounts[call.Fingerprint(c.OrderID)]
 	earlier, known := a.answers[c.Key]
 	if !known && (behaviour == Refuse || c.Operation == Void) {
 		earlier, known = answer{Status: "refused", Reason: RefusalReason}, true
@@ -100,7 +104,7 @@ func (s *Server) act(c Call, behaviour Behaviour) answer {
 	if c.RefundID != "" {
 		effect = RefundPart
 	}
-	done := answer{Status: "ok", Reference: reference(effect, cmp.Or(part, c.OrderID))}
+	done := answer{Status: "ok", Reference: reference(effect, cmp.Or(part, a.orderID))}
 	if effect == call.Release && a.has(effect) {
 		return done
 	}
@@ -123,7 +127,7 @@ func (s *Server) checkSequence(a *account, c Call) {
 	paid := c.Amount == "0.00" || a.paid()
 	shipmentStands := a.has(call.Book) && !a.has(call.Cancel)
 	switch action := a.prerequisite(c.Operation); {
-	case action != "" && (!a.has(action) || c.Reference != reference(action, c.OrderID) && !a.overruled):
+	case action != "" && (!a.has(action) || c.Reference != reference(action, a.orderID) && !a.overruled):
 		s.t.Errorf("order %s had a %s of %q, after only %v", c.OrderID, c.Operation, c.Reference, a.effects)
 	case a.overruled:
 	case c.Operation == call.Book && !paid && !s.paidElsewhere(c.OrderID):
@@ -151,7 +155,7 @@ func (a *account) doStep(c Call, behaviour Behaviour) answer {
 func (s *Server) Overruled(orderID string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if a := s.accounts[orderID]; a != nil {
+	if a := s.accounts[call.Fingerprint(orderID)]; a != nil {
 		a.overruled = true
 	}
 }
@@ -170,7 +174,7 @@ func reference(operation call.Operation, orderID string) string {
 func (s *Server) account(orderID string) account {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if a := s.accounts[orderID]; a != nil {
+	if a := s.accounts[call.Fingerprint(orderID)]; a != nil {
 		return account{calls: slices.Clone(a.calls), effects: slices.Clone(a.effects)}
 	}
 	return account{}
@@ -197,5 +201,10 @@ func (s *Server) Calls(orderID string, operation call.Operation) []Call {
 func (s *Server) Orders() []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return slices.Sorted(maps.Keys(s.accounts))
+	var ids []string
+	for _, a := range s.accounts {
+		ids = append(ids, a.orderID)
+	}
+	slices.Sort(ids)
+	return ids
 }

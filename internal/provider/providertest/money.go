@@ -80,7 +80,7 @@ func (a *account) net() (net int64) {
 func (s *Server) Net(orderID string) int64 {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if a := s.accounts[orderID]; a != nil {
+	if a := s.accounts[call.Fingerprint(orderID)]; a != nil {
 		return a.net()
 	}
 	return 0

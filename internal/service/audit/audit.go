@@ -44,7 +44,7 @@ var levels = map[message.Type]Level{
 	message.RefundFailed: Error, message.RefundRepeated: Error, message.ShipmentCancelRefused: Error, message.StepStalled: Error,
 	message.StepUndoRefused: Error, message.PartRefundFailed: Error, message.PartRefundRepeated: Error, message.CaptureFailed: Error,
 	message.OrderDisputed: Error, message.FraudFlagged: Error, message.DispatchBlocked: Warn, message.ParcelReported: Error,
-	message.ParcelResolved: Warn,
+	message.ParcelResolved: Warn, message.LostMovementsAccepted: Warn,
 }
 
 // Event is one fact in the trail.

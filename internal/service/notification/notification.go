@@ -43,7 +43,7 @@ var Notifications = engine.NewJobTable("notifications", (*Notification).schedule
 	store.Text("reason", func(n *Notification) *message.Reason { return &n.Reason }).Fixed().Optional(),
 	store.Time("time", func(n *Notification) *time.Time { return &n.Time }).Fixed(),
 	store.Time("sent_at", func(n *Notification) *time.Time { return &n.SentAt }),
-	store.Tuples("purchase", func(n *Notification) **purchase.Purchase { return &n.Purchase }).Fixed(),
+	store.Tuples("purchase", func(n *Notification) **purchase.Purchase { return &n.Purchase }).Fixed().ReshapedBy(3),
 	store.Text("detail", func(n *Notification) *string { return &n.Detail }).Fixed().Optional().AddedBy(2),
 	store.Text("part", func(n *Notification) *string { return &n.Part }).Fixed().Optional().AddedBy(2),
 	store.Text("reference", func(n *Notification) *string { return &n.Reference }).Fixed().Optional().AddedBy(2),
@@ -109,7 +109,7 @@ func (n *Notification) request() call.Request {
 	if !n.SentAt.IsZero() {
 		return call.Request{}
 	}
-	operation, id := operations[n.Type], call.ID{OrderID: n.OrderID, Part: n.Part}
+	operation, id := operations[n.Type], call.ID{OrderID: n.OrderID, Part: n.Part, Stable: n.Purchase.StableKeys}
 	request := call.Request{
 		Operation: operation, Key: id.Key(operation, 0),
 		OrderID: n.OrderID, Purchase: n.Purchase, Reason: n.Reason, Detail: n.Detail, Time: n.Time,

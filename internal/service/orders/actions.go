@@ -130,6 +130,9 @@ func (s *Service) Act(ctx context.Context, action Action, ids ...string) ([]Acte
 	if len(action.faults) > 0 {
 		return nil, action.faults
 	}
+	if err := s.awaitComparison(ctx); err != nil {
+		return nil, err
+	}
 	results := make([]Acted, len(ids))
 	tasks := make([]*engine.Task, len(ids))
 	for i, id := range ids {

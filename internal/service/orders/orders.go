@@ -35,7 +35,10 @@ type Config struct {
 	EraseAfter time.Duration
 	// MaxOpen is the number of open orders at which new ones are refused; 0 means no limit. Those that wait at a step do not count.
 	MaxOpen int64
-	NewID   func() string
+	// NewID makes the id of an order that has no Idempotency-Key.
+	NewID func() string
+	// ComparisonWait is the constant of that name, unless a test's clock is not the wall's.
+	ComparisonWait time.Duration
 	// Slot names this instance's row of the counts. Instances that share one only slow each other.
 	Slot string
 	// Barrier returns once this service has read all that the others had to tell it.
@@ -48,10 +51,11 @@ type Config struct {
 
 // Service is the order service.
 type Service struct {
-	engine    *engine.Engine
-	config    Config
-	watchers  watchers
-	admission admission
+	engine     *engine.Engine
+	config     Config
+	watchers   watchers
+	admission  admission
+	comparison comparison
 	// indexed belongs to whoever calls Sweep.
 	indexed bool
 }
@@ -62,7 +66,7 @@ var nearPeak = engine.Gathering{From: 250, Pause: 20 * time.Millisecond}
 
 // New binds the service to its engine.
 func New(e *engine.Engine, config Config) *Service {
-	s := &Service{engine: e, config: config}
+	s := &Service{engine: e, config: config, comparison: comparison{startedAt: e.Now()}}
 	e.Read(append(order.Reads(), message.OrderRequested), s.handle)
 	e.Gather(nearPeak)
 	e.Every(config.SweepEvery, "deadlines", s.Sweep)
@@ -77,11 +81,15 @@ var errIDTaken = errors.New("a different order has this orderId; give this one a
 
 func (s *Service) handle(m *message.Message) *engine.Task {
 	return &engine.Task{
-		Need: func(b *engine.Batch) { s.need(b, m.OrderID) },
+		Need: func(b *engine.Batch) {
+			if s.need(b, m.OrderID); m.Type == message.OrderRequested {
+				s.needLostOrder(b, m.OrderID)
+			}
+		},
 		Decide: func(b *engine.Batch) {
 			switch o := s.get(b, m.OrderID); {
 			case m.Type == message.OrderRequested && o == nil:
-				if err := s.place(b, m.OrderID, m.Purchase, ""); err != nil {
+				if err := s.place(b, m.OrderID, *m.Purchase, s.findLostOrder(b, m.OrderID), ""); err != nil {
 					b.Reject(err)
 				}
 			case m.Type == message.OrderRequested && !o.Matches(m.Purchase):
@@ -119,9 +127,9 @@ func (s *Service) get(b *engine.Batch, id string) *order.Order {
 // change makes a decision on an order, and stores what follows from it.
 func (s *Service) change(b *engine.Batch, o *order.Order, decide func() order.Effect) {
 	before, wasErased := classOf(o), o.Erased
-	o.Restored = s.engine.BeforeRestore(o.PlacedAt)
+	o.Restored, o.Uncompared = s.engine.Restored(&o.Purchase), s.uncompared(o)
 	if effect := decide(); effect.Changed {
-		effect.Messages = append(effect.Messages, o.ResumeCancel(b.Now)...)
+		effect.Messages = append(effect.Messages, o.Resume(b.Now)...)
 		s.save(b, o, before, effect)
 	}
 	if o.Erased != wasErased {

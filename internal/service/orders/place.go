@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"ordersaga/internal/actor"
+	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/purchase"
 	"ordersaga/internal/domain/validate"
@@ -33,6 +34,11 @@ func (s *Service) Place(ctx context.Context, key string, bought purchase.Purchas
 	if err := s.admit(ctx); err != nil {
 		return Placement{}, err
 	}
+	if key != "" {
+		if err := s.awaitComparison(ctx); err != nil {
+			return Placement{}, err
+		}
+	}
 	earlier := func(b *engine.Batch) *keyRow {
 		if key == "" || !idempotencyKeys.Need(b.Rows, key) {
 			return nil
@@ -44,6 +50,8 @@ func (s *Service) Place(ctx context.Context, key string, bought purchase.Purchas
 			tallies.Need(b.Rows, s.config.Slot)
 			if first := earlier(b); first != nil {
 				Orders.Need(b.Rows, first.OrderID)
+			} else if key != "" && !s.engine.BackupAt.IsZero() {
+				s.needLostOrder(b, order.IDForKey(s.engine.Secret, key, b.Now))
 			}
 		},
 		func(b *engine.Batch) (Placement, error) {
@@ -53,15 +61,26 @@ func (s *Service) Place(ctx context.Context, key string, bought purchase.Purchas
 				}
 				return Placement{OrderID: first.OrderID, Replayed: true}, nil
 			}
-			id := s.config.NewID()
-			if err := s.place(b, id, &bought, placer(ctx)); err != nil {
-				return Placement{}, err
-			}
 			if key != "" {
-				idempotencyKeys.Put(b.Rows, &keyRow{Key: key, OrderID: id})
+				return s.placeUnderKey(b, key, bought, placer(ctx))
 			}
-			return Placement{OrderID: id}, nil
+			id := s.config.NewID()
+			return Placement{OrderID: id}, s.place(b, id, bought, nil, placer(ctx))
 		})
+}
+
+// placeUnderKey gives an order that a restore has lost its first id and time again, if the provider's records have shown the id.
+func (s *Service) placeUnderKey(b *engine.Batch, key string, bought purchase.Purchase, by string) (Placement, error) {
+	id := order.IDForKey(s.engine.Secret, key, b.Now)
+	lost := s.findLostOrder(b, id)
+	if bought.StableKeys = true; lost != nil {
+		id, bought.PlacedAt = lost.OrderID, order.TimeOfID(lost.OrderID)
+	}
+	if err := s.place(b, id, bought, lost, by); err != nil {
+		return Placement{}, err
+	}
+	idempotencyKeys.Put(b.Rows, &keyRow{Key: key, OrderID: id})
+	return Placement{OrderID: id}, nil
 }
 
 // placer names a person who places an order. A token's name is left out, which spares the usual order its bytes.
@@ -72,16 +91,19 @@ func placer(ctx context.Context) string {
 	return ""
 }
 
-// place changes nothing if the purchase names no plan that the service has.
-func (s *Service) place(b *engine.Batch, id string, bought *purchase.Purchase, by string) error {
+// place changes nothing if the purchase names no plan that the service has. Lost is nil unless the order is sent again after a restore.
+func (s *Service) place(b *engine.Batch, id string, bought purchase.Purchase, lost *LostChanges, by string) error {
 	plan, known := s.config.Plans[bought.Plan]
 	if !known {
 		return validate.Faults{{Field: "plan", Problem: s.explainPlans()}}
 	}
-	accepted := *bought
-	accepted.DispatchMode, accepted.CaptureMode = s.config.Dispatch, s.config.Capture
-	o, effect := order.Place(id, accepted, s.config.Flow, plan, b.Now)
+	bought.DispatchMode, bought.CaptureMode = s.config.Dispatch, s.config.Capture
+	o, effect := order.Place(id, bought, s.config.Flow, plan, b.Now)
 	o.Journal[0].Actor, effect.Messages[0].Actor = by, by
+	if lost != nil && lost.OrderID == id {
+		effect.Messages = append(effect.Messages, o.NoteLostMovements(lost.Movements, b.Now).Messages...)
+		lostOrders.Delete(b.Rows, call.Fingerprint(id))
+	}
 	s.save(b, o, class{}, effect)
 	return nil
 }

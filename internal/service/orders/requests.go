@@ -58,6 +58,9 @@ func (s *Service) Admit(
 	if len(action.faults) > 0 {
 		return "", false, action.faults
 	}
+	if err := s.awaitComparison(ctx); err != nil {
+		return "", false, err
+	}
 	need := func(b *engine.Batch) {
 		s.need(b, id)
 		refusals.Need(b.Rows, refusalKey)
@@ -70,7 +73,9 @@ func (s *Service) Admit(
 			return Acted{Refusal: earlier}, nil
 		}
 		acted := s.act(b, actor.Of(ctx), action, id)
-		if errors.Is(acted.Refusal, order.ErrUnfitting) || errors.Is(acted.Refusal, account.ErrExceeds) {
+		// While an order catches up after a restore, the key's first answer may be an acceptance that was lost.
+		conflict := errors.Is(acted.Refusal, order.ErrUnfitting) || errors.Is(acted.Refusal, account.ErrExceeds)
+		if conflict && !acted.Order.BehindProviders() {
 			refusals.Put(b.Rows, &refusal{refusalKey, acted.Order.Digest(request, reason), acted.Refusal.Error()})
 		}
 		return acted, nil

@@ -49,7 +49,7 @@ var Orders = store.NewTable("orders",
 	store.Derived((*order.Order).CaptureDueAt, store.Time("capture_due_at", store.Itself[time.Time])).AddedBy(2),
 	store.Derived(awaitedDispatch, store.Text("awaited_dispatch", store.Itself[account.Dispatch]).Optional()).AddedBy(2),
 	store.Rare("receipts", func(o *order.Order) *[]order.Receipt { return &o.Receipts }).AddedBy(2),
-	store.Rare("after_sale", func(o *order.Order) *[]order.AfterSale { return &o.AfterSales }).AddedBy(2),
+	store.Rare("after_sale", func(o *order.Order) *[]order.AfterSale { return &o.AfterSales }).AddedBy(2).ReshapedBy(3),
 	store.Derived(activeSince, store.Time("active_since", store.Itself[time.Time])).AddedBy(2),
 	store.Time("waiting_since", func(o *order.Order) *time.Time { return &o.WaitingSince }).AddedBy(2),
 	store.Text("at_step", func(o *order.Order) *message.Step { return &o.AtStep }).Optional().AddedBy(2),
@@ -57,6 +57,8 @@ var Orders = store.NewTable("orders",
 	store.Sparse("deferred_cancel", func(o *order.Order) **order.DeferredCancel { return &o.DeferredCancel },
 		func(deferred *order.DeferredCancel) bool { return deferred == nil }).AddedBy(2),
 	store.Rare("refused_parcels", func(o *order.Order) *[]order.RefusedParcel { return &o.RefusedParcels }).AddedBy(3),
+	store.Rare("lost_movements", func(o *order.Order) *[]order.LostMovement { return &o.LostMovements }).AddedBy(3),
+	store.Flag("stable_keys", func(o *order.Order) *bool { return &o.StableKeys }).Fixed().AddedBy(3),
 	store.Tuples("progress", func(o *order.Order) *saga.Progress { return &o.Progress }),
 	store.Tuples("journal", func(o *order.Order) *message.Journal { return &o.Journal }),
 	store.Tuples("items", func(o *order.Order) *[]purchase.Line { return &o.Items }).Fixed(),
@@ -151,4 +153,4 @@ var uptime = store.NewTable("uptime",
 
 // Schema is the service's database.
 var Schema = engine.NewSchema("orders", idempotencyKeys.Spec, Orders.Spec, Sagas.Spec, tallies.Spec, uptime.Spec,
-	refusals.Spec, engine.Backfills.Spec)
+	refusals.Spec, lostOrders.Spec, recoveries.Spec, engine.Backfills.Spec)

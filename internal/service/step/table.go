@@ -60,7 +60,7 @@ func leadingFields() []store.Field[Row] {
 func bulkyFields() []store.Field[Row] {
 	return []store.Field[Row]{
 		store.Tuples("journal", func(r *Row) *message.Journal { return &r.Journal }),
-		store.Tuples("purchase", func(r *Row) **purchase.Purchase { return &r.Purchase }).Fixed(),
+		store.Tuples("purchase", func(r *Row) **purchase.Purchase { return &r.Purchase }).Fixed().ReshapedBy(3),
 	}
 }
 

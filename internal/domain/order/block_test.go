@@ -1,0 +1,136 @@
+package order_test
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/order"
+	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/domain/saga"
+)
+
+// awaitingDispatch returns a fulfilled order for some units of 10.00 each.
+func awaitingDispatch(units int64, capture purchase.CaptureMode) *order.Order {
+	bought := forTenDollars()
+	bought.Items[0].Quantity, bought.Total, bought.DispatchMode, bought.CaptureMode = units, dollars(10*units), purchase.OnReport, capture
+	o, _ := order.Place("o", bought, message.Choreography, saga.ReserveFirst(), now)
+	hear(o, "", 1, message.StockReserved, message.PaymentApproved, message.ShipmentBooked)
+	return o
+}
+
+// hear has the order receive facts of the steps, as its service would.
+func hear(o *order.Order, part string, seq int, facts ...message.Type) {
+	for _, fact := range facts {
+		o.Receive(&message.Message{Fact: message.Fact{Type: fact}, Part: part, Seq: seq}, now)
+		o.Resume(now)
+	}
+}
+
+func units(kind account.Kind, quantity int64) account.Request {
+	return account.Request{Kind: kind, Lines: []account.Units{{Line: 1, Quantity: quantity}}}
+}
+
+func refund(whole int64) account.Request {
+	return account.Request{Kind: account.Refund, Amount: dollars(whole)}
+}
+
+func ask(o *order.Order, request account.Request) (part string, _ error) {
+	admission, _, err := o.Admit(fmt.Sprint("key ", rand.Int()), request, "", now)
+	return admission.Part, err
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func TestEachCauseBlocksTheDispatchOnceUntilAPersonUnblocksIt(t *testing.T) {
+	for why, cause := range map[string]func(*order.Order){
+		"refunded in full": func(o *order.Order) { must(ask(o, refund(5))); must(ask(o, refund(15))) },
+		"bank has taken": func(o *order.Order) {
+			must(ask(o, account.Request{Kind: account.Chargeback, Amount: dollars(1), Reference: "dp_1"}))
+			must(ask(o, account.Request{Kind: account.ChargebackReversed, Amount: dollars(1), Reference: "dp_1"}))
+		},
+		"possible fraud": func(o *order.Order) { o.FlagFraud("a burst", now) },
+		"A person":       func(o *order.Order) { must(o.Block("wrong address", now)) },
+	} {
+		o := awaitingDispatch(2, purchase.Immediately)
+		cause(o)
+		if _, err := ask(o, units(account.Shipment, 1)); !errors.Is(err, order.ErrUnfitting) || o.Dispatch() != account.Blocked ||
+			!strings.Contains(o.DispatchBlocked(), why) {
+			t.Errorf("%s: the dispatch is %s (%s), and a shipment gets %v", why, o.Dispatch(), o.DispatchBlocked(), err)
+		}
+		must(o.Unblock("", now))
+		if must(ask(o, units(account.Shipment, 1))); o.Dispatch() != account.Partial || len(o.RefusedParcels) > 0 {
+			t.Errorf("%s: once unblocked and shipped, the dispatch is %s, with the refused parcels %v", why, o.Dispatch(), o.RefusedParcels)
+		}
+		must(ask(o, account.Request{Kind: account.Chargeback, Amount: dollars(1), Reference: "dp_2"}))
+		if o.Dispatch() != account.Blocked {
+			t.Errorf("%s: a later chargeback leaves the dispatch %s", why, o.Dispatch())
+		}
+	}
+}
+
+func TestABlockForFraudOrARefusedCaptureEndsWithItsCause(t *testing.T) {
+	o := awaitingDispatch(2, purchase.OnDispatch)
+	o.FlagFraud("a burst", now)
+	must(o.Resolve(order.Cleared, "", "", now))
+	must(ask(o, units(account.Shipment, 1)))
+	if hear(o, saga.CapturePart, 1, message.CaptureFailed); !strings.Contains(o.DispatchBlocked(), "could not be captured") {
+		t.Errorf("after a refused capture the dispatch is %s", o.Dispatch())
+	}
+	if hear(o, saga.CapturePart, 2, message.PaymentCaptured); o.Dispatch() != account.Partial {
+		t.Errorf("after the capture the dispatch is %s", o.Dispatch())
+	}
+}
+
+func TestAPartialRefundOrAFreeOrderIsNotBlocked(t *testing.T) {
+	o := awaitingDispatch(2, purchase.Immediately)
+	must(ask(o, refund(19)))
+	free := awaitingDispatch(2, purchase.Immediately)
+	free.Items[0].UnitPrice, free.Total = dollars(0), dollars(0)
+	must(ask(free, units(account.Shortage, 1)))
+	if o.Dispatch() != account.None || free.Dispatch() != account.None {
+		t.Errorf("the dispatches are %s and %s", o.Dispatch(), free.Dispatch())
+	}
+}
+
+func TestAFullOrderTakesOnlyTheRequestsThatFinishIt(t *testing.T) {
+	o := awaitingDispatch(order.MaxAfterSales+200, purchase.Immediately)
+	for range order.MaxAfterSales { // Asking for each would take a second.
+		o.AfterSales = append(o.AfterSales, order.AfterSale{
+			Entry: &account.Entry{Kind: account.Shipment, Lines: units("", 1).Lines}, Journal: message.Journal{{}}, Acknowledged: true,
+		})
+	}
+	for _, c := range []struct {
+		request  account.Request
+		finishes bool
+	}{
+		{units(account.Shipment, 199), false}, {refund(1), false}, {units(account.Return, 1), false},
+		{account.Request{Kind: account.Shipment}, true}, {refund(12_000), true}, {units(account.Return, 1200), true},
+		{account.Request{Kind: account.Chargeback, Amount: dollars(12_000), Reference: "dp_1"}, true},
+	} {
+		if _, err := ask(o, c.request); (err == nil) != c.finishes {
+			t.Errorf("%+v gets %v", c.request, err)
+		}
+	}
+}
+
+func TestACancellationWaitsUntilInventoryHasAShortage(t *testing.T) {
+	o := awaitingDispatch(2, purchase.Immediately)
+	part := must(ask(o, units(account.Shortage, 1)))
+	o.CancelOnceCaughtUp(message.Requested, "", now)
+	if _, err := ask(o, units(account.Shipment, 1)); err == nil || o.Status != order.Fulfilled || o.Dispatch() != account.Blocked {
+		t.Errorf("the order is %s, its dispatch is %s, and a shipment gets %v", o.Status, o.Dispatch(), err)
+	}
+	if hear(o, part, 1, message.StockMoved); o.Status != order.Cancelling {
+		t.Errorf("once inventory has answered, the order is %s", o.Status)
+	}
+}

@@ -1,0 +1,213 @@
+package order
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/call"
+	"ordersaga/internal/domain/ledger"
+	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/saga"
+)
+
+// This file deals with money that moved at the provider after a backup was taken, and that the restored books therefore lack.
+//
+// Until the books have it, the order is flagged, its dispatch is blocked, and it pays no refund. It is mended in one of three ways.
+// A call that is made again under its first key brings its movement into the books. A request that is entered again for the
+// amount of a lost refund is taken to be that refund, and calls nobody. Or a person has the rest recorded as made at the provider.
+
+// Recorded has the order's lost movements entered in the books as they stand in the provider's records.
+const Recorded Resolution = "recorded"
+
+// ErrNotCompared refuses, for now, a request about an order that may have lost movements which nobody has looked for yet.
+var ErrNotCompared = errors.New("the order is older than the restore, and the payment provider's records since the backup have not been read yet")
+
+// LostMovement is a movement in the provider's records that the restored books lack.
+type LostMovement struct {
+	Kind      call.MovementKind `json:"kind"`
+	Reference string            `json:"reference"`
+	Minor     int64             `json:"minor"`
+	// Accepted says that the movement is to be recorded as soon as no call about the order's money is under way.
+	Accepted bool `json:"accepted,omitempty"`
+}
+
+// NoteLostMovements takes the provider's word for movements that the books lacked when they were compared, oldest first.
+func (o *Order) NoteLostMovements(movements []LostMovement, now time.Time) Effect {
+	if len(movements) == 0 {
+		return Effect{}
+	}
+	for _, movement := range movements {
+		same := func(known LostMovement) bool {
+			return known.Kind == movement.Kind && known.Reference == movement.Reference
+		}
+		if !slices.ContainsFunc(o.LostMovements, same) {
+			// The shop has no request that could repeat a chargeback, so nobody need be asked about it.
+			movement.Accepted = movement.Kind == call.MovementChargeback
+			o.LostMovements = append(o.LostMovements, movement)
+		}
+	}
+	return o.advance(now)
+}
+
+// forgetMendedMovements drops the lost movements that the books have by now.
+func (o *Order) forgetMendedMovements() {
+	if len(o.LostMovements) == 0 {
+		return
+	}
+	_, captured := o.authorizedAndCaptured()
+	if neverPaid := o.Status == Cancelled && captured == 0; neverPaid && lostNet(o.LostMovements) == 0 {
+		o.LostMovements = nil // The customer had all of it back, so the provider and the books agree that the shop has nothing.
+	}
+	refunds := o.Refunds()
+	o.LostMovements = slices.DeleteFunc(o.LostMovements, func(lost LostMovement) bool {
+		switch lost.Kind {
+		case call.MovementCharge:
+			return lost.Minor == captured
+		case call.MovementRefund:
+			return slices.ContainsFunc(refunds, func(r Refund) bool { return r.Reference == lost.Reference }) ||
+				slices.ContainsFunc(o.AfterSales, func(s AfterSale) bool { return s.PaidAs == lost.Reference })
+		}
+		return o.AfterSale(account.PartAtProvider(ledger.KindAtProvider(lost.Kind), lost.Reference)) != nil
+	})
+}
+
+// lostNet is what the movements have left with the shop.
+func lostNet(movements []LostMovement) (minor int64) {
+	for _, lost := range movements {
+		if lost.Kind == call.MovementRefund || lost.Kind == call.MovementChargeback {
+			minor -= lost.Minor
+		} else {
+			minor += lost.Minor
+		}
+	}
+	return minor
+}
+
+// unexplainedMovements leaves out the lost movements that a call under way is about to bring into the books.
+func (o *Order) unexplainedMovements() []LostMovement {
+	if len(o.LostMovements) == 0 {
+		return nil
+	}
+	left := slices.Clone(o.LostMovements)
+	explain := func(kind call.MovementKind, minor int64) {
+		if i := slices.IndexFunc(left, func(lost LostMovement) bool { return lost.Kind == kind && lost.Minor == minor }); i >= 0 {
+			left = slices.Delete(left, i, i+1)
+		}
+	}
+	for _, refund := range o.Refunds() {
+		if sale := o.AfterSale(refund.part); refund.Status == RefundPending && (sale == nil || sale.PaidAs == "") {
+			explain(call.MovementRefund, refund.Amount.Units)
+		}
+	}
+	if capture := o.AfterSale(saga.CapturePart); capture != nil && o.awaitsPayment(capture) {
+		explain(call.MovementCharge, capture.Minor())
+	}
+	return left
+}
+
+// lostCapture returns the amount of a capture that the provider has made and the order has yet to ask for, or 0.
+func (o *Order) lostCapture() int64 {
+	i := slices.IndexFunc(o.LostMovements, func(lost LostMovement) bool { return lost.Kind == call.MovementCharge })
+	if i < 0 || !o.mayCapture() {
+		return 0
+	}
+	return o.LostMovements[i].Minor
+}
+
+// capturedAnotherAmount reports a lost capture for less than the order would ask now. The shortages or refunds that lowered it
+// must be entered again first, or they would be paid back a second time.
+func (o *Order) capturedAnotherAmount() bool {
+	return o.lostCapture() > 0 && o.lostCapture() != o.Account().Left().Total()
+}
+
+// shipmentMendsCapture reports that a shipment which is reported again would ask for just the capture that was lost, and
+// that nothing else blocks it. It is false if all the money has gone back since, because the order may then have been cancelled.
+func (o *Order) shipmentMendsCapture() bool {
+	return o.lostCapture() > 0 && !o.capturedAnotherAmount() && lostNet(o.LostMovements) > 0 && len(o.blocks()) == 0
+}
+
+// matchLostRefund lets a request give money back only if that explains what the provider has done already. It returns the
+// reference of the lost refund that the request stands for, or "".
+func (o *Order) matchLostRefund(sale *AfterSale) (reference string, _ error) {
+	unexplained := o.unexplainedMovements()
+	if sale.Entry.Refund == nil || len(unexplained) == 0 {
+		return "", nil
+	}
+	if sale.Uncaptured && o.Account().Left().Total()-sale.Minor() >= o.lostCapture() {
+		return "", nil
+	}
+	for _, lost := range unexplained {
+		if lost.Kind == call.MovementRefund && lost.Minor == sale.Minor() && !sale.Uncaptured {
+			return lost.Reference, nil
+		}
+	}
+	return "", fmt.Errorf("%w: it would refund %s. %s", ErrUnfitting, o.money(sale.Minor()), o.describeLost(unexplained))
+}
+
+// mayRecordLostMovements reports that a person has something to say about the lost movements.
+func (o *Order) mayRecordLostMovements() bool {
+	return !o.catchingUp() && slices.ContainsFunc(o.unexplainedMovements(), func(lost LostMovement) bool { return !lost.Accepted })
+}
+
+// providerHoldsMoney reports that some of the order's money is still with the shop, counting its lost movements too.
+func (o *Order) providerHoldsMoney() bool {
+	payment := o.Payment()
+	return payment.Captured.Units-payment.Refunded.Units-payment.Disputed.Units+lostNet(o.LostMovements) > 0
+}
+
+func (o *Order) acceptLostMovements() {
+	for i := range o.LostMovements {
+		o.LostMovements[i].Accepted = true
+	}
+}
+
+// recordAcceptedMovements enters the accepted movements in their turn, once no call that may be the same movement is under way.
+// A movement that cannot be entered, such as the charge of a cancelled order, is left to the comparison with the provider, which names it.
+func (o *Order) recordAcceptedMovements(now time.Time) (messages []message.Message) {
+	for len(o.LostMovements) > 0 && o.LostMovements[0].Accepted && !o.catchingUp() && !o.moneyIsMoving() {
+		lost := o.LostMovements[0]
+		o.LostMovements = o.LostMovements[1:]
+		if kind := ledger.KindAtProvider(lost.Kind); kind != "" {
+			request := account.Request{Kind: kind, Amount: o.Decimal(lost.Minor), Reference: lost.Reference}
+			_, effect, _ := o.takeReport(request, "it is in the provider's records since the backup", now)
+			messages = append(messages, effect.Messages...)
+		} else if o.mayCapture() {
+			messages = append(messages, o.capture(o.Account().Portion(lost.Minor), "the provider captured it after the backup", now)...)
+		}
+		messages = append(messages, o.advance(now).Messages...)
+	}
+	return messages
+}
+
+func (o *Order) moneyIsMoving() bool {
+	cancellationIsPending := func(r Refund) bool { return r.part == cancellationPart && r.Status == RefundPending }
+	return slices.ContainsFunc(o.AfterSales, func(s AfterSale) bool { return o.awaitsPayment(&s) }) ||
+		slices.ContainsFunc(o.Refunds(), cancellationIsPending)
+}
+
+func (o *Order) explainLostMovements() string {
+	if !o.mayRecordLostMovements() {
+		return ""
+	}
+	advice := "Enter again the shipment, return, refund or cancellation that caused it, which moves no money a second time. " +
+		"If there was none, resolve the order as recorded."
+	if o.Status == Cancelled || o.Status == Cancelling {
+		advice = "The order is cancelled. See at the provider that the customer has all the money back, and then resolve it as recorded."
+	}
+	return o.describeLost(o.unexplainedMovements()) + " " + advice
+}
+
+func (o *Order) describeLost(movements []LostMovement) string {
+	var named []string
+	for _, lost := range movements[:min(len(movements), maxExplanations)] {
+		named = append(named, fmt.Sprintf("the %s %s of %s", lost.Kind, lost.Reference, o.money(lost.Minor)))
+	}
+	if more := len(movements) - len(named); more > 0 {
+		named = append(named, fmt.Sprintf("%d more", more))
+	}
+	return "The provider has moved money since the backup that the restored books lack: " + strings.Join(named, ", ") + "."
+}

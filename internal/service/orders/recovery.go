@@ -1,0 +1,164 @@
+package orders
+
+import (
+	"cmp"
+	"context"
+	"sync/atomic"
+	"time"
+
+	"ordersaga/internal/domain/call"
+	"ordersaga/internal/domain/order"
+	"ordersaga/internal/engine"
+	"ordersaga/internal/retry"
+	"ordersaga/internal/store"
+)
+
+// This file keeps what the payment provider's records say of the time between a backup and its restore.
+// Package reconcile reads those records, in the first start after the restore.
+
+const (
+	// ComparisonWait is how long after a start requests wait for the records. A shop that is back must not stay closed for them.
+	ComparisonWait = 20 * time.Second
+	// comparisonPatience is how long after a start the orders from the backup take no refund or shipment while the records cannot be read.
+	comparisonPatience = time.Hour
+	comparisonPoll     = 25 * time.Millisecond
+)
+
+// Recovery is the state of the comparison with the payment provider after a restore.
+type Recovery struct {
+	LostFrom   time.Time `json:"lostFrom" doc:"When the backup was taken. Changes from then until the restore are lost."`
+	RestoredAt time.Time `json:"restoredAt"`
+	ComparedAt time.Time `json:"comparedAt,omitzero" doc:"When the provider's records since the backup were read, or found not to exist."`
+	NoRecords  bool      `json:"noRecords,omitempty" doc:"The provider has no statement, so no order is flagged for what was lost."`
+	Failure    string    `json:"failure,omitempty" doc:"Why the latest attempt to read the records failed."`
+}
+
+type recoveryRow struct {
+	Key string
+	Recovery
+}
+
+// recoveries has one row, from the first attempt at a comparison on.
+var recoveries = store.NewTable("recovery",
+	store.Text("key", func(r *recoveryRow) *string { return &r.Key }),
+	store.JSON("recovery", func(r *recoveryRow) *Recovery { return &r.Recovery }),
+).AddedBy(3)
+
+// LostChanges is what the provider's records have of one order, and the restored books lack.
+type LostChanges struct {
+	OrderID   string
+	Movements []order.LostMovement
+}
+
+// lostOrders has a row for each order that only the provider knows of, until the shop sends that order again.
+var lostOrders = store.NewTable("lost_orders",
+	store.Derived(func(l *LostChanges) string { return call.Fingerprint(l.OrderID) }, store.Text("fingerprint", store.Itself[string])),
+	store.Text("order_id", func(l *LostChanges) *string { return &l.OrderID }),
+	store.Rare("movements", func(l *LostChanges) *[]order.LostMovement { return &l.Movements }),
+).AddedBy(3)
+
+// comparison is what this process knows of the Recovery.
+type comparison struct {
+	startedAt time.Time
+	// done is set once there is nothing more to wait for, and attempted once some process is known to try the comparison.
+	done, attempted atomic.Bool
+}
+
+// Recovery returns nil for a database that has never been restored.
+func (s *Service) Recovery(ctx context.Context) (*Recovery, error) {
+	if s.engine.BackupAt.IsZero() {
+		return nil, nil
+	}
+	rows, err := recoveries.Find(ctx, s.engine.Reader(), s.engine.Name())
+	recovery := &Recovery{LostFrom: s.engine.BackupAt, RestoredAt: s.engine.RestoredAt}
+	switch {
+	case len(rows) == 0:
+	case rows[0].RestoredAt.Equal(recovery.RestoredAt):
+		recovery = &rows[0].Recovery
+		s.comparison.attempted.Store(true)
+	case rows[0].ComparedAt.IsZero(): // The backup was taken before the comparison after an earlier restore had ended.
+		recovery.LostFrom = rows[0].LostFrom
+	}
+	return recovery, err
+}
+
+// KeepRecovery stores the state of the comparison, unless another process has finished it.
+func (s *Service) KeepRecovery(ctx context.Context, recovery Recovery) error {
+	return s.engine.Do(ctx, "keep the state of the recovery", &engine.Task{
+		Need: func(b *engine.Batch) { recoveries.Need(b.Rows, s.engine.Name()) },
+		Decide: func(b *engine.Batch) {
+			stored := cmp.Or(recoveries.Get(b.Rows, s.engine.Name()), new(recoveryRow))
+			if stored.ComparedAt.IsZero() || !stored.RestoredAt.Equal(recovery.RestoredAt) {
+				recoveries.Put(b.Rows, &recoveryRow{s.engine.Name(), recovery})
+			}
+		},
+	})
+}
+
+// NoteLostChanges gives each order its lost movements. Those of an order that is itself lost are kept until it is sent again.
+func (s *Service) NoteLostChanges(ctx context.Context, changes []LostChanges) error {
+	tasks := make([]*engine.Task, len(changes))
+	for i, lost := range changes {
+		tasks[i] = &engine.Task{
+			Need: func(b *engine.Batch) {
+				s.need(b, lost.OrderID)
+				lostOrders.Need(b.Rows, call.Fingerprint(lost.OrderID))
+			},
+			Decide: func(b *engine.Batch) {
+				if o := s.get(b, lost.OrderID); o != nil {
+					s.change(b, o, func() order.Effect { return o.NoteLostMovements(lost.Movements, b.Now) })
+				} else {
+					lostOrders.Put(b.Rows, &lost)
+				}
+			},
+		}
+	}
+	return s.engine.Do(ctx, "note what the provider has since the backup", tasks...)
+}
+
+// CountLostOrders counts the orders that the provider has records of, and that the shop has yet to send again.
+func (s *Service) CountLostOrders(ctx context.Context) (int, error) {
+	return lostOrders.Count(ctx, s.engine.Reader(), store.Query{})
+}
+
+// needLostOrder asks for the row that findLostOrder reads. A database that has never been restored has none.
+func (s *Service) needLostOrder(b *engine.Batch, id string) {
+	if !s.engine.BackupAt.IsZero() {
+		lostOrders.Need(b.Rows, call.Fingerprint(id))
+	}
+}
+
+// findLostOrder returns the lost order that has the id's fingerprint, or nil.
+func (s *Service) findLostOrder(b *engine.Batch, id string) *LostChanges {
+	if s.engine.BackupAt.IsZero() {
+		return nil
+	}
+	return lostOrders.Get(b.Rows, call.Fingerprint(id))
+}
+
+// awaitComparison holds a request back, in the first moments after a restore, until the provider's records have been read.
+func (s *Service) awaitComparison(ctx context.Context) error {
+	c := &s.comparison
+	for !s.engine.BackupAt.IsZero() && !c.done.Load() {
+		recovery, err := s.Recovery(ctx)
+		if err != nil {
+			return err
+		}
+		// In a deployment where no process can compare, the wait must not come back at every start for ever.
+		now := s.engine.Now()
+		neverAttempted := !c.attempted.Load() && now.After(recovery.RestoredAt.Add(engine.ResendWindow))
+		if waited := now.Sub(c.startedAt); !recovery.ComparedAt.IsZero() || neverAttempted || waited >= comparisonPatience {
+			c.done.Store(true)
+		} else if waited >= s.config.ComparisonWait {
+			break
+		} else if !retry.Sleep(ctx, comparisonPoll) {
+			return ctx.Err()
+		}
+	}
+	return nil
+}
+
+// uncompared reports that an order may have lost movements which a comparison that is under way has yet to find.
+func (s *Service) uncompared(o *order.Order) bool {
+	return s.comparison.attempted.Load() && !s.comparison.done.Load() && o.PlacedAt.Before(s.engine.RestoredAt)
+}

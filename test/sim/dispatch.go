@@ -1,0 +1,80 @@
+package sim
+
+import (
+	"slices"
+
+	entries "ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/order"
+	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/service/orders"
+)
+
+// This file has blocked orders, the parcels that are reported for them or for cancelled orders, and the promises about both.
+
+// stopList is the shop's own knowledge of why an order must not ship.
+type stopList struct {
+	mustNotShip, everUnblocked bool
+	// refunded sums the refunds without units that were accepted.
+	refunded int64
+	// lateUnits counts, by line, the units that turned out to have left although the order was cancelled.
+	lateUnits map[int]int64
+}
+
+func (s *shop) blockOrUnblock(r *request) {
+	if s.world.chance(0.5) && s.try("blocks", orders.Block(s.note(r)), r.id) == nil {
+		r.mustNotShip = true
+	} else if s.try("unblocks", orders.Unblock(s.note(r)), r.id) == nil {
+		r.mustNotShip, r.everUnblocked = false, true
+	}
+}
+
+// followStopList takes in a request that was accepted for the first time.
+func (s *shop) followStopList(r *request, asked entries.Request, replayed bool) {
+	switch asked.Kind {
+	case entries.Shipment:
+		if r.mustNotShip {
+			s.world.fail("%s was shipped although it is blocked, charged back or refunded in full", r.id)
+		}
+	case entries.Chargeback:
+		r.mustNotShip = r.mustNotShip || !replayed
+	case entries.Refund:
+		r.refunded += asked.Amount.Units
+		givenUp := slices.ContainsFunc(s.read(r.id).AfterSales, func(s order.AfterSale) bool { return s.Entry.Kind == entries.Correction })
+		r.mustNotShip = r.mustNotShip || (r.refunded == r.bought.Total.Units && !r.everUnblocked && !givenUp)
+	}
+}
+
+// checkParcelIsKept holds that a refused shipment flags its order, if the warehouse had the units and was told to ship them.
+func (s *shop) checkParcelIsKept(r *request, asked entries.Request) {
+	if asked.Kind != entries.Shipment {
+		return
+	}
+	o, units := s.read(r.id), asked.Lines[0]
+	t := r.tallies[units.Line-1]
+	fits := t.shipped+t.short+units.Quantity <= r.bought.Items[units.Line-1].Quantity
+	if fits && o.DispatchMode == purchase.OnReport && o.Journal.Has(message.OrderFulfilled) && o.Attention == "" {
+		s.world.fail("a parcel of %s was reported and refused, and nobody is told", r.id)
+	}
+}
+
+// resolveParcels says whether an order's refused parcels have left, and reports whether it had any.
+func (s *shop) resolveParcels(r *request, o *order.Order) bool {
+	switch {
+	case !slices.Contains(o.Resolutions(), order.NotShipped):
+		return false
+	case s.world.chance(0.4):
+		s.apply("stops a refused parcel of", orders.Resolve(order.NotShipped, "", ""), r.id)
+		return true
+	}
+	s.apply("confirms a refused parcel of", orders.Resolve(order.Shipped, "", ""), r.id)
+	after := s.read(r.id)
+	for _, parcel := range o.RefusedParcels {
+		if units := parcel.Entry.Lines[0]; after.AfterSale(parcel.Part) != nil {
+			if r.tallies[units.Line-1].shipped += units.Quantity; after.Status != order.Fulfilled {
+				r.lateUnits[units.Line-1] += units.Quantity
+			}
+		}
+	}
+	return true
+}

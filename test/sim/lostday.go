@@ -1,0 +1,192 @@
+package sim
+
+import (
+	"fmt"
+	"slices"
+
+	entries "ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/call"
+	"ordersaga/internal/domain/order"
+	"ordersaga/internal/reconcile"
+	"ordersaga/internal/service/orders"
+)
+
+// This file has the recovery drill: a backup, a day of trade, the loss of the databases, and the same day once more.
+
+// drill is one such recovery.
+type drill struct {
+	*shop
+	// hasStatement says that the provider's records can be read.
+	hasStatement bool
+	// day has, for each thing that happened after the backup, what the shop does to repeat it.
+	day []func()
+	// cancelled has the orders that the day has ended.
+	cancelled []*request
+}
+
+// loseADay runs the drill on a shop that is at rest. The promises that the world checks at its end then hold for both days.
+func (w *world) loseADay() {
+	d := &drill{shop: w.shop, hasStatement: w.chance(0.6)}
+	w.flags = &w.latestFlags
+	w.stayDown()
+	w.finishCalls()
+	copies, backupAt := w.copyDatabases(), w.tick()
+	w.outside.forgetting, w.outside.holdsLast = true, true
+	for range 3 + w.rng.IntN(25) {
+		d.trade()
+		w.finishCalls()
+	}
+	before := w.outside.effects()
+	w.outside.forgetting = false
+
+	w.seen[fmt.Sprint("lost day, with a statement: ", d.hasStatement)]++
+	w.putBack(copies)
+	w.catchingUp, w.backupAt, w.restoredAt = true, backupAt, w.tick()
+	w.stayDown()
+	d.compare()
+	if d.hasStatement {
+		d.makeMistakes()
+	}
+	for _, repeat := range d.day {
+		repeat()
+		d.workUnderFaults()
+	}
+	w.catchingUp = false
+	d.checkNothingIsRepeated(before)
+	w.calm()
+}
+
+func (d *drill) trade() {
+	w := d.world
+	open := slices.DeleteFunc(d.accepted(), func(r *request) bool {
+		return slices.Contains(d.cancelled, r) || d.read(r.id).Status != order.Fulfilled
+	})
+	if len(open) == 0 || w.chance(0.25) {
+		d.place()
+		return
+	}
+	switch r, roll := pick(w, open), w.rng.IntN(10); {
+	case roll < 2:
+		if d.cancelled = append(d.cancelled, r); d.try("cancels", cancellation, r.id) == nil {
+			d.day = append(d.day, func() { d.apply("cancels again", cancellation, r.id) })
+		}
+	case roll < 3 && d.hasStatement:
+		if _, moved := w.outside.happenByChance(r.id); moved {
+			known := slices.Clone(w.outside.account(r.id).unasked)
+			d.day = append(d.day, func() {
+				w.outside.notify(func() call.Notice { return call.Notice{OrderID: r.id, Reference: chargeOf(r.id), Movements: known} })
+			})
+		}
+	default:
+		asked := d.inventRequest(r)
+		if key, admitted := d.admit(r, asked); admitted {
+			d.day = append(d.day, func() { d.enterAgain(r, key, asked) })
+		} else if asked.Kind == entries.Shipment {
+			d.apply("stops a refused parcel of", orders.Resolve(order.NotShipped, "", ""), r.id)
+		}
+	}
+}
+
+// place has a new customer buy, since the drill's orders come closer together than a day's would.
+func (d *drill) place() {
+	w, r := d.world, d.invent()
+	r.bought.CustomerID = "(the customer of " + r.key + ")"
+	d.requests = append(d.requests, r)
+	d.send(r)
+	d.day = append(d.day, func() {
+		first := r.id
+		r.id = ""
+		d.send(r)
+		if inStatement := d.hasStatement && len(w.outside.account(first).movements) > 0; inStatement && r.id != first {
+			w.fail("the key %s placed %s before the restore, and %s after it", r.key, first, r.id)
+		}
+	})
+}
+
+// enterAgain repeats a request. Where the provider's records can be read, a person may do that, under a new key.
+func (d *drill) enterAgain(r *request, key string, asked entries.Request) {
+	w := d.world
+	if paid := w.outside.account(r.id).standing[entries.Part(key)] > 0; paid && d.hasStatement && w.chance(0.5) {
+		key += " again"
+		w.seen["lost refund entered under a new key"]++
+	}
+	_, err := d.ask(r, key, asked)
+	if err != nil && asked.Kind == entries.Shipment {
+		err = d.try("confirms a refused parcel of", orders.Resolve(order.Shipped, "", ""), r.id)
+	}
+	if err != nil {
+		w.fail("%+v of %s was accepted before the restore, and is refused after it: %w", asked, r.id, err)
+	}
+}
+
+// makeMistakes has people who know nothing of the lost day work on the orders that it refunded.
+func (d *drill) makeMistakes() {
+	w := d.world
+	for _, r := range d.accepted() {
+		a := w.outside.account(r.id)
+		lost := slices.DeleteFunc(slices.Clone(a.movements), func(m call.Movement) bool {
+			return m.Kind != call.MovementRefund || m.Time.Before(w.backupAt)
+		})
+		if len(lost) == 0 || w.database("orders").rows["orders"][r.id] == nil {
+			continue
+		}
+		if o := d.read(r.id); o.Attention == "" || (o.Dispatch() != entries.Blocked && o.Account().Unshipped() > 0) {
+			w.fail("%s was refunded after the backup, but is %s with attention %q", r.id, o.Dispatch(), o.Attention)
+		}
+		cent := r.bought.Decimal(1)
+		if !a.captured && !slices.ContainsFunc(lost, func(m call.Movement) bool { return m.Amount.Decimal() == cent }) {
+			if _, err := d.ask(r, "a mistake", entries.Request{Kind: entries.Refund, Amount: cent}); err == nil {
+				w.fail("%s took a new refund before its lost refund was mended", r.id)
+			}
+			w.seen["refund refused after a restore"]++
+		}
+	}
+}
+
+func (d *drill) compare() {
+	w := d.world
+	provider := reconcile.Provider{Payments: w.instance("payment").set.Payment, Now: w.tick}
+	recovery := reconcile.Recovery{Provider: provider, Orders: w.instance("orders").set.Orders}
+	if d.hasStatement {
+		recovery.Statement = w.outside.statement
+	}
+	if err := recovery.Run(w.ctx); err != nil {
+		w.fail("the comparison after the restore failed: %w", err)
+	}
+	w.finishCalls()
+}
+
+// workUnderFaults lets the services take up a repeated request, through crashes and lost replies.
+func (d *drill) workUnderFaults() {
+	w := d.world
+	w.faultRate = 0.04
+	for range w.rng.IntN(60) {
+		pick(w, w.processes).work()
+		w.revive()
+	}
+	w.faultRate = 0
+	w.finishCalls()
+}
+
+// effects is what the providers have done for one order.
+type effects struct {
+	charges, bookings, cancellations, movements int
+	net                                         int64
+}
+
+func (o *outside) effects() (byRequest []effects) {
+	for _, r := range o.world.shop.requests {
+		a := o.account(r.id)
+		byRequest = append(byRequest, effects{a.charges, a.bookings, a.cancellations, len(a.movements), a.net()})
+	}
+	return byRequest
+}
+
+// checkNothingIsRepeated holds the providers' ledgers against those at the end of the lost day.
+func (d *drill) checkNothingIsRepeated(before []effects) {
+	for i, after := range d.world.outside.effects() {
+		if after != before[i] {
+			d.world.fail("sending the day again changed the ledgers of %s from %+v to %+v", d.requests[i].id, before[i], after)
+		}
+	}
+}
