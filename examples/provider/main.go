@@ -22,9 +22,10 @@ import (
 const maxBodyBytes = 2 << 20
 
 type request struct {
-	OrderID  string      `json:"orderId"`
-	Amount   json.Number `json:"amount"` // Never a float.
-	Currency string      `json:"currency"`
+	OrderID   string      `json:"orderId"`
+	Amount    json.Number `json:"amount"` // Never a float.
+	Currency  string      `json:"currency"`
+	Reference string      `json:"reference"`
 }
 
 type answer struct {
@@ -42,7 +43,7 @@ type provider struct {
 	mu sync.Mutex
 	// answers is by Idempotency-Key. A real provider stores each in the transaction of its effect.
 	answers map[string]answer
-	// payments is by order.
+	// payments is by order and by reference.
 	payments map[string]*payment
 	// statement is oldest first.
 	statement []movement

@@ -17,7 +17,8 @@ const (
 
 var limit = big.NewRat(1000, 1)
 
-// payment is an order's money. It is found by the order's id, because a call may lack a reference.
+// payment is an order's money. It is found by the call's reference, because a restore can give an order another id.
+// It is also kept under the order's id, because a call lacks a reference if an operator has vouched for the charge.
 type payment struct {
 	held, refundable big.Rat
 	expiresAt        time.Time
@@ -28,8 +29,7 @@ type payment struct {
 type movement struct {
 	Kind string `json:"kind"`
 	request
-	Reference string    `json:"reference"`
-	Time      time.Time `json:"time"`
+	Time time.Time `json:"time"`
 }
 
 // pay returns done, unless it refuses.
@@ -40,9 +40,10 @@ func (p *provider) pay(operation string, order request, done answer) answer {
 	} else if amount.Cmp(limit) > 0 {
 		return refused("the total is above the card's limit")
 	}
-	paid, now := cmp.Or(p.payments[order.OrderID], &payment{}), time.Now().UTC()
-	p.payments[order.OrderID] = paid
-	record := func(kind string) { p.statement = append(p.statement, movement{kind, order, done.Reference, now}) }
+	paid, now := cmp.Or(p.payments[order.Reference], p.payments[order.OrderID], &payment{}), time.Now().UTC()
+	p.payments[order.OrderID], p.payments[done.Reference] = paid, paid
+	order.Reference = done.Reference
+	record := func(kind string) { p.statement = append(p.statement, movement{kind, order, now}) }
 	switch operation {
 	case "authorize":
 		paid.held.Set(amount)

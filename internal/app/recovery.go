@@ -34,7 +34,7 @@ func (a *App) recoverFromRestore(ctx context.Context, provider engine.Provider) 
 			"start one that runs ops, and give it --payment-provider")
 		return nil
 	}
-	recovery := reconcile.Recovery{Provider: a.comparison, Orders: a.Services.Orders}
+	recovery := reconcile.Recovery{Provider: a.comparison, Orders: a.Services.Orders, Log: a.log}
 	if lister, lists := provider.(interface {
 		OrderIDs(context.Context, time.Time) iter.Seq2[string, error]
 	}); lists {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"iter"
+	"log/slog"
 	"maps"
 	"slices"
 	"time"
@@ -24,6 +25,7 @@ type Recovery struct {
 	Orders *orders.Service
 	// OrderIDs is nil if the provider's statement is all that it has.
 	OrderIDs OrderIDs
+	Log      *slog.Logger
 }
 
 // Run makes the comparison, unless it has been made or the database has never been restored. After an error, run it again.
@@ -51,10 +53,11 @@ func (r Recovery) noteLostChanges(ctx context.Context, from time.Time) error {
 	}
 	if r.OrderIDs != nil {
 		for id, err := range r.OrderIDs(ctx, from) {
-			if err != nil {
-				return err
+			if _, listed := lacking[id]; err != nil {
+				r.Log.Warn("lost orders whose money has not moved will get new ids, and their payments will be searched for", "error", err)
+			} else if !listed {
+				lacking[id] = nil
 			}
-			lacking[id] = slices.Clip(lacking[id]) // This enters an order that has no movements.
 		}
 	}
 	for ids := range slices.Chunk(slices.Sorted(maps.Keys(lacking)), engine.DefaultMaxBatch) {

@@ -1,6 +1,7 @@
 package rig
 
 import (
+	"errors"
 	"fmt"
 	"net"
 	"os"
@@ -9,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 
@@ -30,12 +32,15 @@ type reader struct {
 	env    []string
 	// addresses has the one that stands in for each of the page's.
 	addresses map[string]string
+	// stops has, by address, what ends the server there.
+	stops map[string]func()
 }
 
 // FollowGuide runs the shell blocks of a page of docs/. Each must succeed. Where a text block follows, its lines must
 // be in the output of the block's last command, word by word and in order, with … for any text. That command
-// is repeated until they are. A block that ends in "# leave it running" is a server.
-func FollowGuide(t *testing.T, page string) {
+// is repeated until they are. A block that ends in "# leave it running" is a server, which takes the place of an earlier server
+// at its address. The edits are pairs of a text that the page must have and its replacement.
+func FollowGuide(t *testing.T, page string, edits ...string) {
 	root, _ := filepath.Abs("../..") // It fails only without a working directory, which the next line then says.
 	text, err := os.ReadFile(filepath.Join(root, "docs", page))
 	if err != nil {
@@ -44,6 +49,13 @@ func FollowGuide(t *testing.T, page string) {
 	testenv.Tool(t, "curl")
 	r := newReader(t)
 	local := guideAddress.ReplaceAllStringFunc(strings.ReplaceAll(string(text), "go run ./", "go -C "+root+" run ./"), r.address)
+	for edit := range slices.Chunk(edits, 2) {
+		original := guideAddress.ReplaceAllStringFunc(strings.ReplaceAll(edit[0], "go run ./", "go -C "+root+" run ./"), r.address)
+		if !strings.Contains(local, original) {
+			t.Fatalf("%s does not have %q", page, edit[0])
+		}
+		local = strings.ReplaceAll(local, original, edit[1])
+	}
 	blocks := guideBlock.FindAllStringSubmatch(local, -1)
 	if len(blocks) == 0 {
 		t.Fatalf("%s has no commands", page)
@@ -58,7 +70,7 @@ func FollowGuide(t *testing.T, page string) {
 }
 
 func newReader(t *testing.T) *reader {
-	r, product := &reader{T: t, folder: t.TempDir(), addresses: map[string]string{}}, Command(nil)
+	r, product := &reader{T: t, folder: t.TempDir(), addresses: map[string]string{}, stops: map[string]func(){}}, Command(nil)
 	if err := os.Symlink(product.Path, filepath.Join(r.folder, "ordersaga")); err != nil {
 		t.Fatal(err)
 	}
@@ -95,15 +107,25 @@ func (r *reader) serve(command string) {
 	} else if _, own, found := strings.Cut(command, "--listen "); found {
 		address = guideAddress.FindString(own)
 	}
+	if stop := r.stops[address]; stop != nil {
+		stop()
+	}
 	cmd.Stderr = r.Output()
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if err := cmd.Start(); err != nil {
 		r.Fatal(err)
 	}
-	r.Cleanup(func() {
+	r.stops[address] = sync.OnceFunc(func() {
 		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // It fails only if the server has ended, which other commands have then shown.
 		_ = cmd.Wait()
+		testenv.Eventually(r, func() error { // The shell may end a moment before the server that it started.
+			if connection, err := net.Dial("tcp", address); err == nil {
+				return errors.Join(errors.New(address+" still answers"), connection.Close())
+			}
+			return nil
+		})
 	})
+	r.Cleanup(r.stops[address])
 	testenv.Eventually(r, func() error {
 		connection, err := net.Dial("tcp", address)
 		if err != nil {

@@ -44,7 +44,7 @@ func (p *Provider) createIntent(ctx context.Context, request call.Request) call.
 		params.Customer = &bought.PaymentCustomer
 	}
 	addDetails(params, request)
-	intent, err := p.sendIntent(ctx, request.Key+"_create", params)
+	intent, err := p.sendIntent(ctx, request, request.Key+"_create", params)
 	if failure := rejection(err); failure != nil {
 		return refused(failure.Msg) // Such as an amount below the account's minimum.
 	} else if err != nil {
@@ -55,14 +55,23 @@ func (p *Provider) createIntent(ctx context.Context, request call.Request) call.
 
 // sendIntent creates an intent, without any detail that Stripe rejects: a mistyped e-mail address must not lose the sale.
 // A repeat of the call leaves out the same details under the same keys, and so finds the same intent.
-func (p *Provider) sendIntent(ctx context.Context, key string, params *stripe.PaymentIntentCreateParams) (*stripe.PaymentIntent, error) {
+func (p *Provider) sendIntent(
+	ctx context.Context, request call.Request, key string, params *stripe.PaymentIntentCreateParams,
+) (*stripe.PaymentIntent, error) {
 	intent, err := sendRepeatable(key, func(keyed stripe.Params) (*stripe.PaymentIntent, error) {
 		params.Params = keyed
-		return p.client.V1PaymentIntents.Create(ctx, params)
+		intent, err := p.client.V1PaymentIntents.Create(ctx, params)
+		if isKeyMismatch(err) && request.Purchase.StableKeys {
+			// The order may have been placed before under another id, in a database that has since been replaced by an older copy.
+			if id, err := p.searchIntent(ctx, request); id != "" || err != nil {
+				return &stripe.PaymentIntent{ID: id}, err
+			}
+		}
+		return intent, err
 	})
 	if failure := rejection(err); failure != nil {
 		if dropped := dropDetail(params, failure.Param); dropped != "" {
-			return p.sendIntent(ctx, key+"_without_"+dropped, params)
+			return p.sendIntent(ctx, request, key+"_without_"+dropped, params)
 		}
 	}
 	return intent, err

@@ -3,11 +3,13 @@ package stripe
 import (
 	"context"
 	"fmt"
+	"iter"
 	"time"
 
 	"github.com/stripe/stripe-go/v85"
 
 	"ordersaga/internal/domain/call"
+	"ordersaga/internal/domain/validate"
 )
 
 // keyLife is a little less than the 24 hours for which Stripe keeps an idempotency key.
@@ -44,4 +46,25 @@ func (p *Provider) searchIntent(ctx context.Context, request call.Request) (stri
 		}
 	}
 	return "", nil
+}
+
+// OrderIDs lists the orders of this deployment's PaymentIntents from a time on. Unlike the statement, it has the orders
+// whose money is only held or is still on its way.
+func (p *Provider) OrderIDs(ctx context.Context, from time.Time) iter.Seq2[string, error] {
+	params := &stripe.PaymentIntentListParams{
+		ListParams:   stripe.ListParams{Limit: new(int64(statementPageSize))},
+		CreatedRange: &stripe.RangeQueryParams{GreaterThanOrEqual: from.Unix()},
+	}
+	return func(yield func(string, error) bool) {
+		for intent, err := range p.client.V1PaymentIntents.List(ctx, params).All(ctx) {
+			if err != nil {
+				yield("", fmt.Errorf("listing Stripe's PaymentIntents: %w", err))
+				return
+			}
+			id := intent.Metadata[orderIDMetadata]
+			if ours := intent.Metadata[deploymentMetadata] == p.deployment && validate.OrderID(id) == ""; ours && !yield(id, nil) {
+				return
+			}
+		}
+	}
 }

@@ -72,6 +72,7 @@ func New(t testing.TB) *Server {
 	s.SettleIn("pln", 3)
 	mux := http.NewServeMux()
 	mux.Handle("POST /v1/payment_intents", s.serve("create", s.create))
+	mux.Handle("GET /v1/payment_intents", s.serve("intents", s.listIntents))
 	mux.Handle("GET /v1/payment_intents/search", s.serve("search", s.search))
 	mux.Handle("GET /v1/payment_intents/{id}", s.serve("retrieve", s.onIntent(retrieve)))
 	mux.Handle("POST /v1/payment_intents/{id}/confirm", s.serve("confirm", s.onIntent(s.confirm)))

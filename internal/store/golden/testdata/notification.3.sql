@@ -1,5 +1,9 @@
 -- SQLite
+<<<<<<< HEAD
 ALTER TABLE "notifications" ADD COLUMN "simulated" TEXT;
+=======
+<<<<<<< HEAD
+>>>>>>> 64ed5de (Add the recovery drill as a guide, and test blocks, refused parcels and outages against the provider's ledger)
 ALTER TABLE "deployment" ADD COLUMN "watermark" INTEGER;
 ALTER TABLE "deployment" ADD COLUMN "peer_watermarks" TEXT;
 ALTER TABLE "deployment" ADD COLUMN "heartbeat" INTEGER;
@@ -27,4 +31,13 @@ ALTER TABLE "deployment" ADD COLUMN "folder" VARCHAR;
 ALTER TABLE "deployment" ADD COLUMN "original_folder" VARCHAR;
 ALTER TABLE "deployment" ADD COLUMN "unconfirmed" BIGINT DEFAULT 0;
 ALTER TABLE "deployment" ADD COLUMN "keeps_notifications" BIGINT DEFAULT 0;
+=======
+ALTER TABLE "deployment" ADD COLUMN "backup_at" INTEGER;
+INSERT INTO schema_migrations VALUES (3);
+-- PostgreSQL
+ALTER TABLE "deployment" ADD COLUMN "backup_at" TIMESTAMPTZ;
+INSERT INTO schema_migrations VALUES (3);
+-- DuckDB
+ALTER TABLE "deployment" ADD COLUMN "backup_at" TIMESTAMP;
+>>>>>>> 259742d (Add the recovery drill as a guide, and test blocks, refused parcels and outages against the provider's ledger)
 INSERT INTO schema_migrations VALUES (3);
