@@ -33,14 +33,14 @@ func (f flaw) in(handler http.Handler) http.HandlerFunc {
 
 func TestTheCheckNamesAFlawInEachCapability(t *testing.T) {
 	for broken, want := range map[flaw]string{
-		{"/authorize", `"expiresAt":"`, `"expiresAt":"on `}: "its expiresAt",
-		{"/capture", `"amount":0.60`, `"amount":1.00`}:      "more than was captured",
-		{"/capture", `"refused"`, `"ok"`}:                   "/capture of a released hold",
-		{"/release", `"refused"`, `"ok"`}:                   "/release of a captured hold",
-		{"/release", `"orderId":"`, `"orderId":"x`}:         "/capture of a released hold",
-		{"/statement", `"capture_`, `"other_`}:              "each charge, capture and refund",
-		{"/statement", `0.30`, `0.31`}:                      "each charge, capture and refund",
-		{"/statement", `"items"`, `"rows"`}:                 "read to its end",
+		{"/authorize", `"expiresAt":"`, `"expiresAt":"on `}:           "its expiresAt",
+		{"/capture", `"amount":0.60`, `"amount":1.00`}:                "more than was captured",
+		{"/capture", `"refused"`, `"ok"`}:                             "/capture of a released hold",
+		{"/release", `"refused"`, `"ok"`}:                             "/release of a captured hold",
+		{"/release", `"reference":"`, `"orderId":"x","reference":"x`}: "/capture of a released hold",
+		{"/statement", `"capture_`, `"other_`}:                        "each charge, capture and refund",
+		{"/statement", `0.30`, `0.31`}:                                "each charge, capture and refund",
+		{"/statement", `"items"`, `"rows"`}:                           "read to its end",
 	} {
 		handler, _ := newHandler("")
 		server := httptest.NewServer(broken.in(handler))

@@ -34,7 +34,8 @@ var grants = []grant{
 		"GET /orders", "GET /stats", "GET /recovery", "GET /products/{sku}/movements", "GET /setup",
 		"GET /openapi.yaml", "GET /openapi-3.0.json", "GET /openapi-3.0.yaml",
 		"GET /{$}", "GET /console/menu", "GET /console/orders", "GET /console/orders/{id}",
-		"GET /console/attention", "GET /console/dispatch", "GET /console/approvals", "GET /console/stock", "GET /console/products/{sku}",
+		"GET /console/attention", "GET /console/dispatch", "GET /console/blocked", "GET /console/approvals",
+		"GET /console/stock", "GET /console/products/{sku}",
 	}},
 	{to(staff.Viewer, staff.Support), []string{
 		"GET /audit-events", "GET /transactions", "GET /sales/revenue", "GET /sales/top-products", "GET /metrics",
@@ -49,14 +50,14 @@ var grants = []grant{
 	{to(staff.Shop, staff.Support, staff.Warehouse), []string{"POST /orders/{id}/returns"}},
 	{to(staff.Shop, staff.Support, staff.Warehouse), []string{"POST /orders/{id}/block"}},
 	{to(staff.Support), []string{
-		"POST /orders/{id}/unblock",
+		"POST /orders/{id}/unblock", "/console/orders/{id}/unblock",
 		"POST /orders/{id}/retry", "POST /orders/{id}/resolve", "POST /orders/retry", "POST /orders/resolve", "POST /orders/{id}/notes",
 		"/console/orders/{id}/cancel", "/console/orders/{id}/retry", "/console/orders/{id}/resolve", "/console/orders/{id}/answer",
 		"/console/orders/{id}/refund", "/console/orders/{id}/note",
 		"/console/selection/cancel", "/console/selection/retry", "/console/selection/resolve", "/console/selection/answer",
 	}},
 	{to(staff.Warehouse), []string{"/console/orders/{id}/dispatch", "/console/orders/{id}/shortage", "/console/selection/dispatch"}},
-	{to(staff.Support, staff.Warehouse), []string{"/console/orders/{id}/return"}},
+	{to(staff.Support, staff.Warehouse), []string{"/console/orders/{id}/return", "/console/orders/{id}/block"}},
 
 	// Differences with the provider. In the console, support may also record a movement that the provider's own records show.
 	{to(staff.Support), []string{"POST /reconciliation/differences/{id}/resolve", "/console/differences/{id}/resolve"}},

@@ -184,7 +184,7 @@ func (c *ordersRetryCommand) Run(ctx context.Context, streams Streams) error {
 
 type ordersResolveCommand struct {
 	Action
-	As     string       `required:"" aliases:"outcome" placeholder:"OUTCOME" help:"charged, not-charged, refunded, not-refunded, booked, not-booked, shipment-cancelled, shipped, acknowledged or cleared; for a declared step done, not-done or undone."`
+	As     string       `required:"" aliases:"outcome" placeholder:"OUTCOME" help:"charged, not-charged, refunded, not-refunded, booked, not-booked, shipment-cancelled, shipped, not-shipped, acknowledged, recorded or cleared; for a declared step done, not-done or undone."`
 	Step   message.Step `placeholder:"NAME" help:"The declared step that is meant, if several are stuck."`
 	Refund string       `placeholder:"ID" help:"The refund that is meant, if several are stuck."`
 }

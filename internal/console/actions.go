@@ -2,6 +2,7 @@ package console
 
 import (
 	"net/url"
+	"slices"
 	"strings"
 
 	"ordersaga/internal/api"
@@ -40,7 +41,9 @@ func (a *orderAction) allFields() []string {
 func (a *orderAction) movesMoney() bool { return a.kind != "" && a.kind != account.Shipment }
 
 // orderActions is in the order of the buttons.
-var orderActions = []*orderAction{answerStep, resolveOrder, dispatchUnits, reportShortage, takeReturn, refundOrder, retryOrder, cancelOrder}
+var orderActions = []*orderAction{
+	answerStep, resolveOrder, dispatchUnits, reportShortage, takeReturn, refundOrder, blockOrder, unblockOrder, retryOrder, cancelOrder,
+}
 
 var answerStep = &orderAction{
 	Name: "answer", Label: "Approve or refuse", Title: "Approve or refuse", Primary: true, inBulk: "answered", fields: []string{"outcome"},
@@ -98,6 +101,8 @@ var cancelOrder = &orderAction{
 func cancelText(o *order.Order) string {
 	payment, left := o.Payment(), o.Account().Refundable().Minor
 	switch {
+	case slices.Contains(o.Resolutions(), order.Recorded):
+		return "the provider has given all the money back since the backup. That is recorded, and nothing more is refunded"
 	case payment.Captured.Units > 0:
 		return spell(&o.Purchase, left) + " will be refunded"
 	case payment.Authorized.Units > 0:

@@ -19,7 +19,8 @@ func awaitsDispatch(o *order.Order) bool {
 
 var dispatchUnits = &orderAction{
 	Name: "dispatch", Label: "Dispatch", Title: "Dispatch", Primary: true, inBulk: "dispatched", kind: account.Shipment,
-	fields: []string{"units", "carrier", "tracking"}, fits: awaitsDispatch,
+	fields: []string{"units", "carrier", "tracking"},
+	fits:   func(o *order.Order) bool { return awaitsDispatch(o) && !o.RefusesShipments() },
 	unsafeInBulk: func(o *order.Order) error {
 		if o.Attention != "" {
 			return fmt.Errorf("%w: it needs attention", order.ErrLeftOut)

@@ -47,7 +47,7 @@ func situationOf(o *order.Order) string {
 	if o.Waiting() {
 		step = o.AtStep
 	}
-	digest := sha256.Sum256(fmt.Appendf(nil, "%q %q %v %t", step, o.Attention, o.Choices(), o.HasRefusedRefund()))
+	digest := sha256.Sum256(fmt.Appendf(nil, "%q %q %v %t %q", step, o.Attention, o.Choices(), o.HasRefusedRefund(), o.DispatchBlocked()))
 	return hex.EncodeToString(digest[:6])
 }
 
@@ -59,6 +59,8 @@ func (a attempt) outdated(o *order.Order) bool {
 // objection returns nil if the form still applies to the order.
 func (a attempt) objection(o *order.Order) error {
 	switch {
+	case a.kind == account.Shipment && o.RefusesShipments():
+		return nil // The parcel is packed and may have left, so the order must hear of it. It refuses the shipment, and keeps the report.
 	case a.revision(o) != a.seen:
 		return errOvertaken
 	case a.outdated(o), a.kind == "" && !a.fits(o):

@@ -9,6 +9,7 @@ import (
 	"ordersaga/internal/domain/books"
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/ledger"
+	"ordersaga/internal/domain/order"
 	"ordersaga/internal/service/payment"
 )
 
@@ -75,11 +76,12 @@ func (c *console) unrecorded(r *request, orderID string) ([]books.Finding, error
 
 // checkRecorded refuses to refund or cancel an order that has unrecorded money. A return or a shortage is still taken,
 // since the units have moved in any case, and its form has a warning.
-func (c *console) checkRecorded(r *request, action *orderAction, orderID string) error {
-	if action != refundOrder && action != cancelOrder {
+func (c *console) checkRecorded(r *request, action *orderAction, o *order.Order) error {
+	// An order with lost movements knows of them, and takes a refund or a cancellation only as their repeat.
+	if (action != refundOrder && action != cancelOrder) || len(o.LostMovements) > 0 {
 		return nil
 	}
-	findings, err := c.unrecorded(r, orderID)
+	findings, err := c.unrecorded(r, o.ID)
 	if err != nil || len(findings) == 0 {
 		return err
 	}

@@ -50,7 +50,7 @@ func (c *console) actOnOrder(r *request, action *orderAction) (view, error) {
 	a := attempt{orderAction: action, form: r.values, seen: seenIn(r.values.Get("seen"), action.revision(o)), shown: r.values.Get("shown")}
 	back := goTo(orderURL(o.ID))
 	overtaken := a.seen != a.revision(o)
-	if err := c.checkRecorded(r, action, o.ID); err != nil && !overtaken {
+	if err := c.checkRecorded(r, action, o); err != nil && !overtaken {
 		_, why := c.explain(r, err)
 		return back.saying(bad, "Nothing was changed. "+why), nil
 	}
@@ -77,13 +77,16 @@ func (c *console) takeForm(r *request, a attempt, o *order.Order) (view, error) 
 		return c.answerOvertaken(r, a, after)
 	case errors.Is(err, errMovedOn):
 		return c.answerMovedOn(r, a, after)
+	case err != nil && a.kind == account.Shipment && after != nil && after.RefusesShipments():
+		_, why := c.explain(r, err)
+		return goTo(orderURL(o.ID)).saying(bad, "The dispatch was refused. "+why), nil
 	case err != nil:
 		v, formErr := c.orderForm(r, a, o)
 		return v.refused(c.explain(r, err)), formErr
 	case a.orderAction == retryOrder:
 		return goTo(orderURL(o.ID)).saying(good, "You retried the order. The timeline shows what follows."), nil
 	case a.revision(after) == a.seen && after.DeferredCancel != nil:
-		return goTo(orderURL(o.ID)).saying(good, "You asked to cancel the order. It first catches up with what happened since the backup."), nil
+		return goTo(orderURL(o.ID)).saying(good, "You asked to cancel the order. That begins once its earlier changes have gone through."), nil
 	case a.revision(after) == a.seen:
 		return goTo(orderURL(o.ID)).saying(warn, "Nothing was changed: the order had gone that way already."), nil
 	}
@@ -136,7 +139,7 @@ func (c *console) orderForm(r *request, a attempt, o *order.Order) (view, error)
 	if a.kind == account.Shipment {
 		p.Amount = captureAtDispatch(o)
 	}
-	if err == nil && a.movesMoney() {
+	if err == nil && a.movesMoney() && len(o.LostMovements) == 0 {
 		p.Unrecorded, err = c.unrecorded(r, o.ID)
 	}
 	title := a.Title + " " + nameOf(o)

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"ordersaga/internal/api"
 	"ordersaga/internal/staff"
 	"ordersaga/internal/version"
 )
@@ -58,11 +59,12 @@ func (v view) refused(status int, why string) view {
 // frame is what surrounds every page.
 type frame struct {
 	view
-	Caller  staff.Member
-	Demo    bool
-	Version string
-	Now     time.Time
-	Badges  badges
+	Caller   staff.Member
+	Demo     bool
+	Version  string
+	Now      time.Time
+	Badges   badges
+	Recovery *api.Recovery
 }
 
 func (c *console) answer(r *request, v view) {
@@ -80,7 +82,7 @@ func (c *console) render(r *request, v view) {
 	if f.Notice.Text == "" {
 		f.Notice = takeNotice(r)
 	}
-	f.Badges = c.badges(r)
+	f.Badges, f.Recovery = c.badges(r), c.recovery(r)
 	var page bytes.Buffer
 	t := c.templates[r.caller.Role]()
 	if err := errors.Join(t.ExecuteTemplate(&page, "top", f), v.draw(t, &page), t.ExecuteTemplate(&page, "bottom", f)); err != nil {
@@ -94,7 +96,7 @@ func (c *console) render(r *request, v view) {
 }
 
 // badges are the lengths of the work lists.
-type badges struct{ Attention, Dispatch, Approvals, DeadLetters int }
+type badges struct{ Attention, Dispatch, Blocked, Approvals, DeadLetters int }
 
 // badgeTimeout keeps a database that hangs from taking the error page with it.
 const badgeTimeout = time.Second
@@ -109,7 +111,7 @@ func (c *console) badges(r *request) (b badges) {
 	var counts errgroup.Group
 	for badge, count := range map[*int]func(context.Context) (int, error){
 		&b.Attention: c.Orders.CountFlagged, &b.Dispatch: c.Orders.CountAwaitingDispatch, &b.Approvals: c.countWaiting,
-		&b.DeadLetters: c.letters.Count,
+		&b.DeadLetters: c.letters.Count, &b.Blocked: c.Orders.CountBlocked,
 	} {
 		counts.Go(func() (err error) { *badge, err = count(ctx); return err })
 	}

@@ -136,9 +136,11 @@ func (c *console) pick(r *request, action *orderAction, ticket string) (*pick, e
 	}
 	p := &pick{Order: o, Ticket: ticket, Effect: o.Attention}
 	p.attempt = attempt{orderAction: action, form: r.values, seen: seenIn(seen, action.revision(o)), shown: shown, amongOthers: true}
-	switch objection := cmp.Or(p.objection(o), c.checkRecorded(r, action, o.ID)); {
+	switch objection := cmp.Or(p.objection(o), c.checkRecorded(r, action, o)); {
 	case objection != nil:
 		c.leaveOut(r, p, objection)
+	case action == dispatchUnits && o.RefusesShipments():
+		p.Effect = "Do not send it: it has been cancelled or blocked. If you confirm, it is flagged as a parcel that may have left."
 	case !action.fits(o):
 		c.leaveOut(r, p, errMovedOn)
 	case action == resolveOrder && len(plainResolutions(o)) == 0:

@@ -18,7 +18,7 @@ import (
 
 // This file has a shop's words for what the services record.
 
-// shortIDLength keeps the part of a UUIDv7 that one process never repeats. A search takes the start of an id.
+// shortIDLength keeps a UUIDv7's millisecond and 12 more bits, which few orders share. A search takes the start of an id.
 const shortIDLength = 18
 
 // nameOf is what people call an order.
@@ -61,14 +61,15 @@ func standing(o *order.Order) []pill {
 	}
 	add(o.Status != order.Fulfilled && o.Reason != "", "bare", reasonText(o.Reason))
 	if o.Status == order.Fulfilled {
-		payment, units := o.Payment(), o.Account()
-		add(units.Unshipped() > 0 && units.Dispatch() == account.None, "", "To dispatch")
-		add(units.Dispatch() == account.Partial, "", "Partly dispatched")
+		payment := o.Payment()
+		add(o.HasUnitsToDispatch() && o.Dispatch() == account.None, "", "To dispatch")
+		add(o.Dispatch() == account.Partial, "", "Partly dispatched")
 		add(payment.Refunded.Units > 0 && payment.Refunded.Units < payment.Captured.Units, plain, "Partly refunded")
 		add(payment.Refunded.Units > 0 && payment.Refunded.Units >= payment.Captured.Units, plain, "Refunded")
 		add(payment.Disputed.Units > 0, bad, "Disputed")
 		add(o.CancelRefused(), "bare", "Too late to cancel")
 	}
+	add(o.DispatchBlocked() != "", bad, "Blocked")
 	add(o.Attention != "", warn, "Needs attention")
 	return pills
 }
@@ -109,9 +110,10 @@ var outcomes = map[order.Resolution]string{
 	"charged": "The customer was charged", "not-charged": "The customer was not charged",
 	"refunded": "The customer has been refunded", "not-refunded": "The refund is given up",
 	"booked": "The shipment was booked", "not-booked": "The shipment was not booked",
-	"shipment-cancelled": "The shipment has been cancelled", "shipped": "The parcel stays on its way",
+	"shipment-cancelled": "The shipment has been cancelled", "shipped": "The parcel is on its way",
 	"done": "The step was done", "not-done": "The step was not done", "undone": "The step has been undone",
-	order.Acknowledged: "I have seen it", order.Cleared: "It is not fraud",
+	order.Acknowledged: "I have seen it", order.Cleared: "It is not fraud", order.NotShipped: "The parcel was stopped",
+	order.Recorded: "Record the money as the provider has it",
 }
 
 func outcomeText(outcome order.Resolution) string { return cmp.Or(outcomes[outcome], words(outcome)) }
@@ -152,6 +154,7 @@ var eventTitles = map[message.Type]string{
 	message.PartRefundRepeated: "Refunded twice", message.RefundRepeated: "Refunded twice",
 	message.PartRefundCovered: "Refund included in the cancellation", message.RefundRecorded: "Refund made at the provider",
 	message.OrderDisputed: "Payment disputed", message.TransactionRecorded: "Entered in the journal",
+	message.ParcelReported: "Parcel reported, and refused", message.ParcelResolved: "Resolved", message.LostMovementsAccepted: "Resolved",
 	message.OrderErased:           "Customer erased",
 	message.ShipmentCancelRefused: "Too late to cancel the shipment",
 }
@@ -178,7 +181,11 @@ func deed(o *order.Order, d order.Decision) string {
 		return "asked to cancel the order"
 	case d.Type == message.OrderRedriven:
 		return "retried the order"
-	case d.Type == message.OrderResolved:
+	case d.Type == message.DispatchBlocked:
+		return "blocked the order's dispatch"
+	case d.Type == message.DispatchUnblocked:
+		return "unblocked the order"
+	case d.Type == message.OrderResolved, d.Type == message.ParcelResolved, d.Type == message.LostMovementsAccepted:
 		outcome, _, _ := strings.Cut(strings.TrimPrefix(d.Detail, "resolved as "), ":")
 		return "resolved the order as " + strings.ToLower(words(outcome))
 	case d.Type == message.StepAnswered && d.Settled == message.Done:

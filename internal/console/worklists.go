@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"ordersaga/internal/domain/account"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/service/orders"
 	"ordersaga/internal/store"
@@ -32,6 +33,14 @@ var workLists = []workList{
 		Name: "dispatch", Title: "Awaiting dispatch", Empty: "Nothing to dispatch",
 		Advice:  "With --dispatch reported, a fulfilled order waits here until all of its units have left.",
 		actions: []*orderAction{dispatchUnits}, count: func(b badges) int { return b.Dispatch }, read: (*orders.Service).AwaitingDispatch,
+	},
+	{
+		Name: "blocked", Title: "Blocked", Empty: "No order is blocked",
+		Advice:  "An order appears here if it is refunded in full, disputed or flagged as fraud before its dispatch, or if a person blocks it.",
+		actions: []*orderAction{cancelOrder}, count: func(b badges) int { return b.Blocked },
+		read: func(s *orders.Service, ctx context.Context, after store.Cursor, limit int) (store.Page[order.Order], error) {
+			return s.List(ctx, orders.Filter{Dispatch: account.Blocked}, after, limit)
+		},
 	},
 	{
 		Name: "approvals", Title: "Waiting for approval", Empty: "No order waits for an answer",

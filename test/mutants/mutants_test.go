@@ -88,7 +88,7 @@ var mutants = []struct{ without, file, from, to string }{
 
 	{"blocking a refunded order", "domain/order/block.go", "blockIf(o.refundedInFull(),", "blockIf(o.refundedInFull() && false,"},
 	{"blocking a disputed order", "domain/order/block.go", "sale.Entry.Kind == account.Chargeback,", "false,"},
-	{"keeping a refused parcel", "domain/order/aftersale.go", "o.keepRefusedParcel(receipt, request, reason, now)", "Effect{}"},
+	{"keeping a refused parcel", "domain/order/aftersale.go", "kept := o.keepRefusedParcel(receipt, request, reason, now)", "kept := Effect{}"},
 	{"a paid order outlasting its deadline", "domain/order/deadline.go", " || o.paid():", ":"},
 	{"a key keeping its refusal", "service/orders/requests.go", "conflict && !acted.Order.BehindProviders()", "conflict && false"},
 	{"a cancellation waiting for a shortage", "domain/order/restored.go", "s.Entry.Kind == account.Shortage &&", "s.Entry.Kind == account.Shortage && false &&"},

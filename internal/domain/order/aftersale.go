@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"ordersaga/internal/domain/account"
@@ -98,7 +99,11 @@ func (o *Order) Admit(key string, request account.Request, reason string, now ti
 		return Admission{}, Effect{}, ErrNotCompared
 	}
 	if err := o.checkFits(request); err != nil {
-		return Admission{}, o.keepRefusedParcel(receipt, request, reason, now), err
+		kept := o.keepRefusedParcel(receipt, request, reason, now)
+		if kept.Changed {
+			err = fmt.Errorf("%w. Stop the parcel if you can: the order is flagged until a person says whether it has left", err)
+		}
+		return Admission{}, kept, err
 	}
 	units := o.Account()
 	entry, err := units.Admit(request)
@@ -165,8 +170,8 @@ func (o *Order) checkFits(request account.Request) error {
 		return fmt.Errorf("%w: it is %s, and a %s needs a FULFILLED order", ErrUnfitting, o.Status, request.Kind)
 	case o.DeferredCancel != nil:
 		return fmt.Errorf("%w: it is about to be cancelled", ErrUnfitting)
-	case request.Kind == account.Shipment && o.DispatchBlocked() != "" && !o.shipmentMendsCapture():
-		return fmt.Errorf("%w: its dispatch is blocked. %s", ErrUnfitting, o.DispatchBlocked())
+	case request.Kind == account.Shipment && o.RefusesShipments():
+		return fmt.Errorf("%w: its dispatch is blocked. %s", ErrUnfitting, strings.TrimSuffix(o.DispatchBlocked(), "."))
 	case o.CancelRefused() && o.Progress[message.Shipping].Notice != nil:
 		return fmt.Errorf("%w: the carrier is being asked again to cancel it", ErrUnfitting)
 	case request.Kind == account.Refund && o.neverCaptured():

@@ -47,7 +47,7 @@ func (o *Order) Dispatch() account.Dispatch {
 
 // DispatchBlocked says why the order's units must not leave, or returns "".
 func (o *Order) DispatchBlocked() string {
-	if !o.hasUnitsToDispatch() {
+	if !o.HasUnitsToDispatch() {
 		return ""
 	}
 	var reasons []string
@@ -65,8 +65,8 @@ func (o *Order) DispatchBlocked() string {
 	return strings.Join(reasons, " ")
 }
 
-// hasUnitsToDispatch reports that the warehouse is to ship some of the order's units, now or once its checkout has ended.
-func (o *Order) hasUnitsToDispatch() bool {
+// HasUnitsToDispatch reports that the warehouse is to ship some of the order's units, now or once its checkout has ended.
+func (o *Order) HasUnitsToDispatch() bool {
 	return o.DispatchMode == purchase.OnReport && o.Status != Cancelling && o.Status != Cancelled && o.Account().Unshipped() > 0
 }
 
@@ -115,7 +115,7 @@ func (o *Order) refundedInFull() bool {
 
 // recordNewBlocks enters the new blocks in the journal. They are nobody's request, so they bear no person's name.
 func (o *Order) recordNewBlocks(now time.Time) {
-	if !o.hasUnitsToDispatch() {
+	if !o.HasUnitsToDispatch() {
 		return
 	}
 	for _, block := range o.newBlocks() {
@@ -126,14 +126,13 @@ func (o *Order) recordNewBlocks(now time.Time) {
 
 // Block keeps the order's units from leaving until a person unblocks it. Blocking it a second time changes nothing.
 func (o *Order) Block(note string, now time.Time) (Effect, error) {
-	byPerson := func(f message.Fact) bool { return f.Type == message.DispatchBlocked && f.Reason == blockedByPerson }
 	switch {
 	case o.DispatchMode != purchase.OnReport:
 		return Effect{}, fmt.Errorf("%w: its booking counts as its dispatch (see --dispatch), so only cancelling it stops the parcel",
 			ErrUnfitting)
-	case !o.hasUnitsToDispatch():
+	case !o.HasUnitsToDispatch():
 		return Effect{}, fmt.Errorf("%w: 0 units are left to ship", ErrUnfitting)
-	case slices.ContainsFunc(o.blocks(), byPerson):
+	case slices.ContainsFunc(o.blocks(), isBlockByPerson):
 		return Effect{}, nil
 	case o.Journal.Count(message.DispatchBlocked) >= maxBlocks:
 		return Effect{}, fmt.Errorf("%w: an order can be blocked at most %d times", ErrUnfitting, maxBlocks)
@@ -141,23 +140,40 @@ func (o *Order) Block(note string, now time.Time) (Effect, error) {
 	return o.advance(now, message.Fact{Type: message.DispatchBlocked, Reason: blockedByPerson, Detail: note}), nil
 }
 
+func isBlockByPerson(f message.Fact) bool {
+	return f.Type == message.DispatchBlocked && f.Reason == blockedByPerson
+}
+
 // Unblock lets the order's units leave. Unblocking an order that is not blocked changes nothing.
 func (o *Order) Unblock(note string, now time.Time) (Effect, error) {
-	switch {
-	case o.DispatchBlocked() == "":
+	if o.DispatchBlocked() == "" {
 		return Effect{}, nil
-	case o.DeferredCancel != nil:
-		return Effect{}, fmt.Errorf("%w: it is about to be cancelled", ErrUnfitting)
-	case len(o.unexplainedMovements()) > 0:
-		return Effect{}, fmt.Errorf("%w: %s Mend that first", ErrUnfitting, o.describeLost(o.unexplainedMovements()))
+	} else if err := o.WhyNotUnblock(); err != nil {
+		return Effect{}, err
 	}
 	recorded := o.advance(now).Messages // An order of an earlier release may have causes that are not in its journal yet.
 	return o.advance(now, message.Fact{Type: message.DispatchUnblocked, Detail: note}).after(recorded), nil
 }
 
+// WhyNotUnblock returns nil unless the order is blocked for a cause that must itself be seen to.
+func (o *Order) WhyNotUnblock() error {
+	switch {
+	case o.DeferredCancel != nil:
+		return fmt.Errorf("%w: it is about to be cancelled", ErrUnfitting)
+	case len(o.unexplainedMovements()) > 0:
+		return fmt.Errorf("%w: %s Mend that first", ErrUnfitting, o.describeLost(o.unexplainedMovements()))
+	}
+	return nil
+}
+
+// RefusesShipments reports that a shipment would be refused because the order is blocked or is being cancelled.
+func (o *Order) RefusesShipments() bool {
+	return o.Status == Cancelling || o.Status == Cancelled || (o.DispatchBlocked() != "" && !o.shipmentMendsCapture())
+}
+
 // ApplyBlocks records the blocks of an order that was stored by a release which had none.
 func (o *Order) ApplyBlocks(now time.Time) Effect {
-	if !o.hasUnitsToDispatch() || len(o.newBlocks()) == 0 {
+	if !o.HasUnitsToDispatch() || len(o.newBlocks()) == 0 {
 		return Effect{}
 	}
 	return o.advance(now)

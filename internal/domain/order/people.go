@@ -71,13 +71,13 @@ type Decision struct {
 
 var decisionTypes = []message.Type{
 	message.CancellationRequested, message.OrderResolved, message.StepAnswered,
-	message.DispatchBlocked, message.DispatchUnblocked, message.ParcelReported, message.ParcelResolved, message.LostMovementsAccepted,
+	message.DispatchUnblocked, message.ParcelResolved, message.LostMovementsAccepted,
 }
 
 // Decisions lists them oldest first. The list only grows, so its length tells whether anyone has acted since an earlier look.
 func (o *Order) Decisions() (decisions []Decision) {
 	for _, fact := range o.Journal {
-		if slices.Contains(decisionTypes, fact.Type) {
+		if slices.Contains(decisionTypes, fact.Type) || isBlockByPerson(fact) {
 			decisions = append(decisions, Decision{Fact: fact})
 		}
 	}
