@@ -1,5 +1,4 @@
 -- SQLite
-<<<<<<< HEAD
 ALTER TABLE "deployment" ADD COLUMN "watermark" INTEGER;
 ALTER TABLE "deployment" ADD COLUMN "peer_watermarks" TEXT;
 ALTER TABLE "deployment" ADD COLUMN "heartbeat" INTEGER;
@@ -7,6 +6,7 @@ ALTER TABLE "deployment" ADD COLUMN "folder" TEXT;
 ALTER TABLE "deployment" ADD COLUMN "original_folder" TEXT;
 ALTER TABLE "deployment" ADD COLUMN "unconfirmed" INTEGER DEFAULT 0;
 ALTER TABLE "deployment" ADD COLUMN "keeps_notifications" INTEGER DEFAULT 0;
+ALTER TABLE "deployment" ADD COLUMN "backup_at" INTEGER;
 INSERT INTO schema_migrations VALUES (3);
 -- PostgreSQL
 ALTER TABLE "deployment" ADD COLUMN "watermark" TIMESTAMPTZ;
@@ -16,6 +16,7 @@ ALTER TABLE "deployment" ADD COLUMN "folder" TEXT COLLATE "C";
 ALTER TABLE "deployment" ADD COLUMN "original_folder" TEXT COLLATE "C";
 ALTER TABLE "deployment" ADD COLUMN "unconfirmed" BIGINT DEFAULT 0;
 ALTER TABLE "deployment" ADD COLUMN "keeps_notifications" BIGINT DEFAULT 0;
+ALTER TABLE "deployment" ADD COLUMN "backup_at" TIMESTAMPTZ;
 INSERT INTO schema_migrations VALUES (3);
 -- DuckDB
 ALTER TABLE "deployment" ADD COLUMN "watermark" TIMESTAMP;
@@ -25,13 +26,5 @@ ALTER TABLE "deployment" ADD COLUMN "folder" VARCHAR;
 ALTER TABLE "deployment" ADD COLUMN "original_folder" VARCHAR;
 ALTER TABLE "deployment" ADD COLUMN "unconfirmed" BIGINT DEFAULT 0;
 ALTER TABLE "deployment" ADD COLUMN "keeps_notifications" BIGINT DEFAULT 0;
-=======
-ALTER TABLE "deployment" ADD COLUMN "backup_at" INTEGER;
-INSERT INTO schema_migrations VALUES (3);
--- PostgreSQL
-ALTER TABLE "deployment" ADD COLUMN "backup_at" TIMESTAMPTZ;
-INSERT INTO schema_migrations VALUES (3);
--- DuckDB
 ALTER TABLE "deployment" ADD COLUMN "backup_at" TIMESTAMP;
->>>>>>> 259742d (Add the recovery drill as a guide, and test blocks, refused parcels and outages against the provider's ledger)
 INSERT INTO schema_migrations VALUES (3);

@@ -8,7 +8,6 @@ ALTER TABLE "products" ADD COLUMN "counted_at" INTEGER;
 ALTER TABLE "movements" ADD COLUMN "counted_at" INTEGER;
 ALTER TABLE "movements" ADD COLUMN "counted" INTEGER DEFAULT 0;
 CREATE TABLE "history_pages" ("key" TEXT PRIMARY KEY, "sku" TEXT NOT NULL, "until" INTEGER, "lines" TEXT NOT NULL) WITHOUT ROWID;
-<<<<<<< HEAD
 ALTER TABLE "deployment" ADD COLUMN "watermark" INTEGER;
 ALTER TABLE "deployment" ADD COLUMN "peer_watermarks" TEXT;
 ALTER TABLE "deployment" ADD COLUMN "heartbeat" INTEGER;
@@ -16,9 +15,7 @@ ALTER TABLE "deployment" ADD COLUMN "folder" TEXT;
 ALTER TABLE "deployment" ADD COLUMN "original_folder" TEXT;
 ALTER TABLE "deployment" ADD COLUMN "unconfirmed" INTEGER DEFAULT 0;
 ALTER TABLE "deployment" ADD COLUMN "keeps_notifications" INTEGER DEFAULT 0;
-=======
 ALTER TABLE "deployment" ADD COLUMN "backup_at" INTEGER;
->>>>>>> 259742d (Add the recovery drill as a guide, and test blocks, refused parcels and outages against the provider's ledger)
 INSERT INTO schema_migrations VALUES (3);
 -- PostgreSQL
 ALTER TABLE "products" ADD COLUMN "adjusted" BIGINT DEFAULT 0;
@@ -30,7 +27,6 @@ ALTER TABLE "products" ADD COLUMN "counted_at" TIMESTAMPTZ;
 ALTER TABLE "movements" ADD COLUMN "counted_at" TIMESTAMPTZ;
 ALTER TABLE "movements" ADD COLUMN "counted" BIGINT DEFAULT 0;
 CREATE TABLE "history_pages" ("key" TEXT COLLATE "C" PRIMARY KEY, "sku" TEXT COLLATE "C" NOT NULL, "until" TIMESTAMPTZ, "lines" TEXT COLLATE "C" NOT NULL) ;
-<<<<<<< HEAD
 ALTER TABLE "deployment" ADD COLUMN "watermark" TIMESTAMPTZ;
 ALTER TABLE "deployment" ADD COLUMN "peer_watermarks" TEXT COLLATE "C";
 ALTER TABLE "deployment" ADD COLUMN "heartbeat" TIMESTAMPTZ;
@@ -38,9 +34,7 @@ ALTER TABLE "deployment" ADD COLUMN "folder" TEXT COLLATE "C";
 ALTER TABLE "deployment" ADD COLUMN "original_folder" TEXT COLLATE "C";
 ALTER TABLE "deployment" ADD COLUMN "unconfirmed" BIGINT DEFAULT 0;
 ALTER TABLE "deployment" ADD COLUMN "keeps_notifications" BIGINT DEFAULT 0;
-=======
 ALTER TABLE "deployment" ADD COLUMN "backup_at" TIMESTAMPTZ;
->>>>>>> 259742d (Add the recovery drill as a guide, and test blocks, refused parcels and outages against the provider's ledger)
 INSERT INTO schema_migrations VALUES (3);
 -- DuckDB
 ALTER TABLE "products" ADD COLUMN "adjusted" BIGINT DEFAULT 0;
@@ -52,7 +46,6 @@ ALTER TABLE "products" ADD COLUMN "counted_at" TIMESTAMP;
 ALTER TABLE "movements" ADD COLUMN "counted_at" TIMESTAMP;
 ALTER TABLE "movements" ADD COLUMN "counted" BIGINT DEFAULT 0;
 CREATE TABLE "history_pages" ("key" VARCHAR PRIMARY KEY, "sku" VARCHAR NOT NULL, "until" TIMESTAMP, "lines" VARCHAR NOT NULL);
-<<<<<<< HEAD
 ALTER TABLE "deployment" ADD COLUMN "watermark" TIMESTAMP;
 ALTER TABLE "deployment" ADD COLUMN "peer_watermarks" VARCHAR;
 ALTER TABLE "deployment" ADD COLUMN "heartbeat" TIMESTAMP;
@@ -60,7 +53,5 @@ ALTER TABLE "deployment" ADD COLUMN "folder" VARCHAR;
 ALTER TABLE "deployment" ADD COLUMN "original_folder" VARCHAR;
 ALTER TABLE "deployment" ADD COLUMN "unconfirmed" BIGINT DEFAULT 0;
 ALTER TABLE "deployment" ADD COLUMN "keeps_notifications" BIGINT DEFAULT 0;
-=======
 ALTER TABLE "deployment" ADD COLUMN "backup_at" TIMESTAMP;
->>>>>>> 259742d (Add the recovery drill as a guide, and test blocks, refused parcels and outages against the provider's ledger)
 INSERT INTO schema_migrations VALUES (3);

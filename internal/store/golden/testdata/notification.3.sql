@@ -1,9 +1,12 @@
 -- SQLite
 <<<<<<< HEAD
+<<<<<<< HEAD
 ALTER TABLE "notifications" ADD COLUMN "simulated" TEXT;
 =======
 <<<<<<< HEAD
 >>>>>>> 64ed5de (Add the recovery drill as a guide, and test blocks, refused parcels and outages against the provider's ledger)
+=======
+>>>>>>> 2d1687d (Write the third schema's golden files again)
 ALTER TABLE "deployment" ADD COLUMN "watermark" INTEGER;
 ALTER TABLE "deployment" ADD COLUMN "peer_watermarks" TEXT;
 ALTER TABLE "deployment" ADD COLUMN "heartbeat" INTEGER;
@@ -11,6 +14,7 @@ ALTER TABLE "deployment" ADD COLUMN "folder" TEXT;
 ALTER TABLE "deployment" ADD COLUMN "original_folder" TEXT;
 ALTER TABLE "deployment" ADD COLUMN "unconfirmed" INTEGER DEFAULT 0;
 ALTER TABLE "deployment" ADD COLUMN "keeps_notifications" INTEGER DEFAULT 0;
+ALTER TABLE "deployment" ADD COLUMN "backup_at" INTEGER;
 INSERT INTO schema_migrations VALUES (3);
 -- PostgreSQL
 ALTER TABLE "notifications" ADD COLUMN "simulated" TEXT COLLATE "C";
@@ -21,6 +25,7 @@ ALTER TABLE "deployment" ADD COLUMN "folder" TEXT COLLATE "C";
 ALTER TABLE "deployment" ADD COLUMN "original_folder" TEXT COLLATE "C";
 ALTER TABLE "deployment" ADD COLUMN "unconfirmed" BIGINT DEFAULT 0;
 ALTER TABLE "deployment" ADD COLUMN "keeps_notifications" BIGINT DEFAULT 0;
+ALTER TABLE "deployment" ADD COLUMN "backup_at" TIMESTAMPTZ;
 INSERT INTO schema_migrations VALUES (3);
 -- DuckDB
 ALTER TABLE "notifications" ADD COLUMN "simulated" VARCHAR;
@@ -31,13 +36,5 @@ ALTER TABLE "deployment" ADD COLUMN "folder" VARCHAR;
 ALTER TABLE "deployment" ADD COLUMN "original_folder" VARCHAR;
 ALTER TABLE "deployment" ADD COLUMN "unconfirmed" BIGINT DEFAULT 0;
 ALTER TABLE "deployment" ADD COLUMN "keeps_notifications" BIGINT DEFAULT 0;
-=======
-ALTER TABLE "deployment" ADD COLUMN "backup_at" INTEGER;
-INSERT INTO schema_migrations VALUES (3);
--- PostgreSQL
-ALTER TABLE "deployment" ADD COLUMN "backup_at" TIMESTAMPTZ;
-INSERT INTO schema_migrations VALUES (3);
--- DuckDB
 ALTER TABLE "deployment" ADD COLUMN "backup_at" TIMESTAMP;
->>>>>>> 259742d (Add the recovery drill as a guide, and test blocks, refused parcels and outages against the provider's ledger)
 INSERT INTO schema_migrations VALUES (3);
