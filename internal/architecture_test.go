@@ -43,7 +43,7 @@ func eachFile(t *testing.T, visit func(name string, file *ast.File, imports []st
 
 func TestTheDomainIsPure(t *testing.T) {
 	allowed := []string{
-		"bytes", "cmp", "crypto/sha256", "encoding/binary", "encoding/hex", "encoding/json", "errors", "fmt", "maps",
+		"bytes", "cmp", "crypto/hmac", "crypto/sha256", "encoding/binary", "encoding/hex", "encoding/json", "errors", "fmt", "maps",
 		"math", "math/big", "math/bits", "slices", "strconv", "strings", "time", "unicode", "unicode/utf8",
 	}
 	impure := map[string][]string{

@@ -29,9 +29,11 @@ var grants = []grant{
 	}},
 
 	// Reading.
-	{to(staff.Shop, staff.Viewer, staff.Support, staff.Warehouse), []string{"GET /orders/{id}", "GET /products", "GET /products/{sku}"}},
+	{to(staff.Shop, staff.Viewer, staff.Support, staff.Warehouse), []string{
+		"GET /orders/{id}", "GET /products", "GET /products/{sku}", "GET /setup",
+	}},
 	{to(staff.Viewer, staff.Support, staff.Warehouse), []string{
-		"GET /orders", "GET /stats", "GET /recovery", "GET /products/{sku}/movements", "GET /setup",
+		"GET /orders", "GET /stats", "GET /recovery", "GET /products/{sku}/movements",
 		"GET /openapi.yaml", "GET /openapi-3.0.json", "GET /openapi-3.0.yaml",
 		"GET /{$}", "GET /console/menu", "GET /console/orders", "GET /console/orders/{id}",
 		"GET /console/attention", "GET /console/dispatch", "GET /console/blocked", "GET /console/approvals",

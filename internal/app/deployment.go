@@ -141,13 +141,13 @@ func (a *App) inspect(ctx context.Context, db *database) (err error) {
 	if db.found.HoldsOrders, err = a.Services.HoldsOrders(ctx, db.schema.Service); err != nil {
 		return fmt.Errorf("reading the %s database (%s); is it that service's? %w", db.schema.Service, a.setup.location(db.opening), err)
 	}
-	id := rand.Text()
+	id, mark := rand.Text(), rand.Text()
 	db.found.Record, err = db.engine.AmendDeployment(ctx, func(record *deployment.Record) {
 		record.New = record.New || (db.opened.Created() && record.Peers == nil)
 		if db.found.Adopted || (record.ID == "" && db.schema.Service == declared.Schema.Service) {
 			record.JoinedAt = engine.Clock() // The others may have been restored before now.
 		}
-		record.ID, record.Mark = cmp.Or(record.ID, id), cmp.Or(record.Mark, id)
+		record.ID, record.Mark = cmp.Or(record.ID, id), cmp.Or(record.Mark, mark)
 	})
 	if a.stripe != nil && db.schema.Service == saga.Payment.Service {
 		a.stripe.MarkAs(db.found.Mark)

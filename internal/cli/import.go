@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/http"
 	"os"
 	"runtime/debug"
 	"slices"
@@ -100,10 +99,7 @@ func (c *importOrdersCommand) Run(ctx context.Context, streams Streams) error {
 			setup, err = server.Setup(ctx)
 			return err
 		})
-		switch {
-		case client.Status(err) == http.StatusForbidden && c.Currency == "":
-			return errors.New("only the admin token may read the server's currency, so give --currency")
-		case client.Status(err) != http.StatusForbidden && err != nil:
+		if err != nil {
 			return err
 		}
 		c.Currency = cmp.Or(c.Currency, setup.Currency)

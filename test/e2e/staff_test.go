@@ -25,11 +25,11 @@ var whoMay = [][2]string{
 	{`^POST /orders(/\{id\}/transactions)?$`, "t"},
 	{`^POST /orders/.*/(cancel|refunds|steps/.*)$`, "t s"},
 	{`^POST /orders/.*/(shipments|shortages)$`, "t w"},
-	{`^POST /orders/.*/returns$`, "t w s"},
-	{`/(cancel|retry|resolve|answer|refund|notes?)$`, "s"},
-	{`/return$`, "w s"},
+	{`^POST /orders/.*/(returns|block)$`, "t w s"},
+	{`/(cancel|retry|resolve|answer|refund|notes?|unblock)$`, "s"},
+	{`/(return|block)$`, "w s"},
 	{`(\}|selection)/(dispatch|shortage)$|^PUT /products|/(adjustments|adjust|edit|add|count)$`, "w"},
-	{`^GET /(orders/\{id\}|products|products/\{sku\})$`, "t v w s"},
+	{`^GET /(setup|orders/\{id\}|products|products/\{sku\})$`, "t v w s"},
 	{`/(audit-events|transactions|sales|journal|reconciliation|metrics)`, "v s"},
 	{`^GET `, "v w s"},
 }
@@ -84,8 +84,8 @@ func TestAPageOffersARoleOnlyWhatItMayDo(t *testing.T) {
 	id := s.Ends(s.Buy(rig.TaxedBasket("bob")), "FULFILLED").OrderID
 	s.Equal("a shipment", s.As(people.Wes, "POST", "/orders/"+id+"/shipments", `{"lines":[{"line":1,"quantity":1}]}`).Status, "202")
 	for token, want := range map[string]string{
-		people.Vic: "[]", people.Wes: "[dispatch shortage return]", people.Sam: "[return refund]",
-		people.Ada: "[dispatch shortage return refund erase]",
+		people.Vic: "[]", people.Wes: "[dispatch shortage return block]", people.Sam: "[return refund block]",
+		people.Ada: "[dispatch shortage return refund block erase]",
 	} {
 		s.Until("the order is at rest", func() any { stats, _ := s.Stats(s.Context()); return stats.Open }, "0")
 		var offered []string

@@ -208,7 +208,7 @@ func TestJSONOutputHoldsNoCharacterThatATerminalObeys(t *testing.T) {
 	id := s.Buy(rig.Basket(obeyed, "A"))
 	for _, output := range []rig.Output{
 		s.CLI(0, "orders", "show", id, "--json"), s.CLI(0, "orders", "list", "--json"),
-		rig.Run(t, "order_id,sku,quantity,unit_price\n1,"+obeyed+",1,1\n", "import", "orders", "-", "--dry-run"),
+		rig.Run(t, "order_id,customer_id,sku,quantity,unit_price\n1,"+obeyed+",A,1,1\n", "import", "orders", "-", "--dry-run"),
 	} {
 		if strings.ContainsAny(output.Out, obeyed) || !strings.Contains(output.Out, escaped) || !json.Valid([]byte(output.Out)) {
 			t.Errorf("%+q", output.Out)

@@ -1,12 +1,5 @@
 -- SQLite
-<<<<<<< HEAD
-<<<<<<< HEAD
 ALTER TABLE "notifications" ADD COLUMN "simulated" TEXT;
-=======
-<<<<<<< HEAD
->>>>>>> 64ed5de (Add the recovery drill as a guide, and test blocks, refused parcels and outages against the provider's ledger)
-=======
->>>>>>> 2d1687d (Write the third schema's golden files again)
 ALTER TABLE "deployment" ADD COLUMN "watermark" INTEGER;
 ALTER TABLE "deployment" ADD COLUMN "peer_watermarks" TEXT;
 ALTER TABLE "deployment" ADD COLUMN "heartbeat" INTEGER;
