@@ -32,7 +32,8 @@ func TestAnOrderFollowsAHoldThatIsCapturedOrCancelledInStripesDashboard(t *testi
 
 		lost := s.held()
 		s.deliver(s.stripe.ExpireHold(lost).Thin())
-		s.Flagged(lost, "the order is not paid")
+		s.Equal("the dispatch", s.Flagged(lost, "the order is not paid").Dispatch, "BLOCKED")
+		s.Equal("a shipment", s.Ask(lost, "shipments", "{}").Status, "409")
 		s.Regret(lost)
 		s.Ends(lost, "CANCELLED REQUESTED")
 		s.keeps(lost, "0", "")
