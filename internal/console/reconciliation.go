@@ -60,6 +60,8 @@ func (c *console) books(r *request) (b booksState, err error) {
 }
 
 // violations returns those of the latest check that concern one order or product.
+//
+//nolint:unparam // A page treats this as it does its other reads, which can fail.
 func (c *console) violations(r *request, concerns func(books.Violation) bool) ([]books.Violation, error) {
 	report := c.server.Reconciler.Last()
 	if report == nil || !r.may("GET /reconciliation") {

@@ -59,7 +59,7 @@ func (q *Queue) ReplayAndWatch(ctx context.Context, ids []string, corrected []by
 	ctx, cancel := context.WithTimeout(ctx, watchTimeout)
 	defer cancel()
 	if engine.Barrier(ctx, q.set.Engines, q.set.Engines) != nil {
-		return watched, nil //nolint:nilerr // The replay is done, and Read says that its end is not known.
+		return watched, nil // The replay is done, and Read says that its end is not known.
 	}
 	after, err := q.parkedSince(ctx, since)
 	maps.DeleteFunc(after, func(id string, _ parked) bool { return before[id].letter != nil })

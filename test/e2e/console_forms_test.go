@@ -133,6 +133,7 @@ func (d desk) aResolveFormSaysWhatItFitsAndThatTheOrderWentThrough() {
 	d.Ends(unheard, "FULFILLED")
 	b.Press("Record the outcome")
 	b.Shows("Nothing was changed", "It has gone through, and is fulfilled")
+	d.CLI(0, "orders", "resolve", owed, "--as=refunded")
 }
 
 func (d desk) theEraseFormListsWhatItErases() {
@@ -141,7 +142,7 @@ func (d desk) theEraseFormListsWhatItErases() {
 		ids = append(ids, d.Ends(d.order(customer, fmt.Sprint("E-", n), ""), "FULFILLED").OrderID)
 		d.dispatch(ids[n])
 	}
-	d.CLI(3, "reconcile") // It waits for the messages that are under way.
+	d.Until("open orders", func() any { stats, _ := d.Stats(d.Context()); return stats.Open }, "0")
 	b.Open("/console/orders/" + ids[0] + "/erase")
 	b.Shows("2 orders will be erased")
 	d.Equal("the similar orders", b.Value(`[...document.querySelectorAll("#similar .name")].map(a => a.innerText)`), "E-2")
