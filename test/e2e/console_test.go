@@ -214,7 +214,7 @@ func (d *day) workTheLists() {
 	b.Press("Retry")
 	b.Shows("Retry 0 orders", "may have paid that by hand")
 	b.Press("Back to the list")
-	b.Tick("Select WEB-1004")
+	b.Shows("1 selected")
 	b.Press("Resolve")
 	b.Tick("The customer has been refunded")
 	b.Press("Resolve 1 order")
