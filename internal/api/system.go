@@ -84,11 +84,11 @@ func (s *Server) reconciliationRoute() {
 		}
 		return report, nil
 	})
-	answer(s, report("get-provider-verdict", "/reconciliation/provider", "reconciliation", "Read the verdict of --reconcile-every"),
+	answer(s, report("get-provider-verdict", "/reconciliation/provider", "reconciliation", "Read the open differences with the provider"),
 		func(ctx context.Context, _ *struct{}) (*books.Verdict, error) {
 			verdict, err := s.Services.Payment.Verdict(ctx)
 			if verdict == nil && err == nil {
-				err = newProblem(http.StatusNotFound, "there is no verdict yet; is the payment service run with --reconcile-every?")
+				err = newProblem(http.StatusNotFound, "the journal has not been compared with the provider's records yet; run `ordersaga reconcile --provider`")
 			}
 			return verdict, err
 		})

@@ -40,21 +40,21 @@ type Config struct {
 
 	StepConfig `embed:""`
 
-	PaymentProvider       string        `group:"Providers" placeholder:"PROVIDER" help:"simulated, stripe, or an http(s):// URL. The default is simulated, until a real one has been used."`
-	ShippingProvider      string        `group:"Providers" placeholder:"PROVIDER" help:"simulated, manual (book nothing, and wait for reports), or an http(s):// URL. The default is simulated, until a real one has been used."`
-	PaymentRate           *float64      `group:"Providers" placeholder:"CALLS" help:"The most calls a second from this process to the payment provider; 0 means no limit. Only Stripe has one by default."`
-	ReconcileEvery        time.Duration `group:"Providers" placeholder:"DURATION" help:"Hold the money journal against the payment provider's records this often, such as 1h."`
-	ProviderTimeout       time.Duration `group:"Providers" default:"10s" help:"The time for one call."`
-	WorkerPoolSize        int           `group:"Providers" default:"64" help:"Calls in flight per provider."`
-	StallAfter            time.Duration `group:"Providers" default:"30s" help:"A call that is unknown this long flags its order for attention."`
-	WebhookURL            string        `group:"Providers" placeholder:"URL" help:"Where notifications go. The default is none, which logs them; once a URL has been used, none keeps them for the next URL, and discard logs them."`
-	SigningSecret         string        `group:"Providers" placeholder:"whsec_..." help:"Signs notifications and provider calls. To rotate it, give the new and the old with a comma between."`
-	PaymentSigningSecret  string        `group:"Providers" placeholder:"whsec_..." help:"In place of --signing-secret, for the payment provider."`
-	ShippingSigningSecret string        `group:"Providers" placeholder:"whsec_..." help:"In place of --signing-secret, for the carrier."`
-	WebhookSigningSecret  string        `group:"Providers" placeholder:"whsec_..." help:"In place of --signing-secret, for notifications."`
-	StripeSecretKey       string        `group:"Providers" placeholder:"sk_..." help:"Stripe's API key."`
-	StripeWebhookSecret   string        `group:"Providers" placeholder:"whsec_..." help:"Verifies Stripe's webhooks at POST /webhooks/stripe."`
-	StripeURL             string        `group:"Providers" placeholder:"URL" help:"Another address for Stripe's API, such as a proxy's or a fake's."`
+	PaymentProvider       string         `group:"Providers" placeholder:"PROVIDER" help:"simulated, stripe, or an http(s):// URL. The default is simulated, until a real one has been used."`
+	ShippingProvider      string         `group:"Providers" placeholder:"PROVIDER" help:"simulated, manual (book nothing, and wait for reports), or an http(s):// URL. The default is simulated, until a real one has been used."`
+	PaymentRate           *float64       `group:"Providers" placeholder:"CALLS" help:"The most calls a second from this process to the payment provider; 0 means no limit. Only Stripe has one by default."`
+	ReconcileEvery        *time.Duration `group:"Providers" placeholder:"DURATION" help:"Hold the money journal against the payment provider's records this often. The default is 1h if it keeps any; 0 means never."`
+	ProviderTimeout       time.Duration  `group:"Providers" default:"10s" help:"The time for one call."`
+	WorkerPoolSize        int            `group:"Providers" default:"64" help:"Calls in flight per provider."`
+	StallAfter            time.Duration  `group:"Providers" default:"30s" help:"A call that is unknown this long flags its order for attention."`
+	WebhookURL            string         `group:"Providers" placeholder:"URL" help:"Where notifications go. The default is none, which logs them; once a URL has been used, none keeps them for the next URL, and discard logs them."`
+	SigningSecret         string         `group:"Providers" placeholder:"whsec_..." help:"Signs notifications and provider calls. To rotate it, give the new and the old with a comma between."`
+	PaymentSigningSecret  string         `group:"Providers" placeholder:"whsec_..." help:"In place of --signing-secret, for the payment provider."`
+	ShippingSigningSecret string         `group:"Providers" placeholder:"whsec_..." help:"In place of --signing-secret, for the carrier."`
+	WebhookSigningSecret  string         `group:"Providers" placeholder:"whsec_..." help:"In place of --signing-secret, for notifications."`
+	StripeSecretKey       string         `group:"Providers" placeholder:"sk_..." help:"Stripe's API key."`
+	StripeWebhookSecret   string         `group:"Providers" placeholder:"whsec_..." help:"Verifies Stripe's webhooks at POST /webhooks/stripe."`
+	StripeURL             string         `group:"Providers" placeholder:"URL" help:"Another address for Stripe's API, such as a proxy's or a fake's."`
 
 	PaymentFailureRate   float64       `group:"Drills" env:"PAYMENT_FAILURE_RATE" placeholder:"SHARE" help:"Share of orders, from 0 to 1, that the simulated provider declines."`
 	InventoryFailureRate float64       `group:"Drills" env:"INVENTORY_FAILURE_RATE" placeholder:"SHARE" help:"Share of orders that inventory refuses."`

@@ -86,7 +86,8 @@ func (p *setup) checkProviders() error {
 	if hasStripeKeys && p.PaymentProvider == "" && p.runs(payment.Schema.Service) {
 		return errors.New("the keys for Stripe are set, but --payment-provider is not; say --payment-provider stripe, or simulated")
 	}
-	if p.ReconcileEvery > 0 && p.runs(payment.Schema.Service) && p.paymentKind() == deployment.Simulated && p.Overrides.Payment == nil {
+	asksToCompare := p.ReconcileEvery != nil && *p.ReconcileEvery > 0
+	if asksToCompare && p.runs(payment.Schema.Service) && p.paymentKind() == deployment.Simulated && p.Overrides.Payment == nil {
 		return errors.New("--reconcile-every needs --payment-provider stripe or a URL: the simulated provider keeps no records")
 	}
 	if p.Dispatch == dispatchOnBooking && p.shippingKind() == deployment.Manual {
@@ -208,8 +209,11 @@ func (a *App) recipient() (engine.Provider, error) {
 // compareWithProvider prepares the comparison, and schedules it if the process is to.
 func (a *App) compareWithProvider(statement reconcile.Statement) {
 	a.comparison = reconcile.Provider{Payments: a.Services.Payment, Statement: statement, Now: a.Services.Now, Settle: reconcile.SettleTime}
-	if every := a.setup.ReconcileEvery; every > 0 && a.Services.Payment != nil {
-		schedule := reconcile.Schedule{Provider: a.comparison, Every: every, Log: a.log}
-		a.Services.Engine(payment.Schema.Service).Every(min(every/4, time.Minute), "comparing with the provider", schedule.RunIfDue)
+	schedule := reconcile.DefaultSchedule(a.comparison, a.log)
+	if every := a.setup.ReconcileEvery; every != nil {
+		schedule = reconcile.Schedule{Provider: a.comparison, Every: *every, Log: a.log}
+	}
+	if schedule.Every > 0 && statement != nil && a.Services.Payment != nil {
+		a.Services.Engine(payment.Schema.Service).Every(min(schedule.Every/4, time.Minute), "comparing with the provider", schedule.RunIfDue)
 	}
 }

@@ -109,7 +109,7 @@ func (p *setup) checkRanges() error {
 	require(p.StallAfter > 0, "--stall-after must be more than 0")
 	require(p.WorkerPoolSize > 0, "--worker-pool-size must be at least 1")
 	require(p.paymentRate() >= 0, "--payment-rate must not be negative")
-	require(p.ReconcileEvery >= 0, "--reconcile-every must not be negative")
+	require(p.ReconcileEvery == nil || *p.ReconcileEvery >= 0, "--reconcile-every must not be negative")
 	require(slices.Contains([]string{
 		"", dispatchOnBooking, string(purchase.OnReport),
 	}, p.Dispatch), "--dispatch must be booked or reported")

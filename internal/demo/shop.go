@@ -47,7 +47,7 @@ func Open(ctx context.Context, listen string, flow message.Flow, capture string,
 		return nil, fmt.Errorf("making a folder for the demo: %w", err)
 	}
 	config.Listen, config.Flow, config.OrderTimeout = listen, flow, orderTimeout
-	config.Dispatch, config.Capture, config.ReconcileEvery = string(purchase.OnReport), capture, reconcileEvery
+	config.Dispatch, config.Capture, config.ReconcileEvery = string(purchase.OnReport), capture, new(reconcileEvery)
 	config.FraudAction = "cancel" // So that the demo shows a burst being turned back.
 	outside := new(provider)
 	config.Overrides = app.Overrides{Payment: outside, Shipping: outside, Steps: outside, Demo: true}

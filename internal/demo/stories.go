@@ -80,6 +80,10 @@ func refundShipping(api.Order) api.AfterSale {
 	}
 }
 
+func refundAll(o api.Order) api.AfterSale {
+	return api.RefundRequest{Amount: o.Total, Why: api.Why{Reason: "the customer changed their mind"}}
+}
+
 func chargeBack(o api.Order) api.AfterSale {
 	return api.TransactionReport{Kind: call.MovementChargeback, Amount: o.Payment.Captured, Reference: disputeOf(o.OrderID)}
 }
@@ -142,6 +146,7 @@ var stories = []story{
 	{told: "shipped late, so the shipping fee went back", twist: taxed, after: []report{shipAll, refundShipping}},
 	{told: "a return whose refund failed, so flagged for a person", twist: paidWith(closedCard), after: []report{shipAll, oneComesBack}},
 	{told: "shipped, then charged back, so flagged for a person", twist: paidWith(stolenCard), after: []report{shipAll, chargeBack}},
+	{told: "refunded in full before its dispatch, so blocked from the warehouse", after: []report{refundAll}},
 	{told: "the customer cancelled, and asked to be forgotten: erased", regrets: true, erased: true},
 	happy, happy, happy, happy, happy, happy, happy, happy, happy, happy, happy, happy,
 	happy, happy, happy, happy, happy, happy, happy, happy, happy, happy, happy, happy, happy, happy, happy, happy,

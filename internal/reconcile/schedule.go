@@ -3,10 +3,12 @@ package reconcile
 import (
 	"cmp"
 	"context"
+	"errors"
 	"log/slog"
 	"time"
 
 	"ordersaga/internal/domain/books"
+	"ordersaga/internal/domain/call"
 )
 
 const (
@@ -21,6 +23,21 @@ type Schedule struct {
 	Provider
 	Every time.Duration
 	Log   *slog.Logger
+	// defaultFrom is set in a schedule that nobody has asked for, which does nothing before that time.
+	defaultFrom time.Time
+}
+
+// DefaultSchedule compares each hour, so that a chargeback or a wrong word of an operator is found although nobody looks for it.
+// It leaves a new process some minutes to work off what waits, and passes over a provider that keeps no records.
+func DefaultSchedule(provider Provider, log *slog.Logger) Schedule {
+	return Schedule{Provider: provider, Every: time.Hour, Log: log, defaultFrom: provider.Now().Add(longestLag)}
+}
+
+func (s Schedule) keepsNoRecords(ctx context.Context) bool {
+	for _, err := range s.Statement(ctx, s.Now()) {
+		return errors.Is(err, call.ErrNoStatement)
+	}
+	return false
 }
 
 // RunIfDue does nothing if any instance has made a scheduled comparison within the interval. A failure goes into the verdict.
@@ -29,6 +46,9 @@ func (s Schedule) RunIfDue(ctx context.Context) error {
 	verdict, err := s.Payments.Verdict(ctx)
 	if verdict = cmp.Or(verdict, new(books.Verdict)); err != nil || now.Sub(verdict.ScheduledAt) < s.Every {
 		return err
+	}
+	if !s.defaultFrom.IsZero() && (now.Before(s.defaultFrom) || s.keepsNoRecords(ctx)) {
+		return nil
 	}
 	checkpoint, to := cmp.Or(verdict.Checkpoint, now.Add(-firstPeriod)), now.Add(-min(s.Every/10, longestLag))
 	report := books.NewReport()

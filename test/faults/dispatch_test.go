@@ -125,9 +125,15 @@ func TestADelayedCopyOfARefusedRequestIsRefusedToo(t *testing.T) {
 		first := send(1)
 		s.Equal("a return before the shipment", first.Status, "409")
 		s.Report(id, "shipments", "")
+		writeOff := func() int {
+			return s.HTTP("POST", "/products/A/adjustments", `{"delta":-1500}`, "Idempotency-Key", "too many").Status
+		}
+		s.Equal("a write-off of more than there is", writeOff(), "409")
+		s.Stock("A", 2000)
 		s.Main.Stop()
 		s.Start()
-		s.Equal("its delayed copy", send(1).Body, first.Body)
+		s.Equal("the delayed copy of the write-off", writeOff(), "409")
+		s.Equal("the delayed copy of the return", send(1).Body, first.Body)
 		s.Equal("another request under its key", send(2).Status, "422")
 		s.Settled()
 		s.Effects(id, "[charge book]")

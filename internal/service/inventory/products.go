@@ -110,8 +110,13 @@ func (s *Service) Adjust(
 				return inventory.Product{}, ErrNoProduct
 			case earlier != nil && earlier.Adjustment != adjustment:
 				return inventory.Product{}, ErrKeyReused
+			case earlier != nil && earlier.Refused:
+				return inventory.Product{}, fmt.Errorf("%w; that was so when this Idempotency-Key was first sent", ErrOutOfRange)
 			case earlier != nil:
 			case !shelf.Adjust(product, adjustment.Delta, changer(ctx), adjustment.Reason):
+				if len(unless) == 0 { // A delayed copy must be refused too. A console form has its objection for that.
+					adjustments.Put(b.Rows, &adjustmentRow{Key: key, Adjustment: adjustment, Time: b.Now, Refused: true})
+				}
 				return inventory.Product{}, fmt.Errorf("%w, and there are %d now", ErrOutOfRange, product.Available)
 			default:
 				Products.Put(b.Rows, product)

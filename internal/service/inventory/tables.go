@@ -97,6 +97,8 @@ type adjustmentRow struct {
 	Key string
 	Adjustment
 	Time time.Time
+	// Refused says that the adjustment did not fit the stock, and changed nothing.
+	Refused bool
 }
 
 var adjustments = store.NewTable("adjustments",
@@ -105,6 +107,7 @@ var adjustments = store.NewTable("adjustments",
 	store.Int("delta", func(a *adjustmentRow) *int64 { return &a.Delta }),
 	store.Text("reason", func(a *adjustmentRow) *string { return &a.Reason }),
 	store.Time("time", func(a *adjustmentRow) *time.Time { return &a.Time }),
+	store.Flag("refused", func(a *adjustmentRow) *bool { return &a.Refused }).AddedBy(3),
 )
 
 // Schema is the service's database.

@@ -1,4 +1,5 @@
 -- SQLite
+ALTER TABLE "adjustments" ADD COLUMN "refused" INTEGER DEFAULT 0;
 ALTER TABLE "products" ADD COLUMN "adjusted" INTEGER DEFAULT 0;
 ALTER TABLE "products" ADD COLUMN "booked" INTEGER DEFAULT 0;
 ALTER TABLE "products" ADD COLUMN "missing" INTEGER DEFAULT 0;
@@ -18,6 +19,7 @@ ALTER TABLE "deployment" ADD COLUMN "keeps_notifications" INTEGER DEFAULT 0;
 ALTER TABLE "deployment" ADD COLUMN "backup_at" INTEGER;
 INSERT INTO schema_migrations VALUES (3);
 -- PostgreSQL
+ALTER TABLE "adjustments" ADD COLUMN "refused" BIGINT DEFAULT 0;
 ALTER TABLE "products" ADD COLUMN "adjusted" BIGINT DEFAULT 0;
 ALTER TABLE "products" ADD COLUMN "booked" BIGINT DEFAULT 0;
 ALTER TABLE "products" ADD COLUMN "missing" BIGINT DEFAULT 0;
@@ -37,6 +39,7 @@ ALTER TABLE "deployment" ADD COLUMN "keeps_notifications" BIGINT DEFAULT 0;
 ALTER TABLE "deployment" ADD COLUMN "backup_at" TIMESTAMPTZ;
 INSERT INTO schema_migrations VALUES (3);
 -- DuckDB
+ALTER TABLE "adjustments" ADD COLUMN "refused" BIGINT DEFAULT 0;
 ALTER TABLE "products" ADD COLUMN "adjusted" BIGINT DEFAULT 0;
 ALTER TABLE "products" ADD COLUMN "booked" BIGINT DEFAULT 0;
 ALTER TABLE "products" ADD COLUMN "missing" BIGINT DEFAULT 0;

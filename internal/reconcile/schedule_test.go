@@ -1,0 +1,44 @@
+package reconcile
+
+import (
+	"context"
+	"iter"
+	"log/slog"
+	"testing"
+	"time"
+
+	"ordersaga/internal/domain/call"
+	"ordersaga/internal/domain/money"
+	"ordersaga/internal/engine"
+	"ordersaga/internal/service/payment"
+	"ordersaga/internal/service/step"
+	"ordersaga/internal/store/memory"
+)
+
+func TestTheDefaultScheduleComparesOnceTheProcessHasSettledAndOnlyWithAProviderThatKeepsRecords(t *testing.T) {
+	for _, keepsRecords := range []bool{true, false} {
+		now, log := time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC), slog.New(slog.DiscardHandler)
+		clock := func() time.Time { return now }
+		e := engine.New(engine.Config{Schema: payment.Schema, Store: memory.New(payment.Schema), Now: clock, Log: log})
+		payments := payment.New(e, step.Provider{Kind: "http"}, engine.CallLimits{Workers: 1})
+		stray := call.Movement{Kind: call.MovementCharge, OrderID: "o", Reference: "ch_1", Time: now.Add(-time.Hour)}
+		stray.Amount = money.Money{Minor: 100, Currency: money.Currency{Code: "USD", Digits: 2}}
+		statement := func(context.Context, time.Time) iter.Seq2[call.Movement, error] {
+			return func(yield func(call.Movement, error) bool) {
+				yield(stray, map[bool]error{false: call.ErrNoStatement}[keepsRecords])
+			}
+		}
+		schedule := DefaultSchedule(Provider{Payments: payments, Statement: statement, Now: clock}, log)
+		for _, settled := range []bool{false, true} {
+			if err := schedule.RunIfDue(t.Context()); err != nil {
+				t.Fatal(err)
+			}
+			findings, err := payments.OpenFindings(t.Context(), "o")
+			verdict, _ := payments.Verdict(t.Context())
+			if compared := settled && keepsRecords; err != nil || (len(findings) == 1) != compared || (verdict != nil) != compared {
+				t.Errorf("settled %t, with records %t: the findings are %v and the verdict is %+v (%v)", settled, keepsRecords, findings, verdict, err)
+			}
+			now = now.Add(10 * time.Minute)
+		}
+	}
+}
