@@ -113,7 +113,7 @@ func (in *listProductsInput) filter() (inventory.Filter, error) {
 		filter.MaxAvailable = &in.MaxAvailable
 	}
 	var faults validate.Faults
-	faults.Add("query.q", validate.Text(in.Text, stock.MaxLabelBytes))
+	faults.Add("query.q", validate.Prose(in.Text, stock.MaxLabelLength))
 	return filter, faults.Err()
 }
 

@@ -60,22 +60,20 @@ func (c *console) books(r *request) (b booksState, err error) {
 }
 
 // violations returns those of the latest check that concern one order or product.
-//
-//nolint:unparam // A page treats this as it does its other reads, which can fail.
-func (c *console) violations(r *request, concerns func(books.Violation) bool) ([]books.Violation, error) {
+func (c *console) violations(r *request, concerns func(books.Violation) bool) []books.Violation {
 	report := c.server.Reconciler.Last()
 	if report == nil || !r.may("GET /reconciliation") {
-		return nil, nil
+		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(report.Violations), func(v books.Violation) bool { return !concerns(v) }), nil
+	return slices.DeleteFunc(slices.Clone(report.Violations), func(v books.Violation) bool { return !concerns(v) })
 }
 
 // orderViolations adds the order's differences with the provider.
 func (c *console) orderViolations(r *request, id string) ([]books.Violation, error) {
-	violations, err := c.violations(r, func(v books.Violation) bool { return v.OrderID == id })
-	if err != nil || !r.may("GET /reconciliation") {
-		return nil, err
+	if !r.may("GET /reconciliation") {
+		return nil, nil
 	}
+	violations := c.violations(r, func(v books.Violation) bool { return v.OrderID == id })
 	findings, err := c.Payment.OpenFindings(r.Context(), id)
 	for _, finding := range findings {
 		violations = append(violations, finding.Violation)

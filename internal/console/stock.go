@@ -52,10 +52,7 @@ type productPage struct {
 
 func (c *console) product(r *request) (view, error) {
 	sku := r.PathValue("sku")
-	violations, err := c.violations(r, func(v books.Violation) bool { return v.SKU == sku })
-	if err != nil {
-		return view{}, err
-	}
+	violations := c.violations(r, func(v books.Violation) bool { return v.SKU == sku })
 	product, err := c.Inventory.Product(r.Context(), sku)
 	if errors.Is(err, inventory.ErrNoProduct) {
 		return missing("stock", "product", sku, violations), nil

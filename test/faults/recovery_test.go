@@ -3,6 +3,8 @@ package faults
 import (
 	"fmt"
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -116,12 +118,9 @@ func TestAnOrderThatIsCancelledAsSoonAsItIsSentAgainGetsItsFirstChargeBack(t *te
 
 func TestAHoldAtStripeIsFoundAgainAfterStripeHasForgottenItsKey(t *testing.T) {
 	rig.EachIn(t, oneFlow, func(s *rig.Shop) {
-		stripe, draft := stripetest.New(s), oneA(1)
-		forRestores(s.With("--payment-provider=stripe", "--stripe-url="+stripe.URL, "--capture=on-dispatch", "--dispatch=reported",
-			"--stripe-secret-key="+stripetest.SecretKey, "--stripe-webhook-secret="+stripetest.WebhookSecret))
+		stripe, draft := withStripe(s.With("--capture=on-dispatch", "--dispatch=reported"))
 		s.Provider.PaidElsewhere(func(id string) bool { return len(stripe.Ledger(id)) > 0 })
 		open(s)
-		draft.PaymentMethod = "pm_card_visa"
 		file := s.Backup()
 		id := s.Ends(placeAs(s, "cart", draft), "FULFILLED").OrderID
 
@@ -131,4 +130,33 @@ func TestAHoldAtStripeIsFoundAgainAfterStripeHasForgottenItsKey(t *testing.T) {
 		s.Await(id, "fulfilled", func(o api.Order) bool { return o.Status == "FULFILLED" })
 		s.Equal("Stripe's ledger", stripe.Ledger(id), "[requires_capture 250 usd]")
 	}, rig.Embedded)
+}
+
+func TestAnOrderThatIsSentAgainToAPlainCopyOfTheDataIsChargedOnceAtStripe(t *testing.T) {
+	rig.EachIn(t, oneFlow, func(s *rig.Shop) {
+		stripe, draft := withStripe(s)
+		s.Provider.PaidElsewhere(func(string) bool { return true })
+		open(s).Stop()
+		copied := filepath.Join(s.TempDir(), "copy")
+		s.Must(os.CopyFS(copied, os.DirFS(s.Data)))
+		s.Start()
+		first := s.Ends(placeAs(s, "cart", draft), "FULFILLED").OrderID
+		s.Main.Stop()
+
+		s.Must(os.RemoveAll(s.Data))
+		s.Must(os.Rename(copied, s.Data))
+		s.Start()
+		again := s.Ends(placeAs(s, "cart", draft), "FULFILLED").OrderID
+		s.Equal("Stripe's ledger", []any{stripe.Ledger(first), stripe.Ledger(again)}, "[[succeeded 250 usd] []]")
+		s.Effects(first, "[book]")
+	}, rig.Embedded)
+}
+
+// withStripe has the shop pay through the fake, and returns an order that has a card.
+func withStripe(s *rig.Shop) (*stripetest.Server, purchase.Draft) {
+	stripe, draft := stripetest.New(s), oneA(1)
+	draft.PaymentMethod = "pm_card_visa"
+	forRestores(s.With("--payment-provider=stripe", "--stripe-url="+stripe.URL,
+		"--stripe-secret-key="+stripetest.SecretKey, "--stripe-webhook-secret="+stripetest.WebhookSecret))
+	return stripe, draft
 }

@@ -92,6 +92,8 @@ var mutants = []struct{ without, file, from, to string }{
 	{"a paid order outlasting its deadline", "domain/order/deadline.go", " || o.paid():", ":"},
 	{"a key keeping its refusal", "service/orders/requests.go", "conflict && !acted.Order.BehindProviders()", "conflict && false"},
 	{"a cancellation waiting for a shortage", "domain/order/restored.go", "s.Entry.Kind == account.Shortage &&", "s.Entry.Kind == account.Shortage && false &&"},
+	{"following a hold that ends at the provider", "service/payment/movements.go", "notice.Captured != nil &&", "notice.Captured != nil && false &&"},
+	{"blocking an order whose capture is refused", "domain/order/block.go", "saga.Capture && sale.failed(),", "saga.Capture && false,"},
 	{"keys that outlast a restore", "domain/order/id.go", "mac.Write([]byte(key))", "mac.Write([]byte(key + placedAt.String()))"},
 	{"a lost order getting its id back", "service/orders/place.go", "bought.StableKeys = true; lost != nil {", "bought.StableKeys = true; false {"},
 	{"a lost refund calling nobody", "domain/order/lost.go", "return lost.Reference, nil", `return "", nil`},

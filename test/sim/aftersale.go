@@ -165,6 +165,8 @@ func (s *shop) tidyAfterSale(o *order.Order) (acted bool) {
 		switch id := o.PartID(sale.Part); {
 		case o.Status == order.Cancelled && !a.onHold && a.net() == 0 && len(a.unasked) == 0:
 			w.fail("%s has got all its money back, but is flagged: %s", o.ID, o.Attention)
+		case sale.Entry.Kind == entries.Capture && a.endedAtProvider:
+			s.apply("writes off the capture of", orders.Resolve("not-charged", "", ""), o.ID)
 		case sale.Entry.Kind == entries.Capture, o.Status == order.Cancelling:
 			s.apply("retries", orders.Retry(""), o.ID)
 		case sale.Minor() > a.net()-a.transferred:

@@ -4,9 +4,11 @@ import (
 	"slices"
 
 	entries "ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/domain/saga"
 	"ordersaga/internal/service/orders"
 )
 
@@ -77,4 +79,32 @@ func (s *shop) resolveParcels(r *request, o *order.Order) bool {
 		}
 	}
 	return true
+}
+
+// endHoldsAtProvider has a person capture or cancel some holds in the provider's own dashboard, once all is quiet.
+func (w *world) endHoldsAtProvider() {
+	for _, r := range w.shop.accepted() {
+		o, a := w.shop.read(r.id), w.outside.account(r.id)
+		if !a.onHold || o.Status != order.Fulfilled || o.AfterSale(saga.CapturePart) != nil || w.chance(0.5) {
+			continue
+		}
+		taken := r.bought.Amount()
+		if a.onHold, a.endedAtProvider = false, true; w.chance(0.5) {
+			a.captured = true
+			w.outside.move(r.id, call.MovementCharge, captureOf(r.id), taken.Minor)
+			w.seen["hold captured at the provider"]++
+		} else {
+			taken.Minor = 0
+			w.seen["hold cancelled at the provider"]++
+		}
+		w.outside.notify(func() call.Notice { return call.Notice{OrderID: r.id, Reference: chargeOf(r.id), Captured: &taken} })
+		w.finishCalls()
+		if w.shop.read(r.id).AfterSale(saga.CapturePart) == nil {
+			w.fail("the hold of %s has ended at the provider, and the order has not followed", r.id)
+		}
+		if o = w.shop.read(r.id); !a.captured && o.Account().Unshipped() > 0 && o.Dispatch() != entries.Blocked && o.Account().Left().Total() > 0 {
+			w.fail("the hold of %s is gone, and its dispatch is %s", r.id, o.Dispatch())
+		}
+	}
+	w.calm()
 }

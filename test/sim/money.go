@@ -22,8 +22,10 @@ type purse struct {
 	movements, unasked []call.Movement
 	// onHold is set from an authorisation until its capture or release.
 	onHold, captured bool
-	expiresAt        time.Time
-	capturesRefused  int
+	// endedAtProvider says that a person has captured or cancelled the hold there.
+	endedAtProvider bool
+	expiresAt       time.Time
+	capturesRefused int
 	// standing has the amount of each of ordersaga's refunds that has not failed, by its part. The cancellation's has none.
 	standing map[string]int64
 	// askedInParts sums the refunds in part that the order has admitted.
@@ -89,6 +91,8 @@ func (o *outside) statement(_ context.Context, from time.Time) iter.Seq2[call.Mo
 // isCapture is also true of the release that a capture of nothing comes to.
 func isCapture(request call.Request) bool { return strings.Contains(request.Key, "_capture-") }
 
+func captureOf(orderID string) string { return "capture-" + call.Fingerprint(orderID) }
+
 func (o *outside) take(request call.Request, done call.Outcome) call.Outcome {
 	w, a := o.world, o.account(request.OrderID)
 	a.charges, a.amount = a.charges+1, request.Money().Minor
@@ -104,6 +108,10 @@ func (o *outside) take(request call.Request, done call.Outcome) call.Outcome {
 func (o *outside) capture(request call.Request) call.Outcome {
 	w, a := o.world, o.account(request.OrderID)
 	switch {
+	case a.endedAtProvider && a.captured:
+		return call.Outcome{Status: call.Done, Reference: captureOf(request.OrderID)}
+	case a.endedAtProvider:
+		return call.Outcome{Status: call.Refused}
 	case a.captured:
 		w.fail("%s was captured twice", request.OrderID)
 	case !a.onHold && a.forgotten:
@@ -116,9 +124,9 @@ func (o *outside) capture(request call.Request) call.Outcome {
 	}
 	a.onHold, a.captured = false, true
 	if request.Operation == call.Capture {
-		o.move(request.OrderID, call.MovementCharge, "capture-"+request.OrderID, request.Money().Minor)
+		o.move(request.OrderID, call.MovementCharge, captureOf(request.OrderID), request.Money().Minor)
 	}
-	return call.Outcome{Status: call.Done, Reference: "capture-" + request.OrderID}
+	return call.Outcome{Status: call.Done, Reference: captureOf(request.OrderID)}
 }
 
 func (o *outside) release(request call.Request) call.Outcome {

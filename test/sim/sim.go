@@ -104,6 +104,9 @@ func Run(ctx context.Context, seed uint64, withTrace bool) Outcome {
 	w.log("faults stop")
 	w.calmWithListenerDown()
 	w.calm()
+	if w.afterSales && w.chance(0.5) {
+		w.endHoldsAtProvider()
+	}
 	w.letHoldsExpire()
 	if w.broken == nil && w.chance(0.25) {
 		w.loseADay()

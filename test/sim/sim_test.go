@@ -47,6 +47,7 @@ var reached = []string{
 	"operator transfers a refund of", "operator gives up a refund of", "operator acknowledges a dispute of",
 	"order erased", "erasure refused",
 	"operator blocks", "operator unblocks", "operator confirms a refused parcel of", "operator stops a refused parcel of", "deadline of a paid order",
+	"hold captured at the provider", "hold cancelled at the provider",
 	"lost day, with a statement: true", "lost day, with a statement: false", "lost refund entered under a new key", "refund refused after a restore",
 }
 

@@ -55,7 +55,7 @@ func (c *checker) afterSales() {
 		}
 		for _, fact := range sale.Journal {
 			if slices.Contains(notified, fact.Type) && !slices.Contains(c.Notified, News{fact.Type, sale.Part}) {
-				c.violate("missing-notification", "no notification of %s is recorded for the %s %s", fact.Type, sale.Entry.Kind, sale)
+				c.violate("missing-notification", "no notification of %s is recorded for the %s %s", fact.Type, sale.Entry.Kind, c.sizeOf(sale))
 			}
 		}
 	}
@@ -83,9 +83,9 @@ func (c *checker) move(sale *order.AfterSale) {
 	at := slices.IndexFunc(c.Moves, func(m *inventory.Move) bool { return m.Part == sale.Part })
 	switch kind := sale.Entry.Kind; {
 	case at < 0 || !sale.Acknowledged:
-		c.violate("missing-move", "the stock has not been updated for the %s %s, or the order has not heard of that", kind, sale)
+		c.violate("missing-move", "the stock has not been updated for the %s %s, or the order has not heard of that", kind, c.sizeOf(sale))
 	case c.Moves[at].Entry == nil || c.Moves[at].Entry.Kind != kind || !slices.Equal(c.Moves[at].Entry.Lines, sale.Entry.Lines):
-		c.violate("wrong-move", "the stock has other units than the order has for the %s %s", kind, sale)
+		c.violate("wrong-move", "the stock has other units than the order has for the %s %s", kind, c.sizeOf(sale))
 	}
 }
 
@@ -93,7 +93,7 @@ func (c *checker) followUp(sale *order.AfterSale) {
 	step, asked := sale.FollowUp(), ledger.AmountOf(sale.Entry)
 	at := slices.IndexFunc(c.FollowUps, func(f FollowUp) bool { return f.Part == sale.Part })
 	if at < 0 {
-		c.violate("missing-"+step.Record, "the payment service has no record of the %s %s", step.Record, sale)
+		c.violate("missing-"+step.Record, "the payment service has no record of the %s %s", step.Record, c.sizeOf(sale))
 		return
 	}
 	switch row, wrong := &c.FollowUps[at], "wrong-"+step.Record; {
@@ -101,9 +101,9 @@ func (c *checker) followUp(sale *order.AfterSale) {
 		c.violate("wrong-amount", "the order has a %s of %s, but the payment service has %s, or another tax",
 			step.Record, c.Order.Decimal(asked.Minor), row.Amount)
 	case !row.Consistent(step):
-		c.violate(wrong, "the %s %s has a state that does not follow from what it reported", step.Record, sale)
+		c.violate(wrong, "the %s %s has a state that does not follow from what it reported", step.Record, c.sizeOf(sale))
 	case sale.Payment.LatestSeq() != len(row.Journal):
-		c.violate(wrong, "the order has not heard what became of the %s %s", step.Record, sale)
+		c.violate(wrong, "the order has not heard what became of the %s %s", step.Record, c.sizeOf(sale))
 	case sale.Payment.Trouble(false, false) == saga.UndoneTwice:
 		c.violate("refunded-twice", "both the provider and a person refunded %s, and nobody has resolved that yet", row.Amount)
 	case step == saga.Refund && (row.State == participant.Undoing || row.State == participant.Undone):

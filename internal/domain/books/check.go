@@ -20,7 +20,7 @@ type checker struct {
 
 func (c *checker) violate(rule, format string, args ...any) {
 	for i, arg := range args {
-		args[i] = c.inPlainWords(arg)
+		args[i] = inPlainWords(arg)
 	}
 	c.violations = append(c.violations, Violation{
 		OrderID: c.OrderID, OrderReference: c.reference(), Rule: rule, Detail: fmt.Sprintf(format, args...),

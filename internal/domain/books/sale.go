@@ -41,9 +41,9 @@ func (c *checker) deductions() {
 		expected++
 		switch deduction, entry := c.Sale.Deduction(admitted.Part), admitted.Entry; {
 		case deduction == nil:
-			c.violate("wrong-sale", "the sale lacks the order's %s %s", entry.Kind, &admitted)
+			c.violate("wrong-sale", "the sale lacks the order's %s %s", entry.Kind, c.sizeOf(&admitted))
 		case !slices.Equal(deduction.Lines, entry.Lines) || deduction.Refund.Split() != entry.Refund.Split():
-			c.violate("wrong-sale", "the sale has other units or amounts than the order for the %s %s", entry.Kind, &admitted)
+			c.violate("wrong-sale", "the sale has other units or amounts than the order for the %s %s", entry.Kind, c.sizeOf(&admitted))
 		}
 	}
 	if counted := len(c.Sale.Deductions); counted > expected {

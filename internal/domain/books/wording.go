@@ -33,8 +33,8 @@ func apart(name string) string {
 	return string(words)
 }
 
-// inPlainWords rewrites a value that a violation's sentence names. A request after checkout is told by its size, as in "of 9.43 USD".
-func (c *checker) inPlainWords(value any) any {
+// inPlainWords rewrites a value that a violation's sentence names.
+func inPlainWords(value any) any {
 	lower := func(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", " ")) }
 	switch value := value.(type) {
 	case order.Status:
@@ -43,14 +43,17 @@ func (c *checker) inPlainWords(value any) any {
 		return cmp.Or(stateWords[value], lower(string(value)))
 	case message.Type:
 		return strconv.Quote(apart(string(value)))
-	case *order.AfterSale:
-		if len(value.Entry.Lines) > 0 {
-			first := value.Entry.Lines[0]
-			return fmt.Sprintf("with %d × %s", first.Quantity, first.SKU)
-		}
-		return fmt.Sprintf("of %s %s", c.Order.Decimal(value.Minor()), c.Order.Currency)
 	}
 	return value
+}
+
+// sizeOf tells a request after checkout from the order's others, as in "of 9.43 USD".
+func (c *checker) sizeOf(sale *order.AfterSale) string {
+	if len(sale.Entry.Lines) > 0 {
+		first := sale.Entry.Lines[0]
+		return fmt.Sprintf("with %d × %s", first.Quantity, first.SKU)
+	}
+	return fmt.Sprintf("of %s %s", c.Order.Decimal(sale.Minor()), c.Order.Currency)
 }
 
 // reference is the shop's name for the order, from whichever record still has it.

@@ -39,8 +39,8 @@ func (s Setting) untracks() bool { return s.Tracked != nil && !*s.Tracked }
 // Check applies the rules that do not depend on the stored product.
 func (s Setting) Check() (faults validate.Faults) {
 	faults.Add("sku", validate.Name(s.SKU))
-	faults.Add("name", validate.Text(s.Name, MaxLabelBytes))
-	faults.Add("reason", validate.Text(s.Reason, MaxLabelBytes))
+	faults.Add("name", validate.Prose(s.Name, MaxLabelLength))
+	faults.Add("reason", validate.Prose(s.Reason, MaxLabelLength))
 	faults.Add("available", levelProblem(s.Available))
 	faults.Add("onHand", levelProblem(s.OnHand))
 	switch {

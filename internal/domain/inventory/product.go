@@ -6,8 +6,8 @@ import "time"
 // MaxUnits bounds a stock level far below where sums of them could overflow.
 const MaxUnits int64 = 1_000_000_000_000
 
-// MaxLabelBytes bounds a product's name and a movement's reason.
-const MaxLabelBytes = 1000
+// MaxLabelLength bounds the characters of a product's name and of a movement's reason.
+const MaxLabelLength = 1000
 
 // Product is the stock of one SKU. Available + Reserved = Supplied, always, and Available or Short is 0.
 type Product struct {

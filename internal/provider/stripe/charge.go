@@ -61,11 +61,8 @@ func (p *Provider) sendIntent(
 	intent, err := sendRepeatable(key, func(keyed stripe.Params) (*stripe.PaymentIntent, error) {
 		params.Params = keyed
 		intent, err := p.client.V1PaymentIntents.Create(ctx, params)
-		if isKeyMismatch(err) && request.Purchase.StableKeys {
-			// The order may have been placed before under another id, in a database that has since been replaced by an older copy.
-			if id, err := p.searchIntent(ctx, request); id != "" || err != nil {
-				return &stripe.PaymentIntent{ID: id}, err
-			}
+		if isKeyMismatch(err) && (request.Restored || request.Purchase.StableKeys) {
+			return p.findIntentOfKey(ctx, request)
 		}
 		return intent, err
 	})

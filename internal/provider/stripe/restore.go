@@ -1,7 +1,9 @@
 package stripe
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 	"time"
@@ -31,6 +33,19 @@ func (p *Provider) recoverIntent(ctx context.Context, request call.Request) call
 	}
 	request.Checkpoint = outcome.Checkpoint // Nothing will be confirmed, so the id need not be stored first.
 	return p.advanceIntent(ctx, request)
+}
+
+// errKeyTaken ends when Stripe's search has the intent, which takes about a minute, or when Stripe forgets the key after a day.
+var errKeyTaken = errors.New("a database that has since been replaced by an older copy has begun this payment, and Stripe's search does not show it yet")
+
+// findIntentOfKey follows a key that Stripe knows with other parameters, such as another order id. The intent that the key made
+// may have been confirmed, so a new key could charge the customer a second time.
+func (p *Provider) findIntentOfKey(ctx context.Context, request call.Request) (*stripe.PaymentIntent, error) {
+	id, err := p.searchIntent(ctx, request)
+	if id == "" {
+		return nil, cmp.Or(err, errKeyTaken)
+	}
+	return &stripe.PaymentIntent{ID: id}, nil
 }
 
 // searchIntent returns the id of the request's intent that was confirmed or cancelled, or "".

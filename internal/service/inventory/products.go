@@ -68,7 +68,7 @@ func (s *Service) Set(ctx context.Context, setting inventory.Setting, unless ...
 
 // Edit applies the details that a person has changed from those that were shown, and returns the product as it is afterwards.
 func (s *Service) Edit(ctx context.Context, sku string, shown, wanted inventory.Details) (inventory.Product, error) {
-	if problem := validate.Text(wanted.Name, inventory.MaxLabelBytes); problem != "" {
+	if problem := validate.Prose(wanted.Name, inventory.MaxLabelLength); problem != "" {
 		return inventory.Product{}, validate.Faults{{Field: "name", Problem: problem}}
 	}
 	return engine.Ask(ctx, s.engine, "edit a product",
@@ -91,7 +91,7 @@ func (s *Service) Edit(ctx context.Context, sku string, shown, wanted inventory.
 func (s *Service) Adjust(
 	ctx context.Context, idempotencyKey string, adjustment Adjustment, unless ...Objection,
 ) (inventory.Product, error) {
-	if problem := validate.Text(adjustment.Reason, inventory.MaxLabelBytes); problem != "" {
+	if problem := validate.Prose(adjustment.Reason, inventory.MaxLabelLength); problem != "" {
 		return inventory.Product{}, validate.Faults{{Field: "reason", Problem: problem}}
 	}
 	key := store.Key(idempotencyKey, adjustment.SKU)
