@@ -27,7 +27,7 @@ import (
 const (
 	requestsGrace  = 2 * time.Second
 	drainGrace     = 4 * time.Second
-	watermarkGrace = time.Second // It is a part of closeGrace.
+	watermarkGrace = 2 * time.Second // It is a part of closeGrace.
 	closeGrace     = 3 * time.Second
 	drainPoll      = 10 * time.Millisecond
 )

@@ -173,6 +173,7 @@ func TestAnOlderCopyIsRefusedAfterAKillTooAndTheCurrentOneNever(t *testing.T) {
 	rig.EachIn(t, oneFlow, func(s *rig.Shop) {
 		open(s)
 		putOrdersBack := copyOf(s, "orders")
+		copiedAt := s.Query("orders", "SELECT coalesce(watermark, 0) / 1e6 FROM deployment")
 		for range 3 {
 			s.Rush(5, oneA)
 			s.Main.Kill()
@@ -180,8 +181,8 @@ func TestAnOlderCopyIsRefusedAfterAKillTooAndTheCurrentOneNever(t *testing.T) {
 		}
 		s.Ends(s.Buy(oneA(1)), "FULFILLED")
 		s.Settled()
-		s.Until("payment has witnessed a change of orders", func() any {
-			return s.Query("payment", "SELECT peer_watermarks ->> 'orders' IS NOT NULL FROM deployment")
+		s.Until("payment has witnessed a later change of orders", func() any {
+			return s.Query("payment", "SELECT unixepoch(peer_watermarks ->> 'orders', 'subsec') - 0.01 > "+copiedAt+" FROM deployment")
 		}, "1")
 		s.Main.Kill()
 		putOrdersBack()
