@@ -18,6 +18,7 @@ import (
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/provider/providertest"
+	"ordersaga/internal/service"
 	"ordersaga/internal/testenv"
 	"ordersaga/test/rig"
 )
@@ -137,6 +138,10 @@ func TestWhatTheSecondReleaseLeftOnKafkaAndPostgreSQLFinishes(t *testing.T) {
 		dump, err := fs.ReadFile(archive, "postgres.sql")
 		s.Must(err)
 		testenv.SQL(s, s.Database, string(dump))
+		// Another prefix would have the open orders driven again, and they would then finish without the records on Kafka.
+		for _, schema := range service.Schemas {
+			s.Tamper(schema.Service, `UPDATE deployment SET bus = regexp_replace(bus, '".*"', '"`+s.Prefix+`"')`)
+		}
 		left.restoreKafka(s, slices.Concat(releasedTopics, []string{"step-events", "step-commands"}))
 		left.finish(s)
 	}, rig.Servers)
@@ -256,7 +261,7 @@ func idIn(s *rig.Shop, answer rig.Answer) string {
 
 // changedSinceSecondRelease has the values that today's build gives on purpose where the release gave others. A key is a story
 // and a place in its order, such as "held .payment.authorized". CHANGELOG.md must have each change.
-var changedSinceSecondRelease = map[string]string{}
+var changedSinceSecondRelease = map[string]string{"undispatched-refunded .dispatch": "BLOCKED"}
 
 // compareAnswers requires every value that the release gave. Today's answers may have more fields, and may word a flag differently.
 func (left *secondShop) compareAnswers(s *rig.Shop) {
