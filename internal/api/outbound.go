@@ -37,6 +37,7 @@ type notificationData struct {
 	Metadata    document.Object   `json:"metadata,omitempty"`
 	Charges     []purchase.Charge `json:"charges,omitempty" nullable:"false"`
 	TaxIncluded bool              `json:"taxIncluded,omitempty"`
+	Simulated   []message.Step    `json:"simulated,omitempty" nullable:"false" doc:"The steps that no real provider was behind. With payment, no money has moved."`
 
 	ID             string           `json:"id,omitempty" doc:"The shipment, return, refund or dispute, as the order shows it."`
 	Lines          []account.Units  `json:"lines,omitempty" nullable:"false" doc:"The units that it covers."`

@@ -92,6 +92,8 @@ type Request struct {
 	Reason message.Reason
 	Detail string
 	Time   time.Time
+	// Simulated has, for a notification, the order's steps that no real provider was behind.
+	Simulated []message.Step
 }
 
 // Money is the amount that the call is for.

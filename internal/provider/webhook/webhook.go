@@ -47,6 +47,7 @@ type eventData struct {
 	Metadata    document.Object   `json:"metadata,omitempty"`
 	Charges     []purchase.Charge `json:"charges,omitempty"`
 	TaxIncluded bool              `json:"taxIncluded,omitempty"`
+	Simulated   []message.Step    `json:"simulated,omitempty"`
 
 	// The rest describes a shipment, return, refund or dispute.
 	ID                string           `json:"id,omitempty"`
@@ -66,6 +67,7 @@ func (r *Recipient) Call(ctx context.Context, request call.Request) call.Outcome
 		OrderID: request.OrderID, CustomerID: bought.CustomerID, Reason: request.Reason, Detail: request.Detail,
 		Reference: bought.Reference, Channel: bought.Channel, Email: bought.Email, Currency: bought.Currency, Items: bought.Items,
 		Plan: bought.Plan, Metadata: bought.Metadata, Charges: bought.Charges, TaxIncluded: bought.TaxIncluded, ID: request.PartID,
+		Simulated: request.Simulated,
 	}
 	if entry := request.Entry; entry != nil {
 		data.Lines, data.Refund, data.Carrier, data.TrackingNumber = entry.Lines, entry.Refund, entry.Carrier, entry.TrackingNumber

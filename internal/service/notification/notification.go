@@ -112,7 +112,7 @@ func (n *Notification) request() call.Request {
 	operation, id := operations[n.Type], call.ID{OrderID: n.OrderID, Part: n.Part, Stable: n.Purchase.StableKeys}
 	request := call.Request{
 		Operation: operation, Key: id.Key(operation, 0),
-		OrderID: n.OrderID, Purchase: n.Purchase, Reason: n.Reason, Detail: n.Detail, Time: n.Time,
+		OrderID: n.OrderID, Purchase: n.Purchase, Reason: n.Reason, Detail: n.Detail, Time: n.Time, Simulated: n.Simulated,
 	}
 	if n.Part != "" {
 		request.PartID, request.Entry, request.Reference = id.PartID(), n.Entry, n.Reference
