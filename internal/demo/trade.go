@@ -14,7 +14,6 @@ import (
 
 	"ordersaga/internal/api"
 	"ordersaga/internal/client"
-	"ordersaga/internal/domain/account"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/purchase"
@@ -157,7 +156,7 @@ func awaitMoney(ctx context.Context, server *client.Client, id string) (api.Orde
 	pending := func(refund order.Refund) bool { return refund.Status == order.RefundPending }
 	for ; ; time.Sleep(pollPause) {
 		o, err := server.Order(ctx, id, 0)
-		capturing := o.Dispatch != account.None && o.Payment.Captured.Units == 0
+		capturing := len(o.Shipments) > 0 && o.Payment.Captured.Units == 0
 		if err != nil || o.Attention != "" || (!capturing && !slices.ContainsFunc(o.Refunds, pending)) {
 			return o, err
 		}
