@@ -155,7 +155,7 @@ func (s *Server) problem(ctx context.Context, err error) *problem {
 		}
 	}
 	switch {
-	case errors.Is(err, engine.ErrOverloaded), errors.Is(err, order.ErrNotCompared):
+	case errors.Is(err, engine.ErrOverloaded), errors.Is(err, order.ErrRecovering):
 		return unavailable(err.Error())
 	case errors.Is(err, engine.ErrPoison), errors.Is(err, store.ErrBadData):
 		s.Log.ErrorContext(ctx, "a request failed", "error", err)

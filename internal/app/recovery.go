@@ -51,8 +51,7 @@ func (a *App) keepRecovering(ctx context.Context, recovery reconcile.Recovery) {
 	for pause := recoveryPause; ; pause = min(2*pause, time.Minute) {
 		err := recovery.Run(ctx)
 		if err == nil {
-			a.log.Info("the comparison with the payment provider after the restore has ended; " +
-				"`ordersaga orders list --attention` lists the orders that it has flagged")
+			a.logRecovery(ctx)
 			return
 		} else if ctx.Err() == nil {
 			a.log.Warn("the payment provider's records since the backup could not be read, and will be asked for again", "error", err)
@@ -60,5 +59,17 @@ func (a *App) keepRecovering(ctx context.Context, recovery reconcile.Recovery) {
 		if !retry.Sleep(ctx, pause) {
 			return
 		}
+	}
+}
+
+func (a *App) logRecovery(ctx context.Context) {
+	switch state, err := a.Services.Orders.Recovery(ctx); {
+	case err != nil: // The database's outage is in the log already.
+	case state.NoRecords:
+		a.log.Warn("the payment provider has no statement, so no order is flagged for what the restore has lost; " +
+			"look at the provider's own records before you refund or dispatch an older order")
+	default:
+		a.log.Info("the payment provider's records since the backup have been read; " +
+			"`ordersaga orders list --attention` lists the orders whose money has moved")
 	}
 }

@@ -77,7 +77,7 @@ func (r Recovery) noteLostChanges(ctx context.Context, from time.Time) error {
 	return nil
 }
 
-// movementsThatTheJournalLacks reads the provider's records before the journal, so a call that ends meanwhile is in both or in neither.
+// movementsThatTheJournalLacks reads the provider's records before the journal, so a call that ends between the two reads is not taken for lost.
 func (r Recovery) movementsThatTheJournalLacks(ctx context.Context, from time.Time) (map[string][]call.Movement, error) {
 	if r.Statement == nil {
 		return nil, call.ErrNoStatement

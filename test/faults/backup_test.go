@@ -214,12 +214,12 @@ func TestB3_NoOrderIsTurnedBackBeforeItHasCaughtUp(t *testing.T) {
 
 		s.MoveTo(s.Platform)
 		s.Restore(0, file)
-		plugIn := s.Provider.Unplug()
+		s.Provider.Always(call.Charge, providertest.Fail)
 		s.With("--order-timeout=300ms").Start()
 		s.Regret(ids[0])
 		s.AwaitEvent(ids[1], message.OrderRedriven) // Its deadline has passed.
 		s.Main.Stop()
-		plugIn()
+		s.Provider.Always(call.Charge, providertest.Accept)
 		s.With("--order-timeout=1h").Start()
 		s.Ends(ids[0], "CANCELLED REQUESTED")
 		s.Ends(ids[1], "FULFILLED")

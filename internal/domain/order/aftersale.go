@@ -1,6 +1,7 @@
 package order
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -96,7 +97,9 @@ func (o *Order) Admit(key string, request account.Request, reason string, now ti
 	if request.Kind.AtProvider() {
 		return o.admitMovement(receipt, request, reason, now)
 	} else if o.Uncompared {
-		return Admission{}, Effect{}, ErrNotCompared
+		return Admission{}, Effect{}, errNotCompared
+	} else if o.catchingUp() {
+		return Admission{}, Effect{}, fmt.Errorf("%w, and the order is still going through its checkout", ErrRecovering)
 	}
 	if err := o.checkFits(request); err != nil {
 		kept := o.keepRefusedParcel(receipt, request, reason, now)
@@ -110,11 +113,11 @@ func (o *Order) Admit(key string, request account.Request, reason string, now ti
 	if err != nil {
 		return Admission{}, Effect{}, err
 	}
-	if err := o.checkRoom(entry, units.Finishes(entry)); err != nil {
+	if err := cmp.Or(o.checkRoom(entry, units.Finishes(entry)), o.checkSparesRefusedParcels(entry)); err != nil {
 		return Admission{}, Effect{}, err
 	}
 	sale := AfterSale{Part: receipt.Key, Digest: receipt.Digest, Entry: entry, Uncaptured: entry.Refund != nil && o.awaitsCapture()}
-	if sale.PaidAs, err = o.matchLostRefund(&sale); err != nil {
+	if sale.PaidAs, err = o.matchLostRefund(&sale, now); err != nil {
 		return Admission{}, Effect{}, err
 	}
 	messages := o.enterRequest(sale, reason, now)
@@ -129,7 +132,7 @@ func (o *Order) Digest(request account.Request, reason string) string {
 // enterRequest adds one of the shop's requests, and ends the doubts about parcels that it answers.
 func (o *Order) enterRequest(sale AfterSale, reason string, now time.Time) []message.Message {
 	messages := o.add(sale, reason, now)
-	o.forgetRefusedParcels(sale)
+	o.forgetRefusedParcel(sale)
 	if shipping := o.Progress[message.Shipping]; shipping.Blocked() && o.unitsHaveMoved() {
 		shipping.Accepted = true // The shop knows that the parcel has left.
 		o.Progress[message.Shipping] = shipping

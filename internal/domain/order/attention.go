@@ -260,6 +260,9 @@ func (o *Order) explainTrouble() string {
 		return strings.Join(explanations, " ")
 	case position.Step == "":
 		return "A refund, a capture or a move of stock is overdue: the payment or inventory service has not finished it."
+	case !position.Undoing && o.DeferredCancel != nil:
+		return fmt.Sprintf("The order is paid and overdue: the step %s has not finished. Its cancellation waits for that step's answer, "+
+			"because the step may have acted before the restore.", position.Step)
 	case !position.Undoing:
 		return fmt.Sprintf("The order is paid and overdue: the step %s has not finished. The order waits for it, unless you cancel.",
 			position.Step)

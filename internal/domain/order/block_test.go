@@ -134,3 +134,21 @@ func TestACancellationWaitsUntilInventoryHasAShortage(t *testing.T) {
 		t.Errorf("once inventory has answered, the order is %s", o.Status)
 	}
 }
+
+func TestARefusedParcelStaysFlaggedUntilItIsReportedAgainOrResolved(t *testing.T) {
+	for tracking, stillFlagged := range map[string]bool{"155": false, "156": true} {
+		o := awaitingDispatch(2, purchase.Immediately)
+		must(o.Block("", now))
+		_, refused := ask(o, account.Request{Kind: account.Shipment, TrackingNumber: "155"})
+		if _, err := ask(o, units(account.Shortage, 1)); refused == nil || err == nil {
+			t.Errorf("the shipment gets %v, and a shortage of its units %v", refused, err)
+		}
+		must(o.Unblock("", now))
+		if must(ask(o, account.Request{Kind: account.Shipment, TrackingNumber: tracking})); (o.Attention != "") != stillFlagged {
+			t.Errorf("after the parcel %s, the attention is %q", tracking, o.Attention)
+		}
+		if _, err := o.Resolve(order.Shipped, "", "", now); (err == nil) != stillFlagged || o.Account().Overdrawn() || o.Attention != "" {
+			t.Errorf("resolving it gets %v, and leaves %+v", err, o.Account().Lines)
+		}
+	}
+}

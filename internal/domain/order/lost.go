@@ -23,8 +23,14 @@ import (
 // Recorded has the order's lost movements entered in the books as they stand in the provider's records.
 const Recorded Resolution = "recorded"
 
-// ErrNotCompared refuses, for now, a request about an order that may have lost movements which nobody has looked for yet.
-var ErrNotCompared = errors.New("the order is older than the restore, and the payment provider's records since the backup have not been read yet")
+// ErrRecovering refuses a request for now, because the order may lack changes that a restore has lost. The same request can be sent again.
+var ErrRecovering = errors.New("the shop has been restored from a backup")
+
+var errNotCompared = fmt.Errorf("%w, and the payment provider's records since that backup have not been read yet", ErrRecovering)
+
+// repeatGuard is how long after a lost refund was mended the order refuses another refund of that amount. A shop may send the
+// request again after a person has entered it by hand, or the reverse, and nothing tells that second request from a new one.
+const repeatGuard = 24 * time.Hour
 
 // LostMovement is a movement in the provider's records that the restored books lack.
 type LostMovement struct {
@@ -132,10 +138,12 @@ func (o *Order) shipmentMendsCapture() bool {
 
 // matchLostRefund lets a request give money back only if that explains what the provider has done already. It returns the
 // reference of the lost refund that the request stands for, or "".
-func (o *Order) matchLostRefund(sale *AfterSale) (reference string, _ error) {
+func (o *Order) matchLostRefund(sale *AfterSale, now time.Time) (reference string, _ error) {
 	unexplained := o.unexplainedMovements()
-	if sale.Entry.Refund == nil || len(unexplained) == 0 {
+	if sale.Entry.Refund == nil {
 		return "", nil
+	} else if len(unexplained) == 0 {
+		return "", o.checkRepeatsNoMendedRefund(sale, now)
 	}
 	if sale.Uncaptured && o.Account().Left().Total()-sale.Minor() >= o.lostCapture() {
 		return "", nil
@@ -148,7 +156,18 @@ func (o *Order) matchLostRefund(sale *AfterSale) (reference string, _ error) {
 	return "", fmt.Errorf("%w: it would refund %s. %s", ErrUnfitting, o.money(sale.Minor()), o.describeLost(unexplained))
 }
 
-// mayRecordLostMovements reports that a person has something to say about the lost movements.
+func (o *Order) checkRepeatsNoMendedRefund(sale *AfterSale, now time.Time) error {
+	for _, earlier := range o.AfterSales {
+		if earlier.PaidAs != "" && earlier.Minor() == sale.Minor() && now.Before(earlier.Journal[0].Time.Add(repeatGuard)) {
+			return fmt.Errorf("%w: the refund %s of %s, from before the restore, is in the books already, and this may be the same. "+
+				`If it is, enter a return's units with "refund":false. If it is another, send it tomorrow under a new key`,
+				ErrUnfitting, earlier.PaidAs, o.money(sale.Minor()))
+		}
+	}
+	return nil
+}
+
+// mayRecordLostMovements reports lost movements that will not reach the books unless a person mends the order.
 func (o *Order) mayRecordLostMovements() bool {
 	return !o.catchingUp() && slices.ContainsFunc(o.unexplainedMovements(), func(lost LostMovement) bool { return !lost.Accepted })
 }
@@ -173,7 +192,10 @@ func (o *Order) recordAcceptedMovements(now time.Time) (messages []message.Messa
 		o.LostMovements = o.LostMovements[1:]
 		if kind := ledger.KindAtProvider(lost.Kind); kind != "" {
 			request := account.Request{Kind: kind, Amount: o.Decimal(lost.Minor), Reference: lost.Reference}
-			_, effect, _ := o.takeReport(request, "it is in the provider's records since the backup", now)
+			part, effect, _ := o.takeReport(request, "it is in the provider's records since the backup", now)
+			if sale := o.AfterSale(part); sale != nil && sale.Entry.Kind == account.ProviderRefund {
+				sale.PaidAs = lost.Reference
+			}
 			messages = append(messages, effect.Messages...)
 		} else if o.mayCapture() {
 			messages = append(messages, o.capture(o.Account().Portion(lost.Minor), "the provider captured it after the backup", now)...)
@@ -196,7 +218,8 @@ func (o *Order) explainLostMovements() string {
 	advice := "Enter again the shipment, return, refund or cancellation that caused it, which moves no money a second time. " +
 		"If there was none, resolve the order as recorded."
 	if o.Status == Cancelled || o.Status == Cancelling {
-		advice = "The order is cancelled. See at the provider that the customer has all the money back, and then resolve it as recorded."
+		advice = "The order is cancelled, but its parcel may have left before the restore. Ask the carrier, and refund the customer " +
+			"at the provider only if it has not. Then resolve the order as recorded."
 	}
 	return o.describeLost(o.unexplainedMovements()) + " " + advice
 }

@@ -57,6 +57,9 @@ func TestLostRefundsAreMendedInAnyOrderAndNoOtherRefundIsTakenMeanwhile(t *testi
 			}
 			paidAs = append(paidAs, o.AfterSale(must(ask(o, refund(amounts[i])))).PaidAs)
 		}
+		if _, err := ask(o, refund(amounts[0])); err == nil {
+			t.Fatalf("a refund of %d was taken once more, right after it was mended", amounts[0])
+		}
 		slices.Sort(paidAs)
 		if len(slices.Compact(paidAs)) != len(amounts) || paidAs[0] == "" || o.Attention != "" || o.Dispatch() != account.None {
 			t.Fatalf("%v were taken for %q, and left the order %s with attention %q", amounts, paidAs, o.Dispatch(), o.Attention)
@@ -71,6 +74,14 @@ func TestRecordingLostMovementsEntersThemAsMadeAtTheProvider(t *testing.T) {
 	o.Resume(now)
 	if p := o.Payment(); p.Refunded != dollars(5) || p.Disputed != dollars(15) || len(o.LostMovements) > 0 {
 		t.Errorf("the payment is %+v, and %v are still lost", p, o.LostMovements)
+	}
+	o = awaitingDispatch(2, purchase.Immediately)
+	o.NoteLostMovements([]order.LostMovement{lost(call.MovementRefund, "re_1", 5)}, now)
+	must(o.Resolve(order.Recorded, "", "", now))
+	o.Resume(now)
+	_, _, sameDay := o.Admit("first key", refund(5), "", now.Add(time.Hour))
+	if _, _, nextDay := o.Admit("new key", refund(5), "", now.Add(25*time.Hour)); sameDay == nil || nextDay != nil {
+		t.Errorf("the recorded refund's amount gets %v an hour later, and %v a day later", sameDay, nextDay)
 	}
 }
 

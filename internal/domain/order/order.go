@@ -176,6 +176,8 @@ func (o *Order) WhyNotCancel() error {
 		return fmt.Errorf("%w: units of it have been shipped or returned, so report a return, a shortage or a refund instead", ErrUnfitting)
 	case o.CancelRefused():
 		return fmt.Errorf("%w: the carrier has refused to cancel it, so only an operator can take it further", ErrUnfitting)
+	case o.Status == Fulfilled && o.Uncompared:
+		return errNotCompared
 	case !o.turningBack() && o.mayRecordLostMovements() && o.providerHoldsMoney():
 		return fmt.Errorf("%w: %s", ErrUnfitting, o.explainLostMovements())
 	}

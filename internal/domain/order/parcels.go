@@ -49,21 +49,39 @@ func (o *Order) keepRefusedParcel(receipt Receipt, request account.Request, reas
 	return o.advance(now, message.Fact{Type: message.ParcelReported, Detail: strings.TrimSpace(describeParcel(entry) + ". " + reason)})
 }
 
-// forgetRefusedParcels drops the reports that an admitted shipment repeats, and those whose units are no longer there to ship.
-func (o *Order) forgetRefusedParcels(admitted AfterSale) {
+// forgetRefusedParcel drops the report that an admitted shipment repeats. A shipment with another tracking number is another parcel.
+func (o *Order) forgetRefusedParcel(admitted AfterSale) {
 	repeated := slices.IndexFunc(o.RefusedParcels, func(parcel RefusedParcel) bool {
-		return admitted.Entry.Kind == account.Shipment && slices.Equal(parcel.Entry.Lines, admitted.Entry.Lines)
+		sameUnits := admitted.Entry.Kind == account.Shipment && slices.Equal(parcel.Entry.Lines, admitted.Entry.Lines)
+		sameParcel := parcel.Entry.TrackingNumber == "" || parcel.Entry.TrackingNumber == admitted.Entry.TrackingNumber
+		return parcel.Part == admitted.Part || (sameUnits && sameParcel)
 	})
 	if repeated >= 0 {
 		o.RefusedParcels = slices.Delete(o.RefusedParcels, repeated, repeated+1)
 	}
-	o.RefusedParcels = slices.DeleteFunc(o.RefusedParcels, func(parcel RefusedParcel) bool {
-		_, err := o.Account().Admit(account.Request{Kind: account.Shipment, Lines: parcel.Entry.Lines})
-		return err != nil || parcel.Part == admitted.Part
-	})
 }
 
-// parcelResolutions is empty while the carrier has yet to answer a cancellation, since a shipment ends the attempt to cancel.
+// fits reports that the account still has the parcel's units to ship.
+func (p RefusedParcel) fits(units *account.Account) bool {
+	_, err := units.Admit(account.Request{Kind: account.Shipment, Lines: p.Entry.Lines})
+	return err == nil
+}
+
+// checkSparesRefusedParcels refuses to refund as short the units that may be in a parcel.
+func (o *Order) checkSparesRefusedParcels(entry *account.Entry) error {
+	if entry.Kind != account.Shortage || len(o.RefusedParcels) == 0 {
+		return nil
+	}
+	after := o.Account()
+	after.Enter(entry)
+	if slices.ContainsFunc(o.RefusedParcels, func(parcel RefusedParcel) bool { return !parcel.fits(after) }) {
+		return fmt.Errorf("%w: a parcel with these units has been reported, so first resolve the order as shipped or not-shipped", ErrUnfitting)
+	}
+	return nil
+}
+
+// parcelResolutions is empty while the carrier has yet to answer the order's cancellation. If the carrier refuses, the order is
+// fulfilled again, and what a parcel means for its money depends on that.
 func (o *Order) parcelResolutions() []Resolution {
 	if len(o.RefusedParcels) == 0 || (o.Status != Fulfilled && !o.Progress[message.Shipping].HoldsNothing()) {
 		return nil
@@ -73,11 +91,13 @@ func (o *Order) parcelResolutions() []Resolution {
 
 func (o *Order) resolveParcels(resolution Resolution, note string, now time.Time) Effect {
 	var messages []message.Message
-	for resolution == Shipped && len(o.RefusedParcels) > 0 {
-		parcel := o.RefusedParcels[0]
-		messages = append(messages, o.enterRequest(AfterSale{Part: parcel.Part, Digest: parcel.Digest, Entry: parcel.Entry}, note, now)...)
-	}
+	parcels := o.RefusedParcels
 	o.RefusedParcels = nil
+	for _, parcel := range parcels {
+		if resolution == Shipped && parcel.fits(o.Account()) {
+			messages = append(messages, o.enterRequest(AfterSale{Part: parcel.Part, Digest: parcel.Digest, Entry: parcel.Entry}, note, now)...)
+		}
+	}
 	return o.advance(now, message.Fact{Type: message.ParcelResolved, Detail: resolution.with(note)}).after(messages)
 }
 
@@ -85,15 +105,16 @@ func (o *Order) explainRefusedParcels() string {
 	if len(o.RefusedParcels) == 0 {
 		return ""
 	}
-	parcels, state := describeParcel(o.RefusedParcels[0].Entry), "blocked"
+	parcels := describeParcel(o.RefusedParcels[0].Entry)
 	if more := len(o.RefusedParcels) - 1; more > 0 {
 		parcels += fmt.Sprintf(", and %d more", more)
 	}
-	if o.turningBack() {
-		state = "cancelled"
+	advice := "Resolve it as shipped if the parcel has left, which takes its units out of stock, or as not-shipped if it was stopped."
+	if !o.RefusedParcels[0].fits(o.Account()) {
+		advice = "Its units have since been shipped in another parcel. If both have left, adjust the stock and resolve the order as shipped. " +
+			"Otherwise resolve it as not-shipped."
 	}
-	return fmt.Sprintf("The warehouse reported a parcel (%s) after the order was %s. Resolve it as shipped if the parcel has left, "+
-		"which takes its units out of stock, or as not-shipped if it was stopped.", parcels, state)
+	return fmt.Sprintf("The warehouse reported a parcel (%s) while the order was blocked or cancelled. %s", parcels, advice)
 }
 
 // describeParcel spells a shipment, such as "3 × MUG, DPD 15501234".

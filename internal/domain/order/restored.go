@@ -23,7 +23,9 @@ type DeferredCancel struct {
 	Actor  string         `json:"actor,omitempty"`
 }
 
-// catchingUp ends with the checkout, or where a provider says that it waits for someone, since the order got no further.
+// catchingUp reports that the order is repeating a checkout which it may have been through before a restore. That is so for an order
+// that was open in the backup, and for one that may be a lost order sent again. Catching up ends with the checkout, or where a provider
+// says that it waits for someone, since the first checkout got no further either.
 func (o *Order) catchingUp() bool {
 	if restored := o.Restored || len(o.LostMovements) > 0; !restored || o.Status.Final() || o.turningBack() {
 		return false
@@ -33,15 +35,11 @@ func (o *Order) catchingUp() bool {
 	return !waitsForSomeone || report.Stalled()
 }
 
-// BehindProviders reports that the order may lack what happened to it between a backup and its restore, and is still
-// catching up. A request that does not fit it now may have been accepted then, and may fit again in a moment.
-func (o *Order) BehindProviders() bool { return o.catchingUp() || len(o.LostMovements) > 0 }
-
 func (o *Order) cancelMustWait() bool {
 	if o.turningBack() || o.unitsHaveMoved() {
 		return false // Cancel will do nothing.
 	}
-	return o.BehindProviders() || slices.ContainsFunc(o.AfterSales, func(s AfterSale) bool {
+	return o.catchingUp() || len(o.LostMovements) > 0 || slices.ContainsFunc(o.AfterSales, func(s AfterSale) bool {
 		lowersTheUndo := s.Entry.Kind.AtProvider() || (s.Entry.Kind == account.Shortage && o.MovesStock(&s))
 		return (lowersTheUndo && !s.Acknowledged) || (s.PaidAs != "" && o.awaitsPayment(&s))
 	})

@@ -35,7 +35,8 @@ func (p *Provider) recoverIntent(ctx context.Context, request call.Request) call
 	return p.advanceIntent(ctx, request)
 }
 
-// errKeyTaken ends when Stripe's search has the intent, which takes about a minute, or when Stripe forgets the key after a day.
+// errKeyTaken has the call tried again. The call gets through once Stripe's search shows the intent, which takes about a minute,
+// or once Stripe has forgotten the key after a day.
 var errKeyTaken = errors.New("a database that has since been replaced by an older copy has begun this payment, and Stripe's search does not show it yet")
 
 // findIntentOfKey follows a key that Stripe knows with other parameters, such as another order id. The intent that the key made

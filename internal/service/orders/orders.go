@@ -127,7 +127,7 @@ func (s *Service) get(b *engine.Batch, id string) *order.Order {
 // change makes a decision on an order, and stores what follows from it.
 func (s *Service) change(b *engine.Batch, o *order.Order, decide func() order.Effect) {
 	before, wasErased := classOf(o), o.Erased
-	o.Restored, o.Uncompared = s.engine.Restored(&o.Purchase), s.uncompared(o)
+	o.Restored, o.Uncompared = s.mayHaveLostCalls(o), s.uncompared(o)
 	if effect := decide(); effect.Changed {
 		effect.Messages = append(effect.Messages, o.Resume(b.Now)...)
 		s.save(b, o, before, effect)

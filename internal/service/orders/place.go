@@ -75,11 +75,18 @@ func (s *Service) placeUnderKey(b *engine.Batch, key string, bought purchase.Pur
 	lost := s.findLostOrder(b, id)
 	if bought.StableKeys = true; lost != nil {
 		id, bought.PlacedAt = lost.OrderID, order.TimeOfID(lost.OrderID)
+		chargedOtherwise := func(m order.LostMovement) bool { return m.Kind == call.MovementCharge && m.Minor != bought.Total.Units }
+		if s.config.Capture == purchase.Immediately && slices.ContainsFunc(lost.Movements, chargedOtherwise) {
+			return Placement{}, ErrKeyReused
+		}
 	}
 	if err := s.place(b, id, bought, lost, by); err != nil {
 		return Placement{}, err
 	}
 	idempotencyKeys.Put(b.Rows, &keyRow{Key: key, OrderID: id})
+	if lost == nil && s.comparisonIsPending() {
+		earlyOrders.Append(b.Rows, &earlyOrder{id})
+	}
 	return Placement{OrderID: id}, nil
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/order"
+	"ordersaga/internal/domain/purchase"
 	"ordersaga/internal/engine"
 	"ordersaga/internal/retry"
 	"ordersaga/internal/store"
@@ -19,7 +20,8 @@ import (
 const (
 	// ComparisonWait is how long after a start requests wait for the records. A shop that is back must not stay closed for them.
 	ComparisonWait = 20 * time.Second
-	// comparisonPatience is how long after a start the orders from the backup take no refund or shipment while the records cannot be read.
+	// comparisonPatience is how long after a start the orders that may have lost changes take no refund, shipment or cancellation
+	// while the records cannot be read.
 	comparisonPatience = time.Hour
 	comparisonPoll     = 25 * time.Millisecond
 )
@@ -57,11 +59,21 @@ var lostOrders = store.NewTable("lost_orders",
 	store.Rare("movements", func(l *LostChanges) *[]order.LostMovement { return &l.Movements }),
 ).AddedBy(3)
 
+type earlyOrder struct{ OrderID string }
+
+// earlyOrders has the orders that were placed under a key before the provider's records had been read. Each may be a lost order
+// under a new id, so the comparison must be able to find it by its fingerprint.
+var earlyOrders = store.NewTable("early_orders",
+	store.Derived(func(e *earlyOrder) string { return call.Fingerprint(e.OrderID) }, store.Text("fingerprint", store.Itself[string])),
+	store.Text("order_id", func(e *earlyOrder) *string { return &e.OrderID }),
+).AddedBy(3)
+
 // comparison is what this process knows of the Recovery.
 type comparison struct {
 	startedAt time.Time
-	// done is set once there is nothing more to wait for, and attempted once some process is known to try the comparison.
-	done, attempted atomic.Bool
+	// attempted is set once some process is known to try the comparison, and ended once that has succeeded.
+	attempted atomic.Bool
+	ended     atomic.Pointer[Recovery]
 }
 
 // Recovery returns nil for a database that has never been restored.
@@ -99,13 +111,18 @@ func (s *Service) KeepRecovery(ctx context.Context, recovery Recovery) error {
 func (s *Service) NoteLostChanges(ctx context.Context, changes []LostChanges) error {
 	tasks := make([]*engine.Task, len(changes))
 	for i, lost := range changes {
+		fingerprint := call.Fingerprint(lost.OrderID)
+		idNow := func(b *engine.Batch) string {
+			return cmp.Or(earlyOrders.Get(b.Rows, fingerprint), &earlyOrder{lost.OrderID}).OrderID
+		}
 		tasks[i] = &engine.Task{
 			Need: func(b *engine.Batch) {
-				s.need(b, lost.OrderID)
-				lostOrders.Need(b.Rows, call.Fingerprint(lost.OrderID))
+				if lostOrders.Need(b.Rows, fingerprint); earlyOrders.Need(b.Rows, fingerprint) {
+					s.need(b, idNow(b))
+				}
 			},
 			Decide: func(b *engine.Batch) {
-				if o := s.get(b, lost.OrderID); o != nil {
+				if o := s.get(b, idNow(b)); o != nil {
 					s.change(b, o, func() order.Effect { return o.NoteLostMovements(lost.Movements, b.Now) })
 				} else {
 					lostOrders.Put(b.Rows, &lost)
@@ -138,27 +155,38 @@ func (s *Service) findLostOrder(b *engine.Batch, id string) *LostChanges {
 
 // awaitComparison holds a request back, in the first moments after a restore, until the provider's records have been read.
 func (s *Service) awaitComparison(ctx context.Context) error {
-	c := &s.comparison
-	for !s.engine.BackupAt.IsZero() && !c.done.Load() {
+	for s.comparisonIsPending() {
 		recovery, err := s.Recovery(ctx)
-		if err != nil {
+		switch {
+		case err != nil:
 			return err
-		}
-		// In a deployment where no process can compare, the wait must not come back at every start for ever.
-		now := s.engine.Now()
-		neverAttempted := !c.attempted.Load() && now.After(recovery.RestoredAt.Add(engine.ResendWindow))
-		if waited := now.Sub(c.startedAt); !recovery.ComparedAt.IsZero() || neverAttempted || waited >= comparisonPatience {
-			c.done.Store(true)
-		} else if waited >= s.config.ComparisonWait {
-			break
-		} else if !retry.Sleep(ctx, comparisonPoll) {
+		case !recovery.ComparedAt.IsZero():
+			s.comparison.ended.Store(recovery)
+		case s.engine.Now().Sub(s.comparison.startedAt) >= s.config.ComparisonWait:
+			return nil
+		case !retry.Sleep(ctx, comparisonPoll):
 			return ctx.Err()
 		}
 	}
 	return nil
 }
 
+// comparisonIsPending is false once the resend window has passed, since a deployment may have no process that can compare.
+func (s *Service) comparisonIsPending() bool {
+	return !s.engine.BackupAt.IsZero() && s.comparison.ended.Load() == nil &&
+		(s.comparison.attempted.Load() || s.engine.Now().Before(s.engine.RestoredAt.Add(engine.ResendWindow)))
+}
+
 // uncompared reports that an order may have lost movements which a comparison that is under way has yet to find.
 func (s *Service) uncompared(o *order.Order) bool {
-	return s.comparison.attempted.Load() && !s.comparison.done.Load() && o.PlacedAt.Before(s.engine.RestoredAt)
+	return s.comparison.attempted.Load() && s.comparisonIsPending() && s.engine.Restored(&o.Purchase) &&
+		s.engine.Now().Sub(s.comparison.startedAt) < comparisonPatience
+}
+
+// mayHaveLostCalls is false for an order that the provider's records show to be new. A statement has no holds, so it cannot
+// show that of an order whose money is only held.
+func (s *Service) mayHaveLostCalls(o *order.Order) bool {
+	ended := s.comparison.ended.Load()
+	knownToBeNew := ended != nil && !ended.NoRecords && o.PlacedAt.After(ended.ComparedAt) && o.CaptureMode == purchase.Immediately
+	return s.engine.Restored(&o.Purchase) && !knownToBeNew
 }

@@ -73,9 +73,9 @@ func (s *Service) Admit(
 			return Acted{Refusal: earlier}, nil
 		}
 		acted := s.act(b, actor.Of(ctx), action, id)
-		// While an order catches up after a restore, the key's first answer may be an acceptance that was lost.
+		// While an order has lost movements, the key's first answer may be an acceptance that was lost.
 		conflict := errors.Is(acted.Refusal, order.ErrUnfitting) || errors.Is(acted.Refusal, account.ErrExceeds)
-		if conflict && !acted.Order.BehindProviders() {
+		if conflict && len(acted.Order.LostMovements) == 0 {
 			refusals.Put(b.Rows, &refusal{refusalKey, acted.Order.Digest(request, reason), acted.Refusal.Error()})
 		}
 		return acted, nil

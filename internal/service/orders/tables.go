@@ -153,4 +153,4 @@ var uptime = store.NewTable("uptime",
 
 // Schema is the service's database.
 var Schema = engine.NewSchema("orders", idempotencyKeys.Spec, Orders.Spec, Sagas.Spec, tallies.Spec, uptime.Spec,
-	refusals.Spec, lostOrders.Spec, recoveries.Spec, engine.Backfills.Spec)
+	refusals.Spec, lostOrders.Spec, earlyOrders.Spec, recoveries.Spec, engine.Backfills.Spec)
