@@ -179,7 +179,7 @@ func TestM10_TextThatCannotBeStoredCausesNoRetryLoop(t *testing.T) {
 }
 
 func TestM11_OrdersEndFromTheDatabasesAfterTheTopicsAreWiped(t *testing.T) {
-	for way, ending := range map[string]string{"retry": "FULFILLED", "deadline": "CANCELLED TIMEOUT"} {
+	for _, way := range []string{"retry", "deadline"} {
 		t.Run(way, func(t *testing.T) {
 			rig.Each(t, func(s *rig.Shop) {
 				// With shipping away, what asks it to book stays on the topics.
@@ -198,7 +198,7 @@ func TestM11_OrdersEndFromTheDatabasesAfterTheTopicsAreWiped(t *testing.T) {
 					s.CLI(0, "orders", "retry", "--open")
 				}
 				for _, id := range ids {
-					s.Ends(id, ending)
+					s.Ends(id, "FULFILLED") // The deadline drives a paid order again, and does not cancel it.
 				}
 				s.Settled()
 			}, rig.Servers)

@@ -75,7 +75,7 @@ var mutants = []struct{ without, file, from, to string }{
 	{"a cancellation refunding only the rest", "domain/ledger/cancellation.go", "new(p.Remaining())", "new(TotalOf(p.Purchase))"},
 	{"a release waiting for the capture", "domain/ledger/payment.go", "case p.Capturing:", "case false:"},
 	{"a refund waiting for the capture", "domain/order/followups.go", " && o.moneyIsTaken())", ")"},
-	{"capturing the total less shortages", "domain/order/capture.go", "o.Decimal(a.Left().Total())", "o.Total"},
+	{"capturing the total less shortages", "domain/order/capture.go", "o.capture(a.Left(), reason, now)", "o.capture(o.Worth().Sum(), reason, now)"},
 	{"capturing a hold before it expires", "domain/order/capture.go", "case !due.IsZero() && !due.After(now):", "case due.Year() < 0:"},
 	{"one row for a movement at the provider", "domain/ledger/payment.go", "part := account.PartAtProvider(kind, reference)",
 		"part := account.PartAtProvider(kind, reference+now.Format(time.TimeOnly))"},
@@ -116,7 +116,8 @@ func TestTheSimulatorCatchesEachMissingSafeguard(t *testing.T) {
 		// This holds for every mutant, also where only some are run.
 		source, err := os.ReadFile(original)
 		if err != nil || strings.Count(string(source), mutant.from) != 1 {
-			t.Fatalf("%s must hold %q exactly once (%v)", mutant.file, mutant.from, err)
+			t.Errorf("%s must hold %q exactly once (%v)", mutant.file, mutant.from, err)
+			continue
 		}
 		t.Run(mutant.without, func(t *testing.T) {
 			t.Parallel()

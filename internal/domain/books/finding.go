@@ -112,7 +112,8 @@ func (h History) whenUnknown(m *call.Movement) string {
 	switch {
 	case !h.Known:
 		return "There is no record of this order's payment. If the order was lost by a restore, send it again with its first " +
-			"Idempotency-Key: it gets its first id, and is not charged again. Do not place it under a new key."
+			"Idempotency-Key: it gets its first id, and is not charged again. Do not place it under a new key. " +
+			"If you have sent it again and it got another id, accept this difference."
 	case m.Kind == call.MovementRefund:
 		return "The customer has this money already, so do not refund it again. " + record
 	case m.Kind == call.MovementRefundFailed:

@@ -41,16 +41,17 @@ type LostMovement struct {
 	Accepted bool `json:"accepted,omitempty"`
 }
 
+func (m LostMovement) same(other LostMovement) bool {
+	return m.Kind == other.Kind && m.Reference == other.Reference
+}
+
 // NoteLostMovements takes the provider's word for movements that the books lacked when they were compared, oldest first.
 func (o *Order) NoteLostMovements(movements []LostMovement, now time.Time) Effect {
 	if len(movements) == 0 {
 		return Effect{}
 	}
 	for _, movement := range movements {
-		same := func(known LostMovement) bool {
-			return known.Kind == movement.Kind && known.Reference == movement.Reference
-		}
-		if !slices.ContainsFunc(o.LostMovements, same) {
+		if !slices.ContainsFunc(o.LostMovements, movement.same) {
 			// The shop has no request that could repeat a chargeback, so nobody need be asked about it.
 			movement.Accepted = movement.Kind == call.MovementChargeback
 			o.LostMovements = append(o.LostMovements, movement)
@@ -189,17 +190,14 @@ func (o *Order) acceptLostMovements() {
 func (o *Order) recordAcceptedMovements(now time.Time) (messages []message.Message) {
 	for len(o.LostMovements) > 0 && o.LostMovements[0].Accepted && !o.catchingUp() && !o.moneyIsMoving() {
 		lost := o.LostMovements[0]
-		o.LostMovements = o.LostMovements[1:]
 		if kind := ledger.KindAtProvider(lost.Kind); kind != "" {
 			request := account.Request{Kind: kind, Amount: o.Decimal(lost.Minor), Reference: lost.Reference}
-			part, effect, _ := o.takeReport(request, "it is in the provider's records since the backup", now)
-			if sale := o.AfterSale(part); sale != nil && sale.Entry.Kind == account.ProviderRefund {
-				sale.PaidAs = lost.Reference
-			}
+			_, effect, _ := o.takeReport(request, "it is in the provider's records since the backup", now)
 			messages = append(messages, effect.Messages...)
 		} else if o.mayCapture() {
 			messages = append(messages, o.capture(o.Account().Portion(lost.Minor), "the provider captured it after the backup", now)...)
 		}
+		o.LostMovements = slices.DeleteFunc(o.LostMovements, lost.same)
 		messages = append(messages, o.advance(now).Messages...)
 	}
 	return messages

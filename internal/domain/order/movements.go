@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/purchase"
@@ -104,6 +105,9 @@ func (o *Order) learnMovement(m *message.Message, now time.Time) []message.Messa
 func (o *Order) addMovement(sale AfterSale, reason string, now time.Time) []message.Message {
 	switch entry := sale.Entry; entry.Kind {
 	case account.ProviderRefund:
+		if slices.ContainsFunc(o.LostMovements, LostMovement{Kind: call.MovementRefund, Reference: entry.Reference}.same) {
+			sale.PaidAs = entry.Reference
+		}
 		entry.Refund = account.AmountsOf(o.Account().Portion(sale.Minor()), &o.Purchase)
 		entry.Tax = money.Given(o.Decimal(entry.Refund.Split().Tax))
 	case account.ProviderRefundFailed:
