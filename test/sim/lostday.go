@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -20,6 +21,8 @@ type drill struct {
 	hasStatement bool
 	// day has, for each thing that happened after the backup, what the shop does to repeat it.
 	day []func()
+	// onceMended has the requests that the shop sends once more at the day's end, because their order was not mended yet.
+	onceMended []func()
 	// cancelled has the orders that the day has ended.
 	cancelled []*request
 }
@@ -51,8 +54,12 @@ func (w *world) loseADay() {
 		repeat()
 		d.workUnderFaults()
 	}
-	w.catchingUp = false
 	d.checkNothingIsRepeated(before)
+	for _, repeat := range d.onceMended {
+		repeat()
+	}
+	w.finishCalls()
+	w.catchingUp = false
 	w.calm()
 }
 
@@ -106,7 +113,8 @@ func (d *drill) place() {
 // enterAgain repeats a request. Where the provider's records can be read, a person may do that, under a new key.
 func (d *drill) enterAgain(r *request, key string, asked entries.Request) {
 	w := d.world
-	if paid := w.outside.account(r.id).standing[entries.Part(key)] > 0; paid && d.hasStatement && w.chance(0.5) {
+	paid := w.outside.account(r.id).standing[entries.Part(key)] > 0
+	if paid && d.hasStatement && w.chance(0.5) {
 		key += " again"
 		w.seen["lost refund entered under a new key"]++
 	}
@@ -114,7 +122,14 @@ func (d *drill) enterAgain(r *request, key string, asked entries.Request) {
 	if err != nil && asked.Kind == entries.Shipment {
 		err = d.try("confirms a refused parcel of", orders.Resolve(order.Shipped, "", ""), r.id)
 	}
-	if err != nil {
+	if err != nil && !paid && slices.Contains(d.read(r.id).Resolutions(), order.Recorded) {
+		// The provider never paid this one, so it would be a new refund, and a flagged order must not take that.
+		d.onceMended = append(d.onceMended, func() {
+			if _, err := d.ask(r, key, asked); err != nil && !errors.Is(err, entries.ErrExceeds) {
+				w.fail("%+v of %s is still refused after the whole day has been sent again: %w", asked, r.id, err)
+			}
+		})
+	} else if err != nil {
 		w.fail("%+v of %s was accepted before the restore, and is refused after it: %w", asked, r.id, err)
 	}
 }
