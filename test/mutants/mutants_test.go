@@ -97,7 +97,8 @@ var mutants = []struct{ without, file, from, to string }{
 	{"keys that outlast a restore", "domain/order/id.go", "mac.Write([]byte(key))", "mac.Write([]byte(key + placedAt.String()))"},
 	{"a lost order getting its id back", "service/orders/place.go", "bought.StableKeys = true; lost != nil {", "bought.StableKeys = true; false {"},
 	{"a lost refund calling nobody", "domain/order/lost.go", "return lost.Reference, nil", `return "", nil`},
-	{"no new refund until a lost one is mended", "domain/order/aftersale.go", "o.matchLostRefund(&sale, now); err != nil", "o.matchLostRefund(&sale, now); false"},
+	{"no new refund until a lost one is mended", "domain/order/aftersale.go", "sale.PaidAs, err = o.matchLostRefund(&sale, now)",
+		"sale.PaidAs, _ = o.matchLostRefund(&sale, now)"},
 
 	{"E1: erasing a step's journal", "domain/participant/record.go", "r.Journal.Anonymous(erasedAt)", "r.Journal"},
 	{"E2: refusing to erase an open order", "domain/order/erasure.go", "case !o.Status.Final():", "case false:"},

@@ -65,6 +65,9 @@ func (s *shop) actAfterSale() {
 	}
 	if w.chance(0.15) {
 		s.apply("cancels", cancellation, r.id)
+		if w.broker != nil && w.chance(0.3) {
+			w.overtake(pick(w, []message.Topic{message.InventoryCommands, message.PaymentCommands}))
+		}
 		if w.chance(0.3) {
 			s.admit(r, entries.Request{Kind: entries.Shipment, Lines: []entries.Units{{Line: 1, Quantity: 1}}})
 		}

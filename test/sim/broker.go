@@ -24,6 +24,8 @@ type broker struct {
 	offsets map[string]map[partition]int
 	// wiped says that messages may be lost, until an operator has retried every order.
 	wiped bool
+	// lagging is a topic that no group can read for now, as while its leader is being replaced.
+	lagging message.Topic
 }
 
 func newBroker(w *world) *broker {
@@ -49,7 +51,7 @@ func (b *broker) poll(subscription bus.Subscription, all bool) (records []bus.Re
 	var waiting []partition
 	for _, topic := range subscription.Topics {
 		for number := range byte(partitions) {
-			if at := (partition{topic, number}); offsets[at] < len(b.logs[at]) {
+			if at := (partition{topic, number}); offsets[at] < len(b.logs[at]) && topic != b.lagging {
 				waiting = append(waiting, at)
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"ordersaga/internal/domain/fraud"
+	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/store"
 )
@@ -116,6 +117,17 @@ func (w *world) putBack(copies []database) {
 	if w.broker != nil {
 		w.broker = newBroker(w)
 	}
+}
+
+// overtake lets all other messages go as far as they can while one topic lags, so that a cancellation passes an earlier request.
+func (w *world) overtake(lagging message.Topic) {
+	defer w.pauseFaults()()
+	w.revive()
+	w.seen["lagging topic"]++
+	w.log("the topic %s lags", lagging)
+	w.broker.lagging = lagging
+	w.workOff(func(p *process) []bool { return []bool{p.consume(true), p.claim(), p.call(), p.record(), p.relay()} })
+	w.broker.lagging = ""
 }
 
 // overtakeRefunds has money go back at the provider just before a cancellation's refund, which changes the amount of that.

@@ -31,7 +31,7 @@ var reached = []string{
 	"crash", "crash between effects", "failed commit", "commit that reports failure", "conflict", "half a publish",
 	"frozen relay", "frozen consumer", "frozen worker", "rewind", "wipe", "deadline",
 	"lost request", "lost reply", "request that lands late", "refund that failed later",
-	"local bus", "locked listener", "provider outage", "too many requests", "open circuit breaker",
+	"local bus", "lagging topic", "locked listener", "provider outage", "too many requests", "open circuit breaker",
 	"long downtime", "restore from a copy", "another fraud rule",
 	"refund refused", "cancel refused", "recheck refund refused", "abandon charge abandoned", "abandon charge done",
 	"void charge abandoned", "void charge done", "void charge unsupported", "void book abandoned", "void refund done",

@@ -117,7 +117,12 @@ func (o *Order) Admit(key string, request account.Request, reason string, now ti
 		return Admission{}, Effect{}, err
 	}
 	sale := AfterSale{Part: receipt.Key, Digest: receipt.Digest, Entry: entry, Uncaptured: entry.Refund != nil && o.awaitsCapture()}
-	if sale.PaidAs, err = o.matchLostRefund(&sale, now); err != nil {
+	sale.PaidAs, err = o.matchLostRefund(&sale, now)
+	if nothingLeftToPay := len(o.LostMovements) > 0 && !o.providerHoldsMoney(); err != nil && len(entry.Lines) > 0 && nothingLeftToPay {
+		request.KeepMoney, sale.Uncaptured = true, false // All the money has gone back since the backup, but the units still count.
+		sale.Entry, err = units.Admit(request)
+	}
+	if err != nil {
 		return Admission{}, Effect{}, err
 	}
 	messages := o.enterRequest(sale, reason, now)

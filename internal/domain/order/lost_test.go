@@ -99,3 +99,12 @@ func TestALostCaptureIsAskedForAgainOnlyForItsOwnAmount(t *testing.T) {
 		t.Errorf("the payment is %+v, with attention %q", o.Payment(), o.Attention)
 	}
 }
+
+func TestAShortageCountsItsUnitsAndPaysNothingIfTheLostDayGaveAllTheMoneyBack(t *testing.T) {
+	o := awaitingDispatch(2, purchase.Immediately)
+	o.NoteLostMovements([]order.LostMovement{lost(call.MovementRefund, "re_1", 20)}, now)
+	must(ask(o, units(account.Shortage, 1)))
+	if short := o.Account().Lines[0].Short; short != 1 || len(o.Refunds()) > 0 || o.Attention == "" {
+		t.Errorf("%d units are short, the refunds are %v, and the attention is %q", short, o.Refunds(), o.Attention)
+	}
+}
