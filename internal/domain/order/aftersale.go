@@ -94,11 +94,12 @@ func (o *Order) Admit(key string, request account.Request, reason string, now ti
 	} else if known {
 		return Admission{}, Effect{}, ErrKeyReused
 	}
-	if request.Kind.AtProvider() {
+	switch {
+	case request.Kind.AtProvider():
 		return o.admitMovement(receipt, request, reason, now)
-	} else if o.Uncompared {
+	case o.Uncompared:
 		return Admission{}, Effect{}, errNotCompared
-	} else if o.catchingUp() {
+	case o.catchingUp():
 		return Admission{}, Effect{}, fmt.Errorf("%w, and the order is still going through its checkout", ErrRecovering)
 	}
 	if err := o.checkFits(request); err != nil {

@@ -67,8 +67,9 @@ func (s *restoredShop) fulfil(id string) {
 	}
 }
 
-func (s *restoredShop) refund(id, key string) error {
-	_, _, err := s.Admit(s.Context(), id, key, account.Request{Kind: account.Refund, Amount: money.Decimal{Units: 3}}, "")
+// refund always sends the same key.
+func (s *restoredShop) refund(id string) error {
+	_, _, err := s.Admit(s.Context(), id, "key", account.Request{Kind: account.Refund, Amount: money.Decimal{Units: 3}}, "")
 	return err
 }
 
@@ -78,13 +79,13 @@ func TestALostOrderThatIsSentAgainBeforeTheRecordsAreReadWaitsForThemAndIsThenFl
 	s.must(err)
 	s.fulfil(id)
 	_, cancelErr := s.ActOn(t.Context(), Cancel(""), id)
-	if err := s.refund(id, "k"); !errors.Is(err, order.ErrRecovering) || !errors.Is(cancelErr, order.ErrRecovering) {
+	if err := s.refund(id); !errors.Is(err, order.ErrRecovering) || !errors.Is(cancelErr, order.ErrRecovering) {
 		t.Errorf("before the records are read, a refund gets %v and a cancellation %v", err, cancelErr)
 	}
 	s.readRecords()
 	o, err := s.Order(t.Context(), id)
 	s.must(err)
-	if unsent, _ := s.CountLostOrders(t.Context()); o.Attention == "" || unsent != 0 || !errors.Is(s.refund(id, "k"), order.ErrUnfitting) {
+	if unsent, _ := s.CountLostOrders(t.Context()); o.Attention == "" || unsent != 0 || !errors.Is(s.refund(id), order.ErrUnfitting) {
 		t.Errorf("afterwards the attention is %q, and %d orders count as lost", o.Attention, unsent)
 	}
 }
@@ -94,9 +95,9 @@ func TestOnceTheRecordsAreReadANewOrderIsAsInAShopThatWasNeverRestored(t *testin
 	s.readRecords()
 	id, err := s.buy("new", 10)
 	s.must(err)
-	early := s.refund(id, "k")
+	early := s.refund(id)
 	s.fulfil(id)
-	if delayed := s.refund(id, "k"); !errors.Is(early, order.ErrUnfitting) || !errors.Is(delayed, order.ErrUnfitting) {
+	if delayed := s.refund(id); !errors.Is(early, order.ErrUnfitting) || !errors.Is(delayed, order.ErrUnfitting) {
 		t.Errorf("a refund during the checkout gets %v, and its delayed copy %v", early, delayed)
 	}
 	id, err = s.buy("another", 10)
@@ -113,7 +114,7 @@ func TestALostOrdersKeyIsRefusedForAnotherTotal(t *testing.T) {
 		t.Errorf("another total gets %v", err)
 	}
 	id, err := s.buy("lost", 10)
-	if s.must(err); id != order.IDForKey("secret", "lost", s.recovery.LostFrom) || !errors.Is(s.refund(id, "k"), order.ErrRecovering) {
-		t.Errorf("the first total places %s, and a refund during its checkout gets %v", id, s.refund(id, "k"))
+	if s.must(err); id != order.IDForKey("secret", "lost", s.recovery.LostFrom) || !errors.Is(s.refund(id), order.ErrRecovering) {
+		t.Errorf("the first total places %s, and a refund during its checkout gets %v", id, s.refund(id))
 	}
 }
