@@ -125,7 +125,9 @@ func (d *drill) enterAgain(r *request, key string, asked entries.Request) {
 	if err != nil && !paid && slices.Contains(d.read(r.id).Resolutions(), order.Recorded) {
 		// The provider never paid this one, so it would be a new refund, and a flagged order must not take that.
 		d.onceMended = append(d.onceMended, func() {
-			if _, err := d.ask(r, key, asked); err != nil && !errors.Is(err, entries.ErrExceeds) {
+			_, err := d.ask(r, key, asked)
+			nothingIsLeft := errors.Is(err, entries.ErrExceeds) || (asked.Kind == entries.Refund && d.read(r.id).Status == order.Cancelled)
+			if err != nil && !nothingIsLeft {
 				w.fail("%+v of %s is still refused after the whole day has been sent again: %w", asked, r.id, err)
 			}
 		})

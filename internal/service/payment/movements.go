@@ -33,7 +33,8 @@ func (s *Service) Notice(ctx context.Context, notice call.Notice) error {
 		}
 		remote.Decide(b, row, func(d *participant.Decision) {
 			d.Notice(claim)
-			if notice.Captured != nil && notice.Reference == row.Reference {
+			// A hold that is known only from a person's word has no reference to compare.
+			if notice.Captured != nil && (notice.Reference == row.Reference || row.Reference == "") {
 				paymentOf(row).EndHold(d, notice.Captured.Minor)
 			}
 		})
