@@ -135,7 +135,8 @@ func (o *Order) Digest(request account.Request, reason string) string {
 	return o.inOwnDigits(request).Digest(reason)
 }
 
-// enterRequest adds one of the shop's requests, and ends the doubts about parcels that it answers.
+// enterRequest adds one of the shop's requests. A shipment also clears the flag for a refused report of the same parcel, and the flag
+// for a carrier that would not cancel.
 func (o *Order) enterRequest(sale AfterSale, reason string, now time.Time) []message.Message {
 	messages := o.add(sale, reason, now)
 	o.forgetRefusedParcel(sale)

@@ -8,6 +8,7 @@ import (
 	"ordersaga/internal/domain/account"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/money"
+	"ordersaga/internal/domain/purchase"
 	"ordersaga/internal/domain/saga"
 )
 
@@ -38,8 +39,7 @@ func (o *Order) captureEndedHold(taken int64, now time.Time) []message.Message {
 		}
 	}
 	tax := money.Share(due.Tax, min(taken, due.Total()), due.Total())
-	entry := &account.Entry{Kind: account.Capture, Amount: money.Given(o.Decimal(taken)), Tax: money.Given(o.Decimal(tax))}
-	return o.add(AfterSale{Part: saga.CapturePart, Entry: entry}, reason, now)
+	return o.capture(purchase.Split{Goods: taken - tax, Tax: tax}, reason, now)
 }
 
 // leftUncaptured is what the order would have captured, less what was captured at the provider. It is negative if too much was

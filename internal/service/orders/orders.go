@@ -37,7 +37,7 @@ type Config struct {
 	MaxOpen int64
 	// NewID makes the id of an order that has no Idempotency-Key.
 	NewID func() string
-	// ComparisonWait is the constant of that name, unless a test's clock is not the wall's.
+	// ComparisonWait is how long after a start requests wait for the provider's records, in a restored shop. 0 means that they do not wait.
 	ComparisonWait time.Duration
 	// Slot names this instance's row of the counts. Instances that share one only slow each other.
 	Slot string

@@ -171,7 +171,8 @@ func (s *Service) awaitComparison(ctx context.Context) error {
 	return nil
 }
 
-// comparisonIsPending is false once the resend window has passed, since a deployment may have no process that can compare.
+// comparisonIsPending reports a restored shop whose provider's records have yet to be read. If no process has tried to read them by the
+// end of the resend window, the deployment has none that can, and the comparison is no longer waited for.
 func (s *Service) comparisonIsPending() bool {
 	return !s.engine.BackupAt.IsZero() && s.comparison.ended.Load() == nil &&
 		(s.comparison.attempted.Load() || s.engine.Now().Before(s.engine.RestoredAt.Add(engine.ResendWindow)))
@@ -183,8 +184,8 @@ func (s *Service) uncompared(o *order.Order) bool {
 		s.engine.Now().Sub(s.comparison.startedAt) < comparisonPatience
 }
 
-// mayHaveLostCalls is false for an order that the provider's records show to be new. A statement has no holds, so it cannot
-// show that of an order whose money is only held.
+// mayHaveLostCalls reports that providers may have had calls about the order which the restore has lost. That is not so for an order
+// that the provider's records show to be new. A statement lists no holds, so an order whose money is only held is never known to be new.
 func (s *Service) mayHaveLostCalls(o *order.Order) bool {
 	ended := s.comparison.ended.Load()
 	knownToBeNew := ended != nil && !ended.NoRecords && o.PlacedAt.After(ended.ComparedAt) && o.CaptureMode == purchase.Immediately
