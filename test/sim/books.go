@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"math"
 	"slices"
 	"time"
 
@@ -12,13 +13,12 @@ import (
 	"ordersaga/internal/engine"
 	"ordersaga/internal/reconcile"
 	"ordersaga/internal/service"
-	"ordersaga/internal/service/payment"
 	"ordersaga/internal/service/sales"
 	"ordersaga/internal/store"
 )
 
 // checkBooks has the product's own reconciliation, sales figures and counts agree with the ledger.
-func (w *world) checkBooks(fulfilled money.Sum, orders int) {
+func (w *world) checkBooks() {
 	var engines []*engine.Engine
 	for _, p := range w.processes {
 		if p.number == 1 {
@@ -26,24 +26,18 @@ func (w *world) checkBooks(fulfilled money.Sum, orders int) {
 		}
 	}
 	set := service.NewSet(service.Settings{}, engines...)
-	net, reconciler := dollars(w.checkJournal(set)), reconcile.New(set)
+	var kept int64
+	for _, r := range w.shop.requests {
+		kept += w.outside.account(r.id).kept()
+	}
+	net, orders, reconciler := dollars(kept), len(w.shop.requests), reconcile.New(set)
 	reconciler.Provider.Statement, reconciler.Provider.Settle = w.outside.statement, 0
 	report, err := reconciler.RunWithProvider(w.ctx, time.Time{})
-	if err == nil && !report.Balanced && !slices.ContainsFunc(report.Violations, w.unexplained) {
-		return
-	}
 	if err != nil || !report.Balanced || !report.Settled() || report.Net["USD"].Compare(net) != 0 {
 		w.fail("the ledger has %s, and the reconciliation says %+v (error: %v)", net, report, err)
 		return
 	}
-	var sold money.Sum
-	revenue, err := set.Sales.Revenue(w.ctx, sales.Scope{}, "")
-	for _, figure := range revenue {
-		sold = sold.Plus(figure.Revenue)
-	}
-	if err != nil || sold.Compare(fulfilled) != 0 {
-		w.fail("the fulfilled orders make %s, and the sales figures say %s", fulfilled, sold)
-	}
+	w.checkSales(set)
 	stats, err := set.Orders.Stats(w.ctx)
 	if err != nil || stats.Open != 0 || stats.Waiting != 0 || stats.Orders[order.Fulfilled]+stats.Orders[order.Cancelled] != int64(orders) {
 		w.fail("there are %d orders, and the counts say %+v", orders, stats)
@@ -52,11 +46,24 @@ func (w *world) checkBooks(fulfilled money.Sum, orders int) {
 	w.checkPlantedError(set)
 }
 
-// unexplained is false for the one difference that only reconciliation can find: an operator's word closed a refund
-// before the news of its failure had been read, and no webhook reopens what a person has settled.
-func (w *world) unexplained(v books.Violation) bool {
-	a := w.outside.account(v.OrderID)
-	return v.Rule != "provider-unknown" || !a.paidByHand || !a.refundFailed
+// checkSales holds that the sales figures are the worth of the fulfilled orders, with its tax.
+func (w *world) checkSales(set *service.Set) {
+	var worth int64
+	var exactTax, rounding float64
+	for _, r := range w.shop.requests {
+		if w.shop.read(r.id).Status == order.Fulfilled {
+			worth, exactTax, rounding = worth+r.worth.minor, exactTax+r.worth.shares[tax], rounding+r.worth.rounding
+		}
+	}
+	var sold, soldTax money.Sum
+	revenue, err := set.Sales.Revenue(w.ctx, sales.Scope{}, "")
+	for _, figure := range revenue {
+		sold, soldTax = sold.Plus(figure.Revenue), soldTax.Plus(figure.Tax)
+	}
+	least, most := dollars(int64(math.Floor(exactTax-rounding))), dollars(int64(math.Ceil(exactTax+rounding)))
+	if err != nil || sold.Compare(dollars(worth)) != 0 || soldTax.Compare(least) < 0 || soldTax.Compare(most) > 0 {
+		w.fail("the fulfilled orders are worth %d with %.1f of tax, and the sales figures say %s with %s", worth, exactTax, sold, soldTax)
+	}
 }
 
 // checkPlantedError changes one cell behind the product's back, which reconciliation must then name.
@@ -71,8 +78,8 @@ func (w *world) checkPlantedError(set *service.Set) {
 		if shipped && r.has(message.Inventory) {
 			plants = append(plants, plant{"inventory", "reservations", r.id, "state", "shipped-without-stock"})
 		}
-		for _, sale := range w.shop.read(r.id).AfterSales {
-			if key := store.Key(r.id, sale.Part); w.database("payment").cell("refunds", key, "state").Text == "UNDO_REFUSED" {
+		for _, refund := range w.shop.read(r.id).Refunds() {
+			if key := store.Key(r.id, call.PartOf(refund.ID)); w.database("payment").cell("refunds", key, "state").Text == "UNDO_REFUSED" {
 				plants = append(plants, plant{"payment", "refunds", key, "state", "wrong-refund"})
 			}
 		}
@@ -98,26 +105,6 @@ func (w *world) checkPlantedError(set *service.Set) {
 	if err != nil || runErr != nil || !slices.ContainsFunc(report.Violations, named) {
 		w.fail("%+v was planted, and the reconciliation says %+v (errors: %v, %v)", p, report, err, runErr)
 	}
-}
-
-// checkJournal holds each order's rows against the provider's ledger, to the cent, and returns their sum.
-func (w *world) checkJournal(set *service.Set) (net int64) {
-	for _, r := range w.shop.requests {
-		page, err := set.Payment.List(w.ctx, payment.Filter{OrderID: r.id}, nil, 1000)
-		var sum int64
-		for _, transaction := range page.Items {
-			sum += transaction.Minor
-		}
-		a := w.outside.account(r.id)
-		kept := a.net() - a.transferred
-		if a.byHand > 0 {
-			kept = 0
-		}
-		if net += sum; err != nil || sum != kept {
-			w.fail("the shop has kept %d of %s, but its journal adds up to %d (error: %v)", kept, r.id, sum, err)
-		}
-	}
-	return net
 }
 
 // checkPlantedDifference changes the provider's ledger, which the comparison with it must then name.

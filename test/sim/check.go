@@ -19,6 +19,7 @@ import (
 func (w *world) check() {
 	orders, stock := w.database("orders"), w.database("inventory")
 	w.checkDeadlines(orders)
+	w.followOrders()
 	if w.catchingUp {
 		return
 	}
@@ -33,19 +34,18 @@ func (w *world) check() {
 		flagged := orders.cell("orders", r.id, "attention").Text != ""
 		// What was done although an operator said it was not may stand for a while, but never unflagged.
 		excused := a.overruled && flagged
-		owes := a.keepsMoney() && !a.refundFailed && len(a.unasked) == 0 && a.transferred == 0
 		switch {
 		case status == "":
 			w.fail("%s was accepted and is lost", r.id)
 		case a.charges > 1 || a.bookings > 1:
 			w.fail("%s was charged %d times and booked %d times", r.id, a.charges, a.bookings)
-		case a.refunds > a.charges || a.cancellations > a.bookings:
+		case a.cancellations > a.bookings:
 			w.fail("%s was undone more often than it was done", r.id)
 		case a.charges > 0 && a.amount != r.bought.Total.Units:
 			w.fail("%s was charged the wrong amount", r.id)
 		case a.shipped() && ((r.has(message.Payment) && !a.paid()) || (r.has(message.Inventory) && !reserved)) && !a.overruled:
 			w.fail("%s is on its way, but paid is %t and reserved is %t", r.id, a.paid(), reserved)
-		case status == "CANCELLED" && (reserved || (owes && !flagged) || (a.shipped() && !excused)):
+		case status == "CANCELLED" && (reserved || (a.untouched() && !flagged) || (a.shipped() && !excused)):
 			w.fail("%s is cancelled and not flagged, but paid is %t, shipped is %t and reserved is %t",
 				r.id, a.paid(), a.shipped(), reserved)
 		case status == "FULFILLED" && r.has(message.Shipping) && a.bookings == 0:
@@ -64,6 +64,16 @@ func (w *world) check() {
 		// Units that left after their order was cancelled may have been sold again before anybody said so.
 		if oversold := onSale+late[sku] < 0; oversold || onSale > most || onSale < least && !unanswered {
 			w.fail("%s has %d on sale, but should have from %d to %d", sku, onSale, least, most)
+		}
+	}
+}
+
+// followOrders looks at each order whose row has changed.
+func (w *world) followOrders() {
+	for _, r := range w.shop.requests {
+		if row := w.database("orders").rows["orders"][r.id]; row != nil && &row[0] != r.followed && !w.replaying {
+			r.followed = &row[0]
+			w.follow(r, w.shop.read(r.id))
 		}
 	}
 }
@@ -111,7 +121,6 @@ func (w *world) checkCall(p *process, request call.Request) {
 
 // checkEnding holds the promises that must be true once everything has settled.
 func (w *world) checkEnding() {
-	var sold int64
 	var placed []*order.Order
 	for _, r := range w.shop.requests {
 		o, a := w.shop.read(r.id), w.outside.account(r.id)
@@ -122,12 +131,10 @@ func (w *world) checkEnding() {
 		switch {
 		case !o.Status.Final() || o.Attention != "":
 			w.fail("%s ended as %s, with attention %q", o.ID, o.Status, o.Attention)
-		case !fulfilled && a.keepsMoney() && (a.onHold || a.net() > a.transferred):
-			w.fail("%s is cancelled, but the shop keeps %d of its money", o.ID, a.net())
+		case !fulfilled && a.onHold:
+			w.fail("%s is cancelled, but its money is still held", o.ID)
 		case fulfilled && a.paid() != r.has(message.Payment) || a.shipped() != (fulfilled && r.has(message.Shipping)):
 			w.fail("%s is %s, but paid is %t and shipped is %t", o.ID, o.Status, a.paid(), a.shipped())
-		case a.refunds+a.byHand > a.charges:
-			w.fail("%s was refunded twice, and nobody was told", o.ID)
 		case o.CancelRefused() && a.notices[string(call.NotifyCancellationRefused)] == "":
 			w.fail("%s could not be cancelled, and the shop was never told", o.ID)
 		case !fulfilled && o.Reason == "":
@@ -135,9 +142,8 @@ func (w *world) checkEnding() {
 		case a.notices[string(news)] == "":
 			w.fail("%s is %s, and the shop was never told", o.ID, o.Status)
 		}
-		if left := w.checkAfterSales(r, o); fulfilled {
-			sold += left
-		}
+		w.checkRefunds(r, o)
+		w.checkAfterSales(r, o)
 		w.checkStepsEnding(r, o)
 	}
 	if stored := len(w.database("orders").rows["orders"]); stored != len(placed) {
@@ -146,7 +152,7 @@ func (w *world) checkEnding() {
 	w.checkFraud(placed)
 	w.checkErasures()
 	w.checkStockEnding()
-	w.checkBooks(dollars(sold), len(placed))
+	w.checkBooks()
 }
 
 func dollars(cents int64) money.Sum { return money.SumOf(money.Decimal{Units: cents, Scale: 2}) }

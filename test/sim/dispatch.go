@@ -17,8 +17,6 @@ import (
 // stopList is the shop's own knowledge of why an order must not ship.
 type stopList struct {
 	mustNotShip, everUnblocked bool
-	// refunded sums the refunds without units that were accepted.
-	refunded int64
 	// lateUnits counts, by line, the units that turned out to have left although the order was cancelled.
 	lateUnits map[int]int64
 }
@@ -41,9 +39,7 @@ func (s *shop) followStopList(r *request, asked entries.Request, replayed bool) 
 	case entries.Chargeback:
 		r.mustNotShip = r.mustNotShip || !replayed
 	case entries.Refund:
-		r.refunded += asked.Amount.Units
-		givenUp := slices.ContainsFunc(s.read(r.id).AfterSales, func(s order.AfterSale) bool { return s.Entry.Kind == entries.Correction })
-		r.mustNotShip = r.mustNotShip || (r.refunded == r.bought.Total.Units && !r.everUnblocked && !givenUp)
+		r.mustNotShip = r.mustNotShip || (asked.Amount.Units == r.worth.minor && r.lastShown.owed(r.worth.minor) == 0 && !r.everUnblocked)
 	}
 }
 
@@ -72,8 +68,9 @@ func (s *shop) resolveParcels(r *request, o *order.Order) bool {
 	s.apply("confirms a refused parcel of", orders.Resolve(order.Shipped, "", ""), r.id)
 	after := s.read(r.id)
 	for _, parcel := range o.RefusedParcels {
-		if units := parcel.Entry.Lines[0]; after.AfterSale(parcel.Part) != nil {
-			if r.tallies[units.Line-1].shipped += units.Quantity; after.Status != order.Fulfilled {
+		units := parcel.Entry.Lines[0]
+		if t := &r.tallies[units.Line-1]; t.shipped+t.short+units.Quantity <= r.bought.Items[units.Line-1].Quantity {
+			if t.shipped += units.Quantity; after.Status != order.Fulfilled {
 				r.lateUnits[units.Line-1] += units.Quantity
 			}
 		}
@@ -102,7 +99,7 @@ func (w *world) endHoldsAtProvider() {
 		if w.shop.read(r.id).AfterSale(saga.CapturePart) == nil {
 			w.fail("the hold of %s has ended at the provider, and the order has not followed", r.id)
 		}
-		if o = w.shop.read(r.id); !a.captured && o.Account().Unshipped() > 0 && o.Dispatch() != entries.Blocked && o.Account().Left().Total() > 0 {
+		if o = w.shop.read(r.id); !a.captured && o.HasUnitsToDispatch() && o.Dispatch() != entries.Blocked && r.worth.minor > 0 {
 			w.fail("the hold of %s is gone, and its dispatch is %s", r.id, o.Dispatch())
 		}
 	}

@@ -34,7 +34,7 @@ func (w *world) loseADay() {
 	w.stayDown()
 	w.finishCalls()
 	copies, backupAt := w.copyDatabases(), w.tick()
-	w.outside.forgetting, w.outside.holdsLast = true, true
+	w.outside.forgetting = true
 	for range 3 + w.rng.IntN(25) {
 		d.trade()
 		w.finishCalls()
@@ -44,7 +44,7 @@ func (w *world) loseADay() {
 
 	w.seen[fmt.Sprint("lost day, with a statement: ", d.hasStatement)]++
 	w.putBack(copies)
-	w.catchingUp, w.backupAt, w.restoredAt = true, backupAt, w.tick()
+	w.catchingUp, w.replaying, w.backupAt, w.restoredAt = true, true, backupAt, w.tick()
 	w.stayDown()
 	d.compare()
 	if d.hasStatement {
@@ -59,7 +59,7 @@ func (w *world) loseADay() {
 		repeat()
 	}
 	w.finishCalls()
-	w.catchingUp = false
+	w.catchingUp, w.replaying = false, false
 	w.calm()
 }
 
@@ -113,7 +113,7 @@ func (d *drill) place() {
 // enterAgain repeats a request. Where the provider's records can be read, a person may do that, under a new key.
 func (d *drill) enterAgain(r *request, key string, asked entries.Request) {
 	w := d.world
-	paid := w.outside.account(r.id).standing[entries.Part(key)] > 0
+	paid := w.outside.account(r.id).paidCall(order.Refund{ID: entries.Part(key)}) != ""
 	if paid && d.hasStatement && w.chance(0.5) {
 		key += " again"
 		w.seen["lost refund entered under a new key"]++
@@ -147,7 +147,7 @@ func (d *drill) makeMistakes() {
 		if len(lost) == 0 || w.database("orders").rows["orders"][r.id] == nil {
 			continue
 		}
-		if o := d.read(r.id); o.Attention == "" || (o.Dispatch() != entries.Blocked && o.Account().Unshipped() > 0) {
+		if o := d.read(r.id); o.Attention == "" || (o.Dispatch() != entries.Blocked && o.HasUnitsToDispatch()) {
 			w.fail("%s was refunded after the backup, but is %s with attention %q", r.id, o.Dispatch(), o.Attention)
 		}
 		cent := r.bought.Decimal(1)

@@ -6,7 +6,6 @@ import (
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/order"
-	"ordersaga/internal/domain/purchase"
 	"ordersaga/internal/domain/saga"
 	"ordersaga/internal/service/orders"
 )
@@ -26,11 +25,13 @@ func (s *shop) try(verb string, action orders.Action, id string) (refusal error)
 			refusal = results[0].Refusal
 		}
 	}
+	w.followOrders()
 	return refusal
 }
 
 // resolveStall settles by hand whatever is stuck on an order, and reports whether anything was.
-func (s *shop) resolveStall(id string) bool {
+func (s *shop) resolveStall(r *request) bool {
+	id := r.id
 	o, a := s.read(id), s.world.outside.account(id)
 	fitting, payment := o.Resolutions(), o.Progress[message.Payment]
 	switch {
@@ -44,21 +45,11 @@ func (s *shop) resolveStall(id string) bool {
 	case slices.Contains(fitting, "booked"):
 		s.resolveAction(o, message.Shipping, keyOf(id, call.Book, 0), a.bookings > 0, "booked", "not-booked")
 	case s.resolveStep(o):
-	case !slices.Contains(fitting, "refunded"), slices.ContainsFunc(o.AfterSales, movesMoney), len(a.unasked) > 0,
-		o.CaptureMode == purchase.OnDispatch:
-		return false
-	case payment.Trouble(false, false) == saga.UndoneTwice || payment.Doubt() != "":
-		s.squareRefunds(id)
-	case !a.paidByHand && (a.paid() || payment.Stalled()):
-		a.byHand, a.paidByHand = 1, true // The provider may have refunded it since the operator looked.
-		s.apply("refunds by hand", orders.Resolve("refunded", "", ""), id)
 	default:
-		return false
+		return s.settleMoney(r, o)
 	}
 	return true
 }
-
-func movesMoney(sale order.AfterSale) bool { return sale.Minor() != 0 }
 
 // resolveAction says what became of a step's action. The first word rests on a look at the provider's
 // records that may be out of date, and calls go on meanwhile. Before a second, the operator makes sure.
@@ -80,39 +71,19 @@ func (s *shop) resolveAction(o *order.Order, step message.Step, key string, happ
 	s.apply(verb, orders.Resolve(resolution, string(step), ""), o.ID)
 }
 
-// squareRefunds follows a warning that the provider may have refunded too: the operator stops the provider's
-// refund, or asks the customer for one of the two back.
-func (s *shop) squareRefunds(id string) {
-	outside := s.world.outside
-	for round := range int(s.world.database("payment").cell("payments", id, "round").Int) {
-		outside.void(keyOf(id, call.Refund, round))
-	}
-	if a := outside.account(id); a.refunds > 0 {
-		a.byHand = 0
-	}
-	s.apply("squares the refunds of", orders.Resolve("refunded", "", ""), id)
-}
-
 // tidy does what the runbook asks of an operator when all is quiet, and reports whether there was anything.
 func (s *shop) tidy() (acted bool) {
 	w := s.world
-	wiped := w.broker != nil && w.broker.wiped
-	if wiped {
-		w.broker.wiped = false
-	}
 	for _, r := range s.requests {
 		o := s.read(r.id)
 		undoRefused := slices.ContainsFunc(r.plan, func(step message.Step) bool { return o.Progress[step].Blocked() })
 		switch {
-		case !wiped && s.resolveParcels(r, o):
-		case slices.Contains(o.Resolutions(), "shipped") && o.Status == order.Fulfilled && !wiped:
+		case s.resolveParcels(r, o):
+		case slices.Contains(o.Resolutions(), "shipped") && o.Status == order.Fulfilled:
 			s.apply("lets the parcel go for", orders.Resolve("shipped", "", ""), r.id)
-		case wiped, o.Progress[message.Shipping].Blocked(), undoRefused && w.chance(0.5):
+		case o.Progress[message.Shipping].Blocked(), undoRefused && w.chance(0.3):
 			s.apply("retries", orders.Retry(""), r.id)
-		case s.tidyAfterSale(o):
-		case undoRefused && (len(o.AfterSales) > 0 || o.CaptureMode == purchase.OnDispatch):
-			s.apply("retries", orders.Retry(""), r.id)
-		case !s.resolveStall(r.id):
+		case !s.resolveStall(r):
 			continue
 		}
 		acted = true
@@ -136,6 +107,6 @@ func (s *shop) awaitStalls() {
 	}
 	resume()
 	for _, r := range accepted {
-		s.resolveStall(r.id)
+		s.resolveStall(r)
 	}
 }

@@ -3,6 +3,7 @@ package sim
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"ordersaga/internal/domain/call"
@@ -16,7 +17,7 @@ type outside struct {
 	answers map[string]call.Outcome
 	ledger  map[string]*account
 	// refunds are those that may yet fail.
-	refunds []call.Request
+	refunds []failable
 	// tickets are the steps that have answered "pending".
 	tickets []*stepWork
 	// canVoid says that the providers declare that capability.
@@ -24,8 +25,8 @@ type outside struct {
 	outage  outage
 	// forgetting is set while the databases do what a restore will lose.
 	forgetting bool
-	// holdsLast says that new holds never expire.
-	holdsLast bool
+	// lostCalls has the calls with an effect that a restore has lost, until they are made again.
+	lostCalls []call.Request
 }
 
 // outage is how the providers fail for a while. It is empty while they do not.
@@ -43,17 +44,11 @@ const (
 // account is what really happened to one order.
 type account struct {
 	purse
-	// A hold counts as a charge, and its release as a refund. Refunds in part do not count.
-	charges, refunds, bookings, cancellations int
-	amount                                    int64
-	// refundFailed is set for good: the order may since have looked cancelled with the money owed.
-	refundFailed bool
-	// byHand counts an operator's own refunds, and overruled says that one has given up a charge or a booking.
-	byHand int
-	// transferred is what an operator has sent the customer for refunds in part, past the provider.
-	transferred int64
-	paidByHand  bool
-	overruled   bool
+	// A hold counts as a charge.
+	charges, bookings, cancellations int
+	amount                           int64
+	// overruled says that an operator has given up a charge or a booking.
+	overruled bool
 	// cancelRefused is set for good. A retry of the cancellation may still succeed after the shop has reported a parcel.
 	cancelRefused bool
 	// resolved says that an operator has spoken for one of its steps.
@@ -64,7 +59,12 @@ type account struct {
 	notices   map[string]string
 }
 
-func (a *account) paid() bool    { return a.charges > a.refunds+a.byHand }
+// paid reports a charge or a hold that no cancellation has undone.
+func (a *account) paid() bool {
+	undone := slices.ContainsFunc(a.keys, func(key string) bool { return strings.Contains(key, "_refund_") && a.standing[key] > 0 })
+	return a.charges > 0 && !a.released && !undone
+}
+
 func (a *account) shipped() bool { return a.bookings > a.cancellations }
 
 func newOutside(w *world) *outside {
@@ -75,7 +75,7 @@ func (o *outside) account(orderID string) *account {
 	orderID = call.Fingerprint(orderID) // An order that is sent again after a restore may have another time in its id.
 	if o.ledger[orderID] == nil {
 		o.ledger[orderID] = &account{attempted: map[rowID]bool{}, steps: map[message.Step]*stepWork{}, notices: map[string]string{}}
-		o.ledger[orderID].purse = purse{standing: map[string]int64{}, paidAtProvider: map[string]bool{}}
+		o.ledger[orderID].purse = newPurse()
 	}
 	return o.ledger[orderID]
 }
@@ -103,6 +103,7 @@ func rowOf(request call.Request) rowID {
 func (l line) Call(_ context.Context, request call.Request) call.Outcome {
 	w, unknown := l.p.world, call.Outcome{Status: call.Unknown}
 	w.checkCall(l.p, request)
+	w.outside.checkAmount(request)
 	if w.outside.outage == refusesConnections {
 		return call.Outcome{Status: call.Unknown, Unsent: true}
 	}
@@ -142,8 +143,11 @@ func (o *outside) serve(request call.Request) (outcome call.Outcome) {
 			outcome.Status = call.Abandoned
 		}
 	}
-	if request.Operation == call.Refund && outcome.Status == call.Done {
-		outcome.Amount = o.paidInstead(request)
+	if outcome.Status == call.Done {
+		outcome.Amount = o.movedInstead(request, outcome.Reference)
+	}
+	if !o.forgetting {
+		o.lostCalls = slices.DeleteFunc(o.lostCalls, func(lost call.Request) bool { return lost.Key == request.Key })
 	}
 	o.world.seen[strings.TrimSpace(fmt.Sprint(request.Intent, " ", request.Operation, " ", outcome.Status))]++
 	o.world.log("outside: %s %s is %s", request.Intent, request.Key, outcome.Status)
@@ -159,6 +163,9 @@ func (o *outside) perform(request call.Request) call.Outcome {
 		}
 		if outcome = o.decide(request); outcome.Status != call.Pending {
 			o.answers[request.Key] = outcome
+		}
+		if o.forgetting && outcome.Status != call.Refused && !strings.HasPrefix(string(request.Operation), "order.") {
+			o.lostCalls = append(o.lostCalls, request)
 		}
 	}
 	return outcome

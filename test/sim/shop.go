@@ -16,6 +16,7 @@ import (
 	"ordersaga/internal/iso4217"
 	"ordersaga/internal/service/inventory"
 	"ordersaga/internal/service/orders"
+	"ordersaga/internal/store"
 )
 
 var skus = []string{"A", "B"}
@@ -43,6 +44,9 @@ type request struct {
 	// erased is set once an erasure of its customer has been accepted.
 	erased bool
 	stopList
+	reckoning
+	// followed is the order's row when the checker last read it.
+	followed *store.Value
 }
 
 func (r *request) has(step message.Step) bool { return slices.Contains(r.plan, step) }
@@ -102,7 +106,7 @@ func (s *shop) act() {
 		s.apply("retries", orders.Retry(s.note(r)), r.id)
 	default:
 		for _, r := range accepted {
-			s.resolveStall(r.id)
+			s.resolveStall(r)
 		}
 	}
 }
@@ -131,7 +135,7 @@ func (s *shop) invent() *request {
 	}
 	return &request{
 		key: key, bought: bought, plan: plan, sentAt: w.now.Add(-w.downtime),
-		tallies: make([]tally, len(draft.Items)), stopList: stopList{lateUnits: map[int]int64{}},
+		tallies: make([]tally, len(draft.Items)), stopList: stopList{lateUnits: map[int]int64{}}, reckoning: reckoning{worth: worthOf(&bought)},
 	}
 }
 
@@ -167,17 +171,6 @@ func (s *shop) restock() {
 		w.revive()
 	}
 	s.supplied[adjustment.SKU] += adjustment.Delta
-}
-
-// awaitsStock reports that an order has yet to be given its units, or refused them.
-func (s *shop) awaitsStock() bool {
-	reservations := s.world.database("inventory").rows["reservations"]
-	for id := range s.world.database("orders").rows["orders"] {
-		if reservations[id] == nil && s.world.database("orders").cell("orders", id, "status").Text != "CANCELLED" {
-			return true
-		}
-	}
-	return false
 }
 
 func (s *shop) read(id string) *order.Order {

@@ -63,6 +63,8 @@ type world struct {
 	// flagging is the share of starts with --fraud-action flag.
 	flagging   float64
 	catchingUp bool
+	// replaying is set while the recovery drill sends a day again. The checker has entered that day already.
+	replaying bool
 	// latestFlags are those of the order service's latest start. The recovery drill sets flags, which every start then keeps to.
 	latestFlags flags
 	flags       *flags
@@ -240,7 +242,13 @@ func (w *world) calm() {
 	w.endOutages()
 	w.shop.resend()
 	for range maxCalmRounds {
-		if w.finishCalls(); w.broken != nil || !w.shop.tidy() {
+		if w.finishCalls(); w.shop.retryIfMessagesAreLost() {
+			continue
+		}
+		for _, r := range w.shop.requests {
+			w.checkBalance(r, w.shop.read(r.id))
+		}
+		if w.broken != nil || !w.shop.tidy() {
 			return
 		}
 	}

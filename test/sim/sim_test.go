@@ -36,7 +36,7 @@ var reached = []string{
 	"refund refused", "cancel refused", "recheck refund refused", "abandon charge abandoned", "abandon charge done",
 	"void charge abandoned", "void charge done", "void charge unsupported", "void book abandoned", "void refund done",
 	"operator retries", "operator resolves a stall of", "operator is wrong about", "operator answers a doubt about",
-	"operator refunds by hand", "operator squares the refunds of",
+	"operator releases by hand the hold of", "operator squares the refunds of",
 	"plan of 1 steps", "plan of 6 steps", "do pending", "do refused", "undo done", "undo refused", "abandon do pending",
 	"callback done", "callback refused", "callback that came too late", "pending step left to a poll", "step timeout",
 	"operator undoes by hand a step of", "orchestration CANCELLED STEP_REFUSED",

@@ -179,11 +179,11 @@ func (w *world) checkEarlierSteps(request call.Request) {
 // checkLaterSteps holds that steps are undone in reverse.
 func (w *world) checkLaterSteps(orderID string, undone message.Step) {
 	plan, a := w.planOf(orderID), w.outside.account(orderID)
-	if a.overruled || a.refundFailed || w.catchingUp {
+	if a.overruled || w.catchingUp {
 		return
 	}
 	// A refund in part is no step, so the payment's undo is over once it has given back the rest.
-	stillPaid := a.paid() && a.keepsMoney() && len(a.unasked) == 0 && (a.onHold || a.net() > a.owedInParts())
+	stillPaid := a.untouched()
 	for _, later := range plan[slices.Index(plan, undone)+1:] {
 		work := a.steps[later]
 		if (work != nil && w.outside.holds(work)) || (later == message.Payment && stillPaid) || (later == message.Shipping && a.shipped()) {

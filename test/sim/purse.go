@@ -1,0 +1,104 @@
+package sim
+
+import (
+	"slices"
+	"time"
+
+	"ordersaga/internal/domain/call"
+)
+
+// purse is what really happened to one order's money.
+type purse struct {
+	// movements is the provider's ledger, and unasked has those of them that ordersaga does not know as its own calls.
+	movements, unasked []call.Movement
+	// byHand has the refunds that an operator has vouched for.
+	byHand []handRefund
+	// standing has the amount of each of ordersaga's refunds that has not failed, by its key, which is also its reference.
+	standing map[string]int64
+	// keys lists the keys of the refunds and captures that have been sent, and amounts has what each asked for.
+	keys    []string
+	amounts map[string]int64
+	// promised has what the preview showed for each request, by its part.
+	promised map[string]int64
+	// deviation sums by how much the provider has moved more or less than it was asked to.
+	deviation int64
+
+	// onHold is set from an authorisation until its capture or release.
+	onHold, captured, released bool
+	// endedAtProvider says that the hold has ended without ordersaga's knowing, and writtenOff that a person has given up its capture.
+	endedAtProvider, writtenOff bool
+	expiresAt                   time.Time
+	capturesRefused             int
+	// forgotten is set once a restore has lost a call about the order. The provider must then refuse what is no longer possible.
+	forgotten bool
+	// strayCharge says that a restore has lost the charge, and that a person has refunded it at the provider.
+	strayCharge bool
+}
+
+func newPurse() purse {
+	return purse{standing: map[string]int64{}, amounts: map[string]int64{}, promised: map[string]int64{}}
+}
+
+func (p *purse) sum(kinds ...call.MovementKind) (minor int64) {
+	for _, m := range p.movements {
+		if slices.Contains(kinds, m.Kind) {
+			minor += m.Amount.Minor
+		}
+	}
+	return minor
+}
+
+// find returns the zero Movement if there is no such one.
+func (p *purse) find(kind call.MovementKind, reference string) call.Movement {
+	if i := slices.IndexFunc(p.movements, func(m call.Movement) bool { return m.Kind == kind && m.Reference == reference }); i >= 0 {
+		return p.movements[i]
+	}
+	return call.Movement{}
+}
+
+// moved is the amount of a refund, also if it has failed since.
+func (p *purse) moved(reference string) int64 {
+	return p.find(call.MovementRefund, reference).Amount.Minor
+}
+
+func (p *purse) refunded() int64 {
+	return p.sum(call.MovementRefund) - p.sum(call.MovementRefundFailed)
+}
+
+func (p *purse) disputed() int64 {
+	return p.sum(call.MovementChargeback) - p.sum(call.MovementChargebackReversed)
+}
+
+// net is what the provider has for the shop.
+func (p *purse) net() int64 { return p.sum(call.MovementCharge) - p.refunded() - p.disputed() }
+
+// transferred is what an operator has sent the customer past the provider.
+func (p *purse) transferred() (minor int64) {
+	for _, refund := range p.byHand {
+		if refund.reference == "" {
+			minor += refund.minor
+		}
+	}
+	return minor
+}
+
+// kept is what the shop has of the customer's money.
+func (p *purse) kept() int64 { return p.net() - p.transferred() }
+
+// untouched reports a hold, or money that nobody has ever asked or tried to give back. No news that is on its way can excuse that.
+func (p *purse) untouched() bool {
+	left := p.sum(call.MovementCharge) - p.sum(call.MovementRefund, call.MovementChargeback) - p.transferred() - p.deviation
+	for _, minor := range p.promised {
+		left -= minor
+	}
+	return p.onHold || left > 0
+}
+
+// lostByOthers is the most that the customer can have got too much through the doing of people and of the provider.
+func (a *account) lostByOthers() int64 {
+	lost := a.deviation + a.transferred()
+	if a.writtenOff {
+		lost += a.amount
+	}
+	return lost
+}

@@ -1,0 +1,152 @@
+package sim
+
+import (
+	"maps"
+	"slices"
+
+	"ordersaga/internal/domain/money"
+	"ordersaga/internal/domain/purchase"
+)
+
+// This file is the checker's own arithmetic for what an order is worth. It knows the order as it was sent, and nothing of the product's.
+
+// The shares of an amount.
+const (
+	goods = iota
+	shipping
+	fees
+	tax
+)
+
+// shares is an amount by what it is for, without any rounding.
+type shares [4]float64
+
+func (s shares) total() float64 { return s[goods] + s[shipping] + s[fees] + s[tax] }
+
+// plus adds a multiple of other shares.
+func (s shares) plus(times float64, other shares) shares {
+	for i := range s {
+		s[i] += times * other[i]
+	}
+	return s
+}
+
+// scaledTo returns shares in the same proportion that add up to an amount.
+func (s shares) scaledTo(minor float64) shares {
+	if s.total() < 1e-6 {
+		return shares{goods: minor}
+	}
+	return shares{}.plus(minor/s.total(), s)
+}
+
+// part is a line of an order, its shipping or its fees.
+type part struct {
+	placed shares
+	// left is lowered only by the requests that name the part. Units counts a line's units that have not been repaid.
+	left, units int64
+}
+
+// credit is what one request, or one refund at the provider, has taken off an order's worth.
+type credit struct {
+	minor  int64
+	shares shares
+	// part is the index of the part that a refund has named, or wholeOrder.
+	part int
+}
+
+const wholeOrder = -1
+
+// worth is what the customer should pay in the end, unless the order is cancelled.
+type worth struct {
+	minor          int64
+	shares, placed shares
+	// rounding is how far the product's tax, which is in whole minor units, may be from the exact share.
+	rounding float64
+	// parts has the lines, then shipping, then fees.
+	parts []part
+	// credits are kept by the part of a request's id, or by the provider's reference.
+	credits map[string]credit
+}
+
+func worthOf(bought *purchase.Purchase) worth {
+	lines := len(bought.Items)
+	costs, taxes := make([]int64, lines+2), make([]int64, lines+2)
+	add := func(i int, net, itsTax int64) { costs[i], taxes[i] = costs[i]+net+itsTax, taxes[i]+itsTax }
+	for i, line := range bought.Items {
+		add(i, line.Quantity*line.UnitPrice.Units-line.Discount.Decimal().Units, line.Tax.Decimal().Units)
+	}
+	for _, charge := range bought.Charges {
+		switch net, itsTax := charge.Amount.Units, charge.Tax.Decimal().Units; charge.Kind {
+		case purchase.Shipping:
+			add(lines, net, itsTax)
+		case purchase.Fee:
+			add(lines+1, net, itsTax)
+		default:
+			for i, share := range money.Spread(net, costs[:lines]) {
+				add(i, -share, 0)
+			}
+		}
+	}
+	v := worth{credits: map[string]credit{}}
+	for i, cost := range costs {
+		p := part{left: cost, placed: shares{tax: float64(taxes[i])}}
+		if p.placed[max(goods, i-lines+shipping)] = float64(cost - taxes[i]); i < lines {
+			p.units = bought.Items[i].Quantity
+		}
+		v.minor, v.shares, v.parts = v.minor+cost, v.shares.plus(1, p.placed), append(v.parts, p)
+	}
+	v.placed = v.shares
+	return v
+}
+
+func (v *worth) clone() worth {
+	clone := *v
+	clone.parts, clone.credits = slices.Clone(v.parts), maps.Clone(v.credits)
+	return clone
+}
+
+// priceOf is what some units of a line are worth: an equal share of what is left of the line, and no more than the order is worth.
+func (v *worth) priceOf(line int, quantity int64) int64 {
+	p := v.parts[line]
+	return min(v.minor, max(p.left, 0)*quantity/max(p.units, 1))
+}
+
+// lower takes an amount off the worth. It is made like the named part as far as the order still has such shares, and the rest is
+// made like what is then left of the order.
+func (v *worth) lower(name string, minor int64, part int) {
+	var taken shares
+	if part != wholeOrder {
+		for i, share := range v.parts[part].placed.scaledTo(float64(minor)) {
+			taken[i] = max(0, min(share, v.shares[i]))
+		}
+		v.parts[part].left -= minor
+	}
+	taken = taken.plus(1, v.shares.plus(-1, taken).scaledTo(float64(minor)-taken.total()))
+	v.minor, v.shares, v.credits[name] = v.minor-minor, v.shares.plus(-1, taken), credit{minor, taken, part}
+	v.rounding++
+}
+
+// repay takes units off the worth, and returns by how much that has fallen. The fee stays with the shop, and has the units' tax.
+func (v *worth) repay(name string, line int, quantity, fee int64) (minor int64) {
+	price := v.priceOf(line, quantity)
+	v.lower(name, price, line)
+	v.parts[line].units -= quantity
+	taken := v.credits[name].shares
+	kept := taken.scaledTo(float64(fee))
+	v.minor, v.shares = v.minor+fee, v.shares.plus(1, shares{fees: kept.total() - kept[tax], tax: kept[tax]})
+	v.parts[len(v.parts)-1].left += fee
+	v.credits[name] = credit{price - fee, taken.plus(-1, kept), wholeOrder}
+	v.rounding += float64(min(fee, 1))
+	return price - fee
+}
+
+// raise takes back some of a credit. Money that the named credit does not account for is made like all that the order has lost.
+func (v *worth) raise(name string, minor int64) {
+	c, known := v.credits[name]
+	back := c.shares.scaledTo(float64(min(minor, c.minor)))
+	back = back.plus(1, v.placed.plus(-1, v.shares).plus(-1, back).scaledTo(float64(minor)-back.total()))
+	if v.minor, v.shares = v.minor+minor, v.shares.plus(1, back); known && c.part != wholeOrder {
+		v.parts[c.part].left += minor
+	}
+	v.rounding++
+}
