@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/ledger"
 	"ordersaga/internal/domain/money"
@@ -21,7 +21,7 @@ type AfterSale interface {
 	// Route is the last segment of its path.
 	Route() string
 	// Request returns what is asked of the order's account, and why.
-	Request() (request account.Request, reason string)
+	Request() (request aftersale.Request, reason string)
 }
 
 // Why is the part that every request after checkout has.
@@ -43,13 +43,13 @@ type ReturnedUnits struct {
 }
 
 // ofLines adds the lines' own reasons to the request's. Lines that are absent stay nil.
-func (w Why) ofLines(request account.Request, lines []LineQuantity) (account.Request, string) {
+func (w Why) ofLines(request aftersale.Request, lines []LineQuantity) (aftersale.Request, string) {
 	reasons := []string{w.Reason}
 	if lines != nil {
-		request.Lines = make([]account.Units, len(lines))
+		request.Lines = make([]aftersale.Units, len(lines))
 	}
 	for i, units := range lines {
-		request.Lines[i], reasons = account.Units{Line: units.Line, Quantity: units.Quantity}, append(reasons, units.Reason)
+		request.Lines[i], reasons = aftersale.Units{Line: units.Line, Quantity: units.Quantity}, append(reasons, units.Reason)
 	}
 	return request, strings.Join(slices.Compact(slices.DeleteFunc(reasons, func(reason string) bool { return reason == "" })), "; ")
 }
@@ -76,8 +76,8 @@ type ShipmentReport struct {
 func (ShipmentReport) Route() string { return "shipments" }
 
 // Request implements AfterSale.
-func (r ShipmentReport) Request() (account.Request, string) {
-	return r.ofLines(account.Request{Kind: account.Shipment, Carrier: r.Carrier, TrackingNumber: r.TrackingNumber}, r.Lines)
+func (r ShipmentReport) Request() (aftersale.Request, string) {
+	return r.ofLines(aftersale.Request{Kind: aftersale.Shipment, Carrier: r.Carrier, TrackingNumber: r.TrackingNumber}, r.Lines)
 }
 
 // ShortageReport says that units will not ship.
@@ -90,8 +90,8 @@ type ShortageReport struct {
 func (ShortageReport) Route() string { return "shortages" }
 
 // Request implements AfterSale.
-func (r ShortageReport) Request() (account.Request, string) {
-	return r.ofLines(account.Request{Kind: account.Shortage}, r.Lines)
+func (r ShortageReport) Request() (aftersale.Request, string) {
+	return r.ofLines(aftersale.Request{Kind: aftersale.Shortage}, r.Lines)
 }
 
 // ReturnReport says that dispatched units have come back.
@@ -105,12 +105,12 @@ type ReturnReport struct {
 func (ReturnReport) Route() string { return "returns" }
 
 // Request implements AfterSale.
-func (r ReturnReport) Request() (account.Request, string) {
+func (r ReturnReport) Request() (aftersale.Request, string) {
 	lines := make([]LineQuantity, len(r.Lines))
 	for i, returned := range r.Lines {
 		lines[i] = returned.LineQuantity
 	}
-	request, reason := r.ofLines(account.Request{Kind: account.Return, KeepMoney: r.Refund != nil && !*r.Refund}, lines)
+	request, reason := r.ofLines(aftersale.Request{Kind: aftersale.Return, KeepMoney: r.Refund != nil && !*r.Refund}, lines)
 	for i, returned := range r.Lines {
 		request.Lines[i].Restock = returned.Restock == nil || *returned.Restock
 	}
@@ -128,8 +128,8 @@ type RefundRequest struct {
 func (RefundRequest) Route() string { return "refunds" }
 
 // Request implements AfterSale.
-func (r RefundRequest) Request() (account.Request, string) {
-	return account.Request{Kind: account.Refund, Amount: r.Amount, For: r.For}, r.Reason
+func (r RefundRequest) Request() (aftersale.Request, string) {
+	return aftersale.Request{Kind: aftersale.Refund, Amount: r.Amount, For: r.For}, r.Reason
 }
 
 // TransactionReport says what has happened at the payment provider.
@@ -144,8 +144,8 @@ type TransactionReport struct {
 func (TransactionReport) Route() string { return "transactions" }
 
 // Request implements AfterSale.
-func (r TransactionReport) Request() (account.Request, string) {
-	return account.Request{Kind: ledger.KindAtProvider(r.Kind), Amount: r.Amount, Reference: r.Reference}, r.Reason
+func (r TransactionReport) Request() (aftersale.Request, string) {
+	return aftersale.Request{Kind: ledger.KindAtProvider(r.Kind), Amount: r.Amount, Reference: r.Reference}, r.Reason
 }
 
 // Admitted is the answer to a request after checkout.

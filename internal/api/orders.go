@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/purchase"
@@ -35,9 +35,9 @@ type Order struct {
 	PaymentAction   *message.Action     `json:"paymentAction,omitempty" doc:"What the customer must do for the payment to go on."`
 	Steps           []order.StepView    `json:"steps" nullable:"false" doc:"Each step of the order's plan, in order."`
 	Saga            *Saga               `json:"saga,omitempty" doc:"Only on orchestrated orders."`
-	Dispatch        account.Dispatch    `json:"dispatch" enum:"NONE,PARTIAL,COMPLETE,BLOCKED"`
+	Dispatch        aftersale.Dispatch    `json:"dispatch" enum:"NONE,PARTIAL,COMPLETE,BLOCKED"`
 	DispatchBlocked string              `json:"dispatchBlocked,omitempty" doc:"Why the units that are left must not leave."`
-	Lines           []account.LineCount `json:"lines" nullable:"false" doc:"What has become of each of the items."`
+	Lines           []aftersale.LineCount `json:"lines" nullable:"false" doc:"What has become of each of the items."`
 	Payment         order.Payment       `json:"payment"`
 	Refunds         []order.Refund      `json:"refunds" nullable:"false"`
 	Shipments       []order.UnitsReport `json:"shipments" nullable:"false"`
@@ -68,7 +68,7 @@ func showOrder(o *order.Order) Order {
 		Detail: o.Detail(), Simulated: o.SimulatedSteps(),
 		Attention: o.Attention, Resolutions: o.Resolutions(), PaymentAction: o.PaymentAction(), Steps: o.StepViews(),
 		Dispatch: o.Dispatch(), DispatchBlocked: o.DispatchBlocked(), Lines: o.Account().Lines, Payment: o.Payment(), Refunds: o.Refunds(),
-		Shipments: o.Reports(account.Shipment), Shortages: o.Reports(account.Shortage), Returns: o.Reports(account.Return),
+		Shipments: o.Reports(aftersale.Shipment), Shortages: o.Reports(aftersale.Shortage), Returns: o.Reports(aftersale.Return),
 	}
 	if o.Saga != nil {
 		shown.Saga = &Saga{State: o.Saga.State, FailureStep: o.Saga.FailureStep, FailureReason: o.Saga.FailureReason}
@@ -92,7 +92,7 @@ type listOrdersInput struct {
 	Period
 	Email    string           `query:"email" doc:"In any letter case."`
 	SKU      string           `query:"sku"`
-	Dispatch account.Dispatch `query:"dispatch" enum:"NONE,PARTIAL,COMPLETE,BLOCKED"`
+	Dispatch aftersale.Dispatch `query:"dispatch" enum:"NONE,PARTIAL,COMPLETE,BLOCKED"`
 	Text     string           `query:"q" doc:"Part of the id, the reference, the customer or the e-mail, in any letter case."`
 }
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/document"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/money"
@@ -40,8 +40,8 @@ type notificationData struct {
 	Simulated   []message.Step    `json:"simulated,omitempty" nullable:"false" doc:"The steps that no real provider was behind. With payment, no money has moved."`
 
 	ID             string           `json:"id,omitempty" doc:"The shipment, return, refund or dispute, as the order shows it."`
-	Lines          []account.Units  `json:"lines,omitempty" nullable:"false" doc:"The units that it covers."`
-	Refund         *account.Amounts `json:"refund,omitempty" doc:"The money that goes back."`
+	Lines          []aftersale.Units  `json:"lines,omitempty" nullable:"false" doc:"The units that it covers."`
+	Refund         *aftersale.Amounts `json:"refund,omitempty" doc:"The money that goes back."`
 	Carrier        string           `json:"carrier,omitempty"`
 	TrackingNumber string           `json:"trackingNumber,omitempty"`
 

@@ -11,7 +11,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"ordersaga/internal/deadletters"
-	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/aftersale"
 	stock "ordersaga/internal/domain/inventory"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/validate"
@@ -122,7 +122,7 @@ var refusals = []struct {
 	{order.ErrNoStep, http.StatusNotFound},
 	{order.ErrUnfitting, http.StatusConflict},
 	{order.ErrStillNeeded, http.StatusConflict},
-	{account.ErrExceeds, http.StatusConflict},
+	{aftersale.ErrExceeds, http.StatusConflict},
 	{order.ErrKeyReused, http.StatusUnprocessableEntity},
 	{order.ErrNotWaiting, http.StatusConflict},
 	{inventory.ErrOutOfRange, http.StatusConflict},

@@ -10,7 +10,7 @@ import (
 
 	"ordersaga/internal/api"
 	"ordersaga/internal/client"
-	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/service/orders"
@@ -72,7 +72,7 @@ func (c *ordersListCommand) Run(ctx context.Context, streams Streams) error {
 		filter := orders.Filter{
 			Status: order.Status(strings.ToUpper(c.Status)), CustomerID: c.Customer, Reference: c.Reference, Attention: c.Attention,
 			AtStep: c.Step,
-			Text:   c.Search, Email: c.Email, SKU: c.SKU, Dispatch: account.Dispatch(strings.ToUpper(c.Dispatch)),
+			Text:   c.Search, Email: c.Email, SKU: c.SKU, Dispatch: aftersale.Dispatch(strings.ToUpper(c.Dispatch)),
 			From: time.Time(c.From), To: time.Time(c.To),
 		}
 		list, err := server.Orders(ctx, filter, api.Paging{Limit: c.Limit, Cursor: c.Cursor})

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"ordersaga/internal/api"
-	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/service/orders"
@@ -28,7 +28,7 @@ type orderAction struct {
 	situational bool
 
 	// A request after checkout has a kind. Any other action has build, and same to recognise a decision like the form's.
-	kind  account.Kind
+	kind  aftersale.Kind
 	build func(o *order.Order, form url.Values) (orders.Action, error)
 	same  func(d order.Decision, form url.Values) bool
 }
@@ -38,7 +38,7 @@ func (a *orderAction) allFields() []string {
 }
 
 // movesMoney reports an action whose amount depends on what is typed, so that it is shown for review first.
-func (a *orderAction) movesMoney() bool { return a.kind != "" && a.kind != account.Shipment }
+func (a *orderAction) movesMoney() bool { return a.kind != "" && a.kind != aftersale.Shipment }
 
 // orderActions is in the order of the buttons.
 var orderActions = []*orderAction{

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/retry"
@@ -59,7 +59,7 @@ func (a attempt) outdated(o *order.Order) bool {
 // objection returns nil if the form still applies to the order.
 func (a attempt) objection(o *order.Order) error {
 	switch {
-	case a.kind == account.Shipment && o.RefusesShipments():
+	case a.kind == aftersale.Shipment && o.RefusesShipments():
 		return nil // The parcel is packed and may have left, so the order must hear of it. It refuses the shipment, and keeps the report.
 	case a.revision(o) != a.seen:
 		return errOvertaken
@@ -72,7 +72,7 @@ func (a attempt) objection(o *order.Order) error {
 }
 
 // key is the same for the same request at the same revision, whoever sends it, and whether they type 5 or 5.00.
-func (a attempt) key(request account.Request) string {
+func (a attempt) key(request aftersale.Request) string {
 	for amount := &request.Amount; amount.Scale > 0 && amount.Units%10 == 0; amount.Scale-- {
 		amount.Units /= 10
 	}
@@ -92,7 +92,7 @@ func (a attempt) repeats(d order.Decision) bool {
 		return a.same(d, a.form)
 	}
 	request, err := requestIn(a.form, a.kind)
-	return err == nil && d.Sale != nil && d.Sale.Part == account.Part(a.key(request))
+	return err == nil && d.Sale != nil && d.Sale.Part == aftersale.Part(a.key(request))
 }
 
 var (

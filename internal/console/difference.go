@@ -5,7 +5,7 @@ import (
 	"net/url"
 	"slices"
 
-	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/books"
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/ledger"
@@ -58,7 +58,7 @@ func (c *console) record(r *request, f books.Finding, note string) error {
 	} else if !f.Recordable || f.Amount.Currency != o.Amount().Currency {
 		return conflict("this difference cannot be recorded on the order")
 	}
-	request := account.Request{Kind: ledger.KindAtProvider(f.Kind), Amount: f.Amount.Decimal(), Reference: f.ProviderReference}
+	request := aftersale.Request{Kind: ledger.KindAtProvider(f.Kind), Amount: f.Amount.Decimal(), Reference: f.ProviderReference}
 	if _, _, err := c.Orders.Admit(r.Context(), o.ID, "console difference "+f.ID+" "+note, request, note); err != nil {
 		return err
 	}

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/validate"
 )
@@ -41,7 +41,7 @@ func (c *console) explain(r *request, err error) (status int, why string) {
 		}
 		status, why = c.server.Explain(r.Context(), faults)
 	}
-	for _, preamble := range []error{order.ErrUnfitting, account.ErrExceeds, order.ErrStillNeeded, order.ErrLeftOut} {
+	for _, preamble := range []error{order.ErrUnfitting, aftersale.ErrExceeds, order.ErrStillNeeded, order.ErrLeftOut} {
 		why = strings.TrimPrefix(why, preamble.Error()+": ")
 	}
 	if status == http.StatusServiceUnavailable {

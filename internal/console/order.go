@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"ordersaga/internal/api"
-	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/books"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/purchase"
@@ -33,7 +33,7 @@ func (p orderPage) Troubled() bool {
 // lineRow is a line of the order, with what has become of its units.
 type lineRow struct {
 	purchase.Line
-	Count account.LineCount
+	Count aftersale.LineCount
 	// Price is that of the whole line, before its discount and tax.
 	Price string
 }
@@ -63,8 +63,8 @@ func (c *console) order(r *request) (view, error) {
 	if p.Lines, err = c.lineRows(r, o); err != nil {
 		return view{}, err
 	}
-	for kind, label := range map[account.Kind]pill{
-		account.Shipment: {good, "Dispatched"}, account.Shortage: {warn, "Short"}, account.Return: {undo, "Returned"},
+	for kind, label := range map[aftersale.Kind]pill{
+		aftersale.Shipment: {good, "Dispatched"}, aftersale.Shortage: {warn, "Short"}, aftersale.Return: {undo, "Returned"},
 	} {
 		for _, report := range o.Reports(kind) {
 			p.Parcels = append(p.Parcels, parcel{label, report})

@@ -6,7 +6,7 @@ import (
 	"net/url"
 	"slices"
 
-	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/books"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/purchase"
@@ -77,7 +77,7 @@ func (c *console) takeForm(r *request, a attempt, o *order.Order) (view, error) 
 		return c.answerOvertaken(r, a, after)
 	case errors.Is(err, errMovedOn):
 		return c.answerMovedOn(r, a, after)
-	case err != nil && a.kind == account.Shipment && after != nil && after.RefusesShipments():
+	case err != nil && a.kind == aftersale.Shipment && after != nil && after.RefusesShipments():
 		_, why := c.explain(r, err)
 		return goTo(orderURL(o.ID)).saying(bad, "The dispatch was refused. "+why), nil
 	case err != nil:
@@ -136,7 +136,7 @@ func (c *console) orderForm(r *request, a attempt, o *order.Order) (view, error)
 	if a.movesMoney() && len(rows) <= linesInAnAddress {
 		p.Method = "get"
 	}
-	if a.kind == account.Shipment {
+	if a.kind == aftersale.Shipment {
 		p.Amount = captureAtDispatch(o)
 	}
 	if err == nil && a.movesMoney() && len(o.LostMovements) == 0 {
@@ -161,7 +161,7 @@ func (c *console) orderForm(r *request, a attempt, o *order.Order) (view, error)
 
 // captureAtDispatch is what the next dispatch charges, or "" if the money has been asked for already.
 func captureAtDispatch(o *order.Order) string {
-	asked := slices.ContainsFunc(o.AfterSales, func(sale order.AfterSale) bool { return sale.Entry.Kind == account.Capture })
+	asked := slices.ContainsFunc(o.AfterSales, func(sale order.AfterSale) bool { return sale.Entry.Kind == aftersale.Capture })
 	if left := o.Account().Left().Total(); o.CaptureMode == purchase.OnDispatch && !asked && left > 0 {
 		return spell(&o.Purchase, left)
 	}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/books"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/order"
@@ -62,8 +62,8 @@ func standing(o *order.Order) []pill {
 	add(o.Status != order.Fulfilled && o.Reason != "", "bare", reasonText(o.Reason))
 	if o.Status == order.Fulfilled {
 		payment := o.Payment()
-		add(o.HasUnitsToDispatch() && o.Dispatch() == account.None, "", "To dispatch")
-		add(o.Dispatch() == account.Partial, "", "Partly dispatched")
+		add(o.HasUnitsToDispatch() && o.Dispatch() == aftersale.None, "", "To dispatch")
+		add(o.Dispatch() == aftersale.Partial, "", "Partly dispatched")
 		add(payment.Refunded.Units > 0 && payment.Refunded.Units < payment.Captured.Units, plain, "Partly refunded")
 		add(payment.Refunded.Units > 0 && payment.Refunded.Units >= payment.Captured.Units, plain, "Refunded")
 		add(payment.Disputed.Units > 0, bad, "Disputed")
@@ -163,7 +163,7 @@ func eventTitle(t message.Type) string {
 	return cmp.Or(eventTitles[t], words(hump.ReplaceAllString(string(t), "$1 $2")))
 }
 
-func unitsIn(e *account.Entry) (units int64) {
+func unitsIn(e *aftersale.Entry) (units int64) {
 	for _, line := range e.Lines {
 		units += line.Quantity
 	}
@@ -200,15 +200,15 @@ func deed(o *order.Order, d order.Decision) string {
 		refund = ", with a refund of " + worth
 	}
 	switch kind := d.Sale.Entry.Kind; {
-	case kind == account.Shipment:
+	case kind == aftersale.Shipment:
 		return "dispatched " + units
-	case kind == account.Shortage:
+	case kind == aftersale.Shortage:
 		return "reported " + units + " short" + refund
-	case kind == account.Return:
+	case kind == aftersale.Return:
 		return "took back " + units + refund
-	case kind == account.Refund && d.Sale.Uncaptured:
+	case kind == aftersale.Refund && d.Sale.Uncaptured:
 		return "took " + worth + " off the amount to charge"
-	case kind == account.Refund:
+	case kind == aftersale.Refund:
 		return "asked for a refund of " + worth
 	default:
 		return fmt.Sprintf("recorded a %s of %s", strings.ToLower(words(kind)), worth)

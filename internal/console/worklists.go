@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/service/orders"
 	"ordersaga/internal/store"
@@ -39,7 +39,7 @@ var workLists = []workList{
 		Advice:  "An order appears here if it is refunded in full, disputed or flagged as fraud before its dispatch, or if a person blocks it.",
 		actions: []*orderAction{cancelOrder}, count: func(b badges) int { return b.Blocked },
 		read: func(s *orders.Service, ctx context.Context, after store.Cursor, limit int) (store.Page[order.Order], error) {
-			return s.List(ctx, orders.Filter{Dispatch: account.Blocked}, after, limit)
+			return s.List(ctx, orders.Filter{Dispatch: aftersale.Blocked}, after, limit)
 		},
 	},
 	{

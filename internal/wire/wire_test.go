@@ -10,7 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/purchase"
 	"ordersaga/internal/domain/saga"
@@ -79,7 +79,7 @@ func sample(t testing.TB, kind message.Type) (message.Message, []byte) {
 		Type: kind, Time: at, Reason: message.Fraud, Detail: "d", Step: message.Payment, Action: &message.Action{Type: "t"},
 	}, 2)
 	if saga.KindOf(&m.Fact).AfterCheckout {
-		m.Part, m.Entry = "p", &account.Entry{Kind: account.Return, Lines: []account.Units{{Line: 1, SKU: "A", Quantity: 1}}}
+		m.Part, m.Entry = "p", &aftersale.Entry{Kind: aftersale.Return, Lines: []aftersale.Units{{Line: 1, SKU: "A", Quantity: 1}}}
 	}
 	line, err := wire.AppendMessage(nil, &m)
 	if err != nil {

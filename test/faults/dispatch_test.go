@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"ordersaga/internal/api"
-	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/order"
@@ -16,7 +16,7 @@ import (
 	"ordersaga/test/rig"
 )
 
-func listed(s *rig.Shop, dispatch account.Dispatch) (ids []string) {
+func listed(s *rig.Shop, dispatch aftersale.Dispatch) (ids []string) {
 	s.Helper()
 	page, err := s.Orders(s.Context(), orders.Filter{Status: order.Fulfilled, Dispatch: dispatch}, api.Paging{Limit: 100})
 	s.Must(err)
@@ -33,10 +33,10 @@ func TestABurstIsFlaggedAndKeptFromTheWarehouseAndNotCancelledByDefault(t *testi
 		for range 10 {
 			s.Buy(oneA(1))
 		}
-		s.Until("the blocked orders", func() any { return len(listed(s, account.Blocked)) }, "10")
-		ids := listed(s, account.Blocked)
+		s.Until("the blocked orders", func() any { return len(listed(s, aftersale.Blocked)) }, "10")
+		ids := listed(s, aftersale.Blocked)
 		s.CLI(0, append([]string{"orders", "resolve", "--as=cleared"}, ids...)...)
-		s.Equal("the orders to dispatch", len(listed(s, account.None)), "10")
+		s.Equal("the orders to dispatch", len(listed(s, aftersale.None)), "10")
 		s.Settled()
 		for _, id := range ids {
 			s.Effects(id, "[charge book]")
@@ -56,8 +56,8 @@ func TestAnOrderThatIsNotPaidForAnyMoreIsNotDispatchedUntilAPersonUnblocksIt(t *
 		s.CLI(0, "orders", "resolve", disputed, "--as=acknowledged")
 		s.CLI(0, "orders", "block", held, "--note=wrong address")
 
-		s.Equal("the orders to dispatch", listed(s, account.None), "["+paid+"]")
-		s.Equal("the blocked orders", len(listed(s, account.Blocked)), "3")
+		s.Equal("the orders to dispatch", listed(s, aftersale.None), "["+paid+"]")
+		s.Equal("the blocked orders", len(listed(s, aftersale.Blocked)), "3")
 		for id, why := range map[string]string{refunded: "refunded in full", disputed: "taken money back", held: "A person"} {
 			answer := s.Ask(id, "shipments", "")
 			s.Equal(answer.Body, []any{answer.Status, strings.Contains(answer.Body, why)}, "[409 true]")

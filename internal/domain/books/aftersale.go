@@ -3,7 +3,7 @@ package books
 import (
 	"slices"
 
-	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/inventory"
 	"ordersaga/internal/domain/ledger"
 	"ordersaga/internal/domain/message"
@@ -17,7 +17,7 @@ import (
 
 // accountIsReadable checks what the other rules take for granted.
 func (c *checker) accountIsReadable() bool {
-	offTheOrder := func(units account.Units) bool {
+	offTheOrder := func(units aftersale.Units) bool {
 		return units.Line > len(c.Order.Items) || units.SKU != c.Order.Items[units.Line-1].SKU
 	}
 	for _, sale := range c.Order.AfterSales {
@@ -128,7 +128,7 @@ func (c *checker) capture() {
 	if o.CaptureMode != purchase.OnDispatch || !slices.Contains(o.Steps(), message.Payment) {
 		return
 	}
-	if o.AfterSale(saga.CapturePart) == nil && o.Account().Dispatch() != account.None && o.Status == order.Fulfilled {
+	if o.AfterSale(saga.CapturePart) == nil && o.Account().Dispatch() != aftersale.None && o.Status == order.Fulfilled {
 		c.violate("shipped-unpaid", "units have been dispatched, but the capture has not been asked for")
 	}
 }

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/books"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/money"
@@ -13,9 +13,9 @@ import (
 	"ordersaga/internal/domain/sales"
 )
 
-func oneCameBack() account.Entry {
-	lines := []account.Units{{Line: 1, SKU: "A", Quantity: 1, Refunded: "2.50"}}
-	return account.Entry{Kind: account.Return, Lines: lines, Refund: account.AmountsOf(purchase.Split{Goods: 250}, bought())}
+func oneCameBack() aftersale.Entry {
+	lines := []aftersale.Units{{Line: 1, SKU: "A", Quantity: 1, Refunded: "2.50"}}
+	return aftersale.Entry{Kind: aftersale.Return, Lines: lines, Refund: aftersale.AmountsOf(purchase.Split{Goods: 250}, bought())}
 }
 
 func TestEachErrorInASalesDeductionsIsNamed(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/document"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/money"
@@ -69,7 +69,7 @@ type Request struct {
 	Amount money.Optional
 	// PartID names an operation after checkout, as the order shows it. Entry is what a notification says of it.
 	PartID string
-	Entry  *account.Entry
+	Entry  *aftersale.Entry
 	// Step is set for a declared step. StepData has the data of the steps before it, and on an undo its own too.
 	Step     message.Step
 	StepData map[message.Step]document.Object

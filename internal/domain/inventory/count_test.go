@@ -8,7 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/inventory"
 )
 
@@ -66,14 +66,14 @@ func (w *warehouse) trade(t *rapid.T) {
 		w.DispatchAll(*r)
 		w.onShelf--
 	case "ship":
-		w.move(t, r, entry(account.Shipment, 1, 1, false))
+		w.move(t, r, entry(aftersale.Shipment, 1, 1, false))
 		w.onShelf--
 	case "run short":
-		w.move(t, r, entry(account.Shortage, 1, 1, false))
+		w.move(t, r, entry(aftersale.Shortage, 1, 1, false))
 		w.onShelf--
 	case "restock", "discard":
 		w.DispatchAll(*r)
-		if w.move(t, r, entry(account.Return, 1, 1, event == "restock")); event == "discard" {
+		if w.move(t, r, entry(aftersale.Return, 1, 1, event == "restock")); event == "discard" {
 			w.onShelf--
 		}
 	case "cancel":
@@ -119,7 +119,7 @@ func TestACountIsRefusedExactlyIfItMayPutBackRecentBookings(t *testing.T) {
 				s.DispatchAll(*r)
 				bookings = append(bookings, s.Now)
 			} else {
-				s.move(t, r, entry(account.Shipment, 1, 1, false))
+				s.move(t, r, entry(aftersale.Shipment, 1, 1, false))
 			}
 		}
 		s.wait(pauses.Draw(t, "pause"))
@@ -160,7 +160,7 @@ func TestAShortageThatALateCountHadFoundIsTakenOutOnce(t *testing.T) {
 	s := newStore(3)
 	r, taken := s.order(3), s.Now
 	s.wait(time.Minute)
-	s.move(t, r, entry(account.Shortage, 1, 2, false))
+	s.move(t, r, entry(aftersale.Shortage, 1, 2, false))
 	if err := s.save(t, inventory.Setting{OnHand: new(int64(1)), CountedAt: taken}); err != nil {
 		t.Fatal(err)
 	}

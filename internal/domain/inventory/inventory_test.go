@@ -9,7 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/books"
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/inventory"
@@ -56,15 +56,15 @@ func (s *store) release(r *inventory.Reservation) {
 	r.Released = true
 }
 
-func (s *store) move(t rapid.TB, r *inventory.Reservation, e *account.Entry) {
+func (s *store) move(t rapid.TB, r *inventory.Reservation, e *aftersale.Entry) {
 	if err := s.Move(*r, e, ""); err != nil {
 		t.Fatalf("%+v: %v", e, err)
 	}
 	s.moves = append(s.moves, &inventory.Move{Entry: e})
 }
 
-func entry(kind account.Kind, line int, quantity int64, restock bool) *account.Entry {
-	return &account.Entry{Kind: kind, Lines: []account.Units{{Line: line, SKU: "A", Quantity: quantity, Restock: restock}}}
+func entry(kind aftersale.Kind, line int, quantity int64, restock bool) *aftersale.Entry {
+	return &aftersale.Entry{Kind: kind, Lines: []aftersale.Units{{Line: line, SKU: "A", Quantity: quantity, Restock: restock}}}
 }
 
 func (s *store) levels() string {
@@ -106,7 +106,7 @@ func TestACountBelowWhatIsPromisedIsShortUntilItIsMadeUp(t *testing.T) {
 	s.expect(t, "2 on hand, 5 committed, 0 available, 3 short")
 	s.set(inventory.Setting{Available: new(int64(0))})
 	s.expect(t, "2 on hand, 5 committed, 0 available, 3 short")
-	s.move(t, first, entry(account.Shortage, 1, 1, false)) // The count has left this unit out already.
+	s.move(t, first, entry(aftersale.Shortage, 1, 1, false)) // The count has left this unit out already.
 	s.expect(t, "2 on hand, 4 committed, 0 available, 2 short")
 	s.Adjust(s.product, 1, inventory.ByAdmin, "found")
 	s.expect(t, "3 on hand, 4 committed, 0 available, 1 short")
@@ -138,7 +138,7 @@ func TestAReservationOfTheFirstReleaseIsDispatchedUnlessItsOrderIsOpen(t *testin
 	s.DispatchAll(*overtaken)
 	s.Commit(*overtaken)
 	s.expect(t, "3 on hand, 2 committed, 1 available, 0 short")
-	s.move(t, old, entry(account.Return, 1, 1, true))
+	s.move(t, old, entry(aftersale.Return, 1, 1, true))
 	s.release(old)
 	s.expect(t, "7 on hand, 2 committed, 5 available, 0 short")
 }
@@ -146,13 +146,13 @@ func TestAReservationOfTheFirstReleaseIsDispatchedUnlessItsOrderIsOpen(t *testin
 func TestAMoveThatDoesNotFitChangesNothing(t *testing.T) {
 	s := newStore(5)
 	r := s.order(3)
-	s.move(t, r, entry(account.Shipment, 1, 2, false))
-	one := account.Units{Line: 1, SKU: "A", Quantity: 1}
-	for _, e := range []*account.Entry{
-		nil, entry(account.Refund, 1, 1, false), entry(account.Shipment, 0, 1, false), entry(account.Shipment, 2, 1, false),
-		entry(account.Shortage, 1, 2, false), entry(account.Return, 1, 4, true), entry(account.Return, 1, -1, true),
-		{Kind: account.Shipment, Lines: []account.Units{one, one}},
-		{Kind: account.Shipment, Lines: []account.Units{{Line: 1, SKU: "B", Quantity: 1}}},
+	s.move(t, r, entry(aftersale.Shipment, 1, 2, false))
+	one := aftersale.Units{Line: 1, SKU: "A", Quantity: 1}
+	for _, e := range []*aftersale.Entry{
+		nil, entry(aftersale.Refund, 1, 1, false), entry(aftersale.Shipment, 0, 1, false), entry(aftersale.Shipment, 2, 1, false),
+		entry(aftersale.Shortage, 1, 2, false), entry(aftersale.Return, 1, 4, true), entry(aftersale.Return, 1, -1, true),
+		{Kind: aftersale.Shipment, Lines: []aftersale.Units{one, one}},
+		{Kind: aftersale.Shipment, Lines: []aftersale.Units{{Line: 1, SKU: "B", Quantity: 1}}},
 	} {
 		if s.Move(*r, e, "") == nil {
 			t.Errorf("%+v was applied", e)
@@ -164,7 +164,7 @@ func TestAMoveThatDoesNotFitChangesNothing(t *testing.T) {
 // life is all that one order will tell inventory after its reservation.
 type life struct {
 	quantities        []int64
-	entries           []*account.Entry
+	entries           []*aftersale.Entry
 	booked, cancelled bool
 	// away is the units that end up outside the warehouse or written off, and waiting those that stay promised.
 	away, waiting int64
@@ -183,13 +183,13 @@ func drawLife(t *rapid.T) (l life) {
 			fate := rapid.SampledFrom(fates).Draw(t, "fate")
 			returned := fate == "restocked" || fate == "discarded"
 			if fate == "shipped" || returned && !l.booked {
-				l.report(t, entry(account.Shipment, i+1, 1, false))
+				l.report(t, entry(aftersale.Shipment, i+1, 1, false))
 			}
 			if returned {
-				l.report(t, entry(account.Return, i+1, 1, fate == "restocked"))
+				l.report(t, entry(aftersale.Return, i+1, 1, fate == "restocked"))
 			}
 			if fate == "short" {
-				l.report(t, entry(account.Shortage, i+1, 1, false))
+				l.report(t, entry(aftersale.Shortage, i+1, 1, false))
 			}
 			switch {
 			case fate == "restocked", fate == "unreported" && l.cancelled:
@@ -204,8 +204,8 @@ func drawLife(t *rapid.T) (l life) {
 }
 
 // report adds a unit to an earlier entry of its kind, or as an entry of its own.
-func (l *life) report(t *rapid.T, e *account.Entry) {
-	i := slices.IndexFunc(l.entries, func(earlier *account.Entry) bool { return earlier.Kind == e.Kind })
+func (l *life) report(t *rapid.T, e *aftersale.Entry) {
+	i := slices.IndexFunc(l.entries, func(earlier *aftersale.Entry) bool { return earlier.Kind == e.Kind })
 	if i < 0 || rapid.Bool().Draw(t, "apart") {
 		l.entries = append(l.entries, e)
 		return
@@ -249,7 +249,7 @@ func TestUnitsThatACountMissedAreWrittenOffOnceInAnyOrderOfArrival(t *testing.T)
 		r, missing := s.order(l.quantities...), int64(0)
 		for _, e := range l.entries {
 			for _, units := range e.Lines {
-				if e.Kind == account.Shortage {
+				if e.Kind == aftersale.Shortage {
 					missing += units.Quantity
 				}
 			}
@@ -321,8 +321,8 @@ func TestSalesAreSummedByDayAndBetweenOtherMovements(t *testing.T) {
 	s.Now = s.Now.Add(12 * time.Hour)
 	r := s.order(4)
 	s.DispatchAll(*r)
-	s.move(t, r, entry(account.Return, 1, 1, true))
-	s.move(t, r, entry(account.Return, 1, 1, false))
+	s.move(t, r, entry(aftersale.Return, 1, 1, true))
+	s.move(t, r, entry(aftersale.Return, 1, 1, false))
 	s.release(r)
 	s.DispatchAll(*s.order(5))
 	var got []string
@@ -356,9 +356,9 @@ func TestAStocktakeNamesAnErrorInAnyRow(t *testing.T) {
 	} {
 		s := newStore(10)
 		r := s.order(5)
-		s.move(t, r, entry(account.Shipment, 1, 3, false))
-		s.move(t, r, entry(account.Shortage, 1, 1, false))
-		s.move(t, r, entry(account.Return, 1, 1, true))
+		s.move(t, r, entry(aftersale.Shipment, 1, 3, false))
+		s.move(t, r, entry(aftersale.Shortage, 1, 1, false))
+		s.move(t, r, entry(aftersale.Return, 1, 1, true))
 		s.expect(t, "7 on hand, 1 committed, 6 available, 0 short")
 		c.plant(s)
 		if got := s.stocktake(); !slices.ContainsFunc(got, func(v books.Violation) bool { return v.Rule == c.rule && v.SKU == "A" }) {

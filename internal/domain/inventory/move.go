@@ -7,13 +7,13 @@ import (
 	"slices"
 	"time"
 
-	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/aftersale"
 )
 
 // Move is an entry of an order's account that inventory has applied. Keeping it is the guard against applying it twice.
 type Move struct {
 	OrderID, Part string
-	Entry         *account.Entry
+	Entry         *aftersale.Entry
 	Time          time.Time
 }
 
@@ -21,11 +21,11 @@ type Move struct {
 var ErrNoReservation = errors.New("the order has no reservation whose units could be moved")
 
 // Count adds units of an entry of the given kind.
-func (t *Tally) Count(kind account.Kind, units account.Units) {
+func (t *Tally) Count(kind aftersale.Kind, units aftersale.Units) {
 	switch {
-	case kind == account.Shipment:
+	case kind == aftersale.Shipment:
 		t.Shipped += units.Quantity
-	case kind == account.Shortage:
+	case kind == aftersale.Shortage:
 		t.Short += units.Quantity
 	case units.Restock:
 		t.Restocked += units.Quantity
@@ -35,7 +35,7 @@ func (t *Tally) Count(kind account.Kind, units account.Units) {
 }
 
 // Move applies a shipment, a shortage or a return. After an error nothing has changed.
-func (s *Shelf) Move(r Reservation, entry *account.Entry, reason string) error {
+func (s *Shelf) Move(r Reservation, entry *aftersale.Entry, reason string) error {
 	if err := r.fit(entry); err != nil {
 		return err
 	}
@@ -45,7 +45,7 @@ func (s *Shelf) Move(r Reservation, entry *account.Entry, reason string) error {
 		r.edit(index).Count(entry.Kind, units)
 		taken, uncommitted := r.Held(index)-wasHeld, wasCommitted-r.Committed(index)
 
-		if entry.Kind == account.Shortage {
+		if entry.Kind == aftersale.Shortage {
 			s.record(p, r.cause(WriteOff, cmp.Or(reason, "short when the order was picked")), units.Quantity, func() {
 				p.add(r.absorb(p, units.Quantity))
 				p.lend(taken)
@@ -59,7 +59,7 @@ func (s *Shelf) Move(r Reservation, entry *account.Entry, reason string) error {
 		}
 		s.dispatch(p, uncommitted)
 		switch {
-		case entry.Kind == account.Shipment:
+		case entry.Kind == aftersale.Shipment:
 			// A release that overtook the shipment has given these units back, so they are taken again.
 			p.commit(taken)
 			s.dispatch(p, taken)
@@ -100,8 +100,8 @@ func (r Reservation) absorb(p *Product, units int64) (absorbed int64) {
 }
 
 // fit says why an entry cannot be about this reservation, or returns nil.
-func (r Reservation) fit(entry *account.Entry) error {
-	if entry == nil || !slices.Contains([]account.Kind{account.Shipment, account.Shortage, account.Return}, entry.Kind) {
+func (r Reservation) fit(entry *aftersale.Entry) error {
+	if entry == nil || !slices.Contains([]aftersale.Kind{aftersale.Shipment, aftersale.Shortage, aftersale.Return}, entry.Kind) {
 		return errors.New("a move of stock needs the entry of a shipment, a shortage or a return")
 	}
 	trial := Reservation{Items: r.Items, Progress: &Progress{Lines: slices.Clone(r.Lines)}}

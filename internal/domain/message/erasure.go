@@ -40,10 +40,11 @@ func (j Journal) Anonymous(erasedAt time.Time) Journal {
 func (m *Message) Anonymous(erasedAt time.Time) *Message {
 	anonymous := *m
 	anonymous.Fact, anonymous.Purchase, anonymous.EarlierData = m.Fact.Anonymous(erasedAt), m.Purchase.Anonymous(), nil
+	anonymous.Operations = m.Operations.Anonymous(erasedAt)
 	return &anonymous
 }
 
 // Personal reports whether Anonymous may have anything to remove.
 func (m *Message) Personal() bool {
-	return m.Purchase != nil || m.Detail != "" || m.Data != "" || m.Action != nil || len(m.EarlierData) > 0
+	return m.Purchase != nil || m.Detail != "" || m.Data != "" || m.Action != nil || len(m.EarlierData) > 0 || m.Operations.HasText()
 }

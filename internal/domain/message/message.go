@@ -5,9 +5,10 @@ import (
 	"strconv"
 	"time"
 
-	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/document"
 	"ordersaga/internal/domain/money"
+	"ordersaga/internal/domain/payment"
 	"ordersaga/internal/domain/purchase"
 )
 
@@ -53,7 +54,7 @@ const Disputed Reason = "DISPUTED"
 
 // Format is the newest format of messages that this release can act on. A release raises it, and sets
 // Message.Format, only on messages that an older one would get wrong by leaving out what it does not know.
-const Format = 1
+const Format = 2
 
 // Action is what the customer must do before a payment can go on, such as 3-D Secure.
 type Action struct {
@@ -107,10 +108,12 @@ func (f *Fact) Name() string {
 type Message struct {
 	Fact
 	OrderID string `json:"orderId"`
-	// Part names the operation after checkout that the message is about. It is empty for the checkout itself.
+	// Part names the request after checkout that the message is about. It is empty for the checkout itself.
 	Part string `json:"part,omitempty"`
-	// Entry is what that operation is to do.
-	Entry *account.Entry `json:"entry,omitempty"`
+	// Entry is what the order's account has recorded for that part.
+	Entry *aftersale.Entry `json:"entry,omitempty"`
+	// Operations has those of the order's ledger that the order asks for, or that the payment service has changed.
+	Operations payment.Ledger `json:"operations,omitempty"`
 	// Seq counts the publisher's facts about this order and part from 1, so a reader can tell the newer of two.
 	Seq  int  `json:"seq"`
 	Flow Flow `json:"flow"`
@@ -139,6 +142,15 @@ type Message struct {
 	*purchase.Purchase `json:"-"`
 }
 
+// Carry adds copies of some operations to the message. A release that lacks them would lose money that has moved, so the message gets
+// this release's Format, unless it has only the checkout's charge or hold, which every release learns of from the message's type.
+func (m *Message) Carry(operations payment.Ledger) {
+	m.Operations = operations.Clone()
+	if operations.Any(func(op *payment.Operation) bool { return op.Part != payment.CheckoutPart }) {
+		m.Format = Format
+	}
+}
+
 // ID is the same however often the message is published.
 func (m *Message) ID() string {
 	if m.Part != "" {
@@ -148,7 +160,7 @@ func (m *Message) ID() string {
 }
 
 // Detached returns a copy that later changes to the publisher's rows cannot reach, or nil for the few messages that have
-// maps or an entry. It shares the lines, addresses and action, which are only ever replaced whole.
+// maps or an entry. It shares the lines, addresses, action and operations, which are only ever replaced whole.
 func (m *Message) Detached() *Message {
 	if m.Entry != nil || m.Reached != nil || m.EarlierData != nil {
 		return nil

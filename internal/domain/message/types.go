@@ -55,7 +55,7 @@ const (
 	PartRefunded       Type = "PartRefunded"
 	PartRefundFailed   Type = "PartRefundFailed"
 	PartRefundRepeated Type = "PartRefundRepeated"
-	// PartRefundCovered says that the refund of the order's cancellation includes this one.
+	// PartRefundCovered says that a refund is not needed, because the money was never captured or the order's cancellation pays it.
 	PartRefundCovered Type = "PartRefundCovered"
 	CapturePayment    Type = "CapturePayment"
 	PaymentCaptured   Type = "PaymentCaptured"
@@ -92,9 +92,11 @@ const (
 	ShipmentCancelRefused Type = "ShipmentCancelRefused"
 )
 
-// HoldEnded says that a hold has been captured or released at the provider, without ordersaga's asking.
-// Its RefundAmount is the part of the hold that was not captured.
+// HoldEnded says that a hold has been released at the provider, without ordersaga's asking.
 const HoldEnded Type = "HoldEnded"
+
+// PaymentChanged brings the order the operations that have changed, when no other event does. It has no place in the audit trail.
+const PaymentChanged Type = "PaymentChanged"
 
 // What declared steps publish.
 const (

@@ -8,10 +8,10 @@ import (
 	"strings"
 	"time"
 
-	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/payment"
 	"ordersaga/internal/domain/purchase"
-	"ordersaga/internal/domain/saga"
 )
 
 // These bound what one order's row can grow to. Beyond them it still takes the requests that finish it.
@@ -20,44 +20,38 @@ const (
 	MaxAfterSaleLines = 4 * purchase.MaxLines
 )
 
-// AfterSale is a request that the order has admitted after checkout, with how far it has got. It is a short
-// saga of its own, which the order service drives by commands in either flow.
+// AfterSale is an entry of the order's account, with the facts about it. Its money is in the operations that have the same part.
 type AfterSale struct {
 	// Part tells it from the order's others. See call.ID.
 	Part string `json:"part"`
 	// Digest stands for the request as it was sent, to tell a repeat from another request under the same key.
-	Digest string         `json:"digest,omitempty"`
-	Entry  *account.Entry `json:"entry"`
+	Digest string           `json:"digest,omitempty"`
+	Entry  *aftersale.Entry `json:"entry"`
 	// Journal begins with the fact that it was admitted, whose Detail is the shop's reason.
 	Journal message.Journal `json:"journal"`
-	// Payment is what the payment service has reported of its refund or capture.
-	Payment saga.Report `json:"payment"`
-	// Acknowledged says that inventory has moved its units, or that payment has recorded its movement at the provider.
-	// On a capture it says that a person has seen that the provider captured another amount than was due.
-	Acknowledged bool `json:"acknowledged,omitempty"`
-	// Uncaptured marks a refund that came before the capture, which was lowered by it. So no money goes back.
-	Uncaptured bool `json:"uncaptured,omitempty"`
-	// Skipped says that the order's cancellation has taken the place of its refund or capture.
-	Skipped bool `json:"skipped,omitempty"`
+	// Moved says that inventory has moved its units.
+	Moved bool `json:"moved,omitempty"`
+	// Seen says that a person has acknowledged this movement at the provider, and those before it.
+	Seen bool `json:"seen,omitempty"`
 	// PaidAs is the provider's reference for the request's refund, if the provider paid it before a restore. No call is made for it.
 	PaidAs string `json:"paidAs,omitempty"`
 }
 
-var admissions = map[account.Kind]message.Type{
-	account.Shipment: message.OrderShipped, account.Shortage: message.ShortageReported, account.Return: message.OrderReturned,
-	account.Refund: message.RefundRequested, account.Capture: message.CaptureRequested,
-	account.ProviderRefund: message.RefundRecorded, account.ProviderRefundFailed: message.RefundRecorded,
-	account.Correction: message.RefundRecorded,
-	account.Chargeback: message.OrderDisputed, account.ChargebackReversed: message.DisputeReversed,
+var admissions = map[aftersale.Kind]message.Type{
+	aftersale.Shipment: message.OrderShipped, aftersale.Shortage: message.ShortageReported, aftersale.Return: message.OrderReturned,
+	aftersale.Refund: message.RefundRequested, aftersale.Capture: message.CaptureRequested,
+	aftersale.ProviderRefund: message.RefundRecorded, aftersale.ProviderRefundFailed: message.RefundRecorded,
+	aftersale.Correction: message.RefundRecorded,
+	aftersale.Chargeback: message.OrderDisputed, aftersale.ChargebackReversed: message.DisputeReversed,
 }
 
 // ErrKeyReused refuses an idempotency key that belongs to another request about the order.
 var ErrKeyReused = errors.New("this Idempotency-Key was used for another request about this order")
 
 // Account sums up what has happened since checkout.
-func (o *Order) Account() *account.Account {
+func (o *Order) Account() *aftersale.Account {
 	dispatched := o.DispatchMode == purchase.OnBooking && (o.Status == Fulfilled || o.unitsHaveMoved())
-	a := account.Open(&o.Purchase, slices.Contains(o.Steps(), message.Payment), dispatched)
+	a := aftersale.Open(&o.Purchase, o.Ledger, dispatched)
 	for i := range o.AfterSales {
 		a.Enter(o.AfterSales[i].Entry)
 	}
@@ -67,7 +61,7 @@ func (o *Order) Account() *account.Account {
 // unitsHaveMoved reports that a unit has been reported shipped or returned, after which the order cannot be cancelled.
 func (o *Order) unitsHaveMoved() bool {
 	return slices.ContainsFunc(o.AfterSales, func(s AfterSale) bool {
-		return s.Entry.Kind == account.Shipment || s.Entry.Kind == account.Return
+		return s.Entry.Kind == aftersale.Shipment || s.Entry.Kind == aftersale.Return
 	})
 }
 
@@ -84,11 +78,13 @@ type Admission struct {
 	Part string
 	// Replayed says that an earlier request had the same effect.
 	Replayed bool
+	// Plan is what the request does. It is empty if the request is Replayed.
+	Plan aftersale.Plan
 }
 
 // Admit holds a request against the order's account, and sets it going. Under a key that it has seen, it changes nothing.
-func (o *Order) Admit(key string, request account.Request, reason string, now time.Time) (Admission, Effect, error) {
-	receipt := Receipt{Key: account.Part(key), Digest: o.Digest(request, reason)}
+func (o *Order) Admit(key string, request aftersale.Request, reason string, now time.Time) (Admission, Effect, error) {
+	receipt := Receipt{Key: aftersale.Part(key), Digest: o.Digest(request, reason)}
 	if earlier, known := o.receiptFor(receipt.Key); known && earlier.Digest == receipt.Digest {
 		return Admission{Part: earlier.Part, Replayed: true}, Effect{}, nil
 	} else if known {
@@ -110,29 +106,61 @@ func (o *Order) Admit(key string, request account.Request, reason string, now ti
 		return Admission{}, kept, err
 	}
 	units := o.Account()
-	entry, err := units.Admit(request)
+	plan, err := units.Plan(receipt.Key, request, now)
 	if err != nil {
 		return Admission{}, Effect{}, err
 	}
-	if err := cmp.Or(o.checkRoom(entry, units.Finishes(entry)), o.checkSparesRefusedParcels(entry)); err != nil {
+	if err := cmp.Or(o.checkRoom(plan.Entry, units.Finishes(plan.Entry)), o.checkSparesRefusedParcels(plan.Entry)); err != nil {
 		return Admission{}, Effect{}, err
 	}
-	sale := AfterSale{Part: receipt.Key, Digest: receipt.Digest, Entry: entry, Uncaptured: entry.Refund != nil && o.awaitsCapture()}
-	sale.PaidAs, err = o.matchLostRefund(&sale, now)
-	if nothingLeftToPay := len(o.LostMovements) > 0 && !o.providerHoldsMoney(); err != nil && len(entry.Lines) > 0 && nothingLeftToPay {
-		request.KeepMoney, sale.Uncaptured = true, false // All the money has gone back since the backup, but the units still count.
-		sale.Entry, err = units.Admit(request)
+	paidAs, err := o.matchLostRefund(&plan, now)
+	if nothingLeftToPay := len(o.LostMovements) > 0 && !o.providerHoldsMoney(); err != nil && len(plan.Entry.Lines) > 0 && nothingLeftToPay {
+		request.KeepMoney, request.Fee = true, "" // All the money has gone back since the backup, but the units still count.
+		plan, err = units.Plan(receipt.Key, request, now)
 	}
 	if err != nil {
 		return Admission{}, Effect{}, err
 	}
-	messages := o.enterRequest(sale, reason, now)
-	return Admission{Part: sale.Part}, o.advance(now).after(messages), nil
+	messages := o.enterRequest(AfterSale{Part: plan.Part, Digest: receipt.Digest, Entry: plan.Entry, PaidAs: paidAs}, reason, now)
+	messages = append(messages, o.ask(now, plan.Operations...)...)
+	return Admission{Part: plan.Part, Plan: plan}, o.advance(now).after(messages), nil
+}
+
+// admitMovement takes the shop's word for a movement at the provider, and keeps its key.
+func (o *Order) admitMovement(receipt Receipt, request aftersale.Request, reason string, now time.Time) (Admission, Effect, error) {
+	plan, effect, err := o.takeReport(request, reason, now)
+	if err != nil {
+		return Admission{}, Effect{}, err
+	}
+	admission := Admission{Part: plan.Part, Replayed: !effect.Changed, Plan: plan}
+	if len(o.Receipts) < MaxAfterSales { // Without its key, a repeat is still known by its reference.
+		receipt.Part, effect.Changed = plan.Part, true
+		o.Receipts = append(o.Receipts, receipt)
+	}
+	return admission, effect, nil
+}
+
+// takeReport changes nothing for a movement that the order knows already.
+func (o *Order) takeReport(request aftersale.Request, reason string, now time.Time) (aftersale.Plan, Effect, error) {
+	account := o.Account()
+	plan, err := account.Plan("", request, now)
+	if err != nil || len(plan.Operations) == 0 {
+		return plan, Effect{}, err
+	}
+	b, op := account.Balance(), plan.Operations[0]
+	finishes := op.Word != nil || (op.Kind == payment.Reversal && op.Amount.Minor == b.Disputed) ||
+		(op.Kind != payment.Reversal && b.Kept() > 0 && op.Amount.Minor >= b.Kept())
+	if err := o.checkRoom(new(aftersale.Entry), finishes); err != nil {
+		return plan, Effect{}, err
+	}
+	commands := o.ask(now, op)
+	messages := append(o.followOperations(reason, now), commands...)
+	return plan, o.advance(now).after(messages), nil
 }
 
 // Digest stands for a request, to tell a repeat from another request under the same key.
-func (o *Order) Digest(request account.Request, reason string) string {
-	return o.inOwnDigits(request).Digest(reason)
+func (o *Order) Digest(request aftersale.Request, reason string) string {
+	return request.Digest(reason, o.Amount().Currency)
 }
 
 // enterRequest adds one of the shop's requests. A shipment also clears the flag for a refused report of the same parcel, and the flag
@@ -149,7 +177,7 @@ func (o *Order) enterRequest(sale AfterSale, reason string, now time.Time) []mes
 
 // Receipt ties an idempotency key to the request that it came with, and to the part that was its answer.
 type Receipt struct {
-	// Key is the account.Part of the key.
+	// Key is the aftersale.Part of the key.
 	Key    string `json:"key"`
 	Digest string `json:"digest"`
 	Part   string `json:"part"`
@@ -165,34 +193,24 @@ func (o *Order) receiptFor(key string) (Receipt, bool) {
 	return Receipt{}, false
 }
 
-// inOwnDigits lets 5 and 5.00 be the same request.
-func (o *Order) inOwnDigits(request account.Request) account.Request {
-	if amount, err := request.Amount.In(o.Amount().Currency); err == nil {
-		request.Amount = amount.Decimal()
-	}
-	return request
-}
-
-func (o *Order) checkFits(request account.Request) error {
-	fromWarehouse := request.Kind == account.Shipment || request.Kind == account.Shortage
+func (o *Order) checkFits(request aftersale.Request) error {
+	fromWarehouse := request.Kind == aftersale.Shipment || request.Kind == aftersale.Shortage
 	switch {
 	case o.Status != Fulfilled:
 		return fmt.Errorf("%w: it is %s, and a %s needs a FULFILLED order", ErrUnfitting, o.Status, request.Kind)
 	case o.DeferredCancel != nil:
 		return fmt.Errorf("%w: it is about to be cancelled", ErrUnfitting)
-	case request.Kind == account.Shipment && o.RefusesShipments():
+	case request.Kind == aftersale.Shipment && o.RefusesShipments():
 		return fmt.Errorf("%w: its dispatch is blocked. %s", ErrUnfitting, strings.TrimSuffix(o.DispatchBlocked(), "."))
 	case o.CancelRefused() && o.Progress[message.Shipping].Notice != nil:
 		return fmt.Errorf("%w: the carrier is being asked again to cancel it", ErrUnfitting)
-	case request.Kind == account.Refund && o.neverCaptured():
-		return fmt.Errorf("%w: its money was never captured, so %s can be refunded", ErrUnfitting, o.money(0))
 	case fromWarehouse && o.DispatchMode != purchase.OnReport:
 		return fmt.Errorf("%w: 0 units are left to ship, since its booking counted as the dispatch of all (see --dispatch)", ErrUnfitting)
 	}
 	return nil
 }
 
-func (o *Order) checkRoom(entry *account.Entry, finishes bool) error {
+func (o *Order) checkRoom(entry *aftersale.Entry, finishes bool) error {
 	lines := len(entry.Lines)
 	for i := range o.AfterSales {
 		lines += len(o.AfterSales[i].Entry.Lines)
@@ -204,16 +222,43 @@ func (o *Order) checkRoom(entry *account.Entry, finishes bool) error {
 	return nil
 }
 
-// add keeps an admitted request, and returns its first fact and its commands.
+// add appends an entry to the order's account, and returns its first fact and what it asks of inventory.
 func (o *Order) add(sale AfterSale, reason string, now time.Time) []message.Message {
-	if o.Status.Final() && !o.Settling() {
-		o.TimedFrom = now
-	}
-	sale.Uncaptured = sale.Uncaptured || o.accountsForLowCapture(&sale)
-	if sale.FollowUp() != nil {
-		sale.Payment.Result = message.Done // The payment stands, and the follow-up has yet to change that.
-	}
+	o.beginWork(now)
 	o.AfterSales = append(o.AfterSales, sale)
 	added := &o.AfterSales[len(o.AfterSales)-1]
-	return append(o.publishAbout(added, message.Fact{Type: admissions[sale.Entry.Kind], Detail: reason}, now), o.commandsOf(added, now)...)
+	return append(o.publishAbout(added, message.Fact{Type: admissions[sale.Entry.Kind], Detail: reason}, now), o.moveStock(added, now)...)
+}
+
+func (o *Order) about(sale *AfterSale, fact message.Fact, seq int) message.Message {
+	subject := o.subject()
+	subject.Part = sale.Part
+	m := subject.Message(fact, seq)
+	if m.Entry = sale.Entry; sale.Entry.Credit != nil { // An earlier release would take the refund for what the sale falls by.
+		m.Format = message.Format
+	}
+	return m
+}
+
+func (o *Order) publishAbout(sale *AfterSale, fact message.Fact, now time.Time) []message.Message {
+	fact.Time, fact.Actor = now, o.actor
+	sale.Journal = append(sale.Journal, fact)
+	return []message.Message{o.about(sale, fact, len(sale.Journal))}
+}
+
+// moveStock returns the command for a request's units, if it has any. Inventory acts once, however often it is asked.
+func (o *Order) moveStock(sale *AfterSale, now time.Time) []message.Message {
+	if !o.MovesStock(sale) {
+		return nil
+	}
+	return []message.Message{o.about(sale, message.Fact{Type: message.MoveStock, Time: now, Actor: sale.Journal[0].Actor}, 1)}
+}
+
+// noteStockMoved takes inventory's answer to moveStock, and reports whether that was news.
+func (o *Order) noteStockMoved(part string) (news bool) {
+	sale := o.AfterSale(part)
+	if news = sale != nil && !sale.Moved; news {
+		sale.Moved = true
+	}
+	return news
 }

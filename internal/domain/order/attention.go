@@ -1,22 +1,30 @@
 package order
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
+	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/money"
+	"ordersaga/internal/domain/payment"
 	"ordersaga/internal/domain/saga"
 )
+
+// This file flags an order that needs a person, and takes that person's word.
 
 // Resolution is what a person found or settled outside the system. Each step names its own: see saga.Step.
 type Resolution string
 
-// Acknowledged says that a person has seen what happened at the provider, and clears the flag that it raised.
-const Acknowledged Resolution = "acknowledged"
+// AllResolutions lists every resolution that some order may take.
+func AllResolutions() (all []Resolution) {
+	for _, name := range saga.Resolutions() {
+		all = append(all, Resolution(name))
+	}
+	return append(all, Refunded, NotRefunded, SameRefund, SeparateRefund, Acknowledged, NotShipped, Recorded, Cleared)
+}
 
 // with is how the audit trail spells a resolution and its note.
 func (r Resolution) with(note string) string {
@@ -26,107 +34,128 @@ func (r Resolution) with(note string) string {
 	return "resolved as " + string(r) + ": " + note
 }
 
-// operation is a step of the checkout, or a follow-up, as a person may have to settle it.
-type operation struct {
-	step   *saga.Step
-	report saga.Report
-	// undoing says that the order waits for its undo, or for the follow-up.
-	undoing bool
-	// sale is nil for a step of the checkout.
-	sale *AfterSale
+// Word is a person's resolution of an order.
+type Word struct {
+	Resolution Resolution
+	// Which is a step's name or a refund's id. It may be "" unless the resolution fits several.
+	Which, Note string
+	// Reference is the provider's name for a refund or a capture that the person has made there.
+	Reference string
 }
 
-func (o *Order) operations() []operation {
-	position, operations := o.position(), make([]operation, 0, len(o.Steps()))
-	for _, name := range o.Steps() {
-		step := saga.StepNamed(name)
-		if name == message.Payment {
-			step = saga.PaymentOf(&o.Purchase, o.moneyIsTaken())
-		}
-		operations = append(operations, operation{
-			step: step, report: o.Progress[name], undoing: position == saga.Position{Step: name, Undoing: true},
-		})
-	}
-	for i := range o.AfterSales {
-		if sale := &o.AfterSales[i]; sale.FollowUp() != nil {
-			operations = append(operations, operation{
-				step: sale.FollowUp(), report: sale.Payment, undoing: o.awaitsPayment(sale), sale: sale,
-			})
-		}
-	}
-	return operations
+func (w Word) detail() string { return w.Resolution.with(w.Note) }
+
+// trouble is one reason why the order needs a person.
+type trouble struct {
+	// explanation is empty for a trouble that takes resolutions but raises no flag of its own.
+	explanation string
+	// A person names the trouble by its step, or by the refund's id that name returns. Either may be missing.
+	step message.Step
+	name func() string
+	// stake is the minor units that the trouble is about.
+	stake  int64
+	offers []offer
 }
 
-// nameOf is what a person calls an operation: a step by its name, and a refund by its id.
-func (o *Order) nameOf(op operation) string {
-	if op.sale != nil {
-		return o.PartID(op.sale.Part)
-	}
-	return string(op.step.Name)
-}
+// remedy carries out a resolution, and returns what is to be sent for it.
+type remedy func(Word, time.Time) []message.Message
 
-// offer is a resolution that fits one of the order's operations now.
 type offer struct {
-	saga.Resolution
-	operation
-	correction saga.Correction
+	resolution Resolution
+	remedy     remedy
 }
 
-// offers has resolutions only for operations that are themselves stuck: one that can go on alone
-// would do again what the person did by hand.
-func (o *Order) offers() (offers []offer) {
-	for _, op := range o.operations() {
-		if providerIsBeingAsked := op.report.Doubt() != "" && !op.report.DoubtNeedsPerson(); providerIsBeingAsked {
-			continue
+func (t trouble) offering(resolution Resolution, r remedy) trouble {
+	t.offers = append(t.offers, offer{resolution, r})
+	return t
+}
+
+func (t trouble) remedyFor(resolution Resolution) remedy {
+	if i := slices.IndexFunc(t.offers, func(f offer) bool { return f.resolution == resolution }); i >= 0 {
+		return t.offers[i].remedy
+	}
+	return nil
+}
+
+func (t trouble) which() string {
+	if t.name == nil {
+		return string(t.step)
+	}
+	return t.name()
+}
+
+func (o *Order) troubles() []trouble { return append(o.stepTroubles(), o.moneyTroubles()...) }
+
+// stepTroubles has resolutions only for steps that are themselves stuck: one that can go on alone would do again what the person did by hand.
+func (o *Order) stepTroubles() (troubles []trouble) {
+	if !o.Overdue && o.Progress.Uneventful() {
+		return nil
+	}
+	position := o.position()
+	for _, name := range o.Steps() {
+		step, report, undoing := saga.StepNamed(name), o.Progress[name], position == saga.Position{Step: name, Undoing: true}
+		if name == message.Payment {
+			step = o.paymentStep()
 		}
-		for _, resolution := range op.step.Resolutions {
-			correction := op.report.Trouble(op.undoing, o.Overdue).Correct(resolution.Settled)
-			if correction != saga.NoCorrection && o.allows(op, resolution.Settled) {
-				offers = append(offers, offer{resolution, op, correction})
+		t := trouble{explanation: step.Explain(report, undoing, o.Amount()), step: name, stake: o.Total.Units}
+		providerIsBeingAsked := report.Doubt() != "" && !report.DoubtNeedsPerson()
+		for _, resolution := range step.Resolutions {
+			correction := report.Trouble(undoing, o.Overdue).Correct(resolution.Settled)
+			if correction != saga.NoCorrection && !providerIsBeingAsked && o.allows(step, resolution.Settled) {
+				t = t.offering(Resolution(resolution.Name), o.correctStep(name, resolution.Settled, correction))
 			}
 		}
+		troubles = append(troubles, t)
 	}
-	if o.explainMovement() != "" {
-		seen := operation{step: saga.Payment, sale: o.unseenMovement()}
-		offers = append(offers, offer{saga.Resolution{Name: string(Acknowledged)}, seen, saga.Accept})
-	} else if o.explainEndedHold() != "" {
-		seen := operation{step: saga.Payment, sale: o.AfterSale(saga.CapturePart)}
-		offers = append(offers, offer{saga.Resolution{Name: string(Acknowledged)}, seen, saga.Accept})
-	}
-	return offers
+	return troubles
 }
 
-// allows has the conditions that lie in the order, and not in the operation's own trouble.
-func (o *Order) allows(op operation, settled message.Result) bool {
-	switch {
-	case settled == message.UndoRefused && op.sale != nil:
-		return !op.report.Accepted
+// allows has the conditions that lie in the order, and not in the step's own trouble.
+func (o *Order) allows(step *saga.Step, settled message.Result) bool {
+	switch report := o.Progress[step.Name]; {
 	case settled == message.UndoRefused:
 		// A person may let a refusal stand only if no other step waits for that undo.
-		return !op.report.Accepted && (o.Status == Fulfilled || op.report.Overruled)
-	case op.step == saga.Shipping:
+		return !report.Accepted && (o.Status == Fulfilled || report.Overruled)
+	case step == saga.Shipping:
 		return !o.unitsHaveMoved() || o.Status != Fulfilled
 	}
 	return true
 }
 
+func (o *Order) correctStep(step message.Step, settled message.Result, correction saga.Correction) remedy {
+	return func(word Word, now time.Time) []message.Message {
+		report := o.Progress[step]
+		if correction == saga.GiveUp && report.Pending() { // The step has the order in hand, so it must hear of this by its undo.
+			effect, _ := o.Answer(Answer{Step: step, Result: message.Refused, Detail: word.detail(), Undo: true}, now)
+			return effect.Messages
+		}
+		report.Accepted = report.Accepted || correction == saga.Accept
+		o.Progress[step] = report
+		resolved := message.Fact{Type: message.OrderResolved, Step: step, Settled: settled, InDoubt: report.Doubt(), Detail: word.detail()}
+		return o.advance(now, resolved).Messages
+	}
+}
+
 // Resolutions lists those that fit the order now.
 func (o *Order) Resolutions() (fitting []Resolution) {
-	for _, offer := range o.offers() {
-		if name := Resolution(offer.Name); !slices.Contains(fitting, name) {
-			fitting = append(fitting, name)
+	add := func(resolutions ...Resolution) {
+		for _, resolution := range resolutions {
+			if !slices.Contains(fitting, resolution) {
+				fitting = append(fitting, resolution)
+			}
 		}
 	}
-	for _, resolution := range o.parcelResolutions() {
-		if !slices.Contains(fitting, resolution) {
-			fitting = append(fitting, resolution)
+	for _, t := range o.troubles() {
+		for _, f := range t.offers {
+			add(f.resolution)
 		}
 	}
+	add(o.parcelResolutions()...)
 	if o.mayRecordLostMovements() {
-		fitting = append(fitting, Recorded)
+		add(Recorded)
 	}
 	if o.Suspect() {
-		fitting = append(fitting, Cleared)
+		add(Cleared)
 	}
 	return fitting
 }
@@ -135,75 +164,68 @@ func (o *Order) Resolutions() (fitting []Resolution) {
 type Choice struct {
 	Resolution Resolution
 	Which      string
-	// Stake is the money that Which moves.
+	// Stake is the money that the resolution is about. It is zero if there is none.
 	Stake money.Money
 }
 
 // Choices lists each call of Resolve that would be accepted now.
 func (o *Order) Choices() (choices []Choice) {
+	troubles := o.troubles()
 	for _, resolution := range o.Resolutions() {
-		fitting := slices.DeleteFunc(o.offers(), func(f offer) bool { return f.Name != string(resolution) })
-		if len(fitting) <= 1 {
-			choices = append(choices, Choice{Resolution: resolution})
-			continue
+		fitting := slices.DeleteFunc(slices.Clone(troubles), func(t trouble) bool { return t.remedyFor(resolution) == nil })
+		for _, t := range fitting {
+			if choices = append(choices, Choice{Resolution: resolution, Stake: o.money(t.stake)}); len(fitting) > 1 {
+				choices[len(choices)-1].Which = t.which()
+			}
 		}
-		for _, f := range fitting {
-			choices = append(choices, Choice{resolution, o.nameOf(f.operation), o.atStake(f.operation)})
+		if len(fitting) == 0 {
+			choices = append(choices, Choice{Resolution: resolution})
 		}
 	}
 	return choices
 }
 
 // ErrUnfitting is an action that does not fit the state that the order is in.
-var ErrUnfitting = errors.New("this does not fit the order as it stands")
+var ErrUnfitting = aftersale.ErrUnfitting
 
-// Resolve passes a person's word to the operation that it concerns. Which is a step's name or a refund's id,
-// and may be "" unless the word fits several.
-func (o *Order) Resolve(resolution Resolution, which, note string, now time.Time) (Effect, error) {
-	if resolution == Cleared && o.Suspect() { // The fact names no step, so none acts on it.
-		return o.advance(now, message.Fact{Type: message.OrderResolved, Detail: resolution.with(note)}), nil
-	}
-	if resolution == Recorded && o.mayRecordLostMovements() {
+// Resolve passes a person's word to the step or the operation that it concerns.
+func (o *Order) Resolve(word Word, now time.Time) (Effect, error) {
+	switch resolution := word.Resolution; {
+	case resolution == Cleared && o.Suspect(): // The fact names no step, so none acts on it.
+		return o.advance(now, message.Fact{Type: message.OrderResolved, Detail: word.detail()}), nil
+	case resolution == Recorded && o.mayRecordLostMovements():
 		o.acceptLostMovements()
-		return o.advance(now, message.Fact{Type: message.LostMovementsAccepted, Detail: resolution.with(note)}), nil
+		return o.advance(now, message.Fact{Type: message.LostMovementsAccepted, Detail: word.detail()}), nil
+	case slices.Contains(o.parcelResolutions(), resolution):
+		return o.resolveParcels(resolution, word.Note, now), nil
 	}
-	if slices.Contains(o.parcelResolutions(), resolution) {
-		return o.resolveParcels(resolution, note, now), nil
-	}
-	if which == o.PartID(cancellationPart) {
-		which = string(message.Payment)
-	}
-	fitting := slices.DeleteFunc(o.offers(), func(f offer) bool {
-		return f.Name != string(resolution) || (which != "" && o.nameOf(f.operation) != which)
+	fitting := slices.DeleteFunc(o.troubles(), func(t trouble) bool {
+		return t.remedyFor(word.Resolution) == nil || (word.Which != "" && word.Which != string(t.step) && word.Which != t.which())
 	})
 	switch {
 	case len(fitting) == 0:
 		return Effect{}, o.whyNoResolutionFits()
-	case len(fitting) > 1:
-		one, other := o.nameOf(fitting[0].operation), o.nameOf(fitting[1].operation)
-		return Effect{}, fmt.Errorf("%w: both %s and %s are stuck, so say which step or refund is meant", ErrUnfitting, one, other)
+	case len(fitting) > 1 && fitting[0].which() != fitting[len(fitting)-1].which():
+		return Effect{}, fmt.Errorf("%w: both %s and %s are stuck, so say which step or refund is meant", ErrUnfitting,
+			fitting[0].which(), fitting[len(fitting)-1].which())
 	}
-	chosen := fitting[0]
-	report, detail := chosen.report, resolution.with(note)
-	if resolution == Acknowledged && chosen.sale.Part == saga.CapturePart {
-		return o.acknowledgeEndedHold(note, now), nil
+	if err := o.checkReference(word, fitting[0].stake); err != nil {
+		return Effect{}, err
 	}
-	if chosen.correction == saga.GiveUp && report.Pending() { // The step has the order in hand, so it must hear of this by its undo.
-		return o.Answer(Answer{Step: chosen.step.Name, Result: message.Refused, Detail: detail, Undo: true}, now)
+	messages := fitting[0].remedyFor(word.Resolution)(word, now)
+	if fitting[0].name == nil && fitting[0].step != "" { // A step's remedy has advanced the order.
+		return Effect{Changed: true, Messages: messages}, nil
 	}
-	report.Accepted = report.Accepted || chosen.correction == saga.Accept
-	resolved := message.Fact{
-		Type: message.OrderResolved, Step: chosen.step.Name, Settled: chosen.Settled, InDoubt: report.Doubt(), Detail: detail,
-	}
-	if chosen.sale == nil {
-		o.Progress[chosen.step.Name] = report
-		return o.advance(now, resolved), nil
-	}
-	chosen.sale.Payment = report
-	messages := o.publishAbout(chosen.sale, resolved, now)
-	messages[0].Reached = chosen.sale.reached()
-	messages = append(messages, o.correctAccount(chosen.sale.Part, now)...)
 	return o.advance(now).after(messages), nil
+}
+
+// checkReference refuses the reference of a refund that the order has already, unless that can be the refund which the person means.
+func (o *Order) checkReference(word Word, stake int64) error {
+	known := o.Ledger.Known(payment.Refund, word.Reference)
+	if known == nil || (known.Origin == payment.Reported && known.State() == payment.Succeeded && known.Size() == stake && !known.Has(payment.Same)) {
+		return nil
+	}
+	return fmt.Errorf("%w: the refund %s has been recorded already, for %s", ErrUnfitting, word.Reference, o.money(known.Size()))
 }
 
 func (o *Order) whyNoResolutionFits() error {
@@ -216,9 +238,9 @@ func (o *Order) whyNoResolutionFits() error {
 	return fmt.Errorf("%w: none of its steps is stuck", ErrUnfitting)
 }
 
-func (o *Order) flag(now time.Time) {
-	explanations := []string{o.explainLostMovements(), o.explainTrouble(), o.explainRefusedParcels(), o.explainSuspicion()}
-	o.Attention = strings.Join(slices.DeleteFunc(explanations, func(text string) bool { return text == "" }), " ")
+// Flag says anew why the order needs a person, if it does.
+func (o *Order) Flag(now time.Time) {
+	o.Attention = joinSentences(o.explainLostMovements(), o.explainTroubles(), o.explainRefusedParcels(), o.explainSuspicion())
 	switch {
 	case o.Attention == "":
 		o.FlaggedAt = time.Time{}
@@ -227,37 +249,25 @@ func (o *Order) flag(now time.Time) {
 	}
 }
 
-// atStake is the money that an operation moves.
-func (o *Order) atStake(op operation) money.Money {
-	if op.sale != nil {
-		return o.money(op.sale.Minor())
-	}
-	if refunds := o.Refunds(); len(refunds) > 0 && refunds[len(refunds)-1].part == cancellationPart {
-		return o.money(refunds[len(refunds)-1].Amount.Units)
-	}
-	return o.Amount()
+func joinSentences(texts ...string) string {
+	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), " ")
 }
 
 // maxExplanations keeps the flag of an order with many failed refunds readable.
 const maxExplanations = 5
 
-// explainTrouble says why the order needs a person, or returns "".
-func (o *Order) explainTrouble() string {
-	if len(o.AfterSales) == 0 && !o.Overdue && o.Progress.Uneventful() {
-		return ""
-	}
+// explainTroubles says why the order's steps or its money need a person, or returns "".
+func (o *Order) explainTroubles() string {
 	var explanations []string
-	for _, op := range o.operations() {
-		if op.report.Trouble(op.undoing, false) != saga.NoTrouble && !op.report.Accepted && len(explanations) < maxExplanations {
-			explanations = append(explanations, op.step.Explain(op.report, op.undoing, o.atStake(op)))
+	for _, t := range o.troubles() {
+		if t.explanation != "" && len(explanations) < maxExplanations {
+			explanations = append(explanations, t.explanation)
 		}
 	}
-	explanations = append(explanations, o.explainMovement(), o.explainEndedHold())
-	explanations = slices.DeleteFunc(explanations, func(text string) bool { return text == "" })
-	position := o.position()
-	switch {
-	case len(explanations) > 0 || !o.Overdue:
-		return strings.Join(explanations, " ")
+	if len(explanations) > 0 || !o.Overdue {
+		return joinSentences(explanations...)
+	}
+	switch position := o.position(); {
 	case position.Step == "":
 		return "A refund, a capture or a move of stock is overdue: the payment or inventory service has not finished it."
 	case !position.Undoing && o.DeferredCancel != nil:
@@ -268,6 +278,7 @@ func (o *Order) explainTrouble() string {
 			position.Step)
 	case position.DeclaredStep() != "":
 		return fmt.Sprintf("The cancellation is overdue: the step %s has not finished its undo.", position.Step)
+	default:
+		return fmt.Sprintf("The cancellation is overdue: the %s service has not finished its undo.", position.Step)
 	}
-	return fmt.Sprintf("The cancellation is overdue: the %s service has not finished its undo.", position.Step)
 }

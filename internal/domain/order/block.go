@@ -6,10 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/purchase"
-	"ordersaga/internal/domain/saga"
 )
 
 // This file keeps an order off the warehouse's list when its goods would leave unpaid, or when a person says so.
@@ -38,9 +37,9 @@ var blockExplanations = map[message.Reason]string{
 const maxBlocks = 100
 
 // Dispatch says how much of the order has left, or that the rest must not leave.
-func (o *Order) Dispatch() account.Dispatch {
+func (o *Order) Dispatch() aftersale.Dispatch {
 	if o.DispatchBlocked() != "" {
-		return account.Blocked
+		return aftersale.Blocked
 	}
 	return o.Account().Dispatch()
 }
@@ -78,7 +77,7 @@ func (o *Order) blocks() (standing []message.Fact) {
 		case fact.Type == message.DispatchUnblocked:
 			standing = nil
 		case fact.Type != message.DispatchBlocked:
-		case fact.Reason == blockedByFraud && !o.Suspect(), fact.Reason == blockedByNoCharge && o.moneyIsTaken():
+		case fact.Reason == blockedByFraud && !o.Suspect(), fact.Reason == blockedByNoCharge && !o.captureFailed():
 		default:
 			standing = append(standing, fact)
 		}
@@ -101,16 +100,16 @@ func (o *Order) newBlocks() (blocks []message.Fact) {
 		return blocks
 	}
 	blockIf(o.refundedInFull(), blockedByRefund, "")
+	blockIf(o.captureFailed(), blockedByNoCharge, "")
 	for i := range o.AfterSales {
 		sale := &o.AfterSales[i]
-		blockIf(sale.Entry.Kind == account.Chargeback, blockedByDispute, sale.Entry.Reference)
-		blockIf(sale.FollowUp() == saga.Capture && sale.failed(), blockedByNoCharge, "")
+		blockIf(sale.Entry.Kind == aftersale.Chargeback, blockedByDispute, sale.Entry.Reference)
 	}
 	return blocks
 }
 
 func (o *Order) refundedInFull() bool {
-	return o.Total.Units > 0 && slices.Contains(o.Steps(), message.Payment) && o.Account().Left().Total() == 0
+	return o.Total.Units > 0 && slices.Contains(o.Steps(), message.Payment) && o.Account().Worth().Total() == 0
 }
 
 // recordNewBlocks enters the new blocks in the journal. They are nobody's request, so they bear no person's name.

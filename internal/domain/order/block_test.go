@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/purchase"
@@ -31,15 +31,15 @@ func hear(o *order.Order, part string, seq int, facts ...message.Type) {
 	}
 }
 
-func units(kind account.Kind, quantity int64) account.Request {
-	return account.Request{Kind: kind, Lines: []account.Units{{Line: 1, Quantity: quantity}}}
+func units(kind aftersale.Kind, quantity int64) aftersale.Request {
+	return aftersale.Request{Kind: kind, Lines: []aftersale.Units{{Line: 1, Quantity: quantity}}}
 }
 
-func refund(whole int64) account.Request {
-	return account.Request{Kind: account.Refund, Amount: dollars(whole)}
+func refund(whole int64) aftersale.Request {
+	return aftersale.Request{Kind: aftersale.Refund, Amount: dollars(whole)}
 }
 
-func ask(o *order.Order, request account.Request) (part string, _ error) {
+func ask(o *order.Order, request aftersale.Request) (part string, _ error) {
 	admission, _, err := o.Admit(fmt.Sprint("key ", rand.Int()), request, "", now)
 	return admission.Part, err
 }
@@ -55,24 +55,24 @@ func TestEachCauseBlocksTheDispatchOnceUntilAPersonUnblocksIt(t *testing.T) {
 	for why, cause := range map[string]func(*order.Order){
 		"refunded in full": func(o *order.Order) { must(ask(o, refund(5))); must(ask(o, refund(15))) },
 		"bank has taken": func(o *order.Order) {
-			must(ask(o, account.Request{Kind: account.Chargeback, Amount: dollars(1), Reference: "dp_1"}))
-			must(ask(o, account.Request{Kind: account.ChargebackReversed, Amount: dollars(1), Reference: "dp_1"}))
+			must(ask(o, aftersale.Request{Kind: aftersale.Chargeback, Amount: dollars(1), Reference: "dp_1"}))
+			must(ask(o, aftersale.Request{Kind: aftersale.ChargebackReversed, Amount: dollars(1), Reference: "dp_1"}))
 		},
 		"possible fraud": func(o *order.Order) { o.FlagFraud("a burst", now) },
 		"A person":       func(o *order.Order) { must(o.Block("wrong address", now)) },
 	} {
 		o := awaitingDispatch(2, purchase.Immediately)
 		cause(o)
-		if _, err := ask(o, units(account.Shipment, 1)); !errors.Is(err, order.ErrUnfitting) || o.Dispatch() != account.Blocked ||
+		if _, err := ask(o, units(aftersale.Shipment, 1)); !errors.Is(err, order.ErrUnfitting) || o.Dispatch() != aftersale.Blocked ||
 			!strings.Contains(o.DispatchBlocked(), why) {
 			t.Errorf("%s: the dispatch is %s (%s), and a shipment gets %v", why, o.Dispatch(), o.DispatchBlocked(), err)
 		}
 		must(o.Unblock("", now))
-		if must(ask(o, units(account.Shipment, 1))); o.Dispatch() != account.Partial || len(o.RefusedParcels) > 0 {
+		if must(ask(o, units(aftersale.Shipment, 1))); o.Dispatch() != aftersale.Partial || len(o.RefusedParcels) > 0 {
 			t.Errorf("%s: once unblocked and shipped, the dispatch is %s, with the refused parcels %v", why, o.Dispatch(), o.RefusedParcels)
 		}
-		must(ask(o, account.Request{Kind: account.Chargeback, Amount: dollars(1), Reference: "dp_2"}))
-		if o.Dispatch() != account.Blocked {
+		must(ask(o, aftersale.Request{Kind: aftersale.Chargeback, Amount: dollars(1), Reference: "dp_2"}))
+		if o.Dispatch() != aftersale.Blocked {
 			t.Errorf("%s: a later chargeback leaves the dispatch %s", why, o.Dispatch())
 		}
 	}
@@ -82,11 +82,11 @@ func TestABlockForFraudOrARefusedCaptureEndsWithItsCause(t *testing.T) {
 	o := awaitingDispatch(2, purchase.OnDispatch)
 	o.FlagFraud("a burst", now)
 	must(o.Resolve(order.Cleared, "", "", now))
-	must(ask(o, units(account.Shipment, 1)))
+	must(ask(o, units(aftersale.Shipment, 1)))
 	if hear(o, saga.CapturePart, 1, message.CaptureFailed); !strings.Contains(o.DispatchBlocked(), "could not be captured") {
 		t.Errorf("after a refused capture the dispatch is %s", o.Dispatch())
 	}
-	if hear(o, saga.CapturePart, 2, message.PaymentCaptured); o.Dispatch() != account.Partial {
+	if hear(o, saga.CapturePart, 2, message.PaymentCaptured); o.Dispatch() != aftersale.Partial {
 		t.Errorf("after the capture the dispatch is %s", o.Dispatch())
 	}
 }
@@ -96,8 +96,8 @@ func TestAPartialRefundOrAFreeOrderIsNotBlocked(t *testing.T) {
 	must(ask(o, refund(19)))
 	free := awaitingDispatch(2, purchase.Immediately)
 	free.Items[0].UnitPrice, free.Total = dollars(0), dollars(0)
-	must(ask(free, units(account.Shortage, 1)))
-	if o.Dispatch() != account.None || free.Dispatch() != account.None {
+	must(ask(free, units(aftersale.Shortage, 1)))
+	if o.Dispatch() != aftersale.None || free.Dispatch() != aftersale.None {
 		t.Errorf("the dispatches are %s and %s", o.Dispatch(), free.Dispatch())
 	}
 }
@@ -106,16 +106,16 @@ func TestAFullOrderTakesOnlyTheRequestsThatFinishIt(t *testing.T) {
 	o := awaitingDispatch(order.MaxAfterSales+200, purchase.Immediately)
 	for range order.MaxAfterSales { // Asking for each would take a second.
 		o.AfterSales = append(o.AfterSales, order.AfterSale{
-			Entry: &account.Entry{Kind: account.Shipment, Lines: units("", 1).Lines}, Journal: message.Journal{{}}, Acknowledged: true,
+			Entry: &aftersale.Entry{Kind: aftersale.Shipment, Lines: units("", 1).Lines}, Journal: message.Journal{{}}, Acknowledged: true,
 		})
 	}
 	for _, c := range []struct {
-		request  account.Request
+		request  aftersale.Request
 		finishes bool
 	}{
-		{units(account.Shipment, 199), false}, {refund(1), false}, {units(account.Return, 1), false},
-		{account.Request{Kind: account.Shipment}, true}, {refund(12_000), true}, {units(account.Return, 1200), true},
-		{account.Request{Kind: account.Chargeback, Amount: dollars(12_000), Reference: "dp_1"}, true},
+		{units(aftersale.Shipment, 199), false}, {refund(1), false}, {units(aftersale.Return, 1), false},
+		{aftersale.Request{Kind: aftersale.Shipment}, true}, {refund(12_000), true}, {units(aftersale.Return, 1200), true},
+		{aftersale.Request{Kind: aftersale.Chargeback, Amount: dollars(12_000), Reference: "dp_1"}, true},
 	} {
 		if _, err := ask(o, c.request); (err == nil) != c.finishes {
 			t.Errorf("%+v gets %v", c.request, err)
@@ -125,9 +125,9 @@ func TestAFullOrderTakesOnlyTheRequestsThatFinishIt(t *testing.T) {
 
 func TestACancellationWaitsUntilInventoryHasAShortage(t *testing.T) {
 	o := awaitingDispatch(2, purchase.Immediately)
-	part := must(ask(o, units(account.Shortage, 1)))
+	part := must(ask(o, units(aftersale.Shortage, 1)))
 	o.CancelOnceCaughtUp(message.Requested, "", now)
-	if _, err := ask(o, units(account.Shipment, 1)); err == nil || o.Status != order.Fulfilled || o.Dispatch() != account.Blocked {
+	if _, err := ask(o, units(aftersale.Shipment, 1)); err == nil || o.Status != order.Fulfilled || o.Dispatch() != aftersale.Blocked {
 		t.Errorf("the order is %s, its dispatch is %s, and a shipment gets %v", o.Status, o.Dispatch(), err)
 	}
 	if hear(o, part, 1, message.StockMoved); o.Status != order.Cancelling {
@@ -139,12 +139,12 @@ func TestARefusedParcelStaysFlaggedUntilItIsReportedAgainOrResolved(t *testing.T
 	for tracking, stillFlagged := range map[string]bool{"155": false, "156": true} {
 		o := awaitingDispatch(2, purchase.Immediately)
 		must(o.Block("", now))
-		_, refused := ask(o, account.Request{Kind: account.Shipment, TrackingNumber: "155"})
-		if _, err := ask(o, units(account.Shortage, 1)); refused == nil || err == nil {
+		_, refused := ask(o, aftersale.Request{Kind: aftersale.Shipment, TrackingNumber: "155"})
+		if _, err := ask(o, units(aftersale.Shortage, 1)); refused == nil || err == nil {
 			t.Errorf("the shipment gets %v, and a shortage of its units %v", refused, err)
 		}
 		must(o.Unblock("", now))
-		if must(ask(o, account.Request{Kind: account.Shipment, TrackingNumber: tracking})); (o.Attention != "") != stillFlagged {
+		if must(ask(o, aftersale.Request{Kind: aftersale.Shipment, TrackingNumber: tracking})); (o.Attention != "") != stillFlagged {
 			t.Errorf("after the parcel %s, the attention is %q", tracking, o.Attention)
 		}
 		if _, err := o.Resolve(order.Shipped, "", "", now); (err == nil) != stillFlagged || o.Account().Overdrawn() || o.Attention != "" {

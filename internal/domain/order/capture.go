@@ -4,12 +4,14 @@ import (
 	"slices"
 	"time"
 
-	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/money"
+	"ordersaga/internal/domain/payment"
 	"ordersaga/internal/domain/purchase"
-	"ordersaga/internal/domain/saga"
 )
+
+// This file says when a hold is captured, and for how much.
 
 // CaptureMargin is how long before its end a hold is captured. It outlasts a night's outage of the provider or of ordersaga.
 const CaptureMargin = 12 * time.Hour
@@ -18,25 +20,10 @@ const CaptureMargin = 12 * time.Hour
 // lists for a card online is 4 days and 18 hours.
 const vouchedHoldLife = 4 * 24 * time.Hour
 
-// awaitsCapture reports that the order's money is only held, and that nothing has asked for its capture.
-func (o *Order) awaitsCapture() bool {
-	held := o.CaptureMode == purchase.OnDispatch && o.Progress[message.Payment].Result == message.Done
-	return held && o.AfterSale(saga.CapturePart) == nil
-}
-
-// moneyIsTaken is false for a hold until it has been captured.
-func (o *Order) moneyIsTaken() bool {
-	if o.CaptureMode == purchase.Immediately {
-		return true
-	}
-	capture := o.AfterSale(saga.CapturePart)
-	return capture != nil && capture.Payment.Result == message.Undone && !capture.Skipped
-}
-
-// neverCaptured reports a hold that has been released, or whose refused capture a person has given up.
-func (o *Order) neverCaptured() bool {
-	capture := o.AfterSale(saga.CapturePart)
-	return capture != nil && (capture.Skipped || capture.Payment.Accepted)
+// mayCapture reports that the order's money has been put on hold, and that nothing has asked for its capture.
+func (o *Order) mayCapture() bool {
+	held := o.CaptureMode == purchase.OnDispatch && o.paid() && o.Ledger.Balance(0).Authorized > 0
+	return held && !o.cancelling() && o.Ledger.CaptureOf(payment.First) == nil
 }
 
 // CaptureDueAt is when the hold must be captured if nothing is dispatched before, or the zero time.
@@ -55,10 +42,6 @@ func vouchesForPayment(f message.Fact) bool {
 	return f.Type == message.OrderResolved && f.Step == message.Payment && f.Settled == message.Done
 }
 
-func (o *Order) mayCapture() bool {
-	return o.awaitsCapture() && o.Status != Cancelling && o.Status != Cancelled
-}
-
 // CaptureExpiring captures a hold that is about to expire.
 func (o *Order) CaptureExpiring(now time.Time) Effect {
 	if due := o.CaptureDueAt(); due.IsZero() || due.After(now) {
@@ -67,27 +50,80 @@ func (o *Order) CaptureExpiring(now time.Time) Effect {
 	return o.advance(now)
 }
 
-// captureIfDue asks for the total, less what has been taken off it so far.
+// CaptureAtDispatch is the minor units that the order's first dispatch would capture, or 0.
+func (o *Order) CaptureAtDispatch() int64 {
+	if !o.mayCapture() {
+		return 0
+	}
+	return o.amountToCapture().Minor
+}
+
+// amountToCapture is the order's worth by now. So a shortage or a refund that comes before the capture needs no refund of its own.
+func (o *Order) amountToCapture() payment.Amount {
+	worth := aftersale.AmountOf(o.Account().Worth())
+	return worth.Portion(min(worth.Minor, o.Total.Units))
+}
+
 func (o *Order) captureIfDue(now time.Time) []message.Message {
 	if !o.mayCapture() || o.capturedAnotherAmount() {
 		return nil
 	}
 	a, due, reason := o.Account(), o.CaptureDueAt(), ""
-	switch taken, ended := o.takenAtProvider(); {
-	case ended:
-		return o.captureEndedHold(taken, now)
-	case a.Dispatch() != account.None:
-	case a.Left().Total() == 0 && a.Unshipped() == 0:
+	switch {
+	case a.Balance().Hold == 0: // The provider will refuse, which flags the order and blocks its dispatch.
+		reason = "the hold was released at the provider"
+	case a.Dispatch() != aftersale.None:
+	case a.Worth().Total() == 0 && a.Unshipped() == 0:
 		reason = "nothing is left to ship or to pay"
 	case !due.IsZero() && !due.After(now):
 		reason = "the hold is about to expire"
 	default:
 		return nil
 	}
-	return o.capture(a.Left(), reason, now)
+	return o.capture(o.amountToCapture(), reason, now)
 }
 
-func (o *Order) capture(amount purchase.Split, reason string, now time.Time) []message.Message {
-	entry := &account.Entry{Kind: account.Capture, Amount: money.Given(o.Decimal(amount.Total())), Tax: money.Given(o.Decimal(amount.Tax))}
-	return o.add(AfterSale{Part: saga.CapturePart, Entry: entry}, reason, now)
+func (o *Order) capture(amount payment.Amount, reason string, now time.Time) []message.Message {
+	messages := o.noteCapture(amount, reason, now)
+	return append(messages, o.ask(now, o.Ledger.Next(payment.First, payment.CapturePart, payment.Capture, amount))...)
+}
+
+func (o *Order) noteCapture(amount payment.Amount, reason string, now time.Time) []message.Message {
+	entry := &aftersale.Entry{Kind: aftersale.Capture, Amount: money.Given(o.Decimal(amount.Minor)), Tax: money.Given(o.Decimal(amount.Tax))}
+	return o.add(AfterSale{Part: payment.CapturePart, Entry: entry}, reason, now)
+}
+
+// followCaptureAtProvider enters a capture that a person has made at the provider. The shortages and refunds that were to come off
+// the capture, but did not, are refunded like any later one.
+func (o *Order) followCaptureAtProvider(op *payment.Operation, now time.Time) []message.Message {
+	if o.AfterSale(payment.CapturePart) != nil {
+		return nil
+	}
+	messages := o.noteCapture(op.Amount, "the hold was captured at the provider", now)
+	if o.cancelling() {
+		return messages
+	}
+	return append(messages, o.payDebt("more was captured at the provider than was due", now)...)
+}
+
+// refusedCapture returns the capture that the provider has refused, while the order still waits for that money. It may be nil.
+func (o *Order) refusedCapture() *payment.Operation {
+	capture := o.Ledger.CaptureOf(payment.First)
+	if capture == nil || !capture.Failed() || o.cancelling() || o.Ledger.Any((*payment.Operation).UnderWay) || o.Balance().Due <= 0 {
+		return nil
+	}
+	return capture
+}
+
+// captureFailed reports that the hold's capture has been refused, and that the money has not been taken since.
+func (o *Order) captureFailed() bool {
+	refused := func(op *payment.Operation) bool { return op.Kind == payment.Capture && op.Has(payment.Refused) }
+	return o.Ledger.Any(refused) && o.Ledger.CaptureOf(payment.First).State() != payment.Succeeded
+}
+
+// paymentIsProcessing reports a payment that is with the bank and may take days, such as a direct debit. It cannot be called off,
+// so cancelling the order at its deadline would only have the customer debited and then refunded.
+func (o *Order) paymentIsProcessing(now time.Time) bool {
+	notice := o.Progress[message.Payment].Notice
+	return notice != nil && notice.ExpiresAt != nil && now.Before(*notice.ExpiresAt)
 }

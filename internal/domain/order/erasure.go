@@ -6,8 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/payment"
 	"ordersaga/internal/domain/purchase"
 )
 
@@ -24,9 +25,9 @@ func (o *Order) WhyNotErase() error {
 		problem = "is " + string(o.Status)
 	case o.Settling():
 		problem = "has a refund, a capture or a move of stock under way"
-	case o.Status == Fulfilled && o.DispatchMode == purchase.OnReport && o.Account().Dispatch() != account.Complete:
+	case o.Status == Fulfilled && o.DispatchMode == purchase.OnReport && o.Account().Dispatch() != aftersale.Complete:
 		problem = "awaits dispatch"
-	case slices.ContainsFunc(o.operations(), operation.awaitsProvider):
+	case o.awaitsProvider():
 		problem = "has a call whose outcome is not known yet"
 	case o.Attention != "":
 		problem = "is flagged, and whoever sees to it may need to reach the customer"
@@ -38,9 +39,12 @@ func (o *Order) WhyNotErase() error {
 
 // awaitsProvider reports a call that a final order can still have: a void, or a refused undo that is being repeated.
 // Each attempt at it must send the same body.
-func (op operation) awaitsProvider() bool {
-	undoIsRepeated := op.report.Result == message.UndoRefused && op.report.Notice != nil && !op.report.Accepted
-	return op.report.Doubt() != "" || undoIsRepeated
+func (o *Order) awaitsProvider() bool {
+	return o.Ledger.Any((*payment.Operation).InDoubt) || slices.ContainsFunc(o.Steps(), func(step message.Step) bool {
+		report := o.Progress[step]
+		undoIsRepeated := report.Result == message.UndoRefused && report.Notice != nil && !report.Accepted
+		return report.Doubt() == message.Done || undoIsRepeated
+	})
 }
 
 // Erase removes the customer's personal data and all free text, and has the other services do the same.
@@ -55,8 +59,9 @@ func (o *Order) Erase(now time.Time) (Effect, error) {
 	}
 	for i := range o.AfterSales {
 		sale := &o.AfterSales[i]
-		sale.Journal, sale.Payment = sale.Journal.Anonymous(now), sale.Payment.Anonymous()
+		sale.Journal = sale.Journal.Anonymous(now)
 	}
+	o.Ledger = o.Ledger.Anonymous(now)
 	effect := o.advance(now, message.Fact{Type: message.OrderErased})
 	return effect.after(o.eraseCommand()), nil
 }
@@ -66,6 +71,9 @@ func (o *Order) notBeforeItsFacts(now time.Time) time.Time {
 	facts := slices.Clone(o.Journal)
 	for i := range o.AfterSales {
 		facts = append(facts, o.AfterSales[i].Journal...)
+	}
+	for i := range o.Ledger {
+		facts = append(facts, message.Fact{Time: o.Ledger[i].Last().Time})
 	}
 	for _, fact := range facts {
 		if fact.Time.After(now) {

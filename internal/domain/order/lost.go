@@ -7,11 +7,12 @@ import (
 	"strings"
 	"time"
 
-	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/call"
-	"ordersaga/internal/domain/ledger"
+	"ordersaga/internal/domain/cashier"
 	"ordersaga/internal/domain/message"
-	"ordersaga/internal/domain/saga"
+	"ordersaga/internal/domain/money"
+	"ordersaga/internal/domain/payment"
 )
 
 // This file deals with money that moved at the provider after a backup was taken, and that the restored books therefore lack.
@@ -41,6 +42,10 @@ type LostMovement struct {
 	Accepted bool `json:"accepted,omitempty"`
 }
 
+func lostRefund(reference string) LostMovement {
+	return LostMovement{Kind: call.MovementRefund, Reference: reference}
+}
+
 func (m LostMovement) same(other LostMovement) bool {
 	return m.Kind == other.Kind && m.Reference == other.Reference
 }
@@ -65,20 +70,16 @@ func (o *Order) forgetMendedMovements() {
 	if len(o.LostMovements) == 0 {
 		return
 	}
-	_, captured := o.authorizedAndCaptured()
+	captured := o.Balance().Paid
 	if neverPaid := o.Status == Cancelled && captured == 0; neverPaid && lostNet(o.LostMovements) == 0 {
 		o.LostMovements = nil // The customer had all of it back, so the provider and the books agree that the shop has nothing.
 	}
-	refunds := o.Refunds()
 	o.LostMovements = slices.DeleteFunc(o.LostMovements, func(lost LostMovement) bool {
-		switch lost.Kind {
-		case call.MovementCharge:
+		if lost.Kind == call.MovementCharge {
 			return lost.Minor == captured
-		case call.MovementRefund:
-			return slices.ContainsFunc(refunds, func(r Refund) bool { return r.Reference == lost.Reference }) ||
-				slices.ContainsFunc(o.AfterSales, func(s AfterSale) bool { return s.PaidAs == lost.Reference })
 		}
-		return o.AfterSale(account.PartAtProvider(ledger.KindAtProvider(lost.Kind), lost.Reference)) != nil
+		known := o.Ledger.Known(aftersale.OperationKinds[cashier.KindAtProvider(lost.Kind)], lost.Reference)
+		return known != nil && (lost.Kind != call.MovementRefundFailed || known.Has(payment.FailedLater))
 	})
 }
 
@@ -105,13 +106,10 @@ func (o *Order) unexplainedMovements() []LostMovement {
 			left = slices.Delete(left, i, i+1)
 		}
 	}
-	for _, refund := range o.Refunds() {
-		if sale := o.AfterSale(refund.part); refund.Status == RefundPending && (sale == nil || sale.PaidAs == "") {
-			explain(call.MovementRefund, refund.Amount.Units)
+	for _, op := range slices.Concat(o.Ledger, o.comingOperations()) {
+		if op.State() == payment.Open && op.Kind != payment.Void {
+			explain(cashier.MovementOf(&op, payment.Succeeded), op.Amount.Minor)
 		}
-	}
-	if capture := o.AfterSale(saga.CapturePart); capture != nil && o.awaitsPayment(capture) {
-		explain(call.MovementCharge, capture.Minor())
 	}
 	return left
 }
@@ -128,7 +126,7 @@ func (o *Order) lostCapture() int64 {
 // capturedAnotherAmount reports a lost capture for less than the order would ask now. The shortages or refunds that lowered it
 // must be entered again first, or they would be paid back a second time.
 func (o *Order) capturedAnotherAmount() bool {
-	return o.lostCapture() > 0 && o.lostCapture() != o.Account().Left().Total()
+	return o.lostCapture() > 0 && o.lostCapture() != o.Worth()
 }
 
 // shipmentMendsCapture reports that a shipment which is reported again would ask for just the capture that was lost, and
@@ -137,32 +135,38 @@ func (o *Order) shipmentMendsCapture() bool {
 	return o.lostCapture() > 0 && !o.capturedAnotherAmount() && lostNet(o.LostMovements) > 0 && len(o.blocks()) == 0
 }
 
-// matchLostRefund lets a request give money back only if that explains what the provider has done already. It returns the
-// reference of the lost refund that the request stands for, or "".
-func (o *Order) matchLostRefund(sale *AfterSale, now time.Time) (reference string, _ error) {
-	unexplained := o.unexplainedMovements()
-	if sale.Entry.Refund == nil {
+// matchLostRefund lets a request give money back only if that explains what the provider has done already. If the request stands for
+// a lost refund, its operation is marked as paid, and the reference of that refund is returned.
+func (o *Order) matchLostRefund(plan *aftersale.Plan, now time.Time) (reference string, _ error) {
+	unexplained, payout := o.unexplainedMovements(), plan.Payout()
+	switch {
+	case plan.Entry.Refund == nil:
 		return "", nil
-	} else if len(unexplained) == 0 {
-		return "", o.checkRepeatsNoMendedRefund(sale, now)
-	}
-	if sale.Uncaptured && o.Account().Left().Total()-sale.Minor() >= o.lostCapture() {
+	case len(unexplained) == 0:
+		return "", o.checkRepeatsNoMendedRefund(payout, now)
+	case payout == 0 && o.Worth()-plan.Entry.Minor() >= o.lostCapture():
 		return "", nil
 	}
 	for _, lost := range unexplained {
-		if lost.Kind == call.MovementRefund && lost.Minor == sale.Minor() && !sale.Uncaptured {
+		if lost.Kind == call.MovementRefund && lost.Minor == payout && len(plan.Operations) == 1 {
+			op := &plan.Operations[0]
+			op.Outcomes = []payment.Outcome{{
+				Status: payment.Succeeded, Time: now, Moved: o.Ledger.Movement(op, payout), Reference: lost.Reference,
+				Detail: "the provider had paid it before the restore",
+			}}
 			return lost.Reference, nil
 		}
 	}
-	return "", fmt.Errorf("%w: it would refund %s. %s", ErrUnfitting, o.money(sale.Minor()), o.describeLost(unexplained))
+	return "", fmt.Errorf("%w: it would refund %s. %s", ErrUnfitting, o.money(plan.Entry.Minor()), o.describeLost(unexplained))
 }
 
-func (o *Order) checkRepeatsNoMendedRefund(sale *AfterSale, now time.Time) error {
+func (o *Order) checkRepeatsNoMendedRefund(payout int64, now time.Time) error {
 	for _, earlier := range o.AfterSales {
-		if earlier.PaidAs != "" && earlier.Minor() == sale.Minor() && now.Before(earlier.Journal[0].Time.Add(repeatGuard)) {
+		mended := o.Ledger.Known(payment.Refund, earlier.PaidAs)
+		if mended != nil && mended.Size() == payout && now.Before(earlier.Journal[0].Time.Add(repeatGuard)) {
 			return fmt.Errorf("%w: the refund %s of %s, from before the restore, is in the books already, and this may be the same. "+
 				`If it is, enter a return's units with "refund":false. If it is another, send it tomorrow under a new key`,
-				ErrUnfitting, earlier.PaidAs, o.money(sale.Minor()))
+				ErrUnfitting, earlier.PaidAs, o.money(payout))
 		}
 	}
 	return nil
@@ -175,8 +179,7 @@ func (o *Order) mayRecordLostMovements() bool {
 
 // providerHoldsMoney reports that some of the order's money is still with the shop, counting its lost movements too.
 func (o *Order) providerHoldsMoney() bool {
-	payment := o.Payment()
-	return payment.Captured.Units-payment.Refunded.Units-payment.Disputed.Units+lostNet(o.LostMovements) > 0
+	return o.Balance().Kept()+lostNet(o.LostMovements) > 0
 }
 
 func (o *Order) acceptLostMovements() {
@@ -190,12 +193,12 @@ func (o *Order) acceptLostMovements() {
 func (o *Order) recordAcceptedMovements(now time.Time) (messages []message.Message) {
 	for len(o.LostMovements) > 0 && o.LostMovements[0].Accepted && !o.catchingUp() && !o.moneyIsMoving() {
 		lost := o.LostMovements[0]
-		if kind := ledger.KindAtProvider(lost.Kind); kind != "" {
-			request := account.Request{Kind: kind, Amount: o.Decimal(lost.Minor), Reference: lost.Reference}
+		if kind := cashier.KindAtProvider(lost.Kind); kind != "" {
+			request := aftersale.Request{Kind: kind, Amount: money.Given(o.Decimal(lost.Minor)), Reference: lost.Reference}
 			_, effect, _ := o.takeReport(request, "it is in the provider's records since the backup", now)
 			messages = append(messages, effect.Messages...)
 		} else if o.mayCapture() {
-			messages = append(messages, o.capture(o.Account().Portion(lost.Minor), "the provider captured it after the backup", now)...)
+			messages = append(messages, o.capture(o.amountToCapture().Portion(lost.Minor), "the provider captured it after the backup", now)...)
 		}
 		o.LostMovements = slices.DeleteFunc(o.LostMovements, lost.same)
 		messages = append(messages, o.advance(now).Messages...)
@@ -204,9 +207,7 @@ func (o *Order) recordAcceptedMovements(now time.Time) (messages []message.Messa
 }
 
 func (o *Order) moneyIsMoving() bool {
-	cancellationIsPending := func(r Refund) bool { return r.part == cancellationPart && r.Status == RefundPending }
-	return slices.ContainsFunc(o.AfterSales, func(s AfterSale) bool { return o.awaitsPayment(&s) }) ||
-		slices.ContainsFunc(o.Refunds(), cancellationIsPending)
+	return o.Ledger.Any(func(op *payment.Operation) bool { return op.State() == payment.Open }) || len(o.comingOperations()) > 0
 }
 
 func (o *Order) explainLostMovements() string {

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/order"
@@ -52,7 +52,7 @@ func TestLostRefundsAreMendedInAnyOrderAndNoOtherRefundIsTakenMeanwhile(t *testi
 		for _, i := range rand.Perm(len(amounts)) {
 			_, refundErr := ask(o, refund(4))
 			if _, unblockErr := o.Unblock("", now); refundErr == nil || unblockErr == nil || o.WhyNotCancel() == nil ||
-				o.Attention == "" || o.Dispatch() != account.Blocked {
+				o.Attention == "" || o.Dispatch() != aftersale.Blocked {
 				t.Fatalf("with %v lost, the order is open to more: %+v", amounts, o)
 			}
 			paidAs = append(paidAs, o.AfterSale(must(ask(o, refund(amounts[i])))).PaidAs)
@@ -61,7 +61,7 @@ func TestLostRefundsAreMendedInAnyOrderAndNoOtherRefundIsTakenMeanwhile(t *testi
 			t.Fatalf("a refund of %d was taken once more, right after it was mended", amounts[0])
 		}
 		slices.Sort(paidAs)
-		if len(slices.Compact(paidAs)) != len(amounts) || paidAs[0] == "" || o.Attention != "" || o.Dispatch() != account.None {
+		if len(slices.Compact(paidAs)) != len(amounts) || paidAs[0] == "" || o.Attention != "" || o.Dispatch() != aftersale.None {
 			t.Fatalf("%v were taken for %q, and left the order %s with attention %q", amounts, paidAs, o.Dispatch(), o.Attention)
 		}
 	}
@@ -91,10 +91,10 @@ func TestALostCaptureIsAskedForAgainOnlyForItsOwnAmount(t *testing.T) {
 	report.ExpiresAt = &now
 	o.Progress[message.Payment] = report
 	o.NoteLostMovements([]order.LostMovement{lost(call.MovementCharge, "ch_1", 20)}, now)
-	if _, err := ask(o, units(account.Shortage, 2)); err == nil || o.AfterSale(saga.CapturePart) != nil {
+	if _, err := ask(o, units(aftersale.Shortage, 2)); err == nil || o.AfterSale(saga.CapturePart) != nil {
 		t.Fatalf("a shortage of more than was left uncaptured gets %v, and the capture is %+v", err, o.AfterSale(saga.CapturePart))
 	}
-	must(ask(o, units(account.Shortage, 1)))
+	must(ask(o, units(aftersale.Shortage, 1)))
 	if hear(o, saga.CapturePart, 1, message.PaymentCaptured); o.Payment().Captured != dollars(20) || o.Attention != "" {
 		t.Errorf("the payment is %+v, with attention %q", o.Payment(), o.Attention)
 	}
@@ -103,7 +103,7 @@ func TestALostCaptureIsAskedForAgainOnlyForItsOwnAmount(t *testing.T) {
 func TestAShortageCountsItsUnitsAndPaysNothingIfTheLostDayGaveAllTheMoneyBack(t *testing.T) {
 	o := awaitingDispatch(2, purchase.Immediately)
 	o.NoteLostMovements([]order.LostMovement{lost(call.MovementRefund, "re_1", 20)}, now)
-	must(ask(o, units(account.Shortage, 1)))
+	must(ask(o, units(aftersale.Shortage, 1)))
 	if short := o.Account().Lines[0].Short; short != 1 || len(o.Refunds()) > 0 || o.Attention == "" {
 		t.Errorf("%d units are short, the refunds are %v, and the attention is %q", short, o.Refunds(), o.Attention)
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/payment"
 	"ordersaga/internal/domain/purchase"
 	"ordersaga/internal/domain/saga"
 )
@@ -45,8 +46,12 @@ type Order struct {
 	Reason   message.Reason
 	Progress saga.Progress
 	Journal  message.Journal
-	// AfterSales is oldest first.
+	// AfterSales has the entries of the order's account, oldest first. They say what the order is worth.
 	AfterSales []AfterSale
+	// Ledger is the order's copy of the operations on its payments. It says what has been paid.
+	Ledger payment.Ledger
+	// AcceptedShortfall is the minor units that the customer has paid too little, and that a person has agreed to do without.
+	AcceptedShortfall int64
 	// Receipts has the keys under which movements at the provider were reported. Any other request's key is its Part.
 	Receipts []Receipt
 	// RefusedParcels has the shipments that were reported while the order was cancelled or blocked, until a person resolves them.
@@ -78,7 +83,7 @@ type Order struct {
 func (o *Order) Clone() Order {
 	clone := *o
 	clone.AfterSales, clone.RefusedParcels = slices.Clone(o.AfterSales), slices.Clone(o.RefusedParcels)
-	clone.LostMovements = slices.Clone(o.LostMovements)
+	clone.LostMovements, clone.Ledger, clone.Receipts = slices.Clone(o.LostMovements), o.Ledger.Clone(), slices.Clone(o.Receipts)
 	if clone.Progress = maps.Clone(o.Progress); o.Saga != nil {
 		clone.Saga = new(*o.Saga)
 	}
@@ -121,7 +126,7 @@ func Reads() []message.Type {
 			types = append(types, t)
 		}
 	}
-	return types
+	return append(types, message.PaymentChanged)
 }
 
 // Receive takes in another service's fact.
@@ -132,25 +137,27 @@ func (o *Order) Receive(m *message.Message, now time.Time) Effect {
 	if m.Type == message.FraudDetected {
 		return o.cancelForFraud(m.Detail, now)
 	}
-	if m.Part != "" {
-		return o.receiveAfterSale(m, now)
-	}
 	step := saga.KindOf(&m.Fact).Step
-	if !slices.Contains(o.Steps(), step) || !o.Progress.Record(m) {
+	if !slices.Contains(o.Steps(), step) {
+		return Effect{}
+	}
+	moneyNews, stepNews := o.takeOperations(m.Operations), m.Part == "" && o.Progress.Record(m)
+	if !moneyNews && !stepNews && (m.Type != message.StockMoved || !o.noteStockMoved(m.Part)) {
 		return Effect{}
 	}
 	o.noteProgress(now)
-	if o.Reason == "" {
+	var messages []message.Message
+	if moneyNews {
+		messages = o.followOperations("", now)
+	}
+	if o.Reason == "" && stepNews {
 		o.Reason = m.Reason
 	}
 	// A step's own "ok" may cross a refusal that has been accepted in its name. The refusal stands.
 	if answer := o.answerTo(step); answer.Settled == message.Refused && o.Progress[step].Result == message.Done && !o.turningBack() {
 		return o.Cancel(message.RefusedByStep, answer.Detail, now)
 	}
-	if step == message.Payment {
-		return o.advance(now).after(o.offerFailuresToCancellation(now))
-	}
-	return o.advance(now)
+	return o.advance(now).after(messages)
 }
 
 // noteProgress gives an overdue order a new timeout, since it is moving again.
@@ -218,7 +225,7 @@ func (o *Order) advance(now time.Time, facts ...message.Fact) Effect {
 	capture := o.captureIfDue(now)
 	o.forgetMendedMovements()
 	o.recordNewBlocks(now)
-	o.flag(now)
+	o.Flag(now)
 	messages := o.subject().Messages(o.Journal, published)
 	if o.Status != before {
 		messages = o.withRefusal(messages, now)

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/purchase"
 )
@@ -28,17 +28,18 @@ const maxRefusedParcels = 20
 // RefusedParcel is a report of a shipment that the order has refused.
 type RefusedParcel struct {
 	// Part and Digest are those that the shipment would have had. See AfterSale.
-	Part   string         `json:"part"`
-	Digest string         `json:"digest"`
-	Entry  *account.Entry `json:"entry"`
+	Part   string           `json:"part"`
+	Digest string           `json:"digest"`
+	Entry  *aftersale.Entry `json:"entry"`
 }
 
 // keepRefusedParcel keeps the report of a shipment, if the warehouse has been told to ship the order and has units of it.
-func (o *Order) keepRefusedParcel(receipt Receipt, request account.Request, reason string, now time.Time) Effect {
-	if request.Kind != account.Shipment || o.DispatchMode != purchase.OnReport || !o.Journal.Has(message.OrderFulfilled) {
+func (o *Order) keepRefusedParcel(receipt Receipt, request aftersale.Request, reason string, now time.Time) Effect {
+	if request.Kind != aftersale.Shipment || o.DispatchMode != purchase.OnReport || !o.Journal.Has(message.OrderFulfilled) {
 		return Effect{}
 	}
-	entry, err := o.Account().Admit(request)
+	plan, err := o.Account().Plan(receipt.Key, request, now)
+	entry := plan.Entry
 	sameReport := func(parcel RefusedParcel) bool {
 		return parcel.Part == receipt.Key || (parcel.Digest == receipt.Digest && request.TrackingNumber != "")
 	}
@@ -52,7 +53,7 @@ func (o *Order) keepRefusedParcel(receipt Receipt, request account.Request, reas
 // forgetRefusedParcel drops the report that an admitted shipment repeats. A shipment with another tracking number is another parcel.
 func (o *Order) forgetRefusedParcel(admitted AfterSale) {
 	repeated := slices.IndexFunc(o.RefusedParcels, func(parcel RefusedParcel) bool {
-		sameUnits := admitted.Entry.Kind == account.Shipment && slices.Equal(parcel.Entry.Lines, admitted.Entry.Lines)
+		sameUnits := admitted.Entry.Kind == aftersale.Shipment && slices.Equal(parcel.Entry.Lines, admitted.Entry.Lines)
 		sameParcel := parcel.Entry.TrackingNumber == "" || parcel.Entry.TrackingNumber == admitted.Entry.TrackingNumber
 		return parcel.Part == admitted.Part || (sameUnits && sameParcel)
 	})
@@ -62,14 +63,14 @@ func (o *Order) forgetRefusedParcel(admitted AfterSale) {
 }
 
 // fits reports that the account still has the parcel's units to ship.
-func (p RefusedParcel) fits(units *account.Account) bool {
-	_, err := units.Admit(account.Request{Kind: account.Shipment, Lines: p.Entry.Lines})
+func (p RefusedParcel) fits(units *aftersale.Account) bool {
+	_, err := units.Plan(p.Part, aftersale.Request{Kind: aftersale.Shipment, Lines: p.Entry.Lines}, time.Time{})
 	return err == nil
 }
 
 // checkSparesRefusedParcels refuses to refund as short the units that may be in a parcel.
-func (o *Order) checkSparesRefusedParcels(entry *account.Entry) error {
-	if entry.Kind != account.Shortage || len(o.RefusedParcels) == 0 {
+func (o *Order) checkSparesRefusedParcels(entry *aftersale.Entry) error {
+	if entry.Kind != aftersale.Shortage || len(o.RefusedParcels) == 0 {
 		return nil
 	}
 	after := o.Account()
@@ -118,7 +119,7 @@ func (o *Order) explainRefusedParcels() string {
 }
 
 // describeParcel spells a shipment, such as "3 × MUG, DPD 15501234".
-func describeParcel(entry *account.Entry) string {
+func describeParcel(entry *aftersale.Entry) string {
 	const linesNamed = 3
 	var parts []string
 	for _, units := range entry.Lines[:min(len(entry.Lines), linesNamed)] {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/message"
 )
 
@@ -84,7 +84,7 @@ func (o *Order) Decisions() (decisions []Decision) {
 	for i := range o.AfterSales {
 		sale := &o.AfterSales[i]
 		for n, fact := range sale.Journal {
-			if asked := n == 0 && sale.Entry.Kind != account.Capture; asked || fact.Type == message.OrderResolved {
+			if asked := n == 0 && sale.Entry.Kind != aftersale.Capture; asked || fact.Type == message.OrderResolved {
 				decisions = append(decisions, Decision{fact, sale})
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/payment"
 	"ordersaga/internal/domain/saga"
 )
 
@@ -18,6 +19,11 @@ func (o *Order) Retry(note string, now time.Time) Effect {
 	blocked := slices.ContainsFunc(o.Steps(), func(step message.Step) bool { return o.Progress[step].Blocked() })
 	effect := o.redrive(note, blocked && o.mayRetryRefusals(), now)
 	effect.Messages = append(effect.Messages, o.redriveAfterSales(true, now)...)
+	if o.mayRetryRefusals() {
+		if asked := o.retryRefused(now); len(asked) > 0 {
+			effect.Messages = append(effect.Messages, o.advance(now).after(asked).Messages...)
+		}
+	}
 	for i := range effect.Messages { // The sales service must know that it may have counted these events before.
 		if m := &effect.Messages[i]; saga.KindOf(&m.Fact).Topic == message.OrderEvents {
 			m.Redrive = o.Redrives
@@ -26,10 +32,9 @@ func (o *Order) Retry(note string, now time.Time) Effect {
 	return effect
 }
 
-// HasRefusedRefund reports a refund that the provider has refused, and that a retry would ask for again.
+// HasRefusedRefund reports money that the customer is owed, and that a retry would ask the provider to pay.
 func (o *Order) HasRefusedRefund() bool {
-	refused := func(sale AfterSale) bool { return sale.Entry.Refund != nil && sale.Payment.Blocked() }
-	return o.Progress[message.Payment].Blocked() || slices.ContainsFunc(o.AfterSales, refused)
+	return o.Progress[message.Payment].Blocked() || len(o.Balance().Claims) > 0 || o.unclaimedDebt() > 0
 }
 
 // WhyNotRetryInBulk returns nil for an order that can be retried without a look at it. A refused refund needs that look,
@@ -60,6 +65,22 @@ func (o *Order) redrive(note string, retryRefused bool, now time.Time) Effect {
 	}
 	o.sayWhatIsReached(messages)
 	return Effect{Changed: true, Messages: messages}.after(o.eraseCommand())
+}
+
+// redriveAfterSales says everything again about the requests that are under way, or for an operator about all of them.
+func (o *Order) redriveAfterSales(byOperator bool, now time.Time) (messages []message.Message) {
+	for i := range o.AfterSales {
+		sale := &o.AfterSales[i]
+		awaitsMoney := func(op *payment.Operation) bool { return op.Part == sale.Part && op.UnderWay() }
+		if !byOperator && (sale.Moved || !o.MovesStock(sale)) && !o.Ledger.Any(awaitsMoney) {
+			continue
+		}
+		for n, fact := range sale.Journal {
+			messages = append(messages, o.about(sale, fact, n+1))
+		}
+		messages = append(messages, o.moveStock(sale, now)...)
+	}
+	return append(messages, o.Unheard(now)...)
 }
 
 // CommitStock tells inventory that the order has yet to be dispatched. The first release's reservations do not say so.

@@ -3,23 +3,23 @@ package order
 import (
 	"time"
 
-	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/money"
 )
 
 // UnitsReport is a shipment, a shortage or a return as the order shows it.
 type UnitsReport struct {
-	ID             string          `json:"id" doc:"Also the id of its refund, if it has one."`
-	Time           time.Time       `json:"time"`
-	Lines          []account.Units `json:"lines"`
-	Carrier        string          `json:"carrier,omitempty"`
-	TrackingNumber string          `json:"trackingNumber,omitempty"`
-	Amount         money.Optional  `json:"amount,omitempty" doc:"What it refunds, or takes off a hold before the capture."`
-	Reason         string          `json:"reason,omitempty"`
+	ID             string            `json:"id" doc:"Also the id of its refund, if it has one."`
+	Time           time.Time         `json:"time"`
+	Lines          []aftersale.Units `json:"lines"`
+	Carrier        string            `json:"carrier,omitempty"`
+	TrackingNumber string            `json:"trackingNumber,omitempty"`
+	Amount         money.Optional    `json:"amount,omitempty" doc:"What it refunds, or takes off a hold before the capture."`
+	Reason         string            `json:"reason,omitempty"`
 }
 
 // Reports lists those of one kind, oldest first.
-func (o *Order) Reports(kind account.Kind) []UnitsReport {
+func (o *Order) Reports(kind aftersale.Kind) []UnitsReport {
 	reports := []UnitsReport{}
 	for _, sale := range o.AfterSales {
 		if sale.Entry.Kind != kind {

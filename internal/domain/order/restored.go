@@ -4,8 +4,9 @@ import (
 	"slices"
 	"time"
 
-	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/payment"
 )
 
 // This file makes a cancellation wait until the steps know all that it must undo. There are two cases.
@@ -39,10 +40,8 @@ func (o *Order) cancelMustWait() bool {
 	if o.turningBack() || o.unitsHaveMoved() {
 		return false // Cancel will do nothing.
 	}
-	return o.catchingUp() || len(o.LostMovements) > 0 || slices.ContainsFunc(o.AfterSales, func(s AfterSale) bool {
-		lowersTheUndo := s.Entry.Kind.AtProvider() || (s.Entry.Kind == account.Shortage && o.MovesStock(&s))
-		return (lowersTheUndo && !s.Acknowledged) || (s.PaidAs != "" && o.awaitsPayment(&s))
-	})
+	unmovedShortage := func(s AfterSale) bool { return s.Entry.Kind == aftersale.Shortage && o.MovesStock(&s) && !s.Moved }
+	return o.catchingUp() || len(o.LostMovements) > 0 || o.Ledger.Any((*payment.Operation).Unheard) || slices.ContainsFunc(o.AfterSales, unmovedShortage)
 }
 
 // CancelOnceCaughtUp is Cancel, deferred for as long as it must wait. If the order's lost movements have given all its

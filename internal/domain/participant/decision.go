@@ -21,8 +21,6 @@ type Decision struct {
 	before Status
 	// The journal's facts from this index on are to be sent.
 	unpublished int
-	// known is the length of the journal before the decision.
-	known int
 	// reached is passed on from the message that is being acted on.
 	reached map[message.Step]int
 }
@@ -30,7 +28,7 @@ type Decision struct {
 // Begin starts a decision that changes the record in place.
 func Begin(step *saga.Step, record *Record, now time.Time) *Decision {
 	return &Decision{
-		record: record, step: step, now: now, before: record.Status, unpublished: len(record.Journal), known: len(record.Journal),
+		record: record, step: step, now: now, before: record.Status, unpublished: len(record.Journal),
 	}
 }
 
@@ -38,9 +36,6 @@ func Begin(step *saga.Step, record *Record, now time.Time) *Decision {
 func (d *Decision) Changed() bool {
 	return d.record.Status != d.before || d.unpublished < len(d.record.Journal)
 }
-
-// FirstNew is the index in the journal of the first fact that the decision has added.
-func (d *Decision) FirstNew() int { return d.known }
 
 // Messages returns what must be published with the record.
 func (d *Decision) Messages() []message.Message {
@@ -60,7 +55,7 @@ func Reads(step *saga.Step) []message.Type {
 
 // Concerns reports whether Receive may act on the message, which saves loading a record if not.
 func Concerns(step *saga.Step, m *message.Message) bool {
-	if afterCheckout := m.Part != ""; afterCheckout != step.FollowUp {
+	if afterCheckout := m.Part != ""; afterCheckout {
 		return false
 	}
 	switch m.Type {
@@ -82,14 +77,8 @@ func (d *Decision) Receive(m *message.Message) error {
 		d.redrive(m)
 	case d.isLost(m):
 		return d.receiveLost(m, signal)
-	case m.Type == message.OrderResolved && m.Settled == message.Undone && d.step.FollowUp && r.State == "":
-		d.Unsent = true // The person's word has overtaken the command, which must not make the call after all.
-		d.followUp(m)
-		d.resolve(m)
 	case m.Type == message.OrderResolved:
 		d.resolve(m)
-	case d.step.FollowUp:
-		d.followUp(m)
 	case turningBack && r.State == Doing && d.Unsent:
 		d.finishAction(call.Outcome{Status: call.Abandoned, Detail: neverSent})
 	case signal == saga.SignalNone:
@@ -110,28 +99,12 @@ const neverSent = "the call was never sent"
 
 func (d *Decision) start(m *message.Message, signal saga.Signal) {
 	r := d.record
-	r.Subject = saga.Subject{OrderID: m.OrderID, Part: m.Part, Flow: m.Flow}
+	r.Subject = saga.Subject{OrderID: m.OrderID, Flow: m.Flow}
 	if signal == saga.SignalDo {
 		r.State, r.Purchase, r.EarlierData = Doing, m.Purchase, m.EarlierData
 		return
 	}
 	d.enter(Skipped, message.Fact{Type: d.step.Undo.Skipped, Detail: "it had not begun"})
-}
-
-// followUp begins an operation after checkout. Its command, sent again, is also its redrive.
-func (d *Decision) followUp(m *message.Message) {
-	if r := d.record; r.State == "" {
-		r.OrderID, r.Part, r.Flow, r.State, r.LastRedrive = m.OrderID, m.Part, m.Flow, Undoing, m.Redrive
-		if paidAlready := m.Type == d.step.Undo.Command && m.ProviderReference != ""; paidAlready {
-			d.finishUndo(call.Outcome{Status: call.Done, Reference: m.ProviderReference, Detail: "the provider had paid it before the restore"})
-		}
-	}
-	d.redrive(m)
-}
-
-// Skip ends a follow-up that is no longer needed, with no call.
-func (d *Decision) Skip(detail string) {
-	d.enter(Skipped, message.Fact{Type: d.step.Undo.Skipped, Detail: detail})
 }
 
 // takeCallback ends a declared step if the command brings its result.
@@ -212,18 +185,18 @@ func (d *Decision) finishAction(outcome call.Outcome) {
 func (d *Decision) finishUndo(outcome call.Outcome) {
 	switch outcome.Status {
 	case call.Done:
-		done := message.Fact{Type: d.step.Undo.Done, Detail: outcome.Detail, ProviderReference: outcome.Reference}
-		if done.Type == message.PaymentRefunded {
-			done.RefundAmount = outcome.Amount
-		} else if outcome.Amount != "" { // The order keeps the amount that it asked for. Reconciliation names the difference.
-			done.Detail = "the provider moved " + string(outcome.Amount) + ", which is not what was asked"
-		}
-		d.enter(Undone, done)
+		d.enter(Undone, message.Fact{Type: d.step.Undo.Done, Detail: outcome.Detail, ProviderReference: outcome.Reference})
 	case call.Refused:
 		d.record.KeyVersion++
 		d.enter(UndoRefused, message.Fact{Type: d.step.Undo.Refused, Reason: outcome.Reason, Detail: outcome.Detail})
 	}
 }
+
+// EndUndo gives the result of an undo that is no single call, as the payment's is. The state is Undone or UndoRefused.
+func (d *Decision) EndUndo(state State, fact message.Fact) { d.enter(state, fact) }
+
+// Remark publishes a fact about such an undo that is no result.
+func (d *Decision) Remark(fact message.Fact) { d.publish(fact) }
 
 // awaitCallback takes a declared step's word that it will finish later. That may take days, so an undo does not wait for it.
 func (d *Decision) awaitCallback(outcome call.Outcome) {

@@ -28,7 +28,7 @@ func (d *Decision) receiveLost(m *message.Message, signal saga.Signal) error {
 		return nil
 	case r.State == "":
 		// The facts that were lost keep their numbers, so that the order takes the next for news.
-		r.OrderID, r.Part, r.Flow, r.State = m.OrderID, m.Part, m.Flow, Lost
+		r.OrderID, r.Flow, r.State = m.OrderID, m.Flow, Lost
 		r.Journal = make(message.Journal, m.Reached[d.step.Name])
 	}
 	switch {

@@ -4,7 +4,6 @@ package participant
 
 import (
 	"maps"
-	"slices"
 	"time"
 
 	"ordersaga/internal/domain/call"
@@ -50,7 +49,7 @@ type Status struct {
 	// Reference is the provider's name for the action.
 	Reference  string
 	Checkpoint string
-	// KeyVersion rises when an undo is refused or done by hand. The next undo then has a new idempotency key.
+	// KeyVersion rises when an undo is refused. The next undo then has a new idempotency key.
 	KeyVersion int
 	// LastRedrive is the number of the latest OrderRedriven that the step has answered.
 	LastRedrive int
@@ -61,26 +60,20 @@ type Status struct {
 
 // Request returns the call that the record waits on, or the zero Request.
 func (r *Record) Request(step *saga.Step) call.Request {
-	action, undo, keyVersion := step.Action.Operation, step.Undo.Operation, r.KeyVersion
 	request := call.Request{OrderID: r.OrderID, Purchase: r.Purchase, Checkpoint: r.Checkpoint, Prompt: r.Prompts}
-	switch prompted := r.Prompts > r.Answered; {
+	switch {
 	case r.State == Doing && r.UndoWanted:
-		request.Operation, request.Intent = action, call.Abandon
+		request.Operation, request.Intent = step.Action.Operation, call.Abandon
 	case r.State == Doing:
-		request.Operation = action
-	case r.State == Undoing:
-		request.Operation, request.Reference = undo, r.Reference
-	case prompted && r.gaveUp():
-		request.Operation, request.Intent = action, call.Void
-	case prompted && r.State == Undone && r.undoneByHand(step):
-		// The person's word raised the version, so the provider's own undo has the key before.
-		request.Operation, request.Reference, request.Intent, keyVersion = undo, r.Reference, call.Void, keyVersion-1
-	case prompted && r.State == Undone:
-		request.Operation, request.Reference, request.Intent = undo, r.Reference, call.Recheck
+		request.Operation = step.Action.Operation
+	case r.State == Undoing && step.Undo.Operation != "":
+		request.Operation, request.Reference = step.Undo.Operation, r.Reference
+	case r.Prompts > r.Answered && r.gaveUp():
+		request.Operation, request.Intent = step.Action.Operation, call.Void
 	default:
 		return call.Request{}
 	}
-	request.Key = r.key(step, request.Operation, keyVersion)
+	request.Key = r.key(step, request.Operation, r.KeyVersion)
 	if step.Declared() {
 		request.Step, request.StepData = step.Name, r.stepData(step)
 	}
@@ -88,7 +81,7 @@ func (r *Record) Request(step *saga.Step) call.Request {
 }
 
 func (r *Record) key(step *saga.Step, operation call.Operation, version int) string {
-	id := step.OperationID(r.OrderID, r.Part)
+	id := step.OperationID(r.OrderID)
 	id.Stable = r.Purchase != nil && r.Purchase.StableKeys
 	return id.Key(operation, version)
 }
@@ -113,27 +106,13 @@ func (r *Record) gaveUp() bool {
 	return (r.State == Refused || r.State == Skipped) && r.Purchase != nil
 }
 
-// doubt returns the result that the provider may have brought about although a person settled the
-// step otherwise, until either of them has said which it was.
-func (r *Record) doubt() message.Result { return r.Journal.Last().InDoubt }
-
-// UndoneByPerson reports that the undo which stands is one that a person has said they made.
-func (r *Record) UndoneByPerson() bool {
-	for _, fact := range slices.Backward(r.Journal) {
-		if saga.ResultOf(fact.Type) != "" {
-			return r.State == Undone && fact.Settled == message.Undone
-		}
+// doubt returns Done if the provider may have done the action although a person has given it up,
+// until either of them has said which it was.
+func (r *Record) doubt() message.Result {
+	if last := r.Journal.Last(); last.InDoubt == message.Done {
+		return message.Done
 	}
-	return false
-}
-
-// undoneByHand reports that a person's undo has been heard of already.
-func (r *Record) undoneByHand(step *saga.Step) bool {
-	return r.undoneTwice(step) || slices.ContainsFunc(r.Journal, func(f message.Fact) bool { return f.Settled == message.Undone })
-}
-
-func (r *Record) undoneTwice(step *saga.Step) bool {
-	return step.Undo.Repeated != "" && r.Journal.Has(step.Undo.Repeated)
+	return ""
 }
 
 // Consistent reports that the state is one that the journal's last result can lead to.
@@ -154,10 +133,10 @@ func (r *Record) Consistent(step *saga.Step) bool {
 	case Skipped:
 		return last == step.Undo.Skipped
 	case Undoing:
-		begun := last != "" || step.FollowUp || r.Journal.Has(message.StepPending)
+		begun := last != "" || r.Journal.Has(message.StepPending)
 		return begun && (last != step.Undo.Done || last == step.Undo.Skipped)
 	case Undone:
-		return last == step.Undo.Done
+		return saga.ResultOf(last) == message.Undone
 	case UndoRefused:
 		return last == step.Undo.Refused
 	}

@@ -28,7 +28,7 @@ type route struct {
 	publisher, owner string
 }
 
-// afterCheckout has the messages about the requests of an order's account, other than those of the follow-ups.
+// afterCheckout has the messages about the requests of an order's account.
 var afterCheckout = map[message.Type]Kind{
 	message.OrderShipped:        {Topic: message.OrderEvents, CarriesPurchase: true},
 	message.ShortageReported:    {Topic: message.OrderEvents, CarriesPurchase: true},
@@ -43,6 +43,17 @@ var afterCheckout = map[message.Type]Kind{
 	message.StockMoved:          {Topic: message.InventoryEvents, Step: message.Inventory},
 	message.RecordTransaction:   {Topic: message.PaymentCommands, Step: message.Payment, Command: true},
 	message.TransactionRecorded: {Topic: message.PaymentEvents, Step: message.Payment},
+	message.RefundPart:          {Topic: message.PaymentCommands, Step: message.Payment, Command: true},
+	message.CapturePayment:      {Topic: message.PaymentCommands, Step: message.Payment, Command: true},
+	message.PartRefunded:        {Topic: message.PaymentEvents, Step: message.Payment},
+	message.PartRefundFailed:    {Topic: message.PaymentEvents, Step: message.Payment},
+	message.PartRefundRepeated:  {Topic: message.PaymentEvents, Step: message.Payment},
+	message.PartRefundCovered:   {Topic: message.PaymentEvents, Step: message.Payment},
+	message.PaymentCaptured:     {Topic: message.PaymentEvents, Step: message.Payment},
+	message.CaptureFailed:       {Topic: message.PaymentEvents, Step: message.Payment},
+	message.CaptureSkipped:      {Topic: message.PaymentEvents, Step: message.Payment},
+	message.HoldEnded:           {Topic: message.PaymentEvents, Step: message.Payment},
+	message.PaymentChanged:      {Topic: message.PaymentEvents, Step: message.Payment},
 }
 
 var catalogue, routes = describeMessages()
@@ -68,7 +79,7 @@ func describeMessages() (map[message.Type]Kind, []route) {
 		message.EraseOrder:            {Topic: message.Orders, Command: true, CarriesPurchase: true},
 		message.FraudDetected:         {Topic: message.FraudEvents},
 		message.CommitStock:           {Topic: message.InventoryCommands, Step: message.Inventory, Command: true},
-		message.HoldEnded:             {Topic: message.PaymentEvents, Step: message.Payment},
+		message.RefundRepeated:        {Topic: message.PaymentEvents, Step: message.Payment},
 		// These travel on the event topic of the step that they name.
 		message.StepWaiting: {}, message.StepStalled: {}, message.StepConfirmed: {},
 	}
@@ -84,8 +95,6 @@ func describeMessages() (map[message.Type]Kind, []route) {
 		step.describeMessages(kinds)
 		routes = append(routes, route{step.Events, step.Service, OrderService}, route{step.Commands, OrderService, step.Service})
 	}
-	Refund.describeMessages(kinds)
-	Capture.describeMessages(kinds)
 	return kinds, routes
 }
 
@@ -94,8 +103,7 @@ func allSteps() []*Step { return append(slices.Clone(BuiltIn), &declared) }
 func (s *Step) describeMessages(kinds map[message.Type]Kind) {
 	event := func(t message.Type, result message.Result) {
 		if t != "" {
-			kinds[t] = Kind{Topic: s.Events, Step: s.Name, Result: result, CarriesPurchase: slices.Contains(s.WithPurchase, t),
-				AfterCheckout: s.FollowUp}
+			kinds[t] = Kind{Topic: s.Events, Step: s.Name, Result: result, CarriesPurchase: slices.Contains(s.WithPurchase, t)}
 		}
 	}
 	event(s.Action.Pending, "")
@@ -104,11 +112,8 @@ func (s *Step) describeMessages(kinds map[message.Type]Kind) {
 	event(s.Undo.Done, message.Undone)
 	event(s.Undo.Skipped, message.Undone)
 	event(s.Undo.Refused, message.UndoRefused)
-	event(s.Undo.Repeated, "")
-	if !s.FollowUp {
-		kinds[s.Action.Command] = Kind{Topic: s.Commands, Step: s.Name, Command: true, CarriesPurchase: true}
-	}
-	kinds[s.Undo.Command] = Kind{Topic: s.Commands, Step: s.Name, Command: true, AfterCheckout: s.FollowUp}
+	kinds[s.Action.Command] = Kind{Topic: s.Commands, Step: s.Name, Command: true, CarriesPurchase: true}
+	kinds[s.Undo.Command] = Kind{Topic: s.Commands, Step: s.Name, Command: true}
 }
 
 // KindOf describes a fact or a command. The Topic is empty if its type is unknown, or it names no step that can have the type.
@@ -137,9 +142,11 @@ func Known(t message.Type) bool {
 	return known
 }
 
-// Facts lists every published type that is not a command.
+// Facts lists every type that has a place in the audit trail: all but the commands and PaymentChanged.
 func Facts() []message.Type {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(catalogue)), func(t message.Type) bool { return catalogue[t].Command })
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(catalogue)), func(t message.Type) bool {
+		return catalogue[t].Command || t == message.PaymentChanged
+	})
 }
 
 // TopicsOf lists where messages of a type travel.

@@ -16,16 +16,11 @@ const (
 	ActionUnknown
 	UndoUnknown
 	UndoRefused
-	// ActionInDoubt and UndoInDoubt follow a person's word on a call that may still have reached the provider.
+	// ActionInDoubt follows a person's word that an action was not done, if a request for it may still reach the provider.
 	ActionInDoubt
-	UndoInDoubt
 	// DoneLate is an action that turned out to be done after a person had given it up. It is being undone.
 	DoneLate
-	// UndoneMeanwhile is an undo that the provider finished while a person's word was on its way. It leads to UndoneTwice.
-	UndoneMeanwhile
-	UndoneTwice
-	// These two are kinds of UndoRefused that need other words: the bank has the money, or the action was DoneLate.
-	UndoDisputed
+	// LateUndoRefused is UndoRefused for an action that was DoneLate.
 	LateUndoRefused
 )
 
@@ -48,7 +43,6 @@ const (
 	// UndoNow undoes an action that had been given up.
 	UndoNow
 	ClearDoubt
-	ReportRepeatedUndo
 	// Accept lets things stand as they are, and clears the order's flag.
 	Accept
 )
@@ -59,12 +53,8 @@ var corrections = map[Trouble]map[message.Result]Correction{
 	ActionUnknown:   {message.Done: CountAsDone, message.Refused: GiveUp},
 	UndoUnknown:     {message.Undone: CountAsUndone},
 	UndoRefused:     {message.Undone: CountAsUndone, message.UndoRefused: Accept},
-	UndoDisputed:    {message.Undone: CountAsUndone, message.UndoRefused: Accept},
 	LateUndoRefused: {message.Undone: CountAsUndone, message.UndoRefused: Accept},
 	ActionInDoubt:   {message.Done: UndoNow, message.Refused: ClearDoubt},
-	UndoInDoubt:     {message.Undone: ClearDoubt},
-	UndoneMeanwhile: {message.Undone: ReportRepeatedUndo},
-	UndoneTwice:     {message.Undone: Accept},
 }
 
 // Correct returns what follows when a person says that a step in this trouble has had a result.
@@ -78,14 +68,8 @@ func (r Report) Trouble(undoing, overdue bool) Trouble {
 	switch {
 	case r.Doubt() == message.Done:
 		return ActionInDoubt
-	case r.Doubt() == message.Undone:
-		return UndoInDoubt
 	case r.HoldsNothing() && r.noticed(message.StepWaiting):
 		return DoneLate
-	case (r.noticed(message.RefundRepeated) || r.noticed(message.PartRefundRepeated)) && !r.Accepted:
-		return UndoneTwice
-	case undoRefused && r.Disputed:
-		return UndoDisputed
 	case undoRefused && r.Overruled:
 		return LateUndoRefused
 	case undoRefused:
@@ -100,7 +84,7 @@ func (r Report) Trouble(undoing, overdue bool) Trouble {
 
 // Resolutions lists the name of every resolution of every step.
 func Resolutions() (names []string) {
-	for _, step := range append(allSteps(), Refund, Capture) {
+	for _, step := range allSteps() {
 		for _, resolution := range step.Resolutions {
 			if !slices.Contains(names, resolution.Name) {
 				names = append(names, resolution.Name)

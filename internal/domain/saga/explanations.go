@@ -6,37 +6,19 @@ import (
 	"ordersaga/internal/domain/money"
 )
 
-const (
-	refundRefused  = "The refund was refused{detail}, so the customer is owed {amount}."
-	releaseRefused = "The provider refused to release the hold of {amount}{detail}."
-	undoRefused    = "The step {step} refused its undo{detail}, so what it did still stands."
-)
+const undoRefused = "The step {step} refused its undo{detail}, so what it did still stands."
 
+// The payment step explains only its action. What goes wrong with a refund or a release is explained from the order's balance.
 var paymentExplanations = map[Trouble]string{
-	ActionUnknown:   "The payment provider has not said whether {amount} was charged{detail}.",
-	UndoUnknown:     "The payment provider has not confirmed the refund of {amount}{detail}.",
-	UndoRefused:     refundRefused,
-	LateUndoRefused: refundRefused,
-	UndoDisputed: "The payment of {amount} is disputed, so the bank has the money and the refund was refused{detail}. " +
-		"Do not pay the customer by hand: that would pay twice.",
+	ActionUnknown: "The payment provider has not said whether {amount} was charged{detail}.",
 	ActionInDoubt: "It was resolved as not charged, but a charge of {amount} may still have reached the provider. {next}",
-	UndoInDoubt:   "It was resolved as refunded, but a refund of {amount} may still have reached the provider. {next}",
 	DoneLate:      "The provider charged {amount} after all, so it is being refunded.",
-	UndoneTwice:   "The provider refunded {amount} and a person recorded a refund too, so the customer may have got it twice.",
 }
 
 var holdExplanations = map[Trouble]string{
-	ActionUnknown:   "The payment provider has not said whether {amount} is held{detail}.",
-	UndoUnknown:     "The payment provider has not confirmed that the hold of {amount} is released{detail}.",
-	UndoRefused:     releaseRefused,
-	LateUndoRefused: releaseRefused,
-	ActionInDoubt:   "It was resolved as not charged, but a request to hold {amount} may still have reached the provider. {next}",
-	DoneLate:        "The provider held {amount} after all, so it is being released.",
-}
-
-var captureExplanations = map[Trouble]string{
-	UndoUnknown: "The payment provider has not confirmed the capture of {amount}{detail}.",
-	UndoRefused: "The capture of {amount} was refused{detail}, so the order is not paid.",
+	ActionUnknown: "The payment provider has not said whether {amount} is held{detail}.",
+	ActionInDoubt: "It was resolved as not charged, but a request to hold {amount} may still have reached the provider. {next}",
+	DoneLate:      "The provider held {amount} after all, so it is being released.",
 }
 
 var shippingExplanations = map[Trouble]string{

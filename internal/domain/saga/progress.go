@@ -6,7 +6,6 @@ import (
 
 	"ordersaga/internal/domain/document"
 	"ordersaga/internal/domain/message"
-	"ordersaga/internal/domain/money"
 )
 
 // Progress is what each step has reported about one order. A step that has reported nothing has the zero Report.
@@ -26,14 +25,13 @@ type Report struct {
 	// Notice is a fact without a result, such as StepStalled, that is newer than the result.
 	Notice    *message.Fact `json:"notice,omitempty"`
 	NoticeSeq int           `json:"noticeSeq,omitempty"`
-	// Accepted is set once a person has agreed to live with a refused undo, or has seen to a repeated one.
+	// Accepted is set once a person has agreed to live with a refused undo.
 	Accepted bool `json:"accepted,omitempty"`
 	// Overruled is set if a result followed one that is meant to be the last: a person said "not done",
 	// and a call did it.
 	Overruled bool `json:"overruled,omitempty"`
-	// InDoubt and Disputed come with the result. See message.Fact and message.Disputed.
-	InDoubt  message.Result `json:"inDoubt,omitempty"`
-	Disputed bool           `json:"disputed,omitempty"`
+	// InDoubt comes with the result. See message.Fact.
+	InDoubt message.Result `json:"inDoubt,omitempty"`
 	// WasPending is set for good once a declared step has said that it will finish later.
 	WasPending bool `json:"wasPending,omitempty"`
 	// Skipped says that the step is undone without ever having acted.
@@ -41,9 +39,6 @@ type Report struct {
 	// Data and, for a payment, ExpiresAt come and stay with the Reference.
 	Data      document.Object `json:"data,omitempty"`
 	ExpiresAt *time.Time      `json:"expiresAt,omitempty"`
-	// UndoReference and UndoAmount come with the latest fact that it is undone. See message.Fact.
-	UndoReference string         `json:"undoReference,omitempty"`
-	UndoAmount    money.Optional `json:"undoAmount,omitempty"`
 }
 
 // Uneventful reports that each step which has reported is simply done, as is so for most orders.
@@ -92,10 +87,7 @@ func (r *Report) takeResult(step *Step, result message.Result, m *message.Messag
 	r.Overruled = r.Overruled || step.meantToBeLast(r.Result)
 	r.Skipped = m.Type == step.Undo.Skipped && r.Result == "" && !r.WasPending
 	r.Result, r.Seq, r.Detail, r.Accepted = result, m.Seq, m.Detail, false
-	r.InDoubt, r.Disputed, r.Simulated = m.InDoubt, m.Reason == message.Disputed, m.Simulated
-	if result == message.Undone {
-		r.UndoReference, r.UndoAmount = m.ProviderReference, m.RefundAmount
-	}
+	r.InDoubt, r.Simulated = m.InDoubt, m.Simulated
 	if r.NoticeSeq < m.Seq {
 		r.Notice, r.NoticeSeq = nil, 0
 	}

@@ -18,11 +18,9 @@ type Step struct {
 	// Status is the order's status while this is its next built-in step. It is empty for a declared step.
 	Status string
 	// Local marks a step that calls no provider: its effects are in its service's own database.
-	Local bool
-	// FollowUp marks an operation after checkout, which has only an Undo. See followups.go.
-	FollowUp bool
-	Action   Action
-	Undo     Undo
+	Local  bool
+	Action Action
+	Undo   Undo
 	// WithPurchase lists the step's events whose readers need the order's lines and total.
 	WithPurchase []message.Type
 	// Choreography is how the step reacts to the other services' events in that flow. A step starts when the one before
@@ -48,13 +46,12 @@ type Action struct {
 
 // Undo is a step's way back.
 type Undo struct {
+	// Operation is empty for the payment, whose undo is as many operations as its balance calls for. See package cashier.
 	Operation call.Operation
 	Command   message.Type
 	State     State
 	// Skipped is the event in place of Done when the action never happened. Refused is empty if the undo cannot fail.
 	Done, Skipped, Refused message.Type
-	// Repeated, if set, says that undoing twice does harm. It is the event that both the provider and a person undid it.
-	Repeated message.Type
 	// RefusalFulfils says that a refused undo ends the order as fulfilled. Otherwise the order waits for a person.
 	RefusalFulfils bool
 }
@@ -82,9 +79,9 @@ func (s *Step) DeclaredName() message.Step {
 	return ""
 }
 
-// OperationID identifies the step's operation on an order. The part is empty for the checkout.
-func (s *Step) OperationID(orderID, part string) call.ID {
-	return call.ID{OrderID: orderID, Step: s.DeclaredName(), Part: part}
+// OperationID identifies the step's operation on an order.
+func (s *Step) OperationID(orderID string) call.ID {
+	return call.ID{OrderID: orderID, Step: s.DeclaredName()}
 }
 
 // MaxNameBytes keeps an idempotency key, which holds a step's name, within the 255 bytes that providers allow.
@@ -110,7 +107,7 @@ const (
 // Interpret tells what a message asks of the step. For an orchestrated order only commands count.
 func (s *Step) Interpret(m *message.Message) Signal {
 	switch {
-	case m.Flow == message.Choreography && !s.FollowUp:
+	case m.Flow == message.Choreography:
 		return s.Choreography[m.Type]
 	case m.Type == s.Action.Command:
 		return SignalDo

@@ -3,6 +3,7 @@ package saga
 import (
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/purchase"
 )
 
 // Inventory reserves the units of all of an order's lines, or of none.
@@ -36,8 +37,8 @@ var Payment = &Step{
 		Done: message.PaymentApproved, Refused: message.PaymentFailed, Reason: message.PaymentDeclined,
 	},
 	Undo: Undo{
-		Operation: call.Refund, Command: message.RefundPayment, State: CompensatingPayment,
-		Done: message.PaymentRefunded, Skipped: message.PaymentCancelled, Refused: message.RefundFailed, Repeated: message.RefundRepeated,
+		Command: message.RefundPayment, State: CompensatingPayment,
+		Done: message.PaymentRefunded, Skipped: message.PaymentCancelled, Refused: message.RefundFailed,
 	},
 	WithPurchase: []message.Type{message.PaymentApproved, message.PaymentRefunded, message.RefundFailed},
 	Choreography: map[message.Type]Signal{
@@ -46,8 +47,23 @@ var Payment = &Step{
 		message.ShipmentRefused:       SignalUndo,
 		message.ShipmentCancelled:     SignalUndo,
 	},
-	Resolutions:  []Resolution{{"charged", message.Done}, {"not-charged", message.Refused}, {"refunded", message.Undone}},
+	Resolutions:  []Resolution{{"charged", message.Done}, {"not-charged", message.Refused}},
 	Explanations: paymentExplanations,
+}
+
+// hold is the payment step of an order whose money is captured on dispatch.
+var hold = func() *Step {
+	step := *Payment
+	step.Action.Operation, step.Explanations = call.Authorize, holdExplanations
+	return &step
+}()
+
+// PaymentOf returns the payment step as it applies to a purchase, which may be nil.
+func PaymentOf(bought *purchase.Purchase) *Step {
+	if bought != nil && bought.CaptureMode == purchase.OnDispatch {
+		return hold
+	}
+	return Payment
 }
 
 // Shipping books the parcel. If the carrier will not cancel it, the customer keeps it and pays for it.

@@ -82,9 +82,9 @@ func (s *Sale) Totals(sign int64) []Total {
 	}
 	var refunded purchase.Split
 	for _, deduction := range s.Deductions {
-		refunded = refunded.Plus(deduction.Refund.Split())
+		refunded = refunded.Plus(deduction.Credited())
 		for _, units := range deduction.Lines {
-			share := units.Refunded.Decimal().Units
+			share := units.Credited().Decimal().Units
 			product(units.SKU, -units.Quantity, -share, share)
 		}
 	}

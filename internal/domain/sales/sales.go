@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/purchase"
 )
 
@@ -27,14 +27,14 @@ type Sale struct {
 // Deduction is a shortage, return or refund.
 type Deduction struct {
 	Part string `json:"part"`
-	account.Entry
+	aftersale.Entry
 }
 
 // Deducts reports whether an entry of an order's account lowers its sale.
 // A chargeback does not: it is in the money journal only.
-func Deducts(entry *account.Entry) bool {
-	return entry != nil && !slices.Contains([]account.Kind{
-		account.Shipment, account.Capture, account.Chargeback, account.ChargebackReversed,
+func Deducts(entry *aftersale.Entry) bool {
+	return entry != nil && !slices.Contains([]aftersale.Kind{
+		aftersale.Shipment, aftersale.Capture, aftersale.Chargeback, aftersale.ChargebackReversed,
 	}, entry.Kind)
 }
 

@@ -7,7 +7,7 @@ import (
 	"net/http"
 	"time"
 
-	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/document"
 	"ordersaga/internal/domain/message"
@@ -51,11 +51,11 @@ type eventData struct {
 
 	// The rest describes a shipment, return, refund or dispute.
 	ID                string           `json:"id,omitempty"`
-	Lines             []account.Units  `json:"lines,omitempty"`
-	Refund            *account.Amounts `json:"refund,omitempty"`
+	Lines             []aftersale.Units  `json:"lines,omitempty"`
+	Refund            *aftersale.Amounts `json:"refund,omitempty"`
 	Carrier           string           `json:"carrier,omitempty"`
 	TrackingNumber    string           `json:"trackingNumber,omitempty"`
-	Kind              account.Kind     `json:"kind,omitempty"`
+	Kind              aftersale.Kind     `json:"kind,omitempty"`
 	Amount            money.Optional   `json:"amount,omitempty"`
 	ProviderReference string           `json:"providerReference,omitempty"`
 }

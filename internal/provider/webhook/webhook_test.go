@@ -6,7 +6,7 @@ import (
 	"net/http/httptest"
 	"testing"
 
-	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/purchase"
 	"ordersaga/internal/provider/outbound"
@@ -24,17 +24,17 @@ func TestNewsAfterCheckoutSaysWhatHappened(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	bought, lines := &purchase.Purchase{Draft: purchase.Draft{CustomerID: "c"}}, []account.Units{{Line: 1, SKU: "A", Quantity: 2}}
+	bought, lines := &purchase.Purchase{Draft: purchase.Draft{CustomerID: "c"}}, []aftersale.Units{{Line: 1, SKU: "A", Quantity: 2}}
 	for want, request := range map[string]call.Request{
 		`"lines":[{"line":1,"sku":"A","quantity":2}],"carrier":"DPD","trackingNumber":"T","kind":"shipment"`: {
-			Operation: call.NotifyShipped, Entry: &account.Entry{Kind: account.Shipment, Lines: lines, Carrier: "DPD", TrackingNumber: "T"},
+			Operation: call.NotifyShipped, Entry: &aftersale.Entry{Kind: aftersale.Shipment, Lines: lines, Carrier: "DPD", TrackingNumber: "T"},
 		},
 		`"refund":{"amount":6,"goods":5,"shipping":0,"fees":0,"tax":1},"kind":"refund","providerReference":"re_1"`: {
 			Operation: call.NotifyRefunded, Reference: "re_1",
-			Entry: &account.Entry{Kind: account.Refund, Refund: account.AmountsOf(purchase.Split{Goods: 5, Tax: 1}, bought)},
+			Entry: &aftersale.Entry{Kind: aftersale.Refund, Refund: aftersale.AmountsOf(purchase.Split{Goods: 5, Tax: 1}, bought)},
 		},
 		`"kind":"chargeback","amount":4.50,"providerReference":"du_1"`: {
-			Operation: call.NotifyDisputed, Entry: &account.Entry{Kind: "chargeback", Amount: "4.50", Reference: "du_1"},
+			Operation: call.NotifyDisputed, Entry: &aftersale.Entry{Kind: "chargeback", Amount: "4.50", Reference: "du_1"},
 		},
 	} {
 		request.Key, request.OrderID, request.PartID, request.Purchase = "k", "o", "o_1", bought

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"ordersaga/internal/bus"
-	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/aftersale"
 	stock "ordersaga/internal/domain/inventory"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/purchase"
@@ -69,10 +69,10 @@ func (b *bench) message(kind message.Type) message.Message {
 	return b.order.Message(message.Fact{Type: kind, Time: engine.Clock()}, 1)
 }
 
-func (b *bench) move(part string, kind account.Kind, quantity int64) message.Message {
+func (b *bench) move(part string, kind aftersale.Kind, quantity int64) message.Message {
 	m := b.message(message.MoveStock)
 	m.Part = part
-	m.Entry = &account.Entry{Kind: kind, Lines: []account.Units{{Line: 1, SKU: "A", Quantity: quantity, Restock: kind == account.Return}}}
+	m.Entry = &aftersale.Entry{Kind: kind, Lines: []aftersale.Units{{Line: 1, SKU: "A", Quantity: quantity, Restock: kind == aftersale.Return}}}
 	return m
 }
 
@@ -99,24 +99,24 @@ func (b *bench) deliver(want string, messages ...message.Message) {
 func TestAMoveIsAppliedOnceAndAnsweredEachTime(t *testing.T) {
 	b := newBench(t, purchase.OnReport)
 	b.deliver("10 on hand, 4 committed: [StockReserved/#1]", b.message(message.ReserveStock), b.message(message.OrderFulfilled))
-	shipment := b.move("s1", account.Shipment, 1)
+	shipment := b.move("s1", aftersale.Shipment, 1)
 	b.deliver("9 on hand, 3 committed: [StockMoved/s1#1 StockMoved/s1#1]", shipment, shipment)
 	b.deliver("9 on hand, 3 committed: [StockMoved/s1#1]", shipment)
 	b.deliver("9 on hand, 0 committed: [StockReleased/#2]", b.message(message.ReleaseStock))
-	b.deliver("7 on hand, 0 committed: [StockMoved/s2#1]", b.move("s2", account.Shortage, 2))
+	b.deliver("7 on hand, 0 committed: [StockMoved/s2#1]", b.move("s2", aftersale.Shortage, 2))
 }
 
 func TestAReturnThatRacesACancellationRestocksOnce(t *testing.T) {
 	b := newBench(t, purchase.OnBooking)
 	b.deliver("6 on hand, 0 committed: [StockReserved/#1]", b.message(message.ReserveStock), b.message(message.OrderFulfilled))
 	b.deliver("6 on hand, 0 committed: []", b.message(message.CommitStock), b.message(message.OrderFulfilled))
-	b.deliver("7 on hand, 0 committed: [StockMoved/r1#1]", b.move("r1", account.Return, 1))
-	b.deliver("10 on hand, 0 committed: [StockReleased/#2 StockMoved/r2#1]", b.message(message.ReleaseStock), b.move("r2", account.Return, 2))
+	b.deliver("7 on hand, 0 committed: [StockMoved/r1#1]", b.move("r1", aftersale.Return, 1))
+	b.deliver("10 on hand, 0 committed: [StockReleased/#2 StockMoved/r2#1]", b.message(message.ReleaseStock), b.move("r2", aftersale.Return, 2))
 }
 
 func TestAMoveThatFitsNoReservationIsADeadLetter(t *testing.T) {
 	b := newBench(t, purchase.OnReport)
-	b.deliver("10 on hand, 0 committed: [dead letter]", b.move("s1", account.Shipment, 1))
+	b.deliver("10 on hand, 0 committed: [dead letter]", b.move("s1", aftersale.Shipment, 1))
 	b.deliver("10 on hand, 4 committed: [StockReserved/#1]", b.message(message.ReserveStock))
-	b.deliver("10 on hand, 4 committed: [dead letter]", b.move("s1", account.Shipment, 5))
+	b.deliver("10 on hand, 4 committed: [dead letter]", b.move("s1", aftersale.Shipment, 5))
 }

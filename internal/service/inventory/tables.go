@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/inventory"
 	"ordersaga/internal/engine"
 	"ordersaga/internal/service/step"
@@ -26,7 +26,7 @@ var Moves = store.NewTable("moves",
 	store.Text("order_id", func(m *inventory.Move) *string { return &m.OrderID }),
 	store.Text("part", func(m *inventory.Move) *string { return &m.Part }),
 	store.Time("time", func(m *inventory.Move) *time.Time { return &m.Time }),
-	store.JSON("entry", func(m *inventory.Move) **account.Entry { return &m.Entry }),
+	store.JSON("entry", func(m *inventory.Move) **aftersale.Entry { return &m.Entry }),
 ).AddedBy(2)
 
 // Products has a row for each SKU.

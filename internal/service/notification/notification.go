@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/deployment"
 	"ordersaga/internal/domain/message"
@@ -30,7 +30,7 @@ type Notification struct {
 	Simulated []message.Step
 	// Part, Entry and Reference are set for news of an operation after checkout.
 	Part      string
-	Entry     *account.Entry
+	Entry     *aftersale.Entry
 	Reference string
 	Schedule  call.Schedule
 }
@@ -47,7 +47,7 @@ var Notifications = engine.NewJobTable("notifications", (*Notification).schedule
 	store.Text("detail", func(n *Notification) *string { return &n.Detail }).Fixed().Optional().AddedBy(2),
 	store.Text("part", func(n *Notification) *string { return &n.Part }).Fixed().Optional().AddedBy(2),
 	store.Text("reference", func(n *Notification) *string { return &n.Reference }).Fixed().Optional().AddedBy(2),
-	store.Sparse("entry", func(n *Notification) **account.Entry { return &n.Entry }, func(e *account.Entry) bool { return e == nil }).
+	store.Sparse("entry", func(n *Notification) **aftersale.Entry { return &n.Entry }, func(e *aftersale.Entry) bool { return e == nil }).
 		Fixed().AddedBy(2),
 	store.Rare("simulated", func(n *Notification) *[]message.Step { return &n.Simulated }).Fixed().AddedBy(3),
 }, nil)

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/purchase"
@@ -26,7 +26,7 @@ type Filter struct {
 	// Email ignores case. So does Text, which is part of the id, the reference, the customer or the e-mail.
 	Email, Text string
 	SKU         string
-	Dispatch    account.Dispatch
+	Dispatch    aftersale.Dispatch
 }
 
 // List returns a page of orders, the latest placed or flagged first. A page of large orders ends before its limit.
@@ -73,7 +73,7 @@ func (f Filter) query() store.Query {
 func mayBeEscaped(r rune) bool { return r < ' ' || r > '~' || strings.ContainsRune(`"\<>&`, r) }
 
 func (f Filter) awaitsDispatch() bool {
-	return f.Dispatch == account.Partial || f.Dispatch == account.Blocked || (f.Dispatch == account.None && f.Status == order.Fulfilled)
+	return f.Dispatch == aftersale.Partial || f.Dispatch == aftersale.Blocked || (f.Dispatch == aftersale.None && f.Status == order.Fulfilled)
 }
 
 // sieve tests what no index can. It is nil if the query is the whole filter.

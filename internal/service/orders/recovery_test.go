@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/money"
@@ -69,7 +69,7 @@ func (s *restoredShop) fulfil(id string) {
 
 // refund always sends the same key.
 func (s *restoredShop) refund(id string) error {
-	_, _, err := s.Admit(s.Context(), id, "key", account.Request{Kind: account.Refund, Amount: money.Decimal{Units: 3}}, "")
+	_, _, err := s.Admit(s.Context(), id, "key", aftersale.Request{Kind: aftersale.Refund, Amount: money.Decimal{Units: 3}}, "")
 	return err
 }
 

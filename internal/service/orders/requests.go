@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"ordersaga/internal/actor"
-	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/validate"
 	"ordersaga/internal/engine"
@@ -16,11 +16,11 @@ import (
 // This file takes the requests after checkout: shipments, shortages, returns, refunds and reports from the provider.
 
 // Request is a request after checkout, as an Action. Under a key that the order has seen, it changes nothing.
-func Request(key string, request account.Request, reason string) Action {
+func Request(key string, request aftersale.Request, reason string) Action {
 	return admit(key, request, reason, new(order.Admission))
 }
 
-func admit(key string, request account.Request, reason string, admission *order.Admission) Action {
+func admit(key string, request aftersale.Request, reason string, admission *order.Admission) Action {
 	faults := checkNote("reason", reason)
 	if request.Kind.AtProvider() {
 		faults.Add("reference", validate.Name(request.Reference))
@@ -34,7 +34,7 @@ func admit(key string, request account.Request, reason string, admission *order.
 // refusal is the answer to a request that did not fit its order. It is kept because a copy of the request may be delayed
 // until it does fit. By then the shop has taken the request for refused, and may have sent it again under another key.
 type refusal struct {
-	// Key is the order's id and the account.Part of the Idempotency-Key.
+	// Key is the order's id and the aftersale.Part of the Idempotency-Key.
 	Key, Digest, Detail string
 }
 
@@ -51,10 +51,10 @@ var refusals = store.NewTable("refused_requests",
 // Admit holds a request after checkout against the order's account, and returns its id once it is durable.
 // The key keeps its first answer, also if that is a refusal.
 func (s *Service) Admit(
-	ctx context.Context, id, key string, request account.Request, reason string,
+	ctx context.Context, id, key string, request aftersale.Request, reason string,
 ) (partID string, replayed bool, err error) {
 	var admission order.Admission
-	action, refusalKey := admit(key, request, reason, &admission), store.Key(id, account.Part(key))
+	action, refusalKey := admit(key, request, reason, &admission), store.Key(id, aftersale.Part(key))
 	if len(action.faults) > 0 {
 		return "", false, action.faults
 	}
@@ -74,7 +74,7 @@ func (s *Service) Admit(
 		}
 		acted := s.act(b, actor.Of(ctx), action, id)
 		// While an order has lost movements, the key's first answer may be an acceptance that was lost.
-		conflict := errors.Is(acted.Refusal, order.ErrUnfitting) || errors.Is(acted.Refusal, account.ErrExceeds)
+		conflict := errors.Is(acted.Refusal, order.ErrUnfitting) || errors.Is(acted.Refusal, aftersale.ErrExceeds)
 		if conflict && len(acted.Order.LostMovements) == 0 {
 			refusals.Put(b.Rows, &refusal{refusalKey, acted.Order.Digest(request, reason), acted.Refusal.Error()})
 		}

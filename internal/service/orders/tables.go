@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/document"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/order"
@@ -47,7 +47,7 @@ var Orders = store.NewTable("orders",
 	store.Text("capture_mode", func(o *order.Order) *purchase.CaptureMode { return &o.CaptureMode }).Fixed().Optional().AddedBy(2),
 	store.Flag("erased", func(o *order.Order) *bool { return &o.Erased }).Fixed().AddedBy(2),
 	store.Derived((*order.Order).CaptureDueAt, store.Time("capture_due_at", store.Itself[time.Time])).AddedBy(2),
-	store.Derived(awaitedDispatch, store.Text("awaited_dispatch", store.Itself[account.Dispatch]).Optional()).AddedBy(2),
+	store.Derived(awaitedDispatch, store.Text("awaited_dispatch", store.Itself[aftersale.Dispatch]).Optional()).AddedBy(2),
 	store.Rare("receipts", func(o *order.Order) *[]order.Receipt { return &o.Receipts }).AddedBy(2),
 	store.Rare("after_sale", func(o *order.Order) *[]order.AfterSale { return &o.AfterSales }).AddedBy(2).ReshapedBy(3),
 	store.Derived(activeSince, store.Time("active_since", store.Itself[time.Time])).AddedBy(2),
@@ -91,11 +91,11 @@ func activeSince(o *order.Order) time.Time {
 
 // awaitedDispatch is NONE or PARTIAL for a fulfilled order that waits for the warehouse's report, BLOCKED for any order
 // that is blocked, and otherwise empty.
-func awaitedDispatch(o *order.Order) account.Dispatch {
+func awaitedDispatch(o *order.Order) aftersale.Dispatch {
 	if o.DispatchMode != purchase.OnReport {
 		return ""
 	}
-	if dispatch := o.Dispatch(); dispatch == account.Blocked || (dispatch != account.Complete && o.Status == order.Fulfilled) {
+	if dispatch := o.Dispatch(); dispatch == aftersale.Blocked || (dispatch != aftersale.Complete && o.Status == order.Fulfilled) {
 		return dispatch
 	}
 	return ""

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/ledger"
 	"ordersaga/internal/domain/message"
@@ -105,7 +105,7 @@ func (s *Service) takeMovement(b *engine.Batch, row *step.Row, movement call.Mov
 }
 
 // record adds a movement to the payment and the journal, unless they have it. It returns what was new.
-func (s *Service) record(b *engine.Batch, row *step.Row, kind account.Kind, reference string, amount ledger.Amount) []ledger.Deduction {
+func (s *Service) record(b *engine.Batch, row *step.Row, kind aftersale.Kind, reference string, amount ledger.Amount) []ledger.Deduction {
 	added := paymentOf(row).RecordAtProvider(kind, reference, amount, b.Now)
 	if len(added) > 0 {
 		Payments.Put(b.Rows, row)
@@ -139,7 +139,7 @@ func (s *Service) recordTransaction(m *message.Message) *engine.Task {
 				return
 			}
 			s.record(b, row, m.Entry.Kind, m.Entry.Reference, ledger.AmountOf(m.Entry))
-			b.Publish(paymentOf(row).Recorded(*row.Balance.Find(account.PartAtProvider(m.Entry.Kind, m.Entry.Reference)))...)
+			b.Publish(paymentOf(row).Recorded(*row.Balance.Find(aftersale.PartAtProvider(m.Entry.Kind, m.Entry.Reference)))...)
 		},
 	}
 }

@@ -13,7 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"ordersaga/internal/bus"
-	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/books"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/money"
@@ -68,7 +68,7 @@ func (s shop) recount() []books.Violation {
 type sold struct {
 	id      string
 	bought  *purchase.Purchase
-	account *account.Account
+	account *aftersale.Account
 	events  []message.Message
 }
 
@@ -78,21 +78,21 @@ func sell(t rapid.TB, id string, at time.Time, draft purchase.Draft) *sold {
 	if bought.PlacedAt = at; len(faults) > 0 {
 		t.Fatal(faults)
 	}
-	o := &sold{id: id, bought: &bought, account: account.Open(&bought, true, true)}
+	o := &sold{id: id, bought: &bought, account: aftersale.Open(&bought, true, true)}
 	o.publish(message.OrderFulfilled, "", nil)
 	return o
 }
 
-func (o *sold) publish(kind message.Type, part string, entry *account.Entry) {
+func (o *sold) publish(kind message.Type, part string, entry *aftersale.Entry) {
 	o.events = append(o.events, message.Message{Fact: message.Fact{Type: kind}, OrderID: o.id, Part: part, Entry: entry, Seq: 1, Purchase: o.bought})
 }
 
 // ask does nothing if the account refuses the request.
-func (o *sold) ask(request account.Request) {
-	if entry, err := o.account.Admit(request); err == nil {
-		o.account.Enter(entry)
-		kinds := map[account.Kind]message.Type{
-			account.Return: message.OrderReturned, account.Refund: message.RefundRequested, account.Shortage: message.ShortageReported,
+func (o *sold) ask(request aftersale.Request) {
+	if entry, err := o.aftersale.Admit(request); err == nil {
+		o.aftersale.Enter(entry)
+		kinds := map[aftersale.Kind]message.Type{
+			aftersale.Return: message.OrderReturned, aftersale.Refund: message.RefundRequested, aftersale.Shortage: message.ShortageReported,
 		}
 		o.publish(kinds[entry.Kind], strconv.Itoa(len(o.events)), entry)
 	}
@@ -119,9 +119,9 @@ func TestSalesKeepGoodsShippingAndTaxApartAndAreNetOfWhatWentBack(t *testing.T) 
 		}
 	}
 	expect("39.20 = 29.00 4.00 0.00 6.20 after 0.00 [{MUG GBP 3 28.29 0.00} {TOWEL GBP 1 6.11 0.00}]")
-	o.ask(account.Request{Kind: account.Return, Lines: []account.Units{{Line: 1, Quantity: 1}}})
-	o.ask(account.Request{Kind: account.Refund, Amount: pence(480), For: purchase.Shipping})
-	o.ask(account.Request{Kind: account.Return, Lines: []account.Units{{Line: 2, Quantity: 1}}, KeepMoney: true})
+	o.ask(aftersale.Request{Kind: aftersale.Return, Lines: []aftersale.Units{{Line: 1, Quantity: 1}}})
+	o.ask(aftersale.Request{Kind: aftersale.Refund, Amount: pence(480), For: purchase.Shipping})
+	o.ask(aftersale.Request{Kind: aftersale.Return, Lines: []aftersale.Units{{Line: 2, Quantity: 1}}, KeepMoney: true})
 	expect("24.97 = 21.37 0.00 0.00 3.60 after 14.23 [{MUG GBP 2 18.86 9.43} {TOWEL GBP 0 6.11 0.00}]")
 	o.publish(message.OrderCancelled, "", nil)
 	expect("[]")
@@ -175,11 +175,11 @@ func anySold(t *rapid.T, id string, at time.Time) *sold {
 		draft.Charges = append(draft.Charges, purchase.Charge{Kind: kind, Amount: amount(0, 99)})
 	}
 	o := sell(t, id, at, draft)
-	o.account = account.Open(o.bought, true, rapid.Bool().Draw(t, "dispatched"))
+	o.account = aftersale.Open(o.bought, true, rapid.Bool().Draw(t, "dispatched"))
 	for range rapid.IntRange(0, 4).Draw(t, "requests") {
-		o.ask(account.Request{
-			Kind:   rapid.SampledFrom([]account.Kind{account.Return, account.Shortage, account.Refund}).Draw(t, "request"),
-			Lines:  []account.Units{{Line: rapid.IntRange(1, len(draft.Items)).Draw(t, "line"), Quantity: 1}},
+		o.ask(aftersale.Request{
+			Kind:   rapid.SampledFrom([]aftersale.Kind{aftersale.Return, aftersale.Shortage, aftersale.Refund}).Draw(t, "request"),
+			Lines:  []aftersale.Units{{Line: rapid.IntRange(1, len(draft.Items)).Draw(t, "line"), Quantity: 1}},
 			Amount: amount(1, 900), KeepMoney: rapid.Bool().Draw(t, "keep"),
 		})
 	}
@@ -205,12 +205,12 @@ func TestReportsAgreeWithTheOrdersAccountsInAnyZoneWhateverComesTwiceOrLate(t *t
 			o, inScope := anySold(t, strconv.Itoa(n), at.UTC()), scope.To.IsZero() || (!at.Before(scope.From) && at.Before(scope.To))
 			if rapid.IntRange(0, 3).Draw(t, "fate") == 3 {
 				o.publish(message.OrderCancelled, "", nil)
-			} else if label, left := at.Format(labels[interval]), o.account.Refundable().Minor; inScope {
+			} else if label, left := at.Format(labels[interval]), o.aftersale.Refundable().Minor; inScope {
 				want[label+" orders"]++
 				want[label+" revenue"] += left
 				want[label+" parts"] += left
 				want[label+" refunded"] += o.bought.Total.Units - left
-				for _, line := range o.account.Lines {
+				for _, line := range o.aftersale.Lines {
 					want[line.SKU] += line.Ordered - line.Short - line.Returned
 				}
 			}

@@ -1,4 +1,4 @@
-package account_test
+package aftersale_test
 
 import (
 	"errors"
@@ -8,7 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/purchase"
 )
@@ -32,30 +32,30 @@ func basket(t *testing.T) *purchase.Purchase {
 	return &bought
 }
 
-func units(line int, quantity int64) []account.Units {
-	return []account.Units{{Line: line, Quantity: quantity}}
+func units(line int, quantity int64) []aftersale.Units {
+	return []aftersale.Units{{Line: line, Quantity: quantity}}
 }
 
 func TestEachRequestGetsItsWorthOrIsToldTheRemainder(t *testing.T) {
-	a := account.Open(basket(t), true, false)
+	a := aftersale.Open(basket(t), true, false)
 	for _, step := range []struct {
-		request account.Request
+		request aftersale.Request
 		want    string
 	}{
-		{account.Request{Kind: account.Return, Lines: units(1, 1)}, "line 1 (MUG) has 0 left to return"},
-		{account.Request{Kind: account.Shipment, Lines: units(3, 1)}, "lines[0].line must be from 1 to 2"},
-		{account.Request{Kind: account.Shipment, Lines: append(units(1, 2), units(1, 2)...)}, "line 1 (MUG) has 3 left to ship"},
-		{account.Request{Kind: account.Shipment, Lines: units(1, 2)}, "PARTIAL <nil>"},
-		{account.Request{Kind: account.Return, Lines: units(1, 1)}, "PARTIAL &{9.43 7.63 0.00 0.00 1.80}"},
-		{account.Request{Kind: account.Refund, Amount: pence(480), For: purchase.Shipping}, "&{4.80 0.00 4.00 0.00 0.80}"},
-		{account.Request{Kind: account.Refund, Amount: money.Decimal{Units: 1001, Scale: 3}}, "decimal places of XTS; 24.97 XTS can be"},
-		{account.Request{Kind: account.Refund, Amount: pence(2498)}, "24.97 XTS can still be refunded"},
-		{account.Request{Kind: account.Shortage, Lines: units(2, 1)}, "PARTIAL &{6.11 6.11 0.00 0.00 0.00}"},
-		{account.Request{Kind: account.Shipment}, "COMPLETE <nil>"},
-		{account.Request{Kind: account.Shipment}, "0 units are left to ship"},
-		{account.Request{Kind: account.Refund, Amount: pence(1500)}, "&{15.00 12.13 0.00 0.00 2.87}"},
-		{account.Request{Kind: account.Return, Lines: units(1, 1)}, "&{3.86 3.13 0.00 0.00 0.73}"},
-		{account.Request{Kind: account.Return, Lines: units(1, 1)}, "COMPLETE <nil>"},
+		{aftersale.Request{Kind: aftersale.Return, Lines: units(1, 1)}, "line 1 (MUG) has 0 left to return"},
+		{aftersale.Request{Kind: aftersale.Shipment, Lines: units(3, 1)}, "lines[0].line must be from 1 to 2"},
+		{aftersale.Request{Kind: aftersale.Shipment, Lines: append(units(1, 2), units(1, 2)...)}, "line 1 (MUG) has 3 left to ship"},
+		{aftersale.Request{Kind: aftersale.Shipment, Lines: units(1, 2)}, "PARTIAL <nil>"},
+		{aftersale.Request{Kind: aftersale.Return, Lines: units(1, 1)}, "PARTIAL &{9.43 7.63 0.00 0.00 1.80}"},
+		{aftersale.Request{Kind: aftersale.Refund, Amount: pence(480), For: purchase.Shipping}, "&{4.80 0.00 4.00 0.00 0.80}"},
+		{aftersale.Request{Kind: aftersale.Refund, Amount: money.Decimal{Units: 1001, Scale: 3}}, "decimal places of XTS; 24.97 XTS can be"},
+		{aftersale.Request{Kind: aftersale.Refund, Amount: pence(2498)}, "24.97 XTS can still be refunded"},
+		{aftersale.Request{Kind: aftersale.Shortage, Lines: units(2, 1)}, "PARTIAL &{6.11 6.11 0.00 0.00 0.00}"},
+		{aftersale.Request{Kind: aftersale.Shipment}, "COMPLETE <nil>"},
+		{aftersale.Request{Kind: aftersale.Shipment}, "0 units are left to ship"},
+		{aftersale.Request{Kind: aftersale.Refund, Amount: pence(1500)}, "&{15.00 12.13 0.00 0.00 2.87}"},
+		{aftersale.Request{Kind: aftersale.Return, Lines: units(1, 1)}, "&{3.86 3.13 0.00 0.00 0.73}"},
+		{aftersale.Request{Kind: aftersale.Return, Lines: units(1, 1)}, "COMPLETE <nil>"},
 	} {
 		entry, err := a.Admit(step.request)
 		got := fmt.Sprint(err)
@@ -98,14 +98,14 @@ func anyPurchase(t *rapid.T) *purchase.Purchase {
 func TestAnyOrderRefundedPieceByPieceInAnyOrderGivesBackItsTotalExactly(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		bought := anyPurchase(t)
-		a, worth := account.Open(bought, true, false), bought.Worth()
-		var pieces [][]account.Request
+		a, worth := aftersale.Open(bought, true, false), bought.Worth()
+		var pieces [][]aftersale.Request
 		for i, item := range bought.Items {
 			for left := item.Quantity; left > 0; {
 				some := units(i+1, rapid.Int64Range(1, left).Draw(t, "units"))
-				piece := []account.Request{{Kind: account.Shortage, Lines: some}}
+				piece := []aftersale.Request{{Kind: aftersale.Shortage, Lines: some}}
 				if left -= some[0].Quantity; rapid.Bool().Draw(t, "shipped") {
-					piece = []account.Request{{Kind: account.Shipment, Lines: some}, {Kind: account.Return, Lines: some}}
+					piece = []aftersale.Request{{Kind: aftersale.Shipment, Lines: some}, {Kind: aftersale.Return, Lines: some}}
 				}
 				pieces = append(pieces, piece)
 			}
@@ -114,14 +114,14 @@ func TestAnyOrderRefundedPieceByPieceInAnyOrderGivesBackItsTotalExactly(t *testi
 		goodwill := rapid.SampledFrom([]int64{0, 0, bought.Total.Units / 3}).Draw(t, "goodwill")
 		for _, amount := range []int64{worth.Shipping.Total(), worth.Fees.Total(), goodwill} {
 			if amount > 0 {
-				pieces = append(pieces, []account.Request{{Kind: account.Refund, Amount: bought.Decimal(amount)}})
+				pieces = append(pieces, []aftersale.Request{{Kind: aftersale.Refund, Amount: bought.Decimal(amount)}})
 			}
 		}
 		var given purchase.Split
 		for _, piece := range rapid.Permutation(pieces).Draw(t, "order") {
 			for _, request := range piece {
 				entry, err := a.Admit(request)
-				if errors.Is(err, account.ErrExceeds) && goodwill > 0 && request.Kind == account.Refund {
+				if errors.Is(err, aftersale.ErrExceeds) && goodwill > 0 && request.Kind == aftersale.Refund {
 					if request.Amount = a.Refundable().Decimal(); request.Amount.Units == 0 {
 						continue
 					}
@@ -144,9 +144,9 @@ func TestAnyOrderRefundedPieceByPieceInAnyOrderGivesBackItsTotalExactly(t *testi
 }
 
 func TestShippingThatIsRefundedInPartsHasItsOwnTaxEachTime(t *testing.T) {
-	a := account.Open(basket(t), true, true)
+	a := aftersale.Open(basket(t), true, true)
 	for range 2 {
-		entry, err := a.Admit(account.Request{Kind: account.Refund, Amount: pence(240), For: purchase.Shipping})
+		entry, err := a.Admit(aftersale.Request{Kind: aftersale.Refund, Amount: pence(240), For: purchase.Shipping})
 		if err != nil || entry.Refund.Split() != (purchase.Split{Shipping: 200, Tax: 40}) {
 			t.Fatalf("%+v, %v", entry.Refund, err)
 		}

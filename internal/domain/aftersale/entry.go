@@ -1,6 +1,7 @@
-package account
+package aftersale
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"slices"
@@ -23,9 +24,10 @@ const (
 	Return Kind = "return"
 	// Refund is money only.
 	Refund Kind = "refund"
-	// Capture takes the money that the checkout only held.
+	// Capture says that the money which the checkout only held has been asked for.
 	Capture Kind = "capture"
-	// Correction takes a refund that was given up out of the account. Its Reference is that refund's part.
+	// Correction takes back some of an earlier entry's credit, because its refund was given up or had been counted twice.
+	// Its Reference is that entry's part.
 	Correction Kind = "correction"
 )
 
@@ -58,10 +60,16 @@ func PartAtProvider(kind Kind, reference string) string {
 type Entry struct {
 	Kind  Kind    `json:"kind"`
 	Lines []Units `json:"lines,omitempty"`
-	// Refund is nil if no money goes back.
+	// Refund is what the customer gets back, or no longer has to pay. It is nil if that is nothing.
 	Refund *Amounts `json:"refund,omitempty"`
-	// Withheld is what the units are worth beyond their refund, because the customer's bank had taken it.
-	Withheld       money.Optional `json:"withheld,omitempty"`
+	// Credit is how far the entry lowers the order's worth. It is nil if that is the Refund, as it usually is. The two differ
+	// where the customer's bank has the money already, where the order has no payment, and where a refund pays off an older debt.
+	Credit *Amounts `json:"credit,omitempty"`
+	// For and Line name the part of the order that a refund is for.
+	For  purchase.ChargeKind `json:"for,omitempty"`
+	Line int                 `json:"line,omitempty"`
+	// Fee is what the shop keeps of a return's worth.
+	Fee            money.Optional `json:"fee,omitempty"`
 	Carrier        string         `json:"carrier,omitempty"`
 	TrackingNumber string         `json:"trackingNumber,omitempty"`
 	// Amount and Tax are those of a capture, or of a movement at the provider, which also has a Reference.
@@ -70,13 +78,24 @@ type Entry struct {
 	Reference string         `json:"reference,omitempty"`
 }
 
+// Credited is how far the entry lowers the order's worth.
+func (e *Entry) Credited() purchase.Split { return cmp.Or(e.Credit, e.Refund).Split() }
+
+// Minor is the money that the entry is about: that of its capture, its movement at the provider or its refund.
+func (e *Entry) Minor() int64 {
+	if e.Amount != "" {
+		return e.Amount.Decimal().Units
+	}
+	return e.Refund.Split().Total()
+}
+
 // Problem says what is wrong with an entry that has come from outside, or returns "".
 func (e *Entry) Problem() string {
 	badUnits := func(u Units) bool { return u.Line < 1 || u.Quantity < 1 }
 	switch {
 	case !e.Kind.AtProvider() && !slices.Contains([]Kind{Shipment, Shortage, Return, Refund, Capture, Correction}, e.Kind):
 		return "has an unknown kind"
-	case slices.ContainsFunc(e.Lines, badUnits):
+	case slices.ContainsFunc(e.Lines, badUnits), e.Line < 0:
 		return "has a line or a quantity below 1"
 	case e.Amount.Decimal().Units < 0 || e.Tax.Decimal().Units < 0,
 		e.Refund.Split().Total() < 0 && e.Kind != ProviderRefundFailed && e.Kind != Correction:
@@ -97,7 +116,12 @@ type Units struct {
 	Restock bool `json:"restock,omitempty"`
 	// Refunded is these units' share of the entry's refund, tax included.
 	Refunded money.Optional `json:"refunded,omitempty"`
+	// Worth is what the units were worth, tax included. It is absent if that is what is Refunded.
+	Worth money.Optional `json:"worth,omitempty"`
 }
+
+// Credited is how far the units lower the worth of their line. It is absent for units that the customer goes on paying for.
+func (u Units) Credited() money.Optional { return cmp.Or(u.Worth, u.Refunded) }
 
 // Amounts is money, with what it is for. Amount is the sum of the others.
 type Amounts struct {
@@ -118,9 +142,13 @@ func (a *Amounts) Split() purchase.Split {
 
 // AmountsOf spells a split in a purchase's currency. It returns nil for no money.
 func AmountsOf(split purchase.Split, p *purchase.Purchase) *Amounts {
-	if split.Total() == 0 {
+	if split == (purchase.Split{}) {
 		return nil
 	}
+	return spell(split, p)
+}
+
+func spell(split purchase.Split, p *purchase.Purchase) *Amounts {
 	return &Amounts{
 		p.Decimal(split.Total()), p.Decimal(split.Goods), p.Decimal(split.Shipping), p.Decimal(split.Fees), p.Decimal(split.Tax),
 	}

@@ -1,0 +1,140 @@
+package aftersale
+
+import (
+	"ordersaga/internal/domain/money"
+	"ordersaga/internal/domain/payment"
+	"ordersaga/internal/domain/purchase"
+)
+
+// This file prices what the actions take off an order's worth. A part of the order is an index into Account.credited.
+
+func (a *Account) shippingPart() int { return len(a.Lines) }
+func (a *Account) feesPart() int     { return len(a.Lines) + 1 }
+
+func (a *Account) partNamed(charge purchase.ChargeKind, line int) (part int, named bool) {
+	switch {
+	case line > 0:
+		return line - 1, true
+	case charge == purchase.Shipping:
+		return a.shippingPart(), true
+	}
+	return a.feesPart(), charge == purchase.Fee
+}
+
+func (a *Account) placedPart(part int) purchase.Split {
+	switch part {
+	case a.shippingPart():
+		return a.placed.Shipping
+	case a.feesPart():
+		return a.placed.Fees
+	}
+	return a.placed.Lines[part]
+}
+
+// leftOf is what a part is still worth, tax included.
+func (a *Account) leftOf(part int) int64 { return a.placedPart(part).Total() - a.credited[part] }
+
+// priceOf splits the next minor units of a part into net and tax, after those that are credited already. Rounding the running
+// sum, and not each credit, makes all of a part's credits add up to its tax exactly.
+func (a *Account) priceOf(part int, credited, minor int64) purchase.Split {
+	placed := a.placedPart(part)
+	taxUpTo := func(minor int64) int64 {
+		return money.Share(placed.Tax, min(max(minor, 0), placed.Total()), placed.Total())
+	}
+	tax := taxUpTo(credited+minor) - taxUpTo(credited)
+	switch part {
+	case a.shippingPart():
+		return purchase.Split{Shipping: minor - tax, Tax: tax}
+	case a.feesPart():
+		return purchase.Split{Fees: minor - tax, Tax: tax}
+	}
+	return purchase.Split{Goods: minor - tax, Tax: tax}
+}
+
+// priceUnits returns what the units are worth together, and each one's share of that. A unit is worth an equal share of what is left
+// of its line. All of them together are worth no more than the order still is.
+func (a *Account) priceUnits(lines []Units) (credit purchase.Split, shares []int64) {
+	credited, repaid := map[int]int64{}, map[int]int64{}
+	shares = make([]int64, len(lines))
+	for i, units := range lines {
+		part := units.Line - 1
+		left, unpaid := a.leftOf(part)-credited[part], a.Lines[part].Ordered-a.repaid[part]-repaid[part]
+		shares[i] = money.Share(max(left, 0), units.Quantity, unpaid)
+		credit = credit.Plus(a.priceOf(part, a.credited[part]+credited[part], shares[i]))
+		credited[part], repaid[part] = credited[part]+shares[i], repaid[part]+units.Quantity
+	}
+	credit = a.take(credit.Total(), credit)
+	return credit, money.Spread(credit.Total(), shares)
+}
+
+// take returns an amount of the order's worth, made of the preferred parts as far as those last, and of the others in proportion.
+// It returns the whole worth if that is less.
+func (a *Account) take(amount int64, preferred purchase.Split) purchase.Split {
+	left := a.worth
+	taken := spread(amount, purchase.Split{
+		Goods: min(preferred.Goods, left.Goods), Shipping: min(preferred.Shipping, left.Shipping),
+		Fees: min(preferred.Fees, left.Fees), Tax: min(preferred.Tax, left.Tax),
+	})
+	return taken.Plus(spread(amount-taken.Total(), left.Minus(taken)))
+}
+
+// Portion splits an amount of the order's worth in proportion. It is the whole worth if that is less.
+func (a *Account) Portion(amount int64) purchase.Split { return spread(amount, a.worth) }
+
+func spread(amount int64, over purchase.Split) purchase.Split {
+	shares := money.Spread(amount, []int64{max(over.Goods, 0), max(over.Shipping, 0), max(over.Fees, 0), max(over.Tax, 0)})
+	return purchase.Split{Goods: shares[0], Shipping: shares[1], Fees: shares[2], Tax: shares[3]}
+}
+
+// AmountOf returns a split's total and its tax.
+func AmountOf(split purchase.Split) payment.Amount {
+	return payment.Amount{Minor: split.Total(), Tax: split.Tax}
+}
+
+// owedFor returns how much more the shop owes when a worth falls by a credit.
+func (a *Account) owedFor(worth, credit int64) int64 {
+	return a.ledger.Balance(worth-credit).Owed() - a.ledger.Balance(worth).Owed()
+}
+
+// creditUnits completes the plan for units that the customer no longer pays for. The fee stays with the shop.
+//
+// The refund is what the shop then owes. So it is less than the units' worth if the customer's bank has taken money back,
+// and nothing is paid out while the money is only held: the capture will be lower instead.
+func (a *Account) creditUnits(part string, entry *Entry, credit purchase.Split, shares []int64, fee int64) Plan {
+	kept := spread(fee, credit)
+	credit = credit.Minus(kept)
+	owed := a.owedFor(a.worth.Total(), credit.Total())
+	withheld := a.owedFor(a.worth.Total()-a.Balance().Disputed, credit.Total()) - owed
+	if a.Balance().Authorized == 0 {
+		withheld = credit.Total()
+	}
+	refund := spread(credit.Total()-max(withheld, 0), credit)
+	// The goods are worth nothing any more, and what the shop keeps for them is a fee.
+	credit = credit.Plus(purchase.Split{Goods: kept.Goods, Shipping: kept.Shipping, Fees: -kept.Goods - kept.Shipping})
+	a.spellMoney(entry, refund, credit)
+	for i, share := range money.Spread(refund.Total(), shares) {
+		if entry.Lines[i].Refunded = a.given(share); share != shares[i] {
+			entry.Lines[i].Worth = a.given(shares[i])
+		}
+	}
+	return Plan{Part: part, Entry: entry, Operations: a.ledger.Refund(part, AmountOf(credit).Portion(owed))}
+}
+
+func (a *Account) spellMoney(entry *Entry, refund, credit purchase.Split) {
+	if entry.Refund = AmountsOf(refund, a.purchase); credit != refund {
+		entry.Credit = spell(credit, a.purchase)
+	}
+}
+
+// Correction returns the entry that takes back some of an earlier entry's credit, which raises the order's worth again.
+// The earlier entry is nil for a debt that no request stands for, such as that of units which came back during a dispute.
+func (a *Account) Correction(part string, earlier *Entry, minor int64) *Entry {
+	entry, back := &Entry{Kind: Correction, Reference: part}, purchase.Split{}
+	if earlier != nil {
+		entry.For, entry.Line, back = earlier.For, earlier.Line, spread(minor, earlier.Credited())
+	}
+	back = back.Plus(spread(minor-back.Total(), a.placed.Sum().Minus(a.worth).Minus(back)))
+	back.Goods += minor - back.Total() // More than the order's total can be owed if the provider has captured too much.
+	entry.Refund = AmountsOf(purchase.Split{}.Minus(back), a.purchase)
+	return entry
+}

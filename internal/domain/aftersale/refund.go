@@ -1,0 +1,98 @@
+package aftersale
+
+import (
+	"fmt"
+	"time"
+
+	"ordersaga/internal/domain/money"
+	"ordersaga/internal/domain/payment"
+	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/domain/validate"
+)
+
+// RefundMoney gives money back without any units: for one line, for shipping, for fees, or for the order as a whole.
+var RefundMoney = &Action{
+	Kinds:    []Kind{Refund},
+	Possible: func(a *Account) bool { return a.Refundable().Minor > 0 },
+	plan:     (*Account).planRefund,
+}
+
+// Refundable is the most that a refund for the order as a whole can be. No refund pays what the customer's bank has taken already,
+// or what a refused refund is still waiting for.
+func (a *Account) Refundable() money.Money {
+	b, free := a.Balance(), a.ledger.Free()
+	if a.mayStillCapture() {
+		free += b.Hold
+	}
+	return a.money(min(b.Worth+b.Unclaimed, free))
+}
+
+// mayStillCapture reports a hold whose capture has not been asked for, or has been refused and may be tried again.
+func (a *Account) mayStillCapture() bool {
+	return !a.ledger.Any(func(op *payment.Operation) bool {
+		return op.Kind == payment.Capture && (op.State() == payment.Open || op.State() == payment.GivenUp)
+	})
+}
+
+func (a *Account) planRefund(part string, request Request, _ time.Time) (Plan, error) {
+	if err := a.checkRefundsOnePart(request); err != nil {
+		return Plan{}, err
+	}
+	limit, what := a.Refundable().Minor, "refunded"
+	target, named := a.partNamed(request.For, request.Line)
+	if named {
+		limit, what = max(0, min(limit, a.leftOf(target), a.worth.Total())), "refunded for "+a.nameOf(target)
+		if request.Amount == "" && limit == 0 {
+			return Plan{}, fmt.Errorf("%w: %s can still be %s", ErrExceeds, a.money(0), what)
+		} else if request.Amount == "" {
+			request.Amount = a.given(limit)
+		}
+	}
+	minor, err := a.amountIn("amount", request.Amount, limit, what)
+	if err != nil {
+		return Plan{}, err
+	}
+	// A refund for the order as a whole first pays off what the shop owes already, such as a return that came during a dispute.
+	b := a.Balance()
+	debt := min(minor, b.Unclaimed)
+	credit := a.Portion(minor - debt)
+	if named {
+		debt, credit = 0, a.take(minor, a.priceOf(target, a.credited[target], minor))
+	}
+	refund := credit.Plus(a.debt(debt))
+	entry := &Entry{Kind: Refund, For: request.For, Line: request.Line}
+	a.spellMoney(entry, refund, credit)
+	// A person who names an amount means it to be paid, also while the bank has some other part of the payment.
+	payout := debt + a.owedFor(b.Worth-b.Disputed, credit.Total())
+	return Plan{Part: part, Entry: entry, Operations: a.ledger.Refund(part, AmountOf(refund).Portion(payout))}, nil
+}
+
+// debt splits money that the shop owes and that no refund has been asked for. Its tax is that which the shop holds beyond the worth's.
+func (a *Account) debt(minor int64) purchase.Split {
+	b := a.Balance()
+	beyond := payment.Amount{Minor: -b.Due, Tax: a.ledger.Net().Tax - a.worth.Tax}.Portion(minor)
+	return purchase.Split{Goods: minor - beyond.Tax, Tax: beyond.Tax}
+}
+
+func (a *Account) checkRefundsOnePart(request Request) error {
+	var faults validate.Faults
+	switch {
+	case request.For != "" && request.For != purchase.Shipping && request.For != purchase.Fee:
+		faults.Add("for", "must be shipping or fee")
+	case request.Line != 0 && request.For != "":
+		faults.Add("line", "cannot be given together with for, since a refund is for one part of the order")
+	case request.Line < 0 || request.Line > len(a.Lines):
+		faults.Add("line", a.noSuchLine(request.Line))
+	}
+	return faults.Err()
+}
+
+func (a *Account) nameOf(part int) string {
+	switch part {
+	case a.shippingPart():
+		return "shipping"
+	case a.feesPart():
+		return "fees"
+	}
+	return fmt.Sprintf("line %d (%s)", part+1, a.Lines[part].SKU)
+}

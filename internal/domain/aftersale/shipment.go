@@ -1,0 +1,39 @@
+package aftersale
+
+import (
+	"fmt"
+	"time"
+
+	"ordersaga/internal/domain/validate"
+)
+
+// Ship reports that units have left.
+var Ship = &Action{
+	Kinds:    []Kind{Shipment},
+	Possible: func(a *Account) bool { return a.Unshipped() > 0 },
+	plan:     (*Account).planShipment,
+}
+
+func (a *Account) planShipment(part string, request Request, _ time.Time) (Plan, error) {
+	var faults validate.Faults
+	faults.Add("carrier", validate.Prose(request.Carrier, validate.MaxTextBytes))
+	faults.Add("trackingNumber", validate.Prose(request.TrackingNumber, validate.MaxTextBytes))
+	if len(faults) > 0 {
+		return Plan{}, faults
+	}
+	if allThatIsLeft := request.Lines == nil; allThatIsLeft {
+		for _, line := range a.Lines {
+			if line.Unshipped() > 0 {
+				request.Lines = append(request.Lines, Units{Line: line.Line, Quantity: line.Unshipped()})
+			}
+		}
+		if request.Lines == nil {
+			return Plan{}, fmt.Errorf("%w: 0 units are left to ship", ErrExceeds)
+		}
+	}
+	lines, err := a.unitsIn(request, LineCount.Unshipped, "ship")
+	if err != nil {
+		return Plan{}, err
+	}
+	return Plan{Part: part, Entry: &Entry{Kind: Shipment, Lines: lines, Carrier: request.Carrier, TrackingNumber: request.TrackingNumber}}, nil
+}

@@ -1,0 +1,153 @@
+package cashier
+
+import (
+	"fmt"
+
+	"ordersaga/internal/domain/call"
+	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/money"
+	"ordersaga/internal/domain/participant"
+	"ordersaga/internal/domain/payment"
+)
+
+// This file has the calls for the operations after checkout, and takes their answers.
+
+var callOperations = map[payment.Kind]call.Operation{payment.Capture: call.Capture, payment.Void: call.Release, payment.Refund: call.Refund}
+
+// Request returns the call that an operation waits on, or the zero Request.
+func (t *Till) Request(op *payment.Operation) call.Request {
+	if op == nil || op.Origin != payment.Called || op.Part == payment.CheckoutPart || t.Purchase == nil {
+		return call.Request{}
+	}
+	var intent call.Intent
+	switch prompted := op.Prompts > op.Answered; {
+	case op.State() == payment.Open && !t.awaitsCapture(op):
+	case prompted && op.State() == payment.Replaced:
+		intent = call.Void
+	case prompted && op.State() == payment.Succeeded && op.Kind == payment.Refund:
+		intent = call.Recheck
+	default:
+		return call.Request{}
+	}
+	request := call.Request{
+		Operation: callOperations[op.Kind], Key: t.key(op), OrderID: t.OrderID, Purchase: t.Purchase, Provider: t.Provider,
+		Reference: t.Ledger.Reference(op.Payment), Checkpoint: op.Checkpoint, Intent: intent, Prompt: op.Prompts,
+	}
+	if op.Part != payment.CancellationPart {
+		request.PartID = call.ID{OrderID: t.OrderID, Part: op.Part}.PartID()
+	}
+	if request.PartID != "" || op.Amount.Minor != t.Purchase.Total.Units {
+		request.Amount = money.Given(t.Purchase.Decimal(op.Amount.Minor))
+	}
+	return request
+}
+
+// key is the idempotency key of an operation. It follows from the order, the part and the attempt alone, so it outlasts a restore.
+func (t *Till) key(op *payment.Operation) string {
+	id := call.ID{OrderID: t.OrderID, Part: op.Part, Stable: t.Purchase.StableKeys}
+	if op.Part == payment.CancellationPart {
+		id.Part = ""
+	}
+	if op.Payment != payment.First {
+		id.Part += "p" + op.Payment
+	}
+	return id.Key(callOperations[op.Kind], op.Attempt)
+}
+
+// awaitsCapture reports an operation that must wait for the capture of its payment, since only captured money can be refunded.
+func (t *Till) awaitsCapture(op *payment.Operation) bool {
+	capture := t.Ledger.CaptureOf(op.Payment)
+	return op.Kind != payment.Capture && capture != nil && capture.State() == payment.Open
+}
+
+// Report takes the outcome of an operation's call. It may come twice, or long after the operation has moved on.
+func (d *Decision) Report(id string, request call.Request, outcome call.Outcome) {
+	op := d.till.Ledger.Find(id)
+	if outcome.Status == call.Unknown {
+		return
+	}
+	if outcome.Status != call.Pending && request.Prompt > op.Answered {
+		op.Answered = request.Prompt
+		d.touch(op)
+	}
+	switch state, status := op.State(), outcome.Status; {
+	case state == payment.Open && status == call.Pending:
+		d.wait(op, outcome)
+	case status == call.Done && (state == payment.Open || (state == payment.Replaced && op.Has(payment.Doubted))):
+		minor := op.Amount.Minor
+		if outcome.Amount != "" {
+			minor = outcome.Amount.Decimal().Units
+		}
+		d.succeed(op, minor, outcome.Reference, outcome.Detail)
+		d.mergeByReference(op)
+	case state == payment.Open && status == call.Refused:
+		d.record(op, payment.Outcome{Status: payment.Refused, Detail: outcome.Detail, Disputed: outcome.Reason == message.Disputed})
+	case state == payment.Succeeded && status == call.Refused && op.Kind == payment.Refund: // A refund can fail days after it was accepted.
+		d.failLater(op, payment.Outcome{Detail: outcome.Detail, Disputed: outcome.Reason == message.Disputed})
+	case !op.InDoubt() || status == call.Pending:
+	case status == call.Unsupported:
+		d.Stall(id, outcome.Detail)
+	default:
+		d.record(op, payment.Outcome{Status: payment.Confirmed, Detail: "the provider confirms that it did not refund it"})
+	}
+}
+
+// wait keeps the first checkpoint of an operation that the provider is working on, and says so if the operation had stalled.
+func (d *Decision) wait(op *payment.Operation, outcome call.Outcome) {
+	if op.Checkpoint == "" && outcome.Checkpoint != "" {
+		op.Checkpoint = outcome.Checkpoint
+		d.touch(op)
+	}
+	if op.Last().Status == payment.Stalled {
+		d.record(op, payment.Outcome{Status: payment.Waiting, Detail: outcome.Detail})
+	}
+}
+
+func (d *Decision) failLater(op *payment.Operation, outcome payment.Outcome) {
+	outcome.Status, outcome.Moved, outcome.Reference = payment.FailedLater, d.till.Ledger.Return(op), op.Reference()
+	d.record(op, outcome)
+}
+
+// Stall says, once, that an operation's call has gone without an answer for long.
+func (d *Decision) Stall(id, detail string) {
+	if op := d.till.Ledger.Find(id); (op.State() == payment.Open || op.InDoubt()) && op.Last().Status != payment.Stalled {
+		d.record(op, payment.Outcome{Status: payment.Stalled, Detail: detail})
+	}
+}
+
+func (d *Decision) prompt(op *payment.Operation) {
+	op.Prompts++
+	d.touch(op)
+}
+
+// checkUnsent is the last check before a call. The order admitted each operation by its own copy of the ledger, and a chargeback
+// or a cancellation may have come since. An operation that may have reached the provider is the provider's to refuse.
+func (d *Decision) checkUnsent() {
+	t := d.till
+	for i := len(t.Ledger) - 1; i >= 0; i-- { // The newest operation gives way first.
+		op := &t.Ledger[i]
+		if op.State() != payment.Open || op.Origin != payment.Called || t.awaitsCapture(op) {
+			continue
+		}
+		b := t.Ledger.Of(op.Payment).Balance(0)
+		switch left := b.Kept() - (b.Refunding - op.Amount.Minor); {
+		case op.Kind == payment.Refund && b.Paid == 0:
+			d.record(op, payment.Outcome{Status: payment.Dropped, Detail: "the money was never captured"})
+		case !d.unsent(op):
+		case op.Kind != payment.Refund && b.Hold == 0 && op.Part == payment.CancellationPart:
+			d.record(op, payment.Outcome{Status: payment.Dropped, Detail: "the hold has ended at the provider"})
+		case op.Kind != payment.Refund || op.Amount.Minor <= left:
+		case op.Part == payment.CancellationPart:
+			d.record(op, payment.Outcome{Status: payment.Dropped, Detail: "less of the payment is left by now"})
+		case t.undoing() && b.Disputed == 0:
+			d.record(op, payment.Outcome{Status: payment.Dropped, Detail: "the refund of the order's cancellation includes it"})
+		default:
+			detail := fmt.Sprintf("only %s of the payment is left", t.Purchase.Decimal(max(left, 0)))
+			d.record(op, payment.Outcome{Status: payment.Refused, Detail: detail, Disputed: b.Disputed > 0})
+		}
+	}
+}
+
+func (t *Till) undoing() bool {
+	return t.State == participant.Undoing || t.State == participant.Undone || t.State == participant.UndoRefused
+}

@@ -1,0 +1,237 @@
+// Package cashier owns the rules of the payment service: which calls an order's operations need, and what each answer does to them.
+//
+// The order says which operations it wants after checkout. The cashier adds those of the checkout and of a cancellation, since in
+// choreography nobody commands these. It appends every outcome, writes the money journal, and tells the order what has changed.
+package cashier
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"time"
+
+	"ordersaga/internal/domain/aftersale"
+	"ordersaga/internal/domain/deployment"
+	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/participant"
+	"ordersaga/internal/domain/payment"
+	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/domain/saga"
+)
+
+// Till is all that the payment service keeps of one order.
+type Till struct {
+	// Record is the saga's payment step. Its journal has the facts about the checkout's payment and about a cancellation.
+	participant.Record
+	// Provider is the kind of provider that the process had when the payment began.
+	Provider string
+	Ledger   payment.Ledger
+	// Journals has the facts that were published about each other part, so that a redrive can publish them again.
+	Journals map[string]message.Journal
+}
+
+// Step returns the payment step as it applies to the order.
+func (t *Till) Step() *saga.Step { return saga.PaymentOf(t.Purchase) }
+
+// Erase removes the customer's personal data.
+func (t *Till) Erase(erasedAt time.Time) {
+	t.Record.Erase(erasedAt)
+	t.Ledger = t.Ledger.Anonymous(erasedAt)
+	for part, journal := range t.Journals {
+		t.Journals[part] = journal.Anonymous(erasedAt)
+	}
+}
+
+// Decision is one change to one till. Begin it, tell it what happened, and then call Finish.
+type Decision struct {
+	// Checkout takes the events of the checkout's charge or hold, which follows the rules of every step.
+	Checkout *participant.Decision
+
+	till *Till
+	now  time.Time
+	// unsent reports that no request for an operation's call has ever left. Such a call can simply be dropped.
+	unsent func(*payment.Operation) bool
+	// changed has the ids of the operations that the decision has changed, and told those that the order must hear of.
+	changed, told map[string]bool
+	// published is how many facts of each part's journal need not be sent. A part that is absent has nothing to send.
+	published map[string]int
+	// undoAnswered is set once an operation of the cancellation has been paid, refused or made by hand.
+	undoAnswered bool
+	transactions []Transaction
+}
+
+// Begin starts a decision that changes the till in place.
+func Begin(till *Till, unsent func(*payment.Operation) bool, now time.Time) *Decision {
+	return &Decision{Checkout: participant.Begin(till.Step(), &till.Record, now), till: till, now: now, unsent: unsent}
+}
+
+// Reads lists the types that Receive may act on.
+func Reads() []message.Type {
+	return append(participant.Reads(saga.Payment), message.RefundPart, message.CapturePayment, message.RecordTransaction)
+}
+
+// Concerns reports whether Receive may act on the message, which saves loading a till if not.
+func Concerns(m *message.Message) bool {
+	return asksForOperations(m) || participant.Concerns(saga.Payment, m)
+}
+
+func asksForOperations(m *message.Message) bool {
+	return len(m.Operations) > 0 && saga.KindOf(&m.Fact).Command
+}
+
+// ErrNoPayment refuses an operation on a payment that the database has lost.
+var ErrNoPayment = errors.New("the order has been paid, but the payment service's database has no record of that")
+
+// Receive acts on a message that Concerns the payment service. After an error nothing has changed.
+func (d *Decision) Receive(m *message.Message) error {
+	if asksForOperations(m) {
+		return d.takeOperations(m.Operations)
+	}
+	if m.Type == message.OrderRedriven && m.Redrive > d.till.LastRedrive {
+		d.redrive()
+	}
+	return d.Checkout.Receive(m)
+}
+
+// redrive says everything again, and has each doubt put to the provider once more.
+func (d *Decision) redrive() {
+	for part := range d.till.Journals {
+		put(&d.published, part, 0)
+	}
+	for i := range d.till.Ledger {
+		op := &d.till.Ledger[i]
+		if put(&d.told, op.ID(), true); op.InDoubt() {
+			d.prompt(op)
+		}
+	}
+}
+
+// Result is what follows from a decision.
+type Result struct {
+	// Changed says that the till must be stored.
+	Changed      bool
+	Messages     []message.Message
+	Transactions []Transaction
+}
+
+// Finish draws the conclusions of what has happened, and returns what must be stored and published with the till.
+func (d *Decision) Finish() Result {
+	d.noteCheckout()
+	d.checkUnsent()
+	d.followUndo()
+	for id := range d.changed {
+		d.till.Ledger.Find(id).Version++
+	}
+	return Result{Changed: d.Checkout.Changed() || len(d.changed) > 0, Messages: d.messages(), Transactions: d.transactions}
+}
+
+// messages puts all the operations that the order must hear of on the first message, so that the order never sees half a change.
+func (d *Decision) messages() (messages []message.Message) {
+	t := d.till
+	for _, part := range slices.Sorted(maps.Keys(d.published)) {
+		messages = append(messages, t.messagesOf(part, d.published[part])...)
+	}
+	messages = append(messages, d.Checkout.Messages()...)
+	told := slices.DeleteFunc(slices.Clone(t.Ledger), func(op payment.Operation) bool { return !d.told[op.ID()] })
+	if len(told) > 0 && len(messages) == 0 {
+		messages = append(messages, t.Announcement(told, d.now))
+	} else if len(told) > 0 {
+		messages[0].Carry(told)
+	}
+	for i := range messages {
+		if messages[i].Simulated = t.Provider == deployment.Simulated; messages[i].Type == message.PaymentApproved {
+			messages[i].Provider = t.Provider
+		}
+	}
+	return messages
+}
+
+// Announcement tells the order of some operations, where no fact does.
+func (t *Till) Announcement(operations payment.Ledger, now time.Time) message.Message {
+	subject, versions := t.Subject, 0
+	for i := range t.Ledger {
+		versions += t.Ledger[i].Version
+	}
+	subject.Part = operations[len(operations)-1].Part
+	m := subject.Message(message.Fact{Type: message.PaymentChanged, Time: now}, max(versions, 1))
+	m.Carry(operations)
+	return m
+}
+
+// touch notes that an operation has changed.
+func (d *Decision) touch(op *payment.Operation) {
+	put(&d.changed, op.ID(), true)
+	put(&d.told, op.ID(), true)
+}
+
+// put adds to a map that is made on first use, since most decisions leave it empty.
+func put[V bool | int | message.Journal](to *map[string]V, key string, value V) {
+	if *to == nil {
+		*to = map[string]V{}
+	}
+	(*to)[key] = value
+}
+
+// add appends a new operation to the ledger. The pointers to the others are no longer good afterwards.
+func (d *Decision) add(op payment.Operation) *payment.Operation {
+	d.till.Ledger = append(d.till.Ledger, op)
+	added := &d.till.Ledger[len(d.till.Ledger)-1]
+	d.touch(added)
+	return added
+}
+
+// record appends an outcome to an operation, with the fact and the row of the money journal that go with it.
+func (d *Decision) record(op *payment.Operation, outcome payment.Outcome) {
+	outcome.Time = d.now
+	if outcome.Moved.Minor != 0 {
+		outcome.Row = rowNumber(op, outcome)
+	}
+	op.Outcomes = append(slices.Clone(op.Outcomes), outcome)
+	d.touch(op)
+	if outcome.Row != "" && d.till.Purchase != nil {
+		d.transactions = append(d.transactions, d.till.transaction(op, outcome))
+	}
+	d.publish(op, outcome)
+}
+
+// succeed records that an operation has moved some minor units. Money that the ledger has under the same reference counts once.
+func (d *Decision) succeed(op *payment.Operation, minor int64, reference, detail string) {
+	if known := d.till.Ledger.Known(op.Kind, reference); known != nil && known.Origin != payment.ByHand && op.Origin != payment.ByHand {
+		minor = 0
+	}
+	d.record(op, payment.Outcome{Status: payment.Succeeded, Moved: d.till.Ledger.Movement(op, minor), Reference: reference, Detail: detail})
+}
+
+// noteCheckout enters the result of the checkout's charge or hold in the ledger.
+func (d *Decision) noteCheckout() {
+	t := d.till
+	if t.Purchase == nil || t.State == participant.Doing {
+		return
+	}
+	status := map[participant.State]payment.Status{participant.Refused: payment.Refused, participant.Skipped: payment.Dropped}[t.State]
+	if status == "" {
+		status = payment.Succeeded
+	}
+	op := t.Ledger.Latest(func(op *payment.Operation) bool { return op.Part == payment.CheckoutPart })
+	if op == nil {
+		op = d.add(CheckoutOf(t.Purchase))
+	}
+	switch {
+	case op.State() == status:
+	case status == payment.Succeeded:
+		d.succeed(op, op.Amount.Minor, t.Reference, "")
+	default:
+		d.record(op, payment.Outcome{Status: status})
+	}
+}
+
+// CheckoutOf returns the operation by which a purchase is paid at checkout. It has no outcome yet.
+func CheckoutOf(bought *purchase.Purchase) payment.Operation {
+	op := payment.Operation{
+		Payment: payment.First, Part: payment.CheckoutPart, Kind: payment.Charge, Amount: aftersale.AmountOf(bought.Worth().Sum()),
+	}
+	if bought.CaptureMode == purchase.OnDispatch {
+		op.Kind = payment.Authorize
+	}
+	return op
+}

@@ -1,0 +1,106 @@
+package cashier
+
+import (
+	"ordersaga/internal/domain/aftersale"
+	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/money"
+	"ordersaga/internal/domain/payment"
+)
+
+// This file turns the outcomes of operations into the events that other programs and the audit trail read.
+
+var remarkTypes = map[payment.Status]message.Type{
+	payment.Waiting: message.StepWaiting, payment.Stalled: message.StepStalled, payment.Confirmed: message.StepConfirmed,
+}
+
+var resultTypes = map[payment.Kind]map[payment.Status]message.Type{
+	payment.Refund: {
+		payment.Succeeded: message.PartRefunded, payment.Refused: message.PartRefundFailed, payment.FailedLater: message.PartRefundFailed,
+		payment.Dropped: message.PartRefundCovered,
+	},
+	payment.Capture: {payment.Succeeded: message.PaymentCaptured, payment.Refused: message.CaptureFailed, payment.Dropped: message.CaptureSkipped},
+	payment.Void:    {payment.Succeeded: message.HoldEnded},
+}
+
+// publish adds the fact for an outcome, if it has one. The results of the checkout and of a cancellation are facts of the step.
+func (d *Decision) publish(op *payment.Operation, outcome payment.Outcome) {
+	t := d.till
+	paidTwice := outcome.Status == payment.Succeeded && op.Has(payment.Replaced)
+	atProvider := op.Origin == payment.Reported && op.Kind != payment.Capture && op.Kind != payment.Void
+	fact, part := factOf(remarkTypes[outcome.Status], outcome), op.Part
+	switch {
+	case op.Part == payment.CheckoutPart, op.Origin == payment.ByHand && outcome.Status == payment.Dropped:
+		return
+	case fact.Type != "":
+		if fact.Step = message.Payment; op.InDoubt() {
+			fact.InDoubt = message.Undone
+		}
+	case atProvider && outcome.Status == payment.FailedLater:
+		fact.Type, part = message.TransactionRecorded, aftersale.PartAtProvider(aftersale.ProviderRefundFailed, outcome.Reference)
+	case atProvider && outcome.Status == payment.Succeeded:
+		fact.Type = message.TransactionRecorded
+	case paidTwice && ofCancellation(op):
+		fact.Type = message.RefundRepeated
+	case paidTwice:
+		fact.Type = message.PartRefundRepeated
+	case ofCancellation(op):
+		d.undoAnswered = d.undoAnswered || outcome.Status == payment.Succeeded || outcome.Status == payment.Refused
+	case outcome.Status == payment.Succeeded:
+		fact = t.factOfSuccess(resultTypes[op.Kind][outcome.Status], op)
+	default:
+		fact.Type = resultTypes[op.Kind][outcome.Status]
+	}
+	switch {
+	case fact.Type == "":
+	case ofCancellation(op):
+		d.Checkout.Remark(fact)
+	default:
+		if _, listed := d.published[part]; !listed {
+			put(&d.published, part, len(t.Journals[part]))
+		}
+		put(&t.Journals, part, append(t.Journals[part], fact))
+	}
+}
+
+func factOf(t message.Type, outcome payment.Outcome) message.Fact {
+	fact := message.Fact{Type: t, Time: outcome.Time, Detail: outcome.Detail, ProviderReference: outcome.Reference}
+	if outcome.Disputed {
+		fact.Reason = message.Disputed
+	}
+	return fact
+}
+
+// factOfSuccess says whether the operation rests on a person's word, and whether the provider may have carried it out as well.
+func (t *Till) factOfSuccess(factType message.Type, op *payment.Operation) message.Fact {
+	fact := factOf(factType, op.Result())
+	if op.Origin == payment.ByHand {
+		fact.Settled = message.Undone
+	}
+	if t.Ledger.Any(func(other *payment.Operation) bool { return other.Part == op.Part && other.InDoubt() }) {
+		fact.InDoubt = message.Undone
+	}
+	return fact
+}
+
+// messagesOf addresses the facts of a part's journal, from the given index on.
+func (t *Till) messagesOf(part string, from int) []message.Message {
+	subject := t.Subject
+	subject.Part = part
+	messages := subject.Messages(t.Journals[part], from)
+	for i := range messages {
+		if messages[i].Type == message.TransactionRecorded {
+			messages[i].Entry = t.entryOf(part, messages[i].ProviderReference)
+		}
+	}
+	return messages
+}
+
+// entryOf describes the movement at the provider that has a part.
+func (t *Till) entryOf(part, reference string) *aftersale.Entry {
+	for entry, kind := range aftersale.OperationKinds {
+		if op := t.Ledger.Known(kind, reference); op != nil && aftersale.PartAtProvider(entry, reference) == part {
+			return &aftersale.Entry{Kind: entry, Amount: money.Given(t.Purchase.Decimal(op.Size())), Reference: reference}
+		}
+	}
+	return nil
+}

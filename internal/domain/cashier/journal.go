@@ -1,0 +1,88 @@
+package cashier
+
+import (
+	"fmt"
+	"time"
+
+	"ordersaga/internal/domain/call"
+	"ordersaga/internal/domain/money"
+	"ordersaga/internal/domain/payment"
+)
+
+// This file has the money journal, which is a view of the ledgers: a row for each outcome that has moved money.
+
+// ByHand is the provider of money that a person says they have moved themselves.
+const ByHand = "manual"
+
+// Transaction is a row of the money journal: one movement, which never changes. Its amount is negative where money left the shop.
+type Transaction struct {
+	OrderID string
+	// Number tells it from the order's others.
+	Number string
+	// Time is when ordersaga learnt of it.
+	Time           time.Time
+	OrderReference string
+	Kind           call.MovementKind
+	payment.Amount
+	Currency                    money.Currency
+	Provider, ProviderReference string
+}
+
+// ID is unique among all orders' transactions.
+func (t *Transaction) ID() string { return t.OrderID + "/" + t.Number }
+
+// Money is the signed amount.
+func (t *Transaction) Money() money.Money { return money.Money{Minor: t.Minor, Currency: t.Currency} }
+
+// Movement is the transaction as a provider would state it.
+func (t *Transaction) Movement() call.Movement {
+	amount := money.Money{Minor: max(t.Minor, -t.Minor), Currency: t.Currency}
+	return call.Movement{Kind: t.Kind, OrderID: t.OrderID, Reference: t.ProviderReference, Amount: amount, Time: t.Time}
+}
+
+// Transactions returns all the rows that the till's ledger stands for.
+func (t *Till) Transactions() (transactions []Transaction) {
+	for i := range t.Ledger {
+		for _, outcome := range t.Ledger[i].Outcomes {
+			if outcome.Row != "" && t.Purchase != nil {
+				transactions = append(transactions, t.transaction(&t.Ledger[i], outcome))
+			}
+		}
+	}
+	return transactions
+}
+
+func (t *Till) transaction(op *payment.Operation, outcome payment.Outcome) Transaction {
+	row := Transaction{
+		OrderID: t.OrderID, Number: outcome.Row, Time: outcome.Time, OrderReference: t.Purchase.Reference, Kind: MovementOf(op, outcome.Status),
+		Amount: outcome.Moved, Currency: t.Purchase.Amount().Currency, Provider: t.Provider, ProviderReference: outcome.Reference,
+	}
+	if op.Origin == payment.ByHand {
+		row.Provider = ByHand
+	}
+	return row
+}
+
+// MovementOf says which way an outcome of an operation moves money.
+func MovementOf(op *payment.Operation, status payment.Status) call.MovementKind {
+	switch {
+	case op.Kind == payment.Refund && status == payment.Succeeded:
+		return call.MovementRefund
+	case op.Kind == payment.Refund:
+		return call.MovementRefundFailed
+	case op.Kind == payment.Chargeback:
+		return call.MovementChargeback
+	case op.Kind == payment.Reversal:
+		return call.MovementChargebackReversed
+	}
+	return call.MovementCharge
+}
+
+// rowNumber names an outcome's row, such as "cancellation-1-1-refund". An operation has at most one row of each kind.
+func rowNumber(op *payment.Operation, outcome payment.Outcome) string {
+	number := fmt.Sprintf("%s-%s-%d-%s", op.Part, op.Payment, op.Attempt+1, MovementOf(op, outcome.Status))
+	if op.Origin == payment.ByHand {
+		number += "-" + ByHand
+	}
+	return number
+}

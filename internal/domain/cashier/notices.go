@@ -1,0 +1,115 @@
+package cashier
+
+import (
+	"cmp"
+	"slices"
+
+	"ordersaga/internal/domain/aftersale"
+	"ordersaga/internal/domain/call"
+	"ordersaga/internal/domain/participant"
+	"ordersaga/internal/domain/payment"
+)
+
+// This file takes in what the provider says without being asked.
+
+var movementKinds = map[call.MovementKind]aftersale.Kind{
+	call.MovementRefund: aftersale.ProviderRefund, call.MovementRefundFailed: aftersale.ProviderRefundFailed,
+	call.MovementChargeback: aftersale.Chargeback, call.MovementChargebackReversed: aftersale.ChargebackReversed,
+}
+
+// KindAtProvider returns the kind of entry that records a movement at the provider, or "" for a charge.
+func KindAtProvider(movement call.MovementKind) aftersale.Kind { return movementKinds[movement] }
+
+// Notice takes word from the provider, such as a webhook. A claim only prompts a call that finds out. The movements and the end
+// of a hold have been read from the provider's records, so they are entered as they are.
+func (d *Decision) Notice(notice call.Notice) {
+	t := d.till
+	if t.Purchase == nil {
+		return
+	}
+	claim := notice
+	if claim.Operation == call.Charge { // A provider speaks of a hold as it does of a charge.
+		claim.Operation = t.Step().Action.Operation
+	}
+	if notice.Part == "" {
+		d.Checkout.Notice(claim)
+	}
+	d.promptFor(notice)
+	// A payment that is known only from a person's word has no reference to compare.
+	vouchedFor := t.Reference == "" && t.State != participant.Doing && t.Ledger.Balance(0).Authorized > 0
+	references := []string{t.Reference, t.Checkpoint, t.Ledger.Reference(payment.First)}
+	if ours := notice.Reference != "" && (vouchedFor || slices.Contains(references, notice.Reference)); !ours {
+		return
+	}
+	if notice.Captured != nil {
+		d.endHold(notice.Captured.Minor, notice.Reference)
+	}
+	for _, movement := range notice.Movements {
+		// Reconciliation against the provider names a movement in another currency.
+		if kind := KindAtProvider(movement.Kind); kind != "" && movement.Amount.Currency == t.Purchase.Amount().Currency {
+			d.takeMovement(kind, movement.Reference, movement.Amount.Minor)
+		}
+	}
+}
+
+// promptFor has the provider asked again about each operation for which the notice may be news.
+func (d *Decision) promptFor(notice call.Notice) {
+	for i := range d.till.Ledger {
+		op := &d.till.Ledger[i]
+		if op.Origin != payment.Called || op.Part != cmp.Or(notice.Part, payment.CancellationPart) {
+			continue
+		}
+		ofRefund := notice.Operation == call.Refund && op.Kind == payment.Refund
+		failed := ofRefund && notice.Status == call.Refused && op.State() == payment.Succeeded
+		paidAfterAll := ofRefund && notice.Status != call.Refused && op.State() == payment.Replaced && op.Has(payment.Doubted)
+		if op.State() == payment.Open || failed || paidAfterAll {
+			d.prompt(op)
+		}
+	}
+}
+
+// takeMovement enters a movement, unless the ledger has it. A refund's failure that comes before the refund brings that along.
+func (d *Decision) takeMovement(kind aftersale.Kind, reference string, minor int64) {
+	ledger, failure := &d.till.Ledger, kind == aftersale.ProviderRefundFailed
+	if failure {
+		kind = aftersale.ProviderRefund
+	}
+	operation := aftersale.OperationKinds[kind]
+	if ledger.Known(operation, reference) == nil {
+		d.takeReported(ledger.Report(payment.First, aftersale.PartAtProvider(kind, reference), operation, minor), reference)
+	}
+	if refund := ledger.Known(operation, reference); failure && refund != nil {
+		d.takeWord(refund, payment.Outcome{Status: payment.FailedLater})
+	}
+}
+
+// takeReported adds a movement that the provider has made by itself. A refund pays off the refunds that the provider had refused.
+func (d *Decision) takeReported(op payment.Operation, reference string) {
+	ledger := &d.till.Ledger
+	if op.Kind == payment.Refund && ledger.Known(op.Kind, reference) == nil {
+		for _, cover := range ledger.Of(op.Payment).Covers(op.Amount.Minor) {
+			d.record(ledger.Find(cover.Operation.ID()), payment.Outcome{Status: payment.Covered, Minor: cover.Minor, Reference: reference})
+		}
+	}
+	added := d.add(op)
+	d.succeed(added, op.Amount.Minor, reference, "")
+	d.mergeByReference(added)
+}
+
+// endHold takes the provider's word that the hold has ended, and how many minor units were captured of it.
+// That is no news while ordersaga's own capture or release is under way, since the answer to that call tells the same.
+func (d *Decision) endHold(captured int64, reference string) {
+	ledger := d.till.Ledger
+	underWay := func(op *payment.Operation) bool {
+		return op.State() == payment.Open && (op.Kind == payment.Capture || (op.Kind == payment.Void && captured == 0))
+	}
+	hold := ledger.Balance(0).Hold
+	if hold == 0 || ledger.Any(underWay) {
+		return
+	}
+	op := ledger.Report(payment.First, payment.CapturePart, payment.Capture, captured)
+	if captured == 0 {
+		op = ledger.Report(payment.First, payment.ReleasePart, payment.Void, hold)
+	}
+	d.takeReported(op, reference)
+}

@@ -1,0 +1,77 @@
+package cashier
+
+import (
+	"slices"
+
+	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/money"
+	"ordersaga/internal/domain/participant"
+	"ordersaga/internal/domain/payment"
+)
+
+// This file undoes the saga's payment step. A cancelled order is worth nothing, so whatever the shop holds is owed, and ordinary
+// operations give it back. The step is undone when nothing is left but the refunds in part that the provider has refused.
+
+func ofCancellation(op *payment.Operation) bool { return op.Part == payment.CancellationPart }
+
+// followUndo keeps the step's state in line with the balance, also long after the cancellation: a refund can fail, and a dispute can be won.
+func (d *Decision) followUndo() {
+	t := d.till
+	underWay := func(op *payment.Operation) bool {
+		return op.State() == payment.Open && (ofCancellation(op) || op.Kind == payment.Capture)
+	}
+	if !t.undoing() || t.Purchase == nil || t.Ledger.Any(underWay) {
+		return
+	}
+	switch rest := t.Ledger.Rest(); {
+	case len(rest) == 0 && t.State != participant.Undone:
+		d.Checkout.EndUndo(participant.Undone, t.undone())
+	case len(rest) == 0:
+	case t.State == participant.Undoing && !d.undoAnswered:
+		for _, op := range rest {
+			d.add(op)
+		}
+	default:
+		d.leaveToPerson(rest)
+	}
+}
+
+// leaveToPerson sees that a refused operation stands for all that is still to be given back, so that the order is flagged for it.
+// Money that has come back is not sent again by itself, because somebody may have paid the customer by hand meanwhile.
+func (d *Decision) leaveToPerson(rest []payment.Operation) {
+	t := d.till
+	for _, op := range rest {
+		own := t.Ledger.Of(op.Payment)
+		refused := own.Any(func(other *payment.Operation) bool {
+			return ofCancellation(other) && other.Kind == op.Kind && other.Origin == payment.Called && other.Failed() && own.Current(other)
+		})
+		if !refused || (op.Kind == payment.Refund && own.Free() > 0) {
+			d.record(d.add(op), payment.Outcome{Status: payment.Refused, Detail: "the shop holds this money again, or still"})
+		}
+	}
+	if t.State != participant.UndoRefused {
+		refusal := t.Ledger.Latest(func(op *payment.Operation) bool { return ofCancellation(op) && op.Failed() }).Result()
+		d.Checkout.EndUndo(participant.UndoRefused, factOf(message.RefundFailed, refusal))
+	}
+}
+
+// undone returns the fact that ends the step's undo. Its amount is what the cancellation has paid since the last such fact.
+func (t *Till) undone() message.Fact {
+	fact, refunded := message.Fact{Type: message.PaymentRefunded}, int64(0)
+	earlier := slices.DeleteFunc(slices.Clone(t.Journal), func(f message.Fact) bool { return f.Type != message.PaymentRefunded }).Last()
+	var tax int64
+	for i := range t.Ledger {
+		op := &t.Ledger[i]
+		if success := op.Result(); ofCancellation(op) && success.Status == payment.Succeeded && success.Time.After(earlier.Time) {
+			fact = t.factOfSuccess(message.PaymentRefunded, op)
+			refunded, tax = refunded-success.Moved.Minor, tax-success.Moved.Tax
+		}
+	}
+	wasHeld := t.Ledger.Any(func(op *payment.Operation) bool { return op.Kind == payment.Authorize })
+	if wasHeld && !t.Ledger.Any(isDone(payment.Capture, payment.First)) {
+		fact.Type = message.PaymentCancelled
+	} else if refunded != t.Purchase.Total.Units {
+		fact.RefundAmount, fact.RefundTax = money.Given(t.Purchase.Decimal(refunded)), money.Given(t.Purchase.Decimal(tax))
+	}
+	return fact
+}

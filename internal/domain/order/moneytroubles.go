@@ -1,0 +1,275 @@
+package order
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"ordersaga/internal/domain/aftersale"
+	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/payment"
+)
+
+// This file says when an order's money needs a person, and what that person's word does. Every amount comes from the order's balance.
+
+// The resolutions that are about money after checkout.
+const (
+	// Refunded and Charged say that a person has moved the money in the provider's place.
+	Refunded Resolution = "refunded"
+	Charged  Resolution = "charged"
+	// NotRefunded gives up a refund, which raises the order's worth again. NotCharged writes off a capture.
+	NotRefunded Resolution = "not-refunded"
+	NotCharged  Resolution = "not-charged"
+	// SameRefund and SeparateRefund answer a payment.Question.
+	SameRefund     Resolution = "same-refund"
+	SeparateRefund Resolution = "separate-refund"
+	// Acknowledged says that a person has seen a dispute, a failed refund of the provider's own, or a shortfall, and clears its flag.
+	Acknowledged Resolution = "acknowledged"
+)
+
+// moneyTroubles is empty for the usual order, whose ledger has only its charge.
+func (o *Order) moneyTroubles() (troubles []trouble) {
+	if len(o.Ledger) <= 1 && o.Status != Cancelling {
+		return nil
+	}
+	b := o.Balance()
+	for i := range o.Ledger {
+		switch op := &o.Ledger[i]; {
+		case op.Origin != payment.Called || op.Word != nil:
+		case op.InDoubt():
+			troubles = append(troubles, o.doubtAbout(op))
+		case op.State() == payment.Open && o.Ledger.Current(op) && (op.Last().Status == payment.Stalled || o.Overdue):
+			troubles = append(troubles, o.unconfirmed(op, op.Last()))
+		case op.Kind == payment.Void && op.Failed() && b.Hold > 0 && o.Ledger.Current(op):
+			troubles = append(troubles, o.refusedRelease(op))
+		}
+	}
+	for _, claim := range b.Claims {
+		troubles = append(troubles, o.refusedRefund(claim))
+	}
+	if capture := o.refusedCapture(); capture != nil {
+		troubles = append(troubles, o.unpaid(capture))
+	}
+	for _, question := range o.Ledger.Questions() {
+		troubles = append(troubles, o.askWhetherSame(question))
+	}
+	if debt := o.unclaimedDebt(); debt > 0 {
+		troubles = append(troubles, o.owing(debt))
+	}
+	return slices.Concat(troubles, o.stuckUndo(), o.unacknowledged(b))
+}
+
+// troubleWith describes a trouble of one operation.
+func (o *Order) troubleWith(op *payment.Operation, stake int64, format string, args ...any) trouble {
+	name := func() string { return o.refundNamed(op) }
+	return trouble{explanation: fmt.Sprintf(format, args...), step: o.stepOf(op), name: name, stake: stake}
+}
+
+// stepOf is the step by which a person may name the operation too.
+func (o *Order) stepOf(op *payment.Operation) message.Step {
+	if op.Part == payment.CancellationPart {
+		return message.Payment
+	}
+	return ""
+}
+
+func inBrackets(detail string) string {
+	if detail == "" {
+		return ""
+	}
+	return " (" + detail + ")"
+}
+
+// unconfirmed is a call that has long had no clear answer. An order that is overdue offers the same resolutions, and has a flag of its own.
+func (o *Order) unconfirmed(op *payment.Operation, last payment.Outcome) trouble {
+	what := map[payment.Kind]string{payment.Refund: "the refund of %s", payment.Capture: "the capture of %s", payment.Void: "that the hold of %s is released"}
+	t := o.troubleWith(op, op.Amount.Minor, "The payment provider has not confirmed "+what[op.Kind]+"%s.", o.money(op.Amount.Minor), inBrackets(last.Detail))
+	if last.Status != payment.Stalled {
+		t.explanation = ""
+	}
+	return t.offering(o.byHand(op, op.Amount))
+}
+
+// stuckUndo is a cancellation that the payment service has not begun, because it is down or its database has lost the order.
+func (o *Order) stuckUndo() (troubles []trouble) {
+	report := o.Progress[message.Payment]
+	if position := o.position(); position.Step != message.Payment || (!report.Stalled() && !o.Overdue) {
+		return nil
+	}
+	for _, op := range o.comingOperations() {
+		var last payment.Outcome
+		if report.Stalled() {
+			last = payment.Outcome{Status: payment.Stalled, Detail: report.Notice.Detail}
+		}
+		troubles = append(troubles, o.unconfirmed(&op, last))
+	}
+	return troubles
+}
+
+func (o *Order) refusedRelease(op *payment.Operation) trouble {
+	return o.troubleWith(op, op.Amount.Minor, "The provider refused to release the hold of %s%s.", o.money(op.Amount.Minor),
+		inBrackets(op.Result().Detail)).offering(o.byHand(op, op.Amount))
+}
+
+func (o *Order) refusedRefund(claim payment.Claim) trouble {
+	op, owed := claim.Operation, o.money(claim.Minor)
+	t := o.troubleWith(op, claim.Minor, "The refund was refused%s, so the customer is owed %s.", inBrackets(op.Result().Detail), owed)
+	if op.Result().Disputed && o.Balance().Disputed == 0 && !o.Ledger.Any(func(other *payment.Operation) bool { return other.Kind == payment.Reversal }) {
+		t.explanation = fmt.Sprintf("The payment is disputed, so the bank has the money and the refund of %s was refused%s. "+
+			"Do not pay the customer by hand: that would pay twice.", owed, inBrackets(op.Result().Detail))
+	}
+	if t = t.offering(o.byHand(op, op.Amount.Portion(claim.Minor))); o.cancelling() {
+		return t // A cancelled order is worth nothing, so the shop cannot keep any of its money.
+	}
+	return t.offering(NotRefunded, func(word Word, now time.Time) []message.Message {
+		messages := o.noteWord(op.Part, word, message.UndoRefused, now)
+		messages = append(messages, o.say(op, payment.Outcome{Status: payment.GivenUp, Detail: word.detail()}, now)...)
+		return append(messages, o.correct(op.Part, claim.Minor, now)...)
+	})
+}
+
+func (o *Order) unpaid(capture *payment.Operation) trouble {
+	amount := o.amountToCapture()
+	t := o.troubleWith(capture, amount.Minor, "The capture of %s was refused%s, so the order is not paid.", o.money(amount.Minor),
+		inBrackets(capture.Result().Detail))
+	return t.offering(o.byHand(capture, amount)).offering(NotCharged, func(word Word, now time.Time) []message.Message {
+		o.AcceptedShortfall = o.Balance().Shortfall()
+		messages := o.noteWord(capture.Part, word, message.UndoRefused, now)
+		return append(messages, o.say(capture, payment.Outcome{Status: payment.GivenUp, Detail: word.detail()}, now)...)
+	})
+}
+
+// byHand is the resolution by which a person has carried out an operation themselves, for the amount that the order showed them.
+func (o *Order) byHand(op *payment.Operation, amount payment.Amount) (Resolution, remedy) {
+	manual := payment.Operation{Payment: op.Payment, Part: op.Part, Attempt: op.Attempt, Origin: payment.ByHand, Kind: op.Kind, Amount: amount}
+	resolution := Refunded
+	if op.Kind == payment.Capture {
+		resolution = Charged
+	}
+	return resolution, func(word Word, now time.Time) []message.Message {
+		manual.Outcomes = []payment.Outcome{{
+			Status: payment.Succeeded, Time: now, Moved: o.Ledger.Movement(&manual, amount.Minor), Reference: word.Reference, Detail: word.detail(),
+		}}
+		return append(o.noteWord(manual.Part, word, message.Undone, now), o.ask(now, manual)...)
+	}
+}
+
+func (o *Order) doubtAbout(op *payment.Operation) trouble {
+	const doubt = "It was resolved as refunded, but a refund of %s may still have reached the provider. %s"
+	if op.Last().Status != payment.Stalled {
+		return o.troubleWith(op, op.Amount.Minor, doubt, o.money(op.Amount.Minor), "It is being asked.")
+	}
+	next := "That could not be ruled out" + inBrackets(op.Last().Detail) + ": look at its records again, and resolve once more."
+	return o.troubleWith(op, op.Amount.Minor, doubt, o.money(op.Amount.Minor), next).offering(Refunded, func(word Word, now time.Time) []message.Message {
+		return append(o.noteWord(op.Part, word, "", now), o.say(op, payment.Outcome{Status: payment.Confirmed, Detail: word.detail()}, now)...)
+	})
+}
+
+func (o *Order) askWhetherSame(q payment.Question) trouble {
+	answer := func(status payment.Status) remedy {
+		return func(word Word, now time.Time) []message.Message {
+			if status == payment.Separate { // The person knows that the customer has got both.
+				o.AcceptedShortfall = min(o.Balance().Shortfall(), o.AcceptedShortfall+q.Other.Size())
+			}
+			said := payment.Outcome{Status: status, Other: q.Vouched.ID(), Detail: word.detail()}
+			return append(o.noteWord(q.Vouched.Part, word, "", now), o.say(q.Other, said, now)...)
+		}
+	}
+	t := o.troubleWith(q.Vouched, q.Other.Size(), "The provider refunded %s%s and a person recorded a refund too, so the customer may have "+
+		"got it twice. Both count until you resolve the order as same-refund or separate-refund.", o.money(q.Other.Size()), inBrackets(q.Other.Reference()))
+	if t = t.offering(SameRefund, answer(payment.Same)).offering(SeparateRefund, answer(payment.Separate)); q.Other.Origin == payment.Called {
+		return t.offering(Refunded, answer(payment.Same)) // The customer has been refunded once, or has given one of the two back.
+	}
+	return t
+}
+
+// owing is money that the shop owes, and for which no refund has been asked.
+func (o *Order) owing(debt int64) trouble {
+	t := trouble{
+		explanation: fmt.Sprintf("The customer is owed %s, and no refund of that has been asked for. Retry the order to pay it.", o.money(debt)),
+		name:        func() string { return o.PartID(o.planDebt(o.PlacedAt).Part) }, stake: debt,
+	}
+	return t.offering(Refunded, func(word Word, now time.Time) (messages []message.Message) {
+		plan := o.planDebt(now)
+		messages = o.add(AfterSale{Part: plan.Part, Entry: plan.Entry}, "the shop owed this", now)
+		for _, op := range plan.Operations {
+			_, pay := o.byHand(&op, op.Amount)
+			messages = append(messages, pay(word, now)...)
+		}
+		return messages
+	}).offering(NotRefunded, func(word Word, now time.Time) []message.Message {
+		return append(o.noteWord("", word, "", now), o.correct("owed", debt, now)...)
+	})
+}
+
+// unacknowledged is what a person can only take note of: a dispute, a refund of the provider's own that has failed, and a shortfall.
+func (o *Order) unacknowledged(b payment.Balance) []trouble {
+	var t trouble
+	unseen := o.unseenMovement()
+	switch {
+	case unseen == nil:
+	case b.Disputed > 0:
+		t.explanation = fmt.Sprintf("The payment is disputed: the bank has taken back %s. Answer the dispute at the provider, and do not refund it.",
+			o.money(b.Disputed))
+		if b.Kept() < 0 {
+			t.explanation += fmt.Sprintf(" That is %s more than the shop held of the payment.", o.money(min(b.Disputed, -b.Kept())))
+		}
+	case unseen.Entry.Kind == aftersale.ProviderRefundFailed && !o.cancelling() && unseen.Entry.Credited().Total() != 0:
+		t.explanation = fmt.Sprintf("The refund %s, made at the provider, has failed, so the customer did not get %s.",
+			unseen.Entry.Reference, o.money(unseen.Entry.Minor()))
+	}
+	shortfall := o.unexplainedShortfall(b)
+	if shortfall > 0 {
+		t.explanation = joinSentences(t.explanation, o.explainShortfall(b, shortfall))
+	}
+	if t.explanation == "" {
+		return nil
+	}
+	return []trouble{t.offering(Acknowledged, func(word Word, now time.Time) []message.Message {
+		part := ""
+		if o.AcceptedShortfall += shortfall; unseen != nil {
+			unseen.Seen, part = true, unseen.Part
+		}
+		return o.noteWord(part, word, "", now)
+	})}
+}
+
+// unseenMovement returns the newest chargeback, reversal or failed refund that no person has acknowledged, or nil.
+func (o *Order) unseenMovement() *AfterSale {
+	for i, sale := range slices.Backward(o.AfterSales) {
+		if sale.Seen {
+			return nil
+		} else if sale.Entry.Kind.AtProvider() && sale.Entry.Kind != aftersale.ProviderRefund {
+			return &o.AfterSales[i]
+		}
+	}
+	return nil
+}
+
+// unexplainedShortfall leaves out a shortfall that a person has accepted, or that another flag or a call under way is about.
+func (o *Order) unexplainedShortfall(b payment.Balance) int64 {
+	if !o.Status.Final() || o.Ledger.Any((*payment.Operation).UnderWay) || o.refusedCapture() != nil || len(o.Ledger.Questions()) > 0 {
+		return 0
+	}
+	return max(0, b.Shortfall()-o.AcceptedShortfall)
+}
+
+func (o *Order) explainShortfall(b payment.Balance, shortfall int64) string {
+	if b.Paid < b.Worth {
+		return fmt.Sprintf("%s was captured, which is %s less than was due. Report the shortage or refund that this was for: "+
+			"up to that amount, it pays nothing out.", o.money(b.Paid), o.money(shortfall))
+	}
+	return fmt.Sprintf("The customer has got back %s more than was owed. Ask for it back, or resolve the order as acknowledged.", o.money(shortfall))
+}
+
+// noteWord enters a person's word about money in the audit trail: with the request that it concerns, or else with the order.
+func (o *Order) noteWord(part string, word Word, settled message.Result, now time.Time) []message.Message {
+	fact := message.Fact{Type: message.OrderResolved, Step: message.Payment, Settled: settled, Detail: word.detail(), ProviderReference: word.Reference}
+	if sale := o.AfterSale(part); sale != nil {
+		return o.publishAbout(sale, fact, now)
+	}
+	o.publish(fact, now)
+	messages := o.subject().Messages(o.Journal, len(o.Journal)-1)
+	o.sayWhatIsReached(messages)
+	return messages
+}

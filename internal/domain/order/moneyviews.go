@@ -1,0 +1,253 @@
+package order
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"time"
+
+	"ordersaga/internal/domain/aftersale"
+	"ordersaga/internal/domain/call"
+	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/money"
+	"ordersaga/internal/domain/payment"
+	"ordersaga/internal/domain/purchase"
+)
+
+// This file shows the order's money as the API spells it. Every figure comes from payment.Ledger.Balance.
+
+// BalanceView is the order's balance.
+type BalanceView struct {
+	Worth    money.Decimal  `json:"worth" doc:"What the customer should pay in the end."`
+	Paid     money.Decimal  `json:"paid" doc:"What has been charged or captured."`
+	Held     money.Optional `json:"held,omitempty" doc:"The part of a hold that is yet to be captured."`
+	Refunded money.Decimal  `json:"refunded"`
+	Disputed money.Optional `json:"disputed,omitempty" doc:"What the customer's bank has taken back."`
+	Due      money.Decimal  `json:"due" doc:"The worth less what the shop holds: positive if the customer owes, and negative if the shop does."`
+}
+
+// BalanceView spells the order's Balance.
+func (o *Order) BalanceView() BalanceView {
+	b := o.Balance()
+	return BalanceView{
+		Worth: o.Decimal(b.Worth), Paid: o.Decimal(b.Paid), Held: o.unlessZero(b.Held), Refunded: o.Decimal(b.Refunded),
+		Disputed: o.unlessZero(b.Disputed), Due: o.Decimal(b.Due),
+	}
+}
+
+func (o *Order) unlessZero(minor int64) money.Optional {
+	if minor == 0 {
+		return ""
+	}
+	return money.Given(o.Decimal(minor))
+}
+
+// Sums is what has moved for one payment, or for all of them.
+type Sums struct {
+	Authorized money.Decimal `json:"authorized"`
+	Captured   money.Decimal `json:"captured"`
+	Refunded   money.Decimal `json:"refunded" doc:"The sum of the refunds that have succeeded."`
+	Disputed   money.Decimal `json:"disputed" doc:"What the customer's bank has taken back."`
+}
+
+func (o *Order) sumsOf(b payment.Balance) Sums {
+	return Sums{o.Decimal(b.Authorized), o.Decimal(b.Paid), o.Decimal(b.Refunded), o.Decimal(b.Disputed)}
+}
+
+// Payment is the sum of the order's payments.
+type Payment struct {
+	Provider  string `json:"provider,omitempty" doc:"The kind of provider, such as stripe."`
+	Reference string `json:"reference,omitempty" doc:"The provider's name for the charge, or for the hold until it is captured."`
+	Sums
+	Waived    money.Optional `json:"waived,omitempty" doc:"The refunds and shortages that came before a hold's capture, and lower that."`
+	ExpiresAt *time.Time     `json:"expiresAt,omitempty" doc:"When a hold that is not captured lapses."`
+}
+
+// Payment sums up the order's payments.
+func (o *Order) Payment() Payment {
+	report, b := o.Progress[message.Payment], o.Balance()
+	sum := Payment{Provider: report.Provider, Reference: o.Ledger.Reference(payment.First), Sums: o.sumsOf(b)}
+	if b.Hold > 0 && report.Result == message.Done {
+		sum.ExpiresAt = report.ExpiresAt
+	}
+	if o.CaptureMode == purchase.OnDispatch && b.Authorized > 0 {
+		worth, charged := o.Account().Worth().Total(), int64(0)
+		if capture := o.Ledger.CaptureOf(payment.First); capture != nil && (capture.State() == payment.Open || capture.Has(payment.Succeeded)) {
+			charged = capture.Size()
+		}
+		sum.Waived = o.unlessZero(max(0, b.Authorized-max(worth, charged)))
+	}
+	return sum
+}
+
+// PaymentStatus is how far one payment has got.
+type PaymentStatus string
+
+// The statuses of a payment. One that has been refunded stays PAID.
+const (
+	PaymentPending   PaymentStatus = "PENDING"
+	PaymentHeld      PaymentStatus = "HELD"
+	PaymentPaid      PaymentStatus = "PAID"
+	PaymentDeclined  PaymentStatus = "DECLINED"
+	PaymentCancelled PaymentStatus = "CANCELLED"
+)
+
+// DefaultProvider is the name of the provider that --payment-provider gives.
+const DefaultProvider = "default"
+
+// PaymentView is one of the order's payments.
+type PaymentView struct {
+	ID        string        `json:"id"`
+	Provider  string        `json:"provider"`
+	Amount    money.Decimal `json:"amount"`
+	Status    PaymentStatus `json:"status" enum:"PENDING,HELD,PAID,DECLINED,CANCELLED"`
+	Reference string        `json:"reference,omitempty" doc:"The provider's name for the charge, or for the hold until it is captured."`
+	Sums
+}
+
+// Payments lists the order's payments. It is empty if the order's plan has no payment.
+func (o *Order) Payments() []PaymentView {
+	views, ids := []PaymentView{}, o.Ledger.Payments()
+	if len(ids) == 0 && slices.Contains(o.Steps(), message.Payment) {
+		ids = []string{payment.First}
+	}
+	for _, id := range ids {
+		own := o.Ledger.Of(id)
+		b := own.Balance(0)
+		view := PaymentView{ID: id, Provider: DefaultProvider, Amount: o.Total, Status: PaymentPending, Reference: own.Reference(id), Sums: o.sumsOf(b)}
+		first := own.Latest(func(op *payment.Operation) bool { return op.Kind == payment.Charge || op.Kind == payment.Authorize })
+		if first != nil {
+			view.Amount = o.Decimal(first.Amount.Minor)
+		}
+		switch {
+		case b.Hold > 0:
+			view.Status = PaymentHeld
+		case b.Paid > 0, first != nil && first.State() == payment.Succeeded && first.Amount.Minor == 0:
+			view.Status = PaymentPaid
+		case first != nil && first.State() == payment.Refused:
+			view.Status = PaymentDeclined
+		case first != nil, o.Status == Cancelled:
+			view.Status = PaymentCancelled
+		}
+		views = append(views, view)
+	}
+	return views
+}
+
+// RefundStatus is how far a refund has got.
+type RefundStatus string
+
+// The statuses of a refund. One that has succeeded can still fail, and one that has failed can be retried.
+const (
+	RefundPending   RefundStatus = "PENDING"
+	RefundSucceeded RefundStatus = "SUCCEEDED"
+	RefundFailed    RefundStatus = "FAILED"
+)
+
+// Refund is money that goes back to the customer.
+type Refund struct {
+	ID        string         `json:"id"`
+	PaymentID string         `json:"paymentId"`
+	Amount    money.Decimal  `json:"amount" doc:"What was asked of the provider. It never changes."`
+	Moved     money.Optional `json:"moved,omitempty" doc:"What the provider has paid, if that is another amount."`
+	Status    RefundStatus   `json:"status" enum:"PENDING,SUCCEEDED,FAILED"`
+	Reference string         `json:"reference,omitempty" doc:"The provider's name for it."`
+	Cause     string         `json:"cause" enum:"refund,return,shortage,provider-refund,cancellation"`
+	Reason    string         `json:"reason,omitempty"`
+	Detail    string         `json:"detail,omitempty" doc:"Why it failed, or what it waits for."`
+	// operations has the ids of the attempts that the refund stands for.
+	operations []string
+}
+
+// PartID is the id by which the shop knows a request after checkout.
+func (o *Order) PartID(part string) string { return call.ID{OrderID: o.ID, Part: part}.PartID() }
+
+// Refunds lists the refunds after checkout, oldest first, and then those of a cancellation.
+//
+// The attempts at one part are one refund for as long as their amount is the same. An attempt for another amount, or one that has
+// been paid beside another, is a refund of its own, whose id ends in a number.
+func (o *Order) Refunds() []Refund {
+	refunds, latest, counts := []Refund{}, map[string]int{}, map[string]int{}
+	for _, op := range o.refundOperations() {
+		refund, i := o.refundOf(&op), latest[op.Part]
+		if counts[op.Part] > 0 && refunds[i].continuedBy(refund) {
+			refund.ID, refund.operations = refunds[i].ID, append(refunds[i].operations, op.ID())
+			if refund.Reference == "" && refund.Status != RefundSucceeded {
+				refund.Reference = refunds[i].Reference
+			}
+			refunds[i] = refund
+			continue
+		}
+		if counts[op.Part]++; counts[op.Part] > 1 {
+			refund.ID += "-" + strconv.Itoa(counts[op.Part])
+		}
+		latest[op.Part], refunds = len(refunds), append(refunds, refund)
+	}
+	return refunds
+}
+
+func (r Refund) continuedBy(next Refund) bool {
+	return r.Status != RefundSucceeded && r.Amount == next.Amount && r.PaymentID == next.PaymentID
+}
+
+// refundOperations leaves out the refunds that never reached the provider, and those that count as a refund which a person vouched for.
+func (o *Order) refundOperations() []payment.Operation {
+	refunds := slices.DeleteFunc(slices.Concat(o.Ledger, o.comingOperations()), func(op payment.Operation) bool {
+		return op.Kind != payment.Refund || op.State() == payment.Dropped || op.Has(payment.Same)
+	})
+	first := map[string]int{}
+	for i, op := range slices.Backward(refunds) {
+		if first[op.Part] = i; op.Part == payment.CancellationPart {
+			first[op.Part] = len(refunds)
+		}
+	}
+	slices.SortStableFunc(refunds, func(a, b payment.Operation) int {
+		return cmp.Or(cmp.Compare(first[a.Part], first[b.Part]), cmp.Compare(a.Attempt, b.Attempt), cmp.Compare(a.Origin, b.Origin))
+	})
+	return refunds
+}
+
+func (o *Order) refundOf(op *payment.Operation) Refund {
+	refund := Refund{
+		ID: o.PartID(op.Part), PaymentID: op.Payment, Amount: o.Decimal(op.Amount.Minor), Cause: payment.CancellationPart,
+		operations: []string{op.ID()},
+	}
+	if sale := o.AfterSale(op.Part); sale != nil {
+		refund.Cause, refund.Reason = string(sale.Entry.Kind), sale.Journal[0].Detail
+	} else if op.Part != payment.CancellationPart {
+		refund.Cause = string(aftersale.Refund)
+	}
+	if merged := op.Find(payment.Merged); merged != nil { // The provider's own record says how this refund stands.
+		op = cmp.Or(o.Ledger.Find(merged.Other), op)
+	}
+	refund.Reference, refund.Detail = op.Reference(), op.Result().Detail
+	switch {
+	case op.State() == payment.Open:
+		refund.Status, refund.Detail = RefundPending, op.Last().Detail
+	case op.State() == payment.Succeeded || op.State() == payment.Merged:
+		if refund.Status = RefundSucceeded; op.Size() != refund.Amount.Units {
+			refund.Moved = money.Given(o.Decimal(op.Size()))
+		}
+	default:
+		refund.Status, refund.Detail = RefundFailed, describeFailure(op)
+	}
+	return refund
+}
+
+func describeFailure(op *payment.Operation) string {
+	refusal := cmp.Or(op.Find(payment.FailedLater), op.Find(payment.Refused), new(payment.Outcome)).Detail
+	if covered := op.Find(payment.Covered); covered != nil {
+		return "the refund " + covered.Reference + ", made at the provider, has paid for it"
+	}
+	return refusal
+}
+
+// refundNamed returns the id by which the shop knows the refund that an operation belongs to.
+func (o *Order) refundNamed(op *payment.Operation) string {
+	for _, refund := range o.Refunds() {
+		if slices.Contains(refund.operations, op.ID()) {
+			return refund.ID
+		}
+	}
+	return o.PartID(op.Part)
+}

@@ -1,0 +1,268 @@
+package order
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"time"
+
+	"ordersaga/internal/domain/aftersale"
+	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/money"
+	"ordersaga/internal/domain/payment"
+	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/domain/saga"
+)
+
+// This file keeps the order's copy of its ledger: it asks the payment service for operations, and follows what becomes of them.
+
+// Worth is what the customer should pay in the end. It is 0 while the order is being turned back.
+func (o *Order) Worth() int64 {
+	if o.cancelling() {
+		return 0
+	} else if len(o.AfterSales) == 0 {
+		return o.Total.Units
+	}
+	return o.Account().Worth().Total()
+}
+
+// Balance holds the order's worth against its payments. Nothing is ever due for an order whose plan has no payment.
+func (o *Order) Balance() payment.Balance {
+	b := o.Ledger.Balance(o.Worth())
+	if !slices.Contains(o.Steps(), message.Payment) {
+		b.Due = 0
+	}
+	return b
+}
+
+func (o *Order) cancelling() bool { return o.Status == Cancelling || o.Status == Cancelled }
+
+func (o *Order) money(minor int64) money.Money {
+	return money.Money{Minor: minor, Currency: o.Amount().Currency}
+}
+
+// ask enters new operations, or a person's words on operations, in the order's ledger, and returns the commands for them.
+func (o *Order) ask(now time.Time, operations ...payment.Operation) (commands []message.Message) {
+	o.beginWork(now)
+	for _, op := range operations {
+		if known := o.Ledger.Find(op.ID()); known != nil {
+			known.Word = op.Word
+		} else {
+			o.Ledger = append(o.Ledger, op)
+		}
+		commands = append(commands, o.commandFor(o.Ledger.Find(op.ID()), now))
+	}
+	return commands
+}
+
+// say passes on a person's word about an operation.
+func (o *Order) say(op *payment.Operation, word payment.Outcome, now time.Time) []message.Message {
+	said := op.Clone()
+	word.Time, said.Word = now, &word
+	return o.ask(now, said)
+}
+
+// commandFor asks for an operation. The payment service acts on it once, however often it is asked.
+func (o *Order) commandFor(op *payment.Operation, now time.Time) message.Message {
+	command := message.Fact{Type: message.RefundPart, Time: now}
+	if op.Kind == payment.Capture {
+		command.Type = message.CapturePayment
+	} else if op.Origin == payment.Reported {
+		command.Type = message.RecordTransaction
+	}
+	subject := o.subject()
+	subject.Part = op.Part
+	m := subject.Message(command, op.Attempt+1)
+	if sale := o.AfterSale(op.Part); sale != nil {
+		m.Entry = sale.Entry
+	}
+	m.Carry(payment.Ledger{*op})
+	return m
+}
+
+// Unheard returns the commands that the payment service has yet to answer.
+func (o *Order) Unheard(now time.Time) (commands []message.Message) {
+	for i := range o.Ledger {
+		if op := &o.Ledger[i]; op.Unheard() {
+			commands = append(commands, o.commandFor(op, now))
+		}
+	}
+	return commands
+}
+
+// takeOperations merges what the payment service has told into the order's ledger, and reports whether any of it was news.
+func (o *Order) takeOperations(told payment.Ledger) (news bool) {
+	for i := range told {
+		news = o.Ledger.Merge(&told[i]) || news
+	}
+	return news
+}
+
+// followOperations appends the entries and publishes the facts that the ledger calls for, each of them once.
+// The reason is the shop's, if it has reported a movement itself.
+func (o *Order) followOperations(reason string, now time.Time) (messages []message.Message) {
+	for i := 0; i < len(o.Ledger); i++ { // The ledger may grow meanwhile.
+		op := o.Ledger[i].Clone()
+		switch {
+		case op.Part == payment.CheckoutPart || !op.Has(payment.Succeeded) || op.Kind == payment.Void:
+			continue
+		case op.Origin == payment.Reported && op.Kind == payment.Capture:
+			messages = append(messages, o.followCaptureAtProvider(&op, now)...)
+		case op.Origin == payment.Reported:
+			messages = append(messages, o.followMovement(&op, reason, now)...)
+		}
+		sale := o.AfterSale(op.Part)
+		paid := op.Kind == payment.Refund && op.State() == payment.Succeeded && (op.Version > 0 || op.Origin == payment.Reported)
+		if paid && sale != nil && !sale.Journal.Has(message.OrderRefunded) {
+			messages = append(messages, o.publishAbout(sale, message.Fact{Type: message.OrderRefunded, ProviderReference: op.Reference()}, now)...)
+		}
+	}
+	return messages
+}
+
+// followMovement enters a refund, a chargeback or a reversal that the provider has made by itself. If such a refund fails,
+// or turns out to be one that a person had vouched for, the worth that it took off the order comes back.
+func (o *Order) followMovement(op *payment.Operation, reason string, now time.Time) (messages []message.Message) {
+	if o.AfterSale(op.Part) == nil {
+		sale := AfterSale{Part: op.Part, Entry: o.Account().EntryFor(op, o.AcceptedShortfall)}
+		if op.Kind == payment.Refund && slices.ContainsFunc(o.LostMovements, lostRefund(op.Reference()).same) {
+			sale.PaidAs = op.Reference()
+		}
+		messages = o.add(sale, reason, now)
+	}
+	if !op.Has(payment.Same) && !op.Has(payment.FailedLater) {
+		return messages
+	}
+	entry, failure := o.AfterSale(op.Part).Entry, aftersale.PartAtProvider(aftersale.ProviderRefundFailed, op.Reference())
+	if o.AfterSale(failure) != nil {
+		return messages
+	}
+	credit := entry.Credited()
+	if o.AfterSale(correctionPart(op.Part, 0)) != nil {
+		credit = purchase.Split{}
+	}
+	if op.Has(payment.FailedLater) {
+		return append(messages, o.add(AfterSale{Part: failure, Entry: o.Account().FailureOf(entry, credit)}, "", now)...)
+	} else if credit.Total() > 0 {
+		return append(messages, o.correct(op.Part, credit.Total(), now)...)
+	}
+	return messages
+}
+
+// correct raises the order's worth again by some of a part's credit.
+func (o *Order) correct(part string, minor int64, now time.Time) []message.Message {
+	var earlier *aftersale.Entry
+	if sale := o.AfterSale(part); sale != nil {
+		earlier = sale.Entry
+	}
+	count := 0
+	for o.AfterSale(correctionPart(part, count)) != nil {
+		count++
+	}
+	return o.add(AfterSale{Part: correctionPart(part, count), Entry: o.Account().Correction(part, earlier, minor)}, "", now)
+}
+
+func correctionPart(part string, count int) string {
+	return aftersale.PartAtProvider(aftersale.Correction, part+"/"+strconv.Itoa(count))
+}
+
+// planDebt returns the plan that pays what the shop owes and nobody has asked for. It leaves the order's worth as it is.
+func (o *Order) planDebt(now time.Time) aftersale.Plan {
+	count := 1
+	for o.AfterSale("owed"+strconv.Itoa(count)) != nil {
+		count++
+	}
+	account := o.Account()
+	request := aftersale.Request{Kind: aftersale.Refund, Amount: money.Given(o.Decimal(account.Balance().Unclaimed))}
+	plan, _ := account.Plan("owed"+strconv.Itoa(count), request, now) // The plan is empty if nothing is owed.
+	return plan
+}
+
+// payDebt asks the provider to pay what the shop owes and nobody has asked for.
+func (o *Order) payDebt(reason string, now time.Time) []message.Message {
+	plan := o.planDebt(now)
+	if len(plan.Operations) == 0 {
+		return nil
+	}
+	return append(o.add(AfterSale{Part: plan.Part, Entry: plan.Entry}, reason, now), o.ask(now, plan.Operations...)...)
+}
+
+// retryRefused asks again, each under a new key, for the refused refunds and the refused capture, and for any other money that
+// the shop owes. The amounts are those of today's balance. The payment service itself retries the refund of a cancellation.
+func (o *Order) retryRefused(now time.Time) (messages []message.Message) {
+	var attempts []payment.Operation
+	for _, claim := range o.Balance().Claims {
+		if op := claim.Operation; op.Part != payment.CancellationPart {
+			attempts = append(attempts, o.Ledger.Next(op.Payment, op.Part, payment.Refund, op.Amount.Portion(claim.Minor)))
+		}
+	}
+	if capture := o.refusedCapture(); capture != nil {
+		attempts = append(attempts, o.Ledger.Next(capture.Payment, capture.Part, payment.Capture, o.amountToCapture()))
+	}
+	if o.unclaimedDebt() > 0 {
+		messages = o.payDebt("the shop owed this", now)
+	}
+	if len(attempts) > 0 {
+		messages = append(messages, o.ask(now, attempts...)...)
+	}
+	return messages
+}
+
+// unclaimedDebt is what the shop owes for a fulfilled order and nobody has asked for, as when a dispute is won after a return.
+func (o *Order) unclaimedDebt() int64 {
+	if o.Status != Fulfilled || o.Ledger.Any((*payment.Operation).Unheard) {
+		return 0
+	}
+	return o.Balance().Unclaimed
+}
+
+// awaitsRefund reports a refund in part that has yet to be paid or refused. A cancellation refunds only the rest, so it waits for these.
+func (o *Order) awaitsRefund() bool {
+	return o.Ledger.Any(func(op *payment.Operation) bool {
+		return op.Kind == payment.Refund && op.Part != payment.CancellationPart && op.State() == payment.Open && o.Ledger.Current(op)
+	})
+}
+
+// comingOperations returns what the payment service will do for the order's cancellation, while it has not said that it has begun.
+func (o *Order) comingOperations() []payment.Operation {
+	begun := func(op *payment.Operation) bool {
+		return op.Part == payment.CancellationPart && (op.UnderWay() || (op.Failed() && o.Ledger.Current(op)))
+	}
+	if o.Status != Cancelling || o.Progress[message.Payment].Result != message.Done || o.Ledger.Any(begun) {
+		return nil
+	}
+	return o.Ledger.Rest()
+}
+
+// MovesStock reports that inventory has a part in the request.
+func (o *Order) MovesStock(sale *AfterSale) bool {
+	return len(sale.Entry.Lines) > 0 && slices.Contains(o.Steps(), message.Inventory)
+}
+
+// SettlingSince is when the oldest refund, capture or move of stock began that is still under way, or the zero time.
+func (o *Order) SettlingSince() time.Time {
+	for i := range o.AfterSales {
+		if sale := &o.AfterSales[i]; sale.Entry != nil && len(sale.Journal) > 0 && !sale.Moved && o.MovesStock(sale) {
+			return sale.Journal[0].Time
+		}
+	}
+	op := o.Ledger.Latest((*payment.Operation).UnderWay)
+	if op == nil {
+		return time.Time{}
+	} else if sale := o.AfterSale(op.Part); sale != nil && len(sale.Journal) > 0 {
+		return sale.Journal[0].Time
+	}
+	return cmp.Or(o.FinishedAt, o.PlacedAt)
+}
+
+// Settling reports that a refund, a capture or a move of stock is under way.
+func (o *Order) Settling() bool { return !o.SettlingSince().IsZero() }
+
+// beginWork starts the timeout of a finished order on which nothing was under way.
+func (o *Order) beginWork(now time.Time) {
+	if o.Status.Final() && !o.Settling() {
+		o.TimedFrom = now
+	}
+}
+
+func (o *Order) paymentStep() *saga.Step { return saga.PaymentOf(&o.Purchase) }

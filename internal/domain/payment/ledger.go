@@ -1,0 +1,142 @@
+package payment
+
+import (
+	"slices"
+	"time"
+)
+
+// Ledger is all the operations of one order's payments. Operations are only added.
+type Ledger []Operation
+
+// Find returns the operation with an id, or nil. The pointer is good until the next operation is added.
+func (l Ledger) Find(id string) *Operation {
+	return l.Latest(func(op *Operation) bool { return op.ID() == id })
+}
+
+// Latest returns the last operation that fits, or nil.
+func (l Ledger) Latest(fits func(*Operation) bool) *Operation {
+	for i := len(l) - 1; i >= 0; i-- {
+		if fits(&l[i]) {
+			return &l[i]
+		}
+	}
+	return nil
+}
+
+// Any reports whether an operation fits.
+func (l Ledger) Any(fits func(*Operation) bool) bool { return l.Latest(fits) != nil }
+
+// Known returns the operation of a kind that the provider calls by a reference, or nil.
+// Of two operations with one reference, only the first has moved money.
+func (l Ledger) Known(kind Kind, reference string) (known *Operation) {
+	for i := range l {
+		if op := &l[i]; op.Kind == kind && reference != "" && op.Reference() == reference && (known == nil || known.Size() == 0 || known.Has(Merged)) {
+			known = op
+		}
+	}
+	return known
+}
+
+// Payments lists the ids of the payments that have an operation, in the order in which they were made.
+func (l Ledger) Payments() (ids []string) {
+	for i := range l {
+		if !slices.Contains(ids, l[i].Payment) {
+			ids = append(ids, l[i].Payment)
+		}
+	}
+	return ids
+}
+
+// Of returns the operations of one payment, for reading.
+func (l Ledger) Of(paymentID string) Ledger {
+	if !l.Any(func(op *Operation) bool { return op.Payment != paymentID }) {
+		return l
+	}
+	return slices.DeleteFunc(slices.Clone(l), func(op Operation) bool { return op.Payment != paymentID })
+}
+
+// Reference is the provider's name for a payment, which later calls quote: that of its capture, or else of its charge or hold.
+func (l Ledger) Reference(paymentID string) (reference string) {
+	for i := range l {
+		switch op := &l[i]; {
+		case op.Payment != paymentID || op.Reference() == "":
+		case op.Kind == Capture:
+			return op.Reference()
+		case op.Kind == Charge || op.Kind == Authorize:
+			reference = op.Reference()
+		}
+	}
+	return reference
+}
+
+// Next returns the next attempt at a part. It has not been added to the ledger.
+func (l Ledger) Next(paymentID, part string, kind Kind, amount Amount) Operation {
+	next := Operation{Payment: paymentID, Part: part, Kind: kind, Amount: amount}
+	for i := range l {
+		if l[i].Payment == paymentID && l[i].Part == part {
+			next.Attempt = max(next.Attempt, l[i].Attempt+1)
+		}
+	}
+	return next
+}
+
+// Current reports that nothing has taken the operation's place: no later attempt at its part, and no person's own doing.
+func (l Ledger) Current(op *Operation) bool {
+	return !l.Any(func(other *Operation) bool {
+		if other.Part != op.Part || other.Payment != op.Payment {
+			return false
+		}
+		return other.Attempt > op.Attempt || (other.Attempt == op.Attempt && other.Origin == ByHand && op.Origin == Called && other.State() != Dropped)
+	})
+}
+
+// Merge takes the payment service's version of an operation into the order's copy of the ledger, and reports whether that was news.
+// Versions may arrive twice or in any order.
+func (l *Ledger) Merge(told *Operation) (news bool) {
+	op := l.Find(told.ID())
+	switch {
+	case op == nil:
+		*l = append(*l, told.Clone())
+		return true
+	case told.Version < op.Version, told.Version == op.Version && (op.Word == nil || !told.Has(op.Word.Status)):
+		return false
+	}
+	word := op.Word
+	if *op = told.Clone(); word != nil && !op.Has(word.Status) {
+		op.Word = word
+	}
+	return true
+}
+
+// Clone returns a copy that later changes leave alone.
+func (l Ledger) Clone() Ledger {
+	clone := slices.Clone(l)
+	for i := range clone {
+		clone[i] = clone[i].Clone()
+	}
+	return clone
+}
+
+// Anonymous returns a copy without the free text that was written up to a time, which may name the customer.
+func (l Ledger) Anonymous(erasedAt time.Time) Ledger {
+	anonymous := l.Clone()
+	for i := range anonymous {
+		for n := range anonymous[i].Outcomes {
+			if outcome := &anonymous[i].Outcomes[n]; !outcome.Time.After(erasedAt) {
+				outcome.Detail = ""
+			}
+		}
+		if word := anonymous[i].Word; word != nil && !word.Time.After(erasedAt) {
+			anonymous[i].Word = new(*word)
+			anonymous[i].Word.Detail = ""
+		}
+	}
+	return anonymous
+}
+
+// HasText reports whether Anonymous may have anything to remove.
+func (l Ledger) HasText() bool {
+	return l.Any(func(op *Operation) bool {
+		return op.Word != nil || slices.ContainsFunc(op.Outcomes, func(o Outcome) bool { return o.Detail != "" })
+	})
+}

@@ -1,0 +1,51 @@
+package payment
+
+// Question is a refund of the provider's that may be the one which a person has vouched for. Equal amounts prove nothing, since the
+// customer may have got a bank transfer and a refund on the card as well. So both count until a person says Same or Separate.
+type Question struct {
+	Vouched, Other *Operation
+}
+
+// Questions lists those that nobody has answered.
+func (l Ledger) Questions() (questions []Question) {
+	for i := range l {
+		vouched := &l[i]
+		if vouched.Kind != Refund || vouched.Origin != ByHand || vouched.State() != Succeeded || l.Any(isAnsweredAs(vouched)) {
+			continue
+		}
+		for n := range l {
+			if other := &l[n]; l.mayBeSame(vouched, other) {
+				questions = append(questions, Question{vouched, other})
+				break
+			}
+		}
+	}
+	return questions
+}
+
+func isAnsweredAs(vouched *Operation) func(*Operation) bool {
+	return func(op *Operation) bool { return op.Word != nil && op.Word.Other == vouched.ID() }
+}
+
+func (l Ledger) mayBeSame(vouched, other *Operation) bool {
+	switch {
+	case other.Kind != Refund || other.Payment != vouched.Payment || other.State() != Succeeded || other.Size() == 0:
+		return false
+	case other.Has(Same) || other.Has(Separate) || other.Word != nil:
+		return false
+	case other.Origin == Called: // The provider has paid the very call that the person took the place of.
+		return other.Part == vouched.Part && other.Attempt >= vouched.Attempt && (other.Has(Replaced) || other.Attempt == vouched.Attempt)
+	}
+	return other.Origin == Reported && vouched.Reference() == "" && other.Size() == vouched.Size() && !l.predates(other, vouched)
+}
+
+// predates reports a refund that was known before anything had become of the part that the person has paid.
+func (l Ledger) predates(reported, vouched *Operation) bool {
+	began := vouched.Outcomes[0].Time
+	for i := range l {
+		if op := &l[i]; op.Part == vouched.Part && len(op.Outcomes) > 0 && op.Outcomes[0].Time.Before(began) {
+			began = op.Outcomes[0].Time
+		}
+	}
+	return reported.Outcomes[0].Time.Before(began)
+}
