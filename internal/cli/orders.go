@@ -190,7 +190,7 @@ func drawLines(t *table, o *api.Order) {
 		t.row("CHARGE", "CODE", "AMOUNT", "TAX")
 	}
 	for _, charge := range o.Charges {
-		t.row(string(charge.Kind), charge.Code, charge.Amount.String(), string(charge.Tax))
+		t.row(charge.Label(), charge.Code, charge.Amount.String(), string(charge.Tax))
 	}
 }
 

@@ -108,7 +108,7 @@ func totals(p *purchase.Purchase) []entry {
 	}
 	add("Line discounts", -discounts)
 	for _, charge := range p.Charges {
-		sign, name := int64(1), words(charge.Kind)
+		sign, name := int64(1), words(charge.Label())
 		if charge.Kind == purchase.Discount {
 			sign = -1
 		}

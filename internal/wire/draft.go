@@ -173,8 +173,10 @@ func (o object) charges() []purchase.Charge {
 		return nil
 	}
 	return readList(o, "charges", purchase.MaxCharges, purchase.ChargeField, func(item object) purchase.Charge {
-		kind := purchase.ChargeKind(item.text("kind"))
-		return purchase.Charge{Kind: kind, Code: item.text("code"), Amount: item.number("amount"), Tax: item.optionalNumber("tax")}
+		return purchase.Charge{
+			Kind: purchase.ChargeKind(item.text("kind")), Code: item.text("code"), Amount: item.number("amount"),
+			Tax: item.optionalNumber("tax"), For: purchase.ChargeKind(item.text("for")),
+		}
 	})
 }
 

@@ -59,6 +59,9 @@ func AppendMessage(buffer []byte, m *message.Message) ([]byte, error) {
 	f := flats.Get().(*flat)
 	defer flats.Put(f)
 	f.Message, f.Purchase = *m, *m.Purchase
+	if slices.ContainsFunc(m.Charges, func(charge purchase.Charge) bool { return charge.For != "" }) {
+		f.Format = max(f.Format, message.FormatShippingDiscount)
+	}
 	return json.Append(buffer, f, 0)
 }
 

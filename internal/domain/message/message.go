@@ -53,7 +53,11 @@ const Disputed Reason = "DISPUTED"
 
 // Format is the newest format of messages that this release can act on. A release raises it, and sets
 // Message.Format, only on messages that an older one would get wrong by leaving out what it does not know.
-const Format = 1
+const Format = FormatShippingDiscount
+
+// FormatShippingDiscount marks a message whose purchase has a discount for shipping.
+// An older release would take that discount off the goods.
+const FormatShippingDiscount = 2
 
 // Action is what the customer must do before a payment can go on, such as 3-D Secure.
 type Action struct {

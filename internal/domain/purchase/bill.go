@@ -100,6 +100,46 @@ func (b *bill) addCharge(charge *Charge, name fieldName) {
 	default:
 		b.fault(name("kind"), "must be shipping, fee or discount")
 	}
+	switch {
+	case charge.For == "":
+	case charge.Kind != Discount:
+		b.fault(name("for"), "must be left out, since only a discount can have it")
+	case charge.For != Shipping:
+		b.fault(name("for"), "must be shipping, or be left out for a discount on the goods")
+	}
+}
+
+// checkShippingDiscounts names the first discount for shipping that takes off more shipping, or more of its tax, than is left.
+// It must run after addCharge has read every charge, since a discount may be listed before its shipping.
+func (b *bill) checkShippingDiscounts(charges []Charge) {
+	if b.incomplete || b.overflowed || !b.currencyKnown {
+		return
+	}
+	var priceLeft, taxLeft int64
+	for _, charge := range charges {
+		if charge.Kind == Shipping {
+			priceLeft, taxLeft = priceLeft+charge.Amount.Units, taxLeft+charge.Tax.Decimal().Units
+		}
+	}
+	for i, charge := range charges {
+		switch tax := charge.Tax.Decimal().Units; {
+		case charge.For != Shipping:
+		case charge.Amount.Units > priceLeft:
+			b.fault(ChargeField(i, "amount"), fmt.Sprintf("%s is more than the %s of shipping that is left to discount",
+				charge.Amount, b.spell(priceLeft)))
+			return
+		case tax > taxLeft:
+			b.fault(ChargeField(i, "tax"), fmt.Sprintf("%s is more than the %s of tax on shipping that is left to discount",
+				charge.Tax, b.spell(taxLeft)))
+			return
+		default:
+			priceLeft, taxLeft = priceLeft-charge.Amount.Units, taxLeft-tax
+		}
+	}
+}
+
+func (b *bill) spell(minor int64) money.Decimal {
+	return money.Decimal{Units: minor, Scale: b.currency.Digits}
 }
 
 func (b *bill) add(to *cost, price, tax int64, name fieldName) {
@@ -122,18 +162,17 @@ func gross(price, tax int64, taxIncluded bool) int64 {
 }
 
 func (b *bill) total(expected money.Optional) money.Decimal {
-	spell := func(minor int64) money.Decimal { return money.Decimal{Units: minor, Scale: b.currency.Digits} }
-	total := spell(b.due.gross - b.off.gross)
+	total := b.spell(b.due.gross - b.off.gross)
 	switch {
 	case b.overflowed:
 		b.faults.Add("total", "is too large: the limit is 2^63-1 minor units")
 	case b.incomplete || !b.currencyKnown:
 	case total.Units < 0:
 		b.faults.Add("charges", fmt.Sprintf("has discounts of %s, but the rest of the order costs only %s",
-			spell(b.off.gross), spell(b.due.gross)))
+			b.spell(b.off.gross), b.spell(b.due.gross)))
 	case b.off.tax > b.due.tax:
 		b.faults.Add("charges", fmt.Sprintf("has discounts with %s of tax, but the rest of the order has only %s",
-			spell(b.off.tax), spell(b.due.tax)))
+			b.spell(b.off.tax), b.spell(b.due.tax)))
 	case expected != "" && expected.Decimal().Compare(total) != 0:
 		b.faults.Add("expectedTotal", fmt.Sprintf("is %s, but the order adds up to %s", expected, total))
 	}

@@ -59,6 +59,7 @@ func (d Draft) Check(currencies Currencies) (Purchase, validate.Faults) {
 	for i := range d.Charges {
 		b.addCharge(&d.Charges[i], func(name string) string { return ChargeField(i, name) })
 	}
+	b.checkShippingDiscounts(d.Charges)
 	total := b.total(d.ExpectedTotal)
 	d.ExpectedTotal = ""
 	return Purchase{Draft: d, Total: total}, b.faults

@@ -43,6 +43,16 @@ type Charge struct {
 	Code   string         `json:"code,omitempty"`
 	Amount money.Decimal  `json:"amount"`
 	Tax    money.Optional `json:"tax,omitempty"`
+	// For is Shipping on a discount that comes off shipping, and empty on every other charge.
+	For ChargeKind `json:"for,omitempty" enum:"shipping" doc:"Only on a discount. It and its tax come off shipping, and not off the goods."`
+}
+
+// Label names the charge for a person, such as "fee" or "shipping discount".
+func (c Charge) Label() string {
+	if c.For == "" {
+		return string(c.Kind)
+	}
+	return string(c.For) + " " + string(c.Kind)
 }
 
 // DispatchMode says when an order's units count as having left.

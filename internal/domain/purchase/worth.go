@@ -33,31 +33,11 @@ func (w Worth) Sum() Split {
 	return sum
 }
 
-// Worth spreads the order's discounts over its lines, in proportion to their cost. Only what the lines cannot bear goes
-// to shipping and fees. A discount's tax is spread in proportion to the other taxes.
+// Worth says what each part of the order costs after the order's discounts.
 func (p *Purchase) Worth() Worth {
+	costs, taxes := p.discountedParts()
 	lines := len(p.Items)
 	shipping, fees := lines, lines+1
-	costs, taxes := make([]int64, lines+2), make([]int64, lines+2)
-	for i, line := range p.Items {
-		taxes[i] = line.Tax.Decimal().Units
-		costs[i] = gross(line.Quantity*line.UnitPrice.Units-line.Discount.Decimal().Units, taxes[i], p.TaxIncluded)
-	}
-	var off cost
-	for _, charge := range p.Charges {
-		tax := charge.Tax.Decimal().Units
-		switch amount := gross(charge.Amount.Units, tax, p.TaxIncluded); charge.Kind {
-		case Shipping:
-			costs[shipping], taxes[shipping] = costs[shipping]+amount, taxes[shipping]+tax
-		case Fee:
-			costs[fees], taxes[fees] = costs[fees]+amount, taxes[fees]+tax
-		case Discount:
-			off = cost{off.gross + amount, off.tax + tax}
-		}
-	}
-	takeOff(takeOff(off.gross, costs[:lines]), costs[lines:])
-	takeOff(takeOff(off.tax, taxes[:lines]), taxes[lines:])
-
 	worth := Worth{Lines: make([]Split, lines)}
 	for i := range costs {
 		taxes[i] = min(taxes[i], costs[i]) // A discount that states no tax may have taken the tax's share too.
@@ -68,6 +48,37 @@ func (p *Purchase) Worth() Worth {
 	worth.Shipping = Split{Shipping: costs[shipping] - taxes[shipping], Tax: taxes[shipping]}
 	worth.Fees = Split{Fees: costs[fees] - taxes[fees], Tax: taxes[fees]}
 	return worth
+}
+
+// discountedParts returns the cost, with tax, and the tax of each line, then of shipping, and last of the fees.
+//
+// A discount for shipping comes off shipping. The other discounts are spread over the lines in proportion to their cost,
+// and only what the lines cannot bear goes to shipping and fees. Their tax is spread in proportion to the other taxes.
+func (p *Purchase) discountedParts() (costs, taxes []int64) {
+	lines := len(p.Items)
+	shipping, fees := lines, lines+1
+	costs, taxes = make([]int64, lines+2), make([]int64, lines+2)
+	for i, line := range p.Items {
+		taxes[i] = line.Tax.Decimal().Units
+		costs[i] = gross(line.Quantity*line.UnitPrice.Units-line.Discount.Decimal().Units, taxes[i], p.TaxIncluded)
+	}
+	var off cost
+	for _, charge := range p.Charges {
+		tax := charge.Tax.Decimal().Units
+		switch amount := gross(charge.Amount.Units, tax, p.TaxIncluded); {
+		case charge.Kind == Shipping:
+			costs[shipping], taxes[shipping] = costs[shipping]+amount, taxes[shipping]+tax
+		case charge.Kind == Fee:
+			costs[fees], taxes[fees] = costs[fees]+amount, taxes[fees]+tax
+		case charge.For == Shipping:
+			costs[shipping], taxes[shipping] = costs[shipping]-amount, taxes[shipping]-tax
+		case charge.Kind == Discount:
+			off = cost{off.gross + amount, off.tax + tax}
+		}
+	}
+	takeOff(takeOff(off.gross, costs[:lines]), costs[lines:])
+	takeOff(takeOff(off.tax, taxes[:lines]), taxes[lines:])
+	return costs, taxes
 }
 
 // takeOff lowers the amounts in proportion, and returns what they could not bear.
