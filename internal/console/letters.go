@@ -125,6 +125,9 @@ func (c *console) readCorrection(r *request, p letterPage) (*message.Message, er
 		return nil, fault("the corrected record", "still has a "+replacement+" where the original had bytes that are not text")
 	}
 	m, err := wire.ParseMessage(p.Topic, []byte(p.Value), c.server.Currencies)
+	if err == nil && m.Type == message.OrderRequested {
+		err = m.CheckTaxes().Err()
+	}
 	if err != nil {
 		return nil, fault("the corrected record", "still cannot be used: "+err.Error())
 	}

@@ -26,7 +26,8 @@ func ChargeField(index int, name string) string { return fmt.Sprintf("charges[%d
 // Currencies finds a currency by its code. The empty code stands for the default currency.
 type Currencies func(code string) (money.Currency, bool)
 
-// Check applies every rule to the draft, and computes its total.
+// Check applies the rules that every order meets, stored ones too, and computes the draft's total.
+// A new order must also pass Purchase.CheckTaxes.
 func (d Draft) Check(currencies Currencies) (Purchase, validate.Faults) {
 	var faults validate.Faults
 	faults.Add("customerId", validate.Name(d.CustomerID))

@@ -1,6 +1,11 @@
 package purchase
 
-import "ordersaga/internal/domain/money"
+import (
+	"fmt"
+
+	"ordersaga/internal/domain/money"
+	"ordersaga/internal/domain/validate"
+)
 
 // Split is an amount in minor units, by what it is for. Tax is in no other part.
 type Split struct{ Goods, Shipping, Fees, Tax int64 }
@@ -40,7 +45,9 @@ func (p *Purchase) Worth() Worth {
 	shipping, fees := lines, lines+1
 	worth := Worth{Lines: make([]Split, lines)}
 	for i := range costs {
-		taxes[i] = min(taxes[i], costs[i]) // A discount that states no tax may have taken the tax's share too.
+		// CheckTaxes refuses a new order whose tax would be cut here. Earlier releases accepted such orders, and their
+		// refunds and journal rows were worked out with the tax cut, so their worth must stay as it was.
+		taxes[i] = min(taxes[i], costs[i])
 		if i < lines {
 			worth.Lines[i] = Split{Goods: costs[i] - taxes[i], Tax: taxes[i]}
 		}
@@ -48,6 +55,29 @@ func (p *Purchase) Worth() Worth {
 	worth.Shipping = Split{Shipping: costs[shipping] - taxes[shipping], Tax: taxes[shipping]}
 	worth.Fees = Split{Fees: costs[fees] - taxes[fees], Tax: taxes[fees]}
 	return worth
+}
+
+// CheckTaxes refuses a checked purchase whose discounts leave a line, shipping or the fees costing less than their own tax.
+// The rule is not part of Draft.Check, because orders that earlier releases accepted must still pass that.
+func (p *Purchase) CheckTaxes() validate.Faults {
+	if len(p.Charges) == 0 {
+		return nil
+	}
+	costs, taxes := p.discountedParts()
+	for i := range costs {
+		if taxes[i] <= costs[i] {
+			continue
+		}
+		part := fmt.Sprintf("items[%d]", i)
+		if i >= len(p.Items) {
+			part = [...]string{"shipping", "fees"}[i-len(p.Items)]
+		}
+		return validate.Faults{{Field: "charges", Problem: fmt.Sprintf(
+			"has discounts that leave %s to pay for %s, which is less than its tax of %s; state the tax that each discount takes off, "+
+				"or lower each tax to what is due after the discounts, or put the discounts on their lines",
+			p.Decimal(costs[i]), part, p.Decimal(taxes[i]))}}
+	}
+	return nil
 }
 
 // discountedParts returns the cost, with tax, and the tax of each line, then of shipping, and last of the fees.

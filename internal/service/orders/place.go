@@ -98,16 +98,22 @@ func placer(ctx context.Context) string {
 	return ""
 }
 
-// place changes nothing if the purchase names no plan that the service has. Lost is nil unless the order is sent again after a restore.
+// place changes nothing if the purchase names no plan that the service has, or if its discounts leave more tax than price.
+// Both rules are applied here, after a repeated order has been recognised, so that a repeat still gets its first answer.
+// Lost is nil unless the order is sent again after a restore.
 func (s *Service) place(b *engine.Batch, id string, bought purchase.Purchase, lost *LostChanges, by string) error {
 	plan, known := s.config.Plans[bought.Plan]
 	if !known {
 		return validate.Faults{{Field: "plan", Problem: s.explainPlans()}}
 	}
+	acceptedBefore := lost != nil && lost.OrderID == id
+	if faults := bought.CheckTaxes(); len(faults) > 0 && !acceptedBefore {
+		return faults
+	}
 	bought.DispatchMode, bought.CaptureMode = s.config.Dispatch, s.config.Capture
 	o, effect := order.Place(id, bought, s.config.Flow, plan, b.Now)
 	o.Journal[0].Actor, effect.Messages[0].Actor = by, by
-	if lost != nil && lost.OrderID == id {
+	if acceptedBefore {
 		effect.Messages = append(effect.Messages, o.NoteLostMovements(lost.Movements, b.Now).Messages...)
 		lostOrders.Delete(b.Rows, call.Fingerprint(id))
 	}
