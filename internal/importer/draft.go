@@ -31,7 +31,8 @@ func (b *orderBuilder) refuse(r row, format string, args ...any) {
 	b.leaveOut(Refused, r, fmt.Sprintf(format, args...))
 }
 
-func (b *orderBuilder) build() purchase.Draft {
+// build returns the order, and the same order with its discount and tax on the goods, as earlier releases sent it.
+func (b *orderBuilder) build() (_, earlier purchase.Draft) {
 	for _, r := range b.rows {
 		if cause := b.damage(r); cause != "" {
 			b.leaveOut(Refused, r, cause)
@@ -59,16 +60,24 @@ func (b *orderBuilder) build() purchase.Draft {
 	if !known {
 		b.refuse(b.rows[0], "currency is not an ISO 4217 currency code")
 	}
-	checked, faults := (&pricer{orderBuilder: b, currency: currency}).price(draft)
+	p := &pricer{orderBuilder: b, currency: currency}
+	earlier, faults := p.price(draft)
 	if len(faults) > 0 {
 		b.refuseFor(faults[0])
 	}
-	if b.options.NeedsPaymentMethod && checked.PaymentMethod == "" && b.notice == nil {
-		if bought, _ := checked.Check(iso4217.Find); bought.Total.Units > 0 {
-			b.leaveOut(Refused, b.rows[0], noPaymentMethod)
-		}
+	if b.notice != nil {
+		return draft, earlier
 	}
-	return checked
+	draft = p.withShippingShares(earlier)
+	switch bought, faults := draft.Check(iso4217.Find); {
+	case len(faults) > 0:
+		b.refuseFor(faults[0])
+	case len(bought.CheckTaxes()) > 0:
+		b.refuse(b.rows[0], "the discount leaves a line or shipping costing less than its tax; give the tax that is due after the discount")
+	case b.options.NeedsPaymentMethod && draft.PaymentMethod == "" && bought.Total.Units > 0:
+		b.leaveOut(Refused, b.rows[0], noPaymentMethod)
+	}
+	return draft, earlier
 }
 
 const noPaymentMethod = "payment_method is empty, and the server's payment provider would decline the order without one"

@@ -30,7 +30,7 @@ func bills(file string, options importer.Options) string {
 			part(" tax ", string(line.Tax))
 		}
 		for _, charge := range bought.Charges {
-			parts = append(parts, fmt.Sprint(charge.Kind, " ", charge.Amount))
+			parts = append(parts, fmt.Sprint(charge.Label(), " ", charge.Amount))
 			part(" tax ", string(charge.Tax))
 		}
 		if bought.TaxIncluded {

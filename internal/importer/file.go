@@ -28,7 +28,8 @@ func (f *File[T]) Passed() int { return f.passed }
 func (f *File[T]) Batches() iter.Seq2[[]T, []Notice] {
 	return func(yield func([]T, []Notice) bool) {
 		for rest := f.groups.firsts; len(rest) > 0; {
-			var good []T
+			// This is room for a batch of items with the file's average number of rows, so that append leaves none to spare.
+			good := make([]T, 0, min(len(rest), batchRows*f.Len()/f.groups.rowCount+1))
 			var notices []Notice
 			f.groups.rowsRead, f.groups.bytesRead = 0, 0
 			for ; len(rest) > 0 && !f.batchIsFull(); rest = rest[1:] {

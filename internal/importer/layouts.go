@@ -26,6 +26,7 @@ const (
 	discountField     field = "discount"
 	taxField          field = "tax"
 	totalField        field = "total"
+	subtotalField     field = "discounted_subtotal"
 	methodField       field = "payment_method"
 	payerField        field = "payment_customer"
 	// otherIDField is a second id of the order, under which an earlier import may have placed it.
@@ -54,6 +55,9 @@ const (
 	newCountField   field = "new_count"
 	backordersField field = "backorders"
 )
+
+// taxRateFields hold the rates of the taxes that an order was charged, such as a state's and a county's.
+var taxRateFields = []field{"tax_rate", "tax_rate_2", "tax_rate_3", "tax_rate_4", "tax_rate_5"}
 
 var optionFields = []field{"option1", "option2", "option3"}
 
@@ -92,7 +96,9 @@ var (
 		optional(taxableField, "Lineitem taxable"), optional(customerField, "Customer ID"), optional(emailField, "Email"),
 		optional(currencyField, "Currency"), optional(shippingField, "Shipping"), optional(feeField, "Duties"),
 		optional(discountField, "Discount Amount"), optional(taxField, "Taxes"), optional(totalField, "Total"),
-		optional(otherIDField, "Id"),
+		optional(otherIDField, "Id"), optional(subtotalField, "Subtotal"),
+		optional(taxRateFields[0], "Tax 1 Name"), optional(taxRateFields[1], "Tax 2 Name"), optional(taxRateFields[2], "Tax 3 Name"),
+		optional(taxRateFields[3], "Tax 4 Name"), optional(taxRateFields[4], "Tax 5 Name"),
 		// Shopify's own "Payment Method" is the name of a gateway, and nothing that a provider could charge.
 		optional(methodField), optional(payerField, "payment_customer"),
 	}, pastColumns, addressColumns())}
@@ -112,7 +118,7 @@ var (
 		optional(customerField, "customer_id"), optional(currencyField, "currency"),
 		optional(lineNameField), optional(lineDiscountField), optional(lineTaxField), optional(emailField),
 		optional(shippingField), optional(feeField), optional(discountField), optional(taxField), optional(totalField),
-		optional(lineShippingField), optional(lineFeeField),
+		optional(lineShippingField), optional(lineFeeField), optional(subtotalField), optional(taxRateFields[0]),
 		optional(methodField, "payment_method"), optional(payerField, "payment_customer"),
 	}, pastColumns)}
 

@@ -24,6 +24,8 @@ type Order struct {
 	exported bool
 	// otherID is an id that an earlier import of the same file may have used.
 	otherID string
+	// earlier is the order with all of its discount and tax on the goods, as earlier releases sent it. It is nil if Draft is the same.
+	earlier *purchase.Draft
 }
 
 // Key depends on the order's source and id alone, so no later import can place the order again.
@@ -100,9 +102,13 @@ func (f *orderFile) order(first int32) (*Order, *Notice) {
 	if f.displaced != nil && f.displaced[first] != 0 {
 		b.rows = append(b.rows, f.rowAt(int(f.displaced[first])))
 	}
-	o := Order{Line: f.line(b.rows[0].start), Draft: b.build(), sourced: f.options.Source != "", exported: f.header.exported}
+	draft, earlier := b.build()
 	if b.notice != nil {
 		return nil, b.notice
+	}
+	o := Order{Line: f.line(b.rows[0].start), Draft: draft, sourced: f.options.Source != "", exported: f.header.exported}
+	if !draft.Equal(&earlier) {
+		o.earlier = new(earlier)
 	}
 	if !o.sourced && !f.idIsChosen() {
 		o.otherID = b.rows[0].get(otherIDField)

@@ -61,6 +61,11 @@ func (p *pricer) orderAmount(f field) (amount int64) {
 	return amount
 }
 
+// states reports whether any of the order's rows has a value in a field.
+func (p *pricer) states(f field) bool {
+	return slices.ContainsFunc(p.rows, func(r row) bool { return r.get(f) != "" })
+}
+
 // sumOfLines adds up an amount that each row has for itself.
 func (p *pricer) sumOfLines(f field) (sum int64) {
 	for _, r := range p.rows {
@@ -125,7 +130,10 @@ type reading struct {
 
 var readings = []reading{{}, {discountRepeatsLines: true}, {taxIncluded: true}, {taxIncluded: true, discountRepeatsLines: true}}
 
-// price completes and checks a draft. If no reading gives the order's total, the faults are those of the first.
+// price completes and checks a draft, with the order's discount and tax on the goods.
+// If no reading gives the order's total, the faults are those of the first.
+//
+// Earlier releases sent this draft as it is. It must stay the same, or their orders would not be recognised as duplicates.
 func (p *pricer) price(draft purchase.Draft) (_ purchase.Draft, firstFaults validate.Faults) {
 	for _, r := range p.rows {
 		draft.Items = append(draft.Items, p.item(r))
@@ -135,7 +143,7 @@ func (p *pricer) price(draft purchase.Draft) (_ purchase.Draft, firstFaults vali
 	p.spreadTax(&draft, p.orderAmount(taxField))
 	discount, possible := p.orderAmount(discountField), readings[:1]
 	if p.header.has(totalField) {
-		if !slices.ContainsFunc(p.rows, func(r row) bool { return r.get(totalField) != "" }) {
+		if !p.states(totalField) {
 			p.refuse(p.rows[0], "%s %v", totalField, errMissing) // An export has it on the order's first row, so that row may be lost.
 		}
 		draft.ExpectedTotal, possible = money.Given(p.spell(p.orderAmount(totalField))), readings
@@ -174,15 +182,7 @@ func (p *pricer) spreadTax(draft *purchase.Draft, tax int64) {
 	if p.header.has(lineTaxField) {
 		p.refuse(p.rows[0], "the file has both tax and line_tax; give --column for only one of them")
 	}
-	prices := make([]int64, len(draft.Items))
-	for i, line := range draft.Items {
-		unit, _ := line.UnitPrice.In(p.currency) // Check reports a bad price or quantity.
-		full, err := unit.Times(max(line.Quantity, 1))
-		if err == nil && full.Minor > 0 && !strings.EqualFold(p.rows[i].get(taxableField), "false") {
-			prices[i] = min(max(full.Minor-line.Discount.Decimal().Units, 0), maxAmount)
-		}
-	}
-	shares := money.Spread(tax, prices)
+	shares := money.Spread(tax, p.taxablePrices(draft.Items))
 	for _, share := range shares {
 		tax -= share
 	}
@@ -194,4 +194,17 @@ func (p *pricer) spreadTax(draft *purchase.Draft, tax int64) {
 	for i, share := range shares {
 		draft.Items[i].Tax = p.unlessZero(share)
 	}
+}
+
+// taxablePrices returns each line's price after its own discount, or 0 for a line that is not taxed.
+func (p *pricer) taxablePrices(lines []purchase.Line) []int64 {
+	prices := make([]int64, len(lines))
+	for i, line := range lines {
+		unit, _ := line.UnitPrice.In(p.currency) // Check reports a bad price or quantity.
+		full, err := unit.Times(max(line.Quantity, 1))
+		if err == nil && full.Minor > 0 && !strings.EqualFold(p.rows[i].get(taxableField), "false") {
+			prices[i] = min(max(full.Minor-line.Discount.Decimal().Units, 0), maxAmount)
+		}
+	}
+	return prices
 }

@@ -28,8 +28,13 @@ func (o Order) send(ctx context.Context, server *client.Client) (accepted, dupli
 		return 0, 0, err
 	}
 	placement, err := server.Place(ctx, o.Key(), o.Draft)
+	// If the key is taken, these requests place nothing. They only tell a duplicate from a different order.
+	if keyReuse(err) != nil && o.earlier != nil {
+		earlier := o.Draft
+		earlier.Items, earlier.Charges = o.earlier.Items, o.earlier.Charges
+		placement, err = server.Place(ctx, o.Key(), earlier)
+	}
 	if keyReuse(err) != nil && o.exported {
-		// The key is taken, so this places nothing. It only tells a duplicate from a different order.
 		placement, err = server.Place(ctx, o.Key(), bareLines(o.Draft))
 	}
 	if refusal := keyReuse(err); refusal != nil {
