@@ -32,14 +32,15 @@ type newNoteInput struct {
 
 // Resolution is the body of a resolve.
 type Resolution struct {
-	Outcome  order.Resolution `json:"outcome"`
-	Step     message.Step     `json:"step,omitempty" doc:"Needed only if the outcome fits several declared steps."`
-	RefundID string           `json:"refundId,omitempty" doc:"Needed only if the outcome fits several refunds."`
+	Outcome   order.Resolution `json:"outcome"`
+	Step      message.Step     `json:"step,omitempty" doc:"Needed only if the outcome fits several declared steps."`
+	RefundID  string           `json:"refundId,omitempty" doc:"Needed only if the outcome fits several refunds."`
+	Reference string           `json:"reference,omitempty" doc:"The provider's name for a refund that you made there, so that its report counts once."`
 	Note
 }
 
 func (r Resolution) action() orders.Action {
-	return orders.Resolve(r.Outcome, cmp.Or(r.RefundID, string(r.Step)), r.Note.Note)
+	return orders.Resolve(order.Word{Resolution: r.Outcome, Which: cmp.Or(r.RefundID, string(r.Step)), Note: r.Note.Note, Reference: r.Reference})
 }
 
 // StepAnswer is the body of the callback that ends a pending step.

@@ -10,7 +10,7 @@ import (
 
 	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/call"
-	"ordersaga/internal/domain/ledger"
+	"ordersaga/internal/domain/cashier"
 	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/purchase"
 	"ordersaga/internal/domain/validate"
@@ -129,7 +129,7 @@ func (RefundRequest) Route() string { return "refunds" }
 
 // Request implements AfterSale.
 func (r RefundRequest) Request() (aftersale.Request, string) {
-	return aftersale.Request{Kind: aftersale.Refund, Amount: r.Amount, For: r.For}, r.Reason
+	return aftersale.Request{Kind: aftersale.Refund, Amount: money.Given(r.Amount), For: r.For}, r.Reason
 }
 
 // TransactionReport says what has happened at the payment provider.
@@ -145,7 +145,7 @@ func (TransactionReport) Route() string { return "transactions" }
 
 // Request implements AfterSale.
 func (r TransactionReport) Request() (aftersale.Request, string) {
-	return aftersale.Request{Kind: ledger.KindAtProvider(r.Kind), Amount: r.Amount, Reference: r.Reference}, r.Reason
+	return aftersale.Request{Kind: cashier.KindAtProvider(r.Kind), Amount: money.Given(r.Amount), Reference: r.Reference}, r.Reason
 }
 
 // Admitted is the answer to a request after checkout.

@@ -68,7 +68,7 @@ var resolveOrder = &orderAction{
 		if outcome == "" {
 			return orders.Action{}, fault("what happened", "must be chosen")
 		}
-		return orders.Resolve(order.Resolution(outcome), which, typed(form, "note")), nil
+		return orders.Resolve(order.Word{Resolution: order.Resolution(outcome), Which: which, Note: typed(form, "note")}), nil
 	},
 	same: func(d order.Decision, form url.Values) bool {
 		outcome, _, _ := strings.Cut(form.Get("outcome"), " ")

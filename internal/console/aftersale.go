@@ -52,7 +52,8 @@ var refundOrder = &orderAction{
 func requestIn(form url.Values, kind aftersale.Kind) (request aftersale.Request, err error) {
 	request = aftersale.Request{Kind: kind, Carrier: typed(form, "carrier"), TrackingNumber: typed(form, "tracking")}
 	if kind == aftersale.Refund {
-		if request.Amount, err = money.Parse(typed(form, "amount")); err != nil {
+		amount, err := money.Parse(typed(form, "amount"))
+		if request.Amount = money.Given(amount); err != nil {
 			return request, fault("amount", "must be a number such as 4.50, with no comma or currency sign")
 		}
 		request.For = purchase.ChargeKind(form.Get("for"))

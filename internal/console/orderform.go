@@ -9,7 +9,6 @@ import (
 	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/books"
 	"ordersaga/internal/domain/order"
-	"ordersaga/internal/domain/purchase"
 )
 
 type actionPage struct {
@@ -97,7 +96,7 @@ func (c *console) takeForm(r *request, a attempt, o *order.Order) (view, error) 
 func (c *console) answerOvertaken(r *request, a attempt, o *order.Order) (view, error) {
 	since := c.since(r, a, o)
 	text := "Nothing was changed. " + c.recount(r, o, since)
-	if i := slices.IndexFunc(since, a.repeats); i >= 0 {
+	if i := slices.IndexFunc(since, func(d order.Decision) bool { return a.repeats(o, d) }); i >= 0 {
 		text = c.recount(r, o, since[i:i+1]) + " It was not done a second time."
 	} else if a.fits(o) {
 		a.seen = a.revision(o)
@@ -136,8 +135,8 @@ func (c *console) orderForm(r *request, a attempt, o *order.Order) (view, error)
 	if a.movesMoney() && len(rows) <= linesInAnAddress {
 		p.Method = "get"
 	}
-	if a.kind == aftersale.Shipment {
-		p.Amount = captureAtDispatch(o)
+	if a.kind == aftersale.Shipment && o.CaptureAtDispatch() > 0 {
+		p.Amount = spell(&o.Purchase, o.CaptureAtDispatch())
 	}
 	if err == nil && a.movesMoney() && len(o.LostMovements) == 0 {
 		p.Unrecorded, err = c.unrecorded(r, o.ID)
@@ -155,15 +154,6 @@ func (c *console) orderForm(r *request, a attempt, o *order.Order) (view, error)
 		return show(a.Name, "orders", title, p).refused(c.explain(r, err)), nil
 	}
 	p.Review, p.Left = &after.AfterSales[len(o.AfterSales)], amount(after.Account().Refundable())
-	p.Amount = spell(&o.Purchase, p.Review.Minor())
+	p.Amount = spell(&o.Purchase, p.Review.Entry.Minor())
 	return show("review", "orders", title, p), nil
-}
-
-// captureAtDispatch is what the next dispatch charges, or "" if the money has been asked for already.
-func captureAtDispatch(o *order.Order) string {
-	asked := slices.ContainsFunc(o.AfterSales, func(sale order.AfterSale) bool { return sale.Entry.Kind == aftersale.Capture })
-	if left := o.Account().Left().Total(); o.CaptureMode == purchase.OnDispatch && !asked && left > 0 {
-		return spell(&o.Purchase, left)
-	}
-	return ""
 }

@@ -149,8 +149,8 @@ func (c *console) pick(r *request, action *orderAction, ticket string) (*pick, e
 		p.Effect = sentence(cancelText(o))
 	case action == answerStep:
 		p.Effect = "Waits for " + string(o.AtStep)
-	case action == dispatchUnits && captureAtDispatch(o) != "":
-		p.Effect = goods(o) + ". " + captureAtDispatch(o) + " will be charged."
+	case action == dispatchUnits && o.CaptureAtDispatch() > 0:
+		p.Effect = goods(o) + ". " + spell(&o.Purchase, o.CaptureAtDispatch()) + " will be charged."
 	case action == dispatchUnits:
 		p.Effect = goods(o)
 	}
@@ -176,7 +176,7 @@ func (c *console) leaveOut(r *request, p *pick, err error) {
 
 func (c *console) overtake(r *request, p *pick) {
 	since := c.since(r, p.attempt, p.Order)
-	p.LeftOut, p.repeated = c.recount(r, p.Order, since), slices.ContainsFunc(since, p.repeats)
+	p.LeftOut, p.repeated = c.recount(r, p.Order, since), slices.ContainsFunc(since, func(d order.Decision) bool { return p.repeats(p.Order, d) })
 	if r.posted() {
 		c.keepNote(r, p.attempt, p.Order, since)
 	}

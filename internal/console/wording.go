@@ -193,8 +193,8 @@ func deed(o *order.Order, d order.Decision) string {
 	case d.Type == message.StepAnswered:
 		return "refused the order at " + string(d.Step)
 	}
-	units, worth, refund := some(unitsIn(d.Sale.Entry), "unit"), spell(&o.Purchase, d.Sale.Minor()), ""
-	if d.Sale.Uncaptured {
+	units, worth, refund := some(unitsIn(d.Sale.Entry), "unit"), spell(&o.Purchase, d.Sale.Entry.Minor()), ""
+	if o.Waives(d.Sale) {
 		refund = ", taking " + worth + " off the amount to charge"
 	} else if d.Sale.Entry.Refund != nil {
 		refund = ", with a refund of " + worth
@@ -206,7 +206,7 @@ func deed(o *order.Order, d order.Decision) string {
 		return "reported " + units + " short" + refund
 	case kind == aftersale.Return:
 		return "took back " + units + refund
-	case kind == aftersale.Refund && d.Sale.Uncaptured:
+	case kind == aftersale.Refund && o.Waives(d.Sale):
 		return "took " + worth + " off the amount to charge"
 	case kind == aftersale.Refund:
 		return "asked for a refund of " + worth

@@ -90,8 +90,8 @@ func (j *Jobs[R]) reportStalls(ctx context.Context) error {
 		}
 		return j.onRow("report a stall", row[0].Text, func(b *Batch, row *R, schedule *call.Schedule) {
 			stalled := schedule.Stalled(b.Now, stallAfter) || schedule.Due(before)
-			if stalled && j.Stall(b, row, cmp.Or(schedule.LastError, health.Cause)) {
-				j.Table.Put(b.Rows, row)
+			if stalled {
+				j.Stall(b, row, cmp.Or(schedule.LastError, health.Cause))
 			}
 		})
 	}

@@ -117,9 +117,6 @@ func (r *Reconciler) letNewsArrive(ctx context.Context) {
 }
 
 func (r *Reconciler) checkOrders(ctx context.Context, report *books.Report) error {
-	if err := r.set.Payment.FillJournal(ctx); err != nil {
-		return err
-	}
 	var suspects []*books.Records
 	err := merge(ctx, r.sources, func(records *books.Records) error {
 		if len(records.Check()) == 0 {

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"ordersaga/internal/domain/call"
-	"ordersaga/internal/domain/ledger"
+	"ordersaga/internal/domain/cashier"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/engine"
 	"ordersaga/internal/service/orders"
@@ -86,9 +86,6 @@ func (r Recovery) movementsThatTheJournalLacks(ctx context.Context, from time.Ti
 	if err := r.read(ctx, from, func(m call.Movement) { theirs[m.OrderID] = append(theirs[m.OrderID], m) }); err != nil {
 		return nil, err
 	}
-	if err := r.Payments.FillJournal(ctx); err != nil {
-		return nil, err
-	}
 	strike := func(orderID string, same func(call.Movement) bool) (found bool) {
 		i := slices.IndexFunc(theirs[orderID], same)
 		if i >= 0 {
@@ -97,7 +94,7 @@ func (r Recovery) movementsThatTheJournalLacks(ctx context.Context, from time.Ti
 		return i >= 0
 	}
 	var unnamed []call.Movement
-	err := visitAll(r.Payments.Between(ctx, before(from), time.Time{}), func(t *ledger.Transaction) {
+	err := visitAll(r.Payments.Between(ctx, before(from), time.Time{}), func(t *cashier.Transaction) {
 		own := t.Movement()
 		sameName := func(m call.Movement) bool { return m.Kind == own.Kind && m.Reference == own.Reference }
 		if r.Payments.Concerns(t) && !strike(own.OrderID, sameName) && len(theirs[own.OrderID]) > 0 {

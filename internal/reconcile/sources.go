@@ -6,8 +6,8 @@ import (
 	"iter"
 
 	"ordersaga/internal/domain/books"
+	"ordersaga/internal/domain/cashier"
 	stock "ordersaga/internal/domain/inventory"
-	"ordersaga/internal/domain/ledger"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/saga"
@@ -46,16 +46,9 @@ func sources(set *service.Set) []source {
 	db := func(schema store.Schema) store.Store { return set.Engine(schema.Service).Store }
 	ofStep := func(schema store.Schema, rows *store.Table[step.Row], name message.Step) source {
 		return table[step.Row]{db(schema), rows, name == "", (*step.Row).Key, func(f *books.Records, r *step.Row) {
-			if f.Steps[cmp.Or(name, r.Step)] = &r.Record; name == message.Payment {
-				f.Charge, f.Provider, f.Balance = r.Amount, r.Provider, r.Balance
-			} else if name == message.Inventory {
+			if f.Steps[cmp.Or(name, r.Step)] = &r.Record; name == message.Inventory {
 				f.Stock = r.Stock
 			}
-		}}
-	}
-	ofFollowUp := func(rows step.RemoteTable) source {
-		return table[step.Row]{db(payment.Schema), rows.Table, composite, (*step.Row).Key, func(f *books.Records, r *step.Row) {
-			f.FollowUps = append(f.FollowUps, books.FollowUp{Record: r.Record, Provider: r.Provider, Amount: r.Amount, Tax: r.Tax})
 		}}
 	}
 	all := []source{
@@ -79,18 +72,20 @@ func sources(set *service.Set) []source {
 			}},
 		table[engine.Erasure]{db(fraud.Schema), engine.Erasures, plain, func(e *engine.Erasure) string { return e.OrderID },
 			func(f *books.Records, _ *engine.Erasure) { f.ErasedByFraud = true }},
-		table[ledger.Transaction]{db(payment.Schema), payment.Transactions, composite, payment.TransactionKey,
-			func(f *books.Records, t *ledger.Transaction) { f.Transactions = append(f.Transactions, t) }},
+		table[cashier.Transaction]{db(payment.Schema), payment.Transactions, composite, payment.TransactionKey,
+			func(f *books.Records, t *cashier.Transaction) { f.Transactions = append(f.Transactions, t) }},
 		table[stock.Move]{db(inventory.Schema), inventory.Moves, composite, inventory.MoveKey,
 			func(f *books.Records, m *stock.Move) { f.Moves = append(f.Moves, m) }},
-		ofFollowUp(payment.Refunds), ofFollowUp(payment.Captures),
 	}
 	if set.Steps != nil {
 		all = append(all, ofStep(declared.Schema, declared.Steps.Table, ""))
 	}
 	return append(all,
 		ofStep(shipping.Schema, shipping.Shipments.Table, message.Shipping),
-		ofStep(payment.Schema, payment.Payments.Table, message.Payment),
+		table[payment.Row]{db(payment.Schema), payment.Payments.Table, plain, func(r *payment.Row) string { return r.OrderID },
+			func(f *books.Records, r *payment.Row) {
+				f.Steps[message.Payment], f.Charge, f.Till = &r.Record, r.Amount, r.Till
+			}},
 		ofStep(inventory.Schema, inventory.Reservations, message.Inventory),
 		table[saga.Saga]{db(orders.Schema), orders.Sagas, plain, func(s *saga.Saga) string { return s.OrderID },
 			func(f *books.Records, s *saga.Saga) { f.Saga = s }},

@@ -59,6 +59,9 @@ func AppendMessage(buffer []byte, m *message.Message) ([]byte, error) {
 	f := flats.Get().(*flat)
 	defer flats.Put(f)
 	f.Message, f.Purchase = *m, *m.Purchase
+	if slices.ContainsFunc(m.Charges, func(charge purchase.Charge) bool { return charge.For != "" }) {
+		f.Format = max(f.Format, message.Format)
+	}
 	return json.Append(buffer, f, 0)
 }
 
@@ -175,6 +178,9 @@ func checkStepFields(m *message.Message, faults *validate.Faults) {
 }
 
 func checkAfterSale(m *message.Message, kind saga.Kind, faults *validate.Faults) {
+	for i := range m.Operations {
+		faults.Add("operations", m.Operations[i].Problem())
+	}
 	byOrders := saga.Publisher(kind.Topic) == saga.OrderService
 	switch {
 	case m.Part == "" && kind.AfterCheckout:
@@ -184,7 +190,7 @@ func checkAfterSale(m *message.Message, kind saga.Kind, faults *validate.Faults)
 		faults.Add("part", "must be lower-case letters, digits and dashes")
 	case m.Entry != nil:
 		faults.Add("entry", m.Entry.Problem())
-	case byOrders || m.Type == message.TransactionRecorded:
+	case (byOrders && len(m.Operations) == 0) || m.Type == message.TransactionRecorded:
 		faults.Add("entry", "is required")
 	}
 }

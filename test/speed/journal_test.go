@@ -17,7 +17,7 @@ import (
 	"ordersaga/internal/domain/books"
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/deployment"
-	"ordersaga/internal/domain/ledger"
+	"ordersaga/internal/domain/cashier"
 	"ordersaga/internal/domain/money"
 	"ordersaga/internal/reconcile"
 	"ordersaga/internal/service/payment"
@@ -27,8 +27,8 @@ import (
 var journalEpoch = time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
 
 // nthCharge is one of a charge a second.
-func nthCharge(n int) *ledger.Transaction {
-	return &ledger.Transaction{
+func nthCharge(n int) *cashier.Transaction {
+	return &cashier.Transaction{
 		OrderID: fmt.Sprintf("019b5a3e-7c41-7d02-8f6a-%012d", n), Number: "1-charge", Time: journalEpoch.Add(time.Duration(n) * time.Second),
 		OrderReference: fmt.Sprint("WEB-", n), Kind: call.MovementCharge, Amount: ledger.Amount{Minor: 600 + int64(n%9000), Tax: 100},
 		Currency: money.Currency{Code: "USD", Digits: 2}, Provider: deployment.Simulated, ProviderReference: fmt.Sprintf("ch_%024d", n),

@@ -40,7 +40,7 @@ func (r *Records) Check() []Violation {
 	c.order()
 	for _, step := range c.Order.Steps() {
 		if step == message.Payment {
-			c.step(saga.PaymentOf(&c.Order.Purchase, c.Balance.Captured))
+			c.step(saga.PaymentOf(&c.Order.Purchase))
 		} else {
 			c.step(saga.StepNamed(step))
 		}
@@ -50,6 +50,7 @@ func (r *Records) Check() []Violation {
 	c.erasure()
 	c.journal()
 	if c.accountIsReadable() {
+		c.operations()
 		c.afterSales()
 		c.trail()
 		c.sale()
@@ -99,9 +100,6 @@ func (c *checker) order() {
 	checked, faults := o.Check(func(string) (money.Currency, bool) { return o.Amount().Currency, true })
 	if len(faults) > 0 || checked.Total != o.Total {
 		c.violate("wrong-amount", "the order's total is %s, but its lines make %s", o.Amount(), checked.Amount())
-	}
-	if o.Progress[message.Payment].Trouble(false, false) == saga.UndoneTwice {
-		c.violate("refunded-twice", "both the provider and a person refunded %s, and nobody has resolved that yet", o.Amount())
 	}
 	for _, news := range []message.Type{message.OrderFulfilled, message.OrderCancelled} {
 		if o.Journal.Has(news) && !slices.Contains(c.Notified, News{Type: news}) {

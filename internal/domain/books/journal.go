@@ -3,17 +3,16 @@ package books
 import (
 	"slices"
 
-	"ordersaga/internal/domain/ledger"
-	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/cashier"
 	"ordersaga/internal/domain/money"
-	"ordersaga/internal/domain/saga"
+	"ordersaga/internal/domain/payment"
 )
 
 // journal checks that the money journal has each movement that the payment service's rows stand for, and no other.
 func (c *checker) journal() {
 	unexplained := slices.Clone(c.Transactions)
-	for _, derived := range c.derivedTransactions() {
-		at := slices.IndexFunc(unexplained, func(t *ledger.Transaction) bool { return t.Number == derived.Number })
+	for _, derived := range c.Till.Transactions() {
+		at := slices.IndexFunc(unexplained, func(t *cashier.Transaction) bool { return t.Number == derived.Number })
 		if at < 0 {
 			c.violate("missing-transaction", "the journal lacks the %s of %s", derived.Kind, derived.Money())
 			continue
@@ -32,18 +31,43 @@ func (c *checker) journal() {
 	}
 }
 
-// net checks the money that the order shows against the money that has moved.
-func (c *checker) net() {
-	report := c.Order.Progress[message.Payment]
-	if record := c.Steps[message.Payment]; record == nil || report.Trouble(false, false) == saga.DoneLate {
-		return // The order shows a charge that came too late only once it has been refunded.
+// operations checks that the order and the payment service have the same ledger, and that its balance is one that may stand.
+func (c *checker) operations() {
+	o, own := c.Order, c.Till.Ledger
+	for i := range o.Ledger {
+		switch op, stored := &o.Ledger[i], own.Find(o.Ledger[i].ID()); {
+		case op.Part == payment.CheckoutPart && stored == nil: // The rule for the step names a payment that is missing.
+		case stored == nil:
+			c.violate("missing-"+nounOf(op), "the payment service has no record of the %s of %s", op.Kind, c.money(op.Amount.Minor))
+		case op.Amount != stored.Amount:
+			c.violate("wrong-amount", "the order has a %s of %s, but the payment service has %s, or another tax",
+				op.Kind, c.money(op.Amount.Minor), c.money(stored.Amount.Minor))
+		case op.State() != stored.State() || op.Moved() != stored.Moved() || op.Unheard():
+			c.violate("wrong-"+nounOf(op), "the order has not heard what became of the %s of %s", op.Kind, c.money(op.Amount.Minor))
+		}
 	}
-	shown := c.Order.Payment()
-	if shown.Refunded.Units > shown.Captured.Units {
-		c.violate("wrong-account", "%s has been refunded, but only %s was taken", shown.Refunded, shown.Captured)
+	for i := range own {
+		if op := &own[i]; o.Ledger.Find(op.ID()) == nil && op.Has(payment.Succeeded) {
+			c.violate("orphaned-"+nounOf(op), "there is a %s of %s that the order does not have", op.Kind, c.money(op.Amount.Minor))
+		}
 	}
-	kept := money.Money{Minor: shown.Captured.Units - shown.Refunded.Units - shown.Disputed.Units, Currency: c.Order.Amount().Currency}
-	if moved := netOf(c.derivedTransactions()); moved != kept.Minor {
-		c.violate("wrong-net", "the order shows that the shop has kept %s, but its movements add up to %s", kept, c.Order.Decimal(moved))
+	for _, question := range o.Ledger.Questions() {
+		c.violate("refunded-twice", "both the provider and a person refunded %s, and nobody has resolved that yet", c.money(question.Other.Size()))
 	}
+	b, underWay := o.Balance(), !o.Status.Final() || o.Ledger.Any((*payment.Operation).UnderWay)
+	if unsettled := b.Owed() > 0 || b.Shortfall() > o.AcceptedShortfall; unsettled && !underWay && o.Attention == "" {
+		c.violate("wrong-balance", "the order is worth %s and the shop holds %s, but the order is not flagged", c.money(b.Worth), c.money(b.Kept()+b.Held))
+	}
+}
+
+// nounOf is what a rule calls an operation.
+func nounOf(op *payment.Operation) string {
+	if op.Kind == payment.Refund || op.Kind == payment.Capture {
+		return string(op.Kind)
+	}
+	return "operation"
+}
+
+func (c *checker) money(minor int64) money.Money {
+	return money.Money{Minor: minor, Currency: c.Order.Amount().Currency}
 }

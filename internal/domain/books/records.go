@@ -2,11 +2,10 @@
 package books
 
 import (
-	"slices"
 	"time"
 
+	"ordersaga/internal/domain/cashier"
 	"ordersaga/internal/domain/inventory"
-	"ordersaga/internal/domain/ledger"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/order"
@@ -48,14 +47,6 @@ type News struct {
 	Part string
 }
 
-// FollowUp is the payment service's row of a refund or a capture.
-type FollowUp struct {
-	participant.Record
-	Provider string
-	Amount   money.Money
-	Tax      int64
-}
-
 // Records is all that the services hold under one order id. Any part may be missing.
 type Records struct {
 	OrderID string
@@ -64,11 +55,9 @@ type Records struct {
 	Steps   map[message.Step]*participant.Record
 	// Charge is the payment's amount as its own columns have it.
 	Charge money.Money
-	// Provider and Balance are the payment's.
-	Provider     string
-	Balance      ledger.Balance
-	FollowUps    []FollowUp
-	Transactions []*ledger.Transaction
+	// Till is the payment service's row, whose record is also among the Steps.
+	Till         cashier.Till
+	Transactions []*cashier.Transaction
 	// Stock is the reservation's.
 	Stock    inventory.Progress
 	Moves    []*inventory.Move
@@ -99,10 +88,7 @@ func (r *Records) WithoutPurchases() *Records {
 		light.Steps[step] = new(*record)
 		light.Steps[step].Purchase, light.Steps[step].EarlierData = nil, nil
 	}
-	light.FollowUps = slices.Clone(r.FollowUps)
-	for i := range light.FollowUps {
-		light.FollowUps[i].Purchase = nil
-	}
+	light.Till.Purchase = nil
 	if r.Sale != nil {
 		light.Sale = new(*r.Sale)
 		light.Sale.Items = nil
@@ -122,27 +108,4 @@ func (r *Records) state(step message.Step) participant.State {
 		return record.State
 	}
 	return "absent"
-}
-
-// derivedTransactions returns the movements of money that the payment service's rows stand for.
-func (r *Records) derivedTransactions() (transactions []ledger.Transaction) {
-	if record := r.Steps[message.Payment]; record != nil && record.Purchase != nil {
-		payment := ledger.OperationOf(record, r.Provider, ledger.Amount{})
-		transactions = append(payment.Transactions(0), payment.TransactionsAtProvider(r.Balance.Deductions...)...)
-	}
-	for i := range r.FollowUps {
-		if f := &r.FollowUps[i]; f.Purchase != nil {
-			transactions = append(transactions, ledger.OperationOf(&f.Record, f.Provider, f.amount()).Transactions(0)...)
-		}
-	}
-	return transactions
-}
-
-func (f *FollowUp) amount() ledger.Amount { return ledger.Amount{Minor: f.Amount.Minor, Tax: f.Tax} }
-
-func netOf(transactions []ledger.Transaction) (minor int64) {
-	for _, t := range transactions {
-		minor += t.Minor
-	}
-	return minor
 }

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"ordersaga/internal/domain/books"
-	"ordersaga/internal/domain/ledger"
+	"ordersaga/internal/domain/cashier"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/order"

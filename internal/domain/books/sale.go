@@ -42,7 +42,7 @@ func (c *checker) deductions() {
 		switch deduction, entry := c.Sale.Deduction(admitted.Part), admitted.Entry; {
 		case deduction == nil:
 			c.violate("wrong-sale", "the sale lacks the order's %s %s", entry.Kind, c.sizeOf(&admitted))
-		case !slices.Equal(deduction.Lines, entry.Lines) || deduction.Refund.Split() != entry.Refund.Split():
+		case !slices.Equal(deduction.Lines, entry.Lines) || deduction.Credited() != entry.Credited():
 			c.violate("wrong-sale", "the sale has other units or amounts than the order for the %s %s", entry.Kind, c.sizeOf(&admitted))
 		}
 	}

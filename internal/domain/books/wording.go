@@ -53,7 +53,7 @@ func (c *checker) sizeOf(sale *order.AfterSale) string {
 		first := sale.Entry.Lines[0]
 		return fmt.Sprintf("with %d × %s", first.Quantity, first.SKU)
 	}
-	return fmt.Sprintf("of %s %s", c.Order.Decimal(sale.Minor()), c.Order.Currency)
+	return fmt.Sprintf("of %s %s", c.Order.Decimal(sale.Entry.Minor()), c.Order.Currency)
 }
 
 // reference is the shop's name for the order, from whichever record still has it.

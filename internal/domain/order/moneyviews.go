@@ -80,6 +80,16 @@ func (o *Order) Payment() Payment {
 	return sum
 }
 
+// Waives reports a shortage, a return or a refund that pays nothing out, because it lowers what the customer has yet to pay.
+func (o *Order) Waives(sale *AfterSale) bool {
+	paysOut := func(op *payment.Operation) bool { return op.Part == sale.Part && op.State() != payment.Dropped }
+	return sale.Entry.Refund.Split().Total() > 0 && !o.Ledger.Any(paysOut)
+}
+
+// CancellationRefund is the minor units that cancelling the order now would refund. A refund that is under way or has been refused
+// is not part of that.
+func (o *Order) CancellationRefund() int64 { return o.Ledger.Free() }
+
 // PaymentStatus is how far one payment has got.
 type PaymentStatus string
 

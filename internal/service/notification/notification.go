@@ -76,7 +76,7 @@ func New(e *engine.Engine, recipient engine.Provider, limits engine.CallLimits) 
 	s := &Service{engine: e, jobs: engine.NewJobs(e.NewCaller(e.Name(), recipient, limits), engine.JobSpec[Notification]{
 		Table:   Notifications,
 		Key:     func(n *Notification) string { return n.Key },
-		Request: (*Notification).request,
+		Request: func(_ *engine.Batch, n *Notification) call.Request { return n.request() },
 		Apply: func(b *engine.Batch, n *Notification, _ call.Request, outcome call.Outcome) {
 			if outcome.Status == call.Done && n.SentAt.IsZero() {
 				n.delivered(b)

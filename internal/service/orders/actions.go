@@ -46,12 +46,15 @@ func Retry(note string) Action {
 	}}
 }
 
-// Resolve records what a person settled outside, and lets the saga go on. Which is a step's name or a
-// refund's id, and may be "" unless several are stuck.
-func Resolve(resolution order.Resolution, which, note string) Action {
-	return Action{"resolve an order", checkNote("note", note), func(o *order.Order, now time.Time) (order.Effect, error) {
-		return o.Resolve(resolution, which, note, now)
-	}}
+// Resolve records what a person settled outside, and lets the order go on.
+func Resolve(word order.Word) Action {
+	faults := checkNote("note", word.Note)
+	if takesReference := word.Resolution == order.Refunded || word.Resolution == order.Charged; word.Reference != "" && takesReference {
+		faults.Add("reference", validate.Name(word.Reference))
+	} else if word.Reference != "" {
+		faults.Add("reference", "names a refund or a capture that a person has made, so it goes only with refunded or charged")
+	}
+	return Action{"resolve an order", faults, func(o *order.Order, now time.Time) (order.Effect, error) { return o.Resolve(word, now) }}
 }
 
 // Block keeps an order's units from leaving.

@@ -31,6 +31,13 @@ func admit(key string, request aftersale.Request, reason string, admission *orde
 	}}
 }
 
+// PreviewRequest returns what a request after checkout would do now, and the order as it would leave it. It changes nothing.
+func (s *Service) PreviewRequest(o *order.Order, request aftersale.Request, reason string) (aftersale.Plan, *order.Order, error) {
+	var admission order.Admission
+	after, err := s.Preview(o, admit("", request, reason, &admission)) // No real request has the empty key.
+	return admission.Plan, after, err
+}
+
 // refusal is the answer to a request that did not fit its order. It is kept because a copy of the request may be delayed
 // until it does fit. By then the shop has taken the request for refused, and may have sent it again under another key.
 type refusal struct {

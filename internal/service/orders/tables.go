@@ -9,6 +9,7 @@ import (
 	"ordersaga/internal/domain/document"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/order"
+	"ordersaga/internal/domain/payment"
 	"ordersaga/internal/domain/purchase"
 	"ordersaga/internal/domain/saga"
 	"ordersaga/internal/engine"
@@ -42,7 +43,7 @@ var Orders = store.NewTable("orders",
 	store.Text("metadata", func(o *order.Order) *document.Object { return &o.Metadata }).Fixed().Optional().AddedBy(2),
 	store.Flag("tax_included", func(o *order.Order) *bool { return &o.TaxIncluded }).Fixed().AddedBy(2),
 	store.Bytes("billing_address", func(o *order.Order) *json.RawMessage { return &o.BillingAddress }).Fixed().Optional().AddedBy(2),
-	store.Rare("charges", func(o *order.Order) *[]purchase.Charge { return &o.Charges }).Fixed().AddedBy(2),
+	store.Rare("charges", func(o *order.Order) *[]purchase.Charge { return &o.Charges }).Fixed().AddedBy(2).ReshapedBy(3),
 	store.Text("dispatch_mode", func(o *order.Order) *purchase.DispatchMode { return &o.DispatchMode }).Fixed().Optional().AddedBy(2),
 	store.Text("capture_mode", func(o *order.Order) *purchase.CaptureMode { return &o.CaptureMode }).Fixed().Optional().AddedBy(2),
 	store.Flag("erased", func(o *order.Order) *bool { return &o.Erased }).Fixed().AddedBy(2),
@@ -58,8 +59,10 @@ var Orders = store.NewTable("orders",
 		func(deferred *order.DeferredCancel) bool { return deferred == nil }).AddedBy(2),
 	store.Rare("refused_parcels", func(o *order.Order) *[]order.RefusedParcel { return &o.RefusedParcels }).AddedBy(3),
 	store.Rare("lost_movements", func(o *order.Order) *[]order.LostMovement { return &o.LostMovements }).AddedBy(3),
+	store.Rare("operations", func(o *order.Order) *payment.Ledger { return &o.Ledger }).AddedBy(3),
+	store.Int("accepted_shortfall", func(o *order.Order) *int64 { return &o.AcceptedShortfall }).Optional().AddedBy(3),
 	store.Flag("stable_keys", func(o *order.Order) *bool { return &o.StableKeys }).Fixed().AddedBy(3),
-	store.Tuples("progress", func(o *order.Order) *saga.Progress { return &o.Progress }),
+	store.Tuples("progress", func(o *order.Order) *saga.Progress { return &o.Progress }).ReshapedBy(3),
 	store.Tuples("journal", func(o *order.Order) *message.Journal { return &o.Journal }),
 	store.Tuples("items", func(o *order.Order) *[]purchase.Line { return &o.Items }).Fixed(),
 )

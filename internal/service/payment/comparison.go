@@ -9,49 +9,41 @@ import (
 
 	"ordersaga/internal/domain/books"
 	"ordersaga/internal/domain/call"
-	"ordersaga/internal/domain/ledger"
-	"ordersaga/internal/domain/participant"
+	"ordersaga/internal/domain/cashier"
+	"ordersaga/internal/domain/money"
+	"ordersaga/internal/domain/payment"
 	"ordersaga/internal/engine"
-	"ordersaga/internal/service/step"
 	"ordersaga/internal/store"
 )
 
 // This file has what the comparison with the provider's records needs of the service.
 
 // Concerns reports a transaction that the service's provider may have a record of.
-func (s *Service) Concerns(t *ledger.Transaction) bool {
-	return t.Provider == s.kind || t.Provider == ledger.ByHand
+func (s *Service) Concerns(t *cashier.Transaction) bool {
+	return t.Provider == s.kind || t.Provider == cashier.ByHand
 }
 
 // History returns, from one snapshot, all that the provider should have or may have for an order, and when the order was placed.
 // The caller adds the provider's side.
 func (s *Service) History(ctx context.Context, orderID string) (history books.History, placedAt time.Time, err error) {
 	history.OrderID = orderID
-	mayHave := func(row *step.Row, kind call.MovementKind, minor int64) {
-		if underWay := !row.Schedule.DueAt.IsZero(); underWay {
-			movement := call.Movement{Kind: kind, OrderID: orderID, Amount: row.Amount}
-			movement.Amount.Minor = minor
-			history.Ours = append(history.Ours, books.Expected{Movement: movement, Optional: true})
-		}
-	}
 	err = s.engine.Store.View(ctx, func(snapshot store.Reader) error {
 		paid, err := Payments.Find(ctx, snapshot, orderID)
 		if len(paid) == 0 || paid[0].Purchase == nil {
 			return err
 		}
 		row := paid[0]
-		history.Known, history.Paid, history.OrderReference = true, row.State.Holds(), row.Purchase.Reference
-		if placedAt = row.Purchase.PlacedAt; !row.State.Holds() && row.State != participant.Undone {
-			mayHave(row, call.MovementCharge, row.Amount.Minor)
-		} else if refund := row.Balance.Cancellation; refund != nil {
-			mayHave(row, call.MovementRefund, refund.Minor)
+		mayHave := func(kind call.MovementKind, minor int64) {
+			movement := call.Movement{Kind: kind, OrderID: orderID, Amount: money.Money{Minor: minor, Currency: row.Amount.Currency}}
+			history.Ours = append(history.Ours, books.Expected{Movement: movement, Optional: true})
 		}
-		for kind, table := range map[call.MovementKind]step.RemoteTable{call.MovementRefund: Refunds, call.MovementCharge: Captures} {
-			for row, err := range table.All(ctx, snapshot, store.Query{Where: table.Under(orderID), Omit: "purchase"}) {
-				if err != nil {
-					return err
-				}
-				mayHave(row, kind, row.Amount.Minor)
+		history.Known, history.Paid, history.OrderReference = true, row.State.Holds(), row.Purchase.Reference
+		if placedAt = row.Purchase.PlacedAt; row.checkoutRequest().Key != "" {
+			mayHave(call.MovementCharge, row.Amount.Minor)
+		}
+		for i := range row.Ledger {
+			if op := &row.Ledger[i]; op.Kind != payment.Void && row.Till.Request(op).Key != "" {
+				mayHave(cashier.MovementOf(op, payment.Succeeded), op.Amount.Minor)
 			}
 		}
 		for t, err := range Transactions.All(ctx, snapshot, store.Query{Where: Transactions.Under(orderID)}) {
@@ -59,7 +51,7 @@ func (s *Service) History(ctx context.Context, orderID string) (history books.Hi
 				return err
 			}
 			if s.Concerns(t) {
-				history.Ours = append(history.Ours, books.Expected{Movement: t.Movement(), Optional: t.Provider == ledger.ByHand})
+				history.Ours = append(history.Ours, books.Expected{Movement: t.Movement(), Optional: t.Provider == cashier.ByHand})
 			}
 		}
 		return nil

@@ -1,134 +1,210 @@
 // Package payment is the service that charges, captures and refunds, and keeps the journal of the money that has moved.
+// Its rules are in package cashier.
 package payment
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"sync/atomic"
 	"time"
 
 	"ordersaga/internal/domain/call"
-	"ordersaga/internal/domain/ledger"
+	"ordersaga/internal/domain/cashier"
 	"ordersaga/internal/domain/message"
-	"ordersaga/internal/domain/money"
-	"ordersaga/internal/domain/participant"
-	"ordersaga/internal/domain/saga"
+	"ordersaga/internal/domain/payment"
 	"ordersaga/internal/engine"
 	"ordersaga/internal/service/step"
+	"ordersaga/internal/store"
 )
 
 // Service is the payment service.
 type Service struct {
 	engine *engine.Engine
 	kind   string
-	// checkout charges or holds an order's total, and undoes that. The follow-ups share its provider's workers.
-	checkout  *step.Remote
-	followUps map[*saga.Step]*step.Remote
-	// journalFilled is set once the journal is known to have the payments of the first release.
-	journalFilled atomic.Bool
+	// checkout makes the call that charges or holds an order's total, and later makes those of all other operations.
+	// Both share the provider's workers.
+	checkout        *engine.Jobs[Row]
+	later           *engine.Jobs[Call]
+	unusableNotices atomic.Int64
 }
 
 // New binds the service to its engine.
 func New(e *engine.Engine, provider step.Provider, limits engine.CallLimits) *Service {
 	provider.Provider = unlessFree{provider.Provider}
-	caller := e.NewCaller(e.Name(), provider, limits)
-	s := &Service{engine: e, kind: provider.Kind, followUps: map[*saga.Step]*step.Remote{}}
-	s.checkout = step.NewRemote(e, saga.Payment, Payments, caller, provider.Kind)
-	s.checkout.Hooks = step.Hooks{
-		StepOf:   func(row *step.Row) *saga.Step { return paymentOf(row).Step() },
-		Complete: func(row *step.Row, request call.Request) call.Request { return paymentOf(row).Call(request) },
-		Decided:  decidedOnPayment,
-	}
-	bind := func(followUp *saga.Step, table step.RemoteTable) {
-		s.followUps[followUp] = step.NewRemote(e, followUp, table, caller, provider.Kind)
-		s.followUps[followUp].Hooks = step.Hooks{
-			Complete: completeFollowUp, Need: needPayment, Start: startFollowUp, Decided: s.decidedOnFollowUp,
-		}
-	}
-	bind(saga.Refund, Refunds)
-	bind(saga.Capture, Captures)
-	e.Read(append(participant.Reads(saga.Payment), message.RefundPart, message.CapturePayment, message.RecordTransaction), s.handle)
-	// The payment comes first, since a new refund or capture copies its purchase.
-	e.OnErasure(step.Eraser(e, Payments.Table), step.Eraser(e, Refunds.Table), step.Eraser(e, Captures.Table),
-		engine.EraseRows(e, findings, (*findingRow).Erase))
-	e.Every(time.Minute, "filling in the journal", s.FillJournal)
+	s, caller := &Service{engine: e, kind: provider.Kind}, e.NewCaller(e.Name(), provider, limits)
+	needOrder := func(b *engine.Batch, key string) { need(b, store.KeyHead(key)) }
+	s.checkout = engine.NewJobs(caller, engine.JobSpec[Row]{
+		Table: Payments, Key: func(row *Row) string { return row.OrderID }, Need: needOrder,
+		Request: func(_ *engine.Batch, row *Row) call.Request { return row.checkoutRequest() },
+		Apply: func(b *engine.Batch, row *Row, request call.Request, outcome call.Outcome) {
+			s.decide(b, row, func(d *cashier.Decision) { d.Checkout.Report(request, outcome) })
+		},
+		Stall: func(b *engine.Batch, row *Row, cause string) {
+			s.decide(b, row, func(d *cashier.Decision) { d.Checkout.Stall(cause) })
+		},
+	})
+	s.later = engine.NewJobs(caller, engine.JobSpec[Call]{
+		Table: Calls, Key: (*Call).Key, Need: needOrder, Transient: true,
+		Request: func(b *engine.Batch, c *Call) call.Request {
+			row := load(b, c.OrderID)
+			return row.Till.Request(row.Ledger.Find(c.OperationID))
+		},
+		Apply: func(b *engine.Batch, c *Call, request call.Request, outcome call.Outcome) {
+			s.decide(b, load(b, c.OrderID), func(d *cashier.Decision) { d.Report(c.OperationID, request, outcome) })
+		},
+		Stall: func(b *engine.Batch, c *Call, cause string) {
+			s.decide(b, load(b, c.OrderID), func(d *cashier.Decision) { d.Stall(c.OperationID, cause) })
+		},
+	})
+	e.Read(cashier.Reads(), s.handle)
+	e.OnErasure(
+		engine.EraseRows(e, Payments.Table, func(row *Row, erasedAt time.Time) {
+			row.Erase(erasedAt)
+			row.Schedule.LastError = ""
+		}),
+		engine.EraseRows(e, Calls.Table, func(c *Call, _ time.Time) { c.Schedule.LastError = "" }),
+		engine.EraseRows(e, findings, (*findingRow).Erase),
+	)
 	return s
 }
 
-func (s *Service) handle(m *message.Message) *engine.Task {
-	switch {
-	case m.Type == message.RecordTransaction:
-		return s.recordTransaction(m)
-	case m.Type == message.OrderRedriven:
-		return engine.Together(s.checkout.Handle(m), s.repeatMovements(m.OrderID))
-	case m.Part != "":
-		return s.followUps[saga.FollowUpOf(m.Part)].Handle(m)
+func (r *Row) checkoutRequest() call.Request {
+	request := r.Record.Request(r.Step())
+	if request.Key != "" {
+		request.Provider = r.Provider
 	}
-	return s.checkout.Handle(m)
-}
-
-// LastProvider returns the kind of provider that one of the newest orders went to, or "".
-func (s *Service) LastProvider(ctx context.Context) (string, error) {
-	return s.checkout.LastProvider(ctx)
-}
-
-func paymentOf(row *step.Row) ledger.Payment {
-	return ledger.Payment{Record: &row.Record, Balance: &row.Balance}
-}
-
-func decidedOnPayment(b *engine.Batch, row *step.Row, decision *participant.Decision) {
-	payment := paymentOf(row)
-	if decision.Unsent {
-		payment.FreeCancellation()
-	}
-	payment.FixCancellation()
-	payment.Stamp(row.Journal[decision.FirstNew():])
-	writeJournal(b, row, decision.FirstNew())
-}
-
-func needPayment(b *engine.Batch, orderID string) { Payments.Need(b.Rows, orderID) }
-
-var errNoPayment = errors.New("the order has been paid, but the payment service's database has no record of that")
-
-// startFollowUp takes the provider and the charge from the payment, since the order of the first release has neither.
-func startFollowUp(b *engine.Batch, row *step.Row, m *message.Message) error {
-	paid := step.Load(b, Payments.Table, m.OrderID)
-	if paid.Purchase == nil {
-		return errNoPayment
-	}
-	amount := ledger.AmountOf(m.Entry)
-	row.Purchase, row.Provider, row.Reference = paid.Purchase, paid.Provider, paymentOf(paid).ChargeReference()
-	row.Amount, row.Tax = money.Money{Minor: amount.Minor, Currency: paid.Amount.Currency}, amount.Tax
-	return nil
-}
-
-func completeFollowUp(row *step.Row, request call.Request) call.Request {
-	request.Amount, request.PartID = money.Given(row.Amount.Decimal()), call.ID{OrderID: row.OrderID, Part: row.Part}.PartID()
 	return request
 }
 
-func (s *Service) decidedOnFollowUp(b *engine.Batch, row *step.Row, decision *participant.Decision) {
-	if paid := Payments.Get(b.Rows, row.OrderID); paid != nil {
-		followUp := ledger.FollowUp{Record: &row.Record, Decision: decision, Amount: ledger.Amount{Minor: row.Amount.Minor, Tax: row.Tax}}
-		s.checkout.Amend(b, paid, func() { paymentOf(paid).Follow(followUp) })
+// wantedCalls returns, by operation, the calls that the row's operations wait on.
+func (r *Row) wantedCalls() (wanted map[string]call.Request) {
+	for i := range r.Ledger {
+		if request := r.Till.Request(&r.Ledger[i]); request.Key != "" {
+			if wanted == nil {
+				wanted = map[string]call.Request{}
+			}
+			wanted[r.Ledger[i].ID()] = request
+		}
 	}
-	writeJournal(b, row, decision.FirstNew())
+	return wanted
 }
 
-// unlessFree keeps an amount of zero from the provider, which would refuse it.
-type unlessFree struct{ provider engine.Provider }
-
-func (u unlessFree) Call(ctx context.Context, request call.Request) call.Outcome {
-	switch {
-	case request.Money().Minor != 0:
-		return u.provider.Call(ctx, request)
-	case request.Intent == call.Void:
-		return call.Outcome{Status: call.Abandoned, Local: true}
-	case request.Purchase.Total.Units == 0:
-		return call.Outcome{Status: call.Done, Local: true, Detail: "the total is zero"}
-	case request.Operation == call.Capture: // Capturing nothing gives up the hold.
-		request.Operation, request.Amount, request.PartID = call.Release, "", ""
-		return u.provider.Call(ctx, request)
+// need asks for all that a decision on an order's till touches.
+func need(b *engine.Batch, orderID string) {
+	if Payments.Need(b.Rows, orderID) {
+		for id := range load(b, orderID).wantedCalls() {
+			Calls.Need(b.Rows, store.Key(orderID, id))
+		}
 	}
-	return call.Outcome{Status: call.Done, Local: true, Detail: "nothing is left to refund"}
+}
+
+// load returns an order's row from the batch, or a blank one that is not stored until it is put.
+func load(b *engine.Batch, orderID string) *Row {
+	if row := Payments.Get(b.Rows, orderID); row != nil {
+		return row
+	}
+	return new(Row)
+}
+
+func (s *Service) handle(m *message.Message) *engine.Task {
+	if !cashier.Concerns(m) {
+		return nil
+	}
+	return &engine.Task{
+		Need: func(b *engine.Batch) { need(b, m.OrderID) },
+		Decide: func(b *engine.Batch) {
+			row := load(b, m.OrderID)
+			changed := s.decide(b, row, func(d *cashier.Decision) {
+				if err := d.Receive(m); err != nil {
+					b.Reject(err)
+				}
+			})
+			if changed && m.Redrive > 0 {
+				s.hurry(b, row)
+			}
+		},
+	}
+}
+
+// hurry ends the backoff of each call that the order waits on.
+func (s *Service) hurry(b *engine.Batch, row *Row) {
+	s.checkout.Hurry(b, row)
+	for i := range row.Ledger {
+		if op := &row.Ledger[i]; row.Till.Request(op).Key != "" {
+			s.later.Hurry(b, callOf(b, row.OrderID, op.ID()))
+		}
+	}
+}
+
+// callOf returns the row of a call that is wanted.
+func callOf(b *engine.Batch, orderID, operationID string) *Call {
+	return cmp.Or(Calls.Get(b.Rows, store.Key(orderID, operationID)), &Call{OrderID: orderID, OperationID: operationID})
+}
+
+// decide applies an event to an order's till. It stores and publishes what follows, and starts or stops the calls that have changed.
+func (s *Service) decide(b *engine.Batch, row *Row, event func(*cashier.Decision)) (changed bool) {
+	isNew, checkoutBefore, before := row.State == "", row.checkoutRequest(), row.wantedCalls()
+	unsent := func(op *payment.Operation) bool {
+		schedule := &call.Schedule{Unsent: true}
+		if _, wanted := before[op.ID()]; wanted {
+			schedule = &callOf(b, row.OrderID, op.ID()).Schedule
+		}
+		return s.engine.NeverSent(schedule, row.Purchase)
+	}
+	decision := cashier.Begin(&row.Till, unsent, b.Now)
+	decision.Checkout.Unsent = s.engine.NeverSent(&row.Schedule, row.Purchase)
+	event(decision)
+	if isNew && row.Purchase != nil {
+		row.Amount, row.Provider = row.Purchase.Amount(), s.kind
+	}
+	result := decision.Finish()
+	b.Publish(result.Messages...)
+	if !result.Changed {
+		return false
+	}
+	for i := range result.Transactions {
+		Transactions.Append(b.Rows, &result.Transactions[i])
+	}
+	s.checkout.Follow(b, row, checkoutBefore)
+	for i := range row.Ledger {
+		op := &row.Ledger[i]
+		if op.Part == payment.CheckoutPart {
+			continue
+		}
+		switch earlier, wanted := before[op.ID()], row.Till.Request(op); {
+		case wanted.Same(earlier):
+		case earlier.Key == "":
+			s.later.Follow(b, &Call{OrderID: row.OrderID, OperationID: op.ID()}, earlier)
+		default:
+			s.later.Follow(b, callOf(b, row.OrderID, op.ID()), earlier)
+		}
+	}
+	return true
+}
+
+// Notice takes word from the provider, such as a webhook.
+func (s *Service) Notice(ctx context.Context, notice call.Notice) error {
+	return s.engine.Do(ctx, "take a provider's notice", &engine.Task{
+		Need: func(b *engine.Batch) { need(b, notice.OrderID) },
+		Decide: func(b *engine.Batch) {
+			if row := load(b, notice.OrderID); row.Provider == s.kind {
+				s.decide(b, row, func(d *cashier.Decision) { d.Notice(notice) })
+			}
+		},
+	})
+}
+
+// DiscardNotice logs and counts a notice that is a call.ErrUnusableNotice. An endpoint that is set up with the wrong events would
+// otherwise miss every chargeback in silence.
+func (s *Service) DiscardNotice(why error) {
+	s.unusableNotices.Add(1)
+	s.engine.Log.Warn("a webhook of the payment provider was discarded", "error", why)
+}
+
+// UnusableNotices counts the calls of DiscardNotice.
+func (s *Service) UnusableNotices() int64 { return s.unusableNotices.Load() }
+
+// LastProvider returns the kind of provider that one of the newest orders went to, or "".
+func (s *Service) LastProvider(ctx context.Context) (string, error) {
+	return step.LastProvider(ctx, s.engine, Payments.Spec)
 }

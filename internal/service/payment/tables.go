@@ -4,67 +4,80 @@ import (
 	"time"
 
 	"ordersaga/internal/domain/call"
-	"ordersaga/internal/domain/ledger"
+	"ordersaga/internal/domain/cashier"
+	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/participant"
+	"ordersaga/internal/domain/payment"
 	"ordersaga/internal/engine"
 	"ordersaga/internal/service/step"
 	"ordersaga/internal/store"
 )
 
-func amountFields(more ...store.Field[step.Row]) []store.Field[step.Row] {
-	return append([]store.Field[step.Row]{
-		store.Text("currency", func(r *step.Row) *string { return &r.Amount.Currency.Code }).Fixed(),
-		store.Int("amount_minor", func(r *step.Row) *int64 { return &r.Amount.Minor }).Fixed().NonNegative(),
-		store.Int("currency_digits", func(r *step.Row) *int { return &r.Amount.Currency.Digits }).Fixed(),
-	}, more...)
+// Row is an order's till, with the schedule of the checkout's call.
+type Row struct {
+	cashier.Till
+	// Amount is the order's total, in columns that an operator can sum.
+	Amount   money.Money
+	Schedule call.Schedule
 }
 
 // Payments has a row for each order that reached the step, or was kept from it.
-var Payments = step.NewRemoteTable("payments", amountFields(
-	store.Sparse("balance", func(r *step.Row) *ledger.Balance { return &r.Balance },
-		func(b ledger.Balance) bool { return b.IsZero() }).AddedBy(2),
-)...)
+var Payments = step.NewTableOf("payments",
+	step.Access[Row]{
+		Record:   func(r *Row) *participant.Record { return &r.Record },
+		Provider: func(r *Row) *string { return &r.Provider },
+		Schedule: func(r *Row) *call.Schedule { return &r.Schedule },
+	},
+	store.Text("currency", func(r *Row) *string { return &r.Amount.Currency.Code }).Fixed(),
+	store.Int("amount_minor", func(r *Row) *int64 { return &r.Amount.Minor }).Fixed().NonNegative(),
+	store.Int("currency_digits", func(r *Row) *int { return &r.Amount.Currency.Digits }).Fixed(),
+	store.Retired[Row]("balance").AddedBy(2),
+	store.Rare("operations", func(r *Row) *payment.Ledger { return &r.Ledger }).AddedBy(3),
+	store.Sparse("part_journals", func(r *Row) *map[string]message.Journal { return &r.Journals },
+		func(journals map[string]message.Journal) bool { return len(journals) == 0 }).AddedBy(3),
+)
 
-// Refunds has a row for each refund after checkout.
-var Refunds = newFollowUpTable("refunds")
-
-// Captures has a row for each capture of a hold.
-var Captures = newFollowUpTable("captures")
-
-// followUpStatuses spells a follow-up's state for an operator's query. The state is that of an undo.
-var followUpStatuses = map[participant.State]string{
-	participant.Undoing: "PENDING", participant.Undone: "SUCCEEDED", participant.UndoRefused: "FAILED",
-	participant.Skipped: "SKIPPED", participant.Lost: "LOST",
+// Call is the schedule of the call that an operation after checkout waits on. What the call asks for is in the order's till.
+type Call struct {
+	OrderID, OperationID string
+	Schedule             call.Schedule
 }
 
-func newFollowUpTable(name string) step.RemoteTable {
-	return step.NewFollowUpTable(name, amountFields(
-		store.Int("tax_minor", func(r *step.Row) *int64 { return &r.Tax }).Fixed().NonNegative(),
-		store.Derived(func(r *step.Row) string { return followUpStatuses[r.State] }, store.Text("status", store.Itself[string])),
-	)...)
-}
+// Key is the call's key in Calls.
+func (c *Call) Key() string { return store.Key(c.OrderID, c.OperationID) }
+
+// Calls has a row for as long as an operation waits on a call, so that an order's refunds do not wait for each other.
+var Calls = func() engine.JobTable[Call] {
+	table := engine.NewJobTable("calls", func(c *Call) *call.Schedule { return &c.Schedule }, []store.Field[Call]{
+		store.Derived((*Call).Key, store.Text("key", store.Itself[string])),
+		store.Text("order_id", func(c *Call) *string { return &c.OrderID }).Fixed(),
+		store.Text("operation_id", func(c *Call) *string { return &c.OperationID }).Fixed(),
+	}, nil)
+	table.AddedBy(3)
+	return table
+}()
 
 // TransactionKey is a transaction's key in Transactions.
-func TransactionKey(t *ledger.Transaction) string { return store.Key(t.OrderID, t.Number) }
+func TransactionKey(t *cashier.Transaction) string { return store.Key(t.OrderID, t.Number) }
 
 // Transactions is the money journal. Rows are only added.
 var Transactions = store.NewTable("transactions",
 	store.Derived(TransactionKey, store.Text("key", store.Itself[string])),
-	store.Text("order_id", func(t *ledger.Transaction) *string { return &t.OrderID }),
-	store.Text("number", func(t *ledger.Transaction) *string { return &t.Number }),
-	store.Time("time", func(t *ledger.Transaction) *time.Time { return &t.Time }),
-	store.Text("order_reference", func(t *ledger.Transaction) *string { return &t.OrderReference }).Optional(),
-	store.Text("kind", func(t *ledger.Transaction) *call.MovementKind { return &t.Kind }),
-	store.Int("amount_minor", func(t *ledger.Transaction) *int64 { return &t.Minor }),
-	store.Int("tax_minor", func(t *ledger.Transaction) *int64 { return &t.Tax }),
-	store.Text("currency", func(t *ledger.Transaction) *string { return &t.Currency.Code }),
-	store.Int("currency_digits", func(t *ledger.Transaction) *int { return &t.Currency.Digits }),
-	store.Text("provider", func(t *ledger.Transaction) *string { return &t.Provider }),
-	store.Text("provider_reference", func(t *ledger.Transaction) *string { return &t.ProviderReference }).Optional(),
+	store.Text("order_id", func(t *cashier.Transaction) *string { return &t.OrderID }),
+	store.Text("number", func(t *cashier.Transaction) *string { return &t.Number }),
+	store.Time("time", func(t *cashier.Transaction) *time.Time { return &t.Time }),
+	store.Text("order_reference", func(t *cashier.Transaction) *string { return &t.OrderReference }).Optional(),
+	store.Text("kind", func(t *cashier.Transaction) *call.MovementKind { return &t.Kind }),
+	store.Int("amount_minor", func(t *cashier.Transaction) *int64 { return &t.Minor }),
+	store.Int("tax_minor", func(t *cashier.Transaction) *int64 { return &t.Tax }),
+	store.Text("currency", func(t *cashier.Transaction) *string { return &t.Currency.Code }),
+	store.Int("currency_digits", func(t *cashier.Transaction) *int { return &t.Currency.Digits }),
+	store.Text("provider", func(t *cashier.Transaction) *string { return &t.Provider }),
+	store.Text("provider_reference", func(t *cashier.Transaction) *string { return &t.ProviderReference }).Optional(),
 ).AddedBy(2)
 
 var byTime = Transactions.Index("time")
 
-// Schema is the service's database. A follow-up is locked before its payment.
-var Schema = engine.NewSchema("payment", Refunds.Spec, Captures.Spec, Payments.Spec, Transactions.Spec, verdicts.Spec,
-	findings.Spec, engine.Backfills.Spec)
+// Schema is the service's database.
+var Schema = engine.NewSchema("payment", Payments.Spec, Calls.Spec, Transactions.Spec, verdicts.Spec, findings.Spec, engine.Backfills.Spec)
