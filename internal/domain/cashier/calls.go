@@ -81,7 +81,9 @@ func (d *Decision) Report(id string, request call.Request, outcome call.Outcome)
 		d.succeed(op, minor, outcome.Reference, outcome.Detail)
 		d.mergeByReference(op)
 	case state == payment.Open && status == call.Refused:
-		d.record(op, payment.Outcome{Status: payment.Refused, Detail: outcome.Detail, Disputed: outcome.Reason == message.Disputed})
+		d.record(op, payment.Outcome{
+			Status: payment.Refused, Detail: outcome.Detail, Disputed: outcome.Reason == message.Disputed, OnlyInFull: outcome.Local,
+		})
 	case state == payment.Succeeded && status == call.Refused && op.Kind == payment.Refund: // A refund can fail days after it was accepted.
 		d.failLater(op, payment.Outcome{Detail: outcome.Detail, Disputed: outcome.Reason == message.Disputed})
 	case !op.InDoubt() || status == call.Pending:

@@ -86,9 +86,15 @@ func (o *Order) Waives(sale *AfterSale) bool {
 	return sale.Entry.Refund.Split().Total() > 0 && !o.Ledger.Any(paysOut)
 }
 
-// CancellationRefund is the minor units that cancelling the order now would refund. A refund that is under way or has been refused
-// is not part of that.
-func (o *Order) CancellationRefund() int64 { return o.Ledger.Free() }
+// CancellationRefund is the minor units that cancelling the order now would refund. See payment.Ledger.Rest.
+func (o *Order) CancellationRefund() (minor int64) {
+	for _, op := range o.Ledger.Rest() {
+		if op.Kind == payment.Refund {
+			minor += op.Amount.Minor
+		}
+	}
+	return minor
+}
 
 // PaymentStatus is how far one payment has got.
 type PaymentStatus string

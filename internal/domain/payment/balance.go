@@ -62,7 +62,7 @@ func (l Ledger) Balance(worth int64) Balance {
 	b.Held += min(capturable, max(0, worth-b.Kept()-b.Held))
 	b.Due = worth - b.Kept() - b.Held
 
-	// If the shop owes less than its refused refunds add up to, as after a chargeback, the cancellation's refund gives way first.
+	// If the shop owes less than its refused refunds add up to, as after a chargeback, the last in rank gives way first.
 	slices.SortStableFunc(refused, func(x, y *Operation) int { return cmp.Compare(rank(x), rank(y)) })
 	b.Unclaimed = b.Owed()
 	for _, op := range refused {
@@ -101,12 +101,19 @@ func (l Ledger) CaptureOf(paymentID string) *Operation {
 	return l.Latest(func(op *Operation) bool { return op.Payment == paymentID && op.Kind == Capture && l.Current(op) })
 }
 
+// rank orders the refused refunds. A cancellation leaves those before its own rank to a person, since somebody may have paid them by hand.
+// It takes over the others, because a provider that refunds only in full could otherwise pay neither them nor the rest.
 func rank(op *Operation) int {
-	if op.Part == CancellationPart {
-		return 1
+	switch {
+	case op.Part == CancellationPart:
+		return cancellationRank
+	case op.Result().OnlyInFull:
+		return cancellationRank + 1
 	}
 	return 0
 }
+
+const cancellationRank = 1
 
 // uncovered is the amount of a refused refund, less what refunds at the provider have paid of it.
 func (op *Operation) uncovered() int64 {
@@ -149,7 +156,7 @@ func (l Ledger) Rest() (rest []Operation) {
 		b := l.Of(id).Balance(0)
 		left := b.Unclaimed
 		for _, claim := range b.Claims {
-			if claim.Operation.Part == CancellationPart {
+			if rank(claim.Operation) >= cancellationRank {
 				left += claim.Minor
 			}
 		}

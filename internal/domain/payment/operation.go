@@ -137,6 +137,8 @@ type Outcome struct {
 	Detail string `json:"detail,omitempty"`
 	// Disputed marks a refusal whose cause is that the customer's bank has the money.
 	Disputed bool `json:"disputed,omitempty"`
+	// OnlyInFull marks a refusal by a provider that cannot refund a part of a payment.
+	OnlyInFull bool `json:"onlyInFull,omitempty"`
 	// Minor is the amount that is Covered.
 	Minor int64 `json:"minor,omitempty"`
 	// Other is the id of the other operation, for Same and Merged.
