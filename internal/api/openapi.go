@@ -10,7 +10,6 @@ import (
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/order"
-	"ordersaga/internal/domain/saga"
 	"ordersaga/internal/version"
 )
 
@@ -54,8 +53,11 @@ func (reason) Schema(huma.Registry) *huma.Schema {
 type resolution order.Resolution
 
 func (resolution) Schema(huma.Registry) *huma.Schema {
-	return enum(append(saga.Resolutions(), string(order.Acknowledged), string(order.Cleared),
-		string(order.NotShipped), string(order.Recorded))...)
+	var names []string
+	for _, name := range order.AllResolutions() {
+		names = append(names, string(name))
+	}
+	return enum(names...)
 }
 
 type stepState order.StepState

@@ -6,7 +6,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/document"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/money"
@@ -39,11 +39,11 @@ type notificationData struct {
 	TaxIncluded bool              `json:"taxIncluded,omitempty"`
 	Simulated   []message.Step    `json:"simulated,omitempty" nullable:"false" doc:"The steps that no real provider was behind. With payment, no money has moved."`
 
-	ID             string           `json:"id,omitempty" doc:"The shipment, return, refund or dispute, as the order shows it."`
-	Lines          []account.Units  `json:"lines,omitempty" nullable:"false" doc:"The units that it covers."`
-	Refund         *account.Amounts `json:"refund,omitempty" doc:"The money that goes back."`
-	Carrier        string           `json:"carrier,omitempty"`
-	TrackingNumber string           `json:"trackingNumber,omitempty"`
+	ID             string             `json:"id,omitempty" doc:"The shipment, return, refund or dispute, as the order shows it."`
+	Lines          []aftersale.Units  `json:"lines,omitempty" nullable:"false" doc:"The units that it covers."`
+	Refund         *aftersale.Amounts `json:"refund,omitempty" doc:"The money that goes back."`
+	Carrier        string             `json:"carrier,omitempty"`
+	TrackingNumber string             `json:"trackingNumber,omitempty"`
 
 	Kind              string        `json:"kind,omitempty" doc:"What the id names, such as shortage or chargeback."`
 	Amount            money.Decimal `json:"amount,omitzero" doc:"What the bank has taken back in a dispute."`

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"ordersaga/internal/domain/call"
-	"ordersaga/internal/domain/ledger"
+	"ordersaga/internal/domain/cashier"
 	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/validate"
 	"ordersaga/internal/service/payment"
@@ -28,7 +28,7 @@ type Transaction struct {
 }
 
 // ShowTransaction gives the row's time in a zone.
-func ShowTransaction(t *ledger.Transaction, zone *time.Location) Transaction {
+func ShowTransaction(t *cashier.Transaction, zone *time.Location) Transaction {
 	return Transaction{
 		ID: t.ID(), Time: t.Time.In(zone), OrderID: t.OrderID, OrderReference: t.OrderReference, Kind: t.Kind,
 		Amount: t.Money().Decimal(), Tax: money.Decimal{Units: t.Tax, Scale: t.Currency.Digits}, Currency: t.Currency.Code,
@@ -58,8 +58,8 @@ func (s *Server) transactionRoutes() {
 			return List[Transaction]{}, faults
 		}
 		filter := payment.Filter{From: from, To: to, OrderID: in.OrderID, Currency: strings.ToUpper(in.Currency)}
-		return ListOf(in.Paging, func(after store.Cursor, limit int) (store.Page[ledger.Transaction], error) {
+		return ListOf(in.Paging, func(after store.Cursor, limit int) (store.Page[cashier.Transaction], error) {
 			return s.Services.Payment.List(ctx, filter, after, limit)
-		}, func(t *ledger.Transaction) Transaction { return ShowTransaction(t, zone) })
+		}, func(t *cashier.Transaction) Transaction { return ShowTransaction(t, zone) })
 	})
 }

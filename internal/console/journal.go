@@ -9,7 +9,7 @@ import (
 
 	"ordersaga/internal/api"
 	"ordersaga/internal/domain/call"
-	"ordersaga/internal/domain/ledger"
+	"ordersaga/internal/domain/cashier"
 	"ordersaga/internal/domain/money"
 	"ordersaga/internal/service/payment"
 	"ordersaga/internal/store"
@@ -21,16 +21,16 @@ const journalPath = "/console/journal"
 const rowsAddedUp = 5000
 
 type journalPage struct {
-	listing[ledger.Transaction]
+	listing[cashier.Transaction]
 	Period period
 	// Totals is nil for a period that has not been added up.
 	Totals []*journalTotal
 }
 
 // Tax is the part of a row's amount that is tax.
-func (journalPage) Tax(row *ledger.Transaction) money.Decimal { return taxOf(row) }
+func (journalPage) Tax(row *cashier.Transaction) money.Decimal { return taxOf(row) }
 
-func taxOf(row *ledger.Transaction) money.Decimal {
+func taxOf(row *cashier.Transaction) money.Decimal {
 	return money.Decimal{Units: row.Tax, Scale: row.Currency.Digits}
 }
 
@@ -41,7 +41,7 @@ type journalTotal struct {
 	Charged, Refunded, Disputed, Net, Tax money.Sum
 }
 
-func (t *journalTotal) add(row *ledger.Transaction) {
+func (t *journalTotal) add(row *cashier.Transaction) {
 	moved := money.SumOf(row.Money().Decimal())
 	switch row.Kind {
 	case call.MovementCharge:
@@ -58,7 +58,7 @@ func (c *console) journal(r *request) (v view, err error) {
 	period, periodErr := c.periodIn(r, "Today")
 	p := journalPage{Period: period}
 	api.TakeAnyTime(r.w) // The first start after an upgrade fills the journal in.
-	p.listing, err = list(r, func(after store.Cursor, limit int) (store.Page[ledger.Transaction], error) {
+	p.listing, err = list(r, func(after store.Cursor, limit int) (store.Page[cashier.Transaction], error) {
 		return c.Payment.List(r.Context(), payment.Filter{From: period.from, To: period.to}, after, limit)
 	})
 	if err == nil && p.Page == 1 {
@@ -85,7 +85,7 @@ func (c *console) addUp(r *request, p period, however bool) ([]*journalTotal, er
 func (c *console) downloadJournal(r *request) (view, error) {
 	period, err := c.periodIn(r, "Today")
 	api.TakeAnyTime(r.w)
-	if err = cmp.Or(err, c.Payment.FillJournal(r.Context())); err != nil {
+	if err != nil {
 		return view{}, err
 	}
 	r.w.Header().Set("Content-Type", "text/csv; charset=utf-8")

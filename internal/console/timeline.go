@@ -36,8 +36,8 @@ func eventOf(o *order.Order, e *audit.Event) event {
 	if sale := o.AfterSale(e.Part); sale != nil && e.Service == saga.OrderService {
 		if units := unitsIn(sale.Entry); units > 0 && e.Seq == 1 {
 			shown.Title += ": " + some(units, "unit")
-		} else if sale.Minor() > 0 {
-			shown.Title += ": " + spell(&o.Purchase, sale.Minor())
+		} else if sale.Entry.Minor() > 0 {
+			shown.Title += ": " + spell(&o.Purchase, sale.Entry.Minor())
 		}
 	}
 	switch result := saga.ResultOf(e.Type); {

@@ -14,14 +14,16 @@ type JobSpec[R any] struct {
 	Lane string
 	Key  func(*R) string
 	// Request returns the call that the row waits on, or the zero Request.
-	Request func(*R) call.Request
-	// Need names the other rows that Apply and Stall read, which must come later in the schema. It may be nil.
+	Request func(*Batch, *R) call.Request
+	// Transient says that a row is nothing but its call, and is deleted once that is no longer wanted.
+	Transient bool
+	// Need names the other rows that Request, Apply and Stall read. It may be nil.
 	Need func(b *Batch, key string)
 	// Apply changes the row for the outcome of a call, which may be settled already.
 	Apply func(*Batch, *R, call.Request, call.Outcome)
-	// Stall reports that the row's call has gone without an answer for CallLimits.StallAfter, and
-	// whether that changed the row. It may be nil, and may be called more than once.
-	Stall func(b *Batch, row *R, cause string) bool
+	// Stall is told that the row's call has gone without an answer for CallLimits.StallAfter, and stores the row if that changes it.
+	// It may be nil, and may be called more than once.
+	Stall func(b *Batch, row *R, cause string)
 }
 
 // Jobs keeps the calls that a table's rows wait on going until they are settled.
@@ -65,11 +67,15 @@ func (j *Jobs[R]) ref(row *R) rowRef { return rowRef{source: j, key: j.Key(row)}
 
 // Follow stores a changed row, and starts, hurries or stops its call if that differs from the one before.
 func (j *Jobs[R]) Follow(b *Batch, row *R, before call.Request) {
-	schedule, request := j.Table.schedule(row), j.Request(row)
+	schedule, request := j.Table.schedule(row), j.Request(b, row)
 	if schedule.Leased && !request.Same(before) {
 		j.caller.withdraw(j.ref(row)) // This is safe even if the batch fails: the call is only leased again.
 	}
 	switch {
+	case request.Key == "" && j.Transient:
+		*schedule = call.Schedule{}
+		j.Table.Delete(b.Rows, j.Key(row))
+		return
 	case request.Key == "":
 		*schedule = call.Schedule{}
 	case request.Key != before.Key:
@@ -108,7 +114,11 @@ func (j *Jobs[R]) due(ctx context.Context, polls bool, before time.Time, limit i
 	return calls, err
 }
 
-func (j *Jobs[R]) need(b *Batch, key string) { j.Table.Need(b.Rows, key) }
+func (j *Jobs[R]) need(b *Batch, key string) {
+	if j.Table.Need(b.Rows, key); j.Need != nil {
+		j.Need(b, key)
+	}
+}
 
 func (j *Jobs[R]) schedule(b *Batch, key string) *call.Schedule {
 	if row := j.Table.Get(b.Rows, key); row != nil {
@@ -120,7 +130,7 @@ func (j *Jobs[R]) schedule(b *Batch, key string) *call.Schedule {
 func (j *Jobs[R]) lease(b *Batch, key string) *Job {
 	row := j.Table.Get(b.Rows, key)
 	schedule := j.Table.schedule(row)
-	job := &Job{row: j.ref(row), request: j.Request(row), trace: schedule.Trace, firstTry: schedule.Attempts == 0}
+	job := &Job{row: j.ref(row), request: j.Request(b, row), trace: schedule.Trace, firstTry: schedule.Attempts == 0}
 	job.request.Repeat, job.request.Restored = !schedule.Unsent, j.caller.engine.Restored(job.request.Purchase)
 	job.lease = schedule.Lease(b.Now.Add(j.caller.leaseTime()))
 	j.Table.Put(b.Rows, row)
@@ -131,11 +141,7 @@ func (j *Jobs[R]) lease(b *Batch, key string) *Job {
 func (j *Jobs[R]) onRow(name, key string, decide func(*Batch, *R, *call.Schedule)) *Task {
 	return &Task{
 		name: name,
-		Need: func(b *Batch) {
-			if j.need(b, key); j.Need != nil {
-				j.Need(b, key)
-			}
-		},
+		Need: func(b *Batch) { j.need(b, key) },
 		Decide: func(b *Batch) {
 			if row := j.Table.Get(b.Rows, key); row != nil {
 				decide(b, row, j.Table.schedule(row))
@@ -150,7 +156,7 @@ func (j *Jobs[R]) record(job *Job, outcome call.Outcome) *Task {
 		held := schedule.Holds(job.lease)
 		schedule.Finish(job.lease, job.request.Key, outcome, b.Now, limits.LongestBackoff)
 		j.apply(b, row, job, outcome)
-		switch request := j.Request(row); {
+		switch request := j.Request(b, row); {
 		case !held || request.Key != job.request.Key: // It is settled, or in another worker's hands.
 		case !request.Same(job.request):
 			schedule.Continue(job.lease)
@@ -181,7 +187,7 @@ func (j *Jobs[R]) giveBack(job *Job) *Task {
 }
 
 func (j *Jobs[R]) apply(b *Batch, row *R, job *Job, outcome call.Outcome) {
-	before := j.Request(row)
+	before := j.Request(b, row)
 	j.Apply(b, row, job.request, outcome)
 	j.Follow(b, row, before)
 }

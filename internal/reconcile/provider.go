@@ -13,7 +13,7 @@ import (
 
 	"ordersaga/internal/domain/books"
 	"ordersaga/internal/domain/call"
-	"ordersaga/internal/domain/ledger"
+	"ordersaga/internal/domain/cashier"
 	"ordersaga/internal/retry"
 	"ordersaga/internal/service/payment"
 )
@@ -150,19 +150,16 @@ func before(at time.Time) time.Time {
 
 // findSuspects returns the orders that have a movement in the period which the other side lacks.
 func (p Provider) findSuspects(ctx context.Context, period *books.Comparison) ([]string, error) {
-	if err := p.Payments.FillJournal(ctx); err != nil {
-		return nil, err
-	}
 	rows, suspects := newDigests(), map[string]bool{}
-	visitJournal := func(from, to time.Time, visit func(*ledger.Transaction)) error {
-		return visitAll(p.Payments.Between(ctx, from, to), func(t *ledger.Transaction) {
+	visitJournal := func(from, to time.Time, visit func(*cashier.Transaction)) error {
+		return visitAll(p.Payments.Between(ctx, from, to), func(t *cashier.Transaction) {
 			if p.Payments.Concerns(t) {
 				visit(t)
 			}
 		})
 	}
 	from, to := before(period.From), period.To.Add(overlap)
-	if err := visitJournal(from, to, func(t *ledger.Transaction) { rows.add(t.Movement()) }); err != nil {
+	if err := visitJournal(from, to, func(t *cashier.Transaction) { rows.add(t.Movement()) }); err != nil {
 		return nil, err
 	}
 	err := p.read(ctx, from, func(m call.Movement) {
@@ -178,8 +175,8 @@ func (p Provider) findSuspects(ctx context.Context, period *books.Comparison) ([
 	if err != nil {
 		return nil, err
 	}
-	err = visitJournal(period.From, period.To, func(t *ledger.Transaction) {
-		if period.Transactions++; rows.unmatched(t.Movement()) && t.Provider != ledger.ByHand {
+	err = visitJournal(period.From, period.To, func(t *cashier.Transaction) {
+		if period.Transactions++; rows.unmatched(t.Movement()) && t.Provider != cashier.ByHand {
 			suspects[strings.Clone(t.OrderID)] = true
 		}
 	})

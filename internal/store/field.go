@@ -51,6 +51,11 @@ func Derived[R, T any](derive func(*R) T, field Field[T]) Field[R] {
 	}
 }
 
+// Retired is a column of text that only an older release has used. Package upgrade empties it, and it stays NULL from then on.
+func Retired[R any](name string) Field[R] {
+	return plain(Column{Name: name, Kind: KindText, Optional: true, Bulky: true}, func(*R) Value { return Value{} }, func(*R, Value) {})
+}
+
 // Itself is the accessor to use in the field of a Derived column, as in Derived(total, Int("total", Itself[int64])).
 func Itself[T any](value *T) *T { return value }
 

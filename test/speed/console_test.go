@@ -20,7 +20,7 @@ import (
 	"ordersaga/internal/client"
 	"ordersaga/internal/domain/call"
 	stock "ordersaga/internal/domain/inventory"
-	"ordersaga/internal/domain/ledger"
+	"ordersaga/internal/domain/cashier"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/purchase"
@@ -117,9 +117,9 @@ func fillShop(b *testing.B, shop *app.App, count int) (genuine, oldest *order.Or
 	})
 	copyOf := func(n int) *order.Order { return copyOrder(genuine, n, count) }
 	insert(b, set.Engine("orders"), orders.Orders, count, copyOf)
-	insert(b, set.Engine("payment"), payment.Transactions, count, func(n int) *ledger.Transaction {
+	insert(b, set.Engine("payment"), payment.Transactions, count, func(n int) *cashier.Transaction {
 		o := copyOf(n)
-		t := &ledger.Transaction{OrderID: o.ID, Number: "1", Time: o.PlacedAt, OrderReference: o.Reference, Kind: call.MovementCharge}
+		t := &cashier.Transaction{OrderID: o.ID, Number: "1", Time: o.PlacedAt, OrderReference: o.Reference, Kind: call.MovementCharge}
 		t.Minor, t.Currency, t.Provider = o.Total.Units, o.Amount().Currency, "simulated"
 		return t
 	})

@@ -30,8 +30,8 @@ func (c *checker) erasure() {
 	for step, record := range c.Steps {
 		note(saga.StepNamed(step).Service, holdsPersonalData(record, erasedAt))
 	}
-	for i := range c.FollowUps {
-		note(saga.Payment.Service, holdsPersonalData(&c.FollowUps[i].Record, erasedAt))
+	for _, journal := range c.Till.Journals {
+		note(saga.Payment.Service, holdsPersonalData(&participant.Record{Journal: journal}, erasedAt))
 	}
 	for _, remark := range c.Remarks {
 		note(remark.Service, remark.HasCustomer || remark.Detail != message.ErasedDetail(remark.Detail, remark.Time, erasedAt))

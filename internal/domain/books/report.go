@@ -7,6 +7,7 @@ import (
 	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/participant"
+	"ordersaga/internal/domain/payment"
 	"ordersaga/internal/domain/purchase"
 )
 
@@ -57,7 +58,7 @@ func NewReport() *Report {
 func (r *Report) Count(f *Records) {
 	if f.Order != nil {
 		r.Orders[f.Order.Status]++
-		if !f.Order.Status.Final() || (len(f.Order.AfterSales) > 0 && f.orderWithSaga().Settling()) {
+		if !f.Order.Status.Final() || f.orderWithSaga().Settling() {
 			r.Open++
 		}
 		if f.Order.Waiting() {
@@ -65,7 +66,7 @@ func (r *Report) Count(f *Records) {
 		}
 	}
 	record, state := f.Steps[message.Payment], f.state(message.Payment)
-	onlyHeld := record != nil && record.Purchase != nil && record.Purchase.CaptureMode == purchase.OnDispatch && !f.Balance.Captured
+	onlyHeld := record != nil && record.Purchase != nil && record.Purchase.CaptureMode == purchase.OnDispatch && !f.Till.Ledger.Any(isCaptured)
 	switch {
 	case state.Holds() && onlyHeld:
 		r.Payments.Held++
@@ -78,10 +79,14 @@ func (r *Report) Count(f *Records) {
 	case state == participant.Skipped, state == participant.Undone:
 		r.Payments.CancelledBeforeCharge++
 	}
-	if net := netOf(f.derivedTransactions()); net != 0 || state.Holds() || state == participant.Undone {
+	if net := f.Till.Ledger.Net().Minor; net != 0 || state.Holds() || state == participant.Undone {
 		currency := f.Charge.Currency
 		r.Net[currency.Code] = r.Net[currency.Code].Plus(money.SumOf(money.Decimal{Units: net, Scale: currency.Digits}))
 	}
+}
+
+func isCaptured(op *payment.Operation) bool {
+	return op.Kind == payment.Capture && op.State() == payment.Succeeded
 }
 
 // Violate adds violations.

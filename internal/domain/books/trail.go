@@ -35,16 +35,11 @@ func (c *checker) trail() {
 	for _, sale := range c.Order.AfterSales {
 		expect(saga.OrderService, sale.Part, sale.Journal)
 	}
-	for _, followUp := range c.FollowUps {
-		expect(saga.Payment.Service, followUp.Part, followUp.Journal)
+	for _, part := range slices.Sorted(maps.Keys(c.Till.Journals)) {
+		expect(saga.Payment.Service, part, c.Till.Journals[part])
 	}
 	for _, move := range c.Moves {
 		expect(saga.Inventory.Service, move.Part, message.Journal{{Type: message.StockMoved}})
-	}
-	for _, deduction := range c.Balance.Deductions {
-		if deduction.Kind.AtProvider() {
-			expect(saga.Payment.Service, deduction.Part, message.Journal{{Type: message.TransactionRecorded}})
-		}
 	}
 	for _, entry := range unexplained {
 		c.violate("orphaned-audit-record", "the audit trail has %s, which %s has no record of", entry.Type, entry.Service)

@@ -1,6 +1,7 @@
 package httpprovider
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -54,7 +55,7 @@ func Check(ctx context.Context, config Config, kind Kind) ([]Finding, error) {
 	if step.Declared() {
 		step = saga.StepNamed(checkStep)
 	}
-	c := &checker{provider: provider, step: step, do: step.Action.Operation, undo: step.Undo.Operation, startedAt: time.Now()}
+	c := &checker{provider: provider, step: step, do: step.Action.Operation, undo: cmp.Or(step.Undo.Operation, call.Refund), startedAt: time.Now()}
 	c.journal.orders, c.journal.byKey = map[string]bool{}, map[string]string{}
 	if !c.repeat(ctx) {
 		return c.findings, nil
@@ -179,7 +180,7 @@ func (c *checker) voidDone(ctx context.Context) {
 
 func (c *checker) newAction() call.Request {
 	id, price := checkOrderPrefix+strings.ToLower(rand.Text()), money.Decimal{Units: 100, Scale: 2}
-	request := call.Request{Operation: c.do, Key: c.step.OperationID(id, "").Key(c.do, 0), OrderID: id}
+	request := call.Request{Operation: c.do, Key: c.step.OperationID(id).Key(c.do, 0), OrderID: id}
 	request.Step, request.StepData = c.step.DeclaredName(), map[message.Step]document.Object{}
 	request.Purchase = &purchase.Purchase{
 		Draft: purchase.Draft{
@@ -192,7 +193,7 @@ func (c *checker) newAction() call.Request {
 }
 
 func (c *checker) undoOf(action call.Request, done call.Outcome) call.Request {
-	action.Operation, action.Key, action.Reference = c.undo, c.step.OperationID(action.OrderID, "").Key(c.undo, 0), done.Reference
+	action.Operation, action.Key, action.Reference = c.undo, c.step.OperationID(action.OrderID).Key(c.undo, 0), done.Reference
 	if done.Data != "" {
 		action.StepData = map[message.Step]document.Object{action.Step: done.Data}
 	}

@@ -59,7 +59,7 @@ type answer struct {
 	Reference string          `json:"reference"`
 	Reason    string          `json:"reason"`
 	Data      document.Object `json:"data"`
-	// ExpiresAt is read only for a hold, and Amount for a refund. In any other answer, the names may mean something else.
+	// ExpiresAt is read only for a hold, and Amount for a refund or a capture. In any other answer, the names may mean something else.
 	ExpiresAt json.RawMessage `json:"expiresAt"`
 	Amount    json.RawMessage `json:"amount"`
 }
@@ -116,7 +116,7 @@ func (p *Provider) post(ctx context.Context, path string, request call.Request) 
 	}
 	outcome := read(reply, request, path == string(Void))
 	p.answering.Store(outcome.Status != call.Unknown)
-	if outcome.Amount != "" {
+	if outcome.Amount != "" && request.Operation == call.Refund {
 		return p.vetAmount(ctx, outcome)
 	}
 	return outcome
@@ -132,7 +132,7 @@ func read(reply outbound.Reply, request call.Request, ofVoid bool) call.Outcome 
 			return doneWithData(said, request.Intent)
 		case said.Status == "ok" && request.Operation == call.Authorize:
 			return held(said)
-		case said.Status == "ok" && request.Operation == call.Refund:
+		case said.Status == "ok" && (request.Operation == call.Refund || request.Operation == call.Capture):
 			return call.Outcome{Status: call.Done, Reference: said.Reference, Amount: paidInstead(said, request)}
 		case said.Status == "ok":
 			return call.Outcome{Status: call.Done, Reference: said.Reference}
@@ -164,8 +164,8 @@ func held(said answer) call.Outcome {
 	return outcome
 }
 
-// paidInstead returns what a refund's key has paid, if that is not what is asked now, as can be after a restore.
-// An amount that no refund of the order can have is ignored.
+// paidInstead returns what the key of a refund or a capture has moved, if that is not what is asked now, as can be after a restore.
+// An amount that no such call for the order can have is ignored.
 func paidInstead(said answer, request call.Request) money.Optional {
 	var stated money.Decimal
 	if json.Unmarshal(said.Amount, &stated) != nil {

@@ -25,7 +25,7 @@ func (p *Provider) refund(ctx context.Context, request call.Request) call.Outcom
 	switch {
 	case request.Intent == call.Recheck && ours == nil && request.PartID != "":
 		return call.Outcome{Status: call.Done} // A person has made it in the Dashboard, and its own webhook tells if it fails.
-	case request.Intent == call.Recheck && (ofTheRest || ours == nil):
+	case request.Intent == call.Recheck && ours == nil:
 		return p.recheck(ctx, refunds, request)
 	case request.Intent == call.Recheck && stands(ours):
 		return call.Outcome{Status: call.Done, Reference: ours.ID}

@@ -9,9 +9,7 @@ import (
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/document"
 	"ordersaga/internal/domain/inventory"
-	"ordersaga/internal/domain/ledger"
 	"ordersaga/internal/domain/message"
-	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/participant"
 	"ordersaga/internal/domain/purchase"
 	"ordersaga/internal/engine"
@@ -23,82 +21,78 @@ type Row struct {
 	participant.Record
 	// Step is set for a declared step, since those share a table.
 	Step message.Step
-	// Amount is that of a payment, refund or capture, in columns that an operator can sum. Only the last two store their Tax.
-	Amount money.Money
-	Tax    int64
 	// Provider is the kind of provider that the process had when the row was made.
 	Provider string
 	Schedule call.Schedule
 	// Stock is what has become of the units. Only reservations store it.
 	Stock inventory.Progress
-	// Balance is what has become of the money. Only payments store it.
-	Balance ledger.Balance
 }
 
 // Key is the row's key in its table.
-func (r *Row) Key() string { return rowKey(call.ID{OrderID: r.OrderID, Step: r.Step, Part: r.Part}) }
+func (r *Row) Key() string { return rowKey(r.OrderID, r.Step) }
 
-func rowKey(id call.ID) string {
-	key := id.OrderID
-	for _, qualifier := range [...]string{string(id.Step), id.Part} {
-		if qualifier != "" {
-			key = store.Key(key, qualifier)
-		}
+func rowKey(orderID string, declared message.Step) string {
+	if declared == "" {
+		return orderID
 	}
-	return key
+	return store.Key(orderID, string(declared))
 }
 
-func leadingFields() []store.Field[Row] {
-	return []store.Field[Row]{
-		store.Text("order_id", func(r *Row) *string { return &r.OrderID }),
-		store.Text("state", func(r *Row) *participant.State { return &r.State }),
-		store.Text("flow", func(r *Row) *message.Flow { return &r.Flow }).Fixed(),
-		store.Int("attempt", func(r *Row) *int { return &r.LastRedrive }),
+// Access finds the parts that every step's row has, in a row of any type.
+type Access[R any] struct {
+	Record   func(*R) *participant.Record
+	Provider func(*R) *string
+	Schedule func(*R) *call.Schedule
+}
+
+var own = Access[Row]{
+	Record:   func(r *Row) *participant.Record { return &r.Record },
+	Provider: func(r *Row) *string { return &r.Provider },
+	Schedule: func(r *Row) *call.Schedule { return &r.Schedule },
+}
+
+func (at Access[R]) leadingFields() []store.Field[R] {
+	return []store.Field[R]{
+		store.Text("order_id", func(r *R) *string { return &at.Record(r).OrderID }),
+		store.Text("state", func(r *R) *participant.State { return &at.Record(r).State }),
+		store.Text("flow", func(r *R) *message.Flow { return &at.Record(r).Flow }).Fixed(),
+		store.Int("attempt", func(r *R) *int { return &at.Record(r).LastRedrive }),
 	}
 }
 
-func bulkyFields() []store.Field[Row] {
-	return []store.Field[Row]{
-		store.Tuples("journal", func(r *Row) *message.Journal { return &r.Journal }),
-		store.Tuples("purchase", func(r *Row) **purchase.Purchase { return &r.Purchase }).Fixed().ReshapedBy(3),
+func (at Access[R]) bulkyFields() []store.Field[R] {
+	return []store.Field[R]{
+		store.Tuples("journal", func(r *R) *message.Journal { return &at.Record(r).Journal }),
+		store.Tuples("purchase", func(r *R) **purchase.Purchase { return &at.Record(r).Purchase }).Fixed().ReshapedBy(3),
 	}
 }
 
 // NewTable describes the table of a step that needs no provider.
 func NewTable(name string, extra ...store.Field[Row]) *store.Table[Row] {
-	return store.NewTable(name, slices.Concat(leadingFields(), bulkyFields(), extra)...)
+	return store.NewTable(name, slices.Concat(own.leadingFields(), own.bulkyFields(), extra)...)
 }
 
 // RemoteTable is the table of a step that calls a provider.
 type RemoteTable = engine.JobTable[Row]
 
-func providerFields() []store.Field[Row] {
-	return []store.Field[Row]{
-		store.Text("provider", func(r *Row) *string { return &r.Provider }).Fixed(),
-		store.Text("reference", func(r *Row) *string { return &r.Reference }).Optional(),
-		store.Text("checkpoint", func(r *Row) *string { return &r.Checkpoint }).Optional(),
-		store.Flag("undo_wanted", func(r *Row) *bool { return &r.UndoWanted }),
-		store.Int("round", func(r *Row) *int { return &r.KeyVersion }),
-		store.Int("prompts", func(r *Row) *int { return &r.Prompts }).AddedBy(2),
-		store.Int("prompts_answered", func(r *Row) *int { return &r.Answered }).AddedBy(2),
+func (at Access[R]) providerFields() []store.Field[R] {
+	return []store.Field[R]{
+		store.Text("provider", func(r *R) *string { return at.Provider(r) }).Fixed(),
+		store.Text("reference", func(r *R) *string { return &at.Record(r).Reference }).Optional(),
+		store.Text("checkpoint", func(r *R) *string { return &at.Record(r).Checkpoint }).Optional(),
+		store.Flag("undo_wanted", func(r *R) *bool { return &at.Record(r).UndoWanted }),
+		store.Int("round", func(r *R) *int { return &at.Record(r).KeyVersion }),
+		store.Int("prompts", func(r *R) *int { return &at.Record(r).Prompts }).AddedBy(2),
+		store.Int("prompts_answered", func(r *R) *int { return &at.Record(r).Answered }).AddedBy(2),
 	}
 }
 
-func schedule(r *Row) *call.Schedule { return &r.Schedule }
-
 // NewRemoteTable describes the table of a built-in step that calls a provider.
-func NewRemoteTable(name string, extra ...store.Field[Row]) RemoteTable {
-	return engine.NewJobTable(name, schedule, slices.Concat(leadingFields(), extra, providerFields()), bulkyFields())
-}
+func NewRemoteTable(name string) RemoteTable { return NewTableOf(name, own) }
 
-// NewFollowUpTable describes the table of an operation after checkout, of which an order may have many.
-func NewFollowUpTable(name string, extra ...store.Field[Row]) RemoteTable {
-	table := engine.NewJobTable(name, schedule, slices.Concat([]store.Field[Row]{
-		store.Derived((*Row).Key, store.Text("key", store.Itself[string])),
-		store.Text("part", func(r *Row) *string { return &r.Part }).Fixed(),
-	}, leadingFields(), extra, providerFields()), bulkyFields())
-	table.AddedBy(2)
-	return table
+// NewTableOf is NewRemoteTable for a service whose rows hold more than a Row does.
+func NewTableOf[R any](name string, at Access[R], extra ...store.Field[R]) engine.JobTable[R] {
+	return engine.NewJobTable(name, at.Schedule, slices.Concat(at.leadingFields(), extra, at.providerFields()), at.bulkyFields())
 }
 
 // NewDeclaredTable describes the table that all declared steps share. Each step has lanes of its own in it.
@@ -106,10 +100,10 @@ func NewDeclaredTable(name string) RemoteTable {
 	fields := slices.Concat([]store.Field[Row]{
 		store.Derived((*Row).Key, store.Text("key", store.Itself[string])),
 		store.Text("step", func(r *Row) *message.Step { return &r.Step }).Fixed(),
-	}, leadingFields(), providerFields())
+	}, own.leadingFields(), own.providerFields())
 	earlierData := store.JSON("earlier_data", func(r *Row) *map[message.Step]document.Object { return &r.EarlierData }).Fixed()
 	lane := func(r *Row) engine.Lane { return engine.Lane{Name: string(r.Step), Polls: r.Pending()} }
-	return engine.NewLanedJobTable(name, schedule, lane, fields, append(bulkyFields(), earlierData))
+	return engine.NewLanedJobTable(name, own.Schedule, lane, fields, append(own.bulkyFields(), earlierData))
 }
 
 // Load returns a row from the batch, or a blank one that is not stored until it is put.
