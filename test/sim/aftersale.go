@@ -6,9 +6,7 @@ import (
 	"slices"
 	"time"
 
-	entries "ordersaga/internal/domain/account"
-	"ordersaga/internal/domain/call"
-	"ordersaga/internal/domain/ledger"
+	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/order"
@@ -21,12 +19,22 @@ import (
 // addPrices gives a draft taxes, discounts and charges.
 func (w *world) addPrices(draft *purchase.Draft) {
 	cents := func(below int64) money.Decimal { return money.Decimal{Units: w.rng.Int64N(below), Scale: 2} }
+	cheapest := int64(100)
 	for i := range draft.Items {
 		line := &draft.Items[i]
 		line.Tax, line.Discount = money.Given(cents(100)), money.Given(cents(line.UnitPrice.Units))
+		cheapest = min(cheapest, line.UnitPrice.Units-line.Discount.Decimal().Units)
 	}
-	draft.Charges = []purchase.Charge{
-		{Kind: purchase.Shipping, Amount: cents(500), Tax: money.Given(cents(50))}, {Kind: purchase.Discount, Amount: cents(2)},
+	postage := purchase.Charge{Kind: purchase.Shipping, Amount: cents(500), Tax: money.Given(cents(50))}
+	draft.Charges = []purchase.Charge{postage, {Kind: purchase.Discount, Amount: cents(cheapest + 1)}}
+	if w.chance(0.3) {
+		draft.Charges = append(draft.Charges, purchase.Charge{Kind: purchase.Fee, Amount: cents(200), Tax: money.Given(cents(20))})
+	}
+	if w.chance(0.3) {
+		draft.Charges = append(draft.Charges, purchase.Charge{
+			Kind: purchase.Discount, For: purchase.Shipping,
+			Amount: cents(postage.Amount.Units + 1), Tax: money.Given(cents(postage.Tax.Decimal().Units + 1)),
+		})
 	}
 	draft.Items[0].Tax = money.Given(money.Decimal{Units: draft.Items[0].Tax.Decimal().Units + 1, Scale: 2}) // So no total is zero.
 }
@@ -62,37 +70,49 @@ func (s *shop) actAfterSale() {
 			w.overtake(pick(w, []message.Topic{message.InventoryCommands, message.PaymentCommands}))
 		}
 		if w.chance(0.3) {
-			s.admit(r, entries.Request{Kind: entries.Shipment, Lines: []entries.Units{{Line: 1, Quantity: 1}}})
+			s.admit(r, aftersale.Request{Kind: aftersale.Shipment, Lines: []aftersale.Units{{Line: 1, Quantity: 1}}})
 		}
 	}
 }
 
-func (s *shop) inventRequest(r *request) entries.Request {
+func (s *shop) inventRequest(r *request) aftersale.Request {
 	w := s.world
-	units := []entries.Units{{Line: 1 + w.rng.IntN(len(r.tallies)), Quantity: 1 + w.rng.Int64N(3)/2, Restock: w.chance(0.7)}}
-	switch roll := w.rng.IntN(11); {
-	case roll < 3:
-		return entries.Request{Kind: entries.Shipment, Lines: units}
-	case roll < 5:
-		return entries.Request{Kind: entries.Shortage, Lines: units}
-	case roll < 8:
-		return entries.Request{Kind: entries.Return, Lines: units, KeepMoney: w.chance(0.2)}
-	case w.chance(0.2):
-		return entries.Request{Kind: entries.Refund, Amount: r.bought.Decimal(max(1, r.worth.minor))}
+	units := []aftersale.Units{{Line: 1 + w.rng.IntN(len(r.tallies)), Quantity: 1 + w.rng.Int64N(3)/2, Restock: w.chance(0.7)}}
+	upTo := func(minor int64) money.Optional {
+		return money.Given(r.bought.Decimal(1 + w.rng.Int64N(max(minor, 1))))
 	}
-	return entries.Request{Kind: entries.Refund, Amount: r.bought.Decimal(1 + w.rng.Int64N(r.bought.Total.Units))}
+	refund := aftersale.Request{Kind: aftersale.Refund, Amount: upTo(r.bought.Total.Units)}
+	switch roll := w.rng.IntN(15); {
+	case roll < 3:
+		return aftersale.Request{Kind: aftersale.Shipment, Lines: units}
+	case roll < 5:
+		return aftersale.Request{Kind: aftersale.Shortage, Lines: units}
+	case roll < 8:
+		return aftersale.Request{Kind: aftersale.Return, Lines: units, KeepMoney: w.chance(0.2)}
+	case roll < 9:
+		return aftersale.Request{Kind: aftersale.Return, Lines: units, Fee: upTo(200)}
+	case roll < 12:
+		if refund.Amount = pick(w, []money.Optional{"", upTo(300)}); roll < 11 {
+			refund.Line = units[0].Line
+		} else {
+			refund.For = pick(w, []purchase.ChargeKind{purchase.Shipping, purchase.Fee})
+		}
+	case w.chance(0.2):
+		refund.Amount = money.Given(r.bought.Decimal(max(1, r.worth.minor)))
+	}
+	return refund
 }
 
 var cancellation = orders.Cancel("")
 
 // ask sends a request under one key until it is answered.
-func (s *shop) ask(r *request, key string, asked entries.Request) (replayed bool, refusal error) {
+func (s *shop) ask(r *request, key string, asked aftersale.Request) (replayed bool, refusal error) {
 	w := s.world
 	for answered := false; !answered && w.broken == nil; w.revive() {
 		p := w.instance("orders")
 		id, again, err := p.set.Orders.Admit(w.ctx, r.id, key, asked, "")
 		w.log("the shop asks %+v of %s, as %q (error: %v)", asked, r.id, id, err)
-		if errors.Is(err, entries.ErrExceeds) || errors.Is(err, order.ErrUnfitting) {
+		if errors.Is(err, aftersale.ErrExceeds) || errors.Is(err, order.ErrUnfitting) {
 			refusal, err = err, nil
 		}
 		answered, replayed = p.expect(err), again
@@ -101,12 +121,13 @@ func (s *shop) ask(r *request, key string, asked entries.Request) (replayed bool
 }
 
 // admit sends a request under a new key, and holds the answer against the shop's own count.
-func (s *shop) admit(r *request, asked entries.Request) (key string, admitted bool) {
+func (s *shop) admit(r *request, asked aftersale.Request) (key string, admitted bool) {
 	w := s.world
 	key = fmt.Sprint("after-", len(w.trace))
 	before := s.read(r.id)
-	previewed, refundable := s.preview(before, key, asked), r.refundable(show(before))
+	plan, _, _ := w.instance("orders").set.Orders.PreviewRequest(before, asked, "")
 	replayed, refusal := s.ask(r, key, asked)
+	w.checkLimit(r, asked, before, refusal)
 	if refusal != nil {
 		w.seen[string(asked.Kind)+" that does not fit"]++
 		s.checkParcelIsKept(r, asked)
@@ -120,30 +141,32 @@ func (s *shop) admit(r *request, asked entries.Request) (key string, admitted bo
 	s.followStopList(r, asked, replayed)
 	w.seen[string(asked.Kind)+" admitted"]++
 	w.countUnits(r, asked, before.DispatchMode)
-	if asked.Kind == entries.Refund && asked.Amount.Units > refundable {
-		w.fail("%s has %d left to refund, and has accepted %+v", r.id, refundable, asked)
+	previewed := plan.Payout()
+	if payout := r.reckon(aftersale.Part(key), asked, show(before)); !slices.Contains(payout, previewed) {
+		w.fail("%+v of %s should pay %v, and its preview shows %d", asked, r.id, payout, previewed)
 	}
-	least, most := r.reckon(entries.Part(key), asked, show(before))
-	if w.outside.account(r.id).promised[entries.Part(key)] = previewed; previewed < least || previewed > most {
-		w.fail("%+v of %s should pay from %d to %d, and its preview shows %d", asked, r.id, least, most, previewed)
-	}
+	w.outside.account(r.id).promised[aftersale.Part(key)] = previewed
 	w.followOrders()
 	return key, true
 }
 
-// preview returns the amount that the order says a request would have the provider pay.
-func (s *shop) preview(o *order.Order, key string, asked entries.Request) int64 {
-	after, err := s.world.instance("orders").set.Orders.Preview(o, orders.Request(key, asked, ""))
-	if err != nil {
-		return 0
+// checkLimit holds that a refund is refused if it is for more than is left, and only then.
+func (w *world) checkLimit(r *request, asked aftersale.Request, o *order.Order, refusal error) {
+	if asked.Kind != aftersale.Refund {
+		return
 	}
-	return refundNamed(after, o.PartID(entries.Part(key))).Amount.Units
+	v := show(o)
+	limit := r.refundable(asked, v)
+	fits := max(asked.Amount.Decimal().Units, 1) <= limit
+	if refusal == nil && !fits || errors.Is(refusal, aftersale.ErrExceeds) && fits && !v.onHold {
+		w.fail("%s has %d left for %+v, and answers %v", r.id, limit, asked, refusal)
+	}
 }
 
 // happenAtProvider has money move at the provider. The shop may report that as well as the webhook.
 func (s *shop) happenAtProvider(r *request) {
-	if m, moved := s.world.outside.happenByChance(r.id); moved && s.world.chance(0.3) && m.Kind != call.MovementRefund {
-		s.admit(r, entries.Request{Kind: ledger.KindAtProvider(m.Kind), Amount: m.Amount.Decimal(), Reference: m.Reference})
+	if m, moved := s.world.outside.happenByChance(r.id); moved && s.world.chance(0.3) {
+		s.record(r, m)
 	}
 }
 

@@ -1,10 +1,9 @@
 package sim
 
 import (
+	"cmp"
 	"math"
-	"strings"
 
-	entries "ordersaga/internal/domain/account"
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/order"
@@ -14,81 +13,24 @@ import (
 // This file has the promises about an order's money. The checker works the worth out from the requests that were accepted,
 // and what the shop holds from the provider's ledger and the operator's own transfers.
 
-// reckoning is the checker's own account of one order.
-type reckoning struct {
-	worth worth
-	// lastShown is the order's payment when the checker last looked.
-	lastShown shown
-	// accepted is the shortfall that a person has agreed to live with, and disputeSeen says that one has acknowledged a dispute.
-	accepted    int64
-	disputeSeen bool
-}
-
-func (r *reckoning) clone() reckoning {
-	clone := *r
-	clone.worth = r.worth.clone()
-	return clone
-}
-
-func (r *request) worthAs(status order.Status) int64 {
-	if status == order.Cancelling || status == order.Cancelled {
-		return 0
+// checkShown holds at every instant that an order shows the worth which the checker has worked out, and what is due by that.
+func (w *world) checkShown(r *request, o *order.Order, v shown) {
+	due := r.worthOf(o) - v.paid - v.held + v.refunded + v.disputed
+	if !r.has(message.Payment) {
+		due = 0
 	}
-	return r.worth.minor
-}
-
-// reckon enters a request that was accepted, and returns the least and the most that it may have the provider pay.
-// Those differ only for a hold: the request lowers the capture, or is refunded if the capture has been asked for already.
-func (r *request) reckon(part string, asked entries.Request, v shown) (least, most int64) {
-	before := r.worth.minor
-	switch {
-	case asked.Kind == entries.Refund:
-		debt := min(asked.Amount.Units, max(0, v.owed(before)-v.refused))
-		r.worth.lower(part, min(before, asked.Amount.Units-debt), wholeOrder)
-		least = debt + v.owedApartFromDisputes(r.worth.minor) - v.owedApartFromDisputes(before)
-	case asked.Kind == entries.Shortage, asked.Kind == entries.Return && !asked.KeepMoney:
-		r.worth.repay(part, asked.Lines[0].Line-1, asked.Lines[0].Quantity, 0)
-		least = v.owed(r.worth.minor) - v.owed(before)
+	if v.worth != r.worthOf(o) || v.due != due {
+		w.fail("%s is worth %d with %d due, but shows %+v", r.id, r.worthOf(o), due, v)
 	}
-	if v.onHold {
-		return 0, before - r.worth.minor
+	if o.Status != order.Fulfilled {
+		return
 	}
-	return least, least
-}
-
-// refundable is the most that a refund can be for.
-func (r *request) refundable(v shown) int64 {
-	if v.onHold {
-		return r.worth.minor
+	var stakes int64
+	for _, choice := range choicesOf(o, order.NotRefunded) {
+		stakes += choice.Stake.Minor
 	}
-	return min(r.worth.minor+max(0, v.owed(r.worth.minor)-v.refused), max(0, v.owed(0)-v.refused))
-}
-
-// follow enters the refunds made at the provider that have reached an order since the last look, and the failures of such refunds.
-// Such a refund first pays off what the shop owes, and the rest lowers the worth.
-func (w *world) follow(r *request, o *order.Order) {
-	v := r.lastShown
-	for _, refund := range o.Refunds() {
-		if refund.Cause != "provider-refund" {
-			continue
-		}
-		if _, known := r.worth.credits[refund.Reference]; !known {
-			minor := w.outside.account(r.id).moved(refund.Reference)
-			r.worth.lower(refund.Reference, min(r.worth.minor, max(0, minor-v.owedApartFromDisputes(r.worth.minor))), wholeOrder)
-			v.refunded += minor
-		}
-		if refund.Status == order.RefundFailed {
-			r.takeBack(refund.Reference)
-		}
-	}
-	r.lastShown = show(o)
-}
-
-// takeBack undoes what a refund made at the provider has done to the worth.
-func (r *request) takeBack(reference string) {
-	if minor := r.worth.credits[reference].minor; minor > 0 {
-		r.worth.raise(reference, minor)
-		r.worth.credits[reference] = credit{part: wholeOrder}
+	if owed := max(0, -due-v.refunding); stakes > owed || stakes < owed && !o.Settling() {
+		w.fail("the shop owes %d for %s, and a person is asked to settle %d", owed, r.id, stakes)
 	}
 }
 
@@ -98,7 +40,7 @@ func (w *world) checkBalance(r *request, o *order.Order) {
 	if o.Attention != "" || !o.Status.Final() {
 		return
 	}
-	a, v, worth := w.outside.account(r.id), show(o), r.worthAs(o.Status)
+	a, v, worth := w.outside.account(r.id), show(o), r.worthOf(o)
 	paid, refunded := a.sum(call.MovementCharge), a.refunded()+a.transferred()
 	due := worth - a.kept()
 	if !r.has(message.Payment) || a.onHold && o.Status == order.Fulfilled && !a.writtenOff {
@@ -110,6 +52,8 @@ func (w *world) checkBalance(r *request, o *order.Order) {
 	case v.paid != paid || v.refunded != refunded || v.disputed != a.disputed():
 		w.fail("%s shows %d paid, %d refunded and %d disputed, but in truth those are %d, %d and %d",
 			r.id, v.paid, v.refunded, v.disputed, paid, refunded, a.disputed())
+	case a.onHold && !a.writtenOff && v.held != worth:
+		w.fail("%s is worth %d, and shows that %d of its hold will be captured", r.id, worth, v.held)
 	case shortfall > r.accepted:
 		w.fail("%s is worth %d and the shop keeps %d, and nobody has accepted the loss of %d", r.id, worth, a.kept(), shortfall)
 	case shortfall > a.lostByOthers():
@@ -147,10 +91,9 @@ func (w *world) checkRefunds(r *request, o *order.Order) {
 		switch minor, paid := a.standing[refund.Reference]; {
 		case refund.Status == order.RefundPending && !a.onHold:
 			w.fail("the refund %s is still pending", refund.ID)
-		case paid && (refund.Status != order.RefundSucceeded || minor != refund.Amount.Units):
+		case paid && (refund.Status != order.RefundSucceeded || minor != cmp.Or(refund.Moved.Decimal().Units, refund.Amount.Units)):
 			w.fail("the provider has paid %d for the refund %+v", minor, refund)
-		case inPart && paid && strings.Contains(refund.Reference, call.PartOf(refund.ID)) &&
-			a.notices[string(call.NotifyRefunded)+call.PartOf(refund.ID)] == "":
+		case inPart && paid && a.notices[string(call.NotifyRefunded)+partOf(refund.ID)] == "":
 			w.fail("the shop was never told of the refund %s", refund.ID)
 		}
 	}

@@ -3,12 +3,14 @@ package sim
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
-	entries "ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/call"
-	"ordersaga/internal/domain/ledger"
+	"ordersaga/internal/domain/cashier"
+	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/purchase"
 	"ordersaga/internal/service/orders"
@@ -19,7 +21,7 @@ import (
 
 // handRefund is a refund that an operator has vouched for.
 type handRefund struct {
-	which string
+	part  string
 	minor int64
 	// reference is that of the provider's refund which the operator meant. It is empty for a bank transfer.
 	reference string
@@ -27,67 +29,96 @@ type handRefund struct {
 
 var errDecided = errors.New("the order has changed since the operator looked")
 
-// decide resolves an order once, even if the request must be sent again, and reports whether the order took it.
-func (s *shop) decide(verb string, o *order.Order, resolution order.Resolution, which string) bool {
-	decisions := len(o.Decisions())
-	refusal := s.try(verb, orders.Resolve(resolution, which, "").Unless(func(now *order.Order) error {
+// decide takes a choice that an order offers. It does so once, even if the request must be sent again.
+func (s *shop) decide(verb string, o *order.Order, choice order.Choice, reference string) {
+	s.world.log("%s offers %s for %s of %q", o.ID, choice.Resolution, choice.Stake, choice.About)
+	decisions, word := len(o.Decisions()), order.Word{Resolution: choice.Resolution, Which: choice.Which, Reference: reference}
+	refusal := s.try(verb, orders.Resolve(word).Unless(func(now *order.Order) error {
 		if len(now.Decisions()) > decisions {
 			return errDecided
 		}
 		return nil
 	}), o.ID)
 	if refusal != nil && !errors.Is(refusal, errDecided) {
-		s.world.fail("%s offers %s for %q, and refuses it: %w", o.ID, resolution, which, refusal)
+		s.world.fail("%s offers %+v, and refuses it: %w", o.ID, word, refusal)
 	}
-	return s.world.broken == nil
 }
 
 // settleMoney sees to one thing that an order asks about its money, and reports whether there was any.
 func (s *shop) settleMoney(r *request, o *order.Order) bool {
 	w, a := s.world, s.world.outside.account(r.id)
-	refunds, captures := choicesOf(o, "refunded"), choicesOf(o, "not-charged")
-	switch {
-	case len(refunds) > 0 && !a.captured && o.CaptureMode == purchase.OnDispatch:
-		a.onHold, a.released = false, true
-		s.decide("releases by hand the hold of", o, "refunded", refunds[0].Which)
+	refunds, writeOffs, notes := choicesOf(o, order.Refunded), choicesOf(o, order.NotCharged), choicesOf(o, order.Acknowledged)
+	switch question := questionedRefund.FindStringSubmatch(o.Attention); {
+	case question != nil:
+		s.sayWhetherSame(r, o, question[1])
+	case len(refunds) > 0 && o.CaptureMode == purchase.OnDispatch && o.Payment().Captured.Units == 0:
+		return s.releaseByHand(o, refunds[0])
 	case len(refunds) > 0:
 		s.settleRefund(r, o, pick(w, refunds))
-	case len(captures) > 0 && o.Payment().Authorized.Units > 0 && a.onHold:
+	case len(writeOffs) > 0 && o.Payment().Authorized.Units > 0 && a.onHold && w.chance(0.8):
 		s.apply("retries", orders.Retry(""), r.id)
-	case len(captures) > 0 && o.Payment().Authorized.Units > 0 && !a.captured:
-		a.writtenOff = s.decide("writes off the capture of", o, "not-charged", captures[0].Which)
-		r.accepted = r.bought.Total.Units
-	case slices.Contains(o.Resolutions(), order.Acknowledged):
-		v := show(o)
-		r.accepted, r.disputeSeen = max(r.accepted, r.worthAs(o.Status)-v.paid+v.refunded+v.refunding), r.disputeSeen || v.disputed > 0
-		s.decide("acknowledges a dispute of", o, order.Acknowledged, "")
+	case len(writeOffs) > 0 && o.Payment().Authorized.Units > 0:
+		s.settleCapture(r, o, writeOffs[0])
+	case len(notes) > 0:
+		r.accept(o)
+		r.disputeSeen = r.disputeSeen || show(o).disputed > 0
+		s.decide("acknowledges a dispute or a loss of", o, notes[0], "")
 	default:
 		return false
 	}
 	return true
 }
 
+// accept notes that a person has agreed to the shortfall that an order shows.
+func (r *request) accept(o *order.Order) {
+	v := show(o)
+	r.accepted = max(r.accepted, v.due+v.refunding-v.disputed)
+}
+
+// releaseByHand gives up a cancelled order's hold at the provider, unless that has been captured or is about to be.
+func (s *shop) releaseByHand(o *order.Order, choice order.Choice) bool {
+	a := s.world.outside.account(o.ID)
+	if a.captured || refundNamed(o, choice.About).ID != "" {
+		return false
+	}
+	a.onHold, a.released, a.endedAtProvider = false, true, true
+	s.decide("releases by hand the hold of", o, choice, "")
+	return true
+}
+
+// settleCapture makes a refused capture at the provider, or writes it off.
+func (s *shop) settleCapture(r *request, o *order.Order, writeOff order.Choice) {
+	w, a := s.world, s.world.outside.account(r.id)
+	if a.onHold && w.chance(0.5) {
+		a.onHold, a.captured, a.endedAtProvider = false, true, true
+		w.outside.move(r.id, call.MovementCharge, captureOf(r.id), writeOff.Stake.Minor)
+		s.decide("captures by hand the hold of", o, choicesOf(o, order.Charged)[0], captureOf(r.id))
+		return
+	}
+	a.writtenOff = true
+	r.accept(o)
+	s.decide("writes off the capture of", o, writeOff, "")
+}
+
 // settleRefund sees to money that the order says the shop owes.
 func (s *shop) settleRefund(r *request, o *order.Order, choice order.Choice) {
 	w, a := s.world, s.world.outside.account(r.id)
-	refund, stake := refundNamed(o, choice.Which), choice.Stake.Minor
-	paid := a.paidCall(refund)
-	mayGiveUp := slices.ContainsFunc(choicesOf(o, "not-refunded"), func(c order.Choice) bool { return c.Which == choice.Which })
+	status, stake, part := refundNamed(o, choice.About).Status, choice.Stake.Minor, partOf(choice.About)
+	paid := a.paidCall(part)
+	giveUps := slices.DeleteFunc(choicesOf(o, order.NotRefunded), func(c order.Choice) bool { return c.About != choice.About })
 	switch roll := w.rng.IntN(10); {
-	case refund.Status == order.RefundSucceeded || stake == 0:
-		s.confirmRefund(r, o, choice)
-	case refund.Status == order.RefundPending && paid != "" && roll < 6:
+	case s.confirmRefund(r, o, choice):
+	case status == order.RefundPending && a.moved(paid) == stake && roll < 6 && !a.vouchedFor(paid):
 		s.vouch("finds a refund at the provider for", o, choice, paid)
 	case roll < 2 && stake <= a.net():
 		made := w.outside.happen(r.id, call.MovementRefund, stake)
-		if w.seen["failed refund made at the provider"]++; refund.Status == order.RefundPending || w.chance(0.5) {
+		if w.seen["failed refund made at the provider"]++; status == order.RefundPending || w.chance(0.5) {
 			s.vouch("vouches for a refund at the provider of", o, choice, made.Reference)
 		}
-	case roll < 4 && mayGiveUp:
-		if s.decide("gives up a refund of", o, "not-refunded", choice.Which) {
-			r.worth.raise(call.PartOf(choice.Which), stake)
-		}
-	case roll < 7 || refund.Status == order.RefundPending:
+	case roll < 4 && len(giveUps) > 0:
+		r.worth.raise(part, stake)
+		s.decide("gives up a refund of", o, giveUps[0], "")
+	case roll < 7 || status == order.RefundPending:
 		s.vouch("transfers a refund of", o, choice, "")
 	default:
 		s.apply("retries", orders.Retry(""), r.id)
@@ -95,46 +126,71 @@ func (s *shop) settleRefund(r *request, o *order.Order, choice order.Choice) {
 }
 
 // vouch says that the amount which the order shows has been paid: by the provider's refund with a reference, or else by bank transfer.
+// The operator does not always pass the reference on.
 func (s *shop) vouch(verb string, o *order.Order, choice order.Choice, reference string) {
 	a := s.world.outside.account(o.ID)
-	a.byHand = append(a.byHand, handRefund{choice.Which, choice.Stake.Minor, reference})
-	s.world.log("the order shows %s for %s", choice.Stake, choice.Which)
-	s.decide(verb, o, "refunded", choice.Which)
+	a.byHand = append(a.byHand, handRefund{partOf(choice.About), choice.Stake.Minor, reference})
+	s.decide(verb, o, choice, pick(s.world, []string{reference, ""}))
 }
 
-// confirmRefund answers an order that cannot learn whether the provider has paid a call which a person took the place of.
-// The operator stops the call at the provider, and records its refund if it is too late for that.
-func (s *shop) confirmRefund(r *request, o *order.Order, choice order.Choice) {
+// confirmRefund answers an order that cannot learn whether the provider has paid a call which a person took the place of, and reports
+// whether the choice is about that. The operator stops the call at the provider, and records its refund if it is too late for that.
+func (s *shop) confirmRefund(r *request, o *order.Order, choice order.Choice) bool {
 	w, a := s.world, s.world.outside.account(r.id)
-	refund := refundNamed(o, choice.Which)
-	for _, key := range a.keysOf(refund) {
-		w.outside.void(key)
+	doubt := fmt.Sprintf("a refund of %s may still have reached the provider. That could not be ruled out", choice.Stake)
+	if !strings.Contains(o.Attention, doubt) || !slices.ContainsFunc(a.byHand, func(h handRefund) bool { return h.part == partOf(choice.About) }) {
+		return false
 	}
-	s.decide("squares the refunds of", o, "refunded", choice.Which)
-	if paid := a.paidCall(refund); paid != "" && w.broken == nil {
-		s.record(r, a.find(call.MovementRefund, paid))
+	s.decide("squares the refunds of", o, choice, "")
+	for _, key := range a.keysOf(partOf(choice.About)) {
+		known := func(refund order.Refund) bool { return refund.Reference == key }
+		if w.outside.void(key); a.moved(key) > 0 && (a.vouchedFor(key) || !slices.ContainsFunc(o.Refunds(), known)) {
+			s.recordCall(r, key)
+		}
+	}
+	return true
+}
+
+var questionedRefund = regexp.MustCompile(`\((\S+)\) and a person recorded a refund too`)
+
+// sayWhetherSame answers the first question about a refund of the provider's. A customer who has got both may send the transfer back.
+func (s *shop) sayWhetherSame(r *request, o *order.Order, reference string) {
+	w, a, same := s.world, s.world.outside.account(r.id), choicesOf(o, order.SameRefund)[0]
+	meant := func(reference string) int {
+		return slices.IndexFunc(a.byHand, func(h handRefund) bool { return h.part == partOf(same.About) && h.reference == reference })
+	}
+	transfer := meant("")
+	switch onlyOne := len(a.byHand) == 1; {
+	case meant(reference) >= 0:
+		s.decide("says that it is the same refund of", o, same, "")
+	case onlyOne && transfer == 0 && a.standing[reference] == a.byHand[0].minor && w.chance(0.3):
+		a.byHand[0].reference = reference
+		s.decide("gets a transfer back for", o, same, "")
+	default:
+		r.accept(o)
+		s.decide("says that it is a separate refund of", o, choicesOf(o, order.SeparateRefund)[0], "")
 	}
 }
 
-// record enters a movement from the provider's records.
+// recordCall enters what the provider has done for a call whose answer ordersaga will never ask for. From then on the shop knows
+// that refund by its reference, like one that was made at the provider.
+func (s *shop) recordCall(r *request, key string) {
+	a := s.world.outside.account(r.id)
+	delete(a.standing, key)
+	for _, kind := range []call.MovementKind{call.MovementRefund, call.MovementRefundFailed} {
+		if m := a.find(kind, key); m.Kind != "" {
+			s.world.outside.report(m)
+			s.record(r, m)
+		}
+	}
+}
+
+// record enters a movement from the provider's records. If the order refuses it for now, the webhook brings it.
 func (s *shop) record(r *request, m call.Movement) {
-	asked := entries.Request{Kind: ledger.KindAtProvider(m.Kind), Amount: m.Amount.Decimal(), Reference: m.Reference}
-	_, _ = s.ask(r, fmt.Sprint("record-", len(s.world.trace)), asked)
-}
-
-// keysOf lists the keys under which a refund has been sent, which the provider's log of requests shows.
-func (p *purse) keysOf(refund order.Refund) []string {
-	name := "_refund-" + call.PartOf(refund.ID) + "_"
-	if refund.Cause == "cancellation" {
-		name = "_refund_"
+	asked := aftersale.Request{Kind: cashier.KindAtProvider(m.Kind), Amount: money.Given(m.Amount.Decimal()), Reference: m.Reference}
+	if replayed, refusal := s.ask(r, fmt.Sprint("record-", len(s.world.trace)), asked); refusal == nil {
+		s.world.seen[string(asked.Kind)+" admitted"]++
+		s.followStopList(r, asked, replayed)
 	}
-	return slices.DeleteFunc(slices.Clone(p.keys), func(key string) bool { return !strings.Contains(key, name) })
-}
-
-// paidCall returns the reference under which the provider has paid the latest call for a refund, or "".
-func (p *purse) paidCall(refund order.Refund) string {
-	if keys := p.keysOf(refund); len(keys) > 0 && p.standing[keys[len(keys)-1]] > 0 {
-		return keys[len(keys)-1]
-	}
-	return ""
+	s.world.followOrders()
 }

@@ -78,11 +78,6 @@ func (w *world) checkPlantedError(set *service.Set) {
 		if shipped && r.has(message.Inventory) {
 			plants = append(plants, plant{"inventory", "reservations", r.id, "state", "shipped-without-stock"})
 		}
-		for _, refund := range w.shop.read(r.id).Refunds() {
-			if key := store.Key(r.id, call.PartOf(refund.ID)); w.database("payment").cell("refunds", key, "state").Text == "UNDO_REFUSED" {
-				plants = append(plants, plant{"payment", "refunds", key, "state", "wrong-refund"})
-			}
-		}
 		for _, step := range r.plan.DeclaredSteps() {
 			if w.outside.holds(w.outside.work(r.id, step)) {
 				plants = append(plants, plant{"steps", "steps", store.Key(r.id, string(step)), "state", "wrong-step"})

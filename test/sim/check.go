@@ -68,16 +68,6 @@ func (w *world) check() {
 	}
 }
 
-// followOrders looks at each order whose row has changed.
-func (w *world) followOrders() {
-	for _, r := range w.shop.requests {
-		if row := w.database("orders").rows["orders"][r.id]; row != nil && &row[0] != r.followed && !w.replaying {
-			r.followed = &row[0]
-			w.follow(r, w.shop.read(r.id))
-		}
-	}
-}
-
 // checkDeadlines holds that no order loses its life to time in which all hosts were down, or in which it was allowed to wait.
 func (w *world) checkDeadlines(orders *database) {
 	for _, r := range w.shop.requests {

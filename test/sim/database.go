@@ -59,7 +59,7 @@ func wantOf(cell func(column string) store.Value) want {
 	return action
 }
 
-var watched = []string{"orders", "reservations", "products", "payments", "shipments", "steps", "notifications", "refunds", "captures"}
+var watched = []string{"orders", "reservations", "products", "payments", "shipments", "steps", "notifications", "calls"}
 
 // stepTables has the table of each service that calls a provider for a step.
 var stepTables = map[string]string{"payment": "payments", "shipping": "shipments", "steps": "steps"}
@@ -151,7 +151,7 @@ func (d *database) spec(table string) *store.Spec {
 // callsWait reports whether any row of any service waits on a call.
 func (w *world) callsWait() bool {
 	for _, d := range w.databases {
-		for _, table := range []string{stepTables[d.schema.Service], "notifications", "refunds", "captures"} {
+		for _, table := range []string{stepTables[d.schema.Service], "notifications", "calls"} {
 			for key := range d.rows[table] {
 				if d.cell(table, key, "due_at").Int != 0 {
 					return true

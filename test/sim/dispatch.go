@@ -3,12 +3,11 @@ package sim
 import (
 	"slices"
 
-	entries "ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/purchase"
-	"ordersaga/internal/domain/saga"
 	"ordersaga/internal/service/orders"
 )
 
@@ -30,22 +29,22 @@ func (s *shop) blockOrUnblock(r *request) {
 }
 
 // followStopList takes in a request that was accepted for the first time.
-func (s *shop) followStopList(r *request, asked entries.Request, replayed bool) {
+func (s *shop) followStopList(r *request, asked aftersale.Request, replayed bool) {
 	switch asked.Kind {
-	case entries.Shipment:
+	case aftersale.Shipment:
 		if r.mustNotShip {
 			s.world.fail("%s was shipped although it is blocked, charged back or refunded in full", r.id)
 		}
-	case entries.Chargeback:
+	case aftersale.Chargeback:
 		r.mustNotShip = r.mustNotShip || !replayed
-	case entries.Refund:
-		r.mustNotShip = r.mustNotShip || (asked.Amount.Units == r.worth.minor && r.lastShown.owed(r.worth.minor) == 0 && !r.everUnblocked)
+	case aftersale.Refund:
+		r.mustNotShip = r.mustNotShip || (asked.Amount.Decimal().Units == r.worth.minor && r.lastShown.owed(r.worth.minor) == 0 && !r.everUnblocked)
 	}
 }
 
 // checkParcelIsKept holds that a refused shipment flags its order, if the warehouse had the units and was told to ship them.
-func (s *shop) checkParcelIsKept(r *request, asked entries.Request) {
-	if asked.Kind != entries.Shipment {
+func (s *shop) checkParcelIsKept(r *request, asked aftersale.Request) {
+	if asked.Kind != aftersale.Shipment {
 		return
 	}
 	o, units := s.read(r.id), asked.Lines[0]
@@ -62,10 +61,10 @@ func (s *shop) resolveParcels(r *request, o *order.Order) bool {
 	case !slices.Contains(o.Resolutions(), order.NotShipped):
 		return false
 	case s.world.chance(0.4):
-		s.apply("stops a refused parcel of", orders.Resolve(order.NotShipped, "", ""), r.id)
+		s.apply("stops a refused parcel of", resolve(order.NotShipped, ""), r.id)
 		return true
 	}
-	s.apply("confirms a refused parcel of", orders.Resolve(order.Shipped, "", ""), r.id)
+	s.apply("confirms a refused parcel of", resolve(order.Shipped, ""), r.id)
 	after := s.read(r.id)
 	for _, parcel := range o.RefusedParcels {
 		units := parcel.Entry.Lines[0]
@@ -82,12 +81,13 @@ func (s *shop) resolveParcels(r *request, o *order.Order) bool {
 func (w *world) endHoldsAtProvider() {
 	for _, r := range w.shop.accepted() {
 		o, a := w.shop.read(r.id), w.outside.account(r.id)
-		if !a.onHold || o.Status != order.Fulfilled || o.AfterSale(saga.CapturePart) != nil || w.chance(0.5) {
+		if !a.onHold || a.writtenOff || o.Status != order.Fulfilled || o.CaptureAtDispatch() == 0 || w.chance(0.5) {
 			continue
 		}
 		taken := r.bought.Amount()
 		if a.onHold, a.endedAtProvider = false, true; w.chance(0.5) {
-			a.captured = true
+			a.captured, taken.Minor = true, pick(w, []int64{taken.Minor, r.worth.minor, 1 + w.rng.Int64N(taken.Minor)})
+			a.deviation += max(0, r.worth.minor-taken.Minor)
 			w.outside.move(r.id, call.MovementCharge, captureOf(r.id), taken.Minor)
 			w.seen["hold captured at the provider"]++
 		} else {
@@ -96,10 +96,10 @@ func (w *world) endHoldsAtProvider() {
 		}
 		w.outside.notify(func() call.Notice { return call.Notice{OrderID: r.id, Reference: chargeOf(r.id), Captured: &taken} })
 		w.finishCalls()
-		if w.shop.read(r.id).AfterSale(saga.CapturePart) == nil {
+		if o = w.shop.read(r.id); show(o).onHold || show(o).paid != taken.Minor {
 			w.fail("the hold of %s has ended at the provider, and the order has not followed", r.id)
 		}
-		if o = w.shop.read(r.id); !a.captured && o.HasUnitsToDispatch() && o.Dispatch() != entries.Blocked && r.worth.minor > 0 {
+		if !a.captured && o.HasUnitsToDispatch() && o.Dispatch() != aftersale.Blocked && r.worth.minor > 0 {
 			w.fail("the hold of %s is gone, and its dispatch is %s", r.id, o.Dispatch())
 		}
 	}

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"slices"
 
-	entries "ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/call"
+	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/reconcile"
-	"ordersaga/internal/service/orders"
 )
 
 // This file has the recovery drill: a backup, a day of trade, the loss of the databases, and the same day once more.
@@ -88,8 +88,8 @@ func (d *drill) trade() {
 		asked := d.inventRequest(r)
 		if key, admitted := d.admit(r, asked); admitted {
 			d.day = append(d.day, func() { d.enterAgain(r, key, asked) })
-		} else if asked.Kind == entries.Shipment {
-			d.apply("stops a refused parcel of", orders.Resolve(order.NotShipped, "", ""), r.id)
+		} else if asked.Kind == aftersale.Shipment {
+			d.apply("stops a refused parcel of", resolve(order.NotShipped, ""), r.id)
 		}
 	}
 }
@@ -111,22 +111,22 @@ func (d *drill) place() {
 }
 
 // enterAgain repeats a request. Where the provider's records can be read, a person may do that, under a new key.
-func (d *drill) enterAgain(r *request, key string, asked entries.Request) {
+func (d *drill) enterAgain(r *request, key string, asked aftersale.Request) {
 	w := d.world
-	paid := w.outside.account(r.id).paidCall(order.Refund{ID: entries.Part(key)}) != ""
+	paid := w.outside.account(r.id).paidCall(aftersale.Part(key)) != ""
 	if paid && d.hasStatement && w.chance(0.5) {
 		key += " again"
 		w.seen["lost refund entered under a new key"]++
 	}
 	_, err := d.ask(r, key, asked)
-	if err != nil && asked.Kind == entries.Shipment {
-		err = d.try("confirms a refused parcel of", orders.Resolve(order.Shipped, "", ""), r.id)
+	if err != nil && asked.Kind == aftersale.Shipment {
+		err = d.try("confirms a refused parcel of", resolve(order.Shipped, ""), r.id)
 	}
 	if err != nil && !paid && slices.Contains(d.read(r.id).Resolutions(), order.Recorded) {
 		// The provider never paid this one, so it would be a new refund, and a flagged order must not take that.
 		d.onceMended = append(d.onceMended, func() {
 			_, err := d.ask(r, key, asked)
-			nothingIsLeft := errors.Is(err, entries.ErrExceeds) || (asked.Kind == entries.Refund && d.read(r.id).Status == order.Cancelled)
+			nothingIsLeft := errors.Is(err, aftersale.ErrExceeds) || (asked.Kind == aftersale.Refund && d.read(r.id).Status == order.Cancelled)
 			if err != nil && !nothingIsLeft {
 				w.fail("%+v of %s is still refused after the whole day has been sent again: %w", asked, r.id, err)
 			}
@@ -147,12 +147,12 @@ func (d *drill) makeMistakes() {
 		if len(lost) == 0 || w.database("orders").rows["orders"][r.id] == nil {
 			continue
 		}
-		if o := d.read(r.id); o.Attention == "" || (o.Dispatch() != entries.Blocked && o.HasUnitsToDispatch()) {
+		if o := d.read(r.id); o.Attention == "" || (o.Dispatch() != aftersale.Blocked && o.HasUnitsToDispatch()) {
 			w.fail("%s was refunded after the backup, but is %s with attention %q", r.id, o.Dispatch(), o.Attention)
 		}
 		cent := r.bought.Decimal(1)
 		if !a.captured && !slices.ContainsFunc(lost, func(m call.Movement) bool { return m.Amount.Decimal() == cent }) {
-			if _, err := d.ask(r, "a mistake", entries.Request{Kind: entries.Refund, Amount: cent}); err == nil {
+			if _, err := d.ask(r, "a mistake", aftersale.Request{Kind: aftersale.Refund, Amount: money.Given(cent)}); err == nil {
 				w.fail("%s took a new refund before its lost refund was mended", r.id)
 			}
 			w.seen["refund refused after a restore"]++

@@ -10,6 +10,10 @@ import (
 	"ordersaga/internal/service/orders"
 )
 
+func resolve(resolution order.Resolution, which string) orders.Action {
+	return orders.Resolve(order.Word{Resolution: resolution, Which: which})
+}
+
 // apply is try for an action that may well be refused.
 func (s *shop) apply(verb string, action orders.Action, id string) { _ = s.try(verb, action, id) }
 
@@ -38,9 +42,9 @@ func (s *shop) resolveStall(r *request) bool {
 	case slices.Contains(fitting, order.Cleared) && s.world.chance(0.3):
 		s.apply("cancels the suspect", orders.Cancel(""), id)
 	case slices.Contains(fitting, order.Cleared):
-		s.apply("clears", orders.Resolve(order.Cleared, "", ""), id)
+		s.apply("clears", resolve(order.Cleared, ""), id)
 	case slices.Contains(fitting, "charged") && (payment.Result == "" || payment.Doubt() == message.Done):
-		s.resolveAction(o, message.Payment, keyOf(id, saga.PaymentOf(&o.Purchase, false).Action.Operation, 0), a.charges > 0,
+		s.resolveAction(o, message.Payment, keyOf(id, saga.PaymentOf(&o.Purchase).Action.Operation, 0), a.charges > 0,
 			"charged", "not-charged")
 	case slices.Contains(fitting, "booked"):
 		s.resolveAction(o, message.Shipping, keyOf(id, call.Book, 0), a.bookings > 0, "booked", "not-booked")
@@ -68,7 +72,7 @@ func (s *shop) resolveAction(o *order.Order, step message.Step, key string, happ
 	}
 	a := w.outside.account(o.ID)
 	a.overruled, a.resolved = a.overruled || resolution == notDone, true
-	s.apply(verb, orders.Resolve(resolution, string(step), ""), o.ID)
+	s.apply(verb, resolve(resolution, string(step)), o.ID)
 }
 
 // tidy does what the runbook asks of an operator when all is quiet, and reports whether there was anything.
@@ -80,7 +84,7 @@ func (s *shop) tidy() (acted bool) {
 		switch {
 		case s.resolveParcels(r, o):
 		case slices.Contains(o.Resolutions(), "shipped") && o.Status == order.Fulfilled:
-			s.apply("lets the parcel go for", orders.Resolve("shipped", "", ""), r.id)
+			s.apply("lets the parcel go for", resolve("shipped", ""), r.id)
 		case o.Progress[message.Shipping].Blocked(), undoRefused && w.chance(0.3):
 			s.apply("retries", orders.Retry(""), r.id)
 		case !s.resolveStall(r):

@@ -94,7 +94,7 @@ type rowID struct{ table, key string }
 
 // rowOf returns the row that wants a call. Its table is empty for a notification, and for an operation after checkout.
 func rowOf(request call.Request) rowID {
-	if request.PartID != "" || isCapture(request) {
+	if request.Operation == call.Refund || request.Operation == call.Release || isCapture(request) {
 		return rowID{}
 	}
 	return rowID{tables[request.Operation], strings.TrimSuffix(request.OrderID+"\t"+string(request.Step), "\t")}

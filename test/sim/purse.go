@@ -2,6 +2,7 @@ package sim
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"ordersaga/internal/domain/call"
@@ -101,4 +102,26 @@ func (a *account) lostByOthers() int64 {
 		lost += a.amount
 	}
 	return lost
+}
+
+// keysOf lists the keys under which the refund of a part has been sent, which the provider's log of requests shows.
+func (p *purse) keysOf(part string) []string {
+	name := "_refund-" + part + "_"
+	if part == "cancellation" {
+		name = "_refund_"
+	}
+	return slices.DeleteFunc(slices.Clone(p.keys), func(key string) bool { return !strings.Contains(key, name) })
+}
+
+// paidCall returns the reference under which the provider has paid the latest call for a part's refund, or "".
+func (p *purse) paidCall(part string) string {
+	if keys := p.keysOf(part); len(keys) > 0 && p.standing[keys[len(keys)-1]] > 0 {
+		return keys[len(keys)-1]
+	}
+	return ""
+}
+
+// vouchedFor reports that an operator has taken one of the provider's refunds for their own.
+func (p *purse) vouchedFor(reference string) bool {
+	return slices.ContainsFunc(p.byHand, func(h handRefund) bool { return h.reference == reference })
 }

@@ -136,11 +136,8 @@ func (s *shop) mendStray(r *request, lost []call.Request, findings []books.Findi
 			w.log("an operator refunds the charge of %s at the provider", r.id)
 			a.strayCharge = true
 			w.outside.move(r.id, call.MovementRefund, "refund of the stray charge", a.net())
-		case f.Recordable && !a.strayCharge:
-			m := a.find(f.Kind, f.ProviderReference)
-			delete(a.standing, m.Reference)
-			a.unasked = append(a.unasked, m)
-			s.record(r, m)
+		case f.Recordable && f.Kind == call.MovementRefund && !a.strayCharge:
+			s.recordCall(r, f.ProviderReference)
 		}
 	}
 	// No statement lists holds, bookings or the shop's own steps. The manual leaves those to a person, who asks each provider.

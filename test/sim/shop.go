@@ -135,7 +135,7 @@ func (s *shop) invent() *request {
 	}
 	return &request{
 		key: key, bought: bought, plan: plan, sentAt: w.now.Add(-w.downtime),
-		tallies: make([]tally, len(draft.Items)), stopList: stopList{lateUnits: map[int]int64{}}, reckoning: reckoning{worth: worthOf(&bought)},
+		tallies: make([]tally, len(draft.Items)), stopList: stopList{lateUnits: map[int]int64{}}, reckoning: reckoning{worth: worthOf(&bought), counted: map[string]span{}},
 	}
 }
 

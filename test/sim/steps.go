@@ -231,7 +231,7 @@ func (s *shop) resolveStep(o *order.Order) bool {
 			s.resolveAction(o, step, work.key(), outside.wasDone(work), "done", "not-done")
 		case slices.Contains(fitting, "undone") && undoing && (report.Stalled() || report.Blocked()):
 			outside.undo(work)
-			s.apply("undoes by hand a step of", orders.Resolve("undone", string(step), ""), o.ID)
+			s.apply("undoes by hand a step of", resolve("undone", string(step)), o.ID)
 		default:
 			continue
 		}

@@ -3,7 +3,7 @@ package sim
 import (
 	"slices"
 
-	entries "ordersaga/internal/domain/account"
+	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/purchase"
@@ -19,13 +19,13 @@ func (r *request) unitsHaveMoved() bool {
 }
 
 // countUnits enters a request that was accepted.
-func (w *world) countUnits(r *request, asked entries.Request, mode purchase.DispatchMode) {
+func (w *world) countUnits(r *request, asked aftersale.Request, mode purchase.DispatchMode) {
 	for _, units := range asked.Lines {
 		t, ordered := &r.tallies[units.Line-1], r.bought.Items[units.Line-1].Quantity
 		switch asked.Kind {
-		case entries.Shipment:
+		case aftersale.Shipment:
 			t.shipped += units.Quantity
-		case entries.Shortage:
+		case aftersale.Shortage:
 			t.short += units.Quantity
 		default:
 			if t.returned += units.Quantity; units.Restock {

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"maps"
+	"math"
 	"slices"
 
 	"ordersaga/internal/domain/money"
@@ -76,10 +77,12 @@ func worthOf(bought *purchase.Purchase) worth {
 		add(i, line.Quantity*line.UnitPrice.Units-line.Discount.Decimal().Units, line.Tax.Decimal().Units)
 	}
 	for _, charge := range bought.Charges {
-		switch net, itsTax := charge.Amount.Units, charge.Tax.Decimal().Units; charge.Kind {
-		case purchase.Shipping:
+		switch net, itsTax := charge.Amount.Units, charge.Tax.Decimal().Units; {
+		case charge.For == purchase.Shipping:
+			add(lines, -net, -itsTax)
+		case charge.Kind == purchase.Shipping:
 			add(lines, net, itsTax)
-		case purchase.Fee:
+		case charge.Kind == purchase.Fee:
 			add(lines+1, net, itsTax)
 		default:
 			for i, share := range money.Spread(net, costs[:lines]) {
@@ -126,8 +129,8 @@ func (v *worth) lower(name string, minor int64, part int) {
 	v.rounding++
 }
 
-// repay takes units off the worth, and returns by how much that has fallen. The fee stays with the shop, and has the units' tax.
-func (v *worth) repay(name string, line int, quantity, fee int64) (minor int64) {
+// repay takes units off the worth. The fee stays with the shop, and has the units' tax.
+func (v *worth) repay(name string, line int, quantity, fee int64) {
 	price := v.priceOf(line, quantity)
 	v.lower(name, price, line)
 	v.parts[line].units -= quantity
@@ -137,7 +140,6 @@ func (v *worth) repay(name string, line int, quantity, fee int64) (minor int64) 
 	v.parts[len(v.parts)-1].left += fee
 	v.credits[name] = credit{price - fee, taken.plus(-1, kept), wholeOrder}
 	v.rounding += float64(min(fee, 1))
-	return price - fee
 }
 
 // raise takes back some of a credit. Money that the named credit does not account for is made like all that the order has lost.
@@ -149,4 +151,10 @@ func (v *worth) raise(name string, minor int64) {
 		v.parts[c.part].left += minor
 	}
 	v.rounding++
+}
+
+// moveTo settles on one of the worths that the order can have, when that depends on the order in which news arrived.
+func (v *worth) moveTo(minor int64) {
+	v.rounding += math.Abs(float64(minor - v.minor))
+	v.minor, v.shares = minor, v.shares.scaledTo(float64(minor))
 }

@@ -160,10 +160,11 @@ func (o *Order) Resolutions() (fitting []Resolution) {
 	return fitting
 }
 
-// Choice is a resolution, with the step or refund that it is about if it fits several.
+// Choice is a resolution that the order would accept.
 type Choice struct {
 	Resolution Resolution
-	Which      string
+	// About is the step or the refund that the resolution is about. Which repeats it if the resolution fits several, and is empty otherwise.
+	About, Which string
 	// Stake is the money that the resolution is about. It is zero if there is none.
 	Stake money.Money
 }
@@ -174,7 +175,7 @@ func (o *Order) Choices() (choices []Choice) {
 	for _, resolution := range o.Resolutions() {
 		fitting := slices.DeleteFunc(slices.Clone(troubles), func(t trouble) bool { return t.remedyFor(resolution) == nil })
 		for _, t := range fitting {
-			if choices = append(choices, Choice{Resolution: resolution, Stake: o.money(t.stake)}); len(fitting) > 1 {
+			if choices = append(choices, Choice{Resolution: resolution, About: t.which(), Stake: o.money(t.stake)}); len(fitting) > 1 {
 				choices[len(choices)-1].Which = t.which()
 			}
 		}
