@@ -13,6 +13,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"ordersaga/internal/bus"
 	"ordersaga/internal/domain/deployment"
 	"ordersaga/internal/engine"
@@ -21,6 +23,7 @@ import (
 	"ordersaga/internal/reconcile"
 	"ordersaga/internal/service"
 	"ordersaga/internal/telemetry"
+	"ordersaga/internal/upgrade"
 )
 
 // A stop has ten seconds in all, unless it compacts. Whatever is cut short is durable, and the next start finishes it.
@@ -105,6 +108,13 @@ func (a *App) start(ctx context.Context) error {
 	}
 	engines, err := a.openEngines(ctx)
 	if err != nil {
+		return err
+	}
+	var upgrades errgroup.Group
+	for _, e := range engines {
+		upgrades.Go(func() error { return upgrade.Run(ctx, e) })
+	}
+	if err := upgrades.Wait(); err != nil {
 		return err
 	}
 	a.Services = service.NewSet(settings, engines...)

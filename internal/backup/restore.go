@@ -72,7 +72,7 @@ func (t Target) Explain(err error) error {
 	return fmt.Errorf("restoring the %s database (%s): %w", t.Schema.Service, t.Location, err)
 }
 
-// checkEmpty lets pass the record that a refused start leaves, since no service has run on that store.
+// checkEmpty lets pass the record and the checkpoint that a refused start leaves, since no service has run on that store.
 func (l *loading) checkEmpty(ctx context.Context) error {
 	record, err := engine.StoredDeployment(ctx, l.Store, l.Schema.Service)
 	if err != nil || record.Restoring {
@@ -83,7 +83,7 @@ func (l *loading) checkEmpty(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if neverStarted := table == engine.Deployments.Spec && record.Peers == nil; len(rows) > 0 && !neverStarted {
+		if neverStarted := table == engine.Deployments.Spec && record.Peers == nil; len(rows) > 0 && !neverStarted && table != engine.Backfills.Spec {
 			return ErrNotEmpty
 		}
 	}

@@ -15,6 +15,7 @@ import (
 
 	"ordersaga/internal/bus"
 	"ordersaga/internal/domain/call"
+	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/purchase"
 	"ordersaga/internal/retry"
 	"ordersaga/internal/store"
@@ -65,10 +66,12 @@ type Observer interface {
 // Engine runs one service.
 type Engine struct {
 	Config
-	reading reading
-	callers []*Caller
-	chores  []chore
-	erasers []Eraser
+	// UpgradeMessage, if not nil, returns a message as this release would have written it. Set it before the engine is put to work.
+	UpgradeMessage func(*message.Message) *message.Message
+	reading        reading
+	callers        []*Caller
+	chores         []chore
+	erasers        []Eraser
 	// callsSuspended is set before Start, and not changed afterwards.
 	callsSuspended bool
 	// feed is the engine's own, and inbox its side of all feeds. Both are nil unless it is joined.

@@ -132,6 +132,9 @@ func (e *Engine) interpret(record *bus.Record) (*Task, error) {
 	if !e.reading.types[m.Type] {
 		return nil, nil
 	}
+	if e.UpgradeMessage != nil {
+		m = e.UpgradeMessage(m)
+	}
 	task := e.taskFor(m)
 	if task != nil {
 		task.name, task.trace, task.orderID, task.record = string(m.Type), m.Trace, m.OrderID, record

@@ -21,11 +21,12 @@ import (
 	"ordersaga/internal/service/shipping"
 	"ordersaga/internal/service/step"
 	"ordersaga/internal/store"
+	"ordersaga/internal/upgrade"
 )
 
 // Schemas has each service's database, in the order in which an order's news flows through them.
 var Schemas = []store.Schema{
-	orders.Schema, inventory.Schema, payment.Schema, shipping.Schema, declared.Schema,
+	orders.Schema, inventory.Schema, upgrade.WithRetiredTables(payment.Schema), shipping.Schema, declared.Schema,
 	notification.Schema, fraud.Schema, audit.Schema, sales.Schema,
 }
 

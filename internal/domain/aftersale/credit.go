@@ -59,7 +59,11 @@ func (a *Account) priceUnits(lines []Units) (credit purchase.Split, shares []int
 	for i, units := range lines {
 		part := units.Line - 1
 		left, unpaid := a.leftOf(part)-credited[part], a.Lines[part].Ordered-a.repaid[part]-repaid[part]
+		dearest := a.placedPart(part).Total()/a.Lines[part].Ordered + 1 // No unit is worth more than it was bought for.
 		shares[i] = money.Share(max(left, 0), units.Quantity, unpaid)
+		if shares[i]/units.Quantity > dearest {
+			shares[i] = dearest * units.Quantity
+		}
 		credit = credit.Plus(a.priceOf(part, a.credited[part]+credited[part], shares[i]))
 		credited[part], repaid[part] = credited[part]+shares[i], repaid[part]+units.Quantity
 	}

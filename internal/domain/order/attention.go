@@ -238,8 +238,8 @@ func (o *Order) whyNoResolutionFits() error {
 	return fmt.Errorf("%w: none of its steps is stuck", ErrUnfitting)
 }
 
-// Flag says anew why the order needs a person, if it does.
-func (o *Order) Flag(now time.Time) {
+// flag says anew why the order needs a person, if it does.
+func (o *Order) flag(now time.Time) {
 	o.Attention = joinSentences(o.explainLostMovements(), o.explainTroubles(), o.explainRefusedParcels(), o.explainSuspicion())
 	switch {
 	case o.Attention == "":

@@ -52,7 +52,7 @@ func (o *Order) Expire(timeout time.Duration, cutoff, now time.Time) Effect {
 	switch {
 	case o.Status == Cancelling || o.Status.Final() || o.paid():
 		o.Overdue, o.TimedFrom = true, later
-		o.Flag(now)
+		o.flag(now)
 	case o.catchingUp(), o.paymentIsProcessing(now):
 		o.TimedFrom = later
 	default:

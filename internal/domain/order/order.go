@@ -225,7 +225,7 @@ func (o *Order) advance(now time.Time, facts ...message.Fact) Effect {
 	capture := o.captureIfDue(now)
 	o.forgetMendedMovements()
 	o.recordNewBlocks(now)
-	o.Flag(now)
+	o.flag(now)
 	messages := o.subject().Messages(o.Journal, published)
 	if o.Status != before {
 		messages = o.withRefusal(messages, now)

@@ -112,6 +112,7 @@ const (
 	Waiting Status = "waiting"
 	Stalled Status = "stalled"
 	// Doubted says that a request for a Replaced operation may have reached the provider, and Confirmed that it has not.
+	// On a refund by hand, Confirmed gives the reference that the provider has for it.
 	Doubted   Status = "doubted"
 	Confirmed Status = "confirmed"
 	// Covered says that a refund made at the provider has paid some of a refused refund.
@@ -191,8 +192,10 @@ func (op *Operation) Last() Outcome {
 
 // Reference is the provider's name for the operation, or "" if it has not succeeded or has no name.
 func (op *Operation) Reference() string {
-	if success := op.Find(Succeeded); success != nil {
-		return success.Reference
+	for _, outcome := range op.Outcomes {
+		if (outcome.Status == Succeeded || outcome.Status == Confirmed) && outcome.Reference != "" {
+			return outcome.Reference
+		}
 	}
 	return ""
 }

@@ -142,6 +142,11 @@ var tallies = func() *store.Table[tally] {
 	return store.NewTable("order_counts", fields...)
 }()
 
+// CorrectSettling changes the count of the final orders that have work under way, in a slot that no instance uses.
+func CorrectSettling(page *engine.Conversion, slot string, by int64) {
+	engine.Append(page, tallies, &tally{Slot: slot, Settling: by})
+}
+
 type uptimeRow struct {
 	Key string
 	order.Uptime

@@ -1,6 +1,8 @@
 -- SQLite
 ALTER TABLE "orders" ADD COLUMN "refused_parcels" TEXT;
 ALTER TABLE "orders" ADD COLUMN "lost_movements" TEXT;
+ALTER TABLE "orders" ADD COLUMN "operations" TEXT;
+ALTER TABLE "orders" ADD COLUMN "accepted_shortfall" INTEGER;
 ALTER TABLE "orders" ADD COLUMN "stable_keys" INTEGER DEFAULT 0;
 CREATE TABLE "refused_requests" ("key" TEXT PRIMARY KEY, "digest" TEXT NOT NULL, "detail" TEXT NOT NULL) WITHOUT ROWID;
 CREATE TABLE "lost_orders" ("fingerprint" TEXT PRIMARY KEY, "order_id" TEXT NOT NULL, "movements" TEXT) ;
@@ -18,6 +20,8 @@ INSERT INTO schema_migrations VALUES (3);
 -- PostgreSQL
 ALTER TABLE "orders" ADD COLUMN "refused_parcels" TEXT COLLATE "C";
 ALTER TABLE "orders" ADD COLUMN "lost_movements" TEXT COLLATE "C";
+ALTER TABLE "orders" ADD COLUMN "operations" TEXT COLLATE "C";
+ALTER TABLE "orders" ADD COLUMN "accepted_shortfall" BIGINT;
 ALTER TABLE "orders" ADD COLUMN "stable_keys" BIGINT DEFAULT 0;
 CREATE TABLE "refused_requests" ("key" TEXT COLLATE "C" PRIMARY KEY, "digest" TEXT COLLATE "C" NOT NULL, "detail" TEXT COLLATE "C" NOT NULL) ;
 CREATE TABLE "lost_orders" ("fingerprint" TEXT COLLATE "C" PRIMARY KEY, "order_id" TEXT COLLATE "C" NOT NULL, "movements" TEXT COLLATE "C") ;
@@ -35,6 +39,8 @@ INSERT INTO schema_migrations VALUES (3);
 -- DuckDB
 ALTER TABLE "orders" ADD COLUMN "refused_parcels" VARCHAR;
 ALTER TABLE "orders" ADD COLUMN "lost_movements" VARCHAR;
+ALTER TABLE "orders" ADD COLUMN "operations" VARCHAR;
+ALTER TABLE "orders" ADD COLUMN "accepted_shortfall" BIGINT;
 ALTER TABLE "orders" ADD COLUMN "stable_keys" BIGINT DEFAULT 0;
 CREATE TABLE "refused_requests" ("key" VARCHAR PRIMARY KEY, "digest" VARCHAR NOT NULL, "detail" VARCHAR NOT NULL);
 CREATE TABLE "lost_orders" ("fingerprint" VARCHAR PRIMARY KEY, "order_id" VARCHAR NOT NULL, "movements" VARCHAR);

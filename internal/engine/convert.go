@@ -1,0 +1,139 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"ordersaga/internal/domain/message"
+	"ordersaga/internal/store"
+)
+
+// Conversion is one page of a table whose rows are being brought into today's format.
+type Conversion struct {
+	// Rows are as they are stored, since today's description of the table may be unable to decode them. There is at least one.
+	Rows []store.Row
+	// Reader reads the other tables.
+	Reader store.Reader
+	Now    time.Time
+
+	engine  *Engine
+	changes map[*store.Spec]*store.Change
+	batch   Batch
+	err     error
+}
+
+func (c *Conversion) change(table *store.Spec) *store.Change {
+	if c.changes[table] == nil {
+		c.changes[table] = &store.Change{Table: table}
+	}
+	return c.changes[table]
+}
+
+// Update stores the columns of a converted row that are not Fixed.
+func Update[R any](c *Conversion, table *store.Table[R], value *R) {
+	row, err := table.Encode(value)
+	change := c.change(table.Spec)
+	change.Updates, c.err = append(change.Updates, row), cmp.Or(c.err, err)
+}
+
+// Append stores a new row, unless its key is taken.
+func Append[R any](c *Conversion, table *store.Table[R], value *R) {
+	row, err := table.Encode(value)
+	change := c.change(table.Spec)
+	change.Appends, c.err = append(change.Appends, row), cmp.Or(c.err, err)
+}
+
+// Delete removes a row.
+func (c *Conversion) Delete(table *store.Spec, key string) {
+	change := c.change(table)
+	change.Deletes = append(change.Deletes, key)
+}
+
+// Publish puts messages in the outbox, in the commit that stores the page.
+func (c *Conversion) Publish(messages ...message.Message) { c.batch.Publish(messages...) }
+
+// Skip leaves a damaged row as it is, so that it does not keep the whole shop closed. Reconciliation fails on it.
+func (c *Conversion) Skip(cause error) {
+	c.engine.Log.Error("a damaged row was not upgraded", "error", cause)
+}
+
+// Convert passes each row of a table to convert, a page at a time, once in the life of a database. Unlike a Backfill, it must end
+// before the service goes to work. Each page is committed together with a checkpoint, so after a crash the next call goes on where
+// this one stopped, and instances that run it at the same time never convert a page twice.
+func Convert(ctx context.Context, e *Engine, name string, table *store.Spec, convert func(context.Context, *Conversion) error) error {
+	for loggedAt := e.Now(); ; {
+		stored, err := Backfills.Find(ctx, e.Reader(), name)
+		checkpoint := Checkpoint{Name: name}
+		if len(stored) > 0 {
+			checkpoint = *stored[0]
+		}
+		if err == nil && !checkpoint.finished() {
+			err = e.convertPage(ctx, checkpoint, table, convert)
+		}
+		switch {
+		case err != nil && !errors.Is(err, store.ErrConflict):
+			return fmt.Errorf("upgrading the %s of %s: %w", table.Name, e.Name(), err)
+		case checkpoint.finished():
+			return nil
+		case e.Now().Sub(loggedAt) >= backfillLogEvery:
+			e.Log.Info("the stored rows are being upgraded", "table", table.Name, "rows", checkpoint.Visited)
+			loggedAt = e.Now()
+		}
+	}
+}
+
+// convertPage returns store.ErrConflict if another instance has converted the page meanwhile.
+func (e *Engine) convertPage(ctx context.Context, from Checkpoint, table *store.Spec, convert func(context.Context, *Conversion) error) error {
+	rows, err := e.Reader().Scan(ctx, table, store.Query{After: from.After, Limit: DefaultMaxBatch, MaxBytes: store.PageBytes})
+	if err != nil {
+		return err
+	}
+	page := &Conversion{Rows: rows, Reader: e.Reader(), Now: e.Now(), engine: e, changes: map[*store.Spec]*store.Change{}}
+	next := Checkpoint{Name: from.Name, Visited: from.Visited + len(rows), FinishedAt: page.Now}
+	if len(rows) > 0 {
+		next.After, next.FinishedAt = table.CursorAt(nil, rows[len(rows)-1]), time.Time{}
+		// The page is converted before the transaction, which then holds its connection only briefly. A failure counts only
+		// if the page is still this instance's to convert: otherwise some of what was read is in today's format already.
+		err := convert(ctx, page)
+		page.err = cmp.Or(err, page.err)
+	}
+	return e.Store.Update(ctx, func(tx store.Tx) error {
+		locked, err := tx.Lock(ctx, Backfills.Spec, []string{from.Name})
+		stored, decodeErr := Backfills.Decode(locked)
+		if err := cmp.Or(err, decodeErr); err != nil {
+			return err
+		}
+		if len(stored) > 0 && (stored[0].finished() || !slices.Equal(stored[0].After, from.After)) {
+			return store.ErrConflict
+		}
+		changes, err := page.finish(&next, len(stored) == 0)
+		if err != nil {
+			return err
+		}
+		return tx.Write(ctx, changes)
+	})
+}
+
+// finish returns the page's writes, with its checkpoint and its messages.
+func (c *Conversion) finish(next *Checkpoint, isFirst bool) (changes []store.Change, _ error) {
+	checkpoint, err := Backfills.Encode(next)
+	if isFirst {
+		c.change(Backfills.Spec).Inserts = []store.Row{checkpoint}
+	} else {
+		c.change(Backfills.Spec).Updates = []store.Row{checkpoint}
+	}
+	messages, outboxErr := c.batch.outbox.rows(c.Now)
+	if len(messages) > 0 {
+		c.change(store.Outbox.Spec).Inserts = messages
+	}
+	for _, table := range c.engine.Schema.Tables {
+		if change := c.changes[table]; change != nil {
+			changes = append(changes, *change)
+		}
+	}
+	return changes, cmp.Or(c.err, err, outboxErr)
+}

@@ -1,0 +1,247 @@
+package upgrade
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"ordersaga/internal/domain/aftersale"
+	"ordersaga/internal/domain/cashier"
+	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/money"
+	"ordersaga/internal/domain/order"
+	"ordersaga/internal/domain/payment"
+	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/domain/saga"
+	"ordersaga/internal/engine"
+	"ordersaga/internal/service/orders"
+	"ordersaga/internal/store"
+)
+
+// This file converts the order service's database.
+
+func convertOrders(ctx context.Context, page *engine.Conversion) error {
+	table, ids := orders.Orders, make([]string, len(page.Rows))
+	progress, afterSale, activeSince := table.Position("progress"), table.Position("after_sale"), table.Position("active_since")
+	for i, row := range page.Rows {
+		ids[i] = row[0].Text
+	}
+	sagas, err := orders.Sagas.Find(ctx, page.Reader, ids...)
+	if err != nil {
+		return err
+	}
+	sagaOf := make(map[string]*saga.Saga, len(sagas))
+	for _, s := range sagas {
+		sagaOf[s.OrderID] = s
+	}
+	var moreSettling int64
+	for _, stored := range page.Rows {
+		old, oldErr := oldOrders.Decode([]store.Row{{stored[0], stored[progress], stored[afterSale]}})
+		stored = slices.Clone(stored)
+		stored[progress] = store.Value{}
+		decoded, err := table.Decode([]store.Row{stored})
+		if err := cmp.Or(oldErr, err); err != nil {
+			page.Skip(err)
+			continue
+		}
+		o := convertedOrder{Order: decoded[0], old: old[0], now: page.Now}
+		o.Saga = sagaOf[o.ID]
+		page.Publish(o.convert()...)
+		engine.Update(page, table, o.Order)
+		if was, is := stored[activeSince].Int != 0, o.Settling(); o.Status.Final() && was != is {
+			moreSettling += map[bool]int64{true: 1, false: -1}[is]
+		}
+	}
+	if moreSettling != 0 {
+		orders.CorrectSettling(page, "upgrade from "+ids[0], moreSettling)
+	}
+	return nil
+}
+
+// convertedOrder is an order that is being given its ledger, from what format 2 kept of it.
+type convertedOrder struct {
+	*order.Order
+	old *oldOrder
+	now time.Time
+}
+
+// convert returns the messages that must be published with the order.
+func (o convertedOrder) convert() (messages []message.Message) {
+	o.Progress = saga.Progress{}
+	for step, report := range o.old.Progress {
+		o.Progress[step] = report.today()
+	}
+	o.readCheckout()
+	paidTwice := mayBePaidTwice(o.old.Progress[message.Payment])
+	for i, old := range o.old.AfterSales {
+		o.readAfterSale(&o.AfterSales[i], old)
+		paidTwice = paidTwice || mayBePaidTwice(old.Payment)
+	}
+	o.readCancellation()
+	if len(o.AfterSales) > 0 {
+		o.nameRefundedCharges()
+		messages = o.creditWithheld()
+	}
+	if capture := o.Ledger.CaptureOf(payment.First); capture != nil && capture.Word != nil {
+		o.AcceptedShortfall = o.Balance().Shortfall()
+	}
+	if paidTwice { // The books count that refund once, so no flag follows from them.
+		effect, _ := o.AddNote("Before the upgrade, this order was flagged: "+o.Attention, o.now)
+		messages = append(messages, effect.Messages...)
+	}
+	return append(messages, o.Unheard(o.now)...)
+}
+
+func mayBePaidTwice(report oldReport) bool {
+	repeated := report.Notice != nil && (report.Notice.Type == message.RefundRepeated || report.Notice.Type == message.PartRefundRepeated)
+	return repeated && !report.Accepted
+}
+
+func (o convertedOrder) readCheckout() {
+	report, op := o.Progress[message.Payment], cashier.CheckoutOf(&o.Purchase)
+	outcome := payment.Outcome{Status: payment.Succeeded, Time: o.PlacedAt, Moved: movedBy(&op, op.Amount), Reference: report.Reference}
+	if report.Result == message.Refused {
+		outcome = payment.Outcome{Status: payment.Refused, Time: o.PlacedAt}
+	}
+	if report.Result != "" && !report.NeverActed() {
+		op.Version, op.Outcomes = orderVersion, []payment.Outcome{outcome}
+		o.Ledger = append(o.Ledger, op)
+	}
+}
+
+func (o convertedOrder) readAfterSale(sale *order.AfterSale, old oldAfterSale) {
+	entry := sale.Entry
+	sale.Moved, sale.Seen = old.Acknowledged && len(entry.Lines) > 0, entry.Kind.AtProvider() && old.Payment.Accepted
+	op := payment.Operation{Payment: payment.First, Part: sale.Part, Kind: payment.Refund, Amount: aftersale.AmountOf(entry.Refund.Split())}
+	if entry.Amount != "" {
+		op.Amount = payment.Amount{Minor: entry.Amount.Decimal().Units, Tax: entry.Tax.Decimal().Units}
+	}
+	switch {
+	case entry.Kind.AtProvider():
+		o.readMovement(sale, op.Amount, old.Acknowledged)
+		return
+	case entry.Kind == aftersale.Capture:
+		op.Kind = payment.Capture
+	case entry.Refund == nil || old.Uncaptured || entry.Kind == aftersale.Correction:
+		return
+	}
+	if old.Skipped {
+		op.Version, op.Outcomes = orderVersion, []payment.Outcome{{Status: payment.Dropped, Time: sale.Journal[0].Time}}
+		o.Ledger = append(o.Ledger, op)
+		return
+	}
+	o.readReport(op, old.Payment, sale.Journal)
+}
+
+func (o convertedOrder) readMovement(sale *order.AfterSale, amount payment.Amount, recorded bool) {
+	op, status := reportedOperation(&o.Ledger, sale.Entry.Kind, sale.Entry.Reference, amount)
+	outcome := payment.Outcome{Status: status, Time: sale.Journal[0].Time, Moved: movedBy(op, op.Amount), Reference: sale.Entry.Reference}
+	if status == payment.FailedLater {
+		outcome.Moved = op.Amount
+	}
+	if op.Outcomes = append(op.Outcomes, outcome); recorded {
+		op.Version = orderVersion
+	} else if status == payment.FailedLater {
+		op.Word = &payment.Outcome{Status: status, Time: outcome.Time}
+	}
+}
+
+// readReport adds an operation as the order last heard of it. A person's last word on it, which is in the journal, is passed on again
+// if the report does not show it.
+func (o convertedOrder) readReport(op payment.Operation, report oldReport, journal message.Journal) {
+	var word message.Fact
+	for _, fact := range journal {
+		if fact.Type == message.OrderResolved && fact.Step == message.Payment && fact.Settled != message.Done && fact.Settled != message.Refused {
+			word = fact
+		}
+	}
+	if max(report.Seq, report.NoticeSeq) > 0 {
+		op.Version = orderVersion
+	}
+	outcome := payment.Outcome{Time: journal[0].Time, Detail: report.Detail}
+	switch {
+	case report.Result == message.Undone:
+		outcome.Status, outcome.Moved, outcome.Reference = payment.Succeeded, movedBy(&op, op.Amount), report.UndoReference
+		if word.Settled == message.UndoRefused && word.ProviderReference != "" && word.ProviderReference == report.UndoReference {
+			op.Word = &payment.Outcome{Status: payment.FailedLater, Time: word.Time, Detail: word.Detail}
+		}
+	case report.Notice != nil && report.Notice.Type == message.StepStalled:
+		outcome.Status, outcome.Detail = payment.Stalled, report.Notice.Detail
+	case report.Notice != nil:
+		outcome.Status, outcome.Detail = payment.Waiting, report.Notice.Detail
+	case report.Result == message.UndoRefused:
+		if outcome.Status, outcome.Disputed = payment.Refused, report.Disputed; report.Accepted {
+			op.Word = &payment.Outcome{Status: payment.GivenUp, Time: word.Time, Detail: word.Detail}
+		}
+	}
+	if outcome.Status != "" {
+		op.Outcomes = []payment.Outcome{outcome}
+	}
+	if hasBegun := op.Part != payment.CancellationPart || report.Result != message.Done; hasBegun {
+		o.Ledger = append(o.Ledger, op)
+	}
+	failedSince := strings.HasSuffix(report.Detail, " has come back")
+	if word.Settled == message.Undone && report.Result != message.Undone && !failedSince {
+		op.Origin, op.Version, op.Word = payment.ByHand, 0, nil
+		op.Outcomes = []payment.Outcome{{
+			Status: payment.Succeeded, Time: word.Time, Moved: movedBy(&op, op.Amount), Reference: word.ProviderReference, Detail: word.Detail,
+		}}
+		o.Ledger = append(o.Ledger, op)
+	}
+}
+
+// readCancellation adds the refund or the release that a cancellation has made, or has been refused.
+func (o convertedOrder) readCancellation() {
+	report, rest := o.old.Progress[message.Payment], o.Ledger.Rest()
+	if o.Status != order.Cancelling && o.Status != order.Cancelled {
+		return
+	}
+	if b := o.Ledger.Balance(0); report.Result == message.Undone && b.Paid > 0 {
+		refund := o.Ledger.Net().Portion(cmp.Or(report.UndoAmount, money.Given(o.Total)).Decimal().Units)
+		rest = []payment.Operation{o.Ledger.Next(payment.First, payment.CancellationPart, payment.Refund, refund)}
+	}
+	if len(rest) > 0 && rest[0].Amount.Minor > 0 {
+		o.readReport(rest[0], report, o.Journal)
+	}
+}
+
+// nameRefundedCharges works out which refunds were for shipping or for fees, which format 2 did not keep. Such a refund
+// has nothing of the goods in it, unless it was for more than was left of its charge.
+func (o convertedOrder) nameRefundedCharges() {
+	left := o.Purchase.Worth().Sum()
+	for _, sale := range o.AfterSales {
+		refund := sale.Entry.Refund.Split()
+		if left = left.Minus(refund); sale.Entry.Kind != aftersale.Refund {
+			continue
+		}
+		switch onlyCharge := refund.Goods == 0; {
+		case refund.Shipping > 0 && ((onlyCharge && refund.Fees == 0) || (left.Shipping == 0 && left.Goods > 0)):
+			sale.Entry.For = purchase.Shipping
+		case refund.Fees > 0 && ((onlyCharge && refund.Shipping == 0) || (left.Fees == 0 && left.Goods > 0)):
+			sale.Entry.For = purchase.Fee
+		}
+	}
+}
+
+// creditWithheld lowers the order's worth by the units that came back during a dispute. Format 2 left the worth alone for those, and
+// took any later refund by amount for their refund.
+func (o convertedOrder) creditWithheld() []message.Message {
+	var minor int64
+	for i, old := range o.old.AfterSales {
+		if minor += old.Entry.Withheld.Decimal().Units; o.AfterSales[i].Entry.Kind == aftersale.Refund {
+			minor = max(0, minor-o.AfterSales[i].Entry.Minor())
+		}
+	}
+	credit := aftersale.AmountsOf(o.Account().Portion(minor), &o.Purchase)
+	if credit == nil {
+		return nil
+	}
+	fact := message.Fact{Type: message.RefundRecorded, Time: o.now, Detail: "units were short or came back while the payment was disputed"}
+	sale := order.AfterSale{Part: "withheld", Entry: &aftersale.Entry{Kind: aftersale.Correction, Credit: credit}, Journal: message.Journal{fact}}
+	o.AfterSales = append(o.AfterSales, sale)
+	m := saga.Subject{OrderID: o.ID, Part: sale.Part, Flow: o.Flow, Purchase: &o.Purchase}.Message(fact, 1)
+	m.Entry, m.Format = sale.Entry, message.Format
+	return []message.Message{m}
+}

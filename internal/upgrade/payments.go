@@ -1,0 +1,262 @@
+package upgrade
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"ordersaga/internal/domain/aftersale"
+	"ordersaga/internal/domain/call"
+	"ordersaga/internal/domain/cashier"
+	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/participant"
+	"ordersaga/internal/domain/payment"
+	"ordersaga/internal/engine"
+	service "ordersaga/internal/service/payment"
+	"ordersaga/internal/store"
+)
+
+// This file converts the payment service's database.
+
+func convertPayments(ctx context.Context, page *engine.Conversion) error {
+	// Format 1 had no money journal. The release of format 2 filled it in, unless it was stopped before it had finished.
+	filled, err := engine.Backfills.Find(ctx, page.Reader, "transactions")
+	if err != nil {
+		return err
+	}
+	fillJournal := len(filled) == 0 || filled[0].FinishedAt.IsZero()
+	followUps, err := takeFollowUps(ctx, page)
+	if err != nil {
+		return err
+	}
+	for _, stored := range page.Rows {
+		rows, err := service.Payments.Decode([]store.Row{stored})
+		if err != nil {
+			page.Skip(err)
+			continue
+		}
+		old := oldPayment{Row: rows[0], followUps: followUps[stored[0].Text], schedules: map[string]call.Schedule{}}
+		if balance := stored[service.Payments.Position("balance")].Text; balance != "" {
+			if err := json.Unmarshal([]byte(balance), &old.balance); err != nil {
+				return fmt.Errorf("reading the balance of the payment %s: %w", old.OrderID, err)
+			}
+		}
+		if old.Purchase != nil {
+			old.convert(page, fillJournal)
+		}
+	}
+	return nil
+}
+
+// takeFollowUps returns, by order, the refunds and captures of a page's payments, and has their rows deleted.
+func takeFollowUps(ctx context.Context, page *engine.Conversion) (map[string][]*oldFollowUp, error) {
+	first, last := page.Rows[0][0].Text, page.Rows[len(page.Rows)-1][0].Text
+	within := []store.Condition{store.TextIs("key", store.AtLeast, first), store.TextIs("key", store.Below, store.Key(last, "\U0010FFFF"))}
+	byOrder := map[string][]*oldFollowUp{}
+	for _, table := range []*store.Table[oldFollowUp]{oldCaptures.Table, oldRefunds.Table} {
+		for row, err := range table.All(ctx, page.Reader, store.Query{Where: within, Omit: "purchase"}) {
+			if err != nil {
+				return nil, err
+			}
+			byOrder[row.OrderID] = append(byOrder[row.OrderID], row)
+			page.Delete(table.Spec, row.Key)
+		}
+	}
+	return byOrder, nil
+}
+
+// oldPayment is a payment's row, with all else that format 2 kept about its money.
+type oldPayment struct {
+	*service.Row
+	balance   oldBalance
+	followUps []*oldFollowUp
+	// schedules has, by part, the schedule of the call that the part waited on.
+	schedules map[string]call.Schedule
+}
+
+func (p *oldPayment) convert(page *engine.Conversion, fillJournal bool) {
+	usual := len(p.Journal) == 1 && p.State == participant.Done && len(p.followUps) == 0 && len(p.balance.Deductions) == 0
+	cancellation := p.readStep()
+	for _, followUp := range p.followUps {
+		p.readFollowUp(followUp)
+	}
+	p.readMovements()
+	p.Ledger = append(p.Ledger, cancellation...)
+
+	var transactions []cashier.Transaction
+	if fillJournal {
+		transactions = p.Transactions()
+	}
+	if !usual && len(p.Ledger) > 0 {
+		// Today's rules may find that a cancellation has nothing left to give back, or that it has some again.
+		result := cashier.Begin(&p.Till, func(*payment.Operation) bool { return false }, page.Now).Finish()
+		page.Publish(p.Announcement(p.Ledger, page.Now))
+		page.Publish(result.Messages...)
+		p.moveCalls(page)
+	}
+	for i := range transactions {
+		engine.Append(page, service.Transactions, &transactions[i])
+	}
+	engine.Update(page, service.Payments.Table, p.Row)
+}
+
+// moveCalls gives each call that an operation waits on a row of its own, with the schedule that it had.
+func (p *oldPayment) moveCalls(page *engine.Conversion) {
+	for i := range p.Ledger {
+		op := &p.Ledger[i]
+		if request := p.Till.Request(op); request.Key != "" {
+			schedule := p.schedules[op.Part]
+			if schedule.DueAt.IsZero() {
+				schedule = call.Schedule{DueAt: page.Now}
+			}
+			engine.Append(page, service.Calls.Table, &service.Call{OrderID: p.OrderID, OperationID: op.ID(), Schedule: schedule})
+		}
+	}
+}
+
+// readStep enters the checkout's operation in the ledger, and returns the attempts of the cancellation.
+func (p *oldPayment) readStep() payment.Ledger {
+	checkout := history{asked: cashier.CheckoutOf(p.Purchase)}
+	total := checkout.asked.Amount
+	undo := history{asked: payment.Operation{Payment: payment.First, Part: payment.CancellationPart, Kind: payment.Refund, Amount: total}}
+	if checkout.asked.Kind == payment.Authorize && !p.balance.Captured {
+		undo.asked.Kind = payment.Void
+	}
+	for i, fact := range p.Journal {
+		if paid := checkout.standing() != nil; !paid {
+			p.readCheckoutFact(&checkout, i+1, fact)
+			if fact.Type != message.PaymentRefunded && fact.Type != message.RefundFailed {
+				continue
+			}
+		}
+		// A refusal does not say what had been asked for. A refund does, unless it was for the total.
+		if undo.asked.Amount = total; fact.Type == message.RefundFailed {
+			undo.asked.Amount = p.remaining(total)
+		}
+		undo.take(i+1, fact)
+	}
+	p.Ledger = checkout.attempts
+	if checkout.standing() == nil {
+		return p.neverRefunded(&undo)
+	}
+	asked := p.remaining(total)
+	if p.balance.Cancellation != nil {
+		asked = *p.balance.Cancellation
+	}
+	undo.end(oldCall{
+		underWay: p.State == participant.Undoing && !p.balance.Capturing && asked.Minor > 0, amount: asked,
+		round: p.KeyVersion, prompts: p.Prompts, answered: p.Answered, checkpoint: p.Checkpoint, last: p.Journal.Last(),
+	})
+	p.nameVouched(&undo, "")
+	p.schedules[payment.CancellationPart], p.Schedule, p.Checkpoint = p.Schedule, call.Schedule{}, ""
+	return undo.attempts
+}
+
+// neverRefunded corrects an order of format 1, which could not tell a payment that was abandoned after a wait from one that was refunded.
+func (p *oldPayment) neverRefunded(undo *history) payment.Ledger {
+	if p.State == participant.Skipped && len(p.Journal) > 1 {
+		undo.add(undo.begin(undo.asked.Amount), 0, p.Journal.Last(), payment.Outcome{Status: payment.Dropped})
+	}
+	return undo.attempts
+}
+
+func (p *oldPayment) readCheckoutFact(checkout *history, seq int, fact message.Fact) {
+	var status payment.Status
+	switch doneAfterAll := fact.Type == message.StepWaiting && len(checkout.attempts) > 0; {
+	case fact.Type == message.PaymentApproved, fact.Type == message.PaymentRefunded, doneAfterAll:
+		status = payment.Succeeded
+	case fact.Type == message.PaymentFailed:
+		status = payment.Refused
+	case fact.Type == message.PaymentCancelled:
+		status = payment.Dropped
+	default:
+		return
+	}
+	op, outcome := checkout.lastCall(), payment.Outcome{Status: status}
+	if op == nil {
+		op = checkout.begin(checkout.asked.Amount)
+	}
+	if status == payment.Succeeded {
+		outcome.Moved, outcome.Reference = movedBy(op, op.Amount), p.Reference
+	}
+	checkout.add(op, seq, fact, outcome)
+}
+
+// remaining is what a cancellation would have asked for: the total less the deductions.
+func (p *oldPayment) remaining(total payment.Amount) payment.Amount {
+	for _, deduction := range p.balance.Deductions {
+		total = total.Minus(deduction.Amount)
+	}
+	total.Minor = max(total.Minor, 0)
+	return payment.Amount{Minor: total.Minor, Tax: min(max(total.Tax, 0), total.Minor)}
+}
+
+func (p *oldPayment) nameVouched(h *history, part string) {
+	for _, refund := range p.balance.ByHand {
+		if refund.Part == part && !refund.Failed {
+			h.nameVouched(refund.Reference)
+		}
+	}
+}
+
+func (p *oldPayment) readFollowUp(row *oldFollowUp) {
+	h := history{asked: payment.Operation{Payment: payment.First, Part: row.Part, Kind: payment.Refund, Amount: row.Amount}, rowPrefix: row.Part + "-"}
+	if row.Part == payment.CapturePart {
+		h.asked.Kind = payment.Capture
+	}
+	for i, fact := range row.Journal {
+		h.take(i+1, fact)
+	}
+	h.end(oldCall{
+		underWay: row.State == string(participant.Undoing), amount: row.Amount,
+		round: row.Round, prompts: row.Prompts, answered: row.Answered, checkpoint: row.Checkpoint, last: row.Journal.Last(),
+	})
+	p.nameVouched(&h, row.Part)
+	p.Ledger, p.schedules[row.Part] = append(p.Ledger, h.attempts...), row.Schedule
+	p.keepJournal(row.Part, row.Journal)
+}
+
+func (p *oldPayment) keepJournal(part string, journal message.Journal) {
+	if p.Journals == nil {
+		p.Journals = map[string]message.Journal{}
+	}
+	if len(journal) > 0 {
+		p.Journals[part] = journal
+	}
+}
+
+// readMovements enters what had happened at the provider without a call.
+func (p *oldPayment) readMovements() {
+	for _, movement := range p.balance.Deductions {
+		if !movement.Kind.AtProvider() {
+			continue
+		}
+		op, status := reportedOperation(&p.Ledger, movement.Kind, movement.Reference, movement.Amount)
+		op.Version, op.Outcomes = paymentVersion, append(op.Outcomes, payment.Outcome{
+			Status: status, Time: movement.Time, Moved: movement.Negated(), Reference: movement.Reference,
+			Row: movement.Part + "-" + string(cashier.MovementOf(op, status)),
+		})
+		p.keepJournal(movement.Part, message.Journal{{Type: message.TransactionRecorded, Time: movement.Time, ProviderReference: movement.Reference}})
+	}
+}
+
+// reportedOperation returns the operation that a movement at the provider is an outcome of, and that outcome's status.
+// It adds the operation to the ledger, unless the movement is the failure of a refund that is there. The amount may have either sign.
+func reportedOperation(ledger *payment.Ledger, kind aftersale.Kind, reference string, amount payment.Amount) (*payment.Operation, payment.Status) {
+	status := payment.Succeeded
+	if kind == aftersale.ProviderRefundFailed {
+		kind, status = aftersale.ProviderRefund, payment.FailedLater
+	}
+	part := aftersale.PartAtProvider(kind, reference)
+	if at := slices.IndexFunc(*ledger, func(op payment.Operation) bool { return op.Part == part }); at >= 0 {
+		return &(*ledger)[at], status
+	}
+	if amount.Minor < 0 {
+		amount = amount.Negated()
+	}
+	*ledger = append(*ledger, payment.Operation{
+		Payment: payment.First, Part: part, Origin: payment.Reported, Kind: aftersale.OperationKinds[kind], Amount: amount,
+	})
+	return &(*ledger)[len(*ledger)-1], status
+}
