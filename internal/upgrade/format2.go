@@ -59,15 +59,7 @@ func newFollowUpTable(name string) engine.JobTable[oldFollowUp] {
 
 // oldBalance is the column "balance" of a payment.
 type oldBalance struct {
-	// Deductions has the money that a cancellation was not to refund. Those with a Kind are movements at the provider.
-	Deductions []struct {
-		Part string `json:"part"`
-		payment.Amount
-		Refused   bool           `json:"refused"`
-		Kind      aftersale.Kind `json:"kind"`
-		Reference string         `json:"reference"`
-		Time      time.Time      `json:"time"`
-	} `json:"deductions"`
+	Deductions []oldDeduction `json:"deductions"`
 	// Cancellation is the amount of the cancellation's refund, from when that began until it was refused.
 	Cancellation *payment.Amount `json:"cancellation"`
 	Capturing    bool            `json:"capturing"`
@@ -78,6 +70,15 @@ type oldBalance struct {
 		Reference string `json:"reference"`
 		Failed    bool   `json:"failed"`
 	} `json:"byHand"`
+}
+
+// oldDeduction is money that a cancellation was not to refund. One with a Kind is a movement at the provider.
+type oldDeduction struct {
+	Part string `json:"part"`
+	payment.Amount
+	Kind      aftersale.Kind `json:"kind"`
+	Reference string         `json:"reference"`
+	Time      time.Time      `json:"time"`
 }
 
 // oldReport is what an order kept of a step's or a refund's facts. The order of its fields is the stored format.

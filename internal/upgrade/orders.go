@@ -194,10 +194,13 @@ func (o convertedOrder) readReport(op payment.Operation, report oldReport, journ
 
 // readCancellation adds the refund or the release that a cancellation has made, or has been refused.
 func (o convertedOrder) readCancellation() {
-	report, rest := o.old.Progress[message.Payment], o.Ledger.Rest()
 	if o.Status != order.Cancelling && o.Status != order.Cancelled {
 		return
 	}
+	for i := range o.Ledger {
+		leaveToCancellation(&o.Ledger[i])
+	}
+	report, rest := o.old.Progress[message.Payment], o.Ledger.Rest()
 	if b := o.Ledger.Balance(0); report.Result == message.Undone && b.Paid > 0 {
 		refund := o.Ledger.Net().Portion(cmp.Or(report.UndoAmount, money.Given(o.Total)).Decimal().Units)
 		rest = []payment.Operation{o.Ledger.Next(payment.First, payment.CancellationPart, payment.Refund, refund)}

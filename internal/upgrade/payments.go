@@ -212,9 +212,21 @@ func (p *oldPayment) readFollowUp(row *oldFollowUp) {
 		underWay: row.State == string(participant.Undoing), amount: row.Amount,
 		round: row.Round, prompts: row.Prompts, answered: row.Answered, checkpoint: row.Checkpoint, last: row.Journal.Last(),
 	})
+	// A refund that was refused before the cancellation began lost its deduction, and the cancellation asked for it too.
+	deducted := slices.ContainsFunc(p.balance.Deductions, func(d oldDeduction) bool { return d.Part == row.Part })
+	if op := h.lastCall(); op != nil && op.Failed() && !deducted && p.State != participant.Done {
+		leaveToCancellation(op)
+	}
 	p.nameVouched(&h, row.Part)
 	p.Ledger, p.schedules[row.Part] = append(p.Ledger, h.attempts...), row.Schedule
 	p.keepJournal(row.Part, row.Journal)
+}
+
+// leaveToCancellation marks a refused refund as one that the refund of the whole payment takes over.
+func leaveToCancellation(op *payment.Operation) {
+	for i := range op.Outcomes {
+		op.Outcomes[i].OnlyInFull = op.Outcomes[i].Status == payment.Refused || op.Outcomes[i].Status == payment.FailedLater
+	}
 }
 
 func (p *oldPayment) keepJournal(part string, journal message.Journal) {

@@ -38,7 +38,7 @@ type secondStory struct {
 	finish []string
 	// ending is the order's status and reason in the end.
 	ending string
-	// effects is all that the provider may have done in the end. It is empty if more than one way is right.
+	// effects is all that the provider may have done in the end.
 	effects string
 	// cents is what the shop then holds at the provider.
 	cents int64
@@ -79,7 +79,7 @@ var secondStories = map[string]secondStory{
 	"cancelled-unanswered": {nil, "CANCELLED REQUESTED", "[charge book cancel refund]", 0},
 	// A refund of 5.00 came before these cancellations. In the second story, both that refund and the cancellation's were refused.
 	"cancelled-after-refund":  {nil, "CANCELLED REQUESTED", "[charge book refund-part cancel refund]", 0},
-	"cancelled-refused-twice": {thenRetry, "CANCELLED REQUESTED", "", 0}, // The retry may pay in one refund or in two.
+	"cancelled-refused-twice": {thenRetry, "CANCELLED REQUESTED", "[charge book cancel refund]", 0},
 
 	// These were placed with --dispatch reported.
 	"undispatched":          {thenShip, "FULFILLED", "[charge book]", 3920},
@@ -200,9 +200,7 @@ func (left *secondShop) finish(s *rig.Shop) {
 	for name, id := range left.Orders {
 		story := storyOf(name)
 		s.Equal("the cents at the provider for "+name, s.Provider.Net(id), fmt.Sprint(story.cents))
-		if story.effects != "" {
-			s.Equal("what the provider did for "+name, s.Provider.Effects(id), story.effects)
-		}
+		s.Equal("what the provider did for "+name, s.Provider.Effects(id), story.effects)
 	}
 	s.Equal("the orders that the provider knows", len(s.Provider.Orders()), fmt.Sprint(len(left.Orders)))
 	// The provider itself fails the test if one of these keys comes with another body.
@@ -261,7 +259,12 @@ func idIn(s *rig.Shop, answer rig.Answer) string {
 
 // changedSinceSecondRelease has the values that today's build gives on purpose where the release gave others. A key is a story
 // and a place in its order, such as "held .payment.authorized". CHANGELOG.md must have each change.
-var changedSinceSecondRelease = map[string]string{"undispatched-refunded .dispatch": "BLOCKED"}
+var changedSinceSecondRelease = map[string]string{
+	"undispatched-refunded .dispatch": "BLOCKED",
+	// The provider had been asked for 39.20, and the release showed 34.20.
+	"cancelled-refused-twice .refunds[1].amount": "39.20", "cancelled-refused-twice .resolutions.length": "1",
+	"cancelled-refused-twice .resolutions[1]": "", "refund-given-up .resolutions.length": "", "refund-given-up .resolutions[0]": "",
+}
 
 // compareAnswers requires every value that the release gave. Today's answers may have more fields, and may word a flag differently.
 func (left *secondShop) compareAnswers(s *rig.Shop) {
