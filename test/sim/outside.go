@@ -137,7 +137,7 @@ func (o *outside) serve(request call.Request) (outcome call.Outcome) {
 	case !canVoid:
 		outcome.Status = call.Unsupported
 	default:
-		if o.void(request.Key); o.answers[request.Key].Status == call.Done {
+		if o.void(request.Key); o.answers[request.Key].Status == call.Done || o.answers[request.Key].Reference != "" {
 			outcome = o.answers[request.Key]
 		} else {
 			outcome.Status = call.Abandoned

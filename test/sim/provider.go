@@ -138,7 +138,7 @@ func (o *outside) checkAmount(request call.Request) {
 	switch {
 	case !sent:
 		a.keys, a.amounts[request.Key] = append(a.keys, request.Key), minor
-		if previewed && strings.HasSuffix(request.Key, "_1") && minor != promised && promised > 0 {
+		if previewed && strings.HasSuffix(request.Key, "_1") && minor != promised && !a.forgotten {
 			o.world.fail("%s asks for %d, and its preview showed %d", request.Key, minor, promised)
 		}
 	case minor != first && !a.forgotten:
@@ -170,12 +170,12 @@ func (o *outside) failRefund() {
 	failure := o.move(refund.orderID, call.MovementRefundFailed, refund.reference, a.moved(refund.reference))
 	w.seen["refund that failed later"]++
 	w.log("outside: %s fails after all", refund.reference)
+	o.answers[refund.reference] = call.Outcome{Status: call.Refused, Reference: refund.reference}
 	if _, called := a.standing[refund.reference]; !called {
 		o.report(failure)
 		return
 	}
 	delete(a.standing, refund.reference)
-	o.answers[refund.reference] = call.Outcome{Status: call.Refused}
 	o.notify(func() call.Notice {
 		return call.Notice{OrderID: refund.orderID, Part: refund.part, Operation: call.Refund, Status: call.Refused}
 	})

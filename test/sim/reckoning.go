@@ -19,6 +19,8 @@ type reckoning struct {
 	lastShown shown
 	// counted has the refunds made at the provider that have reached the order, with the most that each may have taken off the worth.
 	counted map[string]span
+	// leeway is how far the worth may be from the checker's, until the order shows its worth again.
+	leeway span
 	// accepted is the shortfall that a person has agreed to live with, and disputeSeen says that one has acknowledged a dispute.
 	accepted    int64
 	disputeSeen bool
@@ -126,7 +128,7 @@ func (w *world) followRefunds(r *request, o *order.Order, now shown) {
 			fresh, freshMinor = append(fresh, refund.Reference), freshMinor+w.outside.account(r.id).moved(refund.Reference)
 		}
 	}
-	before, possible := r.lastShown, span{r.worth.minor, r.worth.minor}
+	before, possible := r.lastShown, span{r.worth.minor + r.leeway.least, r.worth.minor + r.leeway.most}
 	onlyNews := len(fresh) == 1 && now.refunded == before.refunded+freshMinor && now.refunding == before.refunding && now.paid == before.paid
 	for _, reference := range fresh {
 		minor := w.outside.account(r.id).moved(reference)
@@ -144,7 +146,9 @@ func (w *world) followRefunds(r *request, o *order.Order, now shown) {
 			r.counted[reference], possible = span{}, span{possible.least + credit.least, possible.most + credit.most}
 		}
 	}
-	if now.worth != r.worth.minor && possible.has(now.worth) && !turningBack(o) {
+	if r.leeway = (span{}); turningBack(o) {
+		r.leeway = span{possible.least - r.worth.minor, possible.most - r.worth.minor}
+	} else if now.worth != r.worth.minor && possible.has(now.worth) {
 		w.seen["worth that depends on the order of the news"]++
 		r.worth.moveTo(now.worth)
 	}

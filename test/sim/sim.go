@@ -112,6 +112,7 @@ func Run(ctx context.Context, seed uint64, withTrace bool) Outcome {
 	w.letHoldsExpire()
 	if w.broken == nil && w.chance(0.25) {
 		w.loseADay()
+		w.letHoldsExpire()
 	}
 	if w.broken == nil {
 		w.checkEnding()

@@ -183,7 +183,7 @@ func (d *Decision) add(op payment.Operation) *payment.Operation {
 // record appends an outcome to an operation, with the fact and the row of the money journal that go with it.
 func (d *Decision) record(op *payment.Operation, outcome payment.Outcome) {
 	outcome.Time = d.now
-	if outcome.Moved.Minor != 0 {
+	if outcome.Moved != (payment.Amount{}) {
 		outcome.Row = rowNumber(op, outcome)
 	}
 	op.Outcomes = append(slices.Clone(op.Outcomes), outcome)

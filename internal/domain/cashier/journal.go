@@ -14,6 +14,9 @@ import (
 // ByHand is the provider of money that a person says they have moved themselves.
 const ByHand = "manual"
 
+// TaxCorrection is the kind of a row that has tax and no amount. No provider has a record of it.
+const TaxCorrection call.MovementKind = "tax-correction"
+
 // Transaction is a row of the money journal: one movement, which never changes. Its amount is negative where money left the shop.
 type Transaction struct {
 	OrderID string
@@ -70,6 +73,8 @@ func MovementOf(op *payment.Operation, status payment.Status) call.MovementKind 
 		return call.MovementRefund
 	case op.Kind == payment.Refund:
 		return call.MovementRefundFailed
+	case op.Kind == payment.TaxCorrection:
+		return TaxCorrection
 	case op.Kind == payment.Chargeback:
 		return call.MovementChargeback
 	case op.Kind == payment.Reversal:

@@ -38,8 +38,11 @@ func (d *Decision) begin(asked *payment.Operation) {
 	t, success := d.till, asked.Find(payment.Succeeded)
 	fresh := payment.Operation{
 		Payment: asked.Payment, Part: asked.Part, Attempt: asked.Attempt, Origin: asked.Origin, Kind: asked.Kind, Amount: asked.Amount,
+		VouchedAt: asked.VouchedAt,
 	}
 	switch {
+	case asked.Kind == payment.TaxCorrection:
+		d.record(d.add(fresh), payment.Outcome{Status: payment.Succeeded, Moved: t.Ledger.Corrected(asked)})
 	case asked.Origin == payment.ByHand:
 		d.takeByHand(fresh, asked.Last())
 	case asked.Origin == payment.Reported:
@@ -101,7 +104,7 @@ func (d *Decision) mergeByReference(op *payment.Operation) {
 	ledger, reference := d.till.Ledger, op.Reference()
 	named := func(byHand bool) *payment.Operation {
 		return ledger.Latest(func(other *payment.Operation) bool {
-			return other.Kind == payment.Refund && other.Reference() == reference && other.State() == payment.Succeeded &&
+			return other.Kind == payment.Refund && other.Reference() == reference && other.State() != payment.Merged &&
 				other.Size() > 0 && (other.Origin == payment.ByHand) == byHand && !other.Has(payment.Same)
 		})
 	}
@@ -112,7 +115,7 @@ func (d *Decision) mergeByReference(op *payment.Operation) {
 
 // takeWord appends a person's word. It does so even if the provider has made the word pointless meanwhile, since the order waits for it.
 func (d *Decision) takeWord(op *payment.Operation, word payment.Outcome) {
-	if op.Has(word.Status) {
+	if op.HasHeard(&word) {
 		return
 	}
 	switch word.Status {
@@ -126,6 +129,6 @@ func (d *Decision) takeWord(op *payment.Operation, word payment.Outcome) {
 			})
 		}
 	case payment.GivenUp, payment.Confirmed, payment.Separate:
-		d.record(op, payment.Outcome{Status: word.Status, Detail: word.Detail})
+		d.record(op, payment.Outcome{Status: word.Status, Other: word.Other, Detail: word.Detail})
 	}
 }

@@ -147,6 +147,7 @@ func (o *Order) byHand(op *payment.Operation, amount payment.Amount) (Resolution
 		resolution = Charged
 	}
 	return resolution, func(word Word, now time.Time) []message.Message {
+		manual.VouchedAt = now
 		manual.Outcomes = []payment.Outcome{{
 			Status: payment.Succeeded, Time: now, Moved: o.Ledger.Movement(&manual, amount.Minor), Reference: word.Reference, Detail: word.detail(),
 		}}
@@ -168,15 +169,20 @@ func (o *Order) doubtAbout(op *payment.Operation) trouble {
 func (o *Order) askWhetherSame(q payment.Question) trouble {
 	answer := func(status payment.Status) remedy {
 		return func(word Word, now time.Time) []message.Message {
-			if status == payment.Separate { // The person knows that the customer has got both.
+			if status == payment.Separate && q.Other.State() == payment.Succeeded { // The person knows that the customer has got both.
 				o.AcceptedShortfall = min(o.Balance().Shortfall(), o.AcceptedShortfall+q.Other.Size())
 			}
 			said := payment.Outcome{Status: status, Other: q.Vouched.ID(), Detail: word.detail()}
 			return append(o.noteWord(q.Vouched.Part, word, "", now), o.say(q.Other, said, now)...)
 		}
 	}
-	t := o.troubleWith(q.Vouched, q.Other.Size(), "The provider refunded %s%s and a person recorded a refund too, so the customer may have "+
-		"got it twice. Both count until you resolve the order as same-refund or separate-refund.", o.money(q.Other.Size()), inBrackets(q.Other.Reference()))
+	text := "The provider refunded %s%s and a person recorded a refund too, so the customer may have got it twice. " +
+		"Both count until you resolve the order as same-refund or separate-refund."
+	if q.Other.Has(payment.FailedLater) {
+		text = "The provider refunded %s%s and a person recorded a refund too. The provider's has failed since, so if they are the same, " +
+			"the customer has got nothing. Resolve the order as same-refund or separate-refund."
+	}
+	t := o.troubleWith(q.Vouched, q.Other.Size(), text, o.money(q.Other.Size()), inBrackets(q.Other.Result().Reference))
 	if t = t.offering(SameRefund, answer(payment.Same)).offering(SeparateRefund, answer(payment.Separate)); q.Other.Origin == payment.Called {
 		return t.offering(Refunded, answer(payment.Same)) // The customer has been refunded once, or has given one of the two back.
 	}

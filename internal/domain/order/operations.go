@@ -67,7 +67,7 @@ func (o *Order) commandFor(op *payment.Operation, now time.Time) message.Message
 	command := message.Fact{Type: message.RefundPart, Time: now}
 	if op.Kind == payment.Capture {
 		command.Type = message.CapturePayment
-	} else if op.Origin == payment.Reported {
+	} else if op.Origin == payment.Reported || op.Kind == payment.TaxCorrection {
 		command.Type = message.RecordTransaction
 	}
 	subject := o.subject()
@@ -164,6 +164,17 @@ func (o *Order) correct(part string, minor int64, now time.Time) []message.Messa
 
 func correctionPart(part string, count int) string {
 	return aftersale.PartAtProvider(aftersale.Correction, part+"/"+strconv.Itoa(count))
+}
+
+// correctTax has the journal's tax put right, if it differs from that of a fulfilled order which is paid in full.
+func (o *Order) correctTax(now time.Time) []message.Message {
+	if o.Status != Fulfilled || len(o.AfterSales) == 0 || len(o.Ledger) == 0 {
+		return nil
+	}
+	if correction := o.Ledger.CorrectTax(aftersale.AmountOf(o.Account().Worth()), now); correction != nil {
+		return o.ask(now, *correction)
+	}
+	return nil
 }
 
 // planDebt returns the plan that pays what the shop owes and nobody has asked for. It leaves the order's worth as it is.

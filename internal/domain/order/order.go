@@ -222,7 +222,7 @@ func (o *Order) advance(now time.Time, facts ...message.Fact) Effect {
 	if status := o.statusAt(position); status != o.Status {
 		o.enter(status, now)
 	}
-	capture := o.captureIfDue(now)
+	commands := append(o.captureIfDue(now), o.correctTax(now)...)
 	o.forgetMendedMovements()
 	o.recordNewBlocks(now)
 	o.flag(now)
@@ -236,7 +236,7 @@ func (o *Order) advance(now time.Time, facts ...message.Fact) Effect {
 	if o.Status == Cancelling {
 		o.sayWhatIsReached(messages)
 	}
-	return Effect{Changed: true, Messages: append(messages, capture...)}
+	return Effect{Changed: true, Messages: append(messages, commands...)}
 }
 
 // withRefusal adds the news that the order stays fulfilled, if it does. That follows from the carrier's own

@@ -98,11 +98,11 @@ func (l *Ledger) Merge(told *Operation) (news bool) {
 	case op == nil:
 		*l = append(*l, told.Clone())
 		return true
-	case told.Version < op.Version, told.Version == op.Version && (op.Word == nil || !told.Has(op.Word.Status)):
+	case told.Version < op.Version, told.Version == op.Version && (op.Word == nil || !told.HasHeard(op.Word)):
 		return false
 	}
 	word := op.Word
-	if *op = told.Clone(); word != nil && !op.Has(word.Status) {
+	if *op = told.Clone(); word != nil && !op.HasHeard(word) {
 		op.Word = word
 	}
 	return true

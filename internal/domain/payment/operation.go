@@ -30,10 +30,12 @@ const (
 	// Chargeback is money that the customer's bank takes back, and Reversal brings it to the shop again.
 	Chargeback Kind = "chargeback"
 	Reversal   Kind = "reversal"
+	// TaxCorrection moves no money. It changes how much of the money that the shop holds is tax: see Ledger.CorrectTax.
+	TaxCorrection Kind = "tax-correction"
 )
 
 // Kinds lists every kind.
-var Kinds = []Kind{Charge, Authorize, Capture, Void, Refund, Chargeback, Reversal}
+var Kinds = []Kind{Charge, Authorize, Capture, Void, Refund, Chargeback, Reversal, TaxCorrection}
 
 // Origin says who carries an operation out.
 type Origin string
@@ -58,6 +60,7 @@ const (
 	CancellationPart = "cancellation"
 	// ReleasePart is a hold that was given up at the provider.
 	ReleasePart = "release"
+	TaxPart     = "tax"
 )
 
 // Operation is one thing that is done to one payment. Only its Outcomes and the fields after them ever change.
@@ -71,6 +74,8 @@ type Operation struct {
 	Kind    Kind   `json:"kind"`
 	// Amount is what was asked for. What really moved is in the outcomes.
 	Amount Amount `json:"amount"`
+	// VouchedAt is when a person said that they had carried out an operation ByHand. The payment service hears of that later.
+	VouchedAt time.Time `json:"vouchedAt,omitzero"`
 	// Outcomes are only appended, oldest first.
 	Outcomes []Outcome `json:"outcomes,omitempty"`
 	// Version rises with each change that the payment service makes. It is 0 in an operation that the order has asked for
@@ -142,7 +147,7 @@ type Outcome struct {
 	OnlyInFull bool `json:"onlyInFull,omitempty"`
 	// Minor is the amount that is Covered.
 	Minor int64 `json:"minor,omitempty"`
-	// Other is the id of the other operation, for Same and Merged.
+	// Other is the id of the other operation, for Same, Separate and Merged.
 	Other string `json:"other,omitempty"`
 }
 
@@ -182,6 +187,11 @@ func (op *Operation) Find(status Status) *Outcome {
 // Has reports whether the operation has had an outcome with the status.
 func (op *Operation) Has(status Status) bool { return op.Find(status) != nil }
 
+// HasHeard reports whether a person's word is among the operation's outcomes.
+func (op *Operation) HasHeard(word *Outcome) bool {
+	return slices.ContainsFunc(op.Outcomes, func(o Outcome) bool { return o.Status == word.Status && o.Other == word.Other })
+}
+
 // Last returns the newest outcome, or the zero Outcome.
 func (op *Operation) Last() Outcome {
 	if len(op.Outcomes) == 0 {
@@ -218,7 +228,9 @@ func (op *Operation) Moved() (sum Amount) {
 
 // InDoubt reports that a person has replaced the operation, and that the provider may have carried it out all the same.
 func (op *Operation) InDoubt() bool {
-	return op.Has(Doubted) && !op.Has(Confirmed) && !op.Has(Succeeded)
+
+	return op.Has(Doubted) && !op.Has(Confirmed) && op.State() == Replaced
+
 }
 
 // Unheard reports that the payment service has yet to answer what the order has said about the operation.

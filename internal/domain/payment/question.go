@@ -1,7 +1,14 @@
 package payment
 
+import (
+	"cmp"
+	"slices"
+)
+
 // Question is a refund of the provider's that may be the one which a person has vouched for. Equal amounts prove nothing, since the
 // customer may have got a bank transfer and a refund on the card as well. So both count until a person says Same or Separate.
+//
+// The question stands if the provider's refund fails afterwards: if it is the same, the customer has got nothing.
 type Question struct {
 	Vouched, Other *Operation
 }
@@ -28,10 +35,14 @@ func isAnsweredAs(vouched *Operation) func(*Operation) bool {
 }
 
 func (l Ledger) mayBeSame(vouched, other *Operation) bool {
+	failure := other.Find(FailedLater)
+	foundSeparate := func(o Outcome) bool { return o.Status == Separate && cmp.Or(o.Other, vouched.ID()) == vouched.ID() }
 	switch {
-	case other.Kind != Refund || other.Payment != vouched.Payment || other.State() != Succeeded || other.Size() == 0:
+	case other.Kind != Refund || other.Payment != vouched.Payment || other.Size() == 0 || (!other.Has(Succeeded) && failure == nil):
 		return false
-	case other.Has(Same) || other.Has(Separate) || other.Word != nil:
+	case failure != nil && failure.Time.Before(cmp.Or(vouched.VouchedAt, vouched.Outcomes[0].Time)):
+		return false // The person has paid because that refund had failed.
+	case other.Has(Same) || other.Word != nil || slices.ContainsFunc(other.Outcomes, foundSeparate):
 		return false
 	case other.Origin == Called: // The provider has paid the very call that the person took the place of.
 		return other.Part == vouched.Part && other.Attempt >= vouched.Attempt && (other.Has(Replaced) || other.Attempt == vouched.Attempt)

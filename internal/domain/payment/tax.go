@@ -1,6 +1,10 @@
 package payment
 
-import "ordersaga/internal/domain/money"
+import (
+	"time"
+
+	"ordersaga/internal/domain/money"
+)
 
 // This file works out how much of each movement of money is tax.
 
@@ -109,11 +113,37 @@ func (l Ledger) Movement(op *Operation, minor int64) Amount {
 // Return is what comes back to the shop when a refund fails, or turns out to have been counted twice.
 func (l Ledger) Return(op *Operation) Amount { return l.withinNet(op.Moved().Negated()) }
 
+// CorrectTax returns the operation that gives the ledger the tax of an order's worth, or nil if none is needed. That is only known
+// while the shop holds just the worth, with nothing disputed or under way.
+//
+// What the provider moves by itself can only be given an average tax. If a chargeback is won after an untaxed unit has come back,
+// and the unit is then refunded at the provider, the journal would otherwise keep too little tax for good.
+func (l Ledger) CorrectTax(worth Amount, now time.Time) *Operation {
+	net, rounding := l.Net(), int64(0)
+	for i := range l {
+		if l[i].Origin == Reported {
+			rounding++
+		}
+	}
+	difference := worth.Tax - net.Tax
+	if net.Minor != worth.Minor || max(difference, -difference) <= rounding || l.Balance(0).Disputed != 0 || l.Any((*Operation).UnderWay) {
+		return nil
+	}
+	correction := l.Next(First, TaxPart, TaxCorrection, Amount{})
+	correction.Outcomes = []Outcome{{Status: Succeeded, Time: now, Moved: Amount{Tax: difference}}}
+	return &correction
+}
+
+// Corrected is what a TaxCorrection changes, now that the payment service takes it. Money may have moved since the order asked for it.
+func (l Ledger) Corrected(correction *Operation) Amount {
+	return l.withinNet(Amount{Tax: correction.Moved().Tax})
+}
+
 // withinNet corrects a movement's tax so that the order's tax stays between zero and the money that the shop holds.
 // An order that nets to zero therefore has zero tax, whatever was rounded on the way.
 func (l Ledger) withinNet(moved Amount) Amount {
-	if moved.Minor == 0 {
-		return Amount{}
+	if moved == (Amount{}) {
+		return moved
 	}
 	before := l.Net()
 	after := before.Plus(moved)

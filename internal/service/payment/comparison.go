@@ -20,7 +20,7 @@ import (
 
 // Concerns reports a transaction that the service's provider may have a record of.
 func (s *Service) Concerns(t *cashier.Transaction) bool {
-	return t.Provider == s.kind || t.Provider == cashier.ByHand
+	return t.Kind != cashier.TaxCorrection && (t.Provider == s.kind || t.Provider == cashier.ByHand)
 }
 
 // History returns, from one snapshot, all that the provider should have or may have for an order, and when the order was placed.
