@@ -142,7 +142,14 @@ func (s *shop) admit(r *request, asked aftersale.Request) (key string, admitted 
 	w.seen[string(asked.Kind)+" admitted"]++
 	w.countUnits(r, asked, before.DispatchMode)
 	previewed := plan.Payout()
-	if payout := r.reckon(aftersale.Part(key), asked, show(before)); !slices.Contains(payout, previewed) {
+	if asked.Kind == aftersale.Refund && asked.Amount == "" {
+		asked.Amount = money.Given(r.bought.Decimal(show(before).worth - show(s.read(r.id)).worth))
+		if limit := r.refundable(asked, show(before)); !limit.has(asked.Amount.Decimal().Units) {
+			w.fail("%s has %v left for a refund without an amount, and has taken %+v", r.id, limit, asked)
+		}
+	}
+	payout := r.reckon(aftersale.Part(key), asked, show(before))
+	if !slices.ContainsFunc(payout, func(s span) bool { return s.has(previewed) }) {
 		w.fail("%+v of %s should pay %v, and its preview shows %d", asked, r.id, payout, previewed)
 	}
 	w.outside.account(r.id).promised[aftersale.Part(key)] = previewed
@@ -155,11 +162,9 @@ func (w *world) checkLimit(r *request, asked aftersale.Request, o *order.Order, 
 	if asked.Kind != aftersale.Refund {
 		return
 	}
-	v := show(o)
-	limit := r.refundable(asked, v)
-	fits := max(asked.Amount.Decimal().Units, 1) <= limit
-	if refusal == nil && !fits || errors.Is(refusal, aftersale.ErrExceeds) && fits && !v.onHold {
-		w.fail("%s has %d left for %+v, and answers %v", r.id, limit, asked, refusal)
+	limit, minor := r.refundable(asked, show(o)), max(asked.Amount.Decimal().Units, 1)
+	if refusal == nil && minor > limit.most || errors.Is(refusal, aftersale.ErrExceeds) && minor <= limit.least {
+		w.fail("%s has %v left for %+v, and answers %v", r.id, limit, asked, refusal)
 	}
 }
 

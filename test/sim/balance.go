@@ -61,6 +61,7 @@ func (w *world) checkBalance(r *request, o *order.Order) {
 	case due > 0 && a.disputed() > 0 && !r.disputeSeen:
 		w.fail("the bank has taken %d of %s, and nobody is told", a.disputed(), r.id)
 	}
+	r.accepted = min(r.accepted, max(0, due-a.disputed()))
 	w.checkJournal(r, worth, due == 0 && a.disputed() == 0 && !a.onHold)
 }
 

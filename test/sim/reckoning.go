@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
@@ -26,7 +25,7 @@ type reckoning struct {
 	disputeSeen bool
 }
 
-// span is an amount that depends on the order in which several pieces of news arrived. It is exact if there was only one.
+// span bounds an amount that the checker cannot know exactly, as when several pieces of news arrive together. Most spans are one amount.
 type span struct{ least, most int64 }
 
 func (s span) has(minor int64) bool { return s.least <= minor && minor <= s.most }
@@ -65,40 +64,52 @@ func (r *reckoning) partNamed(asked aftersale.Request) int {
 // unclaimed is what the shop owes, and no refused refund stands for.
 func (r *reckoning) unclaimed(v shown) int64 { return max(0, v.owed(r.worth.minor)-v.refused) }
 
-// refundable is the most that a refund can be for.
-func (r *reckoning) refundable(asked aftersale.Request, v shown) int64 {
+// free is the money that a new refund can take. A refused refund keeps its money, also while a dispute hides it from the operator.
+func (r *reckoning) free(v shown) span {
+	most := max(0, v.owed(0)-v.refused)
+	if r.unclaimed(v) > 0 {
+		return span{most, most}
+	}
+	return span{max(0, v.owed(0)-v.failed), most}
+}
+
+// refundable is the most that a refund can be for. What the customer has paid too little takes no money.
+func (r *reckoning) refundable(asked aftersale.Request, v shown) span {
 	limit := r.worth.minor
 	if part := r.partNamed(asked); part == wholeOrder {
 		limit += r.unclaimed(v)
 	} else {
-		limit = min(limit, r.worth.parts[part].left)
+		limit = max(0, min(limit, r.worth.parts[part].left))
 	}
-	if !v.onHold {
-		limit = min(limit, v.owed(0)-v.refused)
+	if v.onHold {
+		return span{0, limit}
 	}
-	return max(0, limit)
+	free, shortfall := r.free(v), max(0, r.worth.minor-v.paid+v.refunded+v.refunding)
+	if v.paid == 0 {
+		shortfall = 0
+	}
+	return span{min(limit, free.least+shortfall), min(limit, free.most+shortfall)}
 }
 
 // reckon enters a request that was accepted, and returns what it must have the provider pay. For a hold that is either nothing,
 // since the request lowers the capture, or all of it if the capture has been asked for already.
-func (r *reckoning) reckon(name string, asked aftersale.Request, v shown) (payout []int64) {
-	before, minor := r.worth.minor, int64(0)
+func (r *reckoning) reckon(name string, asked aftersale.Request, v shown) (payouts []span) {
+	before, free, minor := r.worth.minor, r.free(v), int64(0)
 	switch part := r.partNamed(asked); {
 	case asked.Kind == aftersale.Refund:
-		amount := cmp.Or(asked.Amount.Decimal().Units, r.refundable(asked, v))
 		if part == wholeOrder {
-			minor = min(amount, r.unclaimed(v))
+			minor = min(asked.Amount.Decimal().Units, r.unclaimed(v))
 		}
-		r.worth.lower(name, amount-minor, part)
+		r.worth.lower(name, asked.Amount.Decimal().Units-minor, part)
 		minor += v.owedApartFromDisputes(r.worth.minor) - v.owedApartFromDisputes(before)
 	case asked.Kind == aftersale.Shortage, asked.Kind == aftersale.Return && !asked.KeepMoney:
 		r.worth.repay(name, asked.Lines[0].Line-1, asked.Lines[0].Quantity, asked.Fee.Decimal().Units)
 		minor = v.owed(r.worth.minor) - v.owed(before)
 	}
-	if v.onHold {
-		return []int64{0, before - r.worth.minor}
+	if credit := before - r.worth.minor; v.onHold {
+		return []span{{}, {credit, credit}}
 	}
-	return []int64{minor}
+	return []span{{min(minor, free.least), min(minor, free.most)}}
 }
 
 // followOrders looks at each order whose row has changed.

@@ -16,6 +16,8 @@ type shown struct {
 	worth, paid, held, refunded, disputed, due int64
 	// refunding is on its way to the customer, and refused is what a person is asked to settle of the refunds that have failed.
 	refunding, refused int64
+	// failed is all the refunds that have failed. Those that the shop no longer owes, as during a dispute, may be owed again later.
+	failed int64
 	// onHold says that the money has been authorized and not captured.
 	onHold bool
 }
@@ -30,6 +32,8 @@ func show(o *order.Order) shown {
 	for _, refund := range o.Refunds() {
 		if refund.Status == order.RefundPending {
 			v.refunding += refund.Amount.Units
+		} else if refund.Status == order.RefundFailed && refund.Cause != "provider-refund" {
+			v.failed += refund.Amount.Units
 		}
 	}
 	for _, choice := range choicesOf(o, order.NotRefunded) {

@@ -24,6 +24,9 @@ func (a *Account) Refundable() money.Money {
 	if a.mayStillCapture() {
 		free += b.Hold
 	}
+	if b.Paid > 0 { // A refund first comes off what the customer has paid too little, and that part of it takes no money.
+		free += b.Shortfall()
+	}
 	return a.money(min(b.Worth+b.Unclaimed, free))
 }
 

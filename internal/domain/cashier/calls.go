@@ -87,7 +87,8 @@ func (d *Decision) Report(id string, request call.Request, outcome call.Outcome)
 	case state == payment.Succeeded && status == call.Refused && op.Kind == payment.Refund: // A refund can fail days after it was accepted.
 		d.failLater(op, payment.Outcome{Detail: outcome.Detail, Disputed: outcome.Reason == message.Disputed})
 	case !op.InDoubt() || status == call.Pending:
-	case status == call.Refused: // The provider had the refund and it has failed, so the person may have vouched for this very one.
+	case status == call.Refused && (request.Intent == call.Void || outcome.Reference != ""):
+		// The provider had the refund and it has failed, so the person may have vouched for this very one.
 		d.record(op, payment.Outcome{Status: payment.FailedLater, Reference: outcome.Reference, Detail: outcome.Detail})
 	case status == call.Unsupported:
 		d.Stall(id, outcome.Detail)

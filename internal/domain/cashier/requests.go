@@ -87,7 +87,7 @@ func (d *Decision) takeByHand(manual payment.Operation, word payment.Outcome) {
 		}
 		mayHaveLeft := op.State() == payment.Open && op.Kind == payment.Refund && !d.unsent(op)
 		if op.State() == payment.Open || (op.Failed() && t.Ledger.Current(op)) {
-			d.record(op, payment.Outcome{Status: payment.Replaced})
+			d.record(op, payment.Outcome{Status: payment.Replaced, Other: manual.ID()})
 		}
 		if mayHaveLeft {
 			d.record(op, payment.Outcome{Status: payment.Doubted})

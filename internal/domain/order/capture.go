@@ -106,10 +106,12 @@ func (o *Order) followCaptureAtProvider(op *payment.Operation, now time.Time) []
 	return append(messages, o.payDebt("more was captured at the provider than was due", now)...)
 }
 
-// refusedCapture returns the capture that the provider has refused, while the order still waits for that money. It may be nil.
+// refusedCapture returns the capture that the provider has refused, while that money is still due or on hold. It may be nil.
 func (o *Order) refusedCapture() *payment.Operation {
 	capture := o.Ledger.CaptureOf(payment.First)
-	if capture == nil || !capture.Failed() || o.cancelling() || o.Ledger.Any((*payment.Operation).UnderWay) || o.Balance().Due <= 0 {
+	if capture == nil || !capture.Failed() || o.cancelling() || o.Ledger.Any((*payment.Operation).UnderWay) {
+		return nil
+	} else if b := o.Balance(); b.Due <= 0 && b.Hold == 0 {
 		return nil
 	}
 	return capture

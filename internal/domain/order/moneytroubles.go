@@ -132,6 +132,9 @@ func (o *Order) unpaid(capture *payment.Operation) trouble {
 	amount := o.amountToCapture()
 	t := o.troubleWith(capture, amount.Minor, "The capture of %s was refused%s, so the order is not paid.", o.money(amount.Minor),
 		inBrackets(capture.Result().Detail))
+	if amount.Minor == 0 {
+		t.explanation = "Nothing is left to pay, but the customer's money is still on hold. Retry the order to release it."
+	}
 	return t.offering(o.byHand(capture, amount)).offering(NotCharged, func(word Word, now time.Time) []message.Message {
 		o.AcceptedShortfall = o.Balance().Shortfall()
 		messages := o.noteWord(capture.Part, word, message.UndoRefused, now)
@@ -176,13 +179,15 @@ func (o *Order) askWhetherSame(q payment.Question) trouble {
 			return append(o.noteWord(q.Vouched.Part, word, "", now), o.say(q.Other, said, now)...)
 		}
 	}
+	reference := q.Other.Reference()
 	text := "The provider refunded %s%s and a person recorded a refund too, so the customer may have got it twice. " +
 		"Both count until you resolve the order as same-refund or separate-refund."
-	if q.Other.Has(payment.FailedLater) {
+	if failure := q.Other.Find(payment.FailedLater); failure != nil {
+		reference = failure.Reference
 		text = "The provider refunded %s%s and a person recorded a refund too. The provider's has failed since, so if they are the same, " +
 			"the customer has got nothing. Resolve the order as same-refund or separate-refund."
 	}
-	t := o.troubleWith(q.Vouched, q.Other.Size(), text, o.money(q.Other.Size()), inBrackets(q.Other.Result().Reference))
+	t := o.troubleWith(q.Vouched, q.Other.Size(), text, o.money(q.Other.Size()), inBrackets(reference))
 	if t = t.offering(SameRefund, answer(payment.Same)).offering(SeparateRefund, answer(payment.Separate)); q.Other.Origin == payment.Called {
 		return t.offering(Refunded, answer(payment.Same)) // The customer has been refunded once, or has given one of the two back.
 	}
@@ -258,6 +263,13 @@ func (o *Order) unexplainedShortfall(b payment.Balance) int64 {
 		return 0
 	}
 	return max(0, b.Shortfall()-o.AcceptedShortfall)
+}
+
+// forgetMendedShortfall lowers the accepted shortfall to what is left of it, so that a later loss is flagged again.
+func (o *Order) forgetMendedShortfall() {
+	if o.AcceptedShortfall > 0 && !o.Ledger.Any((*payment.Operation).UnderWay) {
+		o.AcceptedShortfall = min(o.AcceptedShortfall, o.Balance().Shortfall())
+	}
 }
 
 func (o *Order) explainShortfall(b payment.Balance, shortfall int64) string {

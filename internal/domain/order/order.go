@@ -224,6 +224,7 @@ func (o *Order) advance(now time.Time, facts ...message.Fact) Effect {
 	}
 	commands := append(o.captureIfDue(now), o.correctTax(now)...)
 	o.forgetMendedMovements()
+	o.forgetMendedShortfall()
 	o.recordNewBlocks(now)
 	o.flag(now)
 	messages := o.subject().Messages(o.Journal, published)

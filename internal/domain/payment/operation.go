@@ -147,7 +147,7 @@ type Outcome struct {
 	OnlyInFull bool `json:"onlyInFull,omitempty"`
 	// Minor is the amount that is Covered.
 	Minor int64 `json:"minor,omitempty"`
-	// Other is the id of the other operation, for Same, Separate and Merged.
+	// Other is the id of the other operation, for Replaced, Same, Separate and Merged.
 	Other string `json:"other,omitempty"`
 }
 

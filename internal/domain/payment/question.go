@@ -45,18 +45,14 @@ func (l Ledger) mayBeSame(vouched, other *Operation) bool {
 	case other.Has(Same) || other.Word != nil || slices.ContainsFunc(other.Outcomes, foundSeparate):
 		return false
 	case other.Origin == Called: // The provider has paid the very call that the person took the place of.
-		return other.Part == vouched.Part && other.Attempt >= vouched.Attempt && (other.Has(Replaced) || other.Attempt == vouched.Attempt)
+		replaced := other.Find(Replaced)
+		return other.Part == vouched.Part && (other.Attempt == vouched.Attempt || (replaced != nil && replaced.Other == vouched.ID()))
 	}
 	return other.Origin == Reported && vouched.Reference() == "" && other.Size() == vouched.Size() && !l.predates(other, vouched)
 }
 
-// predates reports a refund that was known before anything had become of the part that the person has paid.
+// predates reports a refund that was known before anything had been asked for the part that the person has paid.
 func (l Ledger) predates(reported, vouched *Operation) bool {
-	began := vouched.Outcomes[0].Time
-	for i := range l {
-		if op := &l[i]; op.Part == vouched.Part && len(op.Outcomes) > 0 && op.Outcomes[0].Time.Before(began) {
-			began = op.Outcomes[0].Time
-		}
-	}
-	return reported.Outcomes[0].Time.Before(began)
+	first := func(part string) int { return slices.IndexFunc(l, func(op Operation) bool { return op.Part == part }) }
+	return first(reported.Part) < first(vouched.Part)
 }
