@@ -88,7 +88,8 @@ func TestABadRequestAfterCheckoutNamesTheRemainderAndChangesNothing(t *testing.T
 			{id, "refunds", `{"amount":1e400}`, "4"},
 			{id, "shipments", `{}`, "409 0 units are left to ship"},
 			{id, "shortages", oneOfA, "409 0 units are left to ship"},
-			{id, "transactions", `{"kind":"chargeback","amount":39.21,"reference":"d"}`, "409 39.20 USD can still be charged back"},
+			{id, "transactions", `{"kind":"refund","amount":39.21,"reference":"d"}`, "409 29.77 USD can still be refunded"},
+			{id, "refunds", `{"for":"shipping","amount":4.81}`, "409 4.80 USD can still be refunded for shipping"},
 			{id, "transactions", `{"kind":"chargeback-reversed","amount":1,"reference":"d"}`, "409 0.00 USD can still be reversed"},
 			{cancelled, "refunds", `{"amount":1}`, "409 it is CANCELLED"},
 			{"none", "refunds", `{"amount":1}`, "404 no order"},
@@ -263,7 +264,7 @@ func TestOrdersAreFoundByTimeEmailProductAndAnyText(t *testing.T) {
 	}, rig.Embedded, rig.Platform{Store: "postgres"})
 }
 
-func TestACancellationTakesThePlaceOfARefundThatHadFailed(t *testing.T) {
+func TestACancellationTakesThePlaceOfARefundThatTheProviderCannotMakeInPart(t *testing.T) {
 	rig.Each(t, func(s *rig.Shop) {
 		open(s)
 		id := s.Ends(s.Buy(oneA(1)), "FULFILLED").OrderID
@@ -290,7 +291,8 @@ func TestARefundThatHasNotLeftGivesWayToAChargeback(t *testing.T) {
 			s.Flagged(id, "has not confirmed the refund")
 			s.Report(id, "transactions", `{"kind":"chargeback","amount":39.20,"reference":"dp"}`)
 		}
-		s.Flagged(inPart, "Do not pay the customer by hand")
+		s.Await(inPart, "refused", func(o api.Order) bool { return o.Refunds[0].Status == order.RefundFailed })
+		s.Flagged(inPart, "do not refund it")
 		s.Ends(cancelled, "CANCELLED REQUESTED")
 		plugIn()
 		s.Equal("net", s.Settled().Net, "map[USD:0.00]")
@@ -319,7 +321,7 @@ func TestAReportOfOneOfOrdersagasOwnRefundsCountsOnce(t *testing.T) {
 
 		s.Equal("its failure", s.Report(id, "transactions", report("refund-failed", "5", reference)), own)
 		s.Flagged(id, "owed 5.00")
-		s.Equal("made by hand instead", s.Report(id, "transactions", report("refund", "5", "by-hand")), own)
+		s.Report(id, "transactions", report("refund", "5", "by-hand"))
 		s.Equal("attention", s.Money(id, "39.20 captured, 5.00 refunded, 0.00 disputed").Attention, "")
 		s.Report(id, "transactions", report("refund-failed", "5", "by-hand"))
 		s.Flagged(id, "owed 5.00")
@@ -337,7 +339,7 @@ func TestUnitsThatWereNotRefundedDuringADisputeAreFlaggedOnceItIsWon(t *testing.
 		s.Report(id, "transactions", `{"kind":"chargeback","amount":39.20,"reference":"dp"}`)
 		s.Report(id, "returns", oneOfA)
 		s.Report(id, "transactions", `{"kind":"chargeback-reversed","amount":39.20,"reference":"dp"}`)
-		s.Flagged(id, "Units worth 9.43 USD")
+		s.Flagged(id, "owed 9.43 USD")
 		s.Report(id, "refunds", `{"amount":9.43}`)
 		s.Equal("attention", s.Money(id, "39.20 captured, 9.43 refunded, 0.00 disputed").Attention, "")
 		s.Settled()

@@ -81,12 +81,12 @@ func TestARefusedCaptureFlagsTheOrder(t *testing.T) {
 		_, _, _ = s.Admit(s.Context(), id, "parcel", api.ShipmentReport{})
 		crash()
 		s.Equal("the resolutions", s.Flagged(id, "capture of 39.20 USD was refused").Resolutions, "[charged not-charged]")
-		s.Report(id, "refunds", `{"amount":5}`) // It waits for the money.
+		s.Report(id, "refunds", `{"amount":5}`) // It comes off the next capture.
 		s.Equal("net", s.Settled().Net, "map[USD:0.00]")
 
 		s.Provider.Always(call.Capture, providertest.Accept)
 		s.CLI(0, "orders", "retry", id)
-		s.Equal("attention", s.Money(id, "39.20 captured, 5.00 refunded, 0.00 disputed").Attention, "")
+		s.Equal("attention", s.Money(id, "34.20 captured, 0.00 refunded, 0.00 disputed").Attention, "")
 		s.Settled()
 	})
 }

@@ -219,8 +219,14 @@ func TestAFailedRefundThatAPersonMakesInTheDashboardCountsOnce(t *testing.T) {
 				s.Money(id, "2.50 captured, 1.00 refunded, 0.00 disputed")
 			}
 			s.deliver(byHand, failed, byHand)
+			journal := "charge 2.50, refund -1.00, refund-failed 1.00, refund -1.00"
+			if resolveFirst { // The person gave no reference, so both refunds count until they say that the two are one.
+				s.Flagged(id, "same-refund")
+				s.CLI(0, "orders", "resolve", id, "--as=same-refund")
+				journal += ", refund -1.00, refund-failed 1.00"
+			}
 			s.Await(id, "no longer flagged", func(o api.Order) bool { return o.Attention == "" })
-			s.agrees(id, "charge 2.50, refund -1.00, refund-failed 1.00, refund -1.00")
+			s.agrees(id, journal)
 		}
 	})
 }
@@ -232,8 +238,9 @@ func TestACancellationAfterADashboardRefundWhoseWebhookIsLateCountsEachOnce(t *t
 			s.Provider.Overruled(id)
 			late := s.stripe.RefundInDashboard(id, refunded)
 			s.Regret(id)
-			s.Ends(id, "CANCELLED REQUESTED")
+			s.Await(id, "answered by Stripe", func(o api.Order) bool { return o.Payment.Refunded.Units > 0 })
 			s.deliver(late, late)
+			s.Ends(id, "CANCELLED REQUESTED")
 			s.Money(id, "2.50 captured, 2.50 refunded, 0.00 disputed")
 			s.agrees(id, journal)
 		}

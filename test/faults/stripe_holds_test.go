@@ -73,7 +73,9 @@ func TestAnOrderFollowsAHoldThatIsCapturedOrCancelledInStripesDashboard(t *testi
 		s.Report(late, "shipments", "{}")
 		s.Await(late, "captured", func(o api.Order) bool { return o.Payment.Captured.Units > 0 })
 		s.deliver(captured)
-		s.Flagged(late, "9.43 USD more than was due")
+		s.Flagged(late, "owed 9.43 USD")
+		s.CLI(0, "orders", "retry", late)
+		s.keeps(late, "2977", "charge 39.20, refund -9.43")
 
 		own := s.held()
 		s.Report(own, "shipments", "{}")

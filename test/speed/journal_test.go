@@ -19,6 +19,7 @@ import (
 	"ordersaga/internal/domain/cashier"
 	"ordersaga/internal/domain/deployment"
 	"ordersaga/internal/domain/money"
+	operations "ordersaga/internal/domain/payment"
 	"ordersaga/internal/reconcile"
 	"ordersaga/internal/service/payment"
 	"ordersaga/internal/store"
@@ -30,7 +31,7 @@ var journalEpoch = time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
 func nthCharge(n int) *cashier.Transaction {
 	return &cashier.Transaction{
 		OrderID: fmt.Sprintf("019b5a3e-7c41-7d02-8f6a-%012d", n), Number: "1-charge", Time: journalEpoch.Add(time.Duration(n) * time.Second),
-		OrderReference: fmt.Sprint("WEB-", n), Kind: call.MovementCharge, Amount: ledger.Amount{Minor: 600 + int64(n%9000), Tax: 100},
+		OrderReference: fmt.Sprint("WEB-", n), Kind: call.MovementCharge, Amount: operations.Amount{Minor: 600 + int64(n%9000), Tax: 100},
 		Currency: money.Currency{Code: "USD", Digits: 2}, Provider: deployment.Simulated, ProviderReference: fmt.Sprintf("ch_%024d", n),
 	}
 }

@@ -9,11 +9,13 @@ import (
 	"time"
 
 	"ordersaga/internal/domain/books"
+	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/cashier"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/participant"
+	"ordersaga/internal/domain/payment"
 	"ordersaga/internal/domain/purchase"
 	"ordersaga/internal/domain/saga"
 	"ordersaga/internal/domain/sales"
@@ -43,7 +45,11 @@ func placed() history {
 func fulfilled() history {
 	h := placed()
 	h.step(message.Inventory, participant.Done, message.StockReserved)
-	h.step(message.Payment, participant.Done, message.PaymentApproved)
+	h.Till.OrderID, h.Till.Flow, h.Till.Purchase, h.Steps[message.Payment] = h.OrderID, message.Choreography, bought(), &h.Till.Record
+	h.Till.State = participant.Doing
+	h.pay(func(d *cashier.Decision) {
+		d.Checkout.Report(h.Till.Record.Request(saga.Payment), call.Outcome{Status: call.Done})
+	})
 	h.step(message.Shipping, participant.Done, message.ShipmentBooked)
 	h.Charge = h.Order.Amount()
 	return h
@@ -53,27 +59,47 @@ func refunded() history {
 	h := fulfilled()
 	h.publish(h.Order.Cancel(message.Requested, "", now).Messages...)
 	h.step(message.Shipping, participant.Undone, message.ShipmentCancelled)
-	h.step(message.Payment, participant.Undone, message.PaymentRefunded)
+	h.pay(func(d *cashier.Decision) {
+		_ = d.Receive(&message.Message{Fact: message.Fact{Type: message.ShipmentCancelled}, Flow: message.Choreography})
+	})
+	h.pay(func(d *cashier.Decision) {
+		d.Report(h.Till.Ledger[1].ID(), call.Request{}, call.Outcome{Status: call.Done})
+	})
 	h.step(message.Inventory, participant.Undone, message.StockReleased)
 	return h
 }
 
+// refundedTwice has a person's word overtaken by the provider's own refund.
 func refundedTwice() history {
 	h := refunded()
-	h.Steps[message.Payment].Journal = append(h.Steps[message.Payment].Journal, message.Fact{Type: message.RefundRepeated})
-	h.report(h.Steps[message.Payment])
+	manual := h.Till.Ledger[1]
+	manual.Origin, manual.Version = payment.ByHand, 0
+	h.pay(func(d *cashier.Decision) {
+		_ = d.Receive(&message.Message{Fact: message.Fact{Type: message.RefundPart}, Operations: payment.Ledger{manual}})
+	})
 	return h
+}
+
+// pay has the payment service decide, and the order hear of it.
+func (h history) pay(event func(*cashier.Decision)) {
+	decision := cashier.Begin(&h.Till, func(*payment.Operation) bool { return false }, now)
+	event(decision)
+	result := decision.Finish()
+	for i := range result.Transactions {
+		h.Transactions = append(h.Transactions, &result.Transactions[i])
+	}
+	for _, m := range result.Messages {
+		if m.Type != message.PaymentChanged {
+			h.publish(m)
+		}
+		h.publish(h.Order.Receive(&m, now).Messages...)
+	}
 }
 
 func (h history) step(step message.Step, state participant.State, fact message.Type) {
 	record := cmp.Or(h.Steps[step], &participant.Record{Subject: saga.Subject{OrderID: h.OrderID, Purchase: bought()}})
 	record.State, record.Journal = state, append(record.Journal, message.Fact{Type: fact})
 	h.Steps[step] = record
-	if step == message.Payment {
-		for _, transaction := range ledger.OperationOf(record, "", ledger.Amount{}).Transactions(len(record.Journal) - 1) {
-			h.Transactions = append(h.Transactions, &transaction)
-		}
-	}
 	h.report(record)
 }
 
@@ -129,6 +155,8 @@ func TestEachErrorInAnOrdersRecordsBreaksItsRule(t *testing.T) {
 		"another charge":               {fulfilled, func(h history) { h.Charge.Minor++ }, "wrong-amount"},
 		"a row of the journal lost":    {refunded, func(h history) { h.Transactions = h.Transactions[:1] }, "missing-transaction"},
 		"a row of the journal changed": {fulfilled, func(h history) { h.Transactions[0].Tax++ }, "wrong-transaction"},
+		"a refund not heard of":        {refunded, func(h history) { h.Order.Ledger = h.Order.Ledger[:1] }, "orphaned-refund wrong-balance"},
+		"a refund of another amount":   {refunded, func(h history) { h.Order.Ledger[1].Amount.Minor++ }, "wrong-amount"},
 		"another status":               {placed, func(h history) { h.Order.Status = order.Paid }, "wrong-status"},
 		"a stray saga":                 {placed, func(h history) { h.Saga = &saga.Saga{} }, "orphaned-saga"},
 		"no saga":                      {placed, func(h history) { h.Order.Flow = message.Orchestration }, "missing-saga"},
@@ -148,8 +176,9 @@ func TestEachErrorInAnOrdersRecordsBreaksItsRule(t *testing.T) {
 
 func TestO7_ASecondRefundOrAWrongSaleBreaksARule(t *testing.T) {
 	resolve := func(h history) {
-		effect, _ := h.Order.Resolve("refunded", "", "", now)
-		h.publish(effect.Messages...)
+		effect, _ := h.Order.Resolve(order.Word{Resolution: order.SameRefund}, now)
+		h.publish(effect.Messages[0])
+		h.pay(func(d *cashier.Decision) { _ = d.Receive(&effect.Messages[1]) })
 	}
 	checkCases(t, map[string]errorCase{
 		"refunded twice":       {refundedTwice, nothing, "refunded-twice"},

@@ -9,18 +9,36 @@ import (
 
 	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/order"
+	"ordersaga/internal/domain/payment"
 	"ordersaga/internal/domain/purchase"
-	"ordersaga/internal/domain/saga"
 )
+
+func dollars(whole int64) money.Decimal { return money.Decimal{Units: 100 * whole, Scale: 2} }
+
+func forTenDollars() purchase.Purchase {
+	items := []purchase.Line{{SKU: "A", Quantity: 1, UnitPrice: dollars(10)}}
+	return purchase.Purchase{Draft: purchase.Draft{Currency: "USD", Items: items}, Total: dollars(10)}
+}
 
 // awaitingDispatch returns a fulfilled order for some units of 10.00 each.
 func awaitingDispatch(units int64, capture purchase.CaptureMode) *order.Order {
 	bought := forTenDollars()
 	bought.Items[0].Quantity, bought.Total, bought.DispatchMode, bought.CaptureMode = units, dollars(10*units), purchase.OnReport, capture
-	o, _ := order.Place("o", bought, message.Choreography, saga.ReserveFirst(), now)
-	hear(o, "", 1, message.StockReserved, message.PaymentApproved, message.ShipmentBooked)
-	return o
+	return newDesk(bought, message.Choreography).order
+}
+
+// answer has the order hear that the latest operation of a part has come to a result, under a reference.
+func answer(o *order.Order, part string, status payment.Status, reference string) {
+	op := o.Ledger.Latest(func(op *payment.Operation) bool { return op.Part == part }).Clone()
+	if op.Version++; status == payment.Succeeded && !op.Has(status) {
+		op.Outcomes = append(op.Outcomes, payment.Outcome{Status: status, Moved: o.Ledger.Movement(&op, op.Amount.Minor), Reference: reference})
+	} else if !op.Has(status) && status != payment.Open {
+		op.Outcomes = append(op.Outcomes, payment.Outcome{Status: status})
+	}
+	o.Receive(&message.Message{Fact: message.Fact{Type: message.PaymentChanged}, Part: part, Operations: payment.Ledger{op}}, now)
+	o.Resume(now)
 }
 
 // hear has the order receive facts of the steps, as its service would.
@@ -36,7 +54,7 @@ func units(kind aftersale.Kind, quantity int64) aftersale.Request {
 }
 
 func refund(whole int64) aftersale.Request {
-	return aftersale.Request{Kind: aftersale.Refund, Amount: dollars(whole)}
+	return aftersale.Request{Kind: aftersale.Refund, Amount: money.Given(dollars(whole))}
 }
 
 func ask(o *order.Order, request aftersale.Request) (part string, _ error) {
@@ -55,8 +73,8 @@ func TestEachCauseBlocksTheDispatchOnceUntilAPersonUnblocksIt(t *testing.T) {
 	for why, cause := range map[string]func(*order.Order){
 		"refunded in full": func(o *order.Order) { must(ask(o, refund(5))); must(ask(o, refund(15))) },
 		"bank has taken": func(o *order.Order) {
-			must(ask(o, aftersale.Request{Kind: aftersale.Chargeback, Amount: dollars(1), Reference: "dp_1"}))
-			must(ask(o, aftersale.Request{Kind: aftersale.ChargebackReversed, Amount: dollars(1), Reference: "dp_1"}))
+			must(ask(o, aftersale.Request{Kind: aftersale.Chargeback, Amount: money.Given(dollars(1)), Reference: "dp_1"}))
+			must(ask(o, aftersale.Request{Kind: aftersale.ChargebackReversed, Amount: money.Given(dollars(1)), Reference: "dp_1"}))
 		},
 		"possible fraud": func(o *order.Order) { o.FlagFraud("a burst", now) },
 		"A person":       func(o *order.Order) { must(o.Block("wrong address", now)) },
@@ -71,7 +89,7 @@ func TestEachCauseBlocksTheDispatchOnceUntilAPersonUnblocksIt(t *testing.T) {
 		if must(ask(o, units(aftersale.Shipment, 1))); o.Dispatch() != aftersale.Partial || len(o.RefusedParcels) > 0 {
 			t.Errorf("%s: once unblocked and shipped, the dispatch is %s, with the refused parcels %v", why, o.Dispatch(), o.RefusedParcels)
 		}
-		must(ask(o, aftersale.Request{Kind: aftersale.Chargeback, Amount: dollars(1), Reference: "dp_2"}))
+		must(ask(o, aftersale.Request{Kind: aftersale.Chargeback, Amount: money.Given(dollars(1)), Reference: "dp_2"}))
 		if o.Dispatch() != aftersale.Blocked {
 			t.Errorf("%s: a later chargeback leaves the dispatch %s", why, o.Dispatch())
 		}
@@ -81,12 +99,13 @@ func TestEachCauseBlocksTheDispatchOnceUntilAPersonUnblocksIt(t *testing.T) {
 func TestABlockForFraudOrARefusedCaptureEndsWithItsCause(t *testing.T) {
 	o := awaitingDispatch(2, purchase.OnDispatch)
 	o.FlagFraud("a burst", now)
-	must(o.Resolve(order.Cleared, "", "", now))
+	must(o.Resolve(order.Word{Resolution: order.Cleared}, now))
 	must(ask(o, units(aftersale.Shipment, 1)))
-	if hear(o, saga.CapturePart, 1, message.CaptureFailed); !strings.Contains(o.DispatchBlocked(), "could not be captured") {
+	if answer(o, payment.CapturePart, payment.Refused, ""); !strings.Contains(o.DispatchBlocked(), "could not be captured") {
 		t.Errorf("after a refused capture the dispatch is %s", o.Dispatch())
 	}
-	if hear(o, saga.CapturePart, 2, message.PaymentCaptured); o.Dispatch() != aftersale.Partial {
+	o.Retry("", now)
+	if answer(o, payment.CapturePart, payment.Succeeded, ""); o.Dispatch() != aftersale.Partial {
 		t.Errorf("after the capture the dispatch is %s", o.Dispatch())
 	}
 }
@@ -106,7 +125,7 @@ func TestAFullOrderTakesOnlyTheRequestsThatFinishIt(t *testing.T) {
 	o := awaitingDispatch(order.MaxAfterSales+200, purchase.Immediately)
 	for range order.MaxAfterSales { // Asking for each would take a second.
 		o.AfterSales = append(o.AfterSales, order.AfterSale{
-			Entry: &aftersale.Entry{Kind: aftersale.Shipment, Lines: units("", 1).Lines}, Journal: message.Journal{{}}, Acknowledged: true,
+			Entry: &aftersale.Entry{Kind: aftersale.Shipment, Lines: units("", 1).Lines}, Journal: message.Journal{{}}, Moved: true,
 		})
 	}
 	for _, c := range []struct {
@@ -115,7 +134,7 @@ func TestAFullOrderTakesOnlyTheRequestsThatFinishIt(t *testing.T) {
 	}{
 		{units(aftersale.Shipment, 199), false}, {refund(1), false}, {units(aftersale.Return, 1), false},
 		{aftersale.Request{Kind: aftersale.Shipment}, true}, {refund(12_000), true}, {units(aftersale.Return, 1200), true},
-		{aftersale.Request{Kind: aftersale.Chargeback, Amount: dollars(12_000), Reference: "dp_1"}, true},
+		{aftersale.Request{Kind: aftersale.Chargeback, Amount: money.Given(dollars(12_000)), Reference: "dp_1"}, true},
 	} {
 		if _, err := ask(o, c.request); (err == nil) != c.finishes {
 			t.Errorf("%+v gets %v", c.request, err)
@@ -127,6 +146,7 @@ func TestACancellationWaitsUntilInventoryHasAShortage(t *testing.T) {
 	o := awaitingDispatch(2, purchase.Immediately)
 	part := must(ask(o, units(aftersale.Shortage, 1)))
 	o.CancelOnceCaughtUp(message.Requested, "", now)
+	answer(o, part, payment.Open, "")
 	if _, err := ask(o, units(aftersale.Shipment, 1)); err == nil || o.Status != order.Fulfilled || o.Dispatch() != aftersale.Blocked {
 		t.Errorf("the order is %s, its dispatch is %s, and a shipment gets %v", o.Status, o.Dispatch(), err)
 	}
@@ -147,7 +167,7 @@ func TestARefusedParcelStaysFlaggedUntilItIsReportedAgainOrResolved(t *testing.T
 		if must(ask(o, aftersale.Request{Kind: aftersale.Shipment, TrackingNumber: tracking})); (o.Attention != "") != stillFlagged {
 			t.Errorf("after the parcel %s, the attention is %q", tracking, o.Attention)
 		}
-		if _, err := o.Resolve(order.Shipped, "", "", now); (err == nil) != stillFlagged || o.Account().Overdrawn() || o.Attention != "" {
+		if _, err := o.Resolve(order.Word{Resolution: order.Shipped}, now); (err == nil) != stillFlagged || o.Account().Overdrawn() || o.Attention != "" {
 			t.Errorf("resolving it gets %v, and leaves %+v", err, o.Account().Lines)
 		}
 	}

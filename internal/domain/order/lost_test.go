@@ -12,8 +12,8 @@ import (
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/order"
+	"ordersaga/internal/domain/payment"
 	"ordersaga/internal/domain/purchase"
-	"ordersaga/internal/domain/saga"
 )
 
 func TestAnIDHasItsTimeAndAFingerprintThatOnlyTheSecretAndTheKeyDecide(t *testing.T) {
@@ -70,14 +70,14 @@ func TestLostRefundsAreMendedInAnyOrderAndNoOtherRefundIsTakenMeanwhile(t *testi
 func TestRecordingLostMovementsEntersThemAsMadeAtTheProvider(t *testing.T) {
 	o := awaitingDispatch(2, purchase.Immediately)
 	o.NoteLostMovements([]order.LostMovement{lost(call.MovementRefund, "re_1", 5), lost(call.MovementChargeback, "dp_1", 15)}, now)
-	must(o.Resolve(order.Recorded, "", "", now))
+	must(o.Resolve(order.Word{Resolution: order.Recorded}, now))
 	o.Resume(now)
 	if p := o.Payment(); p.Refunded != dollars(5) || p.Disputed != dollars(15) || len(o.LostMovements) > 0 {
 		t.Errorf("the payment is %+v, and %v are still lost", p, o.LostMovements)
 	}
 	o = awaitingDispatch(2, purchase.Immediately)
 	o.NoteLostMovements([]order.LostMovement{lost(call.MovementRefund, "re_1", 5)}, now)
-	must(o.Resolve(order.Recorded, "", "", now))
+	must(o.Resolve(order.Word{Resolution: order.Recorded}, now))
 	o.Resume(now)
 	_, _, sameDay := o.Admit("first key", refund(5), "", now.Add(time.Hour))
 	if _, _, nextDay := o.Admit("new key", refund(5), "", now.Add(25*time.Hour)); sameDay == nil || nextDay != nil {
@@ -91,11 +91,11 @@ func TestALostCaptureIsAskedForAgainOnlyForItsOwnAmount(t *testing.T) {
 	report.ExpiresAt = &now
 	o.Progress[message.Payment] = report
 	o.NoteLostMovements([]order.LostMovement{lost(call.MovementCharge, "ch_1", 20)}, now)
-	if _, err := ask(o, units(aftersale.Shortage, 2)); err == nil || o.AfterSale(saga.CapturePart) != nil {
-		t.Fatalf("a shortage of more than was left uncaptured gets %v, and the capture is %+v", err, o.AfterSale(saga.CapturePart))
+	if _, err := ask(o, units(aftersale.Shortage, 2)); err == nil || o.AfterSale(payment.CapturePart) != nil {
+		t.Fatalf("a shortage of more than was left uncaptured gets %v, and the capture is %+v", err, o.AfterSale(payment.CapturePart))
 	}
 	must(ask(o, units(aftersale.Shortage, 1)))
-	if hear(o, saga.CapturePart, 1, message.PaymentCaptured); o.Payment().Captured != dollars(20) || o.Attention != "" {
+	if answer(o, payment.CapturePart, payment.Succeeded, "ch_1"); o.Payment().Captured != dollars(20) || o.Attention != "" {
 		t.Errorf("the payment is %+v, with attention %q", o.Payment(), o.Attention)
 	}
 }

@@ -56,6 +56,9 @@ func (o *Order) moneyTroubles() (troubles []trouble) {
 	if debt := o.unclaimedDebt(); debt > 0 {
 		troubles = append(troubles, o.owing(debt))
 	}
+	if len(troubles) == 0 && o.Progress[message.Payment].Blocked() && !o.Ledger.Any((*payment.Operation).UnderWay) {
+		troubles = append(troubles, trouble{explanation: "The refund was refused, and the order has not heard what is still owed. Retry the order."})
+	}
 	return slices.Concat(troubles, o.stuckUndo(), o.unacknowledged(b))
 }
 

@@ -16,13 +16,20 @@ import (
 	"ordersaga/internal/domain/saga"
 )
 
+// step is the payment step with a refund as its undo, since these rules are for a step whose undo is one call.
+var step = func() *saga.Step {
+	withUndo := *saga.Payment
+	withUndo.Undo.Operation = call.Refund
+	return &withUndo
+}()
+
 type payment struct {
 	participant.Record
 	published []message.Message
 }
 
 func (p *payment) decide(play func(*participant.Decision)) {
-	decision := participant.Begin(saga.Payment, &p.Record, time.Unix(1e9, 0))
+	decision := participant.Begin(step, &p.Record, time.Unix(1e9, 0))
 	play(decision)
 	p.published = append(p.published, decision.Messages()...)
 }
@@ -40,7 +47,7 @@ func (p *payment) answer(key string, status call.Status) {
 	p.report(call.Request{Key: key}, status)
 }
 
-func (p *payment) key() string { return p.Request(saga.Payment).Key }
+func (p *payment) key() string { return p.Request(step).Key }
 
 func TestAStepActsAtMostOnceAndUndoesAtMostOnce(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
@@ -59,7 +66,7 @@ func TestAStepActsAtMostOnceAndUndoesAtMostOnce(t *testing.T) {
 				p.receive(message.Message{Fact: message.Fact{Type: message.OrderRedriven}, Redrive: attempt, RetryRefused: true})
 			},
 			"call": func(t *rapid.T) {
-				request := p.Request(saga.Payment)
+				request := p.Request(step)
 				if request.Key == "" || answers[request.Key] != "" {
 					return
 				}
@@ -81,7 +88,7 @@ func TestAStepActsAtMostOnceAndUndoesAtMostOnce(t *testing.T) {
 					t.Fatalf("the provider did %v", effects)
 				case p.key() == "" && p.State.Holds() != (held == 1):
 					t.Fatalf("the record is %s after %v", p.State, effects)
-				case p.State != "" && !p.Consistent(saga.Payment):
+				case p.State != "" && !p.Consistent(step):
 					t.Fatalf("the record is %s with %v", p.State, p.Journal)
 				}
 				for _, m := range p.published {
@@ -130,26 +137,6 @@ func TestAChargeThatLandsAfterAPersonSaidItHadNotIsRefunded(t *testing.T) {
 	}
 }
 
-func TestARefundByHandAndOneByTheProviderAreReportedOnceInEitherOrder(t *testing.T) {
-	for _, providerFirst := range []bool{true, false} {
-		var p payment
-		p.command(message.ChargePayment)
-		p.answer(p.key(), call.Done)
-		p.command(message.RefundPayment)
-		refund := p.key()
-		if providerFirst {
-			p.answer(refund, call.Done)
-		}
-		for range 2 {
-			p.receive(message.Message{Fact: message.Fact{Type: message.OrderResolved, Step: message.Payment, Settled: message.Undone}})
-			p.answer(refund, call.Done)
-		}
-		if len(p.published) != 3 || p.published[2].Type != message.RefundRepeated {
-			t.Errorf("with the provider first %v, published %v", providerFirst, p.published)
-		}
-	}
-}
-
 func (p *payment) report(request call.Request, status call.Status) {
 	p.decide(func(decision *participant.Decision) { decision.Report(request, call.Outcome{Status: status}) })
 }
@@ -172,9 +159,9 @@ func TestC1_AfterAPersonsWordAChargeIsOnlyEverVoided(t *testing.T) {
 		var p payment
 		p.command(message.ChargePayment)
 		p.receive(message.Message{Fact: notCharged})
-		p.report(p.Request(saga.Payment), status)
+		p.report(p.Request(step), status)
 		p.receive(message.Message{Fact: notCharged}) // A repeat of the first word is no second word.
-		next := p.Request(saga.Payment)
+		next := p.Request(step)
 		got := fmt.Sprintf("%v, in doubt: %s, next: %s %s", p.types(), p.Journal.Last().InDoubt, next.Intent, next.Operation)
 		if strings.TrimSpace(got) != want {
 			t.Errorf("after a void that is %s: %s", status, got)
@@ -207,7 +194,7 @@ func TestT4_ANoticeNamesThePaymentOnlyWhereTheFirstReleaseForgotIt(t *testing.T)
 		p.decide(func(decision *participant.Decision) {
 			decision.Notice(call.Notice{Operation: call.Charge, Status: call.Done, Reference: "pi_2"})
 		})
-		if got := p.Request(saga.Payment).Checkpoint; got != want || p.State != participant.Refused {
+		if got := p.Request(step).Checkpoint; got != want || p.State != participant.Refused {
 			t.Errorf("after %q it is %s, and looks up %q", detail, p.State, got)
 		}
 	}

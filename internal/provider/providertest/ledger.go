@@ -2,12 +2,14 @@ package providertest
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
 	"strings"
 	"time"
 
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/document"
+	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/purchase"
 )
 
@@ -17,6 +19,7 @@ type answer struct {
 	Reason    string          `json:"reason,omitempty"`
 	Data      document.Object `json:"data,omitempty"`
 	ExpiresAt time.Time       `json:"expiresAt,omitzero"`
+	Amount    json.Number     `json:"amount,omitempty"`
 }
 
 // account is all that happened to one order. An order that is sent again after a restore may come with another time in its id,
@@ -112,6 +115,10 @@ func (s *Server) act(c Call, behaviour Behaviour) answer {
 		s.t.Errorf("order %s had a second %s, under the key %s", c.OrderID, effect, c.Key)
 	}
 	s.checkSequence(a, c)
+	if asked := c.amount(); behaviour == MoveLess {
+		c.Amount = json.Number(money.Decimal{Units: asked.Units - 100, Scale: asked.Scale}.String())
+		done.Amount = c.Amount
+	}
 	s.move(a, c, &done)
 	if part != "" {
 		a.parts = append(a.parts, done.Reference)

@@ -58,6 +58,8 @@ const (
 	Throttle
 	// Pend has a declared step take the order on, and answer "pending" until it is met in another way.
 	Pend
+	// MoveLess has a capture or a refund move 100 minor units less than was asked, and say so in its answer.
+	MoveLess
 )
 
 // Void is the operation of a call to /void.

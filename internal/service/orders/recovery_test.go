@@ -12,6 +12,7 @@ import (
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/order"
+	"ordersaga/internal/domain/payment"
 	"ordersaga/internal/domain/purchase"
 	"ordersaga/internal/domain/saga"
 	"ordersaga/internal/engine"
@@ -63,13 +64,17 @@ func (s *restoredShop) buy(key string, total int64) (string, error) {
 
 func (s *restoredShop) fulfil(id string) {
 	for _, fact := range []message.Type{message.StockReserved, message.PaymentApproved, message.ShipmentBooked} {
-		s.must(s.engine.Do(context.Background(), "hear", s.handle(&message.Message{Fact: message.Fact{Type: fact}, OrderID: id, Seq: 1})))
+		m := &message.Message{Fact: message.Fact{Type: fact}, OrderID: id, Seq: 1}
+		if charged := []payment.Outcome{{Status: payment.Succeeded, Moved: payment.Amount{Minor: 10}}}; fact == message.PaymentApproved {
+			m.Operations = payment.Ledger{{Payment: payment.First, Part: payment.CheckoutPart, Kind: payment.Charge, Version: 1, Outcomes: charged}}
+		}
+		s.must(s.engine.Do(context.Background(), "hear", s.handle(m)))
 	}
 }
 
 // refund always sends the same key.
 func (s *restoredShop) refund(id string) error {
-	_, _, err := s.Admit(s.Context(), id, "key", aftersale.Request{Kind: aftersale.Refund, Amount: money.Decimal{Units: 3}}, "")
+	_, _, err := s.Admit(s.Context(), id, "key", aftersale.Request{Kind: aftersale.Refund, Amount: "3"}, "")
 	return err
 }
 

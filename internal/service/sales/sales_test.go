@@ -17,6 +17,7 @@ import (
 	"ordersaga/internal/domain/books"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/money"
+	"ordersaga/internal/domain/payment"
 	"ordersaga/internal/domain/purchase"
 	"ordersaga/internal/engine"
 	"ordersaga/internal/iso4217"
@@ -78,9 +79,17 @@ func sell(t rapid.TB, id string, at time.Time, draft purchase.Draft) *sold {
 	if bought.PlacedAt = at; len(faults) > 0 {
 		t.Fatal(faults)
 	}
-	o := &sold{id: id, bought: &bought, account: aftersale.Open(&bought, true, true)}
+	o := &sold{id: id, bought: &bought, account: aftersale.Open(&bought, paymentsOf(&bought, true), true)}
 	o.publish(message.OrderFulfilled, "", nil)
 	return o
+}
+
+// paymentsOf is empty for an order whose plan has no payment.
+func paymentsOf(bought *purchase.Purchase, paid bool) payment.Ledger {
+	if !paid {
+		return nil
+	}
+	return payment.Ledger{{Kind: payment.Charge, Outcomes: []payment.Outcome{{Status: payment.Succeeded, Moved: payment.Amount{Minor: bought.Total.Units}}}}}
 }
 
 func (o *sold) publish(kind message.Type, part string, entry *aftersale.Entry) {
@@ -89,8 +98,9 @@ func (o *sold) publish(kind message.Type, part string, entry *aftersale.Entry) {
 
 // ask does nothing if the account refuses the request.
 func (o *sold) ask(request aftersale.Request) {
-	if entry, err := o.aftersale.Admit(request); err == nil {
-		o.aftersale.Enter(entry)
+	if plan, err := o.account.Plan("", request, time.Time{}); err == nil {
+		entry := plan.Entry
+		o.account.Enter(entry)
 		kinds := map[aftersale.Kind]message.Type{
 			aftersale.Return: message.OrderReturned, aftersale.Refund: message.RefundRequested, aftersale.Shortage: message.ShortageReported,
 		}
@@ -120,7 +130,7 @@ func TestSalesKeepGoodsShippingAndTaxApartAndAreNetOfWhatWentBack(t *testing.T) 
 	}
 	expect("39.20 = 29.00 4.00 0.00 6.20 after 0.00 [{MUG GBP 3 28.29 0.00} {TOWEL GBP 1 6.11 0.00}]")
 	o.ask(aftersale.Request{Kind: aftersale.Return, Lines: []aftersale.Units{{Line: 1, Quantity: 1}}})
-	o.ask(aftersale.Request{Kind: aftersale.Refund, Amount: pence(480), For: purchase.Shipping})
+	o.ask(aftersale.Request{Kind: aftersale.Refund, Amount: money.Given(pence(480)), For: purchase.Shipping})
 	o.ask(aftersale.Request{Kind: aftersale.Return, Lines: []aftersale.Units{{Line: 2, Quantity: 1}}, KeepMoney: true})
 	expect("24.97 = 21.37 0.00 0.00 3.60 after 14.23 [{MUG GBP 2 18.86 9.43} {TOWEL GBP 0 6.11 0.00}]")
 	o.publish(message.OrderCancelled, "", nil)
@@ -175,12 +185,12 @@ func anySold(t *rapid.T, id string, at time.Time) *sold {
 		draft.Charges = append(draft.Charges, purchase.Charge{Kind: kind, Amount: amount(0, 99)})
 	}
 	o := sell(t, id, at, draft)
-	o.account = aftersale.Open(o.bought, true, rapid.Bool().Draw(t, "dispatched"))
+	o.account = aftersale.Open(o.bought, paymentsOf(o.bought, rapid.Bool().Draw(t, "paid")), rapid.Bool().Draw(t, "dispatched"))
 	for range rapid.IntRange(0, 4).Draw(t, "requests") {
 		o.ask(aftersale.Request{
 			Kind:   rapid.SampledFrom([]aftersale.Kind{aftersale.Return, aftersale.Shortage, aftersale.Refund}).Draw(t, "request"),
 			Lines:  []aftersale.Units{{Line: rapid.IntRange(1, len(draft.Items)).Draw(t, "line"), Quantity: 1}},
-			Amount: amount(1, 900), KeepMoney: rapid.Bool().Draw(t, "keep"),
+			Amount: money.Given(amount(1, 900)), KeepMoney: rapid.Bool().Draw(t, "keep"),
 		})
 	}
 	return o
@@ -205,12 +215,12 @@ func TestReportsAgreeWithTheOrdersAccountsInAnyZoneWhateverComesTwiceOrLate(t *t
 			o, inScope := anySold(t, strconv.Itoa(n), at.UTC()), scope.To.IsZero() || (!at.Before(scope.From) && at.Before(scope.To))
 			if rapid.IntRange(0, 3).Draw(t, "fate") == 3 {
 				o.publish(message.OrderCancelled, "", nil)
-			} else if label, left := at.Format(labels[interval]), o.aftersale.Refundable().Minor; inScope {
+			} else if label, left := at.Format(labels[interval]), o.account.Worth().Total(); inScope {
 				want[label+" orders"]++
 				want[label+" revenue"] += left
 				want[label+" parts"] += left
 				want[label+" refunded"] += o.bought.Total.Units - left
-				for _, line := range o.aftersale.Lines {
+				for _, line := range o.account.Lines {
 					want[line.SKU] += line.Ordered - line.Short - line.Returned
 				}
 			}
