@@ -90,7 +90,7 @@ func (s *shop) releaseByHand(o *order.Order, choice order.Choice) bool {
 func (s *shop) settleCapture(r *request, o *order.Order, writeOff order.Choice) {
 	w, a := s.world, s.world.outside.account(r.id)
 	if a.onHold && w.chance(0.5) {
-		a.onHold, a.captured, a.endedAtProvider = false, true, true
+		a.onHold, a.captured, a.endedAtProvider, a.capturedByHand = false, true, true, true
 		w.outside.move(r.id, call.MovementCharge, captureOf(r.id), writeOff.Stake.Minor)
 		s.decide("captures by hand the hold of", o, choicesOf(o, order.Charged)[0], captureOf(r.id))
 		return

@@ -88,7 +88,7 @@ func (w *world) endHoldsAtProvider() {
 		if a.onHold, a.endedAtProvider = false, true; w.chance(0.5) {
 			a.captured, taken.Minor = true, pick(w, []int64{taken.Minor, r.worth.minor, 1 + w.rng.Int64N(taken.Minor)})
 			a.deviation += max(0, r.worth.minor-taken.Minor)
-			w.outside.move(r.id, call.MovementCharge, captureOf(r.id), taken.Minor)
+			w.outside.move(r.id, call.MovementCharge, chargeOf(r.id), taken.Minor)
 			w.seen["hold captured at the provider"]++
 		} else {
 			taken.Minor = 0

@@ -143,7 +143,9 @@ func (o *outside) serve(request call.Request) (outcome call.Outcome) {
 			outcome.Status = call.Abandoned
 		}
 	}
-	if outcome.Status == call.Done {
+	if request.Operation == call.Capture && outcome.Status == call.Done && outcome.Reference == "" {
+		outcome.Status = call.Refused // Before a restore the key has released the hold.
+	} else if outcome.Status == call.Done {
 		outcome.Amount = o.movedInstead(request, outcome.Reference)
 	}
 	if !o.forgetting {

@@ -57,7 +57,10 @@ func (o *outside) capture(request call.Request) call.Outcome {
 	w, a := o.world, o.account(request.OrderID)
 	switch {
 	case a.endedAtProvider && a.captured:
-		return call.Outcome{Status: call.Done, Reference: captureOf(request.OrderID)}
+		return call.Outcome{Status: call.Done, Reference: a.movements[0].Reference}
+	case request.Operation == call.Release && !a.captured:
+		a.onHold, a.captured = false, true
+		return call.Outcome{Status: call.Done}
 	case a.endedAtProvider:
 		return call.Outcome{Status: call.Refused}
 	case a.captured:
@@ -71,9 +74,6 @@ func (o *outside) capture(request call.Request) call.Outcome {
 		return call.Outcome{Status: call.Refused}
 	}
 	a.onHold, a.captured = false, true
-	if request.Operation == call.Release {
-		return call.Outcome{Status: call.Done}
-	}
 	return o.pay(request, call.MovementCharge, captureOf(request.OrderID), a.amount)
 }
 

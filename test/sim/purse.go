@@ -28,8 +28,10 @@ type purse struct {
 	onHold, captured, released bool
 	// endedAtProvider says that the hold has ended without ordersaga's knowing, and writtenOff that a person has given up its capture.
 	endedAtProvider, writtenOff bool
-	expiresAt                   time.Time
-	capturesRefused             int
+	// capturedByHand says that a person has vouched for the capture, so the provider need not have it.
+	capturedByHand  bool
+	expiresAt       time.Time
+	capturesRefused int
 	// forgotten is set once a restore has lost a call about the order. The provider must then refuse what is no longer possible.
 	forgotten bool
 	// strayCharge says that a restore has lost the charge, and that a person has refunded it at the provider.
@@ -97,7 +99,10 @@ func (p *purse) untouched() bool {
 
 // lostByOthers is the most that the customer can have got too much through the doing of people and of the provider.
 func (a *account) lostByOthers() int64 {
-	lost := a.deviation + a.transferred()
+	lost := a.deviation
+	for _, refund := range a.byHand {
+		lost += refund.minor
+	}
 	if a.writtenOff {
 		lost += a.amount
 	}

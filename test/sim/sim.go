@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/saga"
 )
 
@@ -304,6 +305,24 @@ func (w *world) fail(format string, args ...any) {
 		broken := fmt.Errorf(format, args...)
 		w.log("BROKEN: %v", broken)
 		w.broken = broken
+		for _, r := range w.shop.accepted() {
+			if strings.Contains(broken.Error(), r.id) && w.database("orders").rows["orders"][r.id] != nil {
+				w.traceOperations(w.shop.read(r.id))
+			}
+		}
+	}
+}
+
+// traceOperations ends the trace with the product's own view of an order's money, for whoever looks into a broken promise.
+func (w *world) traceOperations(o *order.Order) {
+	add := func(format string, args ...any) { w.trace = append(w.trace, note{w.now, format, args}) }
+	add("%s is %s with %+v, and attention %q", o.ID, o.Status, show(o), o.Attention)
+	for _, op := range o.Ledger {
+		var history []string
+		for _, outcome := range op.Outcomes {
+			history = append(history, strings.TrimSpace(fmt.Sprint(outcome.Status, " ", outcome.Moved, " ", outcome.Reference, outcome.Other)))
+		}
+		add("%s has the %s %s of %v: %s", o.ID, op.Kind, op.ID(), op.Amount, strings.Join(history, ", "))
 	}
 }
 

@@ -136,8 +136,10 @@ func (v *worth) repay(name string, line int, quantity, fee int64) {
 	v.parts[line].units -= quantity
 	taken := v.credits[name].shares
 	kept := taken.scaledTo(float64(fee))
-	v.minor, v.shares = v.minor+fee, v.shares.plus(1, shares{fees: kept.total() - kept[tax], tax: kept[tax]})
-	v.parts[len(v.parts)-1].left += fee
+	asFee, all := shares{fees: kept.total() - kept[tax], tax: kept[tax]}, &v.parts[len(v.parts)-1]
+	if v.minor, v.shares = v.minor+fee, v.shares.plus(1, asFee); fee > 0 {
+		all.placed, all.left = all.placed.scaledTo(float64(all.left)).plus(1, asFee), all.left+fee
+	}
 	v.credits[name] = credit{price - fee, taken.plus(-1, kept), wholeOrder}
 	v.rounding += float64(min(fee, 1))
 }

@@ -21,6 +21,8 @@ type Account struct {
 	// placed is what each part was worth when the order was placed, and worth is what the whole order is worth now.
 	placed purchase.Worth
 	worth  purchase.Split
+	// fees is the order's own fees, or what was left of those when a return last added a fee, with that fee.
+	fees purchase.Split
 	// credited is what has been taken off each line, and then off shipping and off fees, by the entries that name that part.
 	// A refund for the order as a whole lowers only its worth, so it leaves the price of a later return alone.
 	credited []int64
@@ -35,7 +37,7 @@ func Open(p *purchase.Purchase, ledger payment.Ledger, dispatched bool) *Account
 		Lines: make([]LineCount, lines), purchase: p, ledger: ledger, placed: p.Worth(),
 		credited: make([]int64, lines+2), repaid: make([]int64, lines),
 	}
-	a.worth = a.placed.Sum()
+	a.worth, a.fees = a.placed.Sum(), a.placed.Fees
 	for i, item := range p.Items {
 		if a.Lines[i] = (LineCount{Line: i + 1, SKU: item.SKU, Ordered: item.Quantity}); dispatched {
 			a.Lines[i].Shipped = item.Quantity
@@ -64,7 +66,10 @@ func (a *Account) Enter(entry *Entry) {
 	if part, named := a.partNamed(entry.For, entry.Line); named {
 		a.credited[part] += entry.Credited().Total()
 	}
-	a.credited[a.feesPart()] -= entry.Fee.Decimal().Units
+	if fee, tax := entry.Fee.Decimal().Units, entry.FeeTax.Decimal().Units; fee > 0 {
+		left := a.priceOf(a.feesPart(), a.credited[a.feesPart()], a.leftOf(a.feesPart()))
+		a.fees, a.credited[a.feesPart()] = left.Plus(purchase.Split{Fees: fee - tax, Tax: tax}), 0
+	}
 	a.worth = a.worth.Minus(entry.Credited())
 }
 

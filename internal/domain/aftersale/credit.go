@@ -26,7 +26,7 @@ func (a *Account) placedPart(part int) purchase.Split {
 	case a.shippingPart():
 		return a.placed.Shipping
 	case a.feesPart():
-		return a.placed.Fees
+		return a.fees
 	}
 	return a.placed.Lines[part]
 }
@@ -106,7 +106,9 @@ func (a *Account) owedFor(worth, credit int64) int64 {
 // and nothing is paid out while the money is only held: the capture will be lower instead.
 func (a *Account) creditUnits(part string, entry *Entry, credit purchase.Split, shares []int64, fee int64) Plan {
 	kept := spread(fee, credit)
-	credit = credit.Minus(kept)
+	if credit = credit.Minus(kept); kept.Tax > 0 {
+		entry.FeeTax = a.given(kept.Tax)
+	}
 	owed := a.owedFor(a.worth.Total(), credit.Total())
 	withheld := a.owedFor(a.worth.Total()-a.Balance().Disputed, credit.Total()) - owed
 	if a.Balance().Authorized == 0 {

@@ -69,7 +69,9 @@ type Entry struct {
 	For  purchase.ChargeKind `json:"for,omitempty"`
 	Line int                 `json:"line,omitempty"`
 	// Fee is what the shop keeps of a return's worth.
-	Fee            money.Optional `json:"fee,omitempty"`
+	Fee money.Optional `json:"fee,omitempty"`
+	// FeeTax is the tax in the Fee, which is that of the returned units.
+	FeeTax         money.Optional `json:"feeTax,omitempty"`
 	Carrier        string         `json:"carrier,omitempty"`
 	TrackingNumber string         `json:"trackingNumber,omitempty"`
 	// Amount and Tax are those of a capture, or of a movement at the provider, which also has a Reference.

@@ -80,6 +80,10 @@ func (d *Decision) Report(id string, request call.Request, outcome call.Outcome)
 		}
 		d.succeed(op, minor, outcome.Reference, outcome.Detail)
 		d.mergeByReference(op)
+	case status == call.Refused && op.Kind == payment.Refund && (state == payment.Open || op.InDoubt()) && hadRefund(request, outcome):
+		d.record(op, payment.Outcome{
+			Status: payment.FailedLater, Reference: outcome.Reference, Detail: outcome.Detail, Disputed: outcome.Reason == message.Disputed,
+		})
 	case state == payment.Open && status == call.Refused:
 		d.record(op, payment.Outcome{
 			Status: payment.Refused, Detail: outcome.Detail, Disputed: outcome.Reason == message.Disputed, OnlyInFull: outcome.Local,
@@ -87,14 +91,17 @@ func (d *Decision) Report(id string, request call.Request, outcome call.Outcome)
 	case state == payment.Succeeded && status == call.Refused && op.Kind == payment.Refund: // A refund can fail days after it was accepted.
 		d.failLater(op, payment.Outcome{Detail: outcome.Detail, Disputed: outcome.Reason == message.Disputed})
 	case !op.InDoubt() || status == call.Pending:
-	case status == call.Refused && (request.Intent == call.Void || outcome.Reference != ""):
-		// The provider had the refund and it has failed, so the person may have vouched for this very one.
-		d.record(op, payment.Outcome{Status: payment.FailedLater, Reference: outcome.Reference, Detail: outcome.Detail})
 	case status == call.Unsupported:
 		d.Stall(id, outcome.Detail)
 	default:
 		d.record(op, payment.Outcome{Status: payment.Confirmed, Detail: "the provider confirms that it did not refund it"})
 	}
+}
+
+// hadRefund reports a refusal of a refund that the provider had accepted, although ordersaga never heard that. A person may have seen
+// that refund in the provider's records and vouched for it, so its failure must not pass for a refusal that moved nothing.
+func hadRefund(request call.Request, refusal call.Outcome) bool {
+	return refusal.Reference != "" || request.Intent == call.Void
 }
 
 // wait keeps the first checkpoint of an operation that the provider is working on, and says so if the operation had stalled.

@@ -44,7 +44,7 @@ func (d *Decision) publish(op *payment.Operation, outcome payment.Outcome) {
 	case paidTwice:
 		fact.Type = message.PartRefundRepeated
 	case ofCancellation(op):
-		d.undoAnswered = d.undoAnswered || outcome.Status == payment.Succeeded || outcome.Status == payment.Refused
+		d.undoAnswered = d.undoAnswered || outcome.Status == payment.Succeeded || op.Failed()
 	case outcome.Status == payment.Succeeded:
 		fact = t.factOfSuccess(resultTypes[op.Kind][outcome.Status], op)
 	default:

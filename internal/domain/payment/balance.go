@@ -59,6 +59,7 @@ func (l Ledger) Balance(worth int64) Balance {
 			}
 		}
 	}
+	b.Disputed = max(b.Disputed, 0) // The order may hear of a reversal before its chargeback, and the shop does not owe that money.
 	b.Held += min(capturable, max(0, worth-b.Kept()-b.Held))
 	b.Due = worth - b.Kept() - b.Held
 

@@ -13,11 +13,11 @@ type Question struct {
 	Vouched, Other *Operation
 }
 
-// Questions lists those that nobody has answered.
+// Questions lists those that nobody has answered. None is asked until the payment service has the refund that an answer would name.
 func (l Ledger) Questions() (questions []Question) {
 	for i := range l {
 		vouched := &l[i]
-		if vouched.Kind != Refund || vouched.Origin != ByHand || vouched.State() != Succeeded || l.Any(isAnsweredAs(vouched)) {
+		if vouched.Kind != Refund || vouched.Origin != ByHand || vouched.State() != Succeeded || vouched.Unheard() || l.Any(isAnsweredAs(vouched)) {
 			continue
 		}
 		for n := range l {

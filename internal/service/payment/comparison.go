@@ -50,13 +50,20 @@ func (s *Service) History(ctx context.Context, orderID string) (history books.Hi
 			if err != nil {
 				return err
 			}
-			if s.Concerns(t) {
+			if s.Concerns(t) && !row.isMerged(t) {
 				history.Ours = append(history.Ours, books.Expected{Movement: t.Movement(), Optional: t.Provider == cashier.ByHand})
 			}
 		}
 		return nil
 	})
 	return history, placedAt, err
+}
+
+// isMerged reports a row of a refund by hand that has turned out to be one of the provider's, which has a row of its own.
+func (r *Row) isMerged(t *cashier.Transaction) bool {
+	return r.Ledger.Any(func(op *payment.Operation) bool {
+		return op.State() == payment.Merged && slices.ContainsFunc(op.Outcomes, func(o payment.Outcome) bool { return o.Row == t.Number })
+	})
 }
 
 type verdictRow struct {
