@@ -82,7 +82,7 @@ func (o convertedOrder) convert() (messages []message.Message) {
 	o.readCancellation()
 	if len(o.AfterSales) > 0 {
 		o.nameRefundedCharges()
-		messages = o.creditWithheld()
+		messages = o.creditWhatWasMissed()
 	}
 	if capture := o.Ledger.CaptureOf(payment.First); capture != nil && capture.Word != nil {
 		o.AcceptedShortfall = o.Balance().Shortfall()
@@ -228,21 +228,34 @@ func (o convertedOrder) nameRefundedCharges() {
 	}
 }
 
-// creditWithheld lowers the order's worth by the units that came back during a dispute. Format 2 left the worth alone for those, and
-// took any later refund by amount for their refund.
-func (o convertedOrder) creditWithheld() []message.Message {
-	var minor int64
+// withheld is the worth of the units that came back during a dispute and were never refunded. Format 2 took any later refund by amount
+// for their refund, and let a person acknowledge the rest once the dispute was won.
+func (o convertedOrder) withheld() (minor int64) {
+	disputed := o.Ledger.Balance(0).Disputed > 0
 	for i, old := range o.old.AfterSales {
-		if minor += old.Entry.Withheld.Decimal().Units; o.AfterSales[i].Entry.Kind == aftersale.Refund {
+		switch minor += old.Entry.Withheld.Decimal().Units; {
+		case o.AfterSales[i].Entry.Kind == aftersale.Refund:
 			minor = max(0, minor-o.AfterSales[i].Entry.Minor())
+		case o.AfterSales[i].Seen && !disputed:
+			minor = 0
 		}
+	}
+	return minor
+}
+
+// creditWhatWasMissed lowers the order's worth where format 2 had left it too high: by the units that were withheld, and by a refund
+// at the provider that took the place of a refused refund, which a person then gave up.
+func (o convertedOrder) creditWhatWasMissed() []message.Message {
+	minor := o.withheld()
+	if b := o.Balance(); o.Status == order.Fulfilled && b.Hold == 0 && b.Paid > 0 {
+		minor = max(minor, b.Shortfall())
 	}
 	credit := aftersale.AmountsOf(o.Account().Portion(minor), &o.Purchase)
 	if credit == nil {
 		return nil
 	}
-	fact := message.Fact{Type: message.RefundRecorded, Time: o.now, Detail: "units were short or came back while the payment was disputed"}
-	sale := order.AfterSale{Part: "withheld", Entry: &aftersale.Entry{Kind: aftersale.Correction, Credit: credit}, Journal: message.Journal{fact}}
+	fact := message.Fact{Type: message.RefundRecorded, Time: o.now, Detail: "the upgrade has counted units that came back during a dispute, or money that was refunded at the provider"}
+	sale := order.AfterSale{Part: "upgrade", Entry: &aftersale.Entry{Kind: aftersale.Correction, Credit: credit}, Journal: message.Journal{fact}}
 	o.AfterSales = append(o.AfterSales, sale)
 	m := saga.Subject{OrderID: o.ID, Part: sale.Part, Flow: o.Flow, Purchase: &o.Purchase}.Message(fact, 1)
 	m.Entry, m.Format = sale.Entry, message.Format
