@@ -88,7 +88,7 @@ func Convert(ctx context.Context, e *Engine, name string, table *store.Spec, con
 
 // convertPage returns store.ErrConflict if another instance has converted the page meanwhile.
 func (e *Engine) convertPage(ctx context.Context, from Checkpoint, table *store.Spec, convert func(context.Context, *Conversion) error) error {
-	rows, err := e.Reader().Scan(ctx, table, store.Query{After: from.After, Limit: DefaultMaxBatch, MaxBytes: store.PageBytes})
+	rows, err := e.Reader().Scan(ctx, table, store.Query{After: from.After, Limit: e.MaxBatch, MaxBytes: store.PageBytes})
 	if err != nil {
 		return err
 	}

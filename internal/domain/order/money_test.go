@@ -224,6 +224,7 @@ func TestACancellationWaitsForARefundInPartAndRefundsOnlyTheRest(t *testing.T) {
 	}
 }
 
+// This is the worked example in docs/money.md.
 func TestARetryAsksOnlyForWhatIsStillOwed(t *testing.T) {
 	d := hundred(message.Choreography)
 	must(d.ask(refund(30)))
@@ -235,6 +236,13 @@ func TestARetryAsksOnlyForWhatIsStillOwed(t *testing.T) {
 	d.finish()
 	expect(t, "the refunds", d.refunds(), "refund 30.00 FAILED, refund 20.00 SUCCEEDED, provider-refund 10.00 SUCCEEDED")
 	expect(t, "the worth, the journal and the flag", fmt.Sprint(d.order.Worth(), " ", d.net(), d.order.Attention, "."), "7000 {7000 1400}.")
+	d.cancel()
+	d.finish()
+	var rows []payment.Amount
+	for _, row := range d.journal {
+		rows = append(rows, row.Amount)
+	}
+	expect(t, "the journal", rows, "[{10000 2000} {-1000 -200} {-2000 -400} {-7000 -1400}]")
 }
 
 func TestARefundThatAPersonVouchedForCountsOnceOnlyOnTheirWord(t *testing.T) {
