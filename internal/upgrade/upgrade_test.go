@@ -1,0 +1,138 @@
+package upgrade_test
+
+import (
+	"compress/gzip"
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"ordersaga/internal/domain/call"
+	"ordersaga/internal/domain/cashier"
+	"ordersaga/internal/engine"
+	"ordersaga/internal/service/orders"
+	"ordersaga/internal/service/payment"
+	"ordersaga/internal/store"
+	"ordersaga/internal/store/memory"
+	"ordersaga/internal/upgrade"
+)
+
+// storedOrder is one order as commit 87b1de0 stored it, in the middle of a run of its simulator or at the end of one.
+// testdata/format2.json.gz has an order for each different history of a payment, refund or capture that 2,500 seeds gave.
+// It is never made again.
+type storedOrder struct {
+	Name string
+	// Rows has, by table, the cells that are not empty.
+	Rows map[string][]map[string]store.Value
+	// Calls spells each call that the payment service was waiting on.
+	Calls []string
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func storedOrders(t *testing.T) (stored []storedOrder) {
+	file := must(os.Open("testdata/format2.json.gz"))
+	defer file.Close()
+	if err := json.NewDecoder(must(gzip.NewReader(file))).Decode(&stored); err != nil || len(stored) == 0 {
+		t.Fatalf("read %d orders: %v", len(stored), err)
+	}
+	return stored
+}
+
+// upgraded stores the order's rows of some tables, and upgrades them.
+func (s storedOrder) upgraded(t *testing.T, schema store.Schema, leftOut *store.Spec) store.Reader {
+	database := memory.New(schema)
+	var changes []store.Change
+	for _, table := range schema.Tables {
+		change := store.Change{Table: table}
+		for _, cells := range s.Rows[table.Name] {
+			row := make(store.Row, len(table.Columns))
+			for i, column := range table.Columns {
+				row[i] = cells[column.Name]
+			}
+			change.Inserts = append(change.Inserts, row)
+		}
+		if table != leftOut {
+			changes = append(changes, change)
+		}
+	}
+	must(0, database.Update(t.Context(), func(tx store.Tx) error { return tx.Write(t.Context(), changes) }))
+	e := engine.New(engine.Config{Schema: schema, Store: database, Now: engine.Clock, Log: slog.New(slog.NewTextHandler(t.Output(), nil))})
+	for range 2 { // The second run must find nothing to do.
+		must(0, upgrade.Run(t.Context(), e))
+	}
+	return e.Reader()
+}
+
+func all[R any](t *testing.T, table *store.Table[R], reader store.Reader) []*R {
+	return must(table.Page(t.Context(), reader, store.Query{Limit: 1000})).Items
+}
+
+var paymentSchema = upgrade.WithRetiredTables(payment.Schema)
+
+func TestCallsThatAreUnderWayKeepTheirKeysAndBodies(t *testing.T) {
+	for _, stored := range storedOrders(t) {
+		reader := stored.upgraded(t, paymentSchema, nil)
+		row, calls := all(t, payment.Payments.Table, reader)[0], []string{}
+		spell := func(r call.Request) {
+			calls = append(calls, fmt.Sprint(r.Key, " ", r.Operation, " ", r.Amount, " ", r.PartID, " ", r.Reference, " ", r.Intent, " ", r.Checkpoint))
+		}
+		if !row.Schedule.DueAt.IsZero() {
+			spell(row.Record.Request(row.Step()))
+		}
+		for _, c := range all(t, payment.Calls.Table, reader) {
+			spell(row.Till.Request(row.Ledger.Find(c.OperationID)))
+		}
+		// A recheck only reads, and sends no amount.
+		withoutRecheckedAmount := cmpopts.AcyclicTransformer("recheck", func(c string) string {
+			if strings.Contains(c, " recheck ") {
+				return strings.Fields(c)[0] + " recheck"
+			}
+			return c
+		})
+		slices.Sort(calls)
+		if diff := cmp.Diff(slices.Sorted(slices.Values(stored.Calls)), calls, cmpopts.EquateEmpty(), withoutRecheckedAmount); diff != "" {
+			t.Errorf("%s: %s", stored.Name, diff)
+		}
+	}
+}
+
+func TestTheLedgerStandsForJustTheRowsThatTheJournalHas(t *testing.T) {
+	byNumber := cmpopts.SortSlices(func(a, b *cashier.Transaction) bool { return a.Number < b.Number })
+	for _, stored := range storedOrders(t) {
+		kept := all(t, payment.Transactions, stored.upgraded(t, paymentSchema, nil))
+		// Without its journal, the database is as format 1 would have left it, and the upgrade writes each row from the ledger.
+		derived := all(t, payment.Transactions, stored.upgraded(t, paymentSchema, payment.Transactions.Spec))
+		if diff := cmp.Diff(kept, derived, byNumber); diff != "" || len(kept) != len(stored.Rows["transactions"]) {
+			t.Errorf("%s had %d rows, and has %d: %s", stored.Name, len(stored.Rows["transactions"]), len(kept), diff)
+		}
+	}
+}
+
+func TestTheOrderEndsWithThePaymentServicesLedger(t *testing.T) {
+	for _, stored := range storedOrders(t) {
+		ledger := all(t, payment.Payments.Table, stored.upgraded(t, paymentSchema, nil))[0].Ledger
+		o := all(t, orders.Orders, stored.upgraded(t, orders.Schema, nil))[0]
+		for i := range ledger {
+			o.Ledger.Merge(&ledger[i])
+		}
+		for i := range o.Ledger {
+			switch op, told := &o.Ledger[i], ledger.Find(o.Ledger[i].ID()); {
+			case op.Version == 0: // The order asks for it again.
+			case told == nil || told.Moved() != op.Moved() || told.State() != op.State():
+				t.Errorf("%s: the order has %+v, and the payment service %+v", stored.Name, op, told)
+			}
+		}
+	}
+}
