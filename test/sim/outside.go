@@ -18,6 +18,8 @@ type outside struct {
 	ledger  map[string]*account
 	// refunds are those that may yet fail.
 	refunds []failable
+	// putOff has the webhooks that were refused as too early.
+	putOff []func()
 	// tickets are the steps that have answered "pending".
 	tickets []*stepWork
 	// canVoid says that the providers declare that capability.

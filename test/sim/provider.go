@@ -2,6 +2,7 @@ package sim
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"ordersaga/internal/domain/call"
+	"ordersaga/internal/domain/cashier"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/order"
@@ -188,11 +190,23 @@ func (o *outside) notify(read func() call.Notice) {
 	deliver = func() {
 		notice, p := read(), w.instance("payment")
 		w.log("a webhook says %+v", notice)
-		if !p.expect(p.set.Payment.Notice(w.ctx, notice)) {
+		if err := p.set.Payment.Notice(w.ctx, notice); errors.Is(err, cashier.ErrTooEarly) {
+			o.putOff = append(o.putOff, deliver)
+		} else if !p.expect(err) {
 			w.thaw = append(w.thaw, deliver)
 		}
 	}
 	w.thaw = append(w.thaw, deliver, deliver)
+}
+
+// resendWebhooks sends again those that were refused as too early, and reports whether any is taken now.
+func (o *outside) resendWebhooks() bool {
+	again := o.putOff
+	o.putOff = nil
+	for _, deliver := range again {
+		deliver()
+	}
+	return len(o.putOff) < len(again)
 }
 
 // report sends a webhook that has all the movements of an order which ordersaga did not ask for.

@@ -232,7 +232,7 @@ func (w *world) finishCalls() {
 			w.outside.closeTicket()
 		case w.callsWait():
 			w.now = w.now.Add(time.Hour)
-		default:
+		case !w.outside.resendWebhooks():
 			return
 		}
 	}

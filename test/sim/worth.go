@@ -45,6 +45,8 @@ type part struct {
 	placed shares
 	// left is lowered only by the requests that name the part. Units counts a line's units that have not been repaid.
 	left, units int64
+	// dearest is the most that one unit of a line has cost, rounded up.
+	dearest int64
 }
 
 // credit is what one request, or one refund at the provider, has taken off an order's worth.
@@ -94,7 +96,7 @@ func worthOf(bought *purchase.Purchase) worth {
 	for i, cost := range costs {
 		p := part{left: cost, placed: shares{tax: float64(taxes[i])}}
 		if p.placed[max(goods, i-lines+shipping)] = float64(cost - taxes[i]); i < lines {
-			p.units = bought.Items[i].Quantity
+			p.units, p.dearest = bought.Items[i].Quantity, cost/bought.Items[i].Quantity+1
 		}
 		v.minor, v.shares, v.parts = v.minor+cost, v.shares.plus(1, p.placed), append(v.parts, p)
 	}
@@ -108,10 +110,15 @@ func (v *worth) clone() worth {
 	return clone
 }
 
-// priceOf is what some units of a line are worth: an equal share of what is left of the line, and no more than the order is worth.
+// priceOf is what some units of a line are worth: an equal share of what is left of the line, but no more than they have cost
+// or than the order is worth.
 func (v *worth) priceOf(line int, quantity int64) int64 {
 	p := v.parts[line]
-	return min(v.minor, max(p.left, 0)*quantity/max(p.units, 1))
+	price := max(p.left, 0) * quantity / max(p.units, 1)
+	if price/quantity > p.dearest {
+		price = p.dearest * quantity
+	}
+	return min(v.minor, price)
 }
 
 // lower takes an amount off the worth. It is made like the named part as far as the order still has such shares, and the rest is

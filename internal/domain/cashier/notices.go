@@ -2,10 +2,12 @@ package cashier
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
 	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/call"
+	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/participant"
 	"ordersaga/internal/domain/payment"
 )
@@ -20,12 +22,15 @@ var movementKinds = map[call.MovementKind]aftersale.Kind{
 // KindAtProvider returns the kind of entry that records a movement at the provider, or "" for a charge.
 func KindAtProvider(movement call.MovementKind) aftersale.Kind { return movementKinds[movement] }
 
+// ErrTooEarly refuses a notice for now, so that the provider sends it again.
+var ErrTooEarly = errors.New("the notice is about money that has gone back, and the provider has yet to confirm the order's payment")
+
 // Notice takes word from the provider, such as a webhook. A claim only prompts a call that finds out. The movements and the end
 // of a hold have been read from the provider's records, so they are entered as they are.
-func (d *Decision) Notice(notice call.Notice) {
+func (d *Decision) Notice(notice call.Notice) error {
 	t := d.till
 	if t.Purchase == nil {
-		return
+		return nil
 	}
 	claim := notice
 	if claim.Operation == call.Charge { // A provider speaks of a hold as it does of a charge.
@@ -35,11 +40,15 @@ func (d *Decision) Notice(notice call.Notice) {
 		d.Checkout.Notice(claim)
 	}
 	d.promptFor(notice)
+	// Until the charge has an outcome, nothing says whether a refund or a chargeback is of this payment. Dropping it would lose it.
+	if unknown := t.State == participant.Doing || t.Journal.Last().InDoubt == message.Done; unknown && len(notice.Movements) > 0 {
+		return ErrTooEarly
+	}
 	// A payment that is known only from a person's word has no reference to compare.
 	vouchedFor := t.Reference == "" && t.State != participant.Doing && t.Ledger.Balance(0).Authorized > 0
 	references := []string{t.Reference, t.Checkpoint, t.Ledger.Reference(payment.First)}
 	if ours := notice.Reference != "" && (vouchedFor || slices.Contains(references, notice.Reference)); !ours {
-		return
+		return nil
 	}
 	if notice.Captured != nil {
 		d.endHold(notice.Captured.Minor, notice.Reference)
@@ -50,6 +59,7 @@ func (d *Decision) Notice(notice call.Notice) {
 			d.takeMovement(kind, movement.Reference, movement.Amount.Minor)
 		}
 	}
+	return nil
 }
 
 // promptFor has the provider asked again about each operation for which the notice may be news.

@@ -182,16 +182,18 @@ func (s *Service) decide(b *engine.Batch, row *Row, event func(*cashier.Decision
 	return true
 }
 
-// Notice takes word from the provider, such as a webhook.
+// Notice takes word from the provider, such as a webhook. After an error, the provider must send it again.
 func (s *Service) Notice(ctx context.Context, notice call.Notice) error {
-	return s.engine.Do(ctx, "take a provider's notice", &engine.Task{
+	var refusal error
+	err := s.engine.Do(ctx, "take a provider's notice", &engine.Task{
 		Need: func(b *engine.Batch) { need(b, notice.OrderID) },
 		Decide: func(b *engine.Batch) {
 			if row := load(b, notice.OrderID); row.Provider == s.kind {
-				s.decide(b, row, func(d *cashier.Decision) { d.Notice(notice) })
+				s.decide(b, row, func(d *cashier.Decision) { refusal = d.Notice(notice) })
 			}
 		},
 	})
+	return cmp.Or(err, refusal)
 }
 
 // DiscardNotice logs and counts a notice that is a call.ErrUnusableNotice. An endpoint that is set up with the wrong events would
