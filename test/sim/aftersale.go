@@ -115,6 +115,9 @@ func (s *shop) ask(r *request, key string, asked aftersale.Request) (replayed bo
 		if errors.Is(err, aftersale.ErrExceeds) || errors.Is(err, order.ErrUnfitting) {
 			refusal, err = err, nil
 		}
+		if errors.Is(err, order.ErrRecovering) {
+			return false, err
+		}
 		answered, replayed = p.expect(err), again
 	}
 	return replayed, refusal
@@ -128,7 +131,9 @@ func (s *shop) admit(r *request, asked aftersale.Request) (key string, admitted 
 	plan, _, _ := w.instance("orders").set.Orders.PreviewRequest(before, asked, "")
 	replayed, refusal := s.ask(r, key, asked)
 	w.checkLimit(r, asked, before, refusal)
-	if refusal != nil {
+	if errors.Is(refusal, order.ErrRecovering) {
+		return key, false
+	} else if refusal != nil {
 		w.seen[string(asked.Kind)+" that does not fit"]++
 		s.checkParcelIsKept(r, asked)
 		w.thaw = append(w.thaw, func() {
@@ -170,7 +175,9 @@ func (w *world) checkLimit(r *request, asked aftersale.Request, o *order.Order, 
 
 // happenAtProvider has money move at the provider. The shop may report that as well as the webhook.
 func (s *shop) happenAtProvider(r *request) {
-	if m, moved := s.world.outside.happenByChance(r.id); moved && s.world.chance(0.3) {
+	if s.world.outside.account(r.id).onHold && s.world.chance(0.4) {
+		s.world.outside.endHold(r)
+	} else if m, moved := s.world.outside.happenByChance(r.id); moved && s.world.chance(0.3) {
 		s.record(r, m)
 	}
 }

@@ -59,6 +59,8 @@ func (s *shop) settleMoney(r *request, o *order.Order) bool {
 		s.apply("retries", orders.Retry(""), r.id)
 	case len(writeOffs) > 0 && o.Payment().Authorized.Units > 0:
 		s.settleCapture(r, o, writeOffs[0])
+	case len(choicesOf(o, order.Recorded)) > 0:
+		s.decide("has the lost movements recorded of", o, choicesOf(o, order.Recorded)[0], "")
 	case len(notes) > 0:
 		r.accept(o)
 		r.disputeSeen = r.disputeSeen || show(o).disputed > 0

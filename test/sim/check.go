@@ -11,6 +11,7 @@ import (
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/order"
+	"ordersaga/internal/engine"
 	"ordersaga/internal/store"
 )
 
@@ -101,8 +102,10 @@ func (w *world) checkCall(p *process, request call.Request) {
 		asked = action
 	}
 	history, wanted := p.db.calls[id], wantOf(func(column string) store.Value { return p.db.cell(table, id, column) })
+	// After a restore, the original database may have sent the call, so the copy must ask about it.
+	mayBeLost := !w.restoredAt.IsZero() && request.Purchase.PlacedAt.Before(w.restoredAt.Add(engine.ResendWindow))
 	switch {
-	case asked != undo && history.needless:
+	case asked != undo && history.needless && !mayBeLost:
 		w.fail("%s was sent, although it was called off before any request had left", request.Key)
 	case asked != wanted && history.endedBy[asked] == p.life:
 		w.fail("%s was sent for a row that no longer wants it", request.Key)

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"ordersaga/internal/domain/aftersale"
-	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/purchase"
@@ -84,19 +83,9 @@ func (w *world) endHoldsAtProvider() {
 		if !a.onHold || a.writtenOff || o.Status != order.Fulfilled || o.CaptureAtDispatch() == 0 || w.chance(0.5) {
 			continue
 		}
-		taken := r.bought.Amount()
-		if a.onHold, a.endedAtProvider = false, true; w.chance(0.5) {
-			a.captured, taken.Minor = true, pick(w, []int64{taken.Minor, r.worth.minor, 1 + w.rng.Int64N(taken.Minor)})
-			a.deviation += max(0, r.worth.minor-taken.Minor)
-			w.outside.move(r.id, call.MovementCharge, chargeOf(r.id), taken.Minor)
-			w.seen["hold captured at the provider"]++
-		} else {
-			taken.Minor = 0
-			w.seen["hold cancelled at the provider"]++
-		}
-		w.outside.notify(func() call.Notice { return call.Notice{OrderID: r.id, Reference: chargeOf(r.id), Captured: &taken} })
+		taken := w.outside.endHold(r)
 		w.finishCalls()
-		if o = w.shop.read(r.id); show(o).onHold || show(o).paid != taken.Minor {
+		if o = w.shop.read(r.id); show(o).onHold || show(o).paid != taken {
 			w.fail("the hold of %s has ended at the provider, and the order has not followed", r.id)
 		}
 		if !a.captured && o.HasUnitsToDispatch() && o.Dispatch() != aftersale.Blocked && r.worth.minor > 0 {

@@ -46,7 +46,7 @@ func (w *world) loseADay() {
 	w.putBack(copies)
 	w.catchingUp, w.replaying, w.backupAt, w.restoredAt = true, true, backupAt, w.tick()
 	w.stayDown()
-	d.compare()
+	w.readProvidersRecords(d.hasStatement)
 	if d.hasStatement {
 		d.makeMistakes()
 	}
@@ -160,11 +160,11 @@ func (d *drill) makeMistakes() {
 	}
 }
 
-func (d *drill) compare() {
-	w := d.world
+// readProvidersRecords does what the first start after a restore does.
+func (w *world) readProvidersRecords(hasStatement bool) {
 	provider := reconcile.Provider{Payments: w.instance("payment").set.Payment, Now: w.tick}
 	recovery := reconcile.Recovery{Provider: provider, Orders: w.instance("orders").set.Orders}
-	if d.hasStatement {
+	if hasStatement {
 		recovery.Statement = w.outside.statement
 	}
 	if err := recovery.Run(w.ctx); err != nil {

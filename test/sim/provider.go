@@ -94,7 +94,9 @@ func (o *outside) pay(request call.Request, kind call.MovementKind, reference st
 
 func (o *outside) release(request call.Request) call.Outcome {
 	w, a := o.world, o.account(request.OrderID)
-	if a.captured {
+	if a.captured && a.endedAtProvider {
+		return call.Outcome{Status: call.Refused}
+	} else if a.captured {
 		w.fail("%s was released after its capture", request.OrderID)
 	}
 	w.checkLaterSteps(request.OrderID, message.Payment)
@@ -157,6 +159,23 @@ func (o *outside) movedInstead(request call.Request, reference string) money.Opt
 		return money.Given(moved.Decimal())
 	}
 	return ""
+}
+
+// endHold has a person capture or cancel a hold in the provider's own dashboard, and returns what they have captured.
+func (o *outside) endHold(r *request) int64 {
+	w, a, taken := o.world, o.account(r.id), r.bought.Amount()
+	if a.onHold, a.endedAtProvider = false, true; w.chance(0.5) {
+		a.captured, taken.Minor = true, pick(w, []int64{taken.Minor, max(r.worth.minor, 1), 1 + w.rng.Int64N(taken.Minor)})
+		a.deviation += a.amount - taken.Minor
+		o.move(r.id, call.MovementCharge, chargeOf(r.id), taken.Minor)
+		w.seen["hold captured at the provider"]++
+	} else {
+		taken.Minor = 0
+		w.seen["hold cancelled at the provider"]++
+	}
+	w.log("outside: the hold of %s ends, and %s is captured", r.id, taken)
+	o.notify(func() call.Notice { return call.Notice{OrderID: r.id, Reference: chargeOf(r.id), Captured: &taken} })
+	return taken.Minor
 }
 
 // failable is a refund that has been paid, and may yet fail.

@@ -31,7 +31,7 @@ func (w *world) restore() {
 	}
 	w.workOff(func(p *process) []bool { return []bool{p.record(), p.relay(), p.consume(true)} })
 	w.seen["restore from a copy"]++
-	copies, reckonings := w.copyDatabases(), map[*request]reckoning{}
+	copies, backupAt, reckonings := w.copyDatabases(), w.tick(), map[*request]reckoning{}
 	for _, r := range w.shop.requests {
 		reckonings[r] = r.clone()
 	}
@@ -47,7 +47,14 @@ func (w *world) restore() {
 	}
 	// Until the orders have caught up with the ledger, only what is asked of the provider can be judged.
 	w.catchingUp = true
-	w.stayDown()
+	fromBackup := w.chance(0.4) // Unlike a plain copy, a backup knows that it has been restored.
+	if fromBackup {
+		w.seen["restore from a backup"]++
+		w.backupAt, w.restoredAt = backupAt, w.tick()
+	}
+	if w.stayDown(); fromBackup {
+		w.readProvidersRecords(w.chance(0.7))
+	}
 	w.shop.retryIfMessagesAreLost()
 	w.finishCalls()
 	w.shop.mendStrays()

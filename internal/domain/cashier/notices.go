@@ -23,7 +23,7 @@ var movementKinds = map[call.MovementKind]aftersale.Kind{
 func KindAtProvider(movement call.MovementKind) aftersale.Kind { return movementKinds[movement] }
 
 // ErrTooEarly refuses a notice for now, so that the provider sends it again.
-var ErrTooEarly = errors.New("the notice is about money that has gone back, and the provider has yet to confirm the order's payment")
+var ErrTooEarly = errors.New("the notice is about a payment that the provider has yet to confirm")
 
 // Notice takes word from the provider, such as a webhook. A claim only prompts a call that finds out. The movements and the end
 // of a hold have been read from the provider's records, so they are entered as they are.
@@ -40,8 +40,9 @@ func (d *Decision) Notice(notice call.Notice) error {
 		d.Checkout.Notice(claim)
 	}
 	d.promptFor(notice)
-	// Until the charge has an outcome, nothing says whether a refund or a chargeback is of this payment. Dropping it would lose it.
-	if unknown := t.State == participant.Doing || t.Journal.Last().InDoubt == message.Done; unknown && len(notice.Movements) > 0 {
+	// Until the charge has an outcome, nothing says whether a movement or the end of a hold is of this payment. Dropping it would lose it.
+	unknown := t.State == participant.Doing || t.Journal.Last().InDoubt == message.Done
+	if unknown && (len(notice.Movements) > 0 || notice.Captured != nil) {
 		return ErrTooEarly
 	}
 	// A payment that is known only from a person's word has no reference to compare.

@@ -14,7 +14,7 @@ const Cleared Resolution = "cleared"
 
 // FlagFraud takes a finding of fraud as a reason to ask a person, and lets the order go on meanwhile.
 func (o *Order) FlagFraud(finding string, now time.Time) Effect {
-	if o.turningBack() || o.Journal.Has(message.FraudFlagged) {
+	if o.turningBack() || o.DeferredCancel != nil || o.Journal.Has(message.FraudFlagged) {
 		return Effect{}
 	}
 	return o.advance(now, message.Fact{Type: message.FraudFlagged, Detail: finding})
