@@ -50,7 +50,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	handler, pattern := s.find(r)
 	r, refusal := s.identify(r)
 	if refusal = cmp.Or(s.admit(r), refusal); refusal == nil {
-		refusal = s.authorize(r, pattern, handler)
+		refusal = cmp.Or(s.authorize(r, pattern, handler), s.checkDryRun(r, pattern))
 	}
 	if refusal != nil {
 		s.refuse(w, r, refusal)

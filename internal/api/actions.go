@@ -35,7 +35,7 @@ type Resolution struct {
 	Outcome   order.Resolution `json:"outcome"`
 	Step      message.Step     `json:"step,omitempty" doc:"Needed only if the outcome fits several declared steps."`
 	RefundID  string           `json:"refundId,omitempty" doc:"Needed only if the outcome fits several refunds."`
-	Reference string           `json:"reference,omitempty" doc:"The provider's name for a refund that you made there, so that its report counts once."`
+	Reference string           `json:"reference,omitempty" doc:"The provider's name for a refund that you made there, so that its report counts once. Not in bulk."`
 	Note
 }
 
@@ -95,11 +95,19 @@ type noteInput struct {
 	Body *Note
 }
 
-func (in *noteInput) note() string {
-	if in.Body == nil {
-		return ""
-	}
-	return in.Body.Note
+// text is "" for a request without a body.
+func (n *Note) text() string { return cmp.Or(n, new(Note)).Note }
+
+type cancelInput struct {
+	ID string `path:"id"`
+	DryRun
+	Body *Note
+}
+
+type cancelOutput struct {
+	Status int
+	// Body is the Order, or the order.Preview of a dry run.
+	Body any
 }
 
 type resolveInput struct {
@@ -111,21 +119,20 @@ func (s *Server) actionRoutes() {
 	post := func(id, path, summary string) route {
 		return route{id: id, method: http.MethodPost, path: path, tag: "orders", summary: summary, status: http.StatusAccepted}
 	}
-	answer(s, post("cancel-order", "/orders/{id}/cancel", "Cancel an order"),
-		func(ctx context.Context, in *noteInput) (Order, error) {
-			return s.actOn(ctx, orders.Cancel(in.note()), in.ID)
-		})
+	cancel := post("cancel-order", "/orders/{id}/cancel", "Cancel an order")
+	cancel.responses = doneOrPreviewed[Order](s)
+	handle(s, cancel, s.cancel)
 	answer(s, post("retry-order", "/orders/{id}/retry", "Drive an order again"),
 		func(ctx context.Context, in *noteInput) (Order, error) {
-			return s.actOn(ctx, orders.Retry(in.note()), in.ID)
+			return s.actOn(ctx, orders.Retry(in.Body.text()), in.ID)
 		})
 	answer(s, post("block-order", "/orders/{id}/block", "Keep an order's units from leaving"),
 		func(ctx context.Context, in *noteInput) (Order, error) {
-			return s.actOn(ctx, orders.Block(in.note()), in.ID)
+			return s.actOn(ctx, orders.Block(in.Body.text()), in.ID)
 		})
 	answer(s, post("unblock-order", "/orders/{id}/unblock", "Let a blocked order's units leave"),
 		func(ctx context.Context, in *noteInput) (Order, error) {
-			return s.actOn(ctx, orders.Unblock(in.note()), in.ID)
+			return s.actOn(ctx, orders.Unblock(in.Body.text()), in.ID)
 		})
 	answer(s, post("resolve-order", "/orders/{id}/resolve", "Record what a person settled outside"),
 		func(ctx context.Context, in *resolveInput) (Order, error) {
@@ -145,8 +152,23 @@ func (s *Server) actionRoutes() {
 		})
 	answer(s, post("resolve-orders", "/orders/resolve", "Record one outcome for many orders"),
 		func(ctx context.Context, in *struct{ Body BulkResolution }) (List[Acted], error) {
+			if in.Body.Reference != "" {
+				return List[Acted]{}, validate.Faults{{
+					Field: "body.reference", Problem: "names one refund of one order, so send it to POST /orders/{id}/resolve",
+				}}
+			}
 			return s.actOnAll(ctx, in.Body.action(), in.Body.OrderIDs)
 		})
+}
+
+func (s *Server) cancel(ctx context.Context, in *cancelInput) (*cancelOutput, error) {
+	note := in.Body.text()
+	if in.DryRun.DryRun {
+		preview, err := s.dryRun(ctx, in.ID, func(o *order.Order) (order.Preview, error) { return s.Services.Orders.DryRunCancel(o, note) })
+		return &cancelOutput{Status: http.StatusOK, Body: preview}, err
+	}
+	shown, err := s.actOn(ctx, orders.Cancel(note), in.ID)
+	return &cancelOutput{Status: http.StatusAccepted, Body: shown}, err
 }
 
 func (s *Server) actOn(ctx context.Context, action orders.Action, id string) (Order, error) {

@@ -1,220 +1,117 @@
 package api
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 	"net/http"
-	"slices"
-	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
 
 	"ordersaga/internal/domain/aftersale"
-	"ordersaga/internal/domain/call"
-	"ordersaga/internal/domain/cashier"
-	"ordersaga/internal/domain/money"
-	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/validate"
 )
 
-// AfterSale is the body of a request after checkout.
-type AfterSale interface {
-	// Route is the last segment of its path.
-	Route() string
-	// Request returns what is asked of the order's account, and why.
-	Request() (request aftersale.Request, reason string)
-}
-
-// Why is the part that every request after checkout has.
-type Why struct {
-	Reason string `json:"reason,omitempty" doc:"Goes into the audit trail. At most 1,000 bytes."`
-}
-
-// LineQuantity is a quantity of one of the order's lines.
-type LineQuantity struct {
-	Line     int   `json:"line" doc:"The position in the order's items, from 1."`
-	Quantity int64 `json:"quantity"`
-	Why
-}
-
-// ReturnedUnits is units that have come back.
-type ReturnedUnits struct {
-	LineQuantity
-	Restock *bool `json:"restock,omitempty" doc:"Whether they can be sold again. True unless given."`
-}
-
-// ofLines adds the lines' own reasons to the request's. Lines that are absent stay nil.
-func (w Why) ofLines(request aftersale.Request, lines []LineQuantity) (aftersale.Request, string) {
-	reasons := []string{w.Reason}
-	if lines != nil {
-		request.Lines = make([]aftersale.Units, len(lines))
-	}
-	for i, units := range lines {
-		request.Lines[i], reasons = aftersale.Units{Line: units.Line, Quantity: units.Quantity}, append(reasons, units.Reason)
-	}
-	return request, strings.Join(slices.Compact(slices.DeleteFunc(reasons, func(reason string) bool { return reason == "" })), "; ")
-}
-
-// someLines reads null as an empty list, which is refused, and not as an absent one, which would ship everything.
-type someLines []LineQuantity
-
-func (l *someLines) UnmarshalJSON(data []byte) error {
-	var lines []LineQuantity
-	err := json.Unmarshal(data, &lines)
-	*l = append(someLines{}, lines...)
-	return err
-}
-
-// ShipmentReport says that units have left.
-type ShipmentReport struct {
-	Lines          someLines `json:"lines,omitempty" nullable:"false" doc:"All that are left, if absent."`
-	Carrier        string    `json:"carrier,omitempty"`
-	TrackingNumber string    `json:"trackingNumber,omitempty"`
-	Why
-}
-
-// Route implements AfterSale.
-func (ShipmentReport) Route() string { return "shipments" }
-
-// Request implements AfterSale.
-func (r ShipmentReport) Request() (aftersale.Request, string) {
-	return r.ofLines(aftersale.Request{Kind: aftersale.Shipment, Carrier: r.Carrier, TrackingNumber: r.TrackingNumber}, r.Lines)
-}
-
-// ShortageReport says that units will not ship.
-type ShortageReport struct {
-	Lines []LineQuantity `json:"lines" nullable:"false"`
-	Why
-}
-
-// Route implements AfterSale.
-func (ShortageReport) Route() string { return "shortages" }
-
-// Request implements AfterSale.
-func (r ShortageReport) Request() (aftersale.Request, string) {
-	return r.ofLines(aftersale.Request{Kind: aftersale.Shortage}, r.Lines)
-}
-
-// ReturnReport says that dispatched units have come back.
-type ReturnReport struct {
-	Lines  []ReturnedUnits `json:"lines" nullable:"false"`
-	Refund *bool           `json:"refund,omitempty" doc:"Whether their worth goes back to the customer. True unless given."`
-	Why
-}
-
-// Route implements AfterSale.
-func (ReturnReport) Route() string { return "returns" }
-
-// Request implements AfterSale.
-func (r ReturnReport) Request() (aftersale.Request, string) {
-	lines := make([]LineQuantity, len(r.Lines))
-	for i, returned := range r.Lines {
-		lines[i] = returned.LineQuantity
-	}
-	request, reason := r.ofLines(aftersale.Request{Kind: aftersale.Return, KeepMoney: r.Refund != nil && !*r.Refund}, lines)
-	for i, returned := range r.Lines {
-		request.Lines[i].Restock = returned.Restock == nil || *returned.Restock
-	}
-	return request, reason
-}
-
-// RefundRequest asks for money to go back, with no units.
-type RefundRequest struct {
-	Amount money.Decimal       `json:"amount"`
-	For    purchase.ChargeKind `json:"for,omitempty" enum:"shipping,fee" doc:"The charge that it gives back. Otherwise it is spread over all that is left."`
-	Why
-}
-
-// Route implements AfterSale.
-func (RefundRequest) Route() string { return "refunds" }
-
-// Request implements AfterSale.
-func (r RefundRequest) Request() (aftersale.Request, string) {
-	return aftersale.Request{Kind: aftersale.Refund, Amount: money.Given(r.Amount), For: r.For}, r.Reason
-}
-
-// TransactionReport says what has happened at the payment provider.
-type TransactionReport struct {
-	Kind      call.MovementKind `json:"kind" enum:"refund,refund-failed,chargeback,chargeback-reversed"`
-	Amount    money.Decimal     `json:"amount"`
-	Reference string            `json:"reference" doc:"The provider's name for it. One reference and kind counts once."`
-	Why
-}
-
-// Route implements AfterSale.
-func (TransactionReport) Route() string { return "transactions" }
-
-// Request implements AfterSale.
-func (r TransactionReport) Request() (aftersale.Request, string) {
-	return aftersale.Request{Kind: cashier.KindAtProvider(r.Kind), Amount: money.Given(r.Amount), Reference: r.Reference}, r.Reason
-}
+// This file gives each of aftersale.Actions its route.
 
 // Admitted is the answer to a request after checkout.
 type Admitted struct {
 	ID string `json:"id" doc:"The order shows the shipment, return or refund under this id. A refund before a capture only adds to payment.waived."`
 }
 
-type admittedOutput struct {
-	Replayed string `header:"Idempotent-Replayed" doc:"true if an earlier request had this effect."`
-	Body     Admitted
+type afterSaleInput struct {
+	ID  string `path:"id"`
+	Key string `header:"Idempotency-Key" doc:"Required, except in a dry run. The same key and body repeat the first answer, a 409 too, and another body is a 422."`
+	DryRun
+	Body *jsonObject
 }
 
-// AfterSaleTarget is the parameters of every request after checkout.
-type AfterSaleTarget struct {
-	ID  string `path:"id"`
-	Key string `header:"Idempotency-Key" doc:"Required. The same key and body repeat the first answer, a 409 too, and another body is a 422."`
+type afterSaleOutput struct {
+	Status   int
+	Replayed string `header:"Idempotent-Replayed" doc:"true if an earlier request had this effect."`
+	// Body is an Admitted, or the order.Preview of a dry run.
+	Body any
 }
+
+func afterSalePath(action *aftersale.Action) string { return "/orders/{id}/" + action.API.Path }
 
 func (s *Server) afterSaleRoutes() {
-	afterSaleRoute[ShortageReport](s, "report-shortage", "Refund and write off units that will not ship")
-	afterSaleRoute[ReturnReport](s, "report-return", "Take back dispatched units")
-	afterSaleRoute[RefundRequest](s, "refund-order", "Refund an amount")
-	afterSaleRoute[TransactionReport](s, "record-transaction", "Record a refund or a chargeback that happened at the provider")
-	// A shipment of all that is left needs no body.
-	handle(s, afterSalePost[ShipmentReport]("report-shipment", "Report that units have left"),
-		func(ctx context.Context, in *shipmentInput) (*admittedOutput, error) {
-			return s.admitAfterSale(ctx, in.AfterSaleTarget, cmp.Or(in.Body, new(ShipmentReport)))
+	for _, action := range aftersale.Actions {
+		handle(s, route{
+			id: action.API.OperationID, method: http.MethodPost, path: afterSalePath(action), tag: "after checkout", summary: action.Summary,
+			status: http.StatusAccepted, body: s.describeBody(action), responses: doneOrPreviewed[Admitted](s),
+		}, func(ctx context.Context, in *afterSaleInput) (*afterSaleOutput, error) {
+			return s.takeAfterSale(ctx, action, in)
 		})
-}
-
-type shipmentInput struct {
-	AfterSaleTarget
-	Body *ShipmentReport
-}
-
-type afterSaleInput[B AfterSale] struct {
-	AfterSaleTarget
-	Body B
-}
-
-func afterSalePost[B AfterSale](id, summary string) route {
-	var body B
-	return route{
-		id: id, method: http.MethodPost, path: "/orders/{id}/" + body.Route(), tag: "after checkout", summary: summary,
-		status: http.StatusAccepted,
 	}
 }
 
-func afterSaleRoute[B AfterSale](s *Server, id, summary string) {
-	handle(s, afterSalePost[B](id, summary), func(ctx context.Context, in *afterSaleInput[B]) (*admittedOutput, error) {
-		return s.admitAfterSale(ctx, in.AfterSaleTarget, in.Body)
-	})
-}
-
-func (s *Server) admitAfterSale(ctx context.Context, target AfterSaleTarget, body AfterSale) (*admittedOutput, error) {
+func (s *Server) takeAfterSale(ctx context.Context, action *aftersale.Action, in *afterSaleInput) (*afterSaleOutput, error) {
 	var faults validate.Faults
-	key := idempotencyKey(target.Key, &faults)
+	key := idempotencyKey(in.Key, &faults)
+	request, reason := readRequest(action, in.Body, &faults)
 	switch {
-	case target.Key == "":
-		return nil, newProblem(http.StatusBadRequest,
-			"send an Idempotency-Key header, so that a repeat of this request cannot take effect twice")
 	case len(faults) > 0:
 		return nil, faults
+	case in.DryRun.DryRun:
+		preview, err := s.dryRun(ctx, in.ID, func(o *order.Order) (order.Preview, error) { return s.Services.Orders.DryRun(o, request, reason) })
+		return &afterSaleOutput{Status: http.StatusOK, Body: preview}, inBody(err)
+	case in.Key == "":
+		return nil, newProblem(http.StatusBadRequest,
+			"send an Idempotency-Key header, so that a repeat of this request cannot take effect twice")
 	}
-	request, reason := body.Request()
-	id, replayed, err := s.Services.Orders.Admit(ctx, target.ID, key, request, reason)
-	output := &admittedOutput{Body: Admitted{ID: id}}
+	id, replayed, err := s.Services.Orders.Admit(ctx, in.ID, key, request, reason)
+	output := &afterSaleOutput{Status: http.StatusAccepted, Body: Admitted{ID: id}}
 	if replayed {
 		output.Replayed = "true"
 	}
 	return output, inBody(err)
+}
+
+// describeBody returns the schema of an action's body. The framework holds each request against it before readRequest sees that.
+func (s *Server) describeBody(action *aftersale.Action) *huma.RequestBody {
+	body := objectOf(action.Fields)
+	if lines := action.Lines; lines != nil {
+		line := objectOf(lines.Fields)
+		line.Properties["line"] = &huma.Schema{Type: huma.TypeInteger, Format: "int64", Description: "The position in the order's items, from 1."}
+		line.Properties["quantity"] = &huma.Schema{Type: huma.TypeInteger, Format: "int64"}
+		line.Required = append(line.Required, "line", "quantity")
+		body.Properties["lines"] = &huma.Schema{Type: huma.TypeArray, Description: lines.Help, Items: s.nameSchema(lines.Schema, line)}
+		if !lines.Optional {
+			body.Required = append(body.Required, "lines")
+		}
+	}
+	return &huma.RequestBody{
+		Required: action.Lines == nil || len(body.Required) > 0, // A shipment of all that is left needs no body.
+		Content:  map[string]*huma.MediaType{"application/json": {Schema: s.nameSchema(action.API.Schema, body)}},
+	}
+}
+
+// objectOf describes an object that has some fields and a reason, and nothing else.
+func objectOf[T any](fields []aftersale.Field[T]) *huma.Schema {
+	object := &huma.Schema{Type: huma.TypeObject, AdditionalProperties: false, Properties: map[string]*huma.Schema{
+		"reason": {Type: huma.TypeString, Description: "Goes into the audit trail. At most 1,000 bytes."},
+	}}
+	for _, field := range fields {
+		property := &huma.Schema{Type: field.JSON}
+		switch {
+		case field.Type == aftersale.AmountType:
+			property = number("").Schema(nil)
+		case field.Options != nil:
+			property = enum(field.OptionNames()...)
+		}
+		if property.Description = field.Help; field.Default != "" {
+			property.Description += " It is " + field.Default + " unless given."
+		}
+		if object.Properties[field.Name] = property; field.Required {
+			object.Required = append(object.Required, field.Name)
+		}
+	}
+	return object
+}
+
+// nameSchema lists a schema among the document's components, and returns a reference to it.
+func (s *Server) nameSchema(name string, schema *huma.Schema) *huma.Schema {
+	schema.PrecomputeMessages()
+	s.huma.OpenAPI().Components.Schemas.Map()[name] = schema
+	return &huma.Schema{Ref: "#/components/schemas/" + name}
 }

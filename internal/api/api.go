@@ -106,6 +106,9 @@ type route struct {
 	slow   bool
 	// filtered marks a list or a report, where a misspelt filter must not pass for none.
 	filtered bool
+	// body and responses are nil unless the handler's types cannot describe them.
+	body      *huma.RequestBody
+	responses map[string]*huma.Response
 }
 
 // report is the route of a list or a report.
@@ -116,7 +119,7 @@ func report(id, path, tag, summary string) route {
 func (r route) operation() huma.Operation {
 	operation := huma.Operation{
 		OperationID: r.id, Method: r.method, Path: r.path, Tags: []string{r.tag}, Summary: r.summary,
-		DefaultStatus: r.status, MaxBodyBytes: MaxBodyBytes + 1,
+		DefaultStatus: r.status, MaxBodyBytes: MaxBodyBytes + 1, RequestBody: r.body, Responses: r.responses,
 		BodyReadTimeout: -1, // The body is in memory by the time that the framework reads it.
 	}
 	if pattern := r.method + " " + r.path; !isPublic(pattern) {

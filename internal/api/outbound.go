@@ -39,11 +39,14 @@ type notificationData struct {
 	TaxIncluded bool              `json:"taxIncluded,omitempty"`
 	Simulated   []message.Step    `json:"simulated,omitempty" nullable:"false" doc:"The steps that no real provider was behind. With payment, no money has moved."`
 
-	ID             string             `json:"id,omitempty" doc:"The shipment, return, refund or dispute, as the order shows it."`
-	Lines          []aftersale.Units  `json:"lines,omitempty" nullable:"false" doc:"The units that it covers."`
-	Refund         *aftersale.Amounts `json:"refund,omitempty" doc:"The money that goes back."`
-	Carrier        string             `json:"carrier,omitempty"`
-	TrackingNumber string             `json:"trackingNumber,omitempty"`
+	ID             string              `json:"id,omitempty" doc:"The shipment, return, refund or dispute, as the order shows it."`
+	Lines          []aftersale.Units   `json:"lines,omitempty" nullable:"false" doc:"The units that it covers."`
+	Refund         *aftersale.Amounts  `json:"refund,omitempty" doc:"The money that goes back."`
+	For            purchase.ChargeKind `json:"for,omitempty" doc:"The charge that a refund gives back."`
+	Line           int                 `json:"line,omitempty" doc:"The line that a refund is for."`
+	Fee            money.Optional      `json:"fee,omitempty" doc:"What the shop keeps of a return's worth."`
+	Carrier        string              `json:"carrier,omitempty"`
+	TrackingNumber string              `json:"trackingNumber,omitempty"`
 
 	Kind              string        `json:"kind,omitempty" doc:"What the id names, such as shortage or chargeback."`
 	Amount            money.Decimal `json:"amount,omitzero" doc:"What the bank has taken back in a dispute."`

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/staff"
 )
 
@@ -45,21 +46,19 @@ var grants = []grant{
 		"GET /console/sales", "GET /console/sales/products", "GET /console/journal", "GET /console/journal.csv", "/console/reconciliation",
 	}},
 
-	// Orders.
-	{to(staff.Shop), []string{"POST /orders", "POST /orders/{id}/transactions"}},
-	{to(staff.Shop, staff.Support), []string{"POST /orders/{id}/cancel", "POST /orders/{id}/steps/{name}", "POST /orders/{id}/refunds"}},
-	{to(staff.Shop, staff.Warehouse), []string{"POST /orders/{id}/shipments", "POST /orders/{id}/shortages"}},
-	{to(staff.Shop, staff.Support, staff.Warehouse), []string{"POST /orders/{id}/returns"}},
+	// Orders. The actions after checkout name their own roles: see afterSaleGrants.
+	{to(staff.Shop), []string{"POST /orders"}},
+	{to(staff.Shop, staff.Support), []string{"POST /orders/{id}/cancel", "POST /orders/{id}/steps/{name}"}},
 	{to(staff.Shop, staff.Support, staff.Warehouse), []string{"POST /orders/{id}/block"}},
 	{to(staff.Support), []string{
 		"POST /orders/{id}/unblock", "/console/orders/{id}/unblock",
 		"POST /orders/{id}/retry", "POST /orders/{id}/resolve", "POST /orders/retry", "POST /orders/resolve", "POST /orders/{id}/notes",
 		"/console/orders/{id}/cancel", "/console/orders/{id}/retry", "/console/orders/{id}/resolve", "/console/orders/{id}/answer",
-		"/console/orders/{id}/refund", "/console/orders/{id}/note",
+		"/console/orders/{id}/note",
 		"/console/selection/cancel", "/console/selection/retry", "/console/selection/resolve", "/console/selection/answer",
 	}},
-	{to(staff.Warehouse), []string{"/console/orders/{id}/dispatch", "/console/orders/{id}/shortage", "/console/selection/dispatch"}},
-	{to(staff.Support, staff.Warehouse), []string{"/console/orders/{id}/return", "/console/orders/{id}/block"}},
+	{to(staff.Warehouse), []string{"/console/selection/dispatch"}},
+	{to(staff.Support, staff.Warehouse), []string{"/console/orders/{id}/block"}},
 
 	// Differences with the provider. In the console, support may also record a movement that the provider's own records show.
 	{to(staff.Support), []string{"POST /reconciliation/differences/{id}/resolve", "/console/differences/{id}/resolve"}},
@@ -80,9 +79,25 @@ var grants = []grant{
 	}},
 }
 
+// afterSaleGrants opens each action after checkout to the roles that it declares. The API token has no use of the console.
+func afterSaleGrants() (all []grant) {
+	for _, action := range aftersale.Actions {
+		var roles []staff.Role
+		for _, role := range action.Roles {
+			roles = append(roles, staff.Role(role))
+		}
+		all = append(all, grant{roles, []string{"POST " + afterSalePath(action)}})
+		if action.Form != nil {
+			people := slices.DeleteFunc(slices.Clone(roles), func(role staff.Role) bool { return role == staff.Shop })
+			all = append(all, grant{people, []string{"/console/orders/{id}/" + action.Form.Name}})
+		}
+	}
+	return all
+}
+
 var rolesByRoute = func() map[string][]staff.Role {
 	byRoute := map[string][]staff.Role{}
-	for _, g := range grants {
+	for _, g := range slices.Concat(grants, afterSaleGrants()) {
 		for _, route := range g.routes {
 			patterns := []string{route}
 			if route[0] == '/' {

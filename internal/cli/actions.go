@@ -78,9 +78,23 @@ func (a *Action) report(streams Streams, results api.List[api.Acted]) error {
 	return err
 }
 
-type ordersCancelCommand struct{ Action }
+type ordersCancelCommand struct {
+	Action
+	DryRun bool `help:"Print what cancelling one order would refund, and change nothing."`
+}
 
 func (c *ordersCancelCommand) Run(ctx context.Context, streams Streams) error {
+	if c.DryRun && len(c.IDs) != 1 {
+		return errors.New("--dry-run takes exactly one order (see --help)")
+	} else if c.DryRun {
+		return c.connect(func(server *client.Client) error {
+			preview, err := server.DryRunCancel(ctx, c.IDs[0], c.Note)
+			if err != nil {
+				return err
+			}
+			return showPreview(streams, c.JSON, preview)
+		})
+	}
 	return c.act(ctx, streams, nil, oneByOne(func(server *client.Client, id string) (api.Order, error) {
 		return server.Cancel(ctx, id, c.Note)
 	}))
@@ -184,9 +198,10 @@ func (c *ordersRetryCommand) Run(ctx context.Context, streams Streams) error {
 
 type ordersResolveCommand struct {
 	Action
-	As     string       `required:"" aliases:"outcome" placeholder:"OUTCOME" help:"charged, not-charged, refunded, not-refunded, booked, not-booked, shipment-cancelled, shipped, not-shipped, acknowledged, recorded or cleared; for a declared step done, not-done or undone."`
-	Step   message.Step `placeholder:"NAME" help:"The declared step that is meant, if several are stuck."`
-	Refund string       `placeholder:"ID" help:"The refund that is meant, if several are stuck."`
+	As        string       `required:"" aliases:"outcome" placeholder:"OUTCOME" help:"charged, not-charged, refunded, not-refunded, same-refund, separate-refund, booked, not-booked, shipment-cancelled, shipped, not-shipped, acknowledged, recorded or cleared; for a declared step done, not-done or undone."`
+	Step      message.Step `placeholder:"NAME" help:"The declared step that is meant, if several are stuck."`
+	Refund    string       `placeholder:"ID" help:"The refund that is meant, if several are stuck."`
+	Reference string       `placeholder:"TEXT" help:"The provider's name for a refund that you made there, so that its report counts once. For one order only."`
 }
 
 func (ordersResolveCommand) Help() string {
@@ -199,7 +214,14 @@ Example:
 
 func (c *ordersResolveCommand) Run(ctx context.Context, streams Streams) error {
 	resolution := api.Resolution{
-		Outcome: order.Resolution(strings.ToLower(c.As)), Step: c.Step, RefundID: c.Refund, Note: api.Note{Note: c.Note},
+		Outcome: order.Resolution(strings.ToLower(c.As)), Step: c.Step, RefundID: c.Refund, Reference: c.Reference, Note: api.Note{Note: c.Note},
+	}
+	if c.Reference != "" && len(c.IDs) > 1 {
+		return errors.New("--reference names one refund of one order, so give only that order (see --help)")
+	} else if c.Reference != "" {
+		return c.act(ctx, streams, nil, oneByOne(func(server *client.Client, id string) (api.Order, error) {
+			return server.ResolveOne(ctx, id, resolution)
+		}))
 	}
 	return c.act(ctx, streams, nil, func(server *client.Client, ids []string) ([]api.Acted, error) {
 		return server.Resolve(ctx, ids, resolution)

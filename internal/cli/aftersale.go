@@ -5,49 +5,106 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
+	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
+	"github.com/alecthomas/kong"
 	"github.com/google/uuid"
 
 	"ordersaga/internal/api"
 	"ordersaga/internal/client"
-	"ordersaga/internal/domain/call"
-	"ordersaga/internal/domain/money"
-	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/domain/aftersale"
 )
 
-// AfterSale is the arguments of every request after checkout.
-type AfterSale struct {
+// This file gives each of aftersale.Actions its command under "orders".
+
+// afterSaleCommands returns the options that add the commands. Kong can add a command only at the top, so each is then moved.
+func afterSaleCommands() (options []kong.Option) {
+	for _, action := range aftersale.Actions {
+		options = append(options, kong.DynamicCommand(action.Command.Name, action.Summary+".", "", newAfterSaleCommand(action)))
+	}
+	return append(options, kong.PostBuild(func(parser *kong.Kong) error {
+		top := parser.Model.Node
+		orders := top.Children[slices.IndexFunc(top.Children, func(command *kong.Node) bool { return command.Name == "orders" })]
+		first := len(top.Children) - len(aftersale.Actions)
+		for _, command := range top.Children[first:] {
+			command.Parent, orders.Children = orders, append(orders.Children, command)
+		}
+		top.Children = top.Children[:first]
+		return nil
+	}))
+}
+
+type afterSaleCommand struct {
 	Remote
 	ID     string `arg:"" help:"The order's id."`
 	Reason string `placeholder:"TEXT" help:"Goes into the audit trail."`
 	Key    string `aliases:"idempotency-key" placeholder:"KEY" help:"Makes a repeat of this command harmless. A new one is made if none is given."`
+	DryRun bool   `help:"Print the amounts, and change nothing."`
+	// Plugins has the action's own flags.
+	kong.Plugins
+
+	action *aftersale.Action
+	lines  *[]units
+	// given has a function for each of the action's fields, by its name, which returns the text of its flag.
+	given map[string]func() (text string, isGiven bool)
 }
 
-func (a *AfterSale) why() api.Why { return api.Why{Reason: a.Reason} }
+func newAfterSaleCommand(action *aftersale.Action) *afterSaleCommand {
+	c := &afterSaleCommand{action: action, lines: new([]units), given: map[string]func() (string, bool){}}
+	if lines := action.Lines; lines != nil {
+		c.lines = addFlag[[]units](c, "line", lines.Help+" Repeatable.", !lines.Optional, `placeholder:"LINE=QUANTITY"`)
+		addFlags(c, lines.Fields)
+	}
+	addFlags(c, action.Fields)
+	return c
+}
 
-func (a *AfterSale) send(ctx context.Context, streams Streams, body api.AfterSale) error {
-	key := cmp.Or(a.Key, uuid.NewString())
-	return a.connect(func(server *client.Client) error {
-		id, replayed, err := server.Admit(ctx, a.ID, key, body)
-		if client.Transient(err) {
-			return fmt.Errorf("%w\nit may have taken effect, so repeat it with --key %s", err, key)
-		} else if err != nil {
-			return err
+func addFlags[T any](c *afterSaleCommand, fields []aftersale.Field[T]) {
+	for _, field := range fields {
+		name, tags := flagName(field.Name), ""
+		if field.Alias != "" {
+			tags = fmt.Sprintf("aliases:%q ", field.Alias)
 		}
-		return show(streams.Out, a.JSON, api.Admitted{ID: id}, func(t *table) {
-			if replayed {
-				t.row("Accepted before, as " + id)
-			} else {
-				t.row("Accepted as " + id)
-			}
-		})
-	})
+		if field.Type == aftersale.SwitchType {
+			on := addFlag[bool](c, name, field.Help, false, tags+fmt.Sprintf(`negatable:"" default:%q`, cmp.Or(field.Default, "false")))
+			c.given[field.Name] = func() (string, bool) { return strconv.FormatBool(*on), true }
+			continue
+		}
+		// The pointer tells an absent flag from an empty one. An empty --amount must not ask for all that is left.
+		placeholder := cmp.Or(field.Placeholder, strings.Join(field.OptionNames(), "|"))
+		text := addFlag[*string](c, name, field.Help, field.Required, tags+fmt.Sprintf("placeholder:%q", placeholder))
+		c.given[field.Name] = func() (string, bool) { return *cmp.Or(*text, new("")), *text != nil }
+	}
+}
+
+// addFlag returns the place where the flag's value will be. Kong reads flags only from the tags of a struct, so this makes one.
+func addFlag[V any](c *afterSaleCommand, name, help string, required bool, tags string) *V {
+	if tags += fmt.Sprintf(" name:%q help:%q", name, help); required {
+		tags += ` required:""`
+	}
+	holder := reflect.New(reflect.StructOf([]reflect.StructField{{Name: "Value", Type: reflect.TypeFor[V](), Tag: reflect.StructTag(tags)}}))
+	c.Plugins = append(c.Plugins, holder.Interface())
+	return holder.Elem().Field(0).Addr().Interface().(*V)
+}
+
+// flagName turns trackingNumber into tracking-number.
+func flagName(field string) string {
+	var name strings.Builder
+	for _, letter := range field {
+		if unicode.IsUpper(letter) {
+			name.WriteByte('-')
+		}
+		name.WriteRune(unicode.ToLower(letter))
+	}
+	return name.String()
 }
 
 // units is a flag that takes LINE=QUANTITY.
-type units api.LineQuantity
+type units aftersale.Units
 
 func (u *units) UnmarshalText(text []byte) error {
 	line, quantity, _ := strings.Cut(string(text), "=")
@@ -59,100 +116,53 @@ func (u *units) UnmarshalText(text []byte) error {
 	return nil
 }
 
-func linesOf(flags []units) (lines []api.LineQuantity) {
-	for _, flag := range flags {
-		lines = append(lines, api.LineQuantity(flag))
+func (c *afterSaleCommand) Help() string { return c.action.Command.Help }
+
+func (c *afterSaleCommand) request() (aftersale.Request, error) {
+	request := aftersale.Request{Kind: c.action.Kinds[0]}
+	err := readFlags(c, &request, c.action.Fields)
+	for _, flag := range *c.lines {
+		line := aftersale.Units(flag)
+		err = cmp.Or(err, readFlags(c, &line, c.action.Lines.Fields))
+		request.Lines = append(request.Lines, line)
 	}
-	return lines
+	return request, err
 }
 
-// amount is a flag that takes an exact amount.
-type amount money.Decimal
+func readFlags[T any](c *afterSaleCommand, target *T, fields []aftersale.Field[T]) (err error) {
+	aftersale.Fill(target, fields, func(field aftersale.Field[T]) (string, bool) { return c.given[field.Name]() },
+		func(field aftersale.Field[T], problem error) {
+			err = errors.Join(err, fmt.Errorf("--%s: %w (see --help)", flagName(field.Name), problem))
+		})
+	return err
+}
 
-func (a *amount) UnmarshalText(text []byte) error {
-	parsed, err := money.Parse(string(text))
-	if *a = amount(parsed); err != nil {
-		return errors.New("must be a number with a decimal point and no symbol, such as 4.50")
+func (c *afterSaleCommand) Run(ctx context.Context, streams Streams) error {
+	request, err := c.request()
+	if err != nil {
+		return err
 	}
-	return nil
-}
-
-type ordersShipCommand struct {
-	AfterSale
-	Line           []units `placeholder:"LINE=QUANTITY" help:"Units that have left. Repeatable. All that are left, if none is given."`
-	Carrier        string  `placeholder:"NAME" help:"Who has the parcel."`
-	TrackingNumber string  `aliases:"tracking" placeholder:"TEXT" help:"The carrier's name for the parcel."`
-}
-
-func (ordersShipCommand) Help() string {
-	return `For an order that was placed with --dispatch reported.
-
-Example:
-
-  ordersaga orders ship ORDER --line 1=2 --carrier DPD --tracking-number 15501234`
-}
-
-func (c *ordersShipCommand) Run(ctx context.Context, streams Streams) error {
-	return c.send(ctx, streams, api.ShipmentReport{
-		Lines: linesOf(c.Line), Carrier: c.Carrier, TrackingNumber: c.TrackingNumber, Why: c.why(),
+	return c.connect(func(server *client.Client) error {
+		if c.DryRun {
+			preview, err := server.DryRun(ctx, c.ID, request, c.Reason)
+			if err != nil {
+				return err
+			}
+			return showPreview(streams, c.JSON, preview)
+		}
+		key := cmp.Or(c.Key, uuid.NewString())
+		id, replayed, err := server.Admit(ctx, c.ID, key, request, c.Reason)
+		if client.Transient(err) {
+			return fmt.Errorf("%w\nit may have taken effect, so repeat it with --key %s", err, key)
+		} else if err != nil {
+			return err
+		}
+		return show(streams.Out, c.JSON, api.Admitted{ID: id}, func(t *table) {
+			if replayed {
+				t.row("Accepted before, as " + id)
+			} else {
+				t.row("Accepted as " + id)
+			}
+		})
 	})
-}
-
-type ordersShortCommand struct {
-	AfterSale
-	Line []units `required:"" placeholder:"LINE=QUANTITY" help:"Units that will not ship. Repeatable."`
-}
-
-func (c *ordersShortCommand) Run(ctx context.Context, streams Streams) error {
-	return c.send(ctx, streams, api.ShortageReport{Lines: linesOf(c.Line), Why: c.why()})
-}
-
-type ordersReturnCommand struct {
-	AfterSale
-	Line    []units `required:"" placeholder:"LINE=QUANTITY" help:"Units that have come back. Repeatable."`
-	Restock bool    `default:"true" negatable:"" help:"Whether they can be sold again."`
-	Refund  bool    `default:"true" negatable:"" help:"Whether their worth goes back to the customer."`
-}
-
-func (ordersReturnCommand) Help() string {
-	return `Example:
-
-  ordersaga orders return ORDER --line 1=1 --no-restock --reason "broken in transit"`
-}
-
-func (c *ordersReturnCommand) Run(ctx context.Context, streams Streams) error {
-	report := api.ReturnReport{Refund: &c.Refund, Why: c.why()}
-	for _, line := range linesOf(c.Line) {
-		report.Lines = append(report.Lines, api.ReturnedUnits{LineQuantity: line, Restock: &c.Restock})
-	}
-	return c.send(ctx, streams, report)
-}
-
-type ordersRefundCommand struct {
-	AfterSale
-	Amount amount              `required:"" placeholder:"AMOUNT" help:"In the order's currency, such as 4.50."`
-	For    purchase.ChargeKind `placeholder:"shipping|fee" help:"The charge that it gives back."`
-}
-
-func (c *ordersRefundCommand) Run(ctx context.Context, streams Streams) error {
-	return c.send(ctx, streams, api.RefundRequest{Amount: money.Decimal(c.Amount), For: c.For, Why: c.why()})
-}
-
-type ordersRecordCommand struct {
-	AfterSale
-	Kind      call.MovementKind `required:"" enum:"refund,refund-failed,chargeback,chargeback-reversed" placeholder:"KIND" help:"One of ${enum}."`
-	Amount    amount            `required:"" placeholder:"AMOUNT" help:"In the order's currency, without a sign."`
-	Reference string            `required:"" placeholder:"TEXT" help:"The provider's name for it."`
-}
-
-func (ordersRecordCommand) Help() string {
-	return `It calls nobody. A refund of the same amount as one that has failed is taken to be that one, made by hand.
-
-Example:
-
-  ordersaga orders record ORDER --kind chargeback --amount 39.20 --reference dp_81`
-}
-
-func (c *ordersRecordCommand) Run(ctx context.Context, streams Streams) error {
-	return c.send(ctx, streams, api.TransactionReport{Kind: c.Kind, Amount: money.Decimal(c.Amount), Reference: c.Reference, Why: c.why()})
 }

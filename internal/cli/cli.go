@@ -95,10 +95,10 @@ func Run(ctx context.Context, args []string, streams Streams) int {
 	defer flushErr()
 	defer flushOut()
 	printedHelp := false
-	parser := kong.Must(new(grammar), kong.Name("ordersaga"), kong.Description(description),
+	parser := kong.Must(new(grammar), append(afterSaleCommands(), kong.Name("ordersaga"), kong.Description(description),
 		help, kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 110}),
 		kong.Exit(func(int) { printedHelp = true }), kong.PostBuild(nameVariables),
-		kong.BindTo(ctx, (*context.Context)(nil)), kong.Bind(streams))
+		kong.BindTo(ctx, (*context.Context)(nil)), kong.Bind(streams))...)
 	if answerCompletion(parser) {
 		return 0
 	}

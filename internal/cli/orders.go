@@ -16,6 +16,7 @@ import (
 	"ordersaga/internal/service/orders"
 )
 
+// ordersCommand also gets a command for each action after checkout: see afterSaleCommands.
 type ordersCommand struct {
 	List    ordersListCommand    `cmd:"" help:"List orders, newest first."`
 	Show    ordersShowCommand    `cmd:"" help:"Print an order and its timeline."`
@@ -26,11 +27,6 @@ type ordersCommand struct {
 	Note    ordersNoteCommand    `cmd:"" help:"Add a note to an order, for the people who work on it."`
 	Block   ordersBlockCommand   `cmd:"" help:"Keep orders off the warehouse's list."`
 	Unblock ordersUnblockCommand `cmd:"" help:"Let blocked orders be dispatched."`
-	Ship    ordersShipCommand    `cmd:"" help:"Report that units have left."`
-	Short   ordersShortCommand   `cmd:"" help:"Refund and write off units that will not ship."`
-	Return  ordersReturnCommand  `cmd:"" help:"Take back dispatched units, and refund them."`
-	Refund  ordersRefundCommand  `cmd:"" help:"Refund an amount, such as goodwill or the shipping fee."`
-	Record  ordersRecordCommand  `cmd:"" help:"Record a refund or a chargeback that happened at the provider."`
 }
 
 type ordersListCommand struct {
@@ -168,7 +164,9 @@ func drawOrder(t *table, o *api.Order) {
 		t.field("Money", fmt.Sprintf("%s authorized, %s captured, %s refunded, %s disputed",
 			p.Authorized, p.Captured, p.Refunded, p.Disputed))
 	}
+	t.field("Balance", balanceText(o.Balance))
 	drawLines(t, o)
+	drawPayments(t, o.Payments)
 	drawAfterSales(t, o)
 	t.row()
 	t.row("STEP", "STATE", "REFERENCE", "DETAIL")

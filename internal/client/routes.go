@@ -75,13 +75,6 @@ func (c *Client) Answer(ctx context.Context, id string, step message.Step, answe
 	return post[api.Order](ctx, c, "/orders/"+segment(id)+"/steps/"+segment(string(step)), answer)
 }
 
-// Admit sends a request after checkout, once for the key, and returns its id.
-func (c *Client) Admit(ctx context.Context, orderID, key string, body api.AfterSale) (id string, replayed bool, err error) {
-	r := request{method: http.MethodPost, path: "/orders/" + segment(orderID) + "/" + body.Route(), key: key}
-	admitted, header, err := send[api.Admitted](ctx, c, r, body)
-	return admitted.ID, header.Get(api.ReplayedHeader) == "true", err
-}
-
 // JournalFilter is the parameters of Transactions, as the route reads them.
 type JournalFilter struct{ From, To, Timezone, OrderID, Currency string }
 
@@ -97,6 +90,11 @@ func (c *Client) Retry(ctx context.Context, ids []string, note string) ([]api.Ac
 		Selection: api.Selection{OrderIDs: ids}, Note: api.Note{Note: note},
 	})
 	return acted.Items, err
+}
+
+// ResolveOne records what a person settled for one order. Unlike Resolve, it takes a reference.
+func (c *Client) ResolveOne(ctx context.Context, id string, resolution api.Resolution) (api.Order, error) {
+	return post[api.Order](ctx, c, "/orders/"+segment(id)+"/resolve", resolution)
 }
 
 // Resolve records one outcome for up to api.MaxBulk orders.

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"ordersaga/internal/api"
-	"ordersaga/internal/domain/call"
+	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/purchase"
 )
@@ -53,39 +53,46 @@ type story struct {
 	erased bool
 }
 
-// report makes a request after checkout from the order as it stands.
-type report func(api.Order) api.AfterSale
+// report makes a request after checkout, and its reason, from the order as it stands.
+type report func(api.Order) (aftersale.Request, string)
 
-var oneOfTheFirst = api.LineQuantity{Line: 1, Quantity: 1}
+var oneOfTheFirst = []aftersale.Units{{Line: 1, Quantity: 1, Restock: true}}
 
-func shipAll(o api.Order) api.AfterSale {
-	return api.ShipmentReport{Carrier: "Swift Parcels", TrackingNumber: "SP" + strings.ToUpper(o.OrderID[len(o.OrderID)-8:])}
+func shipAll(o api.Order) (aftersale.Request, string) {
+	tracking := "SP" + strings.ToUpper(o.OrderID[len(o.OrderID)-8:])
+	return aftersale.Request{Kind: aftersale.Shipment, Carrier: "Swift Parcels", TrackingNumber: tracking}, ""
 }
 
-func shipOne(api.Order) api.AfterSale {
-	return api.ShipmentReport{Lines: []api.LineQuantity{oneOfTheFirst}, Carrier: "Swift Parcels"}
+func shipOne(api.Order) (aftersale.Request, string) {
+	return aftersale.Request{Kind: aftersale.Shipment, Lines: oneOfTheFirst, Carrier: "Swift Parcels"}, ""
 }
 
-func oneIsShort(api.Order) api.AfterSale {
-	return api.ShortageReport{Lines: []api.LineQuantity{oneOfTheFirst}, Why: api.Why{Reason: "not on the shelf"}}
+func oneIsShort(api.Order) (aftersale.Request, string) {
+	return aftersale.Request{Kind: aftersale.Shortage, Lines: oneOfTheFirst}, "not on the shelf"
 }
 
-func oneComesBack(api.Order) api.AfterSale {
-	return api.ReturnReport{Lines: []api.ReturnedUnits{{LineQuantity: oneOfTheFirst}}, Why: api.Why{Reason: "not wanted"}}
+func oneComesBack(api.Order) (aftersale.Request, string) {
+	return aftersale.Request{Kind: aftersale.Return, Lines: oneOfTheFirst}, "not wanted"
 }
 
-func refundShipping(api.Order) api.AfterSale {
-	return api.RefundRequest{
-		Amount: cents(shippingCents + shippingCents/taxDivisor), For: purchase.Shipping, Why: api.Why{Reason: "it came late"},
-	}
+func oneComesBackOpened(api.Order) (aftersale.Request, string) {
+	return aftersale.Request{Kind: aftersale.Return, Lines: oneOfTheFirst, Fee: money.Given(cents(50))}, "the box had been opened"
 }
 
-func refundAll(o api.Order) api.AfterSale {
-	return api.RefundRequest{Amount: o.Total, Why: api.Why{Reason: "the customer changed their mind"}}
+func refundShipping(api.Order) (aftersale.Request, string) {
+	return aftersale.Request{Kind: aftersale.Refund, For: purchase.Shipping}, "it came late"
 }
 
-func chargeBack(o api.Order) api.AfterSale {
-	return api.TransactionReport{Kind: call.MovementChargeback, Amount: o.Payment.Captured, Reference: disputeOf(o.OrderID)}
+func refundForAScratch(api.Order) (aftersale.Request, string) {
+	return aftersale.Request{Kind: aftersale.Refund, Line: 1, Amount: money.Given(cents(120))}, "it has a scratch"
+}
+
+func refundAll(o api.Order) (aftersale.Request, string) {
+	return aftersale.Request{Kind: aftersale.Refund, Amount: money.Given(o.Total)}, "the customer changed their mind"
+}
+
+func chargeBack(o api.Order) (aftersale.Request, string) {
+	return aftersale.Request{Kind: aftersale.Chargeback, Amount: money.Given(o.Payment.Captured), Reference: disputeOf(o.OrderID)}, ""
 }
 
 // The shop's tax is a fifth of each price.
@@ -148,6 +155,8 @@ var stories = []story{
 	{told: "shipped, then charged back, so flagged for a person", twist: paidWith(stolenCard), after: []report{shipAll, chargeBack}},
 	{told: "refunded in full before its dispatch, so blocked from the warehouse", after: []report{refundAll}},
 	{told: "the customer cancelled, and asked to be forgotten: erased", regrets: true, erased: true},
-	happy, happy, happy, happy, happy, happy, happy, happy, happy, happy, happy, happy,
+	{told: "one unit came back opened, so refunded less a fee", twist: taxed, after: []report{shipAll, oneComesBackOpened}},
+	{told: "kept with a scratch, so some of that line went back", twist: taxed, after: []report{shipAll, refundForAScratch}},
+	happy, happy, happy, happy, happy, happy, happy, happy, happy, happy,
 	happy, happy, happy, happy, happy, happy, happy, happy, happy, happy, happy, happy, happy, happy, happy, happy,
 }

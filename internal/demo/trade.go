@@ -136,7 +136,8 @@ func (s story) follow(ctx context.Context, server *client.Client, id string) (ap
 		if err != nil || o.Status != order.Fulfilled {
 			break
 		}
-		if _, _, err = server.Admit(ctx, id, fmt.Sprint(n), next(o)); err == nil {
+		request, reason := next(o)
+		if _, _, err = server.Admit(ctx, id, fmt.Sprint(n), request, reason); err == nil {
 			o, err = awaitMoney(ctx, server, id)
 		}
 	}

@@ -8,8 +8,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"ordersaga/internal/api"
 	"ordersaga/internal/client"
+	"ordersaga/internal/domain/aftersale"
 )
 
 // finishLives dispatches the run's orders and takes some units back. It returns how long that took, up to the last refund.
@@ -18,11 +18,9 @@ func (r *run) finishLives(ctx context.Context, openBefore int64) (time.Duration,
 	warehouse, working := errgroup.WithContext(ctx)
 	warehouse.SetLimit(r.Connections)
 	for id := range r.samples {
-		requests := []api.AfterSale{api.ShipmentReport{Carrier: "Load test"}}
+		requests := []aftersale.Request{{Kind: aftersale.Shipment, Carrier: "Load test"}}
 		if n++; n%cycleLength == 0 {
-			requests = append(requests, api.ReturnReport{
-				Lines: []api.ReturnedUnits{{LineQuantity: api.LineQuantity{Line: 2, Quantity: 1}}},
-			})
+			requests = append(requests, aftersale.Request{Kind: aftersale.Return, Lines: []aftersale.Units{{Line: 2, Quantity: 1, Restock: true}}})
 		}
 		warehouse.Go(func() error { return r.ask(working, id, requests) })
 	}
@@ -33,10 +31,10 @@ func (r *run) finishLives(ctx context.Context, openBefore int64) (time.Duration,
 	return time.Since(began), err
 }
 
-func (r *run) ask(ctx context.Context, id string, requests []api.AfterSale) error {
+func (r *run) ask(ctx context.Context, id string, requests []aftersale.Request) error {
 	for _, request := range requests {
 		_, err := client.Persist(ctx, func() error {
-			_, _, err := r.server.Admit(ctx, id, request.Route(), request)
+			_, _, err := r.server.Admit(ctx, id, string(request.Kind), request, "")
 			return err
 		})
 		if client.Status(err) == http.StatusConflict {

@@ -9,6 +9,7 @@ import (
 
 	"ordersaga/internal/api"
 	"ordersaga/internal/client"
+	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/books"
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/money"
@@ -39,17 +40,17 @@ func (s *storm) live(id string, n int64) {
 	if o.Status != order.Fulfilled {
 		return
 	}
-	one := api.LineQuantity{Line: 1, Quantity: 1}
-	shortage, goodwill := api.ShortageReport{Lines: []api.LineQuantity{one}}, api.RefundRequest{Amount: money.Decimal{Units: 5}}
-	shipment, comeback := api.ShipmentReport{}, api.ReturnReport{Lines: []api.ReturnedUnits{{LineQuantity: one}}}
-	requests := [][]api.AfterSale{{shortage, shipment, comeback, goodwill}, {shipment, comeback, comeback}, {goodwill, shortage}}[n%3]
+	one := []aftersale.Units{{Line: 1, Quantity: 1, Restock: true}}
+	shortage, goodwill := aftersale.Request{Kind: aftersale.Shortage, Lines: one}, aftersale.Request{Kind: aftersale.Refund, Amount: "5"}
+	shipment, comeback := aftersale.Request{Kind: aftersale.Shipment}, aftersale.Request{Kind: aftersale.Return, Lines: one}
+	requests := [][]aftersale.Request{{shortage, shipment, comeback, goodwill}, {shipment, comeback, comeback}, {goodwill, shortage}}[n%3]
 	if n%9 == 1 && o.Payment.Captured.Units > 0 && n*lifeEvery%25 != 0 {
 		reference := s.Provider.Plant(call.MovementChargeback, id, 100)
-		requests = append(requests, api.TransactionReport{Kind: call.MovementChargeback, Amount: money.Decimal{Units: 1}, Reference: reference})
+		requests = append(requests, aftersale.Request{Kind: aftersale.Chargeback, Amount: "1", Reference: reference})
 	}
 	for i, request := range requests {
 		switch err := s.persist(func(server *client.Client) error {
-			_, _, err := server.Admit(s.Context(), id, fmt.Sprint(i), request)
+			_, _, err := server.Admit(s.Context(), id, fmt.Sprint(i), request, "")
 			return err
 		}); {
 		case err == nil:

@@ -11,6 +11,7 @@ import (
 
 	"ordersaga/internal/api"
 	"ordersaga/internal/client"
+	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/purchase"
@@ -120,9 +121,8 @@ func TestTwentyRacingRefundsNeverExceedTheCharge(t *testing.T) {
 		var accepted atomic.Int32
 		for n := range 20 {
 			racers.Go(func() {
-				five := api.RefundRequest{}
-				five.Amount.Units = 5
-				if _, _, err := servers[n%len(servers)].Admit(s.Context(), id, fmt.Sprint(n), five); err == nil {
+				five := aftersale.Request{Kind: aftersale.Refund, Amount: "5"}
+				if _, _, err := servers[n%len(servers)].Admit(s.Context(), id, fmt.Sprint(n), five, ""); err == nil {
 					accepted.Add(1)
 				} else if client.Status(err) != http.StatusConflict {
 					s.Error(err)

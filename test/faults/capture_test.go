@@ -4,8 +4,8 @@ import (
 	"testing"
 	"time"
 
-	"ordersaga/internal/api"
 	"ordersaga/internal/client"
+	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/provider/providertest"
@@ -38,7 +38,7 @@ func TestTheFirstDispatchCapturesTheTotalLessShortagesOnce(t *testing.T) {
 		s.Report(id, "shortages", oneOfA)
 		s.Equal("payments", s.Settled().Payments.Held, "1")
 		s.Equal("the journal of a hold", s.Journal(client.JournalFilter{}), "")
-		_, _, _ = s.Admit(s.Context(), id, "parcel", api.ShipmentReport{}) // The crash may cut off the answer.
+		_, _, _ = s.Admit(s.Context(), id, "parcel", aftersale.Request{Kind: aftersale.Shipment}, "") // The crash may cut off the answer.
 		crash()
 		s.Report(id, "returns", oneOfA)
 		s.Money(id, "29.77 captured, 9.43 refunded, 0.00 disputed")
@@ -78,7 +78,7 @@ func TestARefusedCaptureFlagsTheOrder(t *testing.T) {
 	eachHold(t, call.Capture, "CaptureFailed", func(s *rig.Shop, crash func()) {
 		id := sell(s)
 		s.Provider.Always(call.Capture, providertest.Refuse)
-		_, _, _ = s.Admit(s.Context(), id, "parcel", api.ShipmentReport{})
+		_, _, _ = s.Admit(s.Context(), id, "parcel", aftersale.Request{Kind: aftersale.Shipment}, "")
 		crash()
 		s.Equal("the resolutions", s.Flagged(id, "capture of 39.20 USD was refused").Resolutions, "[charged not-charged]")
 		s.Report(id, "refunds", `{"amount":5}`) // It waits for the money.

@@ -18,17 +18,71 @@ var ErrExceeds = errors.New("this is more than is left")
 // ErrUnfitting refuses an action that does not fit the state that the order is in.
 var ErrUnfitting = errors.New("this does not fit the order as it stands")
 
-// Action is one thing that the shop can ask of an order after checkout.
+// Action is one thing that the shop can ask of an order after checkout. It is declared once, in a file of its own.
+// The API's route, the command and the console's form are all made from that declaration.
 type Action struct {
-	// Kinds has the kinds of request that belong to the action.
+	// Kinds has the kinds of request that belong to the action. A request has the first, unless one of its fields sets another.
 	Kinds []Kind
+	// Summary is one line without a full stop, for the OpenAPI document and the list of commands.
+	Summary string
+	API     Route
+	Command Command
+	// Form is nil for an action that the console does not offer.
+	Form *Form
+	// Roles says who may use the action, beside an admin.
+	Roles []Role
+	// Lines is nil for an action that is not about units. Every action also takes a reason, which need not be declared.
+	Lines  *Lines
+	Fields []Field[Request]
 	// Possible reports whether the account has anything left that the action can apply to.
 	Possible func(*Account) bool
 	// plan checks a request and says what it does. The part names the request within its order.
 	plan func(a *Account, part string, request Request, now time.Time) (Plan, error)
 }
 
-// Actions lists every action.
+// Route is an action in the API, at POST /orders/{id}/ and then Path. Generated clients are named after OperationID and Schema.
+type Route struct{ Path, OperationID, Schema string }
+
+// Command is an action on the command line, as "ordersaga orders" and then Name. Help follows the summary in the command's help.
+type Command struct{ Name, Help string }
+
+// Form is an action in the console.
+type Form struct {
+	// Name ends the form's address, and Label is on the button that leads there. Title heads the form, before the order's name.
+	Name, Label, Title string
+	// Intro, if any, stands above the fields.
+	Intro string
+	// Submit is on the button of a form that takes effect at once. A form without it leads to a review of the amount first.
+	Submit string
+	// Deed says afterwards what a person did. Its %s stands for the units, or else for the amount.
+	Deed string
+}
+
+// Role is the name of a role in package staff, which the domain does not import.
+type Role string
+
+// The roles that an action can be open to. Shop is that of the API token.
+const (
+	Shop      Role = "shop"
+	Support   Role = "support"
+	Warehouse Role = "warehouse"
+)
+
+// Lines declares that an action takes quantities of the order's lines.
+type Lines struct {
+	// Schema names one of them in the OpenAPI document.
+	Schema string
+	Help   string
+	// Optional says that a request without lines is for all the units that are left.
+	Optional bool
+	// Left counts the units of a line that the action can apply to, and Heading stands above those counts in the console.
+	Left    func(LineCount) int64
+	Heading string
+	// Fields has what each line takes beside its quantity. A flag sets such a field for all lines. The console can show only switches.
+	Fields []Field[Units]
+}
+
+// Actions lists every action, in the order of the commands and of the console's buttons.
 var Actions = []*Action{Ship, ReportShortage, TakeReturn, RefundMoney, RecordMovement}
 
 // ActionOf returns the action that takes requests of a kind, or nil.

@@ -5,13 +5,39 @@ import (
 	"math"
 	"time"
 
+	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/payment"
 	"ordersaga/internal/domain/purchase"
 )
 
 // RecordMovement takes the shop's word for money that has moved at the provider. It calls nobody, and a reference counts once.
 var RecordMovement = &Action{
-	Kinds:    []Kind{ProviderRefund, ProviderRefundFailed, Chargeback, ChargebackReversed},
+	Kinds:   []Kind{ProviderRefund, ProviderRefundFailed, Chargeback, ChargebackReversed},
+	Summary: "Record a refund or a chargeback that happened at the provider",
+	API:     Route{Path: "transactions", OperationID: "record-transaction", Schema: "TransactionReport"},
+	Command: Command{Name: "record", Help: `It calls nobody. A refund first pays off what the shop owes, and any rest lowers the order's worth.
+
+Example:
+
+  ordersaga orders record ORDER --kind chargeback --amount 39.20 --reference dp_81`},
+	Roles: []Role{Shop},
+	Fields: []Field[Request]{
+		{
+			Name: "kind", Help: "What has happened.", Required: true,
+			Value: choiceAt(func(r *Request) *Kind { return &r.Kind }, []choice[Kind]{
+				{name: "refund", value: ProviderRefund}, {name: "refund-failed", value: ProviderRefundFailed},
+				{name: "chargeback", value: Chargeback}, {name: "chargeback-reversed", value: ChargebackReversed},
+			}),
+		},
+		{
+			Name: "amount", Help: "In the order's currency, without a sign.", Required: true,
+			Value: amountAt(func(r *Request) *money.Optional { return &r.Amount }),
+		},
+		{
+			Name: "reference", Help: "The provider's name for it. One reference and kind counts once.", Required: true,
+			Value: textAt(func(r *Request) *string { return &r.Reference }),
+		},
+	},
 	Possible: func(a *Account) bool { return a.Balance().Paid > 0 },
 	plan:     (*Account).planMovement,
 }

@@ -12,7 +12,36 @@ import (
 
 // RefundMoney gives money back without any units: for one line, for shipping, for fees, or for the order as a whole.
 var RefundMoney = &Action{
-	Kinds:    []Kind{Refund},
+	Kinds:   []Kind{Refund},
+	Summary: "Refund an amount, such as goodwill or the shipping fee",
+	API:     Route{Path: "refunds", OperationID: "refund-order", Schema: "RefundRequest"},
+	Command: Command{Name: "refund", Help: `A refund that names no charge and no line is spread over all that is left of the order.
+
+Examples:
+
+  ordersaga orders refund ORDER --for shipping --reason "it came late"
+  ordersaga orders refund ORDER --line 2 --amount 4.50 --dry-run`},
+	Form: &Form{
+		Name: "refund", Label: "Refund", Title: "Refund", Deed: "asked for a refund of %s",
+		Intro: "A refund is for the order as a whole, unless you choose a charge or a line.",
+	},
+	Roles: []Role{Shop, Support},
+	Fields: []Field[Request]{
+		{
+			Name: "amount", Label: "Amount", Help: "Leave it out to refund all that is left of the charge or the line.",
+			Limit: (*Account).Refundable, Value: amountAt(func(r *Request) *money.Optional { return &r.Amount }),
+		},
+		{
+			Name: "for", Label: "Charge", Help: "The charge that the refund gives back.",
+			Value: choiceAt(func(r *Request) *purchase.ChargeKind { return &r.For }, []choice[purchase.ChargeKind]{
+				{"shipping", "Shipping", purchase.Shipping}, {"fee", "A fee", purchase.Fee},
+			}),
+		},
+		{
+			Name: "line", Label: "Line", Help: "The line that the refund is for. A later return of that line pays that much less.",
+			Value: lineAt(func(r *Request) *int { return &r.Line }),
+		},
+	},
 	Possible: func(a *Account) bool { return a.Refundable().Minor > 0 },
 	plan:     (*Account).planRefund,
 }

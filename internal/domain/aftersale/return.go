@@ -4,12 +4,38 @@ import (
 	"slices"
 	"time"
 
+	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/validate"
 )
 
 // TakeReturn takes back units that were dispatched. The customer no longer pays for them, unless the request says so.
 var TakeReturn = &Action{
-	Kinds: []Kind{Return},
+	Kinds:   []Kind{Return},
+	Summary: "Take back dispatched units, and refund them",
+	API:     Route{Path: "returns", OperationID: "report-return", Schema: "ReturnReport"},
+	Command: Command{Name: "return", Help: `Examples:
+
+  ordersaga orders return ORDER --line 1=1 --no-restock --reason "broken in transit"
+  ordersaga orders return ORDER --line 1=1 --fee 2.50 --dry-run`},
+	Form:  &Form{Name: "return", Label: "Return", Title: "Take a return for", Deed: "took back %s"},
+	Roles: []Role{Shop, Support, Warehouse},
+	Lines: &Lines{
+		Schema: "ReturnedUnits", Help: "Units that have come back.", Left: LineCount.Returnable, Heading: "With the customer",
+		Fields: []Field[Units]{{
+			Name: "restock", Label: "Restock", Help: "Whether the units can be sold again.", Default: "true",
+			Value: switchAt(func(u *Units) *bool { return &u.Restock }, true),
+		}},
+	},
+	Fields: []Field[Request]{
+		{
+			Name: "refund", Label: "Refund what these units cost", Help: "Whether the units' worth goes back to the customer.", Default: "true",
+			Value: switchAt(func(r *Request) *bool { return &r.KeepMoney }, false),
+		},
+		{
+			Name: "fee", Label: "Fee", Help: "An amount that is kept out of the refund, such as a restocking fee.",
+			Value: amountAt(func(r *Request) *money.Optional { return &r.Fee }),
+		},
+	},
 	Possible: func(a *Account) bool {
 		return slices.ContainsFunc(a.Lines, func(line LineCount) bool { return line.Returnable() > 0 })
 	},

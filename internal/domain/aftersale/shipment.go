@@ -9,7 +9,27 @@ import (
 
 // Ship reports that units have left.
 var Ship = &Action{
-	Kinds:    []Kind{Shipment},
+	Kinds:   []Kind{Shipment},
+	Summary: "Report that units have left",
+	API:     Route{Path: "shipments", OperationID: "report-shipment", Schema: "ShipmentReport"},
+	Command: Command{Name: "ship", Help: `For an order that was placed with --dispatch reported.
+
+Example:
+
+  ordersaga orders ship ORDER --line 1=2 --carrier DPD --tracking-number 15501234`},
+	Form:  &Form{Name: "dispatch", Label: "Dispatch", Title: "Dispatch", Submit: "Mark as dispatched", Deed: "dispatched %s"},
+	Roles: []Role{Shop, Warehouse},
+	Lines: &Lines{
+		Schema: "LineQuantity", Help: "Units that have left. All that are left, if none is given.", Optional: true,
+		Left: LineCount.Unshipped, Heading: "Left to dispatch",
+	},
+	Fields: []Field[Request]{
+		{Name: "carrier", Label: "Carrier", Help: "Who has the parcel.", Value: textAt(func(r *Request) *string { return &r.Carrier })},
+		{
+			Name: "trackingNumber", Alias: "tracking", Label: "Tracking number", Help: "The carrier's name for the parcel.",
+			Value: textAt(func(r *Request) *string { return &r.TrackingNumber }),
+		},
+	},
 	Possible: func(a *Account) bool { return a.Unshipped() > 0 },
 	plan:     (*Account).planShipment,
 }

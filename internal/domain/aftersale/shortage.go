@@ -4,7 +4,16 @@ import "time"
 
 // ReportShortage reports that units will never ship. They are written off, and the customer no longer pays for them.
 var ReportShortage = &Action{
-	Kinds:    []Kind{Shortage},
+	Kinds:   []Kind{Shortage},
+	Summary: "Refund and write off units that will not ship",
+	API:     Route{Path: "shortages", OperationID: "report-shortage", Schema: "ShortageReport"},
+	Command: Command{Name: "short"},
+	Form: &Form{
+		Name: "shortage", Label: "Report shortage", Title: "Report a shortage in", Deed: "reported %s short",
+		Intro: "Units that will never ship are refunded and written off.",
+	},
+	Roles:    []Role{Shop, Warehouse},
+	Lines:    &Lines{Schema: "LineQuantity", Help: "Units that will not ship.", Left: LineCount.Unshipped, Heading: "Left to dispatch"},
 	Possible: func(a *Account) bool { return a.Unshipped() > 0 },
 	plan:     (*Account).planShortage,
 }

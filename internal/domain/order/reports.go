@@ -15,6 +15,7 @@ type UnitsReport struct {
 	Carrier        string            `json:"carrier,omitempty"`
 	TrackingNumber string            `json:"trackingNumber,omitempty"`
 	Amount         money.Optional    `json:"amount,omitempty" doc:"What it refunds, or takes off a hold before the capture."`
+	Fee            money.Optional    `json:"fee,omitempty" doc:"What the shop has kept of a return's worth."`
 	Reason         string            `json:"reason,omitempty"`
 }
 
@@ -26,7 +27,7 @@ func (o *Order) Reports(kind aftersale.Kind) []UnitsReport {
 			continue
 		}
 		report := UnitsReport{
-			ID: o.PartID(sale.Part), Time: sale.Journal[0].Time, Lines: sale.Entry.Lines,
+			ID: o.PartID(sale.Part), Time: sale.Journal[0].Time, Lines: sale.Entry.Lines, Fee: sale.Entry.Fee,
 			Carrier: sale.Entry.Carrier, TrackingNumber: sale.Entry.TrackingNumber, Reason: sale.Journal[0].Detail,
 		}
 		if sale.Entry.Refund != nil {

@@ -50,14 +50,17 @@ type eventData struct {
 	Simulated   []message.Step    `json:"simulated,omitempty"`
 
 	// The rest describes a shipment, return, refund or dispute.
-	ID                string             `json:"id,omitempty"`
-	Lines             []aftersale.Units  `json:"lines,omitempty"`
-	Refund            *aftersale.Amounts `json:"refund,omitempty"`
-	Carrier           string             `json:"carrier,omitempty"`
-	TrackingNumber    string             `json:"trackingNumber,omitempty"`
-	Kind              aftersale.Kind     `json:"kind,omitempty"`
-	Amount            money.Optional     `json:"amount,omitempty"`
-	ProviderReference string             `json:"providerReference,omitempty"`
+	ID                string              `json:"id,omitempty"`
+	Lines             []aftersale.Units   `json:"lines,omitempty"`
+	Refund            *aftersale.Amounts  `json:"refund,omitempty"`
+	For               purchase.ChargeKind `json:"for,omitempty"`
+	Line              int                 `json:"line,omitempty"`
+	Fee               money.Optional      `json:"fee,omitempty"`
+	Carrier           string              `json:"carrier,omitempty"`
+	TrackingNumber    string              `json:"trackingNumber,omitempty"`
+	Kind              aftersale.Kind      `json:"kind,omitempty"`
+	Amount            money.Optional      `json:"amount,omitempty"`
+	ProviderReference string              `json:"providerReference,omitempty"`
 }
 
 // Call implements engine.Provider. A recipient cannot refuse: after any answer but a 2xx, the event is sent again.
@@ -71,6 +74,7 @@ func (r *Recipient) Call(ctx context.Context, request call.Request) call.Outcome
 	}
 	if entry := request.Entry; entry != nil {
 		data.Lines, data.Refund, data.Carrier, data.TrackingNumber = entry.Lines, entry.Refund, entry.Carrier, entry.TrackingNumber
+		data.For, data.Line, data.Fee = entry.For, entry.Line, entry.Fee
 		data.Kind, data.Amount, data.ProviderReference = entry.Kind, entry.Amount, cmp.Or(request.Reference, entry.Reference)
 	}
 	if bought.Currency != "" {

@@ -1,0 +1,56 @@
+package cli
+
+import (
+	"fmt"
+
+	"ordersaga/internal/domain/order"
+)
+
+// This file prints an order's balance, its payments, and the amounts of a dry run.
+
+func balanceText(b order.BalanceView) string {
+	text := fmt.Sprintf("%s worth, %s paid", b.Worth, b.Paid)
+	if b.Held != "" {
+		text += fmt.Sprintf(", %s held", b.Held)
+	}
+	if text += fmt.Sprintf(", %s refunded", b.Refunded); b.Disputed != "" {
+		text += fmt.Sprintf(", %s disputed", b.Disputed)
+	}
+	if text += fmt.Sprintf(", %s due", b.Due); b.Due.Units < 0 {
+		text += " (the shop owes it)"
+	}
+	return text
+}
+
+func drawPayments(t *table, payments []order.PaymentView) {
+	if len(payments) > 0 {
+		t.row()
+		t.row("PAYMENT", "PROVIDER", "AMOUNT", "STATUS", "CAPTURED", "REFUNDED", "DISPUTED", "REFERENCE")
+	}
+	for _, p := range payments {
+		t.row(p.ID, p.Provider, p.Amount.String(), string(p.Status), p.Captured.String(), p.Refunded.String(), p.Disputed.String(), p.Reference)
+	}
+}
+
+func showPreview(streams Streams, asJSON bool, p order.Preview) error {
+	return show(streams.Out, asJSON, p, func(t *table) {
+		t.row("This was a dry run, and nothing was changed.")
+		t.row()
+		t.field("Would pay out", fmt.Sprintf("%s %s, of which %s is tax", p.Amount, p.Currency, p.Tax))
+		t.field("Would keep as a fee", string(p.Fee))
+		t.field("Would charge less by", string(p.Waived))
+		t.field("Paid before the restore as", p.PaidAs)
+		t.field("Would capture", string(p.Capture))
+		t.field("Would release a hold of", string(p.Released))
+		t.field("Would give back, if it is taken", string(p.Unconfirmed))
+		t.field("Refused refunds that stay apart", string(p.Apart))
+		t.field("Balance afterwards", balanceText(p.Balance))
+		if len(p.Lines) > 0 {
+			t.row()
+			t.row("LINE", "SKU", "QUANTITY", "REFUND")
+		}
+		for _, line := range p.Lines {
+			t.row(number(line.Line), line.SKU, number(line.Quantity), string(line.Refunded))
+		}
+	})
+}

@@ -1,0 +1,164 @@
+package aftersale
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"ordersaga/internal/domain/money"
+)
+
+// This file has the types of field that an action can take. Every value has a form as text, in which the API, the command line and
+// the console hand it over. So a new type is one function here, and one input in the console's form if a plain text box will not do.
+
+// Field is one value that a person or a program gives. T is what it belongs to: a Request, or the Units of one line.
+type Field[T any] struct {
+	// Name is the field's name in JSON. The flag has the same name with dashes, such as --tracking-number.
+	Name string
+	// Alias, if any, is a second name for the flag, and is the field's name in the console's form.
+	Alias string
+	// Label stands beside the field in the console. Help is shown in all three places, so it should name no flag.
+	Label, Help string
+	Required    bool
+	// Default is the text of the value that counts if none is given.
+	Default string
+	// Limit, if not nil, is the largest amount that the field can take. The console shows it.
+	Limit func(*Account) money.Money
+	Value[T]
+}
+
+// Value ties a field of some type to its place in a T.
+type Value[T any] struct {
+	Type
+	// Options lists what a choice can be.
+	Options []Option
+	// Get returns the value as text, or "" if it is absent.
+	Get func(*T) string
+	// Set reads a text. Its error completes a sentence that begins with the field's name.
+	Set func(*T, string) error
+}
+
+// Type says how the values of a field are written.
+type Type struct {
+	// Input chooses the control in the console's form.
+	Input string
+	// JSON is the type's name in JSON Schema.
+	JSON string
+	// Placeholder stands for a value in a command's help.
+	Placeholder string
+}
+
+// The types.
+var (
+	TextType   = Type{Input: "text", JSON: "string", Placeholder: "TEXT"}
+	ChoiceType = Type{Input: "choice", JSON: "string"}
+	AmountType = Type{Input: "amount", JSON: "number", Placeholder: "AMOUNT"}
+	LineType   = Type{Input: "line", JSON: "integer", Placeholder: "LINE"}
+	SwitchType = Type{Input: "switch", JSON: "boolean"}
+)
+
+// Option is one value of a choice. Label is what the console calls it.
+type Option struct{ Name, Label string }
+
+// OptionNames lists the names of a choice's options.
+func (v Value[T]) OptionNames() (names []string) {
+	for _, option := range v.Options {
+		names = append(names, option.Name)
+	}
+	return names
+}
+
+// Fill sets each field from the text that given returns for it, or else from its default.
+// It calls refuse for each field whose text cannot be read, so that the caller can name the field in its own way.
+func Fill[T any](target *T, fields []Field[T], given func(Field[T]) (text string, isGiven bool), refuse func(Field[T], error)) {
+	for _, field := range fields {
+		text, isGiven := given(field)
+		if !isGiven {
+			text = field.Default
+		}
+		if isGiven || text != "" {
+			if err := field.Set(target, text); err != nil {
+				refuse(field, err)
+			}
+		}
+	}
+}
+
+func textAt[T any](at func(*T) *string) Value[T] {
+	return Value[T]{
+		Type: TextType, Get: func(t *T) string { return *at(t) },
+		Set: func(t *T, text string) error { *at(t) = text; return nil },
+	}
+}
+
+func amountAt[T any](at func(*T) *money.Optional) Value[T] {
+	return Value[T]{
+		Type: AmountType, Get: func(t *T) string { return string(*at(t)) },
+		Set: func(t *T, text string) error {
+			amount, err := money.Parse(text)
+			if err != nil {
+				return errors.New("must be a number such as 4.50, with no comma or currency sign")
+			}
+			*at(t) = money.Given(amount)
+			return nil
+		},
+	}
+}
+
+// lineAt is the position of one of the order's lines. It refuses 0, which would pass for no line at all.
+func lineAt[T any](at func(*T) *int) Value[T] {
+	return Value[T]{
+		Type: LineType,
+		Get: func(t *T) string {
+			if *at(t) == 0 {
+				return ""
+			}
+			return strconv.Itoa(*at(t))
+		},
+		Set: func(t *T, text string) (err error) {
+			if *at(t), err = strconv.Atoi(text); err != nil || *at(t) < 1 {
+				return errors.New("must be the position of one of the order's lines, from 1")
+			}
+			return nil
+		},
+	}
+}
+
+// switchAt is true or false. The stored value equals on when the switch is on, so a field can be the opposite of what is stored.
+func switchAt[T any](at func(*T) *bool, on bool) Value[T] {
+	return Value[T]{
+		Type: SwitchType, Get: func(t *T) string { return strconv.FormatBool(*at(t) == on) },
+		Set: func(t *T, text string) error { *at(t) = (text == "true") == on; return nil },
+	}
+}
+
+// choice is an option with the value that it stores.
+type choice[V any] struct {
+	name, label string
+	value       V
+}
+
+func choiceAt[T any, V comparable](at func(*T) *V, choices []choice[V]) Value[T] {
+	v := Value[T]{Type: ChoiceType}
+	for _, c := range choices {
+		v.Options = append(v.Options, Option{Name: c.name, Label: c.label})
+	}
+	names := v.OptionNames()
+	v.Get = func(t *T) string {
+		if i := slices.IndexFunc(choices, func(c choice[V]) bool { return c.value == *at(t) }); i >= 0 {
+			return names[i]
+		}
+		return ""
+	}
+	v.Set = func(t *T, text string) error {
+		i := slices.Index(names, text)
+		if i < 0 {
+			return fmt.Errorf("must be %s", strings.Join(names, " or "))
+		}
+		*at(t) = choices[i].value
+		return nil
+	}
+	return v
+}

@@ -1,0 +1,85 @@
+package order
+
+import (
+	"slices"
+
+	"ordersaga/internal/domain/aftersale"
+	"ordersaga/internal/domain/money"
+	"ordersaga/internal/domain/payment"
+)
+
+// This file says what a request would do with the order's money. A dry run and the console's review both show that.
+
+// Preview is the amounts of a request that has been tried on a copy of the order.
+type Preview struct {
+	Currency string             `json:"currency"`
+	Amount   money.Decimal      `json:"amount" doc:"What would be paid out to the customer."`
+	Tax      money.Decimal      `json:"tax" doc:"The tax that is part of the amount."`
+	Refund   *aftersale.Amounts `json:"refund,omitempty" doc:"What the customer would get back or no longer have to pay, and what that is for."`
+	Lines    []aftersale.Units  `json:"lines,omitempty" nullable:"false" doc:"The units, each with its share of the refund."`
+	Fee      money.Optional     `json:"fee,omitempty" doc:"What the shop would keep of a return's worth."`
+	Waived   money.Optional     `json:"waived,omitempty" doc:"The part of the refund that is not paid out, since it lowers what the customer has yet to pay."`
+	PaidAs   string             `json:"paidAs,omitempty" doc:"The provider's name for this refund, if it was paid before a restore and is not paid again."`
+	Capture  money.Optional     `json:"capture,omitempty" doc:"What would be captured of a hold, as by the first shipment."`
+
+	Released    money.Optional `json:"released,omitempty" doc:"The hold that a cancellation would release."`
+	Unconfirmed money.Optional `json:"unconfirmed,omitempty" doc:"A payment that is not confirmed yet. A cancellation gives it back if the provider takes it."`
+	Apart       money.Optional `json:"apart,omitempty" doc:"Refunds that the provider has refused. A cancellation leaves them to a person."`
+
+	Refundable money.Decimal `json:"refundable" doc:"The most that a further refund could be."`
+	Balance    BalanceView   `json:"balance" doc:"The balance once the request is accepted, and before any money has moved."`
+}
+
+// PreviewOf spells the plan of a request. After is the copy of the order that has admitted the request.
+func (o *Order) PreviewOf(plan aftersale.Plan, after *Order) Preview {
+	p := after.previewPaying(plan.Operations)
+	if sale := after.AfterSale(plan.Part); sale != nil && o.AfterSale(plan.Part) == nil {
+		p.Refund, p.Lines, p.Fee, p.PaidAs = sale.Entry.Refund, sale.Entry.Lines, sale.Entry.Fee, sale.PaidAs
+		if plan.Entry != nil && sale.PaidAs == "" {
+			p.Waived = o.unlessZero(sale.Entry.Refund.Split().Total() - plan.Payout())
+		}
+	}
+	if capture := after.Ledger.CaptureOf(payment.First); capture != nil && o.Ledger.Find(capture.ID()) == nil {
+		p.Capture = o.unlessZero(capture.Amount.Minor)
+	}
+	return p
+}
+
+// PreviewOfCancellation spells what cancelling the order does. After is the copy of the order that has been asked to cancel.
+// A cancellation that has begun already, or whose money the provider gave back before a restore, pays nothing more.
+func (o *Order) PreviewOfCancellation(after *Order) Preview {
+	if o.turningBack() || o.mayRecordLostMovements() {
+		return after.previewPaying(nil)
+	}
+	rest := o.Ledger.Rest()
+	p := after.previewPaying(rest)
+	var released int64
+	for _, op := range rest {
+		if op.Kind == payment.Void {
+			released += op.Amount.Minor
+		}
+	}
+	p.Released, p.Apart = o.unlessZero(released), o.unlessZero(o.Ledger.Balance(0).Owed()-o.CancellationRefund())
+	if slices.ContainsFunc(o.Payments(), func(view PaymentView) bool { return view.Status == PaymentPending }) {
+		p.Unconfirmed = o.unlessZero(o.Total.Units)
+	}
+	return p
+}
+
+// previewPaying is the preview of a request that leaves the order as it is now, and that asks for the given operations.
+func (o *Order) previewPaying(operations []payment.Operation) Preview {
+	var payout payment.Amount
+	for _, op := range operations {
+		if op.Kind == payment.Refund && op.State() == payment.Open {
+			payout = payout.Plus(op.Amount)
+		}
+	}
+	var refundable int64
+	if o.Status == Fulfilled {
+		refundable = o.Account().Refundable().Minor
+	}
+	return Preview{
+		Currency: o.Currency, Amount: o.Decimal(payout.Minor), Tax: o.Decimal(payout.Tax),
+		Refundable: o.Decimal(refundable), Balance: o.BalanceView(),
+	}
+}
