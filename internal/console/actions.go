@@ -12,7 +12,7 @@ import (
 	"ordersaga/internal/service/orders"
 )
 
-// orderAction is something that a person can do to an order. Each has a form of its own, in actions.html.
+// orderAction is something that a person can do to an order. Its form is in actions.html.
 type orderAction struct {
 	// Name ends its address, Label is on its button, and Title heads its form.
 	Name, Label, Title string
@@ -27,23 +27,23 @@ type orderAction struct {
 	// situational marks an action whose meaning depends on the order's situation, which can change with nobody's decision.
 	situational bool
 
-	// A request after checkout has a kind. Any other action has build, and same to recognise a decision like the form's.
-	kind  aftersale.Kind
-	build func(o *order.Order, form url.Values) (orders.Action, error)
-	same  func(d order.Decision, form url.Values) bool
+	// A request after checkout is Declared. Any other action has build, and same to recognise a decision like the form's.
+	Declared *aftersale.Action
+	build    func(o *order.Order, form url.Values) (orders.Action, error)
+	same     func(d order.Decision, form url.Values) bool
 }
 
 func (a *orderAction) allFields() []string {
-	return append([]string{"seen", "shown", "note", "review"}, a.fields...)
+	return append([]string{"seen", "shown", "promised", "note", "review"}, a.fields...)
 }
 
 // movesMoney reports an action whose amount depends on what is typed, so that it is shown for review first.
-func (a *orderAction) movesMoney() bool { return a.kind != "" && a.kind != aftersale.Shipment }
+func (a *orderAction) movesMoney() bool { return a.Declared != nil && a.Declared.Form.Submit == "" }
 
 // orderActions is in the order of the buttons.
-var orderActions = []*orderAction{
-	answerStep, resolveOrder, dispatchUnits, reportShortage, takeReturn, refundOrder, blockOrder, unblockOrder, retryOrder, cancelOrder,
-}
+var orderActions = slices.Concat(
+	[]*orderAction{answerStep, resolveOrder}, actionsAfterCheckout(), []*orderAction{blockOrder, unblockOrder, retryOrder, cancelOrder},
+)
 
 var answerStep = &orderAction{
 	Name: "answer", Label: "Approve or refuse", Title: "Approve or refuse", Primary: true, inBulk: "answered", fields: []string{"outcome"},
@@ -61,14 +61,16 @@ var answerStep = &orderAction{
 
 // An outcome in a form may be followed by a space and the step or refund that it is about.
 var resolveOrder = &orderAction{
-	Name: "resolve", Label: "Resolve", Title: "Resolve", Primary: true, inBulk: "resolved", fields: []string{"outcome"},
+	Name: "resolve", Label: "Resolve", Title: "Resolve", Primary: true, inBulk: "resolved", fields: []string{"outcome", "reference"},
 	fits: func(o *order.Order) bool { return len(o.Resolutions()) > 0 }, situational: true,
 	build: func(_ *order.Order, form url.Values) (orders.Action, error) {
 		outcome, which, _ := strings.Cut(form.Get("outcome"), " ")
 		if outcome == "" {
 			return orders.Action{}, fault("what happened", "must be chosen")
 		}
-		return orders.Resolve(order.Word{Resolution: order.Resolution(outcome), Which: which, Note: typed(form, "note")}), nil
+		return orders.Resolve(order.Word{
+			Resolution: order.Resolution(outcome), Which: which, Note: typed(form, "note"), Reference: typed(form, "reference"),
+		}), nil
 	},
 	same: func(d order.Decision, form url.Values) bool {
 		outcome, _, _ := strings.Cut(form.Get("outcome"), " ")
@@ -95,20 +97,4 @@ var cancelOrder = &orderAction{
 		return orders.Cancel(typed(form, "note")), nil
 	},
 	same: func(d order.Decision, _ url.Values) bool { return d.Type == message.CancellationRequested },
-}
-
-// cancelText says what a cancellation does with the money.
-func cancelText(o *order.Order) string {
-	payment, left := o.Payment(), o.Account().Refundable().Minor
-	switch {
-	case slices.Contains(o.Resolutions(), order.Recorded):
-		return "the provider has given all the money back since the backup. That is recorded, and nothing more is refunded"
-	case payment.Captured.Units > 0:
-		return spell(&o.Purchase, left) + " will be refunded"
-	case payment.Authorized.Units > 0:
-		return "the hold of " + spell(&o.Purchase, payment.Authorized.Units) + " will be released"
-	case left > 0: // The provider may have made a charge whose reply was lost.
-		return "no charge is confirmed yet. If the provider has taken " + spell(&o.Purchase, left) + ", or still does, it will go back"
-	}
-	return "there is no money to refund"
 }

@@ -6,102 +6,185 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
+	"strings"
 
 	"ordersaga/internal/domain/aftersale"
-	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/order"
-	"ordersaga/internal/domain/purchase"
 )
 
-func awaitsDispatch(o *order.Order) bool {
-	return o.Status == order.Fulfilled && o.Account().Unshipped() > 0
-}
+// This file gives each of aftersale.Actions its button, draws up its form, and reads that form.
 
-var dispatchUnits = &orderAction{
-	Name: "dispatch", Label: "Dispatch", Title: "Dispatch", Primary: true, inBulk: "dispatched", kind: aftersale.Shipment,
-	fields: []string{"units", "carrier", "tracking"},
-	fits:   func(o *order.Order) bool { return awaitsDispatch(o) && !o.RefusesShipments() },
-	unsafeInBulk: func(o *order.Order) error {
+// dispatchUnits is the one action after checkout that an order waits for, and that a work list offers in bulk.
+var dispatchUnits = func() *orderAction {
+	a := actionAfterCheckout(aftersale.Ship)
+	a.Primary, a.inBulk = true, "dispatched"
+	a.unsafeInBulk = func(o *order.Order) error {
 		if o.Attention != "" {
 			return fmt.Errorf("%w: it needs attention", order.ErrLeftOut)
 		}
 		return nil
-	},
-}
-
-var reportShortage = &orderAction{
-	Name: "shortage", Label: "Report shortage", Title: "Report a shortage in", kind: aftersale.Shortage,
-	fields: []string{"units"}, fits: awaitsDispatch,
-}
-
-var takeReturn = &orderAction{
-	Name: "return", Label: "Return", Title: "Take a return for", kind: aftersale.Return, fields: []string{"units", "restock", "refund"},
-	fits: func(o *order.Order) bool {
-		returnable := func(line aftersale.LineCount) bool { return line.Returnable() > 0 }
-		return o.Status == order.Fulfilled && slices.ContainsFunc(o.Account().Lines, returnable)
-	},
-}
-
-var refundOrder = &orderAction{
-	Name: "refund", Label: "Refund", Title: "Refund", kind: aftersale.Refund, fields: []string{"amount", "for"},
-	fits: func(o *order.Order) bool { return o.Status == order.Fulfilled && o.Account().Refundable().Minor > 0 },
-}
-
-// requestIn reads a request after checkout. A form has a field of units for each of the order's lines, and one of restock for
-// each line that is ticked.
-func requestIn(form url.Values, kind aftersale.Kind) (request aftersale.Request, err error) {
-	request = aftersale.Request{Kind: kind, Carrier: typed(form, "carrier"), TrackingNumber: typed(form, "tracking")}
-	if kind == aftersale.Refund {
-		amount, err := money.Parse(typed(form, "amount"))
-		if request.Amount = money.Given(amount); err != nil {
-			return request, fault("amount", "must be a number such as 4.50, with no comma or currency sign")
-		}
-		request.For = purchase.ChargeKind(form.Get("for"))
-		return request, nil
 	}
-	request.KeepMoney = kind == aftersale.Return && !form.Has("refund")
+	return a
+}()
+
+func actionsAfterCheckout() (all []*orderAction) {
+	for _, declared := range aftersale.Actions {
+		if declared == aftersale.Ship {
+			all = append(all, dispatchUnits)
+		} else if declared.Form != nil {
+			all = append(all, actionAfterCheckout(declared))
+		}
+	}
+	return all
+}
+
+func actionAfterCheckout(declared *aftersale.Action) *orderAction {
+	return &orderAction{
+		Name: declared.Form.Name, Label: declared.Form.Label, Title: declared.Form.Title, Declared: declared,
+		fields: append(inputNames(declared.Fields), rowInputs(declared)...),
+		fits:   func(o *order.Order) bool { return o.Offers(declared) },
+	}
+}
+
+func inputName[T any](field aftersale.Field[T]) string { return cmp.Or(field.Alias, field.Name) }
+
+func inputNames[T any](fields []aftersale.Field[T]) (names []string) {
+	for _, field := range fields {
+		names = append(names, inputName(field))
+	}
+	return names
+}
+
+// rowInputs names the inputs that a form has for each of the order's lines. There is a value of units for every line, in their order.
+// A switch sends the numbers of the lines on which it is ticked.
+func rowInputs(declared *aftersale.Action) []string {
+	if declared.Lines == nil {
+		return nil
+	}
+	return append(inputNames(declared.Lines.Fields), "units")
+}
+
+func tickedOnLine(form url.Values, name string, line int) bool {
+	return slices.Contains(form[name], strconv.Itoa(line))
+}
+
+// requestIn reads the form of an action after checkout.
+func requestIn(form url.Values, declared *aftersale.Action) (request aftersale.Request, err error) {
+	request.Kind = declared.Kinds[0]
+	aftersale.Fill(&request, declared.Fields, func(field aftersale.Field[aftersale.Request]) (string, bool) {
+		if field.Type == aftersale.SwitchType {
+			return strconv.FormatBool(form.Has(inputName(field))), true
+		}
+		text := typed(form, inputName(field))
+		return text, text != ""
+	}, func(field aftersale.Field[aftersale.Request], problem error) {
+		err = fault(field.Name, problem.Error())
+	})
+	if lines := declared.Lines; err == nil && lines != nil && (form.Has("units") || !lines.Optional) {
+		request.Lines, err = unitsInForm(form, lines)
+	}
+	return request, err
+}
+
+func unitsInForm(form url.Values, declared *aftersale.Lines) (lines []aftersale.Units, err error) {
 	for i := range form["units"] {
-		units := aftersale.Units{Line: i + 1, Restock: slices.Contains(form["restock"], strconv.Itoa(i+1))}
+		units := aftersale.Units{Line: i + 1}
 		label := fmt.Sprint("the quantity of line ", units.Line)
 		switch units.Quantity, err = wholeNumber(label, cmp.Or(nth(form, "units", i), "0")); {
 		case err != nil:
-			return request, err
+			return nil, err
 		case units.Quantity < 0:
-			return request, fault(label, "must not be negative")
+			return nil, fault(label, "must not be negative")
 		case units.Quantity > 0:
-			request.Lines = append(request.Lines, units)
+			for _, field := range declared.Fields {
+				_ = field.Set(&units, strconv.FormatBool(tickedOnLine(form, inputName(field), units.Line))) // A switch takes any text.
+			}
+			lines = append(lines, units)
 		}
 	}
-	if allThatIsLeft := kind == aftersale.Shipment && !form.Has("units"); request.Lines == nil && !allThatIsLeft {
-		return request, fault("at least one line", "needs a quantity")
+	if lines == nil {
+		return nil, fault("at least one line", "needs a quantity")
 	}
-	return request, nil
+	return lines, nil
+}
+
+// input is one control of a form, as it is to be drawn.
+type input struct {
+	// Control is the Input of the field's aftersale.Type.
+	Control, Name, Label, Help string
+	Required                   bool
+	Options                    []aftersale.Option
+	// Value is "true" for a switch that is on.
+	Value string
 }
 
 // formLine is a row of a form about units.
 type formLine struct {
 	lineRow
 	// Most is the units that the action can apply to.
-	Most    int64
-	Units   string
-	Restock bool
+	Most     int64
+	Units    string
+	Switches []input
 }
 
-// formLines fills in what was typed, or else what is usual.
-func formLines(rows []lineRow, kind aftersale.Kind, form url.Values) []formLine {
+// formInputs fills in what was typed, or else the defaults.
+func formInputs(a attempt, o *order.Order, rows []lineRow) (inputs []input) {
+	wasSent := a.form.Has("review") || slices.ContainsFunc(a.fields, a.form.Has)
+	for _, field := range a.Declared.Fields {
+		in := input{
+			Control: field.Input, Name: inputName(field), Label: field.Label, Help: field.Help, Required: field.Required,
+			Options: field.Options, Value: field.Default,
+		}
+		if wasSent && field.Type == aftersale.SwitchType {
+			in.Value = strconv.FormatBool(a.form.Has(in.Name))
+		} else if wasSent {
+			in.Value = a.form.Get(in.Name)
+		}
+		if field.Limit != nil {
+			in.Help = "Up to " + amount(field.Limit(o.Account())) + ". " + in.Help
+		}
+		if field.Type == aftersale.LineType {
+			for _, row := range rows {
+				line := strconv.Itoa(row.Count.Line)
+				in.Options = append(in.Options, aftersale.Option{Name: line, Label: line + " · " + cmp.Or(row.Name, row.SKU)})
+			}
+		}
+		inputs = append(inputs, in)
+	}
+	return inputs
+}
+
+// formLines is formInputs for the rows. An action that is for all units unless it names some begins with all of them.
+func formLines(declared *aftersale.Lines, form url.Values, rows []lineRow) []formLine {
+	if declared == nil {
+		return nil
+	}
 	lines := make([]formLine, len(rows))
 	for i, row := range rows {
-		line := formLine{lineRow: row, Most: row.Count.Unshipped(), Restock: true}
-		if kind == aftersale.Return {
-			line.Most = row.Count.Returnable()
-		}
-		if kind == aftersale.Shipment {
+		line := formLine{lineRow: row, Most: declared.Left(row.Count), Units: nth(form, "units", i)}
+		if declared.Optional && !form.Has("units") {
 			line.Units = strconv.FormatInt(line.Most, 10)
 		}
-		if form.Has("units") {
-			line.Units, line.Restock = nth(form, "units", i), slices.Contains(form["restock"], strconv.Itoa(i+1))
+		for _, field := range declared.Fields {
+			in := input{Name: inputName(field), Label: field.Label, Value: field.Default}
+			if form.Has("units") {
+				in.Value = strconv.FormatBool(tickedOnLine(form, in.Name, row.Count.Line))
+			}
+			line.Switches = append(line.Switches, in)
 		}
 		lines[i] = line
 	}
 	return lines
+}
+
+// labelOf is what the forms call a field that a service has found fault with, or "".
+func labelOf(name string) string {
+	for _, declared := range aftersale.Actions {
+		for _, field := range declared.Fields {
+			if field.Name == name && field.Label != "" {
+				return "the " + strings.ToLower(field.Label)
+			}
+		}
+	}
+	return labels[name]
 }

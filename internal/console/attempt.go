@@ -36,6 +36,8 @@ type attempt struct {
 	seen int64
 	// shown is the situationOf the order when the form was opened. A program that posts without it acts on the present situation.
 	shown string
+	// promised is the promiseOf the amounts that the page showed. A program that posts without it pays what is due now.
+	promised string
 	// amongOthers says that the order is one of a selection.
 	amongOthers bool
 }
@@ -59,11 +61,11 @@ func (a attempt) outdated(o *order.Order) bool {
 // objection returns nil if the form still applies to the order.
 func (a attempt) objection(o *order.Order) error {
 	switch {
-	case a.kind == aftersale.Shipment && o.RefusesShipments():
+	case a.orderAction == dispatchUnits && o.RefusesShipments():
 		return nil // The parcel is packed and may have left, so the order must hear of it. It refuses the shipment, and keeps the report.
 	case a.revision(o) != a.seen:
 		return errOvertaken
-	case a.outdated(o), a.kind == "" && !a.fits(o):
+	case a.outdated(o), a.Declared == nil && !a.fits(o):
 		return errMovedOn
 	case a.amongOthers && a.unsafeInBulk != nil:
 		return a.unsafeInBulk(o)
@@ -77,18 +79,18 @@ func (a attempt) key(o *order.Order, request aftersale.Request) string {
 }
 
 func (a attempt) action(o *order.Order) (orders.Action, error) {
-	if a.kind == "" {
+	if a.Declared == nil {
 		return a.build(o, a.form)
 	}
-	request, err := requestIn(a.form, a.kind)
+	request, err := requestIn(a.form, a.Declared)
 	return orders.Request(a.key(o, request), request, typed(a.form, "note")), err
 }
 
 func (a attempt) repeats(o *order.Order, d order.Decision) bool {
-	if a.kind == "" {
+	if a.Declared == nil {
 		return a.same(d, a.form)
 	}
-	request, err := requestIn(a.form, a.kind)
+	request, err := requestIn(a.form, a.Declared)
 	return err == nil && d.Sale != nil && d.Sale.Part == aftersale.Part(a.key(o, request))
 }
 
@@ -106,7 +108,9 @@ func (c *console) send(r *request, a attempt, o *order.Order) (*order.Order, err
 	if err != nil {
 		return o, err
 	}
-	return c.Orders.ActOn(r.Context(), action.Unless(a.objection), o.ID)
+	return c.Orders.ActOn(r.Context(), action.Unless(func(locked *order.Order) error {
+		return cmp.Or(a.objection(locked), c.checkPromise(a, locked))
+	}), o.ID)
 }
 
 // since returns the decisions that have overtaken a form.

@@ -57,7 +57,7 @@ func Mount(server *api.Server, config Config) {
 		if a.inBulk != "" {
 			c.form("/console/selection/"+a.Name, func(r *request) (view, error) {
 				return c.actOnSelection(r, a)
-			}, "id", "from", "note", "outcome")
+			}, "id", "promised", "from", "note", "outcome")
 		}
 	}
 	for _, list := range workLists {

@@ -79,7 +79,8 @@ func (c *console) unrecorded(r *request, orderID string) ([]books.Finding, error
 // since the units have moved in any case, and its form has a warning.
 func (c *console) checkRecorded(r *request, action *orderAction, o *order.Order) error {
 	// An order with lost movements knows of them, and takes a refund or a cancellation only as their repeat.
-	if (action != refundOrder && action != cancelOrder) || len(o.LostMovements) > 0 {
+	onlyMoney := action.movesMoney() && action.Declared.Lines == nil
+	if (!onlyMoney && action != cancelOrder) || len(o.LostMovements) > 0 {
 		return nil
 	}
 	findings, err := c.unrecorded(r, o.ID)

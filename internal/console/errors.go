@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
@@ -17,10 +18,9 @@ type conflict string
 
 func (c conflict) Error() string { return string(c) }
 
-// labels are what forms call the fields that the services name.
+// labels are what forms call the fields that the services name, beside those that an action after checkout declares.
 var labels = map[string]string{
-	"amount": "the amount", "note": "the note", "reason": "the note", "carrier": "the carrier", "trackingNumber": "the tracking number",
-	"sku": "the SKU", "name": "the name", "onHand": "the count",
+	"note": "the note", "reason": "the note", "reference": "the reference", "sku": "the SKU", "name": "the name", "onHand": "the count",
 }
 
 // explain puts an error into a shop's words.
@@ -35,9 +35,7 @@ func (c *console) explain(r *request, err error) (status int, why string) {
 	if faults, is := errors.AsType[validate.Faults](err); is {
 		faults = slices.Clone(faults)
 		for i, f := range faults {
-			if label, known := labels[f.Field]; known {
-				faults[i].Field = label
-			}
+			faults[i].Field = cmp.Or(labelOf(f.Field), f.Field)
 		}
 		status, why = c.server.Explain(r.Context(), faults)
 	}

@@ -11,12 +11,19 @@ import (
 	"strings"
 
 	"ordersaga/internal/api"
+	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/purchase"
 	"ordersaga/internal/domain/validate"
 )
 
 // repeatable are the fields that a form has once for each of its rows.
-var repeatable = []string{"id", "units", "restock", "movement"}
+var repeatable = func() []string {
+	names := []string{"id", "promised", "units", "movement"}
+	for _, declared := range aftersale.Actions {
+		names = append(names, rowInputs(declared)...)
+	}
+	return names
+}()
 
 // maxFormFields fits the return of the longest order. It is checked before a form is parsed, because each field takes
 // many times its size in memory.

@@ -19,6 +19,7 @@ type orderPage struct {
 	Shown      api.Order
 	Lines      []lineRow
 	Totals     []entry
+	Money      []moneyRow
 	Parcels    []parcel
 	Actions    []*orderAction
 	Timeline   []event
@@ -56,7 +57,7 @@ func (c *console) order(r *request) (view, error) {
 	} else if err != nil {
 		return view{}, err
 	}
-	p := orderPage{Order: o, Totals: totals(&o.Purchase), Violations: violations}
+	p := orderPage{Order: o, Totals: totals(&o.Purchase), Money: moneyRows(o, c.Now()), Violations: violations}
 	if p.Shown, err = c.server.ShowOrder(r.Context(), o); err != nil {
 		return view{}, err
 	}
@@ -88,39 +89,32 @@ func (c *console) lineRows(r *request, o *order.Order) ([]lineRow, error) {
 	for i, count := range o.Account().Lines {
 		line := o.Items[i]
 		line.Name = cmp.Or(line.Name, names[line.SKU])
-		rows[i] = lineRow{line, count, amount(o.Decimal(line.Quantity * line.UnitPrice.Units))}
+		rows[i] = lineRow{line, count, amount(o.Decimal(line.Price()))}
 	}
 	return rows, err
 }
 
 // totals are the rows between an order's lines and its total.
 func totals(p *purchase.Purchase) []entry {
-	var goods, discounts, tax int64
-	for _, line := range p.Items {
-		goods += line.Quantity * line.UnitPrice.Units
-		discounts, tax = discounts+line.Discount.Decimal().Units, tax+line.Tax.Decimal().Units
-	}
-	rows := []entry{{"Subtotal", amount(p.Decimal(goods))}}
+	sums := p.Subtotals()
+	rows := []entry{{"Subtotal", amount(p.Decimal(sums.Goods))}}
 	add := func(name string, minor int64) {
 		if minor != 0 {
 			rows = append(rows, entry{name, amount(p.Decimal(minor))})
 		}
 	}
-	add("Line discounts", -discounts)
+	add("Line discounts", -sums.LineDiscounts)
 	for _, charge := range p.Charges {
-		sign, name := int64(1), words(charge.Label())
-		if charge.Kind == purchase.Discount {
-			sign = -1
-		}
-		if tax += sign * charge.Tax.Decimal().Units; charge.Code != "" {
+		name := words(charge.Label())
+		if charge.Code != "" {
 			name += " · " + charge.Code
 		}
-		add(name, sign*charge.Amount.Units)
+		add(name, charge.Signed())
 	}
 	if p.TaxIncluded {
-		add("Tax, included above", tax)
+		add("Tax, included above", sums.Tax)
 	} else {
-		add("Tax", tax)
+		add("Tax", sums.Tax)
 	}
 	return rows
 }

@@ -6,7 +6,6 @@ import (
 	"net/url"
 	"slices"
 
-	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/books"
 	"ordersaga/internal/domain/order"
 )
@@ -17,20 +16,26 @@ type actionPage struct {
 	Form  url.Values
 	Seen  int64
 	// Shown is the situationOf the order.
-	Shown string
-	Lines []formLine
+	Shown  string
+	Lines  []formLine
+	Inputs []input
 	// Method is get for the form before a review, so that Back can show the review again.
 	Method string
-	// Review is the request as the order would admit it.
-	Review *order.AfterSale
-	// Amount is the money that the action moves, and Left what can be refunded after it.
-	Amount, Left string
+	// Preview is set for a review and for a cancellation.
+	Preview *order.Preview
+	// Capture is what a dispatch would charge.
+	Capture string
 	// Unrecorded is money that the provider has given back to the customer, and that the order does not know of.
 	Unrecorded []books.Finding
 }
 
-// Cancellation says what a cancellation does with the money.
-func (p actionPage) Cancellation() string { return cancelText(p.Order) }
+// Promised is the promiseOf the page.
+func (p actionPage) Promised() string { return promiseOf(*p.Preview) }
+
+// TakesReference reports a form with an outcome by which a person vouches for money that has moved.
+func (p actionPage) TakesReference() bool {
+	return slices.ContainsFunc(p.Order.Resolutions(), func(r order.Resolution) bool { return r == order.Refunded || r == order.Charged })
+}
 
 // linesInAnAddress is as many lines as surely fit into a URL.
 const linesInAnAddress = 200
@@ -46,7 +51,10 @@ func (c *console) actOnOrder(r *request, action *orderAction) (view, error) {
 		}
 		return pin(r, action.revision(o)), nil
 	}
-	a := attempt{orderAction: action, form: r.values, seen: seenIn(r.values.Get("seen"), action.revision(o)), shown: r.values.Get("shown")}
+	a := attempt{
+		orderAction: action, form: r.values, seen: seenIn(r.values.Get("seen"), action.revision(o)),
+		shown: r.values.Get("shown"), promised: r.values.Get("promised"),
+	}
 	back := goTo(orderURL(o.ID))
 	overtaken := a.seen != a.revision(o)
 	if err := c.checkRecorded(r, action, o); err != nil && !overtaken {
@@ -76,7 +84,11 @@ func (c *console) takeForm(r *request, a attempt, o *order.Order) (view, error) 
 		return c.answerOvertaken(r, a, after)
 	case errors.Is(err, errMovedOn):
 		return c.answerMovedOn(r, a, after)
-	case err != nil && a.kind == aftersale.Shipment && after != nil && after.RefusesShipments():
+	case errors.Is(err, errRepriced):
+		a.form.Set("review", "1")
+		v, err := c.orderForm(r, a, after)
+		return v.refused(http.StatusConflict, "The amount has changed since you saw it. Check it again."), err
+	case err != nil && a.orderAction == dispatchUnits && after != nil && after.RefusesShipments():
 		_, why := c.explain(r, err)
 		return goTo(orderURL(o.ID)).saying(bad, "The dispatch was refused. "+why), nil
 	case err != nil:
@@ -128,32 +140,33 @@ func (c *console) orderForm(r *request, a attempt, o *order.Order) (view, error)
 		a.form.Del("outcome") // It was chosen for another step or trouble.
 	}
 	rows, err := c.lineRows(r, o)
-	p := actionPage{
-		orderAction: a.orderAction, Order: o, Form: a.form, Seen: a.seen, Shown: situationOf(o), Method: "post",
-		Lines: formLines(rows, a.kind, a.form), Left: amount(o.Account().Refundable()),
+	if err != nil {
+		return view{}, err
+	}
+	p := actionPage{orderAction: a.orderAction, Order: o, Form: a.form, Seen: a.seen, Shown: situationOf(o), Method: "post"}
+	page, title := a.Name, a.Title+" "+nameOf(o)
+	if a.Declared != nil {
+		page, p.Lines, p.Inputs = "after-checkout", formLines(a.Declared.Lines, a.form, rows), formInputs(a, o, rows)
 	}
 	if a.movesMoney() && len(rows) <= linesInAnAddress {
 		p.Method = "get"
 	}
-	if a.kind == aftersale.Shipment && o.CaptureAtDispatch() > 0 {
-		p.Amount = spell(&o.Purchase, o.CaptureAtDispatch())
+	if a.orderAction == dispatchUnits && o.CaptureAtDispatch() > 0 {
+		p.Capture = spell(&o.Purchase, o.CaptureAtDispatch())
 	}
-	if err == nil && a.movesMoney() && len(o.LostMovements) == 0 {
-		p.Unrecorded, err = c.unrecorded(r, o.ID)
+	if a.movesMoney() && len(o.LostMovements) == 0 {
+		if p.Unrecorded, err = c.unrecorded(r, o.ID); err != nil {
+			return view{}, err
+		}
 	}
-	title := a.Title + " " + nameOf(o)
-	if err != nil || !a.movesMoney() || !a.form.Has("review") {
-		return show(a.Name, "orders", title, p), err
+	if inReview := a.movesMoney() && a.form.Has("review"); inReview || a.orderAction == cancelOrder {
+		preview, err := c.preview(a, o)
+		if err != nil {
+			return show(page, "orders", title, p).refused(c.explain(r, err)), nil
+		}
+		if p.Preview = &preview; inReview {
+			page = "review"
+		}
 	}
-	var after *order.Order
-	action, err := a.action(o)
-	if err == nil {
-		after, err = c.Orders.Preview(o, action)
-	}
-	if err != nil {
-		return show(a.Name, "orders", title, p).refused(c.explain(r, err)), nil
-	}
-	p.Review, p.Left = &after.AfterSales[len(o.AfterSales)], amount(after.Account().Refundable())
-	p.Amount = spell(&o.Purchase, p.Review.Entry.Minor())
-	return show("review", "orders", title, p), nil
+	return show(page, "orders", title, p), nil
 }

@@ -26,6 +26,8 @@ type pick struct {
 	attempt
 	Order  *order.Order
 	Ticket string
+	// Promised is the promiseOf the amounts in Effect, for a cancellation.
+	Promised string
 	// Effect is what the action will do to it, and LeftOut why it will do nothing.
 	Effect, LeftOut string
 	// repeated says that what came first was the same.
@@ -92,11 +94,12 @@ func (c *console) actOnSelection(r *request, action *orderAction) (view, error) 
 		return back.saying(warn, "Tick at least one order first."), err
 	}
 	var ready []*order.Order
-	for _, ticket := range tickets {
+	for i, ticket := range tickets {
 		one, err := c.pick(r, action, ticket)
 		if err != nil {
 			return view{}, err
 		}
+		one.promised = nth(r.values, "promised", i)
 		if p.Picks = append(p.Picks, one); one.LeftOut == "" {
 			ready = append(ready, one.Order)
 		}
@@ -146,7 +149,9 @@ func (c *console) pick(r *request, action *orderAction, ticket string) (*pick, e
 	case action == resolveOrder && len(plainResolutions(o)) == 0:
 		p.LeftOut = "Several of its steps or refunds are stuck. Open the order to say which is meant."
 	case action == cancelOrder:
-		p.Effect = sentence(cancelText(o))
+		preview, err := c.preview(p.attempt, o)
+		p.Effect, p.Promised = sentence(cancelText(o, preview))+" "+apartText(preview), promiseOf(preview)
+		return p, err
 	case action == answerStep:
 		p.Effect = "Waits for " + string(o.AtStep)
 	case action == dispatchUnits && o.CaptureAtDispatch() > 0:
@@ -162,6 +167,8 @@ func (c *console) leaveOut(r *request, p *pick, err error) {
 	switch {
 	case errors.Is(err, errOvertaken):
 		c.overtake(r, p)
+	case errors.Is(err, errRepriced):
+		p.LeftOut = "The amount has changed since you saw it."
 	case errors.Is(err, errMovedOn) && p.outdated(p.Order):
 		p.LeftOut = "It has moved on since the list was shown. " + howItStands(p.Order)
 	case errors.Is(err, errMovedOn):

@@ -44,12 +44,13 @@ func parseTemplates(zone *time.Location) map[staff.Role]func() *template.Templat
 // spellings is how pages write values.
 var spellings = template.FuncMap{
 	"segment": url.PathEscape, "orderURL": orderURL, "productURL": productURL,
-	"lower": func(text any) string { return strings.ToLower(fmt.Sprint(text)) },
-	"count": func(n any) string { return english.Sprint(n) },
-	"words": words, "sentence": sentence, "ago": ago, "amount": amount, "span": span,
+	"lower":    func(text any) string { return strings.ToLower(fmt.Sprint(text)) },
+	"unsigned": func(exact fmt.Stringer) string { return strings.TrimPrefix(amount(exact), "-") },
+	"count":    func(n any) string { return english.Sprint(n) },
+	"words":    words, "sentence": sentence, "ago": ago, "amount": amount, "span": span,
 	"entries": entries, "address": address, "some": some[int],
 	"name": nameOf, "short": shortID, "standing": standing, "outcome": outcomeText, "goods": goods, "rule": ruleText,
-	"violationName": violationName, "retryMends": retryMends,
+	"violationName": violationName, "retryMends": retryMends, "cancelText": cancelText, "apartText": apartText,
 }
 
 func capitalise(text string) string {

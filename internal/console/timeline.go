@@ -10,6 +10,7 @@ import (
 	"ordersaga/internal/domain/deployment"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/order"
+	"ordersaga/internal/domain/payment"
 	"ordersaga/internal/domain/saga"
 	"ordersaga/internal/engine"
 	"ordersaga/internal/service/audit"
@@ -33,11 +34,15 @@ func eventOf(o *order.Order, e *audit.Event) event {
 		Source: cmp.Or(string(e.Step), e.Service), At: e.Time, Tone: plain,
 		Routine: e.Type == message.StockMoved || e.Type == message.OrderRefunded || e.Type == message.TransactionRecorded,
 	}
-	if sale := o.AfterSale(e.Part); sale != nil && e.Service == saga.OrderService {
-		if units := unitsIn(sale.Entry); units > 0 && e.Seq == 1 {
-			shown.Title += ": " + some(units, "unit")
-		} else if sale.Entry.Minor() > 0 {
-			shown.Title += ": " + spell(&o.Purchase, sale.Entry.Minor())
+	sale := o.AfterSale(e.Part)
+	if sale != nil && e.Service == saga.OrderService && e.Seq == 1 {
+		shown.Title = requestTitle(o, sale, shown.Title)
+	} else if op := operationBehind(o, e); op != nil {
+		if op.Origin != payment.Called || op.Kind == payment.Void {
+			shown.Title = operationName(op)
+		}
+		if shown.Title += ": " + spell(&o.Purchase, op.Size()); op.Size() != op.Amount.Minor {
+			shown.Detail = movedInstead(o, op) + " " + shown.Detail
 		}
 	}
 	switch result := saga.ResultOf(e.Type); {
@@ -51,6 +56,17 @@ func eventOf(o *order.Order, e *audit.Event) event {
 		shown.Tone = undo
 	}
 	return shown
+}
+
+// operationBehind returns the operation whose success a fact of the payment service tells of, or nil.
+func operationBehind(o *order.Order, e *audit.Event) *payment.Operation {
+	switch e.Type {
+	case message.PartRefunded, message.PartRefundRepeated, message.PaymentCaptured, message.HoldEnded:
+		return successNear(o, cmp.Or(e.Part, payment.ReleasePart), e.Time)
+	case message.PaymentRefunded, message.RefundRepeated, message.PaymentCancelled:
+		return successNear(o, payment.CancellationPart, e.Time)
+	}
+	return nil
 }
 
 // timeline is newest first. A role that may not read the audit trail gets only the notes.

@@ -113,6 +113,7 @@ var outcomes = map[order.Resolution]string{
 	"shipment-cancelled": "The shipment has been cancelled", "shipped": "The parcel is on its way",
 	"done": "The step was done", "not-done": "The step was not done", "undone": "The step has been undone",
 	order.Acknowledged: "I have seen it", order.Cleared: "It is not fraud", order.NotShipped: "The parcel was stopped",
+	order.SameRefund: "It is the same refund, so count it once", order.SeparateRefund: "They are two refunds, and the customer got both",
 	order.Recorded: "Record the money as the provider has it",
 }
 
@@ -193,26 +194,30 @@ func deed(o *order.Order, d order.Decision) string {
 	case d.Type == message.StepAnswered:
 		return "refused the order at " + string(d.Step)
 	}
-	units, worth, refund := some(unitsIn(d.Sale.Entry), "unit"), spell(&o.Purchase, d.Sale.Entry.Minor()), ""
-	if o.Waives(d.Sale) {
-		refund = ", taking " + worth + " off the amount to charge"
-	} else if d.Sale.Entry.Refund != nil {
-		refund = ", with a refund of " + worth
+	return requestDeed(o, d.Sale)
+}
+
+// requestDeed is deed for a request after checkout.
+func requestDeed(o *order.Order, sale *order.AfterSale) string {
+	e, declared := sale.Entry, aftersale.ActionOf(sale.Entry.Kind)
+	size, waived := spell(&o.Purchase, sizeOf(e)), waiver(o, sale) != ""
+	switch {
+	case e.Kind == aftersale.ProviderRefundFailed:
+		return "recorded that a refund of " + size + " has failed"
+	case declared == nil || declared.Form == nil:
+		return fmt.Sprintf("recorded a %s of %s", strings.ToLower(words(e.Kind)), size)
+	case len(e.Lines) == 0 && waived:
+		return "took " + size + " off the amount to charge"
+	case len(e.Lines) == 0:
+		return strings.Replace(declared.Form.Deed, "%s", size, 1)
 	}
-	switch kind := d.Sale.Entry.Kind; {
-	case kind == aftersale.Shipment:
-		return "dispatched " + units
-	case kind == aftersale.Shortage:
-		return "reported " + units + " short" + refund
-	case kind == aftersale.Return:
-		return "took back " + units + refund
-	case kind == aftersale.Refund && o.Waives(d.Sale):
-		return "took " + worth + " off the amount to charge"
-	case kind == aftersale.Refund:
-		return "asked for a refund of " + worth
-	default:
-		return fmt.Sprintf("recorded a %s of %s", strings.ToLower(words(kind)), worth)
+	did := strings.Replace(declared.Form.Deed, "%s", some(unitsIn(e), "unit"), 1)
+	if waived {
+		return did + ", taking " + size + " off the amount to charge"
+	} else if e.Refund != nil {
+		return did + ", with a refund of " + size
 	}
+	return did
 }
 
 // tell says who did something and when. Without a name it was a deadline, the provider or anyone on a server without tokens.

@@ -8,7 +8,8 @@ import (
 	"ordersaga/internal/domain/payment"
 )
 
-// This file says what a request would do with the order's money. A dry run and the console's review both show that.
+// This file says whether an action is possible, and what a request would do with the order's money.
+// A dry run and the console's review both show those amounts.
 
 // Preview is the amounts of a request that has been tried on a copy of the order.
 type Preview struct {
@@ -28,6 +29,11 @@ type Preview struct {
 
 	Refundable money.Decimal `json:"refundable" doc:"The most that a further refund could be."`
 	Balance    BalanceView   `json:"balance" doc:"The balance once the request is accepted, and before any money has moved."`
+}
+
+// Offers reports that the order as it stands would take some request of an action.
+func (o *Order) Offers(action *aftersale.Action) bool {
+	return o.checkFits(aftersale.Request{Kind: action.Kinds[0]}) == nil && action.Possible(o.Account())
 }
 
 // PreviewOf spells the plan of a request. After is the copy of the order that has admitted the request.
