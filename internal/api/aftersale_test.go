@@ -38,16 +38,13 @@ func TestAReleasedBodyKeepsItsDigest(t *testing.T) {
 		{aftersale.RecordMovement, `{"kind":"refund","amount":5,"reference":"re_1"}`, `provider-refund 5.00 "" "re_1" false "" "" ""`},
 	} {
 		request, reason, faults := read(t, c.action, []byte(c.body))
-		if len(faults) > 0 || request.Digest(reason, dollars(t)) != aftersale.Part(c.text) {
+		if len(faults) > 0 || request.Digest(reason, dollars) != aftersale.Part(c.text) {
 			t.Errorf("%s reads as %+v with the reason %q and the faults %v", c.body, request, reason, faults)
 		}
 	}
 }
 
-func dollars(t *testing.T) money.Currency {
-	t.Helper()
-	return money.Currency{Code: "USD", Decimals: 2}
-}
+var dollars = money.Currency{Code: "USD", Digits: 2}
 
 // sample is a text that a field takes, and that is not its default.
 func sample[T any](field aftersale.Field[T]) string {
@@ -78,7 +75,7 @@ func TestEveryDeclaredFieldSurvivesTheWireAndCountsInTheDigest(t *testing.T) {
 			if !reflect.DeepEqual(got, sent) || reason != `a "reason"` || len(faults) > 0 {
 				t.Errorf("%s of %s: %+v arrives as %+v, %q, %v", name, action.API.Path, sent, got, reason, faults)
 			}
-			if sent.Digest("", dollars(t)) == plain.Digest("", dollars(t)) {
+			if sent.Digest("", dollars) == plain.Digest("", dollars) {
 				t.Errorf("%s of %s does not count in Request.Digest, so another request would pass for a repeat", name, action.API.Path)
 			}
 		}
