@@ -72,7 +72,7 @@ func operationRow(o *order.Order, op *payment.Operation, now time.Time) moneyRow
 	}
 	switch {
 	case op.Size() != op.Amount.Minor:
-		row.Detail = movedInstead(o, op) + " " + row.Detail
+		row.Detail = strings.TrimSpace(movedInstead(o, op) + " " + row.Detail)
 	case op.Origin == payment.Reported && op.State() == payment.FailedLater:
 		row.State.Text = "Recorded as failed"
 	case op.Part == payment.CheckoutPart && op.State() == payment.Refused:

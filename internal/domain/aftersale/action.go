@@ -70,7 +70,7 @@ const (
 
 // Lines declares that an action takes quantities of the order's lines.
 type Lines struct {
-	// Schema names one of them in the OpenAPI document.
+	// Schema names a line in the OpenAPI document. Two actions may share a name only if their lines have the same Fields.
 	Schema string
 	Help   string
 	// Optional says that a request without lines is for all the units that are left.

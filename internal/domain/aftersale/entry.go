@@ -93,7 +93,7 @@ func (e *Entry) Minor() int64 {
 func (e *Entry) Problem() string {
 	badUnits := func(u Units) bool { return u.Line < 1 || u.Quantity < 1 }
 	switch {
-	case !e.Kind.AtProvider() && !slices.Contains([]Kind{Shipment, Shortage, Return, Refund, Capture, Correction}, e.Kind):
+	case ActionOf(e.Kind) == nil && e.Kind != Capture && e.Kind != Correction:
 		return "has an unknown kind"
 	case slices.ContainsFunc(e.Lines, badUnits), e.Line < 0:
 		return "has a line or a quantity below 1"
