@@ -28,7 +28,7 @@ Examples:
 	Roles: []Role{Shop, Support},
 	Fields: []Field[Request]{
 		{
-			Name: "amount", Label: "Amount", Help: "Leave it out to refund all that is left of the charge or the line.",
+			Name: "amount", Label: "Amount", Help: "In the order's currency. Leave it out to refund all that is left of the charge or the line.",
 			Limit: (*Account).Refundable, Value: amountAt(func(r *Request) *money.Optional { return &r.Amount }),
 		},
 		{
