@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/saga"
 )
 
@@ -63,6 +64,8 @@ type world struct {
 	// flagging is the share of starts with --fraud-action flag.
 	flagging   float64
 	catchingUp bool
+	// replaying is set while the recovery drill sends a day again. The checker has entered that day already.
+	replaying bool
 	// latestFlags are those of the order service's latest start. The recovery drill sets flags, which every start then keeps to.
 	latestFlags flags
 	flags       *flags
@@ -110,6 +113,7 @@ func Run(ctx context.Context, seed uint64, withTrace bool) Outcome {
 	w.letHoldsExpire()
 	if w.broken == nil && w.chance(0.25) {
 		w.loseADay()
+		w.letHoldsExpire()
 	}
 	if w.broken == nil {
 		w.checkEnding()
@@ -228,7 +232,7 @@ func (w *world) finishCalls() {
 			w.outside.closeTicket()
 		case w.callsWait():
 			w.now = w.now.Add(time.Hour)
-		default:
+		case !w.outside.resendWebhooks():
 			return
 		}
 	}
@@ -240,7 +244,13 @@ func (w *world) calm() {
 	w.endOutages()
 	w.shop.resend()
 	for range maxCalmRounds {
-		if w.finishCalls(); w.broken != nil || !w.shop.tidy() {
+		if w.finishCalls(); w.shop.retryIfMessagesAreLost() {
+			continue
+		}
+		for _, r := range w.shop.requests {
+			w.checkBalance(r, w.shop.read(r.id))
+		}
+		if w.broken != nil || !w.shop.tidy() {
 			return
 		}
 	}
@@ -295,6 +305,24 @@ func (w *world) fail(format string, args ...any) {
 		broken := fmt.Errorf(format, args...)
 		w.log("BROKEN: %v", broken)
 		w.broken = broken
+		for _, r := range w.shop.accepted() {
+			if strings.Contains(broken.Error(), r.id) && w.database("orders").rows["orders"][r.id] != nil {
+				w.traceOperations(w.shop.read(r.id))
+			}
+		}
+	}
+}
+
+// traceOperations ends the trace with the product's own view of an order's money, for whoever looks into a broken promise.
+func (w *world) traceOperations(o *order.Order) {
+	add := func(format string, args ...any) { w.trace = append(w.trace, note{w.now, format, args}) }
+	add("%s is %s with %+v, and attention %q", o.ID, o.Status, show(o), o.Attention)
+	for _, op := range o.Ledger {
+		var history []string
+		for _, outcome := range op.Outcomes {
+			history = append(history, strings.TrimSpace(fmt.Sprint(outcome.Status, " ", outcome.Moved, " ", outcome.Reference, outcome.Other)))
+		}
+		add("%s has the %s %s of %v: %s", o.ID, op.Kind, op.ID(), op.Amount, strings.Join(history, ", "))
 	}
 }
 

@@ -1,16 +1,23 @@
 package payment
 
+import (
+	"cmp"
+	"slices"
+)
+
 // Question is a refund of the provider's that may be the one which a person has vouched for. Equal amounts prove nothing, since the
 // customer may have got a bank transfer and a refund on the card as well. So both count until a person says Same or Separate.
+//
+// The question stands if the provider's refund fails afterwards: if it is the same, the customer has got nothing.
 type Question struct {
 	Vouched, Other *Operation
 }
 
-// Questions lists those that nobody has answered.
+// Questions lists those that nobody has answered. None is asked until the payment service has the refund that an answer would name.
 func (l Ledger) Questions() (questions []Question) {
 	for i := range l {
 		vouched := &l[i]
-		if vouched.Kind != Refund || vouched.Origin != ByHand || vouched.State() != Succeeded || l.Any(isAnsweredAs(vouched)) {
+		if vouched.Kind != Refund || vouched.Origin != ByHand || vouched.State() != Succeeded || vouched.Unheard() || l.Any(isAnsweredAs(vouched)) {
 			continue
 		}
 		for n := range l {
@@ -28,24 +35,24 @@ func isAnsweredAs(vouched *Operation) func(*Operation) bool {
 }
 
 func (l Ledger) mayBeSame(vouched, other *Operation) bool {
+	failure := other.Find(FailedLater)
+	foundSeparate := func(o Outcome) bool { return o.Status == Separate && cmp.Or(o.Other, vouched.ID()) == vouched.ID() }
 	switch {
-	case other.Kind != Refund || other.Payment != vouched.Payment || other.State() != Succeeded || other.Size() == 0:
+	case other.Kind != Refund || other.Payment != vouched.Payment || other.Size() == 0 || (!other.Has(Succeeded) && failure == nil):
 		return false
-	case other.Has(Same) || other.Has(Separate) || other.Word != nil:
+	case failure != nil && failure.Time.Before(cmp.Or(vouched.VouchedAt, vouched.Outcomes[0].Time)):
+		return false // The person has paid because that refund had failed.
+	case other.Has(Same) || other.Word != nil || slices.ContainsFunc(other.Outcomes, foundSeparate):
 		return false
 	case other.Origin == Called: // The provider has paid the very call that the person took the place of.
-		return other.Part == vouched.Part && other.Attempt >= vouched.Attempt && (other.Has(Replaced) || other.Attempt == vouched.Attempt)
+		replaced := other.Find(Replaced)
+		return other.Part == vouched.Part && (other.Attempt == vouched.Attempt || (replaced != nil && replaced.Other == vouched.ID()))
 	}
 	return other.Origin == Reported && vouched.Reference() == "" && other.Size() == vouched.Size() && !l.predates(other, vouched)
 }
 
-// predates reports a refund that was known before anything had become of the part that the person has paid.
+// predates reports a refund that was known before anything had been asked for the part that the person has paid.
 func (l Ledger) predates(reported, vouched *Operation) bool {
-	began := vouched.Outcomes[0].Time
-	for i := range l {
-		if op := &l[i]; op.Part == vouched.Part && len(op.Outcomes) > 0 && op.Outcomes[0].Time.Before(began) {
-			began = op.Outcomes[0].Time
-		}
-	}
-	return reported.Outcomes[0].Time.Before(began)
+	first := func(part string) int { return slices.IndexFunc(l, func(op Operation) bool { return op.Part == part }) }
+	return first(reported.Part) < first(vouched.Part)
 }

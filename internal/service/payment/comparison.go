@@ -20,7 +20,7 @@ import (
 
 // Concerns reports a transaction that the service's provider may have a record of.
 func (s *Service) Concerns(t *cashier.Transaction) bool {
-	return t.Provider == s.kind || t.Provider == cashier.ByHand
+	return t.Kind != cashier.TaxCorrection && (t.Provider == s.kind || t.Provider == cashier.ByHand)
 }
 
 // History returns, from one snapshot, all that the provider should have or may have for an order, and when the order was placed.
@@ -50,13 +50,20 @@ func (s *Service) History(ctx context.Context, orderID string) (history books.Hi
 			if err != nil {
 				return err
 			}
-			if s.Concerns(t) {
+			if s.Concerns(t) && !row.isMerged(t) {
 				history.Ours = append(history.Ours, books.Expected{Movement: t.Movement(), Optional: t.Provider == cashier.ByHand})
 			}
 		}
 		return nil
 	})
 	return history, placedAt, err
+}
+
+// isMerged reports a row of a refund by hand that has turned out to be one of the provider's, which has a row of its own.
+func (r *Row) isMerged(t *cashier.Transaction) bool {
+	return r.Ledger.Any(func(op *payment.Operation) bool {
+		return op.State() == payment.Merged && slices.ContainsFunc(op.Outcomes, func(o payment.Outcome) bool { return o.Row == t.Number })
+	})
 }
 
 type verdictRow struct {
