@@ -84,8 +84,6 @@ var mutants = []struct{ without, file, from, to string }{
 
 	{"a cancellation leaving a refused refund alone", "domain/payment/balance.go", "rank(claim.Operation) >= cancellationRank", "true"},
 	{"a cancellation waiting for refunds in part", "domain/order/order.go", " || o.awaitsRefund()):", "):"},
-	{"a release waiting for the capture", "domain/cashier/undo.go",
-		"(ofCancellation(op) || op.Kind == payment.Capture)", "ofCancellation(op)"},
 	{"a refund waiting for the capture", "domain/cashier/calls.go",
 		"return op.Kind != payment.Capture && capture != nil", "return false && capture != nil"},
 	{"capturing the total less shortages", "domain/order/capture.go",

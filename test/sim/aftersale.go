@@ -54,7 +54,10 @@ func (s *shop) actAfterSale() {
 	r := pick(w, candidates)
 	switch roll := w.rng.IntN(17); {
 	case roll < 10:
-		s.admit(r, s.inventRequest(r))
+		asked := s.inventRequest(r)
+		if _, admitted := s.admit(r, asked); admitted && asked.Fee != "" && w.chance(0.5) {
+			s.admit(r, aftersale.Request{Kind: aftersale.Refund, For: purchase.Fee})
+		}
 	case roll < 12:
 		s.happenAtProvider(r)
 	case roll < 13:

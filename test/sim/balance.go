@@ -25,6 +25,9 @@ func (w *world) checkShown(r *request, o *order.Order, v shown) {
 	if o.Status != order.Fulfilled {
 		return
 	}
+	if free := r.free(v); !v.onHold && !free.has(o.CancellationRefund()) {
+		w.fail("a cancellation of %s should refund %v, and its preview shows %d", r.id, free, o.CancellationRefund())
+	}
 	var stakes int64
 	for _, choice := range choicesOf(o, order.NotRefunded) {
 		stakes += choice.Stake.Minor

@@ -56,7 +56,7 @@ func (s *shop) settleMoney(r *request, o *order.Order) bool {
 	case len(refunds) > 0:
 		s.settleRefund(r, o, pick(w, refunds))
 	case len(writeOffs) > 0 && o.Payment().Authorized.Units > 0 && a.onHold && w.chance(0.8):
-		s.apply("retries", orders.Retry(""), r.id)
+		s.retry(r, "")
 	case len(writeOffs) > 0 && o.Payment().Authorized.Units > 0:
 		s.settleCapture(r, o, writeOffs[0])
 	case len(choicesOf(o, order.Recorded)) > 0:
@@ -117,13 +117,15 @@ func (s *shop) settleRefund(r *request, o *order.Order, choice order.Choice) {
 		if w.seen["failed refund made at the provider"]++; status == order.RefundPending || w.chance(0.5) {
 			s.vouch("vouches for a refund at the provider of", o, choice, made.Reference)
 		}
+	case roll < 3 && stake > 1 && stake <= a.net() && w.chance(0.5):
+		w.outside.happen(r.id, call.MovementRefund, stake/2)
 	case roll < 4 && len(giveUps) > 0:
 		r.worth.raise(part, stake)
 		s.decide("gives up a refund of", o, giveUps[0], "")
 	case roll < 7 || status == order.RefundPending:
 		s.vouch("transfers a refund of", o, choice, "")
 	default:
-		s.apply("retries", orders.Retry(""), r.id)
+		s.retry(r, "")
 	}
 }
 

@@ -74,8 +74,13 @@ func (d *drill) trade() {
 	}
 	switch r, roll := pick(w, open), w.rng.IntN(10); {
 	case roll < 2:
+		previewed := d.read(r.id).CancellationRefund()
 		if d.cancelled = append(d.cancelled, r); d.try("cancels", cancellation, r.id) == nil {
 			d.day = append(d.day, func() { d.apply("cancels again", cancellation, r.id) })
+		}
+		w.finishCalls()
+		if asked := w.outside.account(r.id).amounts[keyOf(r.id, call.Refund, 0)]; asked != previewed && turningBack(d.read(r.id)) {
+			w.fail("the cancellation of %s asks for %d, and its preview showed %d", r.id, asked, previewed)
 		}
 	case roll < 3 && d.hasStatement:
 		if _, moved := w.outside.happenByChance(r.id); moved {

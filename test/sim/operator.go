@@ -33,6 +33,17 @@ func (s *shop) try(verb string, action orders.Action, id string) (refusal error)
 	return refusal
 }
 
+// retry drives an order again. For a fulfilled order, that asks the provider for what the shop still owes, and never for more.
+func (s *shop) retry(r *request, note string) {
+	o := s.read(r.id)
+	before := show(o)
+	s.apply("retries", orders.Retry(note), r.id)
+	asked, owed := show(s.read(r.id)).refunding-before.refunding, max(0, -before.due-before.refunding)
+	if o.Status == order.Fulfilled && (asked > owed || asked < owed && !o.Settling() && len(o.LostMovements) == 0) {
+		s.world.fail("the shop owes %d for %s, and a retry asks for %d", owed, r.id, asked)
+	}
+}
+
 // resolveStall settles by hand whatever is stuck on an order, and reports whether anything was.
 func (s *shop) resolveStall(r *request) bool {
 	id := r.id
@@ -86,7 +97,7 @@ func (s *shop) tidy() (acted bool) {
 		case slices.Contains(o.Resolutions(), "shipped") && o.Status == order.Fulfilled:
 			s.apply("lets the parcel go for", resolve("shipped", ""), r.id)
 		case o.Progress[message.Shipping].Blocked(), undoRefused && w.chance(0.3):
-			s.apply("retries", orders.Retry(""), r.id)
+			s.retry(r, "")
 		case !s.resolveStall(r):
 			continue
 		}
@@ -111,6 +122,9 @@ func (s *shop) awaitStalls() {
 	}
 	resume()
 	for _, r := range accepted {
+		if w.chance(0.15) {
+			s.happenAtProvider(r)
+		}
 		s.resolveStall(r)
 	}
 }

@@ -8,7 +8,6 @@ import (
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/reconcile"
-	"ordersaga/internal/service/orders"
 )
 
 // This file has the shop go back to a copy of its databases, and the operator who mends what went another way the second time.
@@ -103,7 +102,7 @@ func (s *shop) retryIfMessagesAreLost() bool {
 	}
 	broker.wiped = false
 	for _, r := range s.accepted() {
-		s.apply("retries", orders.Retry(""), r.id)
+		s.retry(r, "")
 	}
 	return true
 }

@@ -103,7 +103,7 @@ func (s *shop) act() {
 		s.apply("notes", orders.AddNote("noted "+s.note(r)), r.id)
 	case roll < 7:
 		r := pick(w, accepted)
-		s.apply("retries", orders.Retry(s.note(r)), r.id)
+		s.retry(r, s.note(r))
 	default:
 		for _, r := range accepted {
 			s.resolveStall(r)

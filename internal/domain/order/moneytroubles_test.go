@@ -1,0 +1,158 @@
+package order_test
+
+import (
+	"errors"
+	"fmt"
+	"testing"
+
+	"ordersaga/internal/domain/aftersale"
+	"ordersaga/internal/domain/call"
+	"ordersaga/internal/domain/cashier"
+	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/money"
+	"ordersaga/internal/domain/order"
+	"ordersaga/internal/domain/participant"
+	"ordersaga/internal/domain/payment"
+	"ordersaga/internal/domain/purchase"
+)
+
+func (d *desk) say(resolution order.Resolution) {
+	word := order.Word{Resolution: resolution}
+	for _, choice := range d.order.Choices() {
+		if choice.Resolution == resolution && word.Which == "" {
+			word.Which = choice.Which
+		}
+	}
+	must(0, d.resolve(word))
+	d.deliverAll()
+}
+
+// answerOpenCall gives the newest operation's call an outcome that the desk's own provider never gives.
+func (d *desk) answerOpenCall(outcome call.Outcome) {
+	op := d.till.Ledger.Latest(func(op *payment.Operation) bool { return d.till.Request(op).Key != "" })
+	id, request := op.ID(), d.till.Request(op)
+	d.onTill(func(decision *cashier.Decision) { decision.Report(id, request, outcome) })
+	d.deliverAll()
+}
+
+func oneUnit(kind aftersale.Kind) aftersale.Request {
+	return aftersale.Request{Kind: kind, Lines: []aftersale.Units{{Line: 1, Quantity: 1}}}
+}
+
+// held is like hundred, but its money is only captured with its first parcel.
+func held() *desk {
+	bought := hundred(message.Choreography).order.Purchase
+	bought.CaptureMode, bought.DispatchMode = purchase.OnDispatch, purchase.OnReport
+	return newDesk(bought, message.Choreography)
+}
+
+func TestAVouchedRefundThatFailsAtTheProviderIsOwedAgain(t *testing.T) {
+	d := hundred(message.Choreography)
+	must(d.ask(refund(30)))
+	d.refuseAll()
+	d.say(order.Refunded)
+	d.happen(call.MovementRefund, 3000)
+	d.fail(0)
+	d.deliverAll()
+	expect(t, "the question", d.order.Attention, "the customer has got nothing")
+	d.say(order.SameRefund)
+	expect(t, "the flag", d.order.Attention, "owed 30.00 USD")
+}
+
+func TestAVouchedCallThatTurnsOutToHaveFailedIsAskedAbout(t *testing.T) {
+	d := hundred(message.Choreography)
+	must(d.ask(refund(30)))
+	d.deliverAll()
+	op := &d.till.Ledger[1]
+	d.sent[d.till.Request(op).Key] = 3000
+	d.onTill(func(decision *cashier.Decision) { decision.Stall(op.ID(), "") })
+	d.deliverAll()
+	d.say(order.Refunded)
+	d.answerOpenCall(call.Outcome{Status: call.Refused, Reference: "re_1"})
+	d.say(order.SameRefund)
+	expect(t, "the flag", d.order.Attention, "owed 30.00 USD")
+}
+
+func TestARefundThatIsSeparateFromOneTransferMayStillBeAnother(t *testing.T) {
+	d := hundred(message.Choreography)
+	for range 2 {
+		must(d.ask(refund(30)))
+		d.refuseAll()
+		d.say(order.Refunded)
+	}
+	d.happen(call.MovementRefund, 3000)
+	d.deliverAll()
+	d.say(order.SeparateRefund)
+	d.say(order.SameRefund)
+	expect(t, "the order", fmt.Sprint(d.order.Worth(), " ", d.net(), d.order.Attention, "."), "4000 {4000 800}.")
+}
+
+func TestTheJournalsTaxIsCorrectedOnceTheShopHoldsJustTheWorth(t *testing.T) {
+	bought := hundred(message.Choreography).order.Purchase
+	bought.Items = append(bought.Items, purchase.Line{SKU: "UNTAXED", Quantity: 1, UnitPrice: dollars(100)})
+	bought.Total, bought.DispatchMode = dollars(200), purchase.OnBooking
+	d := newDesk(bought, message.Choreography)
+	d.happen(call.MovementChargeback, 20000)
+	d.deliverAll()
+	must(d.ask(aftersale.Request{Kind: aftersale.Return, Lines: []aftersale.Units{{Line: 2, Quantity: 1}}}))
+	d.happen(call.MovementChargebackReversed, 20000)
+	d.happen(call.MovementRefund, 10000)
+	d.finish()
+	last := d.journal[len(d.journal)-1]
+	expect(t, "the journal", fmt.Sprint(d.net(), " ", last.Kind, " ", last.Amount), "{10000 2000} tax-correction {0 1000}")
+}
+
+func TestAReturnsFeeIsRefundedWithItsTax(t *testing.T) {
+	d := hundred(message.Choreography)
+	if d.order.DispatchMode == purchase.OnReport {
+		must(d.ask(aftersale.Request{Kind: aftersale.Shipment}))
+	}
+	returned := oneUnit(aftersale.Return)
+	returned.Fee = money.Given(dollars(10))
+	must(d.ask(returned))
+	must(d.ask(aftersale.Request{Kind: aftersale.Refund, For: purchase.Fee}))
+	d.finish()
+	expect(t, "the worth and the journal", fmt.Sprint(d.order.Account().Worth(), " ", d.net()), "{4000 0 0 1000} {5000 1000}")
+}
+
+func TestAHoldWhoseCaptureWasRefusedStaysFlaggedUntilItIsReleased(t *testing.T) {
+	d := held()
+	must(d.ask(oneUnit(aftersale.Shipment)))
+	d.refuseAll()
+	must(d.ask(refund(100)))
+	expect(t, "the flag", d.order.Attention, "still on hold")
+	d.retry()
+	d.finish()
+	expect(t, "the hold and the flag", fmt.Sprint(d.order.Balance().Hold, d.order.Attention, "."), "0.")
+}
+
+func TestARefundComesOffALowCaptureBeforeItTakesMoney(t *testing.T) {
+	d := held()
+	must(d.ask(oneUnit(aftersale.Shipment)))
+	d.deliverAll()
+	d.answerOpenCall(call.Outcome{Status: call.Done, Reference: "ch", Amount: money.Given(dollars(20))})
+	admission := must(d.ask(refund(80)))
+	expect(t, "the payout, what is due and the flag", fmt.Sprint(admission.Plan.Payout(), d.order.Balance().Due, d.order.Attention, "."), "0 0.")
+}
+
+func TestAReversalThatOvertakesItsChargebackIsNotOwedToTheCustomer(t *testing.T) {
+	d := hundred(message.Choreography)
+	d.happen(call.MovementChargeback, 4000)
+	d.toOrder = nil
+	d.happen(call.MovementChargebackReversed, 4000)
+	d.deliverAll()
+	if owed := d.order.Balance().Owed(); owed != 0 {
+		t.Errorf("the shop owes %d", owed)
+	}
+}
+
+func TestAChargebackThatOvertakesItsChargeMustBeSentAgain(t *testing.T) {
+	d := hundred(message.Choreography)
+	d.till.State, d.till.Reference, d.till.Ledger = participant.Doing, "", nil
+	d.onTill(func(decision *cashier.Decision) {
+		notice := call.Notice{Reference: "ch", Movements: []call.Movement{d.movement(call.MovementChargeback, "dp", 4000)}}
+		if err := decision.Notice(notice); !errors.Is(err, cashier.ErrTooEarly) {
+			t.Errorf("got %v", err)
+		}
+	})
+}
