@@ -112,7 +112,8 @@ func (d *Decision) takeReported(op payment.Operation, reference string) {
 func (d *Decision) endHold(captured int64, reference string) {
 	ledger := d.till.Ledger
 	underWay := func(op *payment.Operation) bool {
-		return op.State() == payment.Open && (op.Kind == payment.Capture || (op.Kind == payment.Void && captured == 0))
+		releases := op.Kind == payment.Void || (op.Kind == payment.Capture && op.Amount.Minor == 0)
+		return op.State() == payment.Open && ((releases && captured == 0) || (!releases && op.Kind == payment.Capture))
 	}
 	hold := ledger.Balance(0).Hold
 	if hold == 0 || ledger.Any(underWay) {
