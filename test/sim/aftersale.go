@@ -139,6 +139,9 @@ func (s *shop) admit(r *request, asked aftersale.Request) (key string, admitted 
 	} else if refusal != nil {
 		w.seen[string(asked.Kind)+" that does not fit"]++
 		s.checkParcelIsKept(r, asked)
+		if len(before.LostMovements) > 0 {
+			return key, false // Such a refusal is not kept, since the key's first answer may be an acceptance that a restore has lost.
+		}
 		w.thaw = append(w.thaw, func() {
 			if _, again := s.ask(r, key, asked); again == nil {
 				w.fail("a delayed copy of the refused request %s has taken effect on %s", key, r.id)

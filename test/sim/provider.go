@@ -58,9 +58,11 @@ func (o *outside) take(request call.Request, done call.Outcome) call.Outcome {
 func (o *outside) capture(request call.Request) call.Outcome {
 	w, a := o.world, o.account(request.OrderID)
 	switch {
-	case a.endedAtProvider && a.captured:
+	case request.Operation == call.Release && len(a.movements) > 0:
+		return call.Outcome{Status: call.Refused}
+	case a.endedAtProvider && len(a.movements) > 0:
 		return call.Outcome{Status: call.Done, Reference: a.movements[0].Reference}
-	case request.Operation == call.Release && !a.captured:
+	case request.Operation == call.Release:
 		a.onHold, a.captured = false, true
 		return call.Outcome{Status: call.Done}
 	case a.endedAtProvider:

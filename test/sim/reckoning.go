@@ -92,8 +92,9 @@ func (r *reckoning) refundable(asked aftersale.Request, v shown) span {
 }
 
 // reckon enters a request that was accepted, and returns what it must have the provider pay. For a hold that is either nothing,
-// since the request lowers the capture, or all of it if the capture has been asked for already.
+// since the request lowers the capture, or what the shop will owe if the capture has been asked for already.
 func (r *reckoning) reckon(name string, asked aftersale.Request, v shown) (payouts []span) {
+	v.paid += v.held
 	before, free, minor := r.worth.minor, r.free(v), int64(0)
 	switch part := r.partNamed(asked); {
 	case asked.Kind == aftersale.Refund:
@@ -106,10 +107,11 @@ func (r *reckoning) reckon(name string, asked aftersale.Request, v shown) (payou
 		r.worth.repay(name, asked.Lines[0].Line-1, asked.Lines[0].Quantity, asked.Fee.Decimal().Units)
 		minor = v.owed(r.worth.minor) - v.owed(before)
 	}
-	if credit := before - r.worth.minor; v.onHold {
-		return []span{{}, {credit, credit}}
+	payouts = []span{{min(minor, free.least), min(minor, free.most)}}
+	if v.onHold {
+		payouts = append(payouts, span{})
 	}
-	return []span{{min(minor, free.least), min(minor, free.most)}}
+	return payouts
 }
 
 // followOrders looks at each order whose row has changed.

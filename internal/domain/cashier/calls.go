@@ -84,6 +84,7 @@ func (d *Decision) Report(id string, request call.Request, outcome call.Outcome)
 		d.record(op, payment.Outcome{
 			Status: payment.FailedLater, Reference: outcome.Reference, Detail: outcome.Detail, Disputed: outcome.Reason == message.Disputed,
 		})
+		d.mergeByReference(op)
 	case state == payment.Open && status == call.Refused:
 		d.record(op, payment.Outcome{
 			Status: payment.Refused, Detail: outcome.Detail, Disputed: outcome.Reason == message.Disputed, OnlyInFull: outcome.Local,

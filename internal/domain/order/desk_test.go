@@ -194,7 +194,9 @@ func (d *desk) fail(index int) {
 
 func (d *desk) tell(movement call.Movement) {
 	d.unasked = append(d.unasked, movement)
-	d.onTill(func(decision *cashier.Decision) { _ = decision.Notice(call.Notice{Reference: "ch", Movements: d.unasked}) })
+	d.onTill(func(decision *cashier.Decision) {
+		_ = decision.Notice(call.Notice{Reference: "ch", Movements: d.unasked})
+	})
 }
 
 func (d *desk) ask(request aftersale.Request) (order.Admission, error) {

@@ -182,15 +182,13 @@ func (o *Order) askWhetherSame(q payment.Question) trouble {
 			return append(o.noteWord(q.Vouched.Part, word, "", now), o.say(q.Other, said, now)...)
 		}
 	}
-	reference := q.Other.Reference()
 	text := "The provider refunded %s%s and a person recorded a refund too, so the customer may have got it twice. " +
 		"Both count until you resolve the order as same-refund or separate-refund."
-	if failure := q.Other.Find(payment.FailedLater); failure != nil {
-		reference = failure.Reference
+	if q.Other.Has(payment.FailedLater) {
 		text = "The provider refunded %s%s and a person recorded a refund too. The provider's has failed since, so if they are the same, " +
 			"the customer has got nothing. Resolve the order as same-refund or separate-refund."
 	}
-	t := o.troubleWith(q.Vouched, q.Other.Size(), text, o.money(q.Other.Size()), inBrackets(reference))
+	t := o.troubleWith(q.Vouched, q.Other.Size(), text, o.money(q.Other.Size()), inBrackets(q.Other.Reference()))
 	if t = t.offering(SameRefund, answer(payment.Same)).offering(SeparateRefund, answer(payment.Separate)); q.Other.Origin == payment.Called {
 		return t.offering(Refunded, answer(payment.Same)) // The customer has been refunded once, or has given one of the two back.
 	}

@@ -200,10 +200,10 @@ func (op *Operation) Last() Outcome {
 	return op.Outcomes[len(op.Outcomes)-1]
 }
 
-// Reference is the provider's name for the operation, or "" if it has not succeeded or has no name.
+// Reference is the provider's name for the operation, or "" if the provider has not made it or has no name for it.
 func (op *Operation) Reference() string {
 	for _, outcome := range op.Outcomes {
-		if (outcome.Status == Succeeded || outcome.Status == Confirmed) && outcome.Reference != "" {
+		if (outcome.Status == Succeeded || outcome.Status == Confirmed || outcome.Status == FailedLater) && outcome.Reference != "" {
 			return outcome.Reference
 		}
 	}

@@ -62,7 +62,7 @@ func (s *Service) History(ctx context.Context, orderID string) (history books.Hi
 // isMerged reports a row of a refund by hand that has turned out to be one of the provider's, which has a row of its own.
 func (r *Row) isMerged(t *cashier.Transaction) bool {
 	return r.Ledger.Any(func(op *payment.Operation) bool {
-		return op.State() == payment.Merged && slices.ContainsFunc(op.Outcomes, func(o payment.Outcome) bool { return o.Row == t.Number })
+		return op.Has(payment.Merged) && slices.ContainsFunc(op.Outcomes, func(o payment.Outcome) bool { return o.Row == t.Number })
 	})
 }
 
