@@ -12,6 +12,7 @@ import (
 
 	"ordersaga/internal/deadletters"
 	"ordersaga/internal/domain/aftersale"
+	"ordersaga/internal/domain/cashier"
 	stock "ordersaga/internal/domain/inventory"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/validate"
@@ -155,7 +156,7 @@ func (s *Server) problem(ctx context.Context, err error) *problem {
 		}
 	}
 	switch {
-	case errors.Is(err, engine.ErrOverloaded), errors.Is(err, order.ErrRecovering):
+	case errors.Is(err, engine.ErrOverloaded), errors.Is(err, order.ErrRecovering), errors.Is(err, cashier.ErrTooEarly):
 		return unavailable(err.Error())
 	case errors.Is(err, engine.ErrPoison), errors.Is(err, store.ErrBadData):
 		s.Log.ErrorContext(ctx, "a request failed", "error", err)

@@ -19,7 +19,7 @@ type Transaction struct {
 	Time              time.Time         `json:"time" doc:"When ordersaga learnt of it."`
 	OrderID           string            `json:"orderId"`
 	OrderReference    string            `json:"orderReference"`
-	Kind              call.MovementKind `json:"kind" enum:"charge,refund,refund-failed,chargeback,chargeback-reversed"`
+	Kind              call.MovementKind `json:"kind" enum:"charge,refund,refund-failed,chargeback,chargeback-reversed,tax-correction"`
 	Amount            money.Decimal     `json:"amount" doc:"Negative where money left the shop."`
 	Tax               money.Decimal     `json:"tax" doc:"The part of the amount that is tax."`
 	Currency          string            `json:"currency"`

@@ -105,7 +105,7 @@ func (p *oldPayment) convert(page *engine.Conversion, fillJournal bool) {
 func (p *oldPayment) moveCalls(page *engine.Conversion) {
 	for i := range p.Ledger {
 		op := &p.Ledger[i]
-		if request := p.Till.Request(op); request.Key != "" {
+		if request := p.CallFor(op); request.Key != "" {
 			schedule := p.schedules[op.Part]
 			if schedule.DueAt.IsZero() {
 				schedule = call.Schedule{DueAt: page.Now}

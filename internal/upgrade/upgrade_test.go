@@ -92,7 +92,7 @@ func TestCallsThatAreUnderWayKeepTheirKeysAndBodies(t *testing.T) {
 			spell(row.Record.Request(row.Step()))
 		}
 		for _, c := range all(t, payment.Calls.Table, reader) {
-			spell(row.Till.Request(row.Ledger.Find(c.OperationID)))
+			spell(row.CallFor(row.Ledger.Find(c.OperationID)))
 		}
 		// A recheck only reads, and sends no amount.
 		withoutRecheckedAmount := cmpopts.AcyclicTransformer("recheck", func(c string) string {

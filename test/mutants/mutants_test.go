@@ -85,7 +85,7 @@ var mutants = []struct{ without, file, from, to string }{
 	{"a cancellation leaving a refused refund alone", "domain/payment/balance.go", "rank(claim.Operation) >= cancellationRank", "true"},
 	{"a cancellation waiting for refunds in part", "domain/order/order.go", " || o.awaitsRefund()):", "):"},
 	{"a refund waiting for the capture", "domain/cashier/calls.go",
-		"return op.Kind != payment.Capture && capture != nil", "return false && capture != nil"},
+		"return capture != nil && capture.State() == payment.Open", "return false && capture != nil"},
 	{"capturing the total less shortages", "domain/order/capture.go",
 		"aftersale.AmountOf(o.Account().Worth())", "aftersale.AmountOf(o.Purchase.Worth().Sum())"},
 	{"capturing a hold before it expires", "domain/order/capture.go", "case !due.IsZero() && !due.After(now):", "case due.Year() < 0:"},

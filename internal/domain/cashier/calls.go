@@ -14,14 +14,14 @@ import (
 
 var callOperations = map[payment.Kind]call.Operation{payment.Capture: call.Capture, payment.Void: call.Release, payment.Refund: call.Refund}
 
-// Request returns the call that an operation waits on, or the zero Request.
-func (t *Till) Request(op *payment.Operation) call.Request {
+// CallFor returns the call that an operation waits on, or the zero Request.
+func (t *Till) CallFor(op *payment.Operation) call.Request {
 	if op == nil || op.Origin != payment.Called || op.Part == payment.CheckoutPart || t.Purchase == nil {
 		return call.Request{}
 	}
 	var intent call.Intent
 	switch prompted := op.Prompts > op.Answered; {
-	case op.State() == payment.Open && !t.awaitsCapture(op):
+	case op.State() == payment.Open && (op.Kind == payment.Capture || !t.capturing(op.Payment)):
 	case prompted && op.State() == payment.Replaced:
 		intent = call.Void
 	case prompted && op.State() == payment.Succeeded && op.Kind == payment.Refund:
@@ -54,10 +54,10 @@ func (t *Till) key(op *payment.Operation) string {
 	return id.Key(callOperations[op.Kind], op.Attempt)
 }
 
-// awaitsCapture reports an operation that must wait for the capture of its payment, since only captured money can be refunded.
-func (t *Till) awaitsCapture(op *payment.Operation) bool {
-	capture := t.Ledger.CaptureOf(op.Payment)
-	return op.Kind != payment.Capture && capture != nil && capture.State() == payment.Open
+// capturing reports that a payment's capture is under way. Its other operations wait for that, since only captured money can be refunded.
+func (t *Till) capturing(paymentID string) bool {
+	capture := t.Ledger.CaptureOf(paymentID)
+	return capture != nil && capture.State() == payment.Open
 }
 
 // Report takes the outcome of an operation's call. It may come twice, or long after the operation has moved on.
@@ -136,28 +136,39 @@ func (d *Decision) prompt(op *payment.Operation) {
 // or a cancellation may have come since. An operation that may have reached the provider is the provider's to refuse.
 func (d *Decision) checkUnsent() {
 	t := d.till
-	for i := len(t.Ledger) - 1; i >= 0; i-- { // The newest operation gives way first.
-		op := &t.Ledger[i]
-		if op.State() != payment.Open || op.Origin != payment.Called || t.awaitsCapture(op) {
-			continue
-		}
-		b := t.Ledger.Of(op.Payment).Balance(0)
-		switch left := b.Kept() - (b.Refunding - op.Amount.Minor); {
-		case op.Kind == payment.Refund && b.Paid == 0:
-			d.record(op, payment.Outcome{Status: payment.Dropped, Detail: "the money was never captured"})
-		case !d.unsent(op):
-		case op.Kind != payment.Refund && b.Hold == 0 && op.Part == payment.CancellationPart:
-			d.record(op, payment.Outcome{Status: payment.Dropped, Detail: "the hold has ended at the provider"})
-		case op.Kind != payment.Refund || op.Amount.Minor <= left:
-		case op.Part == payment.CancellationPart:
-			d.record(op, payment.Outcome{Status: payment.Dropped, Detail: "less of the payment is left by now"})
-		case t.undoing() && b.Disputed == 0:
-			d.record(op, payment.Outcome{Status: payment.Dropped, Detail: "the refund of the order's cancellation includes it"})
-		default:
-			detail := fmt.Sprintf("only %s of the payment is left", t.Purchase.Decimal(max(left, 0)))
-			d.record(op, payment.Outcome{Status: payment.Refused, Detail: detail, Disputed: b.Disputed > 0})
+	for _, id := range t.Ledger.Payments() {
+		b, capturing := t.Ledger.Of(id).Balance(0), t.capturing(id)
+		for i := len(t.Ledger) - 1; i >= 0; i-- { // The newest operation gives way first.
+			op := &t.Ledger[i]
+			if op.Payment != id || op.State() != payment.Open || op.Origin != payment.Called || (capturing && op.Kind != payment.Capture) {
+				continue
+			}
+			if outcome := d.objectionTo(op, b); outcome.Status != payment.Open {
+				d.record(op, outcome)
+				b, capturing = t.Ledger.Of(id).Balance(0), t.capturing(id)
+			}
 		}
 	}
+}
+
+// objectionTo returns the outcome that ends an open operation without a call, or the zero Outcome. The balance is that of its payment.
+func (d *Decision) objectionTo(op *payment.Operation, b payment.Balance) payment.Outcome {
+	switch left := b.Kept() - (b.Refunding - op.Amount.Minor); {
+	case op.Kind == payment.Refund && b.Paid == 0:
+		return payment.Outcome{Status: payment.Dropped, Detail: "the money was never captured"}
+	case !d.unsent(op):
+	case op.Kind != payment.Refund && b.Hold == 0 && op.Part == payment.CancellationPart:
+		return payment.Outcome{Status: payment.Dropped, Detail: "the hold has ended at the provider"}
+	case op.Kind != payment.Refund || op.Amount.Minor <= left:
+	case op.Part == payment.CancellationPart:
+		return payment.Outcome{Status: payment.Dropped, Detail: "less of the payment is left by now"}
+	case d.till.undoing() && b.Disputed == 0:
+		return payment.Outcome{Status: payment.Dropped, Detail: "the refund of the order's cancellation includes it"}
+	default:
+		detail := fmt.Sprintf("only %s of the payment is left", d.till.Purchase.Decimal(max(left, 0)))
+		return payment.Outcome{Status: payment.Refused, Detail: detail, Disputed: b.Disputed > 0}
+	}
+	return payment.Outcome{}
 }
 
 func (t *Till) undoing() bool {

@@ -80,7 +80,7 @@ func (d *desk) onOrder(effect order.Effect, err error) error {
 
 func (d *desk) onTill(event func(*cashier.Decision)) {
 	decision := cashier.Begin(&d.till, func(op *payment.Operation) bool {
-		_, sent := d.sent[d.till.Request(op).Key]
+		_, sent := d.sent[d.till.CallFor(op).Key]
 		return !sent
 	}, d.tick())
 	event(decision)
@@ -124,7 +124,7 @@ func (d *desk) call(refuse bool) bool {
 		return true
 	}
 	for _, op := range d.till.Ledger {
-		if request := d.till.Request(&op); request.Key != "" {
+		if request := d.till.CallFor(&op); request.Key != "" {
 			outcome := d.serve(request, refuse)
 			d.onTill(func(decision *cashier.Decision) { decision.Report(op.ID(), request, outcome) })
 			return true
@@ -194,7 +194,9 @@ func (d *desk) fail(index int) {
 
 func (d *desk) tell(movement call.Movement) {
 	d.unasked = append(d.unasked, movement)
-	d.onTill(func(decision *cashier.Decision) { _ = decision.Notice(call.Notice{Reference: "ch", Movements: d.unasked}) })
+	d.onTill(func(decision *cashier.Decision) {
+		_ = decision.Notice(call.Notice{Reference: "ch", Movements: d.unasked})
+	})
 }
 
 func (d *desk) ask(request aftersale.Request) (order.Admission, error) {

@@ -152,7 +152,7 @@ func (l *life) check(t *rapid.T) {
 		return
 	}
 	b, kept := l.order.Balance(), l.atProvider()-l.transferred
-	underWay := l.till.Ledger.Any(func(op *payment.Operation) bool { return l.till.Request(op).Key != "" })
+	underWay := l.till.Ledger.Any(func(op *payment.Operation) bool { return l.till.CallFor(op).Key != "" })
 	switch due := b.Worth - kept - b.Held; {
 	case net.Minor != kept || b.Kept() != kept || b.Due != due:
 		t.Fatalf("the shop holds %d, but the journal nets to %d and the balance is %+v", kept, net.Minor, b)

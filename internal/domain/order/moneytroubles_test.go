@@ -29,8 +29,8 @@ func (d *desk) say(resolution order.Resolution) {
 
 // answerOpenCall gives the newest operation's call an outcome that the desk's own provider never gives.
 func (d *desk) answerOpenCall(outcome call.Outcome) {
-	op := d.till.Ledger.Latest(func(op *payment.Operation) bool { return d.till.Request(op).Key != "" })
-	id, request := op.ID(), d.till.Request(op)
+	op := d.till.Ledger.Latest(func(op *payment.Operation) bool { return d.till.CallFor(op).Key != "" })
+	id, request := op.ID(), d.till.CallFor(op)
 	d.onTill(func(decision *cashier.Decision) { decision.Report(id, request, outcome) })
 	d.deliverAll()
 }
@@ -64,7 +64,7 @@ func TestAVouchedCallThatTurnsOutToHaveFailedIsAskedAbout(t *testing.T) {
 	must(d.ask(refund(30)))
 	d.deliverAll()
 	op := &d.till.Ledger[1]
-	d.sent[d.till.Request(op).Key] = 3000
+	d.sent[d.till.CallFor(op).Key] = 3000
 	d.onTill(func(decision *cashier.Decision) { decision.Stall(op.ID(), "") })
 	d.deliverAll()
 	d.say(order.Refunded)

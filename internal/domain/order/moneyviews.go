@@ -187,7 +187,7 @@ func (o *Order) Refunds() []Refund {
 	for _, op := range o.refundOperations() {
 		refund, i := o.refundOf(&op), latest[op.Part]
 		if counts[op.Part] > 0 && refunds[i].continuedBy(refund) {
-			refund.ID, refund.operations = refunds[i].ID, append(refunds[i].operations, op.ID())
+			refund.ID, refund.operations = refunds[i].ID, slices.Concat(refunds[i].operations, refund.operations)
 			if refund.Reference == "" && refund.Status != RefundSucceeded {
 				refund.Reference = refunds[i].Reference
 			}

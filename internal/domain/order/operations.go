@@ -101,7 +101,7 @@ func (o *Order) takeOperations(told payment.Ledger) (news bool) {
 // followOperations appends the entries and publishes the facts that the ledger calls for, each of them once.
 // The reason is the shop's, if it has reported a movement itself.
 func (o *Order) followOperations(reason string, now time.Time) (messages []message.Message) {
-	for i := 0; i < len(o.Ledger); i++ { // The ledger may grow meanwhile.
+	for i := range o.Ledger { // An operation that is added meanwhile has no outcome yet.
 		op := o.Ledger[i].Clone()
 		switch {
 		case op.Part == payment.CheckoutPart || !op.Has(payment.Succeeded) || op.Kind == payment.Void:

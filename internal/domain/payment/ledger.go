@@ -2,6 +2,7 @@ package payment
 
 import (
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -10,7 +11,7 @@ type Ledger []Operation
 
 // Find returns the operation with an id, or nil. The pointer is good until the next operation is added.
 func (l Ledger) Find(id string) *Operation {
-	return l.Latest(func(op *Operation) bool { return op.ID() == id })
+	return l.Latest(func(op *Operation) bool { return strings.HasPrefix(id, op.Part) && op.ID() == id })
 }
 
 // Latest returns the last operation that fits, or nil.
@@ -83,10 +84,8 @@ func (l Ledger) Next(paymentID, part string, kind Kind, amount Amount) Operation
 // Current reports that nothing has taken the operation's place: no later attempt at its part, and no person's own doing.
 func (l Ledger) Current(op *Operation) bool {
 	return !l.Any(func(other *Operation) bool {
-		if other.Part != op.Part || other.Payment != op.Payment {
-			return false
-		}
-		return other.Attempt > op.Attempt || (other.Attempt == op.Attempt && other.Origin == ByHand && op.Origin == Called && other.State() != Dropped)
+		later := other.Attempt > op.Attempt || (other.Attempt == op.Attempt && other.Origin == ByHand && op.Origin == Called && other.State() != Dropped)
+		return later && other.Part == op.Part && other.Payment == op.Payment
 	})
 }
 

@@ -228,9 +228,7 @@ func (op *Operation) Moved() (sum Amount) {
 
 // InDoubt reports that a person has replaced the operation, and that the provider may have carried it out all the same.
 func (op *Operation) InDoubt() bool {
-
 	return op.Has(Doubted) && !op.Has(Confirmed) && op.State() == Replaced
-
 }
 
 // Unheard reports that the payment service has yet to answer what the order has said about the operation.

@@ -47,7 +47,7 @@ func New(e *engine.Engine, provider step.Provider, limits engine.CallLimits) *Se
 		Table: Calls, Key: (*Call).Key, Need: needOrder, Transient: true,
 		Request: func(b *engine.Batch, c *Call) call.Request {
 			row := load(b, c.OrderID)
-			return row.Till.Request(row.Ledger.Find(c.OperationID))
+			return row.CallFor(row.Ledger.Find(c.OperationID))
 		},
 		Apply: func(b *engine.Batch, c *Call, request call.Request, outcome call.Outcome) {
 			s.decide(b, load(b, c.OrderID), func(d *cashier.Decision) { d.Report(c.OperationID, request, outcome) })
@@ -79,7 +79,7 @@ func (r *Row) checkoutRequest() call.Request {
 // wantedCalls returns, by operation, the calls that the row's operations wait on.
 func (r *Row) wantedCalls() (wanted map[string]call.Request) {
 	for i := range r.Ledger {
-		if request := r.Till.Request(&r.Ledger[i]); request.Key != "" {
+		if request := r.CallFor(&r.Ledger[i]); request.Key != "" {
 			if wanted == nil {
 				wanted = map[string]call.Request{}
 			}
@@ -130,7 +130,7 @@ func (s *Service) handle(m *message.Message) *engine.Task {
 func (s *Service) hurry(b *engine.Batch, row *Row) {
 	s.checkout.Hurry(b, row)
 	for i := range row.Ledger {
-		if op := &row.Ledger[i]; row.Till.Request(op).Key != "" {
+		if op := &row.Ledger[i]; row.CallFor(op).Key != "" {
 			s.later.Hurry(b, callOf(b, row.OrderID, op.ID()))
 		}
 	}
@@ -171,7 +171,7 @@ func (s *Service) decide(b *engine.Batch, row *Row, event func(*cashier.Decision
 		if op.Part == payment.CheckoutPart {
 			continue
 		}
-		switch earlier, wanted := before[op.ID()], row.Till.Request(op); {
+		switch earlier, wanted := before[op.ID()], row.CallFor(op); {
 		case wanted.Same(earlier):
 		case earlier.Key == "":
 			s.later.Follow(b, &Call{OrderID: row.OrderID, OperationID: op.ID()}, earlier)
