@@ -63,6 +63,9 @@ func (w *world) loseADay() {
 	w.calm()
 }
 
+// inDrill reports that the drill has begun. Its day is an ordinary one, in which the provider does as it is asked.
+func (w *world) inDrill() bool { return w.flags != nil }
+
 func (d *drill) trade() {
 	w := d.world
 	open := slices.DeleteFunc(d.accepted(), func(r *request) bool {

@@ -85,7 +85,8 @@ func (o *outside) capture(request call.Request) call.Outcome {
 func (o *outside) pay(request call.Request, kind call.MovementKind, reference string, limit int64) call.Outcome {
 	w, a, asked := o.world, o.account(request.OrderID), request.Money().Minor
 	minor := asked
-	if w.fault("another amount than was asked", 1.5) {
+	if !w.inDrill() && w.chance(0.06) {
+		w.seen["another amount than was asked"]++
 		minor = 1 + w.rng.Int64N(min(limit, 2*asked))
 		a.deviation += max(minor-asked, asked-minor)
 	}
@@ -96,9 +97,9 @@ func (o *outside) pay(request call.Request, kind call.MovementKind, reference st
 
 func (o *outside) release(request call.Request) call.Outcome {
 	w, a := o.world, o.account(request.OrderID)
-	if a.captured && a.endedAtProvider {
+	if taken := len(a.movements) > 0; taken && a.endedAtProvider {
 		return call.Outcome{Status: call.Refused}
-	} else if a.captured {
+	} else if taken {
 		w.fail("%s was released after its capture", request.OrderID)
 	}
 	w.checkLaterSteps(request.OrderID, message.Payment)
@@ -118,7 +119,7 @@ func (o *outside) refund(request call.Request) call.Outcome {
 		w.fail("%s brings the refunds to %d, but only %d was taken", request.Key, own, a.sum(call.MovementCharge))
 	case amount > a.net() && a.disputed() > 0:
 		return call.Outcome{Status: call.Refused, Reason: message.Disputed}
-	case amount > a.net(), w.faultRate > 0 && w.chance(0.3):
+	case amount > a.net(), w.faultRate > 0 && w.chance(0.2), !w.inDrill() && w.chance(0.12):
 		return call.Outcome{Status: call.Refused}
 	}
 	if request.PartID == "" {

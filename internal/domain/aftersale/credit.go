@@ -137,10 +137,18 @@ func (a *Account) spellMoney(entry *Entry, refund, credit purchase.Split) {
 func (a *Account) Correction(part string, earlier *Entry, minor int64) *Entry {
 	entry, back := &Entry{Kind: Correction, Reference: part}, purchase.Split{}
 	if earlier != nil {
-		entry.For, entry.Line, back = earlier.For, earlier.Line, spread(minor, earlier.Credited())
+		entry.For, entry.Line, back = earlier.For, earlier.Line, takeBack(minor, earlier.Credited())
 	}
-	back = back.Plus(spread(minor-back.Total(), a.placed.Sum().Minus(a.worth).Minus(back)))
+	back = back.Plus(takeBack(minor-back.Total(), a.placed.Sum().Minus(a.worth).Minus(back)))
 	back.Goods += minor - back.Total() // More than the order's total can be owed if the provider has captured too much.
 	entry.Refund = AmountsOf(purchase.Split{}.Minus(back), a.purchase)
 	return entry
+}
+
+// takeBack returns some of a credit with its share of the credit's tax. A return's fee makes one part of a credit negative,
+// so spreading the amount over all the parts would give it too little tax.
+func takeBack(minor int64, credit purchase.Split) purchase.Split {
+	share := AmountOf(credit).Portion(min(minor, max(credit.Total(), 0)))
+	credit.Tax = 0
+	return spread(share.Minor-share.Tax, credit).Plus(purchase.Split{Tax: share.Tax})
 }

@@ -116,14 +116,13 @@ func (a *Account) planKnownMovement(part string, known *payment.Operation, reque
 // The account's ledger must have the operation already.
 //
 // Such a refund first pays off what the shop owed, and only the rest lowers the order's worth. A chargeback leaves the worth alone.
-// Accepted is the shortfall that a person has agreed to live with.
-func (a *Account) EntryFor(op *payment.Operation, accepted int64) *Entry {
+func (a *Account) EntryFor(op *payment.Operation) *Entry {
 	entry := &Entry{Kind: Chargeback, Amount: a.given(op.Size()), Reference: op.Reference()}
 	switch op.Kind {
 	case payment.Reversal:
 		entry.Kind = ChargebackReversed
 	case payment.Refund:
-		credit := a.Portion(min(-op.Moved().Minor, max(0, a.Balance().Shortfall()-accepted)))
+		credit := a.Portion(min(-op.Moved().Minor, a.Balance().Shortfall()))
 		debt := op.Amount.Portion(op.Size() - credit.Total())
 		refund := credit.Plus(purchase.Split{Goods: debt.Minor - debt.Tax, Tax: debt.Tax})
 		entry.Kind, entry.Tax = ProviderRefund, a.given(refund.Tax)

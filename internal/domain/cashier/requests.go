@@ -122,8 +122,9 @@ func (d *Decision) takeWord(op *payment.Operation, word payment.Outcome) {
 	case payment.FailedLater:
 		d.failLater(op, payment.Outcome{Detail: cmp.Or(word.Detail, "the money of "+op.Reference()+" has come back")})
 	case payment.Same:
+		isTaken := op.Has(payment.Same) // One refund of the provider's cannot be two refunds by hand.
 		d.record(op, payment.Outcome{Status: payment.Same, Other: word.Other, Detail: word.Detail})
-		if vouched := d.till.Ledger.Find(word.Other); vouched != nil && vouched.State() == payment.Succeeded {
+		if vouched := d.till.Ledger.Find(word.Other); vouched != nil && vouched.State() == payment.Succeeded && !isTaken {
 			d.record(vouched, payment.Outcome{
 				Status: payment.Merged, Moved: d.till.Ledger.Return(vouched), Reference: vouched.Reference(), Other: op.ID(),
 			})

@@ -268,7 +268,7 @@ func (o *Order) unexplainedShortfall(b payment.Balance) int64 {
 
 // forgetMendedShortfall lowers the accepted shortfall to what is left of it, so that a later loss is flagged again.
 func (o *Order) forgetMendedShortfall() {
-	if o.AcceptedShortfall > 0 && !o.Ledger.Any((*payment.Operation).UnderWay) {
+	if o.AcceptedShortfall > 0 {
 		o.AcceptedShortfall = min(o.AcceptedShortfall, o.Balance().Shortfall())
 	}
 }

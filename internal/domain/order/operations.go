@@ -124,7 +124,7 @@ func (o *Order) followOperations(reason string, now time.Time) (messages []messa
 // or turns out to be one that a person had vouched for, the worth that it took off the order comes back.
 func (o *Order) followMovement(op *payment.Operation, reason string, now time.Time) (messages []message.Message) {
 	if o.AfterSale(op.Part) == nil {
-		sale := AfterSale{Part: op.Part, Entry: o.Account().EntryFor(op, o.AcceptedShortfall)}
+		sale := AfterSale{Part: op.Part, Entry: o.Account().EntryFor(op)}
 		if op.Kind == payment.Refund && slices.ContainsFunc(o.LostMovements, lostRefund(op.Reference()).same) {
 			sale.PaidAs = op.Reference()
 		}

@@ -60,7 +60,7 @@ func (l Ledger) Balance(worth int64) Balance {
 		}
 	}
 	b.Disputed = max(b.Disputed, 0) // The order may hear of a reversal before its chargeback, and the shop does not owe that money.
-	b.Held += min(capturable, max(0, worth-b.Kept()-b.Held))
+	b.Held += min(capturable, max(0, worth-max(b.Kept(), 0)-b.Held))
 	b.Due = worth - b.Kept() - b.Held
 
 	// If the shop owes less than its refused refunds add up to, as after a chargeback, the last in rank gives way first.

@@ -44,6 +44,8 @@ func (l Ledger) mayBeSame(vouched, other *Operation) bool {
 		return false // The person has paid because that refund had failed.
 	case other.Has(Same) || other.Word != nil || slices.ContainsFunc(other.Outcomes, foundSeparate):
 		return false
+	case other.Reference() != "" && l.Any(func(op *Operation) bool { return op.Origin == ByHand && op.Reference() == other.Reference() }):
+		return false // A person has named it as theirs, so the payment service counts it once without asking.
 	case other.Origin == Called: // The provider has paid the very call that the person took the place of.
 		replaced := other.Find(Replaced)
 		return other.Part == vouched.Part && (other.Attempt == vouched.Attempt || (replaced != nil && replaced.Other == vouched.ID()))
