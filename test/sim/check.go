@@ -102,14 +102,18 @@ func (w *world) checkCall(p *process, request call.Request) {
 		asked = action
 	}
 	history, wanted := p.db.calls[id], wantOf(func(column string) store.Value { return p.db.cell(table, id, column) })
-	// After a restore, the original database may have sent the call, so the copy must ask about it.
-	mayBeLost := !w.restoredAt.IsZero() && request.Purchase.PlacedAt.Before(w.restoredAt.Add(engine.ResendWindow))
 	switch {
-	case asked != undo && history.needless && !mayBeLost:
+	case asked != undo && history.needless && !w.mayBeLost(request):
 		w.fail("%s was sent, although it was called off before any request had left", request.Key)
 	case asked != wanted && history.endedBy[asked] == p.life:
 		w.fail("%s was sent for a row that no longer wants it", request.Key)
 	}
+}
+
+// mayBeLost reports a call that the original of a restored database may have sent. The copy must ask the provider about such a call,
+// and cannot simply drop it.
+func (w *world) mayBeLost(request call.Request) bool {
+	return !w.restoredAt.IsZero() && request.Purchase.PlacedAt.Before(w.restoredAt.Add(engine.ResendWindow))
 }
 
 // checkEnding holds the promises that must be true once everything has settled.

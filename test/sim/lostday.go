@@ -159,7 +159,8 @@ func (d *drill) makeMistakes() {
 			w.fail("%s was refunded after the backup, but is %s with attention %q", r.id, o.Dispatch(), o.Attention)
 		}
 		cent := r.bought.Decimal(1)
-		if !a.captured && !slices.ContainsFunc(lost, func(m call.Movement) bool { return m.Amount.Decimal() == cent }) {
+		paysOut := !a.captured && r.accepted == 0 // A refund would first come off a shortfall.
+		if paysOut && !slices.ContainsFunc(lost, func(m call.Movement) bool { return m.Amount.Decimal() == cent }) {
 			if _, err := d.ask(r, "a mistake", aftersale.Request{Kind: aftersale.Refund, Amount: money.Given(cent)}); err == nil {
 				w.fail("%s took a new refund before its lost refund was mended", r.id)
 			}

@@ -115,7 +115,7 @@ func (o *outside) refund(request call.Request) call.Outcome {
 		own += min(moved, a.amounts[key])
 	}
 	switch {
-	case own > a.sum(call.MovementCharge) && !a.forgotten:
+	case own > a.sum(call.MovementCharge) && !a.forgotten && !w.mayBeLost(request):
 		w.fail("%s brings the refunds to %d, but only %d was taken", request.Key, own, a.sum(call.MovementCharge))
 	case amount > a.net() && a.disputed() > 0:
 		return call.Outcome{Status: call.Refused, Reason: message.Disputed}

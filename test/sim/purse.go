@@ -103,6 +103,11 @@ func (a *account) lostByOthers() int64 {
 	for _, refund := range a.byHand {
 		lost += refund.minor
 	}
+	for _, m := range a.unasked {
+		if m.Kind == call.MovementRefundFailed { // The worth that it gives back may be gone to a later refund at the provider.
+			lost += m.Amount.Minor
+		}
+	}
 	if a.writtenOff {
 		lost += a.amount
 	}

@@ -157,9 +157,9 @@ func (d *Decision) objectionTo(op *payment.Operation, b payment.Balance) payment
 	switch left := b.Kept() - (b.Refunding - op.Amount.Minor); {
 	case op.Kind == payment.Refund && b.Paid == 0:
 		return payment.Outcome{Status: payment.Dropped, Detail: "the money was never captured"}
-	case !d.unsent(op):
-	case op.Kind != payment.Refund && b.Hold == 0 && op.Part == payment.CancellationPart:
+	case op.Kind != payment.Refund && b.Hold == 0 && op.Part == payment.CancellationPart: // A release that has left can do no harm.
 		return payment.Outcome{Status: payment.Dropped, Detail: "the hold has ended at the provider"}
+	case !d.unsent(op):
 	case op.Kind != payment.Refund || op.Amount.Minor <= left:
 	case op.Part == payment.CancellationPart:
 		return payment.Outcome{Status: payment.Dropped, Detail: "less of the payment is left by now"}
