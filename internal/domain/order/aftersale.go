@@ -202,7 +202,7 @@ func (o *Order) checkFits(request aftersale.Request) error {
 		return fmt.Errorf("%w: it is about to be cancelled", ErrUnfitting)
 	case request.Kind == aftersale.Shipment && o.RefusesShipments():
 		return fmt.Errorf("%w: its dispatch is blocked. %s", ErrUnfitting, strings.TrimSuffix(o.DispatchBlocked(), "."))
-	case o.CancelRefused() && o.Progress[message.Shipping].Notice != nil:
+	case o.asksCarrierAgain():
 		return fmt.Errorf("%w: the carrier is being asked again to cancel it", ErrUnfitting)
 	case fromWarehouse && o.DispatchMode != purchase.OnReport:
 		return fmt.Errorf("%w: 0 units are left to ship, since its booking counted as the dispatch of all (see --dispatch)", ErrUnfitting)

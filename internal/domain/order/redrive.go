@@ -17,7 +17,14 @@ var ErrLeftOut = errors.New("left out")
 // Retry drives the order again for an operator, which also repeats an undo that was refused.
 func (o *Order) Retry(note string, now time.Time) Effect {
 	blocked := slices.ContainsFunc(o.Steps(), func(step message.Step) bool { return o.Progress[step].Blocked() })
-	effect := o.redrive(note, blocked && o.mayRetryRefusals(), now)
+	retryRefused := (blocked || o.asksCarrierAgain()) && o.mayRetryRefusals()
+	if shipping := o.Progress[message.Shipping]; retryRefused && o.CancelRefused() && shipping.Blocked() {
+		// The carrier may cancel from now on, so the order must take no request that the cancellation could overtake.
+		// The step's own next fact replaces this notice.
+		shipping.Notice, shipping.NoticeSeq = &message.Fact{Type: message.StepWaiting, Step: message.Shipping, Time: now}, shipping.Seq
+		o.Progress[message.Shipping] = shipping
+	}
+	effect := o.redrive(note, retryRefused, now)
 	effect.Messages = append(effect.Messages, o.redriveAfterSales(true, now)...)
 	if o.mayRetryRefusals() {
 		if asked := o.retryRefused(now); len(asked) > 0 {
@@ -30,6 +37,11 @@ func (o *Order) Retry(note string, now time.Time) Effect {
 		}
 	}
 	return effect
+}
+
+// asksCarrierAgain reports that a retry has put a refused cancellation to the carrier once more, and has had no answer yet.
+func (o *Order) asksCarrierAgain() bool {
+	return o.CancelRefused() && o.Progress[message.Shipping].Notice != nil
 }
 
 // HasRefusedRefund reports money that the customer is owed, and that a retry would ask the provider to pay.
