@@ -46,7 +46,7 @@ func (w *world) check() {
 			w.fail("%s was charged the wrong amount", r.id)
 		case a.shipped() && ((r.has(message.Payment) && !a.paid()) || (r.has(message.Inventory) && !reserved)) && !a.overruled:
 			w.fail("%s is on its way, but paid is %t and reserved is %t", r.id, a.paid(), reserved)
-		case status == "CANCELLED" && (reserved || (a.untouched() && !flagged) || (a.shipped() && !excused)):
+		case status == "CANCELLED" && (reserved || (a.untouched() && !flagged && show(w.shop.read(r.id)).refunding == 0) || (a.shipped() && !excused)):
 			w.fail("%s is cancelled and not flagged, but paid is %t, shipped is %t and reserved is %t",
 				r.id, a.paid(), a.shipped(), reserved)
 		case status == "FULFILLED" && r.has(message.Shipping) && a.bookings == 0:

@@ -196,7 +196,8 @@ func (d *Decision) record(op *payment.Operation, outcome payment.Outcome) {
 
 // succeed records that an operation has moved some minor units. Money that the ledger has under the same reference counts once.
 func (d *Decision) succeed(op *payment.Operation, minor int64, reference, detail string) {
-	if known := d.till.Ledger.Known(op.Kind, reference); known != nil && known.Origin != payment.ByHand && op.Origin != payment.ByHand {
+	if known := d.till.Ledger.Known(op.Kind, reference); known != nil && known.Has(payment.Succeeded) &&
+		known.Origin != payment.ByHand && op.Origin != payment.ByHand {
 		minor = 0
 	}
 	d.record(op, payment.Outcome{Status: payment.Succeeded, Moved: d.till.Ledger.Movement(op, minor), Reference: reference, Detail: detail})

@@ -28,10 +28,10 @@ func (l Ledger) Latest(fits func(*Operation) bool) *Operation {
 func (l Ledger) Any(fits func(*Operation) bool) bool { return l.Latest(fits) != nil }
 
 // Known returns the operation of a kind that the provider calls by a reference, or nil.
-// Of two operations with one reference, only the first has moved money.
+// Of several operations with one reference, it returns the one that has moved the money.
 func (l Ledger) Known(kind Kind, reference string) (known *Operation) {
 	for i := range l {
-		if op := &l[i]; op.Kind == kind && reference != "" && op.Reference() == reference && (known == nil || known.Size() == 0 || known.Has(Merged)) {
+		if op := &l[i]; op.Kind == kind && reference != "" && op.Reference() == reference && (known == nil || known.Size() == 0 || known.Has(Merged) || !known.Has(Succeeded)) {
 			known = op
 		}
 	}
