@@ -118,7 +118,7 @@ func (d *desk) deliverAll() {
 
 // call makes the oldest call that waits, and reports whether there was any.
 func (d *desk) call(refuse bool) bool {
-	if request := d.till.Record.Request(d.till.Step()); request.Key != "" {
+	if request := d.till.Request(d.till.Step()); request.Key != "" {
 		outcome := d.serve(request, false)
 		d.onTill(func(decision *cashier.Decision) { decision.Checkout.Report(request, outcome) })
 		return true

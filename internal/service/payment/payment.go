@@ -69,7 +69,7 @@ func New(e *engine.Engine, provider step.Provider, limits engine.CallLimits) *Se
 }
 
 func (r *Row) checkoutRequest() call.Request {
-	request := r.Record.Request(r.Step())
+	request := r.Request(r.Step())
 	if request.Key != "" {
 		request.Provider = r.Provider
 	}
