@@ -125,7 +125,7 @@ var rules = map[string]string{
 	"missing-audit-record": "Missing from the timeline", "orphaned-audit-record": "Only in the timeline",
 	"missing-move": "Stock not updated", "wrong-move": "Stock wrongly updated", "orphaned-move": "Stock wrongly updated",
 	"missing-saga": "Plan missing", "orphaned-saga": "Stray plan", "missing-notification": "Shop not notified",
-	"wrong-account": "Order does not add up", "wrong-balance": "Payment does not add up", "wrong-net": "Money does not add up",
+	"wrong-account": "Order does not add up", "wrong-balance": "Payment does not add up",
 	"stock-not-conserved": "Stock does not add up", "stock-committed": "Committed units differ", "stock-short": "Unexplained shortage",
 	"stock-moves": "Stock does not add up", "stock-movements": "Movements do not add up",
 }

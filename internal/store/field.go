@@ -131,15 +131,20 @@ func Rare[R, E any, T ~[]E](name string, at func(*R) *T) Field[R] {
 
 // Sparse is JSON for a value that is usually empty, and is then stored as NULL.
 func Sparse[R, T any](name string, at func(*R) *T, empty func(T) bool) Field[R] {
-	field := JSON(name, at).Optional()
-	encode := field.get
-	field.get = func(r *R) (Value, error) {
-		if empty(*at(r)) {
+	return JSON(name, at).NullIf(func(r *R) bool { return empty(*at(r)) })
+}
+
+// NullIf makes the column optional, and stores NULL for a row whose value is empty.
+func (f Field[R]) NullIf(empty func(*R) bool) Field[R] {
+	f = f.Optional()
+	encode := f.get
+	f.get = func(r *R) (Value, error) {
+		if empty(r) {
 			return Value{}, nil
 		}
 		return encode(r)
 	}
-	return field
+	return f
 }
 
 var buffers = sync.Pool{New: func() any { return new([]byte) }}

@@ -56,7 +56,7 @@ func TestAnOrderFollowsAHoldThatIsCapturedOrCancelledInStripesDashboard(t *testi
 		s.Flagged(anticipated, "9.43 USD less than was due")
 		s.Report(anticipated, "shortages", oneOfA)
 		unflagged(s.Shop, anticipated)
-		s.keeps(anticipated, "2977", "charge 29.77")
+		s.keeps(anticipated, "2977", "charge 29.77, tax-correction 0.00") // The capture had an average tax.
 
 		discounted := s.held()
 		s.deliver(s.stripe.CaptureInDashboard(discounted, 2000))

@@ -153,7 +153,7 @@ func (o *Order) byHand(op *payment.Operation, amount payment.Amount) (Resolution
 		resolution = Charged
 	}
 	return resolution, func(word Word, now time.Time) []message.Message {
-		manual.VouchedAt = now
+		manual.VouchedAt = &now
 		manual.Outcomes = []payment.Outcome{{
 			Status: payment.Succeeded, Time: now, Moved: o.Ledger.Movement(&manual, amount.Minor), Reference: word.Reference, Detail: word.detail(),
 		}}

@@ -75,7 +75,7 @@ type Operation struct {
 	// Amount is what was asked for. What really moved is in the outcomes.
 	Amount Amount `json:"amount"`
 	// VouchedAt is when a person said that they had carried out an operation ByHand. The payment service hears of that later.
-	VouchedAt time.Time `json:"vouchedAt,omitzero"`
+	VouchedAt *time.Time `json:"vouchedAt,omitempty"`
 	// Outcomes are only appended, oldest first.
 	Outcomes []Outcome `json:"outcomes,omitempty"`
 	// Version rises with each change that the payment service makes. It is 0 in an operation that the order has asked for
@@ -135,7 +135,7 @@ type Outcome struct {
 	Time   time.Time `json:"time"`
 	// Moved is the money that came to the shop with this outcome. It is negative where money left. Each outcome that has
 	// moved money is a row of the money journal, whose number is Row.
-	Moved Amount `json:"moved,omitzero"`
+	Moved Amount `json:"moved"`
 	Row   string `json:"row,omitempty"`
 	// Reference is the provider's name for the operation.
 	Reference string `json:"reference,omitempty"`

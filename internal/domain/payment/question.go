@@ -40,7 +40,7 @@ func (l Ledger) mayBeSame(vouched, other *Operation) bool {
 	switch {
 	case other.Kind != Refund || other.Payment != vouched.Payment || other.Size() == 0 || (!other.Has(Succeeded) && failure == nil):
 		return false
-	case failure != nil && failure.Time.Before(cmp.Or(vouched.VouchedAt, vouched.Outcomes[0].Time)):
+	case failure != nil && failure.Time.Before(*cmp.Or(vouched.VouchedAt, &vouched.Outcomes[0].Time)):
 		return false // The person has paid because that refund had failed.
 	case other.Has(Same) || other.Word != nil || slices.ContainsFunc(other.Outcomes, foundSeparate):
 		return false
