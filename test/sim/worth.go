@@ -121,8 +121,8 @@ func (v *worth) priceOf(line int, quantity int64) int64 {
 	return min(v.minor, price)
 }
 
-// lower takes an amount off the worth. It is made like the named part as far as the order still has such shares, and the rest is
-// made like what is then left of the order.
+// lower takes an amount off the worth. It is made like the named part as far as the order still has such shares, and then of the
+// order's other net shares. Any rest, and all of an amount that names no part, is made like what is then left of the order.
 func (v *worth) lower(name string, minor int64, part int) {
 	var taken shares
 	if part != wholeOrder {
@@ -130,6 +130,9 @@ func (v *worth) lower(name string, minor int64, part int) {
 			taken[i] = max(0, min(share, v.shares[i]))
 		}
 		v.parts[part].left -= minor
+		nets := v.shares.plus(-1, taken)
+		nets[tax] = 0
+		taken = taken.plus(1, nets.scaledTo(min(float64(minor)-taken.total(), nets.total())))
 	}
 	taken = taken.plus(1, v.shares.plus(-1, taken).scaledTo(float64(minor)-taken.total()))
 	v.minor, v.shares, v.credits[name] = v.minor-minor, v.shares.plus(-1, taken), credit{minor, taken, part}

@@ -186,6 +186,17 @@ func TestShippingThatIsRefundedInPartsHasItsOwnTaxEachTime(t *testing.T) {
 	}
 }
 
+func TestShippingHasItsOwnTaxAfterARefundForTheWholeOrder(t *testing.T) {
+	a := paidFor(basket(t), true)
+	if _, err := a.Admit(aftersale.Request{Kind: aftersale.Refund, Amount: money.Given(pence(2000))}); err != nil {
+		t.Fatal(err)
+	}
+	entry, err := a.Admit(aftersale.Request{Kind: aftersale.Refund, For: purchase.Shipping})
+	if err != nil || aftersale.AmountOf(entry.Refund.Split()) != (payment.Amount{Minor: 480, Tax: 80}) {
+		t.Errorf("%+v, %v", entry, err)
+	}
+}
+
 func TestARefundForOnePartIsLimitedToWhatIsLeftOfThatPart(t *testing.T) {
 	a := paidFor(basket(t), true)
 	for _, step := range []struct {

@@ -71,14 +71,18 @@ func (a *Account) priceUnits(lines []Units) (credit purchase.Split, shares []int
 	return credit, money.Spread(credit.Total(), shares)
 }
 
-// take returns an amount of the order's worth, made of the preferred parts as far as those last, and of the others in proportion.
-// It returns the whole worth if that is less.
+// take returns an amount of the order's worth, or the whole worth if that is less. It is made of the preferred parts as far as those last.
+// A refund for the order as a whole may have used some of them up. The rest then comes out of the other net parts, so that the amount
+// has no more tax than the preferred parts, unless nothing but tax is left.
 func (a *Account) take(amount int64, preferred purchase.Split) purchase.Split {
 	left := a.worth
 	taken := spread(amount, purchase.Split{
 		Goods: min(preferred.Goods, left.Goods), Shipping: min(preferred.Shipping, left.Shipping),
 		Fees: min(preferred.Fees, left.Fees), Tax: min(preferred.Tax, left.Tax),
 	})
+	nets := left.Minus(taken)
+	nets.Tax = 0
+	taken = taken.Plus(spread(amount-taken.Total(), nets))
 	return taken.Plus(spread(amount-taken.Total(), left.Minus(taken)))
 }
 

@@ -160,6 +160,8 @@ func (d *Decision) objectionTo(op *payment.Operation, b payment.Balance) payment
 	case op.Kind != payment.Refund && b.Hold == 0 && op.Part == payment.CancellationPart: // A release that has left can do no harm.
 		return payment.Outcome{Status: payment.Dropped, Detail: "the hold has ended at the provider"}
 	case !d.unsent(op):
+	case op.Kind == payment.Refund && d.till.paidPastProvider(op.Payment):
+		return payment.Outcome{Status: payment.Refused, Unsent: true, Detail: "the provider never got this payment, so pay the customer by hand"}
 	case op.Kind != payment.Refund || op.Amount.Minor <= left:
 	case op.Part == payment.CancellationPart:
 		return payment.Outcome{Status: payment.Dropped, Detail: "less of the payment is left by now"}
@@ -167,9 +169,18 @@ func (d *Decision) objectionTo(op *payment.Operation, b payment.Balance) payment
 		return payment.Outcome{Status: payment.Dropped, Detail: "the refund of the order's cancellation includes it"}
 	default:
 		detail := fmt.Sprintf("only %s of the payment is left", d.till.Purchase.Decimal(max(left, 0)))
-		return payment.Outcome{Status: payment.Refused, Detail: detail, Disputed: b.Disputed > 0}
+		return payment.Outcome{Status: payment.Refused, Unsent: true, Detail: detail, Disputed: b.Disputed > 0}
 	}
 	return payment.Outcome{}
+}
+
+// paidPastProvider reports a refused capture whose money a person has got in another way. A capture that the person made at the provider
+// has a reference.
+func (t *Till) paidPastProvider(paymentID string) bool {
+	capture := t.Ledger.CaptureOf(paymentID)
+	return capture != nil && capture.Origin == payment.ByHand && capture.Reference() == "" && t.Ledger.Any(func(op *payment.Operation) bool {
+		return op.Kind == payment.Capture && op.Payment == paymentID && op.Attempt == capture.Attempt && op.Has(payment.Refused)
+	})
 }
 
 func (t *Till) undoing() bool {

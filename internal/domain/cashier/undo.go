@@ -46,7 +46,9 @@ func (d *Decision) leaveToPerson(rest []payment.Operation) {
 			return ofCancellation(other) && other.Kind == op.Kind && other.Origin == payment.Called && other.Failed() && own.Current(other)
 		})
 		if !refused || (op.Kind == payment.Refund && own.Free() > 0) {
-			d.record(d.add(op), payment.Outcome{Status: payment.Refused, Detail: "this money has come back, or the provider paid less than was asked"})
+			d.record(d.add(op), payment.Outcome{
+				Status: payment.Refused, Unsent: true, Detail: "this money has come back, or the provider paid less than was asked",
+			})
 		}
 	}
 	if t.State != participant.UndoRefused {

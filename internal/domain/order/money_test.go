@@ -280,7 +280,7 @@ func TestMoneyThatComesBackToACancelledOrderIsOwedAgain(t *testing.T) {
 		d.finish()
 		d.happen(call.MovementChargebackReversed, 4000)
 		d.finish()
-		expect(t, "after the dispute", fmt.Sprint(d.paidOut, " ", d.order.Attention), "6000 The refund was refused")
+		expect(t, "after the dispute", fmt.Sprint(d.paidOut, " ", d.order.Attention), "6000 The customer is owed 40.00 USD, and no refund of that has been sent")
 		expect(t, "the flag", d.order.Attention, "owed 40.00 USD")
 		d.retry()
 		d.finish()

@@ -117,6 +117,9 @@ func (o *Order) refusedRelease(op *payment.Operation) trouble {
 func (o *Order) refusedRefund(claim payment.Claim) trouble {
 	op, owed := claim.Operation, o.money(claim.Minor)
 	t := o.troubleWith(op, claim.Minor, "The refund was refused%s, so the customer is owed %s.", inBrackets(op.Result().Detail), owed)
+	if op.Result().Unsent {
+		t.explanation = fmt.Sprintf("The customer is owed %s, and no refund of that has been sent%s.", owed, inBrackets(op.Result().Detail))
+	}
 	if op.Result().Disputed && o.Balance().Disputed == 0 && !o.Ledger.Any(func(other *payment.Operation) bool { return other.Kind == payment.Reversal }) {
 		t.explanation = fmt.Sprintf("The payment is disputed, so the bank has the money and the refund of %s was refused%s. "+
 			"Do not pay the customer by hand: that would pay twice.", owed, inBrackets(op.Result().Detail))

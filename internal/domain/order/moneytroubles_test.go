@@ -156,3 +156,31 @@ func TestAChargebackThatOvertakesItsChargeMustBeSentAgain(t *testing.T) {
 		}
 	})
 }
+
+func TestMoneyThatWasGotPastTheProviderIsNotRefundedByIt(t *testing.T) {
+	for reference, paidOut := range map[string]int64{"": 0, "captured-there": 5000} {
+		d := held()
+		must(d.ask(aftersale.Request{Kind: aftersale.Shipment}))
+		d.refuseAll()
+		must(0, d.resolve(order.Word{Resolution: order.Charged, Reference: reference}))
+		d.taken = 10000
+		d.finish()
+		must(d.ask(oneUnit(aftersale.Return)))
+		if d.finish(); d.paidOut != paidOut {
+			t.Errorf("with the reference %q, the provider has paid %d", reference, d.paidOut)
+		}
+		if reference == "" {
+			expect(t, "the flag", d.order.Attention, "owed 50.00 USD, and no refund of that has been sent (the provider never got this payment")
+		}
+	}
+}
+
+func TestAChargebackOfMoneyThatARefusedRefundWaitsForHasItsTax(t *testing.T) {
+	d := hundred(message.Choreography)
+	must(d.ask(refund(90)))
+	d.refuseAll()
+	d.happen(call.MovementChargeback, 8000)
+	if d.finish(); d.till.Ledger.Net() != (payment.Amount{Minor: 2000, Tax: 400}) {
+		t.Errorf("the shop is left with %+v", d.till.Ledger.Net())
+	}
+}

@@ -149,6 +149,8 @@ type Outcome struct {
 	Minor int64 `json:"minor,omitempty"`
 	// Other is the id of the other operation, for Replaced, Same, Separate and Merged.
 	Other string `json:"other,omitempty"`
+	// Unsent marks a refusal that is ordersaga's own, so the provider was never asked.
+	Unsent bool `json:"unsent,omitempty"`
 }
 
 // ID tells the operation from the order's others.

@@ -61,6 +61,10 @@ func (l Ledger) Report(paymentID, part string, kind Kind, minor int64) Operation
 				amount = amount.Plus(cover.Operation.Amount.Portion(cover.Minor))
 			}
 		}
+	case Chargeback:
+		if minor > source.Minor { // The bank also takes money that a refund is waiting for.
+			source = own.Net()
+		}
 	case Reversal:
 		source = Amount{}
 		for i := range own {
