@@ -272,16 +272,23 @@ func (left *secondShop) compareAnswers(s *rig.Shop) {
 	for name, id := range left.Orders {
 		_, references["/orders/"+id], _ = strings.Cut(name, " ")
 	}
-	for path, stored := range left.Answers {
-		was, is := flatten(s, stored), flatten(s, []byte(s.HTTP(http.MethodGet, path, "").Body))
-		for _, place := range slices.Sorted(maps.Keys(was)) {
-			want, changed := changedSinceSecondRelease[references[path]+" "+place]
-			if !changed {
-				want = was[place]
+	// Right after the upgrade, the order service and the payment service exchange their ledgers, so the answers may take a moment.
+	s.Until("the answers that differ from the release's", func() any {
+		var differences []string
+		for path, stored := range left.Answers {
+			was, is := flatten(s, stored), flatten(s, []byte(s.HTTP(http.MethodGet, path, "").Body))
+			for _, place := range slices.Sorted(maps.Keys(was)) {
+				want, changed := changedSinceSecondRelease[references[path]+" "+place]
+				if !changed {
+					want = was[place]
+				}
+				if is[place] != want {
+					differences = append(differences, fmt.Sprintf("%s %s %s is %q, not %q;", path, references[path], place, is[place], want))
+				}
 			}
-			s.Equal(fmt.Sprint(path, " ", references[path], " ", place), is[place], want)
 		}
-	}
+		return differences
+	}, "[]")
 }
 
 // flatten returns each value of a JSON document by its place, such as ".refunds[0].amount", and the length of each array.
