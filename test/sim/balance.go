@@ -22,6 +22,11 @@ func (w *world) checkShown(r *request, o *order.Order, v shown) {
 	if v.worth != r.worthOf(o) || v.due != due {
 		w.fail("%s is worth %d with %d due, but shows %+v", r.id, r.worthOf(o), due, v)
 	}
+	for _, refund := range o.Refunds() {
+		if o.Status == order.Cancelled && refund.Status == order.RefundPending && refund.Cause != "cancellation" {
+			w.fail("%s is cancelled, although its refund %s is still under way", r.id, refund.ID)
+		}
+	}
 	if o.Status != order.Fulfilled {
 		return
 	}
