@@ -159,10 +159,15 @@ func (p Provider) findSuspects(ctx context.Context, period *books.Comparison) ([
 		})
 	}
 	from, to := before(period.From), period.To.Add(overlap)
-	if err := visitJournal(from, to, func(t *cashier.Transaction) { rows.add(t.Movement()) }); err != nil {
+	err := visitJournal(from, to, func(t *cashier.Transaction) {
+		if t.Provider != cashier.ByHand { // An equal amount does not make a person's transfer one of the provider's movements.
+			rows.add(t.Movement())
+		}
+	})
+	if err != nil {
 		return nil, err
 	}
-	err := p.read(ctx, from, func(m call.Movement) {
+	err = p.read(ctx, from, func(m call.Movement) {
 		covered := period.Covers(m.Time)
 		if covered {
 			period.Movements++
@@ -176,7 +181,7 @@ func (p Provider) findSuspects(ctx context.Context, period *books.Comparison) ([
 		return nil, err
 	}
 	err = visitJournal(period.From, period.To, func(t *cashier.Transaction) {
-		if period.Transactions++; rows.unmatched(t.Movement()) && t.Provider != cashier.ByHand {
+		if period.Transactions++; t.Provider != cashier.ByHand && rows.unmatched(t.Movement()) {
 			suspects[strings.Clone(t.OrderID)] = true
 		}
 	})

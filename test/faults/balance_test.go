@@ -92,7 +92,10 @@ func aRefundAtTheProviderCountsBesideATransferOfTheSameAmount(s *rig.Shop) {
 	s.Flagged(id, "owed 100.00")
 	s.Provider.Always(call.Refund, providertest.Accept)
 	s.CLI(0, "orders", "resolve", id, "--as=refunded")
-	s.Report(id, "transactions", fmt.Sprintf(`{"kind": "refund", "amount": 100, "reference": %q}`, s.Provider.Plant(call.MovementRefund, id, 10000)))
+	balances(s, id, "worth 100.00, due 0.00, 100.00 SUCCEEDED")
+	reference := s.Provider.Plant(call.MovementRefund, id, 10000)
+	s.Equal("the comparison names it", strings.Contains(s.CLI(1, "reconcile", "--provider").Out, "provider-unknown"), "true")
+	s.Report(id, "transactions", fmt.Sprintf(`{"kind": "refund", "amount": 100, "reference": %q}`, reference))
 	s.Equal("the question", s.Flagged(id, "may have got it twice").Resolutions, "[same-refund separate-refund]")
 
 	s.Report(id, "returns", oneOfA)

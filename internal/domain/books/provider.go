@@ -61,7 +61,10 @@ func Compare(ours []Expected, theirs []call.Movement) (differences []Difference)
 	}, compareAmounts)
 	pair(func(own Expected, their call.Movement) bool { return !own.Optional && own.Amount == their.Amount }, compareAmounts)
 	theirs = withoutFailedRefunds(theirs)
-	pair(func(own Expected, their call.Movement) bool { return own.Amount == their.Amount }, compareAmounts)
+	// A person's refund may be a bank transfer, so only its reference makes it one of the provider's. See payment.Question.
+	pair(func(own Expected, their call.Movement) bool {
+		return own.Amount == their.Amount && (own.Kind != call.MovementRefund || own.UnderWay())
+	}, compareAmounts)
 	pair(func(own Expected, _ call.Movement) bool { return !own.Optional && own.Reference == "" }, compareAmounts)
 	var missing []call.Movement
 	for _, own := range ours {

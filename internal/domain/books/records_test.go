@@ -48,7 +48,7 @@ func fulfilled() history {
 	h.Till.OrderID, h.Till.Flow, h.Till.Purchase, h.Steps[message.Payment] = h.OrderID, message.Choreography, bought(), &h.Till.Record
 	h.Till.State = participant.Doing
 	h.pay(func(d *cashier.Decision) {
-		d.Checkout.Report(h.Till.Record.Request(saga.Payment), call.Outcome{Status: call.Done})
+		d.Checkout.Report(h.Till.Request(saga.Payment), call.Outcome{Status: call.Done})
 	})
 	h.step(message.Shipping, participant.Done, message.ShipmentBooked)
 	h.Charge = h.Order.Amount()

@@ -143,7 +143,9 @@ func refundOutcome(refund *stripe.Refund) call.Outcome {
 	case stripe.RefundStatusSucceeded:
 		return call.Outcome{Status: call.Done, Reference: refund.ID}
 	case stripe.RefundStatusFailed:
-		return refusedRefund(string(refund.FailureReason), "Stripe says: "+string(refund.FailureReason))
+		outcome := refusedRefund(string(refund.FailureReason), "Stripe says: "+string(refund.FailureReason))
+		outcome.Reference = refund.ID // A person may have seen this refund in the Dashboard, and vouched for it.
+		return outcome
 	case stripe.RefundStatusCanceled:
 		return refused("the refund was cancelled at Stripe")
 	default:
