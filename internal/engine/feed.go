@@ -19,6 +19,8 @@ const (
 	// windowBytes bounds the payload that a feed keeps decoded. A reader that falls further behind
 	// reads the outbox for itself.
 	windowBytes = 2 << 20
+	// readBytes bounds the payload of one read. In a backlog every reader decodes a page of its own, to many times that size.
+	readBytes = 512 << 10
 	// trimPause lets many commits share one deletion.
 	trimPause = 100 * time.Millisecond
 	// checkpointAfter is how long a reader may lag before the positions are stored. Without them a
@@ -133,7 +135,7 @@ func (e *Engine) awaitWritersTurn(ctx context.Context, tx store.Tx) error {
 
 // read decodes the next rows after an id, and parks any line of them that is damaged.
 func (f *Feed) read(ctx context.Context, after int64) (rows []feedRow, more bool, err error) {
-	page, err := store.Outbox.Page(ctx, f.publisher.Reader(), store.Query{After: store.Cursor{{Int: after}}, Limit: relayRows})
+	page, err := store.Outbox.Page(ctx, f.publisher.Reader(), store.Query{After: store.Cursor{{Int: after}}, Limit: relayRows, MaxBytes: readBytes})
 	if err != nil {
 		return nil, false, err
 	}

@@ -69,7 +69,9 @@ func AppendMessage(buffer []byte, m *message.Message) ([]byte, error) {
 func ReadMessage(line []byte) (*message.Message, error) {
 	var f flat
 	_, err := json.Parse(line, &f, json.ZeroCopy)
-	return f.message(), err
+	m := f.message()
+	m.Operations = m.Operations.Clone() // The decoder gives each list room for ten, which would triple the memory of a backlog.
+	return m, err
 }
 
 // ErrNewerFormat is a message that this release would get wrong. It must wait for an upgrade.
