@@ -148,7 +148,7 @@ func (s *shop) mendStray(r *request, lost []call.Request, findings []books.Findi
 	}
 	// No statement lists holds, bookings or the shop's own steps. The manual leaves those to a person, who asks each provider.
 	for _, request := range lost {
-		switch cancelled := o.Status == order.Cancelled; {
+		switch cancelled := o.Status == order.Cancelled || o.Status == order.Cancelling; {
 		case request.Operation == call.Authorize && cancelled:
 			a.onHold, a.released = false, true
 		case request.Operation == call.Release && !cancelled:

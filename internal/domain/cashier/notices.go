@@ -23,7 +23,7 @@ var movementKinds = map[call.MovementKind]aftersale.Kind{
 func KindAtProvider(movement call.MovementKind) aftersale.Kind { return movementKinds[movement] }
 
 // ErrTooEarly refuses a notice for now, so that the provider sends it again.
-var ErrTooEarly = errors.New("the notice is about a payment that the provider has yet to confirm")
+var ErrTooEarly = errors.New("the provider has yet to answer a call for this payment, so send the notice again later")
 
 // Notice takes word from the provider, such as a webhook. A claim only prompts a call that finds out. The movements and the end
 // of a hold have been read from the provider's records, so they are entered as they are.
@@ -52,7 +52,9 @@ func (d *Decision) Notice(notice call.Notice) error {
 		return nil
 	}
 	if notice.Captured != nil {
-		d.endHold(notice.Captured.Minor, notice.Reference)
+		if err := d.endHold(notice.Captured.Minor, notice.Reference); err != nil {
+			return err
+		}
 	}
 	for _, movement := range notice.Movements {
 		// Reconciliation against the provider names a movement in another currency.
@@ -108,20 +110,23 @@ func (d *Decision) takeReported(op payment.Operation, reference string) {
 }
 
 // endHold takes the provider's word that the hold has ended, and how many minor units were captured of it.
-// That is no news while ordersaga's own capture or release is under way, since the answer to that call tells the same.
-func (d *Decision) endHold(captured int64, reference string) {
+// While ordersaga's own capture or release is under way, only the answer to that call says whether the notice is about the call.
+func (d *Decision) endHold(captured int64, reference string) error {
 	ledger := d.till.Ledger
 	underWay := func(op *payment.Operation) bool {
 		releases := op.Kind == payment.Void || (op.Kind == payment.Capture && op.Amount.Minor == 0)
 		return op.State() == payment.Open && ((releases && captured == 0) || (!releases && op.Kind == payment.Capture))
 	}
 	hold := ledger.Balance(0).Hold
-	if hold == 0 || ledger.Any(underWay) {
-		return
+	if hold == 0 {
+		return nil
+	} else if ledger.Any(underWay) {
+		return ErrTooEarly
 	}
 	op := ledger.Report(payment.First, payment.CapturePart, payment.Capture, captured)
 	if captured == 0 {
 		op = ledger.Report(payment.First, payment.ReleasePart, payment.Void, hold)
 	}
 	d.takeReported(op, reference)
+	return nil
 }

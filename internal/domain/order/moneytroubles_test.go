@@ -184,3 +184,23 @@ func TestAChargebackOfMoneyThatARefusedRefundWaitsForHasItsTax(t *testing.T) {
 		t.Errorf("the shop is left with %+v", d.till.Ledger.Net())
 	}
 }
+
+func TestACaptureAtTheProviderIsNotLostBehindARefusedCall(t *testing.T) {
+	d := held()
+	must(d.ask(aftersale.Request{Kind: aftersale.Shipment}))
+	d.deliverAll()
+	notify := func() (err error) {
+		d.onTill(func(decision *cashier.Decision) {
+			err = decision.Notice(call.Notice{Reference: d.till.Reference, Captured: new(d.order.Amount())})
+		})
+		return err
+	}
+	if err := notify(); !errors.Is(err, cashier.ErrTooEarly) {
+		t.Errorf("while the capture is under way, the notice gets %v", err)
+	}
+	d.refuseAll()
+	must(0, notify())
+	if d.deliverAll(); d.order.Balance().Paid != 10000 || d.order.Attention != "" {
+		t.Errorf("the order has %+v, and says %q", d.order.Balance(), d.order.Attention)
+	}
+}
