@@ -49,7 +49,8 @@ func (w *world) checkBalance(r *request, o *order.Order) {
 		return
 	}
 	a, v, worth := w.outside.account(r.id), show(o), r.worthOf(o)
-	paid, refunded := a.sum(call.MovementCharge), a.refunded()+a.transferred()
+	stray := a.moved(strayRefund) // As the manual says, a stray charge and its refund cancel out, and neither enters the books.
+	paid, refunded := a.sum(call.MovementCharge)-stray, a.refunded()+a.transferred()-stray
 	due := worth - a.kept()
 	if !r.has(message.Payment) || a.onHold && o.Status == order.Fulfilled && !a.writtenOff {
 		due = 0

@@ -78,9 +78,10 @@ func (r *request) accept(o *order.Order) {
 }
 
 // releaseByHand gives up a cancelled order's hold at the provider, unless that has been captured or is about to be.
+// A capture that a restore has lost counts as given up once the operator has refunded it.
 func (s *shop) releaseByHand(o *order.Order, choice order.Choice) bool {
 	a := s.world.outside.account(o.ID)
-	if a.captured || refundNamed(o, choice.About).ID != "" {
+	if (a.captured && !a.strayCharge) || refundNamed(o, choice.About).ID != "" {
 		return false
 	}
 	a.onHold, a.released, a.endedAtProvider = false, true, true

@@ -97,6 +97,10 @@ func (o *outside) pay(request call.Request, kind call.MovementKind, reference st
 
 func (o *outside) release(request call.Request) call.Outcome {
 	w, a := o.world, o.account(request.OrderID)
+	// To a restored copy, a capture that the original made is one that somebody else has made at the provider.
+	a.endedAtProvider = a.endedAtProvider || slices.ContainsFunc(o.lostCalls, func(lost call.Request) bool {
+		return !o.forgetting && lost.OrderID == request.OrderID && lost.Operation == call.Capture
+	})
 	if taken := len(a.movements) > 0; taken && a.endedAtProvider {
 		return call.Outcome{Status: call.Refused}
 	} else if taken {

@@ -107,6 +107,9 @@ func (s *shop) retryIfMessagesAreLost() bool {
 	return true
 }
 
+// strayRefund is the reference of the refund by which an operator gives back a charge that a restore has lost.
+const strayRefund = "refund of the stray charge"
+
 // mendStrays sees to the calls that the original made and the copy has not made again. The comparison with the provider must name
 // each one that has moved money, and the operator does what the manual says for that difference.
 func (s *shop) mendStrays() {
@@ -132,23 +135,23 @@ func (s *shop) mendStrays() {
 
 func (s *shop) mendStray(r *request, lost []call.Request, findings []books.Finding) {
 	w, a, o := s.world, s.world.outside.account(r.id), s.read(r.id)
-	v := show(o)
+	v, cancelled := show(o), o.Status == order.Cancelled || o.Status == order.Cancelling
 	if missing := v.paid - v.refunded - v.disputed - a.kept(); missing != 0 && len(findings) == 0 && o.Attention == "" {
 		w.fail("the books of %s are out by %d after a restore, and neither the order nor the comparison says so", r.id, missing)
 	}
 	for _, f := range findings {
 		switch {
-		case f.Kind == call.MovementCharge && o.Status == order.Cancelled:
+		case f.Kind == call.MovementCharge && cancelled:
 			w.log("an operator refunds the charge of %s at the provider", r.id)
 			a.strayCharge = true
-			w.outside.move(r.id, call.MovementRefund, "refund of the stray charge", a.net())
+			w.outside.move(r.id, call.MovementRefund, strayRefund, a.net())
 		case f.Recordable && f.Kind == call.MovementRefund && !a.strayCharge:
 			s.recordCall(r, f.ProviderReference)
 		}
 	}
 	// No statement lists holds, bookings or the shop's own steps. The manual leaves those to a person, who asks each provider.
 	for _, request := range lost {
-		switch cancelled := o.Status == order.Cancelled || o.Status == order.Cancelling; {
+		switch {
 		case request.Operation == call.Authorize && cancelled:
 			a.onHold, a.released = false, true
 		case request.Operation == call.Release && !cancelled:
