@@ -89,7 +89,7 @@ func TestCallsThatAreUnderWayKeepTheirKeysAndBodies(t *testing.T) {
 			calls = append(calls, fmt.Sprint(r.Key, " ", r.Operation, " ", r.Amount, " ", r.PartID, " ", r.Reference, " ", r.Intent, " ", r.Checkpoint))
 		}
 		if !row.Schedule.DueAt.IsZero() {
-			spell(row.Record.Request(row.Step()))
+			spell(row.Request(row.Step()))
 		}
 		for _, c := range all(t, payment.Calls.Table, reader) {
 			spell(row.CallFor(row.Ledger.Find(c.OperationID)))
