@@ -198,7 +198,7 @@ func (c *ordersRetryCommand) Run(ctx context.Context, streams Streams) error {
 
 type ordersResolveCommand struct {
 	Action
-	As        string       `required:"" aliases:"outcome" placeholder:"OUTCOME" help:"charged, not-charged, refunded, not-refunded, same-refund, separate-refund, booked, not-booked, shipment-cancelled, shipped, not-shipped, acknowledged, recorded or cleared; for a declared step done, not-done or undone."`
+	As        string       `required:"" aliases:"outcome" placeholder:"OUTCOME" help:"charged, not-charged, refunded, not-refunded, same-refund, separate-refund, same-payment, separate-payment, booked, not-booked, shipment-cancelled, shipped, not-shipped, acknowledged, recorded or cleared; for a declared step done, not-done or undone."`
 	Step      message.Step `placeholder:"NAME" help:"The declared step that is meant, if several are stuck."`
 	Refund    string       `placeholder:"ID" help:"The refund that is meant, if several are stuck."`
 	Reference string       `placeholder:"TEXT" help:"The provider's name for a refund that you made there, so that its report counts once. For one order only."`

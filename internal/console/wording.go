@@ -114,6 +114,7 @@ var outcomes = map[order.Resolution]string{
 	"done": "The step was done", "not-done": "The step was not done", "undone": "The step has been undone",
 	order.Acknowledged: "I have seen it", order.Cleared: "It is not fraud", order.NotShipped: "The parcel was stopped",
 	order.SameRefund: "It is the same refund, so count it once", order.SeparateRefund: "They are two refunds, and the customer got both",
+	order.SamePayment: "It is the same payment, so count it once", order.SeparatePayment: "They are two payments, and the customer paid both",
 	order.Recorded: "Record the money as the provider has it",
 }
 

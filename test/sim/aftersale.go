@@ -16,27 +16,42 @@ import (
 
 // This file has what the shop does after checkout, and the promises about it.
 
-// addPrices gives a draft taxes, discounts and charges.
+// addPrices gives a draft taxes, discounts and charges. A tax that is included in a price is at most a quarter of that price.
 func (w *world) addPrices(draft *purchase.Draft) {
+	draft.TaxIncluded = w.chance(0.4)
 	cents := func(below int64) money.Decimal { return money.Decimal{Units: w.rng.Int64N(below), Scale: 2} }
-	cheapest := int64(100)
+	taxOn := func(price, below int64) money.Optional {
+		if draft.TaxIncluded {
+			below = price/4 + 1
+		}
+		return money.Given(cents(below))
+	}
+	cheapest, lineTaxes := int64(100), int64(0)
 	for i := range draft.Items {
 		line := &draft.Items[i]
-		line.Tax, line.Discount = money.Given(cents(100)), money.Given(cents(line.UnitPrice.Units))
-		cheapest = min(cheapest, line.UnitPrice.Units-line.Discount.Decimal().Units)
+		line.Discount = money.Given(cents(line.UnitPrice.Units))
+		price := line.UnitPrice.Units - line.Discount.Decimal().Units
+		line.Tax = taxOn(price, 100)
+		cheapest, lineTaxes = min(cheapest, price), lineTaxes+line.Tax.Decimal().Units
 	}
-	postage := purchase.Charge{Kind: purchase.Shipping, Amount: cents(500), Tax: money.Given(cents(50))}
-	draft.Charges = []purchase.Charge{postage, {Kind: purchase.Discount, Amount: cents(cheapest + 1)}}
+	postage := purchase.Charge{Kind: purchase.Shipping, Amount: cents(500)}
+	postage.Tax = taxOn(postage.Amount.Units, 50)
+	voucher := purchase.Charge{Kind: purchase.Discount, Amount: cents(cheapest/2 + 1)}
+	if w.chance(0.5) {
+		voucher.Tax = money.Given(cents(min(voucher.Amount.Units, lineTaxes)/4 + 1))
+	}
+	draft.Charges = []purchase.Charge{postage, voucher}
 	if w.chance(0.3) {
-		draft.Charges = append(draft.Charges, purchase.Charge{Kind: purchase.Fee, Amount: cents(200), Tax: money.Given(cents(20))})
+		fee := cents(200)
+		draft.Charges = append(draft.Charges, purchase.Charge{Kind: purchase.Fee, Amount: fee, Tax: taxOn(fee.Units, 20)})
 	}
 	if w.chance(0.3) {
+		quarters := 1 + w.rng.Int64N(4)
+		share := func(of money.Decimal) money.Decimal { return money.Decimal{Units: of.Units * quarters / 4, Scale: 2} }
 		draft.Charges = append(draft.Charges, purchase.Charge{
-			Kind: purchase.Discount, For: purchase.Shipping,
-			Amount: cents(postage.Amount.Units + 1), Tax: money.Given(cents(postage.Tax.Decimal().Units + 1)),
+			Kind: purchase.Discount, For: purchase.Shipping, Amount: share(postage.Amount), Tax: money.Given(share(postage.Tax.Decimal())),
 		})
 	}
-	draft.Items[0].Tax = money.Given(money.Decimal{Units: draft.Items[0].Tax.Decimal().Units + 1, Scale: 2}) // So no total is zero.
 }
 
 // actAfterSale sends a request that may well ask for more than is left, or has something happen at the provider.
@@ -80,7 +95,12 @@ func (s *shop) actAfterSale() {
 
 func (s *shop) inventRequest(r *request) aftersale.Request {
 	w := s.world
-	units := []aftersale.Units{{Line: 1 + w.rng.IntN(len(r.tallies)), Quantity: 1 + w.rng.Int64N(3)/2, Restock: w.chance(0.7)}}
+	var units []aftersale.Units
+	for _, index := range w.rng.Perm(len(r.tallies)) {
+		if len(units) == 0 || w.chance(0.4) {
+			units = append(units, aftersale.Units{Line: 1 + index, Quantity: 1 + w.rng.Int64N(3)/2, Restock: w.chance(0.7)})
+		}
+	}
 	upTo := func(minor int64) money.Optional {
 		return money.Given(r.bought.Decimal(1 + w.rng.Int64N(max(minor, 1))))
 	}
@@ -89,7 +109,7 @@ func (s *shop) inventRequest(r *request) aftersale.Request {
 	case roll < 3:
 		return aftersale.Request{Kind: aftersale.Shipment, Lines: units}
 	case roll < 5:
-		return aftersale.Request{Kind: aftersale.Shortage, Lines: units}
+		return aftersale.Request{Kind: aftersale.Shortage, Lines: units, KeepMoney: w.chance(0.1)}
 	case roll < 8:
 		return aftersale.Request{Kind: aftersale.Return, Lines: units, KeepMoney: w.chance(0.2)}
 	case roll < 9:
@@ -150,7 +170,9 @@ func (s *shop) admit(r *request, asked aftersale.Request) (key string, admitted 
 		return key, false
 	}
 	s.followStopList(r, asked, replayed)
-	w.seen[string(asked.Kind)+" admitted"]++
+	if w.seen[string(asked.Kind)+" admitted"]++; len(asked.Lines) > 1 {
+		w.seen["request for several lines"]++
+	}
 	w.countUnits(r, asked, before.DispatchMode)
 	previewed := plan.Payout()
 	if asked.Kind == aftersale.Refund && asked.Amount == "" {
@@ -181,7 +203,7 @@ func (w *world) checkLimit(r *request, asked aftersale.Request, o *order.Order, 
 
 // happenAtProvider has money move at the provider. The shop may report that as well as the webhook.
 func (s *shop) happenAtProvider(r *request) {
-	if s.world.outside.account(r.id).onHold && s.world.chance(0.4) {
+	if a := s.world.outside.account(r.id); (a.onHold || a.holdLeftOpen) && s.world.chance(0.4) {
 		s.world.outside.endHold(r)
 	} else if m, moved := s.world.outside.happenByChance(r.id); moved && s.world.chance(0.3) {
 		s.record(r, m)

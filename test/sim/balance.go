@@ -3,9 +3,12 @@ package sim
 import (
 	"cmp"
 	"math"
+	"slices"
+	"strings"
 
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/service/payment"
 )
@@ -30,7 +33,7 @@ func (w *world) checkShown(r *request, o *order.Order, v shown) {
 	if o.Status != order.Fulfilled {
 		return
 	}
-	if free := r.free(v); !v.onHold && !free.has(o.CancellationRefund()) {
+	if free := w.refundOfCancellation(r, v); !v.onHold && !free.has(o.CancellationRefund()) {
 		w.fail("a cancellation of %s should refund %v, and its preview shows %d", r.id, free, o.CancellationRefund())
 	}
 	var stakes int64
@@ -42,6 +45,20 @@ func (w *world) checkShown(r *request, o *order.Order, v shown) {
 	}
 }
 
+// refundOfCancellation is what cancelling a fulfilled order must refund. If the provider refunds only in full, that includes
+// the refunds in part which the provider could not make.
+func (w *world) refundOfCancellation(r *request, v shown) span {
+	free, a := r.free(v), w.outside.account(r.id)
+	if !w.outside.refundsOnlyInFull {
+		return free
+	}
+	askedInFull := slices.ContainsFunc(a.keys, func(key string) bool { return strings.Contains(key, "_refund") && a.amounts[key] == a.amount })
+	if len(a.movements) == 1 && len(a.byHand) == 0 && !askedInFull {
+		return span{v.owed(0), v.owed(0)}
+	}
+	return span{free.least, v.owed(0)}
+}
+
 // checkBalance holds whenever nothing is under way. An order that asks for nobody must agree with the provider, and have nothing due
 // that a person has not accepted.
 func (w *world) checkBalance(r *request, o *order.Order) {
@@ -50,7 +67,7 @@ func (w *world) checkBalance(r *request, o *order.Order) {
 	}
 	a, v, worth := w.outside.account(r.id), show(o), r.worthOf(o)
 	stray := a.moved(strayRefund) // As the manual says, a stray charge and its refund cancel out, and neither enters the books.
-	paid, refunded := a.sum(call.MovementCharge)-stray, a.refunded()+a.transferred()-stray
+	paid, refunded := a.sum(call.MovementCharge)+a.received-stray, a.refunded()+a.transferred()-stray
 	due := worth - a.kept()
 	if !r.has(message.Payment) || a.onHold && o.Status == order.Fulfilled && !a.writtenOff {
 		due = 0
@@ -96,12 +113,18 @@ func (w *world) checkJournal(r *request, worth int64, square bool) {
 // checkRefunds holds at the end that the order lists each refund as the provider has it, and that the shop was told.
 func (w *world) checkRefunds(r *request, o *order.Order) {
 	a := w.outside.account(r.id)
+	listed := map[string]int64{} // After a restore, two refunds can have one reference. Only one of them has then moved money.
+	for _, refund := range o.Refunds() {
+		if refund.Status == order.RefundSucceeded {
+			listed[refund.Reference] += cmp.Or(refund.Moved, money.Given(refund.Amount)).Decimal().Units
+		}
+	}
 	for _, refund := range o.Refunds() {
 		inPart := refund.Cause != "cancellation" && refund.Cause != "provider-refund"
 		switch minor, paid := a.standing[refund.Reference]; {
 		case refund.Status == order.RefundPending && !a.onHold:
 			w.fail("the refund %s is still pending", refund.ID)
-		case paid && (refund.Status != order.RefundSucceeded || minor != cmp.Or(refund.Moved.Decimal().Units, refund.Amount.Units)):
+		case paid && (refund.Status != order.RefundSucceeded || minor != listed[refund.Reference]):
 			w.fail("the provider has paid %d for the refund %+v", minor, refund)
 		case inPart && paid && a.notices[string(call.NotifyRefunded)+partOf(refund.ID)] == "":
 			w.fail("the shop was never told of the refund %s", refund.ID)

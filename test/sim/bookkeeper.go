@@ -51,6 +51,10 @@ func (s *shop) settleMoney(r *request, o *order.Order) bool {
 	switch question := questionedRefund.FindStringSubmatch(o.Attention); {
 	case question != nil:
 		s.sayWhetherSame(r, o, question[1])
+	case len(choicesOf(o, order.SamePayment)) > 0 && a.vouchedCapture:
+		s.decide("says that it is the same payment of", o, choicesOf(o, order.SamePayment)[0], "")
+	case len(choicesOf(o, order.SeparatePayment)) > 0:
+		s.decide("says that it is a separate payment of", o, choicesOf(o, order.SeparatePayment)[0], "")
 	case len(refunds) > 0 && o.CaptureMode == purchase.OnDispatch && o.Payment().Captured.Units == 0:
 		return s.releaseByHand(o, refunds[0])
 	case len(refunds) > 0:
@@ -89,13 +93,25 @@ func (s *shop) releaseByHand(o *order.Order, choice order.Choice) bool {
 	return true
 }
 
-// settleCapture makes a refused capture at the provider, or writes it off.
+// settleCapture makes a refused capture at the provider, has the customer pay by bank transfer, or writes the capture off.
 func (s *shop) settleCapture(r *request, o *order.Order, writeOff order.Choice) {
 	w, a := s.world, s.world.outside.account(r.id)
 	if a.onHold && w.chance(0.5) {
 		a.onHold, a.captured, a.endedAtProvider, a.capturedByHand = false, true, true, true
-		w.outside.move(r.id, call.MovementCharge, captureOf(r.id), writeOff.Stake.Minor)
-		s.decide("captures by hand the hold of", o, choicesOf(o, order.Charged)[0], captureOf(r.id))
+		w.outside.move(r.id, call.MovementCharge, chargeOf(r.id), writeOff.Stake.Minor)
+		reference := chargeOf(r.id)
+		if a.vouchedCapture = writeOff.Stake.Minor > 0 && w.chance(0.3); a.vouchedCapture {
+			reference = ""
+			w.outside.notify(func() call.Notice {
+				return call.Notice{OrderID: r.id, Reference: chargeOf(r.id), Captured: &writeOff.Stake}
+			})
+		}
+		s.decide("captures by hand the hold of", o, choicesOf(o, order.Charged)[0], reference)
+		return
+	}
+	if w.chance(0.4) {
+		a.onHold, a.holdLeftOpen, a.endedAtProvider, a.capturedByHand, a.received = false, a.onHold, true, true, writeOff.Stake.Minor
+		s.decide("receives a transfer for the hold of", o, choicesOf(o, order.Charged)[0], "")
 		return
 	}
 	a.writtenOff = true

@@ -63,7 +63,7 @@ func (w *world) check() {
 		// An order whose answer was lost may hold units that the shop cannot yet count.
 		onSale, least, most := w.onSale(sku), w.shop.supplied[sku]-mostHeld[sku], w.shop.supplied[sku]-leastHeld[sku]
 		// Units that left after their order was cancelled may have been sold again before anybody said so.
-		if oversold := onSale+late[sku] < 0; oversold || onSale > most || onSale < least && !unanswered {
+		if oversold := onSale+late[sku] < 0; oversold || onSale > most+w.shortThroughLateParcels(sku) || onSale < least && !unanswered {
 			w.fail("%s has %d on sale, but should have from %d to %d", sku, onSale, least, most)
 		}
 	}

@@ -46,10 +46,7 @@ func (s *shop) checkParcelIsKept(r *request, asked aftersale.Request) {
 	if asked.Kind != aftersale.Shipment {
 		return
 	}
-	o, units := s.read(r.id), asked.Lines[0]
-	t := r.tallies[units.Line-1]
-	fits := t.shipped+t.short+units.Quantity <= r.bought.Items[units.Line-1].Quantity
-	if fits && o.DispatchMode == purchase.OnReport && o.Journal.Has(message.OrderFulfilled) && o.Attention == "" {
+	if o := s.read(r.id); r.canShip(asked.Lines) && o.DispatchMode == purchase.OnReport && o.Journal.Has(message.OrderFulfilled) && o.Attention == "" {
 		s.world.fail("a parcel of %s was reported and refused, and nobody is told", r.id)
 	}
 }
@@ -66,9 +63,11 @@ func (s *shop) resolveParcels(r *request, o *order.Order) bool {
 	s.apply("confirms a refused parcel of", resolve(order.Shipped, ""), r.id)
 	after := s.read(r.id)
 	for _, parcel := range o.RefusedParcels {
-		units := parcel.Entry.Lines[0]
-		if t := &r.tallies[units.Line-1]; t.shipped+t.short+units.Quantity <= r.bought.Items[units.Line-1].Quantity {
-			if t.shipped += units.Quantity; after.Status != order.Fulfilled {
+		if !r.canShip(parcel.Entry.Lines) {
+			continue
+		}
+		for _, units := range parcel.Entry.Lines {
+			if r.tallies[units.Line-1].shipped += units.Quantity; after.Status != order.Fulfilled {
 				r.lateUnits[units.Line-1] += units.Quantity
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/call"
@@ -25,15 +26,21 @@ type drill struct {
 	onceMended []func()
 	// cancelled has the orders that the day has ended.
 	cancelled []*request
+	// refused has, for each order, the sum of the refunds that the provider has refused on the day.
+	refused map[*request]int64
 }
 
 // loseADay runs the drill on a shop that is at rest. The promises that the world checks at its end then hold for both days.
 func (w *world) loseADay() {
-	d := &drill{shop: w.shop, hasStatement: w.chance(0.6)}
+	d := &drill{shop: w.shop, hasStatement: w.chance(0.6), refused: map[*request]int64{}}
 	w.flags = &w.latestFlags
 	w.stayDown()
 	w.finishCalls()
 	copies, backupAt := w.copyDatabases(), w.tick()
+	sentBefore := map[*request]int{}
+	for _, r := range d.requests {
+		sentBefore[r] = len(w.outside.account(r.id).keys)
+	}
 	w.outside.forgetting = true
 	for range 3 + w.rng.IntN(25) {
 		d.trade()
@@ -41,6 +48,9 @@ func (w *world) loseADay() {
 	}
 	before := w.outside.effects()
 	w.outside.forgetting = false
+	for _, r := range d.requests {
+		d.noteRefusals(r, w.outside.account(r.id).keys[sentBefore[r]:])
+	}
 
 	w.seen[fmt.Sprint("lost day, with a statement: ", d.hasStatement)]++
 	w.putBack(copies)
@@ -60,10 +70,39 @@ func (w *world) loseADay() {
 	}
 	w.finishCalls()
 	w.catchingUp, w.replaying = false, false
+	w.followOrders()
 	w.calm()
 }
 
-// inDrill reports that the drill has begun. Its day is an ordinary one, in which the provider does as it is asked.
+// noteRefusals adds up the refunds that the provider has refused an order on the lost day. They have left no trace in its statement, so
+// the restored order cannot always come to the same worth. It must still agree with the provider, and pay out no more than was owed.
+func (d *drill) noteRefusals(r *request, keysOfTheDay []string) {
+	a := d.world.outside.account(r.id)
+	for _, key := range keysOfTheDay {
+		if strings.Contains(key, "_refund") && a.moved(key) == 0 {
+			d.refused[r] += a.amounts[key]
+		}
+	}
+	if d.refused[r] > 0 {
+		d.world.seen["refusal that a restore has lost"]++
+		r.leeway, r.worth.rounding = span{-r.worth.minor, r.bought.Total.Units - r.worth.minor}, r.worth.rounding+r.worth.placed[tax]
+	}
+}
+
+// mendByHand follows the manual for a request that is refused because the order lacks a refund which the provider had refused.
+// The operator has the provider's movements recorded, and then enters only the request's units.
+func (d *drill) mendByHand(r *request, key string, asked aftersale.Request) (err error) {
+	if o := d.read(r.id); slices.Contains(o.Resolutions(), order.Recorded) {
+		d.decide("has the lost movements recorded of", o, choicesOf(o, order.Recorded)[0], "")
+		d.world.finishCalls()
+	}
+	if asked.KeepMoney, asked.Fee = true, ""; asked.Kind != aftersale.Refund {
+		_, err = d.ask(r, key+" without money", asked)
+	}
+	return err
+}
+
+// inDrill reports that the drill has begun. On its day the provider moves just the amounts that it is asked to.
 func (w *world) inDrill() bool { return w.flags != nil }
 
 func (d *drill) trade() {
@@ -129,6 +168,9 @@ func (d *drill) enterAgain(r *request, key string, asked aftersale.Request) {
 	_, err := d.ask(r, key, asked)
 	if err != nil && asked.Kind == aftersale.Shipment {
 		err = d.try("confirms a refused parcel of", resolve(order.Shipped, ""), r.id)
+	}
+	if err != nil && d.refused[r] > 0 && asked.Kind != aftersale.Shipment {
+		err = d.mendByHand(r, key, asked)
 	}
 	if err != nil && !paid && slices.Contains(d.read(r.id).Resolutions(), order.Recorded) {
 		// The provider never paid this one, so it would be a new refund, and a flagged order must not take that.
@@ -215,6 +257,9 @@ func (d *drill) checkNothingIsRepeated(before []effects) {
 	for i, after := range d.world.outside.effects() {
 		if before[i].holdEnds && after.charges == before[i].charges { // The hold's time has run out meanwhile, so it is rightly captured.
 			after.movements, after.net, after.holdEnds = before[i].movements, before[i].net, true
+		}
+		if paidNow := before[i].net - after.net; paidNow > 0 && paidNow <= d.refused[d.requests[i]] { // The shop has owed that since the lost day.
+			after.movements, after.net = before[i].movements, before[i].net
 		}
 		if after != before[i] {
 			d.world.fail("sending the day again changed the ledgers of %s from %+v to %+v", d.requests[i].id, before[i], after)

@@ -24,7 +24,9 @@ type outside struct {
 	tickets []*stepWork
 	// canVoid says that the providers declare that capability.
 	canVoid bool
-	outage  outage
+	// refundsOnlyInFull says that the payment provider cannot refund a part of a payment.
+	refundsOnlyInFull bool
+	outage            outage
 	// forgetting is set while the databases do what a restore will lose.
 	forgetting bool
 	// lostCalls has the calls with an effect that a restore has lost, until they are made again.
@@ -70,7 +72,9 @@ func (a *account) paid() bool {
 func (a *account) shipped() bool { return a.bookings > a.cancellations }
 
 func newOutside(w *world) *outside {
-	return &outside{world: w, answers: map[string]call.Outcome{}, ledger: map[string]*account{}, canVoid: w.chance(0.5)}
+	return &outside{
+		world: w, answers: map[string]call.Outcome{}, ledger: map[string]*account{}, canVoid: w.chance(0.5), refundsOnlyInFull: w.chance(0.1),
+	}
 }
 
 func (o *outside) account(orderID string) *account {

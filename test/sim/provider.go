@@ -118,12 +118,16 @@ func (o *outside) refund(request call.Request) call.Outcome {
 	for key, moved := range a.standing {
 		own += min(moved, a.amounts[key])
 	}
+	paidTwice := a.received > 0 && a.captured // ordersaga does not know which of the two payments a refund is for.
 	switch {
-	case own > a.sum(call.MovementCharge) && !a.forgotten && !w.mayBeLost(request):
+	case own > a.sum(call.MovementCharge) && !paidTwice && !a.forgotten && !w.mayBeLost(request):
 		w.fail("%s brings the refunds to %d, but only %d was taken", request.Key, own, a.sum(call.MovementCharge))
+	case o.refundsOnlyInFull && amount != a.amount:
+		w.seen["refund in part that the provider cannot make"]++
+		return call.Outcome{Status: call.Refused, Local: true}
 	case amount > a.net() && a.disputed() > 0:
 		return call.Outcome{Status: call.Refused, Reason: message.Disputed}
-	case amount > a.net(), w.faultRate > 0 && w.chance(0.2), !w.inDrill() && w.chance(0.12):
+	case amount > a.net(), w.faultRate > 0 && w.chance(0.2), w.chance(0.12):
 		return call.Outcome{Status: call.Refused}
 	}
 	if request.PartID == "" {
@@ -171,7 +175,7 @@ func (o *outside) movedInstead(request call.Request, reference string) money.Opt
 // endHold has a person capture or cancel a hold in the provider's own dashboard, and returns what they have captured.
 func (o *outside) endHold(r *request) int64 {
 	w, a, taken := o.world, o.account(r.id), r.bought.Amount()
-	if a.onHold, a.endedAtProvider = false, true; w.chance(0.5) {
+	if a.onHold, a.holdLeftOpen, a.endedAtProvider = false, false, true; w.chance(0.5) {
 		a.captured, taken.Minor = true, pick(w, []int64{taken.Minor, max(r.worth.minor, 1), 1 + w.rng.Int64N(taken.Minor)})
 		a.deviation += a.amount - taken.Minor
 		o.move(r.id, call.MovementCharge, chargeOf(r.id), taken.Minor)
@@ -205,7 +209,10 @@ func (o *outside) failRefund() {
 	}
 	delete(a.standing, refund.reference)
 	o.notify(func() call.Notice {
-		return call.Notice{OrderID: refund.orderID, Part: refund.part, Operation: call.Refund, Status: call.Refused}
+		return call.Notice{
+			OrderID: refund.orderID, Part: refund.part, Operation: call.Refund, Status: call.Refused,
+			Reference: chargeOf(refund.orderID), FailedRefund: refund.reference,
+		}
 	})
 }
 

@@ -19,6 +19,10 @@ type purse struct {
 	// keys lists the keys of the refunds and captures that have been sent, and amounts has what each asked for.
 	keys    []string
 	amounts map[string]int64
+	// received is the money that the customer has paid past the provider, after a refused capture.
+	received int64
+	// holdLeftOpen says that the hold can still be captured at the provider, although the customer has paid in another way.
+	holdLeftOpen bool
 	// promised has what the preview showed for each request, by its part.
 	promised map[string]int64
 	// deviation sums by how much the provider has moved more or less than it was asked to.
@@ -29,7 +33,9 @@ type purse struct {
 	// endedAtProvider says that the hold has ended without ordersaga's knowing, and writtenOff that a person has given up its capture.
 	endedAtProvider, writtenOff bool
 	// capturedByHand says that a person has vouched for the capture, so the provider need not have it.
-	capturedByHand  bool
+	capturedByHand bool
+	// vouchedCapture says that a person has captured the hold at the provider, and has left out the reference.
+	vouchedCapture  bool
 	expiresAt       time.Time
 	capturesRefused int
 	// forgotten is set once a restore has lost a call about the order. The provider must then refuse what is no longer possible.
@@ -86,7 +92,7 @@ func (p *purse) transferred() (minor int64) {
 }
 
 // kept is what the shop has of the customer's money.
-func (p *purse) kept() int64 { return p.net() - p.transferred() }
+func (p *purse) kept() int64 { return p.net() + p.received - p.transferred() }
 
 // untouched reports a hold, or money that nobody has ever asked or tried to give back. No news that is on its way can excuse that.
 func (p *purse) untouched() bool {

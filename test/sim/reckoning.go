@@ -103,8 +103,8 @@ func (r *reckoning) reckon(name string, asked aftersale.Request, v shown) (payou
 		}
 		r.worth.lower(name, asked.Amount.Decimal().Units-minor, part)
 		minor += v.owedApartFromDisputes(r.worth.minor) - v.owedApartFromDisputes(before)
-	case asked.Kind == aftersale.Shortage, asked.Kind == aftersale.Return && !asked.KeepMoney:
-		r.worth.repay(name, asked.Lines[0].Line-1, asked.Lines[0].Quantity, asked.Fee.Decimal().Units)
+	case asked.Kind != aftersale.Shipment && !asked.KeepMoney:
+		r.worth.repay(name, asked.Lines, asked.Fee.Decimal().Units)
 		minor = v.owed(r.worth.minor) - v.owed(before)
 	}
 	payouts = []span{{min(minor, free.least), min(minor, free.most)}}

@@ -47,6 +47,8 @@ var reached = []string{
 	"operator transfers a refund of", "operator gives up a refund of", "operator acknowledges a dispute or a loss of",
 	"operator finds a refund at the provider for", "operator vouches for a refund at the provider of", "operator captures by hand the hold of",
 	"operator says that it is the same refund of", "operator says that it is a separate refund of", "another amount than was asked",
+	"operator receives a transfer for the hold of", "request for several lines", "refund in part that the provider cannot make",
+	"operator says that it is a separate payment of", "refusal that a restore has lost",
 	"order that went another way after a restore", "restore from a backup",
 	"order erased", "erasure refused",
 	"operator blocks", "operator unblocks", "operator confirms a refused parcel of", "operator stops a refused parcel of", "deadline of a paid order",

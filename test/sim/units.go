@@ -18,6 +18,28 @@ func (r *request) unitsHaveMoved() bool {
 	return slices.ContainsFunc(r.tallies, func(t tally) bool { return t.shipped+t.returned > 0 })
 }
 
+// canShip reports that the warehouse still has all the units of a parcel.
+func (r *request) canShip(parcel []aftersale.Units) bool {
+	return !slices.ContainsFunc(parcel, func(units aftersale.Units) bool {
+		t := r.tallies[units.Line-1]
+		return t.shipped+t.short+units.Quantity > r.bought.Items[units.Line-1].Quantity
+	})
+}
+
+// shortThroughLateParcels is the most units of a product that can be both in a late parcel and in a shortage. A cancelled order's units
+// are sold again. If they had left after all, the next picker reports those same units short, and they are missing only once.
+func (w *world) shortThroughLateParcels(sku string) int64 {
+	var late, short int64
+	for _, r := range w.shop.requests {
+		for i, line := range r.bought.Items {
+			if line.SKU == sku && r.has(message.Inventory) {
+				late, short = late+r.lateUnits[i], short+r.tallies[i].short
+			}
+		}
+	}
+	return min(late, short)
+}
+
 // countUnits enters a request that was accepted.
 func (w *world) countUnits(r *request, asked aftersale.Request, mode purchase.DispatchMode) {
 	for _, units := range asked.Lines {
@@ -72,7 +94,8 @@ func (w *world) checkStockEnding() {
 	}
 	for _, sku := range skus {
 		got := [2]int64{w.onSale(sku), w.database("inventory").cell("products", sku, "committed").Int}
-		if want := [2]int64{w.shop.supplied[sku] - held[sku], committed[sku]}; got != want {
+		want := [2]int64{w.shop.supplied[sku] - held[sku], committed[sku]}
+		if !(span{0, w.shortThroughLateParcels(sku)}).has(got[0]-want[0]) || got[1] != want[1] {
 			w.fail("%s has %v on sale and committed, but should have %v", sku, got, want)
 		}
 	}

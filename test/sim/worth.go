@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/purchase"
 )
@@ -74,7 +75,13 @@ type worth struct {
 func worthOf(bought *purchase.Purchase) worth {
 	lines := len(bought.Items)
 	costs, taxes := make([]int64, lines+2), make([]int64, lines+2)
-	add := func(i int, net, itsTax int64) { costs[i], taxes[i] = costs[i]+net+itsTax, taxes[i]+itsTax }
+	gross := func(price, itsTax int64) int64 {
+		if bought.TaxIncluded {
+			return price
+		}
+		return price + itsTax
+	}
+	add := func(i int, price, itsTax int64) { costs[i], taxes[i] = costs[i]+gross(price, itsTax), taxes[i]+itsTax }
 	for i, line := range bought.Items {
 		add(i, line.Quantity*line.UnitPrice.Units-line.Discount.Decimal().Units, line.Tax.Decimal().Units)
 	}
@@ -87,8 +94,9 @@ func worthOf(bought *purchase.Purchase) worth {
 		case charge.Kind == purchase.Fee:
 			add(lines+1, net, itsTax)
 		default:
-			for i, share := range money.Spread(net, costs[:lines]) {
-				add(i, -share, 0)
+			offCosts, offTaxes := money.Spread(gross(net, itsTax), costs[:lines]), money.Spread(itsTax, taxes[:lines])
+			for i := range lines {
+				costs[i], taxes[i] = costs[i]-offCosts[i], taxes[i]-offTaxes[i]
 			}
 		}
 	}
@@ -110,41 +118,59 @@ func (v *worth) clone() worth {
 	return clone
 }
 
-// priceOf is what some units of a line are worth: an equal share of what is left of the line, but no more than they have cost
-// or than the order is worth.
+// priceOf is what some units of a line are worth: an equal share of what is left of the line, but no more than they have cost.
 func (v *worth) priceOf(line int, quantity int64) int64 {
 	p := v.parts[line]
 	price := max(p.left, 0) * quantity / max(p.units, 1)
 	if price/quantity > p.dearest {
 		price = p.dearest * quantity
 	}
-	return min(v.minor, price)
+	return price
 }
 
-// lower takes an amount off the worth. It is made like the named part as far as the order still has such shares, and then of the
-// order's other net shares. Any rest, and all of an amount that names no part, is made like what is then left of the order.
+// lower takes an amount off the worth, for one part or for the whole order.
 func (v *worth) lower(name string, minor int64, part int) {
-	var taken shares
+	var preferred shares
 	if part != wholeOrder {
-		for i, share := range v.parts[part].placed.scaledTo(float64(minor)) {
+		preferred = v.parts[part].placed.scaledTo(float64(minor))
+		v.parts[part].left -= minor
+	}
+	v.credits[name] = credit{minor, v.take(minor, preferred), part}
+}
+
+// take takes an amount off the worth, and returns its shares. They are the preferred ones as far as the order still has such shares,
+// and then the order's other net shares. Any rest, and all of an amount without preferred shares, is made like what is left of the order.
+func (v *worth) take(minor int64, preferred shares) (taken shares) {
+	if preferred.total() > 0 {
+		for i, share := range preferred {
 			taken[i] = max(0, min(share, v.shares[i]))
 		}
-		v.parts[part].left -= minor
 		nets := v.shares.plus(-1, taken)
 		nets[tax] = 0
 		taken = taken.plus(1, nets.scaledTo(min(float64(minor)-taken.total(), nets.total())))
 	}
 	taken = taken.plus(1, v.shares.plus(-1, taken).scaledTo(float64(minor)-taken.total()))
-	v.minor, v.shares, v.credits[name] = v.minor-minor, v.shares.plus(-1, taken), credit{minor, taken, part}
+	v.minor, v.shares = v.minor-minor, v.shares.plus(-1, taken)
 	v.rounding++
+	return taken
 }
 
 // repay takes units off the worth. The fee stays with the shop, and has the units' tax.
-func (v *worth) repay(name string, line int, quantity, fee int64) {
-	price := v.priceOf(line, quantity)
-	v.lower(name, price, line)
-	v.parts[line].units -= quantity
-	taken := v.credits[name].shares
+func (v *worth) repay(name string, lines []aftersale.Units, fee int64) {
+	var price int64
+	var preferred shares
+	prices := make([]int64, len(lines))
+	for i, units := range lines {
+		prices[i] = v.priceOf(units.Line-1, units.Quantity)
+		price, preferred = price+prices[i], preferred.plus(1, v.parts[units.Line-1].placed.scaledTo(float64(prices[i])))
+	}
+	price = min(price, v.minor) // The units together are worth no more than the order still is.
+	for i, share := range money.Spread(price, prices) {
+		p := &v.parts[lines[i].Line-1]
+		p.left, p.units = p.left-share, p.units-lines[i].Quantity
+	}
+	taken := v.take(price, preferred)
+	v.rounding += float64(len(lines) - 1)
 	kept := taken.scaledTo(float64(fee))
 	asFee, all := shares{fees: kept.total() - kept[tax], tax: kept[tax]}, &v.parts[len(v.parts)-1]
 	if v.minor, v.shares = v.minor+fee, v.shares.plus(1, asFee); fee > 0 {

@@ -105,7 +105,7 @@ type Request struct {
 	Line int
 	// Reference is the provider's, for a kind that is AtProvider.
 	Reference string
-	// KeepMoney is for a return without a refund, and Fee for one whose refund is less than its worth.
+	// KeepMoney is for a return or a shortage without a refund, and Fee for a return whose refund is less than its worth.
 	KeepMoney               bool
 	Fee                     money.Optional
 	Carrier, TrackingNumber string
@@ -141,14 +141,7 @@ type Plan struct {
 }
 
 // Payout is the money that the plan has the provider pay to the customer.
-func (p Plan) Payout() (minor int64) {
-	for _, op := range p.Operations {
-		if op.Kind == payment.Refund && op.State() == payment.Open {
-			minor += op.Amount.Minor
-		}
-	}
-	return minor
-}
+func (p Plan) Payout() int64 { return payment.Payout(p.Operations).Minor }
 
 // Plan checks a request and says what it does. Its error is validate.Faults, or wraps ErrExceeds or ErrUnfitting.
 func (a *Account) Plan(part string, request Request, now time.Time) (Plan, error) {

@@ -27,10 +27,7 @@ var TakeReturn = &Action{
 		}},
 	},
 	Fields: []Field[Request]{
-		{
-			Name: "refund", Label: "Refund what these units cost", Help: "Whether the units' worth goes back to the customer.", Default: "true",
-			Value: switchAt(func(r *Request) *bool { return &r.KeepMoney }, false),
-		},
+		refundSwitch,
 		{
 			Name: "fee", Label: "Fee", Help: "An amount that is kept out of the refund, such as a restocking fee.",
 			Value: amountAt(func(r *Request) *money.Optional { return &r.Fee }),
@@ -40,6 +37,12 @@ var TakeReturn = &Action{
 		return slices.ContainsFunc(a.Lines, func(line LineCount) bool { return line.Returnable() > 0 })
 	},
 	plan: (*Account).planReturn,
+}
+
+// refundSwitch lets a request count its units without giving any money back.
+var refundSwitch = Field[Request]{
+	Name: "refund", Label: "Refund what these units cost", Help: "Whether the units' worth goes back to the customer.", Default: "true",
+	Value: switchAt(func(r *Request) *bool { return &r.KeepMoney }, false),
 }
 
 func (a *Account) planReturn(part string, request Request, _ time.Time) (Plan, error) {

@@ -2,7 +2,8 @@ package aftersale
 
 import "time"
 
-// ReportShortage reports that units will never ship. They are written off, and the customer no longer pays for them.
+// ReportShortage reports that units will never ship. They are written off, and the customer no longer pays for them,
+// unless the request says so.
 var ReportShortage = &Action{
 	Kinds:   []Kind{Shortage},
 	Summary: "Refund and write off units that will not ship",
@@ -14,6 +15,7 @@ var ReportShortage = &Action{
 	},
 	Roles:    []Role{Shop, Warehouse},
 	Lines:    &Lines{Schema: "LineQuantity", Help: "Units that will not ship.", Left: LineCount.Unshipped, Heading: "Left to dispatch"},
+	Fields:   []Field[Request]{refundSwitch},
 	Possible: func(a *Account) bool { return a.Unshipped() > 0 },
 	plan:     (*Account).planShortage,
 }

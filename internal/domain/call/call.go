@@ -166,6 +166,8 @@ type Notice struct {
 	Part string
 	// Reference is the provider's name for the action that the notice is about.
 	Reference string
+	// FailedRefund is the provider's name for a refund that ordersaga asked for, if the notice says that this refund has failed.
+	FailedRefund string
 	// Movements has all that has happened to that payment without ordersaga asking. It is no claim, but is read
 	// from the provider's current records, so a later notice repeats it.
 	Movements []Movement

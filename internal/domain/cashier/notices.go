@@ -23,7 +23,7 @@ var movementKinds = map[call.MovementKind]aftersale.Kind{
 func KindAtProvider(movement call.MovementKind) aftersale.Kind { return movementKinds[movement] }
 
 // ErrTooEarly refuses a notice for now, so that the provider sends it again.
-var ErrTooEarly = errors.New("the provider has yet to answer a call for this payment, so send the notice again later")
+var ErrTooEarly = errors.New("the call that this notice is about has no outcome yet, so send the notice again later")
 
 // Notice takes word from the provider, such as a webhook. A claim only prompts a call that finds out. The movements and the end
 // of a hold have been read from the provider's records, so they are entered as they are.
@@ -50,6 +50,9 @@ func (d *Decision) Notice(notice call.Notice) error {
 	references := []string{t.Reference, t.Checkpoint, t.Ledger.Reference(payment.First)}
 	if ours := notice.Reference != "" && (vouchedFor || slices.Contains(references, notice.Reference)); !ours {
 		return nil
+	}
+	if err := d.takeFailureOfLostCall(notice); err != nil {
+		return err
 	}
 	if notice.Captured != nil {
 		if err := d.endHold(notice.Captured.Minor, notice.Reference); err != nil {
@@ -79,6 +82,22 @@ func (d *Decision) promptFor(notice call.Notice) {
 			d.prompt(op)
 		}
 	}
+}
+
+// takeFailureOfLostCall deals with a refund that ordersaga asked for before a restore, and that has failed since. The restored ledger
+// has no call to repeat for that refund. It knows the refund only by its reference, and only once the order has been mended.
+func (d *Decision) takeFailureOfLostCall(notice call.Notice) error {
+	isTheCall := func(op *payment.Operation) bool {
+		return op.Origin == payment.Called && op.Part == cmp.Or(notice.Part, payment.CancellationPart)
+	}
+	switch known := d.till.Ledger.Known(payment.Refund, notice.FailedRefund); {
+	case notice.FailedRefund == "":
+	case known == nil && !d.till.Ledger.Any(isTheCall):
+		return ErrTooEarly
+	case known != nil && known.Origin != payment.ByHand && !isTheCall(known):
+		d.takeWord(known, payment.Outcome{Status: payment.FailedLater})
+	}
+	return nil
 }
 
 // takeMovement enters a movement, unless the ledger has it. A refund's failure that comes before the refund brings that along.
@@ -119,6 +138,9 @@ func (d *Decision) endHold(captured int64, reference string) error {
 	}
 	hold := ledger.Balance(0).Hold
 	if hold == 0 {
+		if vouched := ledger.CaptureOf(payment.First); captured > 0 && d.till.paidPastProvider(payment.First) && !vouched.Has(payment.CapturedToo) {
+			d.record(vouched, payment.Outcome{Status: payment.CapturedToo, Minor: captured, Reference: reference})
+		}
 		return nil
 	} else if ledger.Any(underWay) {
 		return ErrTooEarly

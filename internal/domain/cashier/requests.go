@@ -130,6 +130,10 @@ func (d *Decision) takeWord(op *payment.Operation, word payment.Outcome) {
 			})
 		}
 	case payment.GivenUp, payment.Confirmed, payment.Separate:
-		d.record(op, payment.Outcome{Status: word.Status, Other: word.Other, Detail: word.Detail})
+		second := op.SecondCapture()
+		d.record(op, payment.Outcome{Status: word.Status, Other: word.Other, Reference: word.Reference, Detail: word.Detail})
+		if second != nil && word.Status == payment.Separate {
+			d.takeReported(d.till.Ledger.Report(op.Payment, op.Part, op.Kind, second.Minor), second.Reference)
+		}
 	}
 }

@@ -31,6 +31,9 @@ func (d *Decision) followUndo() {
 		for _, op := range rest {
 			d.add(op)
 		}
+		if d.checkUnsent(); d.undoAnswered {
+			d.followUndo()
+		}
 	default:
 		d.leaveToPerson(rest)
 	}

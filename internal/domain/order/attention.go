@@ -23,7 +23,7 @@ func AllResolutions() (all []Resolution) {
 	for _, name := range saga.Resolutions() {
 		all = append(all, Resolution(name))
 	}
-	return append(all, Refunded, NotRefunded, SameRefund, SeparateRefund, Acknowledged, NotShipped, Recorded, Cleared)
+	return append(all, Refunded, NotRefunded, SameRefund, SeparateRefund, SamePayment, SeparatePayment, Acknowledged, NotShipped, Recorded, Cleared)
 }
 
 // with is how the audit trail spells a resolution and its note.

@@ -23,6 +23,9 @@ const (
 	// SameRefund and SeparateRefund answer a payment.Question.
 	SameRefund     Resolution = "same-refund"
 	SeparateRefund Resolution = "separate-refund"
+	// SamePayment and SeparatePayment say whether a capture at the provider is the payment that a person has recorded by hand.
+	SamePayment     Resolution = "same-payment"
+	SeparatePayment Resolution = "separate-payment"
 	// Acknowledged says that a person has seen a dispute, a failed refund of the provider's own, or a shortfall, and clears its flag.
 	Acknowledged Resolution = "acknowledged"
 )
@@ -35,6 +38,8 @@ func (o *Order) moneyTroubles() (troubles []trouble) {
 	b := o.Balance()
 	for i := range o.Ledger {
 		switch op := &o.Ledger[i]; {
+		case op.SecondCapture() != nil && op.Word == nil:
+			troubles = append(troubles, o.askWhetherPaidTwice(op))
 		case op.Origin != payment.Called || op.Word != nil:
 		case op.InDoubt():
 			troubles = append(troubles, o.doubtAbout(op))
@@ -196,6 +201,21 @@ func (o *Order) askWhetherSame(q payment.Question) trouble {
 		return t.offering(Refunded, answer(payment.Same)) // The customer has been refunded once, or has given one of the two back.
 	}
 	return t
+}
+
+func (o *Order) askWhetherPaidTwice(vouched *payment.Operation) trouble {
+	capture := vouched.SecondCapture()
+	answer := func(said payment.Outcome) remedy {
+		return func(word Word, now time.Time) []message.Message {
+			said.Detail = word.detail()
+			return append(o.noteWord(vouched.Part, word, "", now), o.say(vouched, said, now)...)
+		}
+	}
+	const text = "The provider captured %s%s and a person recorded a payment too, so the customer may have paid twice. " +
+		"Resolve the order as same-payment or separate-payment."
+	return o.troubleWith(vouched, capture.Minor, text, o.money(capture.Minor), inBrackets(capture.Reference)).
+		offering(SamePayment, answer(payment.Outcome{Status: payment.Confirmed, Reference: capture.Reference})).
+		offering(SeparatePayment, answer(payment.Outcome{Status: payment.Separate}))
 }
 
 // owing is money that the shop owes, and for which no refund has been asked.

@@ -175,6 +175,51 @@ func TestMoneyThatWasGotPastTheProviderIsNotRefundedByIt(t *testing.T) {
 	}
 }
 
+// paidByTransfer returns an order whose capture was refused, and whose customer has then paid past the provider.
+func paidByTransfer() *desk {
+	d := held()
+	must(d.ask(aftersale.Request{Kind: aftersale.Shipment}))
+	d.refuseAll()
+	must(0, d.resolve(order.Word{Resolution: order.Charged}))
+	d.finish()
+	return d
+}
+
+func TestACaptureAtTheProviderAfterAPaymentByHandIsPutToAPerson(t *testing.T) {
+	for answer, want := range map[order.Resolution]string{order.SamePayment: "10000 paid, 0 due", order.SeparatePayment: "20000 paid, -10000 due"} {
+		d := paidByTransfer()
+		for range 2 {
+			d.onTill(func(decision *cashier.Decision) {
+				must(0, decision.Notice(call.Notice{Reference: d.till.Reference, Captured: new(d.order.Amount())}))
+			})
+			d.deliverAll()
+		}
+		expect(t, "the question", fmt.Sprint(d.order.Resolutions()), "[same-payment separate-payment]")
+		d.say(answer)
+		b := d.order.Balance()
+		expect(t, string(answer), fmt.Sprintf("%d paid, %d due, flagged %t", b.Paid, b.Due, d.order.Attention != ""), fmt.Sprint(want, ", flagged ", b.Due < 0))
+	}
+}
+
+func TestARefundThatIsKnownOnlyByItsReferenceCanStillFail(t *testing.T) {
+	d := hundred(message.Choreography)
+	notify := func() (err error) {
+		d.onTill(func(decision *cashier.Decision) {
+			err = decision.Notice(call.Notice{Reference: d.till.Reference, Operation: call.Refund, Status: call.Refused, Part: "lost", FailedRefund: "re_1"})
+		})
+		return err
+	}
+	if err := notify(); !errors.Is(err, cashier.ErrTooEarly) {
+		t.Errorf("before the refund is in the books, the notice gets %v", err)
+	}
+	d.tell(d.movement(call.MovementRefund, "re_1", 3000))
+	d.deliverAll()
+	must(0, notify())
+	if d.deliverAll(); d.order.Balance().Refunded != 0 || d.order.Attention == "" {
+		t.Errorf("the order has %+v, and says %q", d.order.Balance(), d.order.Attention)
+	}
+}
+
 func TestAChargebackOfMoneyThatARefusedRefundWaitsForHasItsTax(t *testing.T) {
 	d := hundred(message.Choreography)
 	must(d.ask(refund(90)))

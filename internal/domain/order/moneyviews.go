@@ -87,14 +87,7 @@ func (o *Order) Waives(sale *AfterSale) bool {
 }
 
 // CancellationRefund is the minor units that cancelling the order now would refund. See payment.Ledger.Rest.
-func (o *Order) CancellationRefund() (minor int64) {
-	for _, op := range o.Ledger.Rest() {
-		if op.Kind == payment.Refund {
-			minor += op.Amount.Minor
-		}
-	}
-	return minor
-}
+func (o *Order) CancellationRefund() int64 { return payment.Payout(o.Ledger.Rest()).Minor }
 
 // PaymentStatus is how far one payment has got.
 type PaymentStatus string

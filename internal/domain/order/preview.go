@@ -65,7 +65,7 @@ func (o *Order) PreviewOfCancellation(after *Order) Preview {
 			released += op.Amount.Minor
 		}
 	}
-	p.Released, p.Apart = o.unlessZero(released), o.unlessZero(o.Ledger.Balance(0).Owed()-o.CancellationRefund())
+	p.Released, p.Apart = o.unlessZero(released), o.unlessZero(o.Ledger.Balance(0).Owed()-payment.Payout(rest).Minor)
 	if slices.ContainsFunc(o.Payments(), func(view PaymentView) bool { return view.Status == PaymentPending }) {
 		p.Unconfirmed = o.unlessZero(o.Total.Units)
 	}
@@ -74,12 +74,7 @@ func (o *Order) PreviewOfCancellation(after *Order) Preview {
 
 // previewPaying is the preview of a request that leaves the order as it is now, and that asks for the given operations.
 func (o *Order) previewPaying(operations []payment.Operation) Preview {
-	var payout payment.Amount
-	for _, op := range operations {
-		if op.Kind == payment.Refund && op.State() == payment.Open {
-			payout = payout.Plus(op.Amount)
-		}
-	}
+	payout := payment.Payout(operations)
 	var refundable int64
 	if o.Status == Fulfilled {
 		refundable = o.Account().Refundable().Minor

@@ -150,6 +150,16 @@ func (l Ledger) Refund(part string, amount Amount) (refunds []Operation) {
 	return refunds
 }
 
+// Payout adds up the refunds among some new operations that the provider has yet to pay.
+func Payout(operations []Operation) (sum Amount) {
+	for i := range operations {
+		if op := &operations[i]; op.Kind == Refund && op.State() == Open {
+			sum = sum.Plus(op.Amount)
+		}
+	}
+	return sum
+}
+
 // Rest returns the operations that would leave nothing with the shop but its refused refunds in part: a void for each hold,
 // and a refund of what is left of each payment. It is what a cancellation still has to do.
 func (l Ledger) Rest() (rest []Operation) {

@@ -117,11 +117,14 @@ const (
 	Waiting Status = "waiting"
 	Stalled Status = "stalled"
 	// Doubted says that a request for a Replaced operation may have reached the provider, and Confirmed that it has not.
-	// On a refund by hand, Confirmed gives the reference that the provider has for it.
+	// On an operation by hand, Confirmed gives the reference that the provider has for it.
 	Doubted   Status = "doubted"
 	Confirmed Status = "confirmed"
 	// Covered says that a refund made at the provider has paid some of a refused refund.
 	Covered Status = "covered"
+	// CapturedToo says that the provider has captured a hold whose money a person had recorded as paid in another way.
+	// That capture does not count until a person answers: Confirmed if it is the one that they meant, and Separate if the customer has paid twice.
+	CapturedToo Status = "captured-too"
 	// Same and Separate are a person's answer to a Question.
 	Same     Status = "same"
 	Separate Status = "separate"
@@ -145,7 +148,7 @@ type Outcome struct {
 	Disputed bool `json:"disputed,omitempty"`
 	// OnlyInFull marks a refusal by a provider that cannot refund a part of a payment.
 	OnlyInFull bool `json:"onlyInFull,omitempty"`
-	// Minor is the amount that is Covered.
+	// Minor is the amount that is Covered or CapturedToo.
 	Minor int64 `json:"minor,omitempty"`
 	// Other is the id of the other operation, for Replaced, Same, Separate and Merged.
 	Other string `json:"other,omitempty"`
@@ -231,6 +234,14 @@ func (op *Operation) Moved() (sum Amount) {
 // InDoubt reports that a person has replaced the operation, and that the provider may have carried it out all the same.
 func (op *Operation) InDoubt() bool {
 	return op.Has(Doubted) && !op.Has(Confirmed) && op.State() == Replaced
+}
+
+// SecondCapture returns the CapturedToo remark while nobody has answered it, or nil.
+func (op *Operation) SecondCapture() *Outcome {
+	if op.Has(Confirmed) || op.Has(Separate) {
+		return nil
+	}
+	return op.Find(CapturedToo)
 }
 
 // Unheard reports that the payment service has yet to answer what the order has said about the operation.

@@ -92,3 +92,16 @@ func TestTheOrdersCopyEndsTheSameInWhateverOrderTheVersionsArrive(t *testing.T) 
 		}
 	})
 }
+
+// The money journal has one row of each kind for an operation, so a second return would be missing from it.
+func TestARefundThatHasComeBackWithoutItsTaxDoesNotComeBackAgain(t *testing.T) {
+	ledger := payment.Ledger{
+		{Kind: payment.Charge, Outcomes: []payment.Outcome{{Status: payment.Succeeded, Moved: payment.Amount{Minor: 1259, Tax: 73}}}},
+		{Kind: payment.Refund, Origin: payment.ByHand, Outcomes: []payment.Outcome{
+			{Status: payment.Succeeded, Moved: payment.Amount{Minor: -23, Tax: -1}}, {Status: payment.Merged, Moved: payment.Amount{Minor: 23}},
+		}},
+	}
+	if again := ledger.Return(&ledger[1]); again != (payment.Amount{}) {
+		t.Errorf("it brings back %+v", again)
+	}
+}

@@ -115,7 +115,13 @@ func (l Ledger) Movement(op *Operation, minor int64) Amount {
 }
 
 // Return is what comes back to the shop when a refund fails, or turns out to have been counted twice.
-func (l Ledger) Return(op *Operation) Amount { return l.withinNet(op.Moved().Negated()) }
+// A refund comes back only once, even if its tax did not all come back with it.
+func (l Ledger) Return(op *Operation) Amount {
+	if op.Moved().Minor == 0 {
+		return Amount{}
+	}
+	return l.withinNet(op.Moved().Negated())
+}
 
 // CorrectTax returns the operation that gives the ledger the tax of an order's worth, or nil if none is needed. That is only known
 // while the shop holds just the worth, with nothing disputed or under way.

@@ -35,6 +35,9 @@ func (p *Provider) Notice(ctx context.Context, body []byte, header http.Header) 
 		notice.Operation, notice.Reference = call.Refund, object.PaymentIntent
 		notice.Part = validate.Clean(call.PartOf(object.Metadata[refundIDMetadata]), validate.MaxTextBytes)
 		notice.Status = refundOutcome(&stripe.Refund{Status: stripe.RefundStatus(object.Status)}).Status
+		if notice.Status == call.Refused && madeByOrdersaga(object.Metadata) {
+			notice.FailedRefund = validate.Clean(object.ID, validate.MaxTextBytes)
+		}
 	case object.Object == disputeObject:
 		notice.Reference = object.PaymentIntent
 	case object.Object == intentObject && (paid || held):

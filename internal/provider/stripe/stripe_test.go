@@ -170,7 +170,7 @@ func TestAWebhookCountsOnlyWithItsSignature(t *testing.T) {
 	p.expectCalls(call.Done)
 	event := p.fake.FinishRefund("o", false)
 	notice, relevant, err := p.provider.Notice(t.Context(), event.Body, event.Header)
-	want := call.Notice{OrderID: "o", Operation: call.Refund, Status: call.Refused, Reference: "pi_1"}
+	want := call.Notice{OrderID: "o", Operation: call.Refund, Status: call.Refused, Reference: "pi_1", FailedRefund: "re_1"}
 	if err != nil || !relevant || !reflect.DeepEqual(notice, want) {
 		t.Errorf("%+v, %v, %v", notice, relevant, err)
 	}
