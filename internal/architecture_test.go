@@ -84,14 +84,14 @@ func TestNoServiceImportsAnother(t *testing.T) {
 
 func TestOnlyTheAssemblyChoosesAdapters(t *testing.T) {
 	// These two use an adapter for its own sake, not as a choice behind a port.
-	exceptions := map[string]string{"cli": "provider/httpprovider", "demo": "provider/simulated"}
+	exceptions := map[string]string{"cli": "provider/httpprovider", "cli/demo": "provider/simulated"}
 	eachFile(t, func(name string, _ *ast.File, imports []string) {
 		layer, _, _ := strings.Cut(name, "/")
 		for _, imported := range imports {
 			inner, ours := strings.CutPrefix(imported, prefix)
 			port, _, below := strings.Cut(inner, "/")
 			adapter := ours && below && slices.Contains([]string{"store", "bus", "provider"}, port)
-			if adapter && layer != "app" && layer != port && exceptions[layer] != inner {
+			if adapter && layer != "app" && layer != port && exceptions[path.Dir(name)] != inner {
 				t.Errorf("%s imports %s", name, imported)
 			}
 		}

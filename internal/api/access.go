@@ -10,9 +10,9 @@ import (
 	"net/url"
 	"strings"
 
-	"ordersaga/internal/actor"
+	"ordersaga/internal/api/staff"
 	"ordersaga/internal/domain/validate"
-	"ordersaga/internal/staff"
+	"ordersaga/internal/engine"
 )
 
 // Pages is the part of a server that people use in a browser.
@@ -97,7 +97,7 @@ func (s *Server) identify(r *http.Request) (*http.Request, *problem) {
 	}
 	ctx := context.WithValue(r.Context(), callerKey{}, caller)
 	if caller.Name != "" {
-		ctx = actor.With(ctx, caller.Name)
+		ctx = engine.WithActor(ctx, caller.Name)
 	}
 	return r.WithContext(ctx), nil
 }

@@ -5,8 +5,8 @@ import (
 	"net/http/httptest"
 	"testing"
 
+	"ordersaga/internal/api/staff"
 	"ordersaga/internal/service"
-	"ordersaga/internal/staff"
 )
 
 func TestARouteThatTheTableLacksIsClosedEvenToAnAdmin(t *testing.T) {

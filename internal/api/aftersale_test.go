@@ -6,10 +6,10 @@ import (
 	"slices"
 	"testing"
 
+	"ordersaga/internal/api/staff"
 	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/validate"
-	"ordersaga/internal/staff"
 )
 
 func read(t *testing.T, action *aftersale.Action, body []byte) (request aftersale.Request, reason string, faults validate.Faults) {

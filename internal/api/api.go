@@ -10,13 +10,13 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 	"golang.org/x/sync/semaphore"
 
-	"ordersaga/internal/backup"
-	"ordersaga/internal/deadletters"
+	"ordersaga/internal/api/staff"
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/purchase"
-	"ordersaga/internal/reconcile"
+	"ordersaga/internal/ops/backup"
+	"ordersaga/internal/ops/deadletters"
+	"ordersaga/internal/ops/reconcile"
 	"ordersaga/internal/service"
-	"ordersaga/internal/staff"
 )
 
 // Config is what the routes stand on.

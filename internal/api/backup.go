@@ -9,8 +9,8 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
-	"ordersaga/internal/archive"
-	"ordersaga/internal/backup"
+	"ordersaga/internal/ops/archive"
+	"ordersaga/internal/ops/backup"
 )
 
 // backupStallTimeout ends a backup whose caller has stopped reading, since its snapshots make the databases grow.

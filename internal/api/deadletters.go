@@ -5,9 +5,9 @@ import (
 	"net/http"
 	"time"
 
-	"ordersaga/internal/deadletters"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/engine"
+	"ordersaga/internal/ops/deadletters"
 	"ordersaga/internal/store"
 )
 

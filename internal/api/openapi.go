@@ -10,7 +10,7 @@ import (
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/order"
-	"ordersaga/internal/version"
+	"ordersaga/internal/process/version"
 )
 
 const bearerScheme = "bearer"

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"ordersaga/internal/api/staff"
 	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/order"
@@ -13,7 +14,6 @@ import (
 	"ordersaga/internal/domain/saga"
 	"ordersaga/internal/domain/validate"
 	"ordersaga/internal/service/orders"
-	"ordersaga/internal/staff"
 	"ordersaga/internal/store"
 )
 

@@ -10,13 +10,13 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"ordersaga/internal/deadletters"
 	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/cashier"
 	stock "ordersaga/internal/domain/inventory"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/validate"
 	"ordersaga/internal/engine"
+	"ordersaga/internal/ops/deadletters"
 	"ordersaga/internal/service/inventory"
 	"ordersaga/internal/service/orders"
 	"ordersaga/internal/store"

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"ordersaga/internal/api/staff"
 	"ordersaga/internal/domain/aftersale"
-	"ordersaga/internal/staff"
 )
 
 // stranger is the role of a caller without a valid token.

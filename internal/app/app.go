@@ -15,15 +15,15 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"ordersaga/internal/app/telemetry"
 	"ordersaga/internal/bus"
 	"ordersaga/internal/domain/deployment"
 	"ordersaga/internal/engine"
-	"ordersaga/internal/iso4217"
+	"ordersaga/internal/ops/reconcile"
 	"ordersaga/internal/provider/stripe"
-	"ordersaga/internal/reconcile"
 	"ordersaga/internal/service"
-	"ordersaga/internal/telemetry"
 	"ordersaga/internal/upgrade"
+	"ordersaga/internal/wire/iso4217"
 )
 
 // A stop has ten seconds in all, unless it compacts. Whatever is cut short is durable, and the next start finishes it.

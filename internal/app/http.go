@@ -12,10 +12,10 @@ import (
 
 	"ordersaga/internal/api"
 	"ordersaga/internal/console"
-	"ordersaga/internal/iso4217"
-	"ordersaga/internal/reconcile"
+	"ordersaga/internal/ops/reconcile"
+	"ordersaga/internal/process/version"
 	"ordersaga/internal/service"
-	"ordersaga/internal/version"
+	"ordersaga/internal/wire/iso4217"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 
 	"ordersaga/internal/domain/deployment"
 	"ordersaga/internal/engine"
-	"ordersaga/internal/retry"
+	"ordersaga/internal/process/retry"
 )
 
 // Instances of a service share its orders, so all must have the same kind of provider. If one simulated its payments,

@@ -8,8 +8,8 @@ import (
 
 	"ordersaga/internal/domain/deployment"
 	"ordersaga/internal/engine"
-	"ordersaga/internal/reconcile"
-	"ordersaga/internal/retry"
+	"ordersaga/internal/ops/reconcile"
+	"ordersaga/internal/process/retry"
 	"ordersaga/internal/service/payment"
 )
 

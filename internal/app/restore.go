@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"slices"
 
-	"ordersaga/internal/archive"
-	"ordersaga/internal/backup"
 	"ordersaga/internal/bus"
+	"ordersaga/internal/ops/archive"
+	"ordersaga/internal/ops/backup"
 	"ordersaga/internal/service"
 	"ordersaga/internal/service/declared"
 	"ordersaga/internal/store"

@@ -11,13 +11,13 @@ import (
 	"time"
 
 	"ordersaga/internal/api"
+	"ordersaga/internal/api/staff"
 	"ordersaga/internal/domain/purchase"
 	"ordersaga/internal/domain/saga"
-	"ordersaga/internal/iso4217"
 	"ordersaga/internal/service"
 	"ordersaga/internal/service/declared"
-	"ordersaga/internal/staff"
 	"ordersaga/internal/store"
+	"ordersaga/internal/wire/iso4217"
 )
 
 // ops is the service that has no database of its own, and opens everyone else's.

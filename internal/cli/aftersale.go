@@ -15,7 +15,7 @@ import (
 	"github.com/google/uuid"
 
 	"ordersaga/internal/api"
-	"ordersaga/internal/client"
+	"ordersaga/internal/api/client"
 	"ordersaga/internal/domain/aftersale"
 )
 

@@ -13,9 +13,9 @@ import (
 	"runtime"
 	"time"
 
-	"ordersaga/internal/archive"
-	"ordersaga/internal/backup"
-	"ordersaga/internal/client"
+	"ordersaga/internal/api/client"
+	"ordersaga/internal/ops/archive"
+	"ordersaga/internal/ops/backup"
 	"ordersaga/internal/service/orders"
 )
 

@@ -15,7 +15,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"ordersaga/internal/app"
-	"ordersaga/internal/version"
+	"ordersaga/internal/process/version"
 )
 
 // Exit codes, other than 0.

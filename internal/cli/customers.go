@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"ordersaga/internal/api"
-	"ordersaga/internal/client"
+	"ordersaga/internal/api/client"
 )
 
 type customersCommand struct {

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"ordersaga/internal/client"
-	"ordersaga/internal/demo"
+	"ordersaga/internal/api/client"
+	"ordersaga/internal/cli/demo"
 	"ordersaga/internal/domain/message"
 )
 

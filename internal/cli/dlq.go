@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"ordersaga/internal/api"
-	"ordersaga/internal/client"
-	"ordersaga/internal/deadletters"
+	"ordersaga/internal/api/client"
+	"ordersaga/internal/ops/deadletters"
 )
 
 type dlqCommand struct {

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"ordersaga/internal/api"
-	"ordersaga/internal/client"
+	"ordersaga/internal/api/client"
 )
 
 type exportCommand struct {

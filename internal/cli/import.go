@@ -12,10 +12,10 @@ import (
 	"slices"
 
 	"ordersaga/internal/api"
-	"ordersaga/internal/client"
+	"ordersaga/internal/api/client"
+	"ordersaga/internal/cli/importer"
 	"ordersaga/internal/domain/purchase"
-	"ordersaga/internal/importer"
-	"ordersaga/internal/iso4217"
+	"ordersaga/internal/wire/iso4217"
 )
 
 type importCommand struct {

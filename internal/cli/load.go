@@ -9,10 +9,10 @@ import (
 	"slices"
 	"time"
 
-	"ordersaga/internal/client"
+	"ordersaga/internal/api/client"
+	"ordersaga/internal/cli/load"
 	"ordersaga/internal/domain/books"
 	"ordersaga/internal/domain/message"
-	"ordersaga/internal/load"
 )
 
 const (

@@ -13,7 +13,7 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"ordersaga/internal/client"
+	"ordersaga/internal/api/client"
 )
 
 // Remote is the flags of every command that talks to a server.

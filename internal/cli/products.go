@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"ordersaga/internal/api"
-	"ordersaga/internal/client"
+	"ordersaga/internal/api/client"
 	stock "ordersaga/internal/domain/inventory"
 )
 

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"ordersaga/internal/api"
-	"ordersaga/internal/client"
+	"ordersaga/internal/api/client"
 	"ordersaga/internal/domain/books"
 	"ordersaga/internal/domain/order"
 )

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"ordersaga/internal/app"
-	"ordersaga/internal/archive"
+	"ordersaga/internal/ops/archive"
 )
 
 type restoreCommand struct {

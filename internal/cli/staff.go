@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"ordersaga/internal/api"
-	"ordersaga/internal/staff"
+	"ordersaga/internal/api/staff"
 )
 
 type staffCommand struct {

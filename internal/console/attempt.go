@@ -14,7 +14,7 @@ import (
 	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/order"
-	"ordersaga/internal/retry"
+	"ordersaga/internal/process/retry"
 	"ordersaga/internal/service/orders"
 )
 

@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"ordersaga/internal/api"
-	"ordersaga/internal/deadletters"
+	"ordersaga/internal/api/staff"
+	"ordersaga/internal/ops/deadletters"
 	"ordersaga/internal/service"
-	"ordersaga/internal/staff"
 )
 
 //go:embed pages assets

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"ordersaga/internal/deadletters"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/engine"
+	"ordersaga/internal/ops/deadletters"
 	"ordersaga/internal/service/orders"
 	"ordersaga/internal/store"
 	"ordersaga/internal/wire"

@@ -8,7 +8,7 @@ import (
 
 	"ordersaga/internal/api"
 	"ordersaga/internal/domain/books"
-	"ordersaga/internal/reconcile"
+	"ordersaga/internal/ops/reconcile"
 	"ordersaga/internal/store"
 )
 

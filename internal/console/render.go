@@ -14,8 +14,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"ordersaga/internal/api"
-	"ordersaga/internal/staff"
-	"ordersaga/internal/version"
+	"ordersaga/internal/api/staff"
+	"ordersaga/internal/process/version"
 )
 
 // view is the answer to a request: a page that is ready to be drawn, or another address to go to.

@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"ordersaga/internal/api"
+	"ordersaga/internal/api/staff"
 	"ordersaga/internal/service/audit"
-	"ordersaga/internal/staff"
 )
 
 const (

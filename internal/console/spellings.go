@@ -16,7 +16,7 @@ import (
 	"unicode/utf8"
 
 	"ordersaga/internal/api"
-	"ordersaga/internal/staff"
+	"ordersaga/internal/api/staff"
 
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"

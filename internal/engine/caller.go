@@ -9,7 +9,7 @@ import (
 	"ordersaga/internal/bus"
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/validate"
-	"ordersaga/internal/retry"
+	"ordersaga/internal/process/retry"
 )
 
 const (

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"ordersaga/internal/actor"
 	"ordersaga/internal/bus"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/validate"
@@ -156,7 +155,7 @@ func (e *Engine) clear(ctx context.Context, outcome string, ids []string, then f
 				if letter := DeadLetters.Get(b.Rows, id); letter != nil && !letter.ParkedAt.IsZero() {
 					then(b, letter.Record)
 					letter.empty()
-					letter.Clearance = &Clearance{Outcome: outcome, Actor: actor.Of(ctx), Time: b.Now}
+					letter.Clearance = &Clearance{Outcome: outcome, Actor: Actor(ctx), Time: b.Now}
 					DeadLetters.Rewrite(b.Rows, letter)
 					cleared = append(cleared, id)
 				}

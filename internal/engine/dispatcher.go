@@ -12,7 +12,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"ordersaga/internal/domain/call"
-	"ordersaga/internal/retry"
+	"ordersaga/internal/process/retry"
 )
 
 const (

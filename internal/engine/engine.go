@@ -17,7 +17,7 @@ import (
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/purchase"
-	"ordersaga/internal/retry"
+	"ordersaga/internal/process/retry"
 	"ordersaga/internal/store"
 )
 

@@ -11,7 +11,7 @@ import (
 
 	"ordersaga/internal/bus"
 	"ordersaga/internal/domain/message"
-	"ordersaga/internal/retry"
+	"ordersaga/internal/process/retry"
 	"ordersaga/internal/store"
 )
 

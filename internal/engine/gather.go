@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"ordersaga/internal/retry"
+	"ordersaga/internal/process/retry"
 )
 
 // A longer listenerPause gains no speed. Its larger batches cost memory, and hold up orders while they have a core.

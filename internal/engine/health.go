@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"ordersaga/internal/retry"
+	"ordersaga/internal/process/retry"
 	"ordersaga/internal/store"
 )
 

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"ordersaga/internal/bus"
-	"ordersaga/internal/retry"
+	"ordersaga/internal/process/retry"
 )
 
 // inbox is one service's side of the feeds of its process.

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"ordersaga/internal/retry"
+	"ordersaga/internal/process/retry"
 )
 
 // pollEvery finds work that no signal announced: what another instance left when it died.

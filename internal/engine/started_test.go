@@ -23,14 +23,14 @@ import (
 	"ordersaga/internal/domain/purchase"
 	"ordersaga/internal/domain/saga"
 	"ordersaga/internal/engine"
-	"ordersaga/internal/iso4217"
-	"ordersaga/internal/reconcile"
+	"ordersaga/internal/ops/reconcile"
 	"ordersaga/internal/service"
 	"ordersaga/internal/service/orders"
 	"ordersaga/internal/service/step"
 	"ordersaga/internal/store"
 	"ordersaga/internal/store/memory"
-	"ordersaga/internal/testenv"
+	"ordersaga/internal/wire/iso4217"
+	"ordersaga/test/testenv"
 )
 
 // flaky fails each key's first call.

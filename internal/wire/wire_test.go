@@ -15,8 +15,8 @@ import (
 	"ordersaga/internal/domain/purchase"
 	"ordersaga/internal/domain/saga"
 	"ordersaga/internal/domain/validate"
-	"ordersaga/internal/iso4217"
 	"ordersaga/internal/wire"
+	"ordersaga/internal/wire/iso4217"
 )
 
 var currencies = iso4217.WithDefault("USD")

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"ordersaga/internal/api"
-	"ordersaga/internal/client"
+	"ordersaga/internal/api/client"
 	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/books"
 	"ordersaga/internal/domain/call"

@@ -14,13 +14,13 @@ import (
 	"testing"
 	"time"
 
-	"ordersaga/internal/client"
+	"ordersaga/internal/api/client"
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/purchase"
 	"ordersaga/internal/provider/providertest"
-	"ordersaga/internal/testenv"
 	"ordersaga/test/rig"
+	"ordersaga/test/testenv"
 )
 
 var (

@@ -8,9 +8,9 @@ import (
 	"testing"
 
 	"ordersaga/internal/api"
-	"ordersaga/internal/client"
+	"ordersaga/internal/api/client"
+	"ordersaga/internal/cli/load"
 	"ordersaga/internal/domain/message"
-	"ordersaga/internal/load"
 	"ordersaga/test/rig"
 )
 

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"ordersaga/internal/archive"
 	"ordersaga/internal/domain/message"
+	"ordersaga/internal/ops/archive"
 	"ordersaga/internal/service"
 	"ordersaga/internal/store"
 	"ordersaga/test/rig"

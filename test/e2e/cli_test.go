@@ -10,8 +10,8 @@ import (
 
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/provider/providertest"
-	"ordersaga/internal/testenv"
 	"ordersaga/test/rig"
+	"ordersaga/test/testenv"
 )
 
 func says(t *testing.T, output rig.Output, code int, texts ...string) {

@@ -12,11 +12,11 @@ import (
 	"testing"
 
 	"ordersaga/internal/api"
-	"ordersaga/internal/client"
+	"ordersaga/internal/api/client"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/service/orders"
-	"ordersaga/internal/testenv"
 	"ordersaga/test/rig"
+	"ordersaga/test/testenv"
 )
 
 // testdata/first is what a process of the first release left when it was killed. In each flow it has

@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"ordersaga/internal/domain/message"
-	"ordersaga/internal/testenv"
 	"ordersaga/test/rig"
+	"ordersaga/test/testenv"
 )
 
 func TestKafkasOwnToolsAndKcatPlaceOrdersAndReadEvents(t *testing.T) {

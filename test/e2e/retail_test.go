@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"ordersaga/internal/domain/message"
-	"ordersaga/internal/testenv"
 	"ordersaga/test/rig"
+	"ordersaga/test/testenv"
 )
 
 func importDay(s *rig.Shop, day string, accepted, refused int, net string) {

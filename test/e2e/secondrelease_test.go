@@ -19,8 +19,8 @@ import (
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/provider/providertest"
 	"ordersaga/internal/service"
-	"ordersaga/internal/testenv"
 	"ordersaga/test/rig"
+	"ordersaga/test/testenv"
 )
 
 // testdata/second is what the second release (commit 87b1de0, stored format 2) left when it was killed. It is never made again.

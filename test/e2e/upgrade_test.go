@@ -16,8 +16,8 @@ import (
 
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/provider/providertest"
-	"ordersaga/internal/testenv"
 	"ordersaga/test/rig"
+	"ordersaga/test/testenv"
 )
 
 // testdata/first-kafka/shop.zip is what the first release (commit 8886513) left on Kafka and PostgreSQL. It is never made again.

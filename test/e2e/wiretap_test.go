@@ -20,8 +20,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	"ordersaga/internal/testenv"
 	"ordersaga/test/rig"
+	"ordersaga/test/testenv"
 )
 
 // sent is a record or a request as it left the product.

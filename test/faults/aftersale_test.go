@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"ordersaga/internal/api"
-	"ordersaga/internal/client"
+	"ordersaga/internal/api/client"
 	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/order"

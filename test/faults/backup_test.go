@@ -16,13 +16,13 @@ import (
 	"github.com/gofrs/flock"
 
 	"ordersaga/internal/api"
-	"ordersaga/internal/client"
+	"ordersaga/internal/api/client"
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/provider/providertest"
 	"ordersaga/internal/service/orders"
-	"ordersaga/internal/testenv"
 	"ordersaga/test/rig"
+	"ordersaga/test/testenv"
 )
 
 // forRestores leaves out the webhook, since an order that ends a second time is notified with another time.

@@ -12,8 +12,8 @@ import (
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/purchase"
 	"ordersaga/internal/provider/providertest"
-	"ordersaga/internal/testenv"
 	"ordersaga/test/rig"
+	"ordersaga/test/testenv"
 )
 
 // without returns the shop's flags less those with a prefix.

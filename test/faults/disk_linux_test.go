@@ -6,7 +6,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"ordersaga/internal/client"
+	"ordersaga/internal/api/client"
 	"ordersaga/test/rig"
 )
 

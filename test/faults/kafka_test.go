@@ -19,8 +19,8 @@ import (
 
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/saga"
-	"ordersaga/internal/testenv"
 	"ordersaga/test/rig"
+	"ordersaga/test/testenv"
 )
 
 const eventTopics = "orders order-events inventory-events payment-events shipping-events fraud-events"

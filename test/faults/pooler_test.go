@@ -4,8 +4,8 @@ import (
 	"testing"
 
 	"ordersaga/internal/domain/message"
-	"ordersaga/internal/testenv"
 	"ordersaga/test/rig"
+	"ordersaga/test/testenv"
 )
 
 func behindPgBouncer(s *rig.Shop, settings ...string) {

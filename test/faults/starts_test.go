@@ -11,8 +11,8 @@ import (
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/provider/providertest"
-	"ordersaga/internal/testenv"
 	"ordersaga/test/rig"
+	"ordersaga/test/testenv"
 )
 
 var (

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"ordersaga/internal/client"
+	"ordersaga/internal/api/client"
 	"ordersaga/internal/provider/stripe/stripetest"
 )
 

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"ordersaga/internal/api"
-	"ordersaga/internal/client"
+	"ordersaga/internal/api/client"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/provider/stripe/stripetest"
 	"ordersaga/test/rig"

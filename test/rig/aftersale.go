@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"ordersaga/internal/api"
-	"ordersaga/internal/client"
+	"ordersaga/internal/api/client"
 	"ordersaga/internal/domain/purchase"
 )
 

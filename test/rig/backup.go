@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"ordersaga/internal/app"
-	"ordersaga/internal/archive"
-	"ordersaga/internal/testenv"
+	"ordersaga/internal/ops/archive"
+	"ordersaga/test/testenv"
 )
 
 // Backup takes one from the main process, and returns its file.

@@ -13,7 +13,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"ordersaga/internal/testenv"
+	"ordersaga/test/testenv"
 )
 
 // Browser is a headless Chromium on the shop's console. It is worked by keyboard, unless a test is about the pointer.

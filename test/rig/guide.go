@@ -14,7 +14,7 @@ import (
 	"syscall"
 	"testing"
 
-	"ordersaga/internal/testenv"
+	"ordersaga/test/testenv"
 )
 
 var (

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"ordersaga/internal/api"
-	"ordersaga/internal/client"
+	"ordersaga/internal/api/client"
 	"ordersaga/internal/domain/books"
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/message"
@@ -20,7 +20,7 @@ import (
 	"ordersaga/internal/domain/purchase"
 	"ordersaga/internal/provider/providertest"
 	"ordersaga/internal/service/orders"
-	"ordersaga/internal/testenv"
+	"ordersaga/test/testenv"
 )
 
 // Basket is an order for one unit of each SKU, at 2.50.

@@ -17,9 +17,9 @@ import (
 	"syscall"
 	"testing"
 
+	"ordersaga/internal/api/client"
 	"ordersaga/internal/cli"
-	"ordersaga/internal/client"
-	"ordersaga/internal/testenv"
+	"ordersaga/test/testenv"
 )
 
 // trapsVariable makes the test binary a process of the product. It holds the process's traps, as JSON.

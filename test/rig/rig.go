@@ -10,10 +10,10 @@ import (
 	"strings"
 	"testing"
 
-	"ordersaga/internal/client"
+	"ordersaga/internal/api/client"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/provider/providertest"
-	"ordersaga/internal/testenv"
+	"ordersaga/test/testenv"
 )
 
 // Platform is what a shop runs on. Its zero value is the embedded default.

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"ordersaga/internal/testenv"
+	"ordersaga/test/testenv"
 )
 
 // Search names the files of the data folder that hold a text, or the tables in a dump of PostgreSQL that do.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"ordersaga/internal/testenv"
+	"ordersaga/test/testenv"
 )
 
 // Stack is a Kafka and a PostgreSQL that belong to one test, which may crash them.

@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"strings"
 
-	"ordersaga/internal/staff"
+	"ordersaga/internal/api/staff"
 )
 
 // ShopToken is the API token of a shop with staff.

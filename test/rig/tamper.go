@@ -8,7 +8,7 @@ import (
 
 	"github.com/ncruces/go-sqlite3"
 
-	"ordersaga/internal/testenv"
+	"ordersaga/test/testenv"
 )
 
 // Tamper runs SQL on a service's database, behind the product's back.

@@ -13,7 +13,7 @@ import (
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/saga"
 	"ordersaga/internal/service"
-	"ordersaga/internal/testenv"
+	"ordersaga/test/testenv"
 )
 
 // Topics is the shop's Kafka as another program sees it.

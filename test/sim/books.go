@@ -11,7 +11,7 @@ import (
 	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/engine"
-	"ordersaga/internal/reconcile"
+	"ordersaga/internal/ops/reconcile"
 	"ordersaga/internal/service"
 	"ordersaga/internal/service/sales"
 	"ordersaga/internal/store"

@@ -10,7 +10,7 @@ import (
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/order"
-	"ordersaga/internal/reconcile"
+	"ordersaga/internal/ops/reconcile"
 )
 
 // This file has the recovery drill: a backup, a day of trade, the loss of the databases, and the same day once more.

@@ -16,10 +16,10 @@ import (
 	"ordersaga/internal/domain/purchase"
 	"ordersaga/internal/domain/saga"
 	"ordersaga/internal/engine"
-	"ordersaga/internal/iso4217"
 	"ordersaga/internal/service"
 	"ordersaga/internal/service/orders"
 	"ordersaga/internal/service/step"
+	"ordersaga/internal/wire/iso4217"
 )
 
 // process is one instance of one service.

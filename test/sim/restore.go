@@ -7,7 +7,7 @@ import (
 	"ordersaga/internal/domain/books"
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/order"
-	"ordersaga/internal/reconcile"
+	"ordersaga/internal/ops/reconcile"
 )
 
 // This file has the shop go back to a copy of its databases, and the operator who mends what went another way the second time.

@@ -13,10 +13,10 @@ import (
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/purchase"
 	"ordersaga/internal/domain/saga"
-	"ordersaga/internal/iso4217"
 	"ordersaga/internal/service/inventory"
 	"ordersaga/internal/service/orders"
 	"ordersaga/internal/store"
+	"ordersaga/internal/wire/iso4217"
 )
 
 var skus = []string{"A", "B"}

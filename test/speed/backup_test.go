@@ -7,11 +7,11 @@ import (
 	"testing"
 	"time"
 
+	"ordersaga/internal/api/client"
 	"ordersaga/internal/app"
-	"ordersaga/internal/archive"
-	"ordersaga/internal/client"
-	"ordersaga/internal/load"
-	"ordersaga/internal/testenv"
+	"ordersaga/internal/cli/load"
+	"ordersaga/internal/ops/archive"
+	"ordersaga/test/testenv"
 )
 
 // gaps measures the longest time between two accepted orders.

@@ -15,9 +15,9 @@ import (
 
 	"github.com/google/uuid"
 
+	"ordersaga/internal/api/client"
 	"ordersaga/internal/app"
 	"ordersaga/internal/bus"
-	"ordersaga/internal/client"
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/cashier"
 	stock "ordersaga/internal/domain/inventory"

@@ -11,7 +11,7 @@ import (
 	"ordersaga/internal/app"
 	stock "ordersaga/internal/domain/inventory"
 	"ordersaga/internal/engine"
-	"ordersaga/internal/iso4217"
+	"ordersaga/internal/wire/iso4217"
 	"ordersaga/test/rig"
 )
 

@@ -12,15 +12,15 @@ import (
 	"time"
 
 	"ordersaga/internal/api"
+	"ordersaga/internal/api/client"
 	"ordersaga/internal/app"
-	"ordersaga/internal/client"
 	"ordersaga/internal/domain/books"
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/cashier"
 	"ordersaga/internal/domain/deployment"
 	"ordersaga/internal/domain/money"
 	operations "ordersaga/internal/domain/payment"
-	"ordersaga/internal/reconcile"
+	"ordersaga/internal/ops/reconcile"
 	"ordersaga/internal/service/payment"
 	"ordersaga/internal/store"
 )

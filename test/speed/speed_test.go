@@ -10,19 +10,19 @@ import (
 
 	"github.com/google/uuid"
 
+	"ordersaga/internal/api/client"
 	"ordersaga/internal/app"
 	"ordersaga/internal/bus"
-	"ordersaga/internal/client"
+	"ordersaga/internal/cli/load"
 	stock "ordersaga/internal/domain/inventory"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/engine"
-	"ordersaga/internal/iso4217"
-	"ordersaga/internal/load"
 	"ordersaga/internal/service/inventory"
-	"ordersaga/internal/testenv"
 	"ordersaga/internal/wire"
+	"ordersaga/internal/wire/iso4217"
 	"ordersaga/test/rig"
+	"ordersaga/test/testenv"
 )
 
 // stores gains DuckDB with its build tag.

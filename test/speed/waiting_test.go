@@ -14,8 +14,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"ordersaga/internal/api/client"
 	"ordersaga/internal/app"
-	"ordersaga/internal/client"
 	"ordersaga/test/rig"
 )
 

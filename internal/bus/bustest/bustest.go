@@ -12,7 +12,7 @@ import (
 
 	"ordersaga/internal/bus"
 	"ordersaga/internal/domain/message"
-	"ordersaga/internal/testenv"
+	"ordersaga/test/testenv"
 )
 
 // Reader is a subscriber that keeps what it commits.

@@ -13,7 +13,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 
 	"ordersaga/internal/bus"
-	"ordersaga/internal/retry"
+	"ordersaga/internal/process/retry"
 )
 
 const (

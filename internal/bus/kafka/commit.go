@@ -12,7 +12,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"ordersaga/internal/bus"
-	"ordersaga/internal/retry"
+	"ordersaga/internal/process/retry"
 )
 
 // commitPause lets batches share a commit, which costs the broker as much as a write.

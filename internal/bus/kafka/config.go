@@ -14,7 +14,7 @@ import (
 
 	"ordersaga/internal/bus"
 	"ordersaga/internal/domain/message"
-	"ordersaga/internal/retry"
+	"ordersaga/internal/process/retry"
 )
 
 // Config says how to reach a cluster, and how to create the topics that it lacks.

@@ -12,7 +12,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"ordersaga/internal/bus"
-	"ordersaga/internal/retry"
+	"ordersaga/internal/process/retry"
 )
 
 const (

@@ -18,7 +18,7 @@ import (
 
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/saga"
-	"ordersaga/internal/retry"
+	"ordersaga/internal/process/retry"
 )
 
 // requestTimeout bounds a request, so that a broker which hangs is treated as one that is down.

@@ -14,7 +14,7 @@ import (
 	"ordersaga/internal/bus/bustest"
 	"ordersaga/internal/bus/kafka"
 	"ordersaga/internal/domain/message"
-	"ordersaga/internal/testenv"
+	"ordersaga/test/testenv"
 )
 
 func fakeCluster(t *testing.T, options ...kfake.Opt) *kfake.Cluster {

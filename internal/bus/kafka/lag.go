@@ -8,7 +8,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 
 	"ordersaga/internal/bus"
-	"ordersaga/internal/retry"
+	"ordersaga/internal/process/retry"
 )
 
 // backlog is the offsets of a partition that a group has yet to handle.

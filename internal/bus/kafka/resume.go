@@ -6,7 +6,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	"ordersaga/internal/retry"
+	"ordersaga/internal/process/retry"
 )
 
 // resume runs after each rebalance, before any record is fetched. It checks that the group is this database's, and decides where

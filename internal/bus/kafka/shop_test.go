@@ -15,7 +15,7 @@ import (
 	"ordersaga/internal/bus/bustest"
 	"ordersaga/internal/bus/kafka"
 	"ordersaga/internal/domain/message"
-	"ordersaga/internal/testenv"
+	"ordersaga/test/testenv"
 )
 
 // shop is one prefix on a cluster, with a group that reads the orders topic.

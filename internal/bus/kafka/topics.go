@@ -17,7 +17,7 @@ import (
 
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/saga"
-	"ordersaga/internal/retry"
+	"ordersaga/internal/process/retry"
 )
 
 const (

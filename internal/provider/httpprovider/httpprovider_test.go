@@ -14,10 +14,10 @@ import (
 
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/money"
-	"ordersaga/internal/iso4217"
 	"ordersaga/internal/provider/httpprovider"
 	"ordersaga/internal/provider/outbound"
 	"ordersaga/internal/wire"
+	"ordersaga/internal/wire/iso4217"
 )
 
 func refund(t *testing.T) call.Request {

@@ -14,8 +14,8 @@ import (
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/validate"
-	"ordersaga/internal/iso4217"
 	"ordersaga/internal/provider/outbound"
+	"ordersaga/internal/wire/iso4217"
 )
 
 type statementPage struct {

@@ -23,7 +23,7 @@ import (
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"ordersaga/internal/domain/call"
-	"ordersaga/internal/version"
+	"ordersaga/internal/process/version"
 )
 
 // MaxReplyBytes limits a reply's body. Reading past it fails.

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"ordersaga/internal/domain/call"
-	"ordersaga/internal/retry"
+	"ordersaga/internal/process/retry"
 )
 
 const (

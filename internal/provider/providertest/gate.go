@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 
 	"ordersaga/internal/domain/call"
-	"ordersaga/internal/testenv"
+	"ordersaga/test/testenv"
 )
 
 // Moment is where in a call a gate stands.

@@ -18,7 +18,7 @@ import (
 
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/message"
-	"ordersaga/internal/testenv"
+	"ordersaga/test/testenv"
 )
 
 // Secret is what every call must be signed with.

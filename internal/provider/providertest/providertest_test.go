@@ -7,10 +7,10 @@ import (
 
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/money"
-	"ordersaga/internal/iso4217"
 	"ordersaga/internal/provider/httpprovider"
 	"ordersaga/internal/provider/providertest"
 	"ordersaga/internal/wire"
+	"ordersaga/internal/wire/iso4217"
 )
 
 func TestTheLedgerFollowsHoldsAndWhatIsPlanted(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"github.com/stripe/stripe-go/v85"
 
 	"ordersaga/internal/domain/call"
-	"ordersaga/internal/iso4217"
+	"ordersaga/internal/wire/iso4217"
 )
 
 // posting is a movement in Stripe's terms. Its amount is in the customer's currency, unlike a balance transaction's.

@@ -11,11 +11,11 @@ import (
 	"testing"
 
 	"ordersaga/internal/domain/call"
-	"ordersaga/internal/iso4217"
 	"ordersaga/internal/provider/stripe"
 	"ordersaga/internal/provider/stripe/stripetest"
-	"ordersaga/internal/testenv"
 	"ordersaga/internal/wire"
+	"ordersaga/internal/wire/iso4217"
+	"ordersaga/test/testenv"
 )
 
 // payment plays the engine's part for one order: it keeps the checkpoint and the reference.

@@ -13,10 +13,10 @@ import (
 	"ordersaga/internal/domain/purchase"
 	"ordersaga/internal/domain/saga"
 	"ordersaga/internal/engine"
-	"ordersaga/internal/iso4217"
 	"ordersaga/internal/service/inventory"
 	"ordersaga/internal/store/memory"
 	"ordersaga/internal/wire"
+	"ordersaga/internal/wire/iso4217"
 )
 
 // bench is the service alone, with 10 units of A. It stands in for the bus, and keeps what is published.

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 
-	"ordersaga/internal/actor"
 	"ordersaga/internal/domain/inventory"
 	"ordersaga/internal/domain/validate"
 	"ordersaga/internal/engine"
@@ -32,7 +31,7 @@ func object(objections []Objection, product *inventory.Product) error {
 	return nil
 }
 
-func changer(ctx context.Context) string { return cmp.Or(actor.Of(ctx), inventory.ByAdmin) }
+func changer(ctx context.Context) string { return cmp.Or(engine.Actor(ctx), inventory.ByAdmin) }
 
 // Set creates a product, or changes one.
 func (s *Service) Set(ctx context.Context, setting inventory.Setting, unless ...Objection) (_ inventory.Product, created bool, _ error) {

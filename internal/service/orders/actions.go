@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"ordersaga/internal/actor"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/validate"
@@ -141,7 +140,7 @@ func (s *Service) Act(ctx context.Context, action Action, ids ...string) ([]Acte
 	for i, id := range ids {
 		tasks[i] = &engine.Task{
 			Need:   func(b *engine.Batch) { s.need(b, id) },
-			Decide: func(b *engine.Batch) { results[i] = s.act(b, actor.Of(ctx), action, id) },
+			Decide: func(b *engine.Batch) { results[i] = s.act(b, engine.Actor(ctx), action, id) },
 		}
 	}
 	if err := s.engine.Do(ctx, action.name, tasks...); err != nil {

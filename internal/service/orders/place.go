@@ -11,7 +11,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"ordersaga/internal/actor"
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/purchase"
@@ -92,7 +91,7 @@ func (s *Service) placeUnderKey(b *engine.Batch, key string, bought purchase.Pur
 
 // placer names a person who places an order. A token's name is left out, which spares the usual order its bytes.
 func placer(ctx context.Context) string {
-	if name := actor.Of(ctx); name != actor.APIToken && name != actor.AdminToken {
+	if name := engine.Actor(ctx); name != engine.APIToken && name != engine.AdminToken {
 		return name
 	}
 	return ""

@@ -10,7 +10,7 @@ import (
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/purchase"
 	"ordersaga/internal/engine"
-	"ordersaga/internal/retry"
+	"ordersaga/internal/process/retry"
 	"ordersaga/internal/store"
 )
 

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"time"
 
-	"ordersaga/internal/actor"
 	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/validate"
@@ -79,7 +78,7 @@ func (s *Service) Admit(
 			}
 			return Acted{Refusal: earlier}, nil
 		}
-		acted := s.act(b, actor.Of(ctx), action, id)
+		acted := s.act(b, engine.Actor(ctx), action, id)
 		// While an order has lost movements, the key's first answer may be an acceptance that was lost.
 		conflict := errors.Is(acted.Refusal, order.ErrUnfitting) || errors.Is(acted.Refusal, aftersale.ErrExceeds)
 		if conflict && len(acted.Order.LostMovements) == 0 {

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"ordersaga/internal/actor"
 	"ordersaga/internal/domain/books"
 	"ordersaga/internal/domain/validate"
 	"ordersaga/internal/engine"
@@ -152,7 +151,7 @@ func (s *Service) AcceptFinding(ctx context.Context, id, note string) (books.Fin
 	}
 	return s.amendFinding(ctx, id, func(f *books.Finding, now time.Time) {
 		if f.Acceptance == nil {
-			f.Acceptance = &books.Acceptance{Actor: actor.Of(ctx), Time: now, Note: note}
+			f.Acceptance = &books.Acceptance{Actor: engine.Actor(ctx), Time: now, Note: note}
 		}
 	})
 }

@@ -20,9 +20,9 @@ import (
 	"ordersaga/internal/domain/payment"
 	"ordersaga/internal/domain/purchase"
 	"ordersaga/internal/engine"
-	"ordersaga/internal/iso4217"
 	"ordersaga/internal/service/sales"
 	"ordersaga/internal/store/memory"
+	"ordersaga/internal/wire/iso4217"
 )
 
 // shop is the sales service on its own.

@@ -9,7 +9,7 @@ import (
 
 	"ordersaga/internal/store"
 	"ordersaga/internal/store/storetest"
-	"ordersaga/internal/testenv"
+	"ordersaga/test/testenv"
 )
 
 // BenchmarkInsertLockUpdate does what a service does to a batch of rows over their life, in two durable commits.

@@ -14,7 +14,7 @@ import (
 
 	"ordersaga/internal/store"
 	"ordersaga/internal/store/storetest"
-	"ordersaga/internal/testenv"
+	"ordersaga/test/testenv"
 )
 
 // listen serves each connection to a loopback port once its client has sent a start-up message.

@@ -12,7 +12,7 @@ import (
 
 	"ordersaga/internal/store"
 	"ordersaga/internal/store/storetest"
-	"ordersaga/internal/testenv"
+	"ordersaga/test/testenv"
 )
 
 func must(t *testing.T, err error) {

@@ -10,7 +10,7 @@ import (
 
 	"ordersaga/internal/store"
 	"ordersaga/internal/store/storetest"
-	"ordersaga/internal/testenv"
+	"ordersaga/test/testenv"
 )
 
 func TestNineServicesCanBeHeldForABackupBehindTheDefaultPoolWhileEachHasAWriteWaiting(t *testing.T) {

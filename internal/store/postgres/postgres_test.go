@@ -11,7 +11,7 @@ import (
 
 	"ordersaga/internal/store"
 	"ordersaga/internal/store/storetest"
-	"ordersaga/internal/testenv"
+	"ordersaga/test/testenv"
 )
 
 func newDatabase(t *testing.T) storetest.Opener {

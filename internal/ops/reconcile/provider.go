@@ -1,0 +1,234 @@
+package reconcile
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"ordersaga/internal/domain/books"
+	"ordersaga/internal/domain/call"
+	"ordersaga/internal/domain/cashier"
+	"ordersaga/internal/process/retry"
+	"ordersaga/internal/service/payment"
+)
+
+// Statement yields what the payment provider's own records have from a time on, in any order.
+type Statement func(ctx context.Context, from time.Time) iter.Seq2[call.Movement, error]
+
+var errNoRecords = errors.New("the payment provider is simulated, and keeps no records; give this process --payment-provider")
+
+const (
+	// SettleTime is how old a difference must be before it counts. A webhook, or a statement that lags, has arrived by then.
+	SettleTime = 5 * time.Second
+	// overlap is read on both sides of a period, since the two clocks differ and a reply takes time. A movement that
+	// is further apart than this from its row is no false alarm, but costs a second reading.
+	overlap = 10 * time.Minute
+	// suspectsPerReading bounds the orders whose movements are held in memory.
+	suspectsPerReading = 50_000
+)
+
+// Provider holds the money journal against the payment provider's records.
+type Provider struct {
+	Payments *payment.Service
+	// Statement is nil if the provider has none.
+	Statement Statement
+	Now       func() time.Time
+	// Settle is SettleTime, unless a test's clock is not the wall's.
+	Settle time.Duration
+}
+
+// Compare brings the stored list of differences up to date, and adds all that is open on that list to the report. It looks for new
+// differences in a period, and looks again at each listed one, however old. It returns the differences that it saw, accepted or not.
+//
+// It first looks for suspects, by counting digests of both sides, which takes a few bytes for each movement.
+// It then reads each suspect's whole history from both sides, so neither the period's ends nor traffic raise an alarm.
+func (p Provider) Compare(ctx context.Context, from, to time.Time, report *books.Report) ([]books.Finding, error) {
+	if p.Statement == nil {
+		return nil, errNoRecords
+	}
+	period, began := &books.Comparison{From: from, To: to}, p.Now()
+	found, failure := p.updateList(ctx, period, began)
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	err := p.Payments.AmendVerdict(ctx, func(v *books.Verdict) {
+		if v.AttemptedAt = began; failure != nil {
+			v.Failure = failure.Error()
+			return
+		}
+		v.Comparison, v.CheckedAt, v.Failure = *period, began, ""
+		if !from.After(v.Checkpoint) { // The list now has whatever is left of the differences that the verdict itself held.
+			v.Violations, v.Unlisted = nil, 0
+		}
+	})
+	if err := cmp.Or(failure, err); err != nil {
+		return nil, err
+	}
+	verdict, err := p.Payments.Verdict(ctx)
+	if err != nil {
+		return nil, err
+	}
+	report.Violate(verdict.Violations)
+	report.Provider, report.ProviderDifferences, report.Unlisted = period, verdict.Differences(), report.Unlisted+verdict.Unlisted
+	return found, nil
+}
+
+func (p Provider) updateList(ctx context.Context, period *books.Comparison, began time.Time) (all []books.Finding, _ error) {
+	listed, err := p.Payments.Findings(ctx)
+	if err != nil {
+		return nil, err
+	}
+	suspects, err := p.findSuspects(ctx, period)
+	if err != nil {
+		return nil, err
+	}
+	if len(suspects) > 0 && !retry.Sleep(ctx, period.To.Add(p.Settle).Sub(p.Now())) {
+		return nil, ctx.Err()
+	}
+	for id, findings := range listed {
+		if slices.ContainsFunc(findings, func(f books.Finding) bool { return f.Acceptance == nil }) {
+			suspects = append(suspects, id)
+		}
+	}
+	slices.Sort(suspects)
+	for some := range slices.Chunk(slices.Compact(suspects), suspectsPerReading) {
+		from := period.From
+		for _, id := range some {
+			for _, f := range listed[id] {
+				from = earlier(from, f.Time)
+			}
+		}
+		var found, mended []books.Finding
+		err := p.lookCloser(ctx, some, from, func(history books.History) {
+			still, gone := sortOut(history, listed[history.OrderID], period.To)
+			found, mended = append(found, still...), append(mended, gone...)
+		})
+		if err == nil {
+			err = p.Payments.KeepFindings(ctx, found, mended, began)
+		}
+		if all = append(all, found...); err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
+}
+
+// sortOut returns an order's differences, and those of its listed ones that are mended. A difference from after the period's end
+// is too young to count, unless a comparison with a later end has listed it.
+func sortOut(history books.History, listed []books.Finding, end time.Time) (found, mended []books.Finding) {
+	among := func(findings []books.Finding, f books.Finding) bool {
+		return slices.ContainsFunc(findings, func(other books.Finding) bool { return other.ID == f.ID })
+	}
+	found = slices.DeleteFunc(history.Findings(), func(f books.Finding) bool { return !f.Time.Before(end) && !among(listed, f) })
+	// A refund of 5.00 that is under way would excuse any refund of 5.00 that the provider has, so it must not mend a listed one.
+	if slices.ContainsFunc(history.Ours, books.Expected.UnderWay) {
+		return found, nil
+	}
+	return found, slices.DeleteFunc(slices.Clone(listed), func(f books.Finding) bool { return among(found, f) })
+}
+
+func earlier(a, b time.Time) time.Time {
+	if b.Before(a) {
+		return b
+	}
+	return a
+}
+
+// before is a little earlier than a time, and no earlier than anything can be.
+func before(at time.Time) time.Time {
+	if at.Before(time.Unix(0, 0).Add(2 * overlap)) {
+		return time.Unix(1, 0).UTC()
+	}
+	return at.Add(-overlap)
+}
+
+// findSuspects returns the orders that have a movement in the period which the other side lacks.
+func (p Provider) findSuspects(ctx context.Context, period *books.Comparison) ([]string, error) {
+	rows, suspects := newDigests(), map[string]bool{}
+	visitJournal := func(from, to time.Time, visit func(*cashier.Transaction)) error {
+		return visitAll(p.Payments.Between(ctx, from, to), func(t *cashier.Transaction) {
+			if p.Payments.Concerns(t) {
+				visit(t)
+			}
+		})
+	}
+	from, to := before(period.From), period.To.Add(overlap)
+	err := visitJournal(from, to, func(t *cashier.Transaction) {
+		if t.Provider != cashier.ByHand { // An equal amount does not make a person's transfer one of the provider's movements.
+			rows.add(t.Movement())
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	err = p.read(ctx, from, func(m call.Movement) {
+		covered := period.Covers(m.Time)
+		if covered {
+			period.Movements++
+		}
+		// A repeat outside the period is suspect too: the one in the period may have taken its row.
+		if matched, repeat := rows.match(m); !matched && (covered || repeat) {
+			suspects[strings.Clone(m.OrderID)] = true
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	err = visitJournal(period.From, period.To, func(t *cashier.Transaction) {
+		if period.Transactions++; t.Provider != cashier.ByHand && rows.unmatched(t.Movement()) {
+			suspects[strings.Clone(t.OrderID)] = true
+		}
+	})
+	return slices.Sorted(maps.Keys(suspects)), err
+}
+
+func (p Provider) read(ctx context.Context, from time.Time, visit func(call.Movement)) error {
+	for movement, err := range p.Statement(ctx, from) {
+		if err != nil {
+			return fmt.Errorf("reading the provider's records: %w", err)
+		}
+		visit(movement)
+	}
+	return nil
+}
+
+// lookCloser reads the provider's records before the journal. Whatever they have of ordersaga's doing is then
+// in the journal, or is a call that still has no outcome.
+func (p Provider) lookCloser(ctx context.Context, orderIDs []string, from time.Time, visit func(books.History)) error {
+	theirs := make(map[string][]call.Movement, len(orderIDs))
+	for _, id := range orderIDs {
+		history, placedAt, err := p.Payments.History(ctx, id)
+		if err != nil {
+			return err
+		}
+		if theirs[id] = nil; history.Known {
+			from = earlier(from, placedAt)
+		}
+	}
+	err := p.read(ctx, before(from), func(m call.Movement) {
+		if movements, suspect := theirs[m.OrderID]; suspect {
+			theirs[m.OrderID] = append(movements, m)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	for _, id := range orderIDs {
+		history, _, err := p.Payments.History(ctx, id)
+		if err != nil {
+			return err
+		}
+		// An unknown order without a marked movement is another deployment's, which shares the provider's account.
+		if history.Known || slices.ContainsFunc(theirs[id], func(m call.Movement) bool { return !m.Unmarked }) {
+			history.Theirs = theirs[id]
+		}
+		visit(history)
+	}
+	return nil
+}
