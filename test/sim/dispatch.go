@@ -79,6 +79,9 @@ func (s *shop) resolveParcels(r *request, o *order.Order) bool {
 func (w *world) endHoldsAtProvider() {
 	for _, r := range w.shop.accepted() {
 		o, a := w.shop.read(r.id), w.outside.account(r.id)
+		if a.holdLeftOpen {
+			w.outside.endHold(r)
+		}
 		if !a.onHold || a.writtenOff || o.Status != order.Fulfilled || o.CaptureAtDispatch() == 0 || w.chance(0.5) {
 			continue
 		}

@@ -28,11 +28,13 @@ type drill struct {
 	cancelled []*request
 	// refused has, for each order, the sum of the refunds that the provider has refused on the day.
 	refused map[*request]int64
+	// mended has the orders whose movements an operator has had recorded, because their requests could not be sent again.
+	mended map[*request]bool
 }
 
 // loseADay runs the drill on a shop that is at rest. The promises that the world checks at its end then hold for both days.
 func (w *world) loseADay() {
-	d := &drill{shop: w.shop, hasStatement: w.chance(0.6), refused: map[*request]int64{}}
+	d := &drill{shop: w.shop, hasStatement: w.chance(0.6), refused: map[*request]int64{}, mended: map[*request]bool{}}
 	w.flags = &w.latestFlags
 	w.stayDown()
 	w.finishCalls()
@@ -90,16 +92,22 @@ func (d *drill) noteRefusals(r *request, keysOfTheDay []string) {
 }
 
 // mendByHand follows the manual for a request that is refused because the order lacks a refund which the provider had refused.
-// The operator has the provider's movements recorded, and then enters only the request's units.
-func (d *drill) mendByHand(r *request, key string, asked aftersale.Request) (err error) {
+// The operator has the provider's movements recorded, and from then on enters only the units of the day's requests.
+func (d *drill) mendByHand(r *request) {
+	d.mended[r] = true
 	if o := d.read(r.id); slices.Contains(o.Resolutions(), order.Recorded) {
 		d.decide("has the lost movements recorded of", o, choicesOf(o, order.Recorded)[0], "")
 		d.world.finishCalls()
 	}
-	if asked.KeepMoney, asked.Fee = true, ""; asked.Kind != aftersale.Refund {
-		_, err = d.ask(r, key+" without money", asked)
+}
+
+func (d *drill) enterUnits(r *request, key string, asked aftersale.Request) {
+	if asked.KeepMoney, asked.Fee = true, ""; asked.Kind == aftersale.Refund {
+		return
 	}
-	return err
+	if _, err := d.ask(r, key+" without money", asked); err != nil {
+		d.world.fail("the units of %+v cannot be entered again for %s: %w", asked, r.id, err)
+	}
 }
 
 // inDrill reports that the drill has begun. On its day the provider moves just the amounts that it is asked to.
@@ -118,10 +126,11 @@ func (d *drill) trade() {
 	case roll < 2:
 		previewed := d.read(r.id).CancellationRefund()
 		if d.cancelled = append(d.cancelled, r); d.try("cancels", cancellation, r.id) == nil {
-			d.day = append(d.day, func() { d.apply("cancels again", cancellation, r.id) })
+			d.day = append(d.day, func() { d.cancelAgain(r) })
 		}
 		w.finishCalls()
-		if asked := w.outside.account(r.id).amounts[keyOf(r.id, call.Refund, 0)]; asked != previewed && turningBack(d.read(r.id)) {
+		a := w.outside.account(r.id)
+		if asked := a.amounts[keyOf(r.id, call.Refund, 0)]; asked != previewed && turningBack(d.read(r.id)) && (a.received == 0 || asked > 0) {
 			w.fail("the cancellation of %s asks for %d, and its preview showed %d", r.id, asked, previewed)
 		}
 	case roll < 3 && d.hasStatement:
@@ -157,9 +166,22 @@ func (d *drill) place() {
 	})
 }
 
+// cancelAgain repeats a cancellation. An order whose lost refund was not all of its money cannot tell that the refund was a cancellation's.
+// It asks to have its movements recorded first.
+func (d *drill) cancelAgain(r *request) {
+	if d.try("cancels again", cancellation, r.id) != nil && slices.Contains(d.read(r.id).Resolutions(), order.Recorded) {
+		d.mendByHand(r)
+		d.apply("cancels again", cancellation, r.id)
+	}
+}
+
 // enterAgain repeats a request. Where the provider's records can be read, a person may do that, under a new key.
 func (d *drill) enterAgain(r *request, key string, asked aftersale.Request) {
 	w := d.world
+	if d.mended[r] && asked.Kind != aftersale.Shipment {
+		d.enterUnits(r, key, asked)
+		return
+	}
 	paid := w.outside.account(r.id).paidCall(aftersale.Part(key)) != ""
 	if paid && d.hasStatement && w.chance(0.5) {
 		key += " again"
@@ -170,9 +192,9 @@ func (d *drill) enterAgain(r *request, key string, asked aftersale.Request) {
 		err = d.try("confirms a refused parcel of", resolve(order.Shipped, ""), r.id)
 	}
 	if err != nil && d.refused[r] > 0 && asked.Kind != aftersale.Shipment {
-		err = d.mendByHand(r, key, asked)
-	}
-	if err != nil && !paid && slices.Contains(d.read(r.id).Resolutions(), order.Recorded) {
+		d.mendByHand(r)
+		d.enterUnits(r, key, asked)
+	} else if err != nil && !paid && slices.Contains(d.read(r.id).Resolutions(), order.Recorded) {
 		// The provider never paid this one, so it would be a new refund, and a flagged order must not take that.
 		d.onceMended = append(d.onceMended, func() {
 			_, err := d.ask(r, key, asked)

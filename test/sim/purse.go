@@ -100,7 +100,7 @@ func (p *purse) untouched() bool {
 	for _, minor := range p.promised {
 		left -= minor
 	}
-	return p.onHold || left > 0
+	return p.onHold || (left > 0 && p.received == 0) // A capture after a payment by transfer is news of its own.
 }
 
 // lostByOthers is the most that the customer can have got too much through the doing of people and of the provider.

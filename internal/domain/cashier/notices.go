@@ -77,8 +77,9 @@ func (d *Decision) promptFor(notice call.Notice) {
 		}
 		ofRefund := notice.Operation == call.Refund && op.Kind == payment.Refund
 		failed := ofRefund && notice.Status == call.Refused && op.State() == payment.Succeeded
-		paidAfterAll := ofRefund && notice.Status != call.Refused && op.State() == payment.Replaced && op.Has(payment.Doubted)
-		if op.State() == payment.Open || failed || paidAfterAll {
+		// A refund that a person has replaced may have been paid after all. It may also have failed since, with the news of its success still on its way.
+		replaced := ofRefund && op.State() == payment.Replaced && op.Has(payment.Doubted)
+		if op.State() == payment.Open || failed || replaced {
 			d.prompt(op)
 		}
 	}
