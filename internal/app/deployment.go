@@ -20,6 +20,7 @@ import (
 	"ordersaga/internal/service/notification"
 	"ordersaga/internal/service/orders"
 	"ordersaga/internal/store"
+	"ordersaga/internal/upgrade"
 )
 
 // database is an open store, with what the process found in it.
@@ -183,7 +184,7 @@ func (a *App) explain(mismatch deployment.Mismatch) error {
 func (a *App) checkProvider(ctx context.Context, db *database) (err error) {
 	name, previous := db.schema.Service, db.found.Provider
 	if previous == "" {
-		if previous, err = a.Services.LastProvider(ctx, name); err != nil {
+		if previous, err = upgrade.LastProvider(ctx, db.engine); err != nil {
 			return err
 		}
 	}
@@ -232,9 +233,13 @@ const startingTogether = 30 * time.Second
 // adoptFraudRule puts the rule of the flags in force.
 func (a *App) adoptFraudRule(ctx context.Context) error {
 	db, orders := a.database(fraud.Schema.Service), a.database(orders.Schema.Service)
-	switch now := engine.Clock(); {
-	case db == nil || !db.runs:
+	if db == nil || !db.runs {
 		return nil
+	}
+	if err := upgrade.InheritFraudRule(ctx, db.engine, a.Services.Fraud.Rule()); err != nil {
+		return err
+	}
+	switch now := engine.Clock(); {
 	case !db.found.New || db.found.Adopted:
 		return a.Services.Fraud.Adopt(ctx, now)
 	case orders != nil && !orders.found.HoldsOrders:

@@ -66,21 +66,6 @@ func (p *setup) hasRealProviders() bool {
 	return callsSteps || slices.ContainsFunc([]string{p.paymentKind(), p.shippingKind(), p.webhookKind()}, deployment.Real)
 }
 
-// instantServices names those whose provider is Instant, as engine.CallLimits has it.
-func (p *setup) instantServices() (services []string) {
-	simulatedAtOnce := func(kind string) bool { return kind == deployment.Simulated && p.SimulatedLatency == 0 }
-	if p.Overrides.Payment == nil && simulatedAtOnce(p.paymentKind()) {
-		services = append(services, payment.Schema.Service)
-	}
-	if p.Overrides.Shipping == nil && (simulatedAtOnce(p.shippingKind()) || p.shippingKind() == deployment.Manual) {
-		services = append(services, shipping.Schema.Service)
-	}
-	if p.webhookKind() == deployment.NoWebhook {
-		services = append(services, notification.Schema.Service)
-	}
-	return services
-}
-
 func (p *setup) checkProviders() error {
 	hasStripeKeys := p.StripeSecretKey != "" || p.StripeWebhookSecret != ""
 	if hasStripeKeys && p.PaymentProvider == "" && p.runs(payment.Schema.Service) {

@@ -36,7 +36,6 @@ func (a *App) settings() (service.Settings, error) {
 			ComparisonWait: orders.ComparisonWait,
 			Slot:           strconv.Itoa(rand.IntN(countSlots)),
 		},
-		Instant:              p.instantServices(),
 		PaymentRate:          p.paymentRate(),
 		InventoryFailureRate: p.InventoryFailureRate,
 		Fraud:                fraud.Rule{MaxOrders: p.FraudMaxOrders, Window: p.FraudWindow},

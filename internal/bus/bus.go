@@ -96,8 +96,8 @@ type Subscription struct {
 	// Takeover is an operator's word that the database is new. The group's offsets then stand, whichever database made
 	// them. A process that still runs on another database is not displaced.
 	Takeover bool
-	// Gathers asks for a Pause after each batch that leaves no records waiting.
-	Gathers bool
+	// Pauses asks for a Pause after each batch that leaves no records waiting.
+	Pauses bool
 }
 
 // ErrOtherStore refuses a subscription whose group belongs to another database. The two would each miss the records

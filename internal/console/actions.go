@@ -74,7 +74,7 @@ var resolveOrder = &orderAction{
 	},
 	same: func(d order.Decision, form url.Values) bool {
 		outcome, _, _ := strings.Cut(form.Get("outcome"), " ")
-		return d.Type != message.CancellationRequested && strings.HasPrefix(d.Detail+":", "resolved as "+outcome+":")
+		return d.Type != message.CancellationRequested && outcome != "" && message.ResolutionIn(d.Detail) == outcome
 	},
 }
 

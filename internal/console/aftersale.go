@@ -41,7 +41,7 @@ func actionsAfterCheckout() (all []*orderAction) {
 func actionAfterCheckout(declared *aftersale.Action) *orderAction {
 	return &orderAction{
 		Name: declared.Form.Name, Label: declared.Form.Label, Title: declared.Form.Title, Declared: declared,
-		fields: append(inputNames(declared.Fields), rowInputs(declared)...),
+		fields: append(inputNames(formFields(declared)), rowInputs(declared)...),
 		fits:   func(o *order.Order) bool { return o.Offers(declared) },
 	}
 }
@@ -64,6 +64,11 @@ func rowInputs(declared *aftersale.Action) []string {
 	return append(inputNames(declared.Lines.Fields), "units")
 }
 
+// formFields returns the fields of an action that its form shows.
+func formFields(declared *aftersale.Action) []aftersale.Field[aftersale.Request] {
+	return slices.DeleteFunc(slices.Clone(declared.Fields), func(field aftersale.Field[aftersale.Request]) bool { return field.Label == "" })
+}
+
 func tickedOnLine(form url.Values, name string, line int) bool {
 	return slices.Contains(form[name], strconv.Itoa(line))
 }
@@ -71,7 +76,7 @@ func tickedOnLine(form url.Values, name string, line int) bool {
 // requestIn reads the form of an action after checkout.
 func requestIn(form url.Values, declared *aftersale.Action) (request aftersale.Request, err error) {
 	request.Kind = declared.Kinds[0]
-	aftersale.Fill(&request, declared.Fields, func(field aftersale.Field[aftersale.Request]) (string, bool) {
+	aftersale.Fill(&request, formFields(declared), func(field aftersale.Field[aftersale.Request]) (string, bool) {
 		if field.Type == aftersale.SwitchType {
 			return strconv.FormatBool(form.Has(inputName(field))), true
 		}
@@ -130,7 +135,7 @@ type formLine struct {
 // formInputs fills in what was typed, or else the defaults.
 func formInputs(a attempt, o *order.Order, rows []lineRow) (inputs []input) {
 	wasSent := a.form.Has("review") || slices.ContainsFunc(a.fields, a.form.Has)
-	for _, field := range a.Declared.Fields {
+	for _, field := range formFields(a.Declared) {
 		in := input{
 			Control: field.Input, Name: inputName(field), Label: field.Label, Help: field.Help, Required: field.Required,
 			Options: field.Options, Value: field.Default,

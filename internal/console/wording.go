@@ -188,8 +188,7 @@ func deed(o *order.Order, d order.Decision) string {
 	case d.Type == message.DispatchUnblocked:
 		return "unblocked the order"
 	case d.Type == message.OrderResolved, d.Type == message.ParcelResolved, d.Type == message.LostMovementsAccepted:
-		outcome, _, _ := strings.Cut(strings.TrimPrefix(d.Detail, "resolved as "), ":")
-		return "resolved the order as " + strings.ToLower(words(outcome))
+		return "resolved the order as " + strings.ToLower(words(message.ResolutionIn(d.Detail)))
 	case d.Type == message.StepAnswered && d.Settled == message.Done:
 		return "approved the order at " + string(d.Step)
 	case d.Type == message.StepAnswered:

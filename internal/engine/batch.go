@@ -132,9 +132,6 @@ func (e *Engine) commit(ctx context.Context, tasks []*Task) error {
 	ctx, cancel := context.WithTimeout(ctx, commitTimeout)
 	defer cancel()
 	b := &Batch{Rows: store.NewWorkspace(e.Schema), Now: e.Now()}
-	payload := payloads.Get().(*[]byte)
-	b.outbox.payload = (*payload)[:0]
-	defer func() { *payload = b.outbox.payload; payloads.Put(payload) }()
 	err := e.Store.Update(ctx, func(tx store.Tx) error {
 		if err := e.load(ctx, tx, b, tasks); err != nil {
 			return err
@@ -146,7 +143,7 @@ func (e *Engine) commit(ctx context.Context, tasks []*Task) error {
 			}
 		}
 		for _, caller := range e.callers {
-			if err := e.guard(func(b *Batch) { caller.callInstantly(ctx, b); caller.lease(b) }, b); err != nil {
+			if err := e.guard(caller.lease, b); err != nil {
 				return err
 			}
 		}
@@ -158,7 +155,6 @@ func (e *Engine) commit(ctx context.Context, tasks []*Task) error {
 			if err := e.awaitWritersTurn(ctx, tx); err != nil {
 				return err
 			}
-			e.published.remember(b.outbox.full)
 		}
 		return tx.Write(ctx, changes)
 	})

@@ -17,8 +17,6 @@ const (
 	maxDetailBytes = 500
 	// maxRetryAfter keeps one wild Retry-After from shelving an order for good.
 	maxRetryAfter = time.Hour
-	// recordPause lets the outcomes of many calls in flight share a commit.
-	recordPause = 15 * time.Millisecond
 )
 
 // Provider is the outside world. Call never fails: whatever is not a clear answer is call.Unknown.
@@ -36,9 +34,6 @@ type CallLimits struct {
 	StallAfter time.Duration
 	// LongestBackoff caps the wait between tries, unless the provider asks for more.
 	LongestBackoff time.Duration
-	// Instant is for a provider that answers at once, and does nothing outside the process but write to the log. Its calls
-	// need no lease: each is made in the commit that wants it, and made again if that fails.
-	Instant bool
 }
 
 // Caller makes the calls to one provider. It has workers and a circuit breaker of its own, so a slow provider
@@ -154,9 +149,9 @@ func (c *Caller) keepRecording(ctx context.Context, outcomes <-chan *Task) {
 		for len(outcomes) > 0 && len(tasks) < maxLeased {
 			tasks = append(tasks, <-outcomes)
 		}
+		began := time.Now()
 		c.engine.persist(ctx, "calls to "+c.Name, func() error { return c.Submit(ctx, tasks) })
-		if busy := c.unrecorded.Add(-int64(len(tasks))) >= bus.BusyBatch; busy {
-			retry.Sleep(ctx, recordPause)
-		}
+		c.unrecorded.Add(-int64(len(tasks)))
+		retry.Sleep(ctx, bus.Pause(len(tasks), time.Since(began)))
 	}
 }

@@ -131,27 +131,6 @@ func (b *Batch) callsOf(c *Caller) *dueCalls {
 	return b.calls[c]
 }
 
-// callInstantly makes the calls that have come due in a batch, if the provider is Instant.
-func (c *Caller) callInstantly(ctx context.Context, b *Batch) {
-	calls := b.calls[c]
-	if calls == nil || !c.limits.Instant || c.limits.Rate > 0 || c.idle.Load() {
-		return
-	}
-	for len(calls.fresh) > 0 { // One call's outcome may want another.
-		row := calls.fresh[0]
-		calls.fresh = calls.fresh[1:]
-		if schedule := row.source.schedule(b, row.key); schedule != nil && schedule.Due(b.Now) {
-			job := row.source.lease(b, row.key)
-			outcome, trace := c.call(ctx, job)
-			b.trace = trace
-			row.source.record(job, outcome).Decide(b)
-		}
-	}
-	if len(calls.claimed) == 0 {
-		delete(b.calls, c)
-	}
-}
-
 // lease runs when a batch is decided. It leases as many of the batch's due calls as workers can start,
 // in the same commit. A call that has only now come due goes ahead of none that wait in the table.
 func (c *Caller) lease(b *Batch) {

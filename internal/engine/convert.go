@@ -12,6 +12,35 @@ import (
 	"ordersaga/internal/store"
 )
 
+// conversionLogEvery keeps a short conversion out of the log, and shows that a long one is moving.
+const conversionLogEvery = 10 * time.Second
+
+// Checkpoint is how far a conversion has come.
+type Checkpoint struct {
+	Name string
+	// After is the position of the last row that has been converted. It is nil before the first page and after the last.
+	After store.Cursor
+	// Visited counts the rows of all pages so far.
+	Visited int
+	// FinishedAt is zero while rows may remain.
+	FinishedAt time.Time
+}
+
+func (c Checkpoint) finished() bool { return !c.FinishedAt.IsZero() }
+
+// NewCheckpointTable describes a table of checkpoints.
+func NewCheckpointTable(name string) *store.Table[Checkpoint] {
+	return store.NewTable(name,
+		store.Text("name", func(c *Checkpoint) *string { return &c.Name }),
+		store.JSON("after", func(c *Checkpoint) *store.Cursor { return &c.After }),
+		store.Int("visited", func(c *Checkpoint) *int { return &c.Visited }),
+		store.Time("finished_at", func(c *Checkpoint) *time.Time { return &c.FinishedAt }),
+	)
+}
+
+// Conversions has a checkpoint for each conversion that a database has begun.
+var Conversions = NewCheckpointTable("conversions").AddedBy(3)
+
 // Conversion is one page of a table whose rows are being brought into today's format.
 type Conversion struct {
 	// Rows are as they are stored, since today's description of the table may be unable to decode them. There is at least one.
@@ -33,11 +62,17 @@ func (c *Conversion) change(table *store.Spec) *store.Change {
 	return c.changes[table]
 }
 
-// Update stores the columns of a converted row that are not Fixed.
+// Replace stores every column of a converted row.
+func (c *Conversion) Replace(table *store.Spec, row store.Row) {
+	change := c.change(table)
+	change.Rewrites = append(change.Rewrites, row)
+}
+
+// Update is Replace for a row that has been decoded.
 func Update[R any](c *Conversion, table *store.Table[R], value *R) {
 	row, err := table.Encode(value)
-	change := c.change(table.Spec)
-	change.Updates, c.err = append(change.Updates, row), cmp.Or(c.err, err)
+	c.err = cmp.Or(c.err, err)
+	c.Replace(table.Spec, row)
 }
 
 // Append stores a new row, unless its key is taken.
@@ -61,12 +96,12 @@ func (c *Conversion) Skip(cause error) {
 	c.engine.Log.Error("a damaged row was not upgraded", "error", cause)
 }
 
-// Convert passes each row of a table to convert, a page at a time, once in the life of a database. Unlike a Backfill, it must end
+// Convert passes each row of a table to convert, a page at a time, once in the life of a database. It must end
 // before the service goes to work. Each page is committed together with a checkpoint, so after a crash the next call goes on where
 // this one stopped, and instances that run it at the same time never convert a page twice.
 func Convert(ctx context.Context, e *Engine, name string, table *store.Spec, convert func(context.Context, *Conversion) error) error {
 	for loggedAt := e.Now(); ; {
-		stored, err := Backfills.Find(ctx, e.Reader(), name)
+		stored, err := Conversions.Find(ctx, e.Reader(), name)
 		checkpoint := Checkpoint{Name: name}
 		if len(stored) > 0 {
 			checkpoint = *stored[0]
@@ -79,7 +114,7 @@ func Convert(ctx context.Context, e *Engine, name string, table *store.Spec, con
 			return fmt.Errorf("upgrading the %s of %s: %w", table.Name, e.Name(), err)
 		case checkpoint.finished():
 			return nil
-		case e.Now().Sub(loggedAt) >= backfillLogEvery:
+		case e.Now().Sub(loggedAt) >= conversionLogEvery:
 			e.Log.Info("the stored rows are being upgraded", "table", table.Name, "rows", checkpoint.Visited)
 			loggedAt = e.Now()
 		}
@@ -102,8 +137,8 @@ func (e *Engine) convertPage(ctx context.Context, from Checkpoint, table *store.
 		page.err = cmp.Or(err, page.err)
 	}
 	return e.Store.Update(ctx, func(tx store.Tx) error {
-		locked, err := tx.Lock(ctx, Backfills.Spec, []string{from.Name})
-		stored, decodeErr := Backfills.Decode(locked)
+		locked, err := tx.Lock(ctx, Conversions.Spec, []string{from.Name})
+		stored, decodeErr := Conversions.Decode(locked)
 		if err := cmp.Or(err, decodeErr); err != nil {
 			return err
 		}
@@ -120,11 +155,11 @@ func (e *Engine) convertPage(ctx context.Context, from Checkpoint, table *store.
 
 // finish returns the page's writes, with its checkpoint and its messages.
 func (c *Conversion) finish(next *Checkpoint, isFirst bool) (changes []store.Change, _ error) {
-	checkpoint, err := Backfills.Encode(next)
+	checkpoint, err := Conversions.Encode(next)
 	if isFirst {
-		c.change(Backfills.Spec).Inserts = []store.Row{checkpoint}
+		c.change(Conversions.Spec).Inserts = []store.Row{checkpoint}
 	} else {
-		c.change(Backfills.Spec).Updates = []store.Row{checkpoint}
+		c.change(Conversions.Spec).Updates = []store.Row{checkpoint}
 	}
 	messages, outboxErr := c.batch.outbox.rows(c.Now)
 	if len(messages) > 0 {

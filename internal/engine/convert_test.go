@@ -3,12 +3,59 @@ package engine_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"testing"
 
 	"ordersaga/internal/engine"
 	"ordersaga/internal/store"
+	"ordersaga/internal/store/memory"
 )
+
+// account is a row to convert.
+type account struct {
+	ID     string
+	Visits int
+}
+
+var (
+	accounts = store.NewTable("accounts",
+		store.Text("id", func(a *account) *string { return &a.ID }),
+		store.Int("visits", func(a *account) *int { return &a.Visits }).Fixed(),
+	)
+	accountsSchema = engine.NewSchema("bank", accounts.Spec)
+)
+
+const accountCount = 70
+
+func newAccounts(t *testing.T) store.Store {
+	database, change := memory.New(accountsSchema), store.Change{Table: accounts.Spec}
+	for i := range accountCount {
+		change.Inserts = append(change.Inserts, store.Row{{Text: fmt.Sprintf("%02d", i)}, {}})
+	}
+	if err := database.Update(t.Context(), func(tx store.Tx) error { return tx.Write(t.Context(), []store.Change{change}) }); err != nil {
+		t.Fatal(err)
+	}
+	return database
+}
+
+// interceptedStore counts transactions, and lets a test step in at one of the writing ones.
+type interceptedStore struct {
+	store.Store
+	reads, updates int
+	// intercept is called instead of the Update whose number, counted from 1, is at.
+	at        int
+	intercept func(update func() error) error
+}
+
+func (s *interceptedStore) Update(ctx context.Context, work func(store.Tx) error) error {
+	update := func() error { return s.Store.Update(ctx, work) }
+	s.updates++
+	if s.updates == s.at {
+		return s.intercept(update)
+	}
+	return update()
+}
 
 // convertAccounts adds a visit to every account, in pages of nine. The ninth commit finds no rows, and finishes.
 func convertAccounts(ctx context.Context, database store.Store) error {
@@ -42,7 +89,7 @@ func TestAConversionChangesEachRowOnceWhateverInterruptsIt(t *testing.T) {
 				t.Fatal(err)
 			}
 			once := []store.Condition{{Column: "visits", Operator: store.Equal, Value: store.Value{Int: 1}}}
-			if count, err := accounts.Count(t.Context(), store.Latest(database), store.Query{Where: once}); count != 2*oldAccounts {
+			if count, err := accounts.Count(t.Context(), store.Latest(database), store.Query{Where: once}); count != accountCount {
 				t.Errorf("after %s at commit %d, %d accounts were converted once (error: %v)", name, commit, count, err)
 			}
 		}

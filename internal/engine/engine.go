@@ -75,10 +75,10 @@ type Engine struct {
 	// callsSuspended is set before Start, and not changed afterwards.
 	callsSuspended bool
 	// feed is the engine's own, and inbox its side of all feeds. Both are nil unless it is joined.
-	feed      *Feed
-	inbox     *inbox
-	gathering Gathering
-	published published
+	feed  *Feed
+	inbox *inbox
+	// pauses is set by PauseUnderLoad.
+	pauses bool
 	// queue is set by Start. Until then Do commits on the caller's goroutine.
 	queue     atomic.Pointer[queue]
 	wakeRelay retry.Signal
@@ -90,7 +90,7 @@ type Engine struct {
 
 // NewSchema adds the engine's own tables to a service's.
 func NewSchema(service string, tables ...*store.Spec) store.Schema {
-	own := []*store.Spec{Erasures.Spec, DeadLetters.Spec, Deployments.Spec, positions.Spec, store.Outbox.Spec}
+	own := []*store.Spec{Erasures.Spec, DeadLetters.Spec, Deployments.Spec, positions.Spec, Conversions.Spec, store.Outbox.Spec}
 	return store.Schema{Service: service, Tables: slices.Concat(tables, own)}
 }
 
@@ -98,9 +98,7 @@ func NewSchema(service string, tables ...*store.Spec) store.Schema {
 func New(config Config) *Engine {
 	config.MaxBatch = cmp.Or(config.MaxBatch, DefaultMaxBatch)
 	config.Log = config.Log.With("service", config.Schema.Service)
-	e := &Engine{Config: config, wakeRelay: retry.NewSignal(), relayLimit: relayRows}
-	e.published.byPayload.GenerationBytes = publishedBytes
-	return e
+	return &Engine{Config: config, wakeRelay: retry.NewSignal(), relayLimit: relayRows}
 }
 
 // Name is the service's name.

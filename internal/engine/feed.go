@@ -141,7 +141,7 @@ func (f *Feed) read(ctx context.Context, after int64) (rows []feedRow, more bool
 	}
 	var damaged []bus.Rejection
 	for _, outboxRow := range page.Items {
-		records, rejected := f.publisher.unpack(outboxRow)
+		records, rejected := unpack(outboxRow)
 		rows, damaged = append(rows, feedRow{
 			id: outboxRow.ID, bytes: len(outboxRow.Payload), records: records,
 		}), append(damaged, rejected...)

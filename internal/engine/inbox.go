@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"time"
 
 	"ordersaga/internal/bus"
 	"ordersaga/internal/process/retry"
@@ -16,6 +17,11 @@ type inbox struct {
 // Deliver has the service handle what lies past its position in some feeds, all in one batch. It reports whether
 // there was anything. A feed whose outbox cannot be read is reported as an outage, and left for the next call.
 func (e *Engine) Deliver(ctx context.Context, feeds ...*Feed) (delivered bool, err error) {
+	_, delivered, err = e.deliver(ctx, feeds)
+	return delivered, err
+}
+
+func (e *Engine) deliver(ctx context.Context, feeds []*Feed) (handled int, delivered bool, _ error) {
 	var records []*bus.Record
 	reached := map[*Feed]int64{}
 	for _, f := range feeds {
@@ -34,17 +40,21 @@ func (e *Engine) Deliver(ctx context.Context, feeds ...*Feed) (delivered bool, e
 		}
 	}
 	if err := e.receive(ctx, records); err != nil {
-		return false, err
+		return 0, false, err
 	}
 	for f, through := range reached {
 		f.advance(f.reader(e), through)
 	}
-	e.pauseIfBusy(ctx, len(records))
-	return len(reached) > 0, nil
+	return len(records), len(reached) > 0, nil
 }
 
 func (e *Engine) keepDelivering(ctx context.Context) {
 	e.keepAt(ctx, "handling messages", e.inbox.wake, func(ctx context.Context) (bool, error) {
-		return e.Deliver(ctx, e.inbox.feeds...)
+		began := time.Now()
+		handled, delivered, err := e.deliver(ctx, e.inbox.feeds)
+		if behind := handled >= e.MaxBatch; e.pauses && !behind {
+			retry.Sleep(ctx, bus.Pause(handled, time.Since(began)))
+		}
+		return delivered, err
 	})
 }

@@ -35,8 +35,12 @@ func (e *Engine) Read(types []message.Type, handle func(*message.Message) *Task)
 // Listen is Read for a service that no order waits for, so that it may take its time under load.
 func (e *Engine) Listen(types []message.Type, handle func(*message.Message) *Task) {
 	e.Read(types, handle)
-	e.Gather(Gathering{From: bus.BusyBatch, Pause: listenerPause})
+	e.PauseUnderLoad()
 }
+
+// PauseUnderLoad has the service wait for bus.Pause after each delivery. More messages about one order then meet in one batch,
+// and the order's rows are written once for all of them.
+func (e *Engine) PauseUnderLoad() { e.pauses = true }
 
 // Subscription is the topics of the types that the service reads, and those that it owns.
 func (e *Engine) Subscription() bus.Subscription {
@@ -47,7 +51,7 @@ func (e *Engine) Subscription() bus.Subscription {
 	topics := slices.DeleteFunc(saga.Topics(e.DeclaredSteps), func(topic message.Topic) bool {
 		return saga.Owner(topic) != e.Name() && !slices.Contains(read, topic)
 	})
-	return bus.Subscription{Group: e.Name(), Topics: topics, StoreID: e.StoreID, Takeover: e.Takeover, Gathers: e.gathers()}
+	return bus.Subscription{Group: e.Name(), Topics: topics, StoreID: e.StoreID, Takeover: e.Takeover, Pauses: e.pauses}
 }
 
 // Receive is the service's bus.Handler: it returns nil only once the records' effects are durable.
@@ -86,23 +90,7 @@ func (e *Engine) receive(ctx context.Context, records []*bus.Record) error {
 			return err
 		}
 	}
-	if e.gathers() && len(tasks) > e.MaxBatch { // Otherwise the batches would part an order's messages again.
-		groupByOrder(tasks)
-	}
 	return e.submit(ctx, tasks)
-}
-
-// groupByOrder moves each order's tasks up to its first, and keeps their sequence.
-func groupByOrder(tasks []*Task) {
-	first := make(map[string]int, len(tasks))
-	for i, task := range slices.Backward(tasks) {
-		first[task.orderID] = i
-	}
-	groups := make([][]*Task, len(tasks))
-	for _, task := range tasks {
-		groups[first[task.orderID]] = append(groups[first[task.orderID]], task)
-	}
-	copy(tasks, slices.Concat(groups...))
 }
 
 // interpret returns nil for a record that asks nothing of the service. After an error the record must be held.

@@ -44,7 +44,7 @@ func (e *Engine) relay(ctx context.Context) (published int, more bool, err error
 		if err != nil {
 			return err
 		}
-		records, damaged := e.unpack(outboxRows...)
+		records, damaged := unpack(outboxRows...)
 		e.stamp(records)
 		rejected, err := e.Bus.Publish(ctx, records)
 		if err != nil {

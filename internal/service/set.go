@@ -26,8 +26,8 @@ import (
 
 // Schemas has each service's database, in the order in which an order's news flows through them.
 var Schemas = []store.Schema{
-	orders.Schema, inventory.Schema, upgrade.WithRetiredTables(payment.Schema), shipping.Schema, declared.Schema,
-	notification.Schema, fraud.Schema, audit.Schema, sales.Schema,
+	upgrade.WithRetiredTables(orders.Schema), inventory.Schema, upgrade.WithRetiredTables(payment.Schema), shipping.Schema, declared.Schema,
+	notification.Schema, upgrade.WithRetiredTables(fraud.Schema), audit.Schema, sales.Schema,
 }
 
 // webhookBackoff is the longest wait between tries of a notification, which go on until it is delivered.
@@ -46,8 +46,6 @@ type Settings struct {
 	Calls        engine.CallLimits
 	// PaymentRate is the Rate of the payment provider's calls.
 	PaymentRate float64
-	// Instant names the services whose provider is so, as engine.CallLimits has it.
-	Instant []string
 }
 
 // Set is the services that one process has open. The others are nil.
@@ -73,7 +71,6 @@ func NewSet(settings Settings, engines ...*engine.Engine) *Set {
 	settings.Orders.Working = func(ctx context.Context) error { return s.Ready(ctx, InSaga) }
 	for _, e := range engines {
 		limits := settings.Calls
-		limits.Instant = slices.Contains(settings.Instant, e.Name())
 		switch e.Name() {
 		case orders.Schema.Service:
 			s.Orders = orders.New(e, settings.Orders)
@@ -123,20 +120,6 @@ func (s *Set) HoldsOrders(ctx context.Context, name string) (bool, error) {
 	}
 	rows, err := s.Engine(name).Reader().Scan(ctx, table, store.Query{Limit: 1})
 	return len(rows) > 0, err
-}
-
-// LastProvider infers from a service's rows the kind of provider that it last ran with, for a database
-// of the first release, which has no record of that. It returns "" if the rows do not tell.
-func (s *Set) LastProvider(ctx context.Context, name string) (string, error) {
-	switch name {
-	case payment.Schema.Service:
-		return s.Payment.LastProvider(ctx)
-	case shipping.Schema.Service:
-		return s.Shipping.LastProvider(ctx)
-	case notification.Schema.Service:
-		return s.Notification.LastProvider(ctx)
-	}
-	return "", nil
 }
 
 // InSaga tells the services that checkout needs from those that only listen.

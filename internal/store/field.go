@@ -6,8 +6,6 @@ import (
 	"time"
 
 	"github.com/segmentio/encoding/json"
-
-	"ordersaga/internal/store/tuple"
 )
 
 // Field ties a column to a part of the row type R.
@@ -106,22 +104,6 @@ func Time[R any](name string, at func(*R) *time.Time) Field[R] {
 				*at(r) = time.UnixMicro(v.Int).UTC()
 			}
 		})
-}
-
-// Tuples is JSON without the names of fields, for a value that every order has. Package tuple has the format.
-func Tuples[R, T any](name string, at func(*R) *T) Field[R] {
-	codec, field := tuple.For(reflect.TypeFor[T]()), JSON(name, at)
-	field.column.Tuples = true
-	field.get = func(r *R) (Value, error) {
-		return written(func(buffer []byte) ([]byte, error) { return codec.Append(buffer, reflect.ValueOf(at(r)).Elem()) })
-	}
-	field.set = func(r *R, v Value) error {
-		if v.Text == "" {
-			return nil
-		}
-		return codec.Parse(v.Text, reflect.ValueOf(at(r)).Elem())
-	}
-	return field
 }
 
 // Rare is JSON for a list that most rows do not have. An empty one is NULL, and costs nothing to write or read.

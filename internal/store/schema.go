@@ -37,8 +37,6 @@ type Column struct {
 	Migration int
 	// JSON is the Go type whose encoding the column holds, or nil.
 	JSON reflect.Type
-	// Tuples says that the type's structs are stored as lists, so the order of their fields is part of the format.
-	Tuples bool
 	// Reshaped is the number of the last migration that changed the fields of that type; 0 means none.
 	Reshaped int
 }

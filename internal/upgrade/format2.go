@@ -1,6 +1,7 @@
 package upgrade
 
 import (
+	"encoding/json"
 	"time"
 
 	"ordersaga/internal/domain/aftersale"
@@ -24,10 +25,15 @@ type oldFollowUp struct {
 	// Round is the number in the idempotency key of its call, less one.
 	Round, Prompts, Answered int
 	Schedule                 call.Schedule
-	Journal                  message.Journal
+	// StoredJournal is the column, and Journal is what takeFollowUps has read from it.
+	StoredJournal json.RawMessage
+	Journal       message.Journal
 }
 
 var oldRefunds, oldCaptures = newFollowUpTable("refunds"), newFollowUpTable("captures")
+
+// oldBackfills has the checkpoints of the passes that format 2 made over the rows of format 1.
+var oldBackfills = engine.NewCheckpointTable("backfills").AddedBy(2)
 
 // newFollowUpTable lists every column in its place, since the migration that made the table never changes.
 func newFollowUpTable(name string) engine.JobTable[oldFollowUp] {
@@ -50,7 +56,7 @@ func newFollowUpTable(name string) engine.JobTable[oldFollowUp] {
 		store.Int("prompts", func(r *row) *int { return &r.Prompts }),
 		store.Int("prompts_answered", func(r *row) *int { return &r.Answered }),
 	}, []store.Field[row]{
-		store.Tuples("journal", func(r *row) *message.Journal { return &r.Journal }),
+		store.JSON("journal", func(r *row) *json.RawMessage { return &r.StoredJournal }),
 		text("purchase"),
 	})
 	table.AddedBy(2)
@@ -81,7 +87,7 @@ type oldDeduction struct {
 	Time      time.Time      `json:"time"`
 }
 
-// oldReport is what an order kept of a step's or a refund's facts. The order of its fields is the stored format.
+// oldReport is what an order kept of a step's or a refund's facts.
 type oldReport struct {
 	Result        message.Result  `json:"result,omitempty"`
 	Seq           int             `json:"seq,omitempty"`
@@ -107,7 +113,9 @@ func (r oldReport) today() saga.Report {
 	return saga.Report{
 		Result: r.Result, Seq: r.Seq, Detail: r.Detail, Reference: r.Reference, Provider: r.Provider, Simulated: r.Simulated,
 		Notice: r.Notice, NoticeSeq: r.NoticeSeq, Accepted: r.Accepted, Overruled: r.Overruled, InDoubt: r.InDoubt,
-		WasPending: r.WasPending, Skipped: r.Skipped, Data: r.Data, ExpiresAt: r.ExpiresAt,
+		WasPending: r.WasPending, Data: r.Data, ExpiresAt: r.ExpiresAt,
+		// Format 1 left Skipped unset, but an undo that is a step's first fact shows the same.
+		Skipped: r.Skipped || (r.Result == message.Undone && r.Seq == 1),
 	}
 }
 
@@ -135,6 +143,6 @@ type oldAfterSale struct {
 // oldOrders only decodes: its row is made of three cells of a stored order.
 var oldOrders = store.NewTable("orders",
 	store.Text("order_id", func(o *oldOrder) *string { return &o.ID }),
-	store.Tuples("progress", func(o *oldOrder) *map[message.Step]oldReport { return &o.Progress }),
+	store.JSON("progress", func(o *oldOrder) *map[message.Step]oldReport { return &o.Progress }),
 	store.JSON("after_sale", func(o *oldOrder) *[]oldAfterSale { return &o.AfterSales }),
 )

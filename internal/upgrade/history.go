@@ -76,7 +76,7 @@ func (h *history) succeed(seq int, fact message.Fact) {
 		return
 	}
 	op := h.lastCall()
-	byHand := fact.Settled != "" || strings.HasPrefix(fact.Detail, "resolved as ") // Format 1 marked a person's word only in the detail.
+	byHand := fact.Settled != "" || message.ResolutionIn(fact.Detail) != "" // Format 1 marked a person's word only in the detail.
 	if !byHand || !h.refused {
 		op = h.begin(amount)
 	}

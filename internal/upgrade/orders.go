@@ -46,11 +46,11 @@ func convertOrders(ctx context.Context, page *engine.Conversion) error {
 			page.Skip(err)
 			continue
 		}
-		o := convertedOrder{Order: decoded[0], old: old[0], now: page.Now}
+		o := convertedOrder{Order: decoded[0], old: old[0], now: page.Now, wasIndexed: stored[activeSince].Int != 0}
 		o.Saga = sagaOf[o.ID]
 		page.Publish(o.convert()...)
 		engine.Update(page, table, o.Order)
-		if was, is := stored[activeSince].Int != 0, o.Settling(); o.Status.Final() && was != is {
+		if was, is := o.wasIndexed, o.Settling(); o.Status.Final() && was != is {
 			moreSettling += map[bool]int64{true: 1, false: -1}[is]
 		}
 	}
@@ -65,6 +65,8 @@ type convertedOrder struct {
 	*order.Order
 	old *oldOrder
 	now time.Time
+	// wasIndexed says that the order was in the index of active orders, which format 1 did not have.
+	wasIndexed bool
 }
 
 // convert returns the messages that must be published with the order.
@@ -87,6 +89,13 @@ func (o convertedOrder) convert() (messages []message.Message) {
 	if capture := o.Ledger.CaptureOf(payment.First); capture != nil && capture.Word != nil {
 		o.AcceptedShortfall = o.Balance().Shortfall()
 	}
+	if !o.Status.Final() && !o.wasIndexed { // Inventory takes a reservation of format 1 for dispatched, unless it is told otherwise.
+		subject := saga.Subject{OrderID: o.ID, Flow: o.Flow, Purchase: &o.Purchase}
+		messages = append(messages, subject.Message(message.Fact{Type: message.CommitStock, Time: o.now}, 1))
+	}
+	if o.Status == order.Fulfilled { // Neither format blocked an order that was unpaid.
+		messages = append(messages, o.RecordBlocks(o.now).Messages...)
+	}
 	if paidTwice { // The books count that refund once, so no flag follows from them.
 		effect, _ := o.AddNote("Before the upgrade, this order was flagged: "+o.Attention, o.now)
 		messages = append(messages, effect.Messages...)
@@ -105,7 +114,7 @@ func (o convertedOrder) readCheckout() {
 	if report.Result == message.Refused {
 		outcome = payment.Outcome{Status: payment.Refused, Time: o.PlacedAt}
 	}
-	if report.Result != "" && !report.NeverActed() {
+	if report.Result != "" && !report.Skipped {
 		op.Version, op.Outcomes = orderVersion, []payment.Outcome{outcome}
 		o.Ledger = append(o.Ledger, op)
 	}

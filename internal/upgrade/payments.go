@@ -21,7 +21,7 @@ import (
 
 func convertPayments(ctx context.Context, page *engine.Conversion) error {
 	// Format 1 had no money journal. The release of format 2 filled it in, unless it was stopped before it had finished.
-	filled, err := engine.Backfills.Find(ctx, page.Reader, "transactions")
+	filled, err := oldBackfills.Find(ctx, page.Reader, "transactions")
 	if err != nil {
 		return err
 	}
@@ -45,6 +45,7 @@ func convertPayments(ctx context.Context, page *engine.Conversion) error {
 		if old.Purchase != nil {
 			old.convert(page, fillJournal)
 		}
+		engine.Update(page, service.Payments.Table, old.Row)
 	}
 	return nil
 }
@@ -58,6 +59,9 @@ func takeFollowUps(ctx context.Context, page *engine.Conversion) (map[string][]*
 		for row, err := range table.All(ctx, page.Reader, store.Query{Where: within, Omit: "purchase"}) {
 			if err != nil {
 				return nil, err
+			}
+			if err := readTuples(row.StoredJournal, journalLayout, &row.Journal); err != nil {
+				return nil, fmt.Errorf("reading the journal of %s: %w", row.Key, err)
 			}
 			byOrder[row.OrderID] = append(byOrder[row.OrderID], row)
 			page.Delete(table.Spec, row.Key)
@@ -98,7 +102,6 @@ func (p *oldPayment) convert(page *engine.Conversion, fillJournal bool) {
 	for i := range transactions {
 		engine.Append(page, service.Transactions, &transactions[i])
 	}
-	engine.Update(page, service.Payments.Table, p.Row)
 }
 
 // moveCalls gives each call that an operation waits on a row of its own, with the schedule that it had.

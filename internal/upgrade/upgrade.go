@@ -1,5 +1,6 @@
-// Package upgrade converts, once, the money that the stored formats 1 and 2 hold, so that no rule has to know those formats.
+// Package upgrade converts, once, what the stored formats 1 and 2 hold, so that no rule has to know those formats.
 //
+// Most tables need only the names of their JSON fields back: see tuples.go. Money needs more.
 // Those formats kept a payment's refunds and capture in tables of their own, and worked the rest out from facts and deductions.
 // Today both the order and the payment service keep a ledger of operations. Each service's database is converted by itself,
 // since the two may be upgraded at different times:
@@ -19,8 +20,14 @@ import (
 	"ordersaga/internal/domain/message"
 	operations "ordersaga/internal/domain/payment"
 	"ordersaga/internal/engine"
+	"ordersaga/internal/service/declared"
+	"ordersaga/internal/service/fraud"
+	"ordersaga/internal/service/inventory"
+	"ordersaga/internal/service/notification"
 	"ordersaga/internal/service/orders"
 	"ordersaga/internal/service/payment"
+	"ordersaga/internal/service/sales"
+	"ordersaga/internal/service/shipping"
 	"ordersaga/internal/store"
 )
 
@@ -30,28 +37,46 @@ const (
 	paymentVersion = 2
 )
 
-// conversion names the checkpoint of the pass, in both databases.
-const conversion = "ledgers"
+// conversion names the checkpoint of the pass over a database's rows.
+const conversion = "format 3"
 
-// WithRetiredTables adds to the payment service's schema the tables that an older database or backup brings along.
-// They are empty once Run has finished.
+// WithRetiredTables adds to a service's schema the tables that an older database or backup brings along. No service uses them.
 func WithRetiredTables(schema store.Schema) store.Schema {
-	at := slices.Index(schema.Tables, payment.Payments.Spec)
-	schema.Tables = slices.Insert(slices.Clone(schema.Tables), at, oldRefunds.Spec, oldCaptures.Spec)
+	retired := map[string][]*store.Spec{
+		orders.Schema.Service:  {oldBackfills.Spec},
+		payment.Schema.Service: {oldRefunds.Spec, oldCaptures.Spec, oldBackfills.Spec},
+		fraud.Schema.Service:   {oldBackfills.Spec},
+	}
+	for _, table := range retired[schema.Service] {
+		// A migration creates its tables in the order of the schema, and a released migration never changes.
+		before := engine.Erasures.Spec
+		if table != oldBackfills.Spec {
+			before = payment.Payments.Spec
+		}
+		schema.Tables = slices.Insert(slices.Clone(schema.Tables), slices.Index(schema.Tables, before), table)
+	}
 	return schema
 }
 
 // Run converts a service's database, unless that has been done. It must return before the service reads or writes an order.
 // After a crash, the next call goes on where this one stopped.
 func Run(ctx context.Context, e *engine.Engine) error {
-	switch e.Name() {
-	case orders.Schema.Service:
-		e.UpgradeMessage = addCheckout
-		return engine.Convert(ctx, e, conversion, orders.Orders.Spec, convertOrders)
-	case payment.Schema.Service:
-		return engine.Convert(ctx, e, conversion, payment.Payments.Spec, convertPayments)
+	table := map[string]*store.Spec{
+		orders.Schema.Service: orders.Orders.Spec, inventory.Schema.Service: inventory.Reservations.Spec,
+		payment.Schema.Service: payment.Payments.Spec, shipping.Schema.Service: shipping.Shipments.Spec,
+		declared.Schema.Service: declared.Steps.Spec, notification.Schema.Service: notification.Notifications.Spec,
+		fraud.Schema.Service: fraud.Spans.Spec, sales.Schema.Service: sales.Sales.Spec,
+	}[e.Name()]
+	convert := storeAsTheyAre(table)
+	switch table {
+	case nil:
+		return nil
+	case orders.Orders.Spec:
+		e.UpgradeMessage, convert = addCheckout, convertOrders
+	case payment.Payments.Spec:
+		convert = convertPayments
 	}
-	return nil
+	return engine.Convert(ctx, e, conversion, table, withFieldNames(table, convert))
 }
 
 // addCheckout gives an older release's PaymentApproved, which may still lie in Kafka or in an outbox, the operation that it reports.

@@ -50,7 +50,7 @@ func TestAnImportedCouponForShippingIsShownAndLeavesTheGoodsTheirWorth(t *testin
 	s.Settled()
 }
 
-func TestAnOrderThatWasImportedWithItsDiscountAndTaxOnTheGoodsIsADuplicate(t *testing.T) {
+func TestAnOrderThatWasImportedWithItsDiscountAndTaxOnTheGoodsIsNotPlacedAgain(t *testing.T) {
 	s := alone(t)
 	s.Start()
 	s.Stock("VASE", 4)
@@ -58,6 +58,6 @@ func TestAnOrderThatWasImportedWithItsDiscountAndTaxOnTheGoodsIsADuplicate(t *te
 		`"items":[{"sku":"VASE","quantity":2,"unitPrice":20,"tax":4.5}],`+
 		`"charges":[{"kind":"shipping","amount":8},{"kind":"discount","amount":3}]}`, "Idempotency-Key", "import:#1")
 	s.Equal("the earlier import", earlier.Status, "202")
-	says(t, importText(s, couponExport, "orders"), 0, "0 accepted, 1 duplicate, 0 refused")
+	says(t, importText(s, couponExport, "orders"), 1, "0 accepted, 0 duplicate, 1 refused", "it was imported before")
 	s.Equal("net", s.Settled().Net, "map[USD:49.50]")
 }

@@ -40,8 +40,8 @@ func TestAnExportThatTheFirstReleaseImportedPlacesNothingAgain(t *testing.T) {
 		code     int
 		again    string
 	}{
-		{"Name", "#1,PEN,1,4\n#1,INK,3,2\n#3,PEN,1,4\n", 0, "0 accepted, 2 duplicate, 0 refused"},
-		{"Id", "901,PEN,1,4\n903,PEN,1,4\n", 1, "0 accepted, 1 duplicate, 1 refused"},
+		{"Name", "#1,PEN,1,4\n#1,INK,3,2\n#3,PEN,1,4\n", 1, "0 accepted, 0 duplicate, 2 refused"},
+		{"Id", "901,PEN,1,4\n903,PEN,1,4\n", 1, "0 accepted, 0 duplicate, 2 refused"},
 	} {
 		t.Run("by "+c.id, func(t *testing.T) {
 			s := alone(t)

@@ -75,8 +75,8 @@ func TestReconciliationNamesEachErrorPlantedAfterCheckout(t *testing.T) {
 	planted := []struct{ service, sql, rule string }{
 		{"payment", "UPDATE payments SET operations = NULL WHERE order_id = ?", "missing-refund"},
 		{"payment", "UPDATE payments SET operations = NULL WHERE order_id = ?", "missing-capture"},
-		{"payment", `UPDATE payments SET operations = replace(operations, '"refund",[', '"refund",[1') WHERE order_id = ?`, "wrong-amount"},
-		{"payment", `UPDATE payments SET operations = replace(operations, '"capture",[', '"capture",[1') WHERE order_id = ?`, "wrong-amount"},
+		{"payment", `UPDATE payments SET operations = replace(operations, '"refund","amount":{"minor":', '"refund","amount":{"minor":1') WHERE order_id = ?`, "wrong-amount"},
+		{"payment", `UPDATE payments SET operations = replace(operations, '"capture","amount":{"minor":', '"capture","amount":{"minor":1') WHERE order_id = ?`, "wrong-amount"},
 		{"payment", "UPDATE payments SET operations = replace(operations, 'succeeded', 'refused') WHERE order_id = ?", "wrong-refund"},
 		{"payment", "DELETE FROM transactions WHERE order_id = ? AND kind = 'refund'", "missing-transaction"},
 		{"payment", "UPDATE transactions SET amount_minor = 1 WHERE order_id = ? AND kind = 'charge'", "wrong-transaction"},

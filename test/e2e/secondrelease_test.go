@@ -129,6 +129,16 @@ func TestWhatTheSecondReleaseStoredOnSQLiteOpensAndFinishes(t *testing.T) {
 		s.Must(err)
 		s.Must(os.CopyFS(s.Data, folder))
 		left.finish(s)
+		for service, query := range map[string]string{
+			"orders":    "orders WHERE json_extract(items, '$[0].sku') IS NULL OR json_extract(journal, '$[0].type') IS NULL",
+			"inventory": "reservations WHERE purchase <> 'null' AND json_extract(purchase, '$.items[0].sku') IS NULL",
+			"payment":   "payments WHERE purchase <> 'null' AND json_extract(purchase, '$.total') IS NULL",
+			"shipping":  "shipments WHERE purchase <> 'null' AND json_extract(purchase, '$.customerId') IS NULL",
+			"sales":     "sales WHERE json_extract(items, '$[0].quantity') IS NULL",
+		} {
+			s.Equal("the rows without names among "+query, s.Query(service, "SELECT count(*) FROM "+query), "0")
+		}
+		s.Equal("the first products", s.Query("orders", "SELECT group_concat(DISTINCT json_extract(items, '$[0].sku')) FROM orders"), "A")
 	}, rig.Embedded)
 }
 

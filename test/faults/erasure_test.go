@@ -288,7 +288,7 @@ func TestE4_AnErasureSurvivesACrashInTheMiddle(t *testing.T) {
 	const many = 300 // More than one batch.
 	for name, trap := range map[string]rig.Trap{
 		"between two batches":     {Fate: rig.Die, Moment: rig.AfterCommit, Service: "orders", Text: "OrderErased"},
-		"before a service's rows": {Fate: rig.Die, Moment: rig.BeforeCommit, Service: "payment", Text: `[["erased",`},
+		"before a service's rows": {Fate: rig.Die, Moment: rig.BeforeCommit, Service: "payment", Text: `"erased":true`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			rig.EachIn(t, oneFlow, func(s *rig.Shop) {
@@ -335,7 +335,7 @@ func TestE5_ReconciliationNamesAServiceThatHasNotErasedAndARetryMendsIt(t *testi
 		id := s.Ends(s.Buy(rig.Basket(leaver, "A")), "FULFILLED").OrderID
 		erase(s, leaver, 1)
 		s.Settled()
-		unerase := `SET purchase = replace(replace(purchase, ',0,0,true]', ']'), 'erased', '` + leaver + `')`
+		unerase := `SET purchase = replace(replace(purchase, ',"erased":true', ''), 'erased', '` + leaver + `')`
 		for service, sql := range map[string]string{
 			"shipping": "UPDATE shipments " + unerase, "notification": "UPDATE notifications " + unerase,
 			"audit": "UPDATE audit_facts SET time = 1, detail = '" + leaver + "'", "fraud": "DELETE FROM erasures",

@@ -41,7 +41,6 @@ var mutants = []struct{ without, file, from, to string }{
 	{"C3: leaving downtime out of deadlines", "domain/order/uptime.go", "from.Before(now)", "from.IsZero()"},
 	{"O4: judging by the rule of the order's time", "domain/fraud/history.go", "!placedAt.Before(period.Since)", "true"},
 	{"a lease counting as sent", "domain/call/schedule.go", "s.DueAt, s.Leased, s.Unsent = until, true, false", "s.DueAt, s.Leased = until, true"},
-	{"a lease before any call that leaves the process", "engine/claim.go", " || !c.limits.Instant", ""},
 	{"a lease that runs out", "domain/call/schedule.go", "return !s.DueAt.IsZero() &&", "return !s.Leased && !s.DueAt.IsZero() &&"},
 	{"a notice that outlasts the call in flight", "domain/participant/decision.go", "max(r.Answered, request.Prompt)", "r.Prompts"},
 	{"a feed's position following the commit", "engine/inbox.go", "err := e.receive(ctx, records); err != nil", "e.receive(ctx, records) != nil && false"},

@@ -66,7 +66,10 @@ func (w *world) checkBalance(r *request, o *order.Order) {
 		return
 	}
 	a, v, worth := w.outside.account(r.id), show(o), r.worthOf(o)
-	stray := a.moved(strayRefund) // As the manual says, a stray charge and its refund cancel out, and neither enters the books.
+	var stray int64 // As the manual says, a stray charge and its refund cancel out, and neither enters the books.
+	if a.hasOnlyStrays(o) {
+		stray = a.refunded()
+	}
 	paid, refunded := a.sum(call.MovementCharge)+a.received-stray, a.refunded()+a.transferred()-stray
 	due := worth - a.kept()
 	if !r.has(message.Payment) || a.onHold && o.Status == order.Fulfilled && !a.writtenOff {

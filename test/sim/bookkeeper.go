@@ -59,7 +59,7 @@ func (s *shop) settleMoney(r *request, o *order.Order) bool {
 		return s.releaseByHand(o, refunds[0])
 	case len(refunds) > 0:
 		s.settleRefund(r, o, pick(w, refunds))
-	case len(writeOffs) > 0 && o.Payment().Authorized.Units > 0 && a.onHold && w.chance(0.8):
+	case len(writeOffs) > 0 && o.Payment().Authorized.Units > 0 && a.onHold && w.chance(0.6):
 		s.retry(r, "")
 	case len(writeOffs) > 0 && o.Payment().Authorized.Units > 0:
 		s.settleCapture(r, o, writeOffs[0])
@@ -96,7 +96,7 @@ func (s *shop) releaseByHand(o *order.Order, choice order.Choice) bool {
 // settleCapture makes a refused capture at the provider, has the customer pay by bank transfer, or writes the capture off.
 func (s *shop) settleCapture(r *request, o *order.Order, writeOff order.Choice) {
 	w, a := s.world, s.world.outside.account(r.id)
-	if a.onHold && w.chance(0.5) {
+	if a.onHold && w.chance(0.4) {
 		a.onHold, a.captured, a.endedAtProvider, a.capturedByHand = false, true, true, true
 		w.outside.move(r.id, call.MovementCharge, chargeOf(r.id), writeOff.Stake.Minor)
 		reference := chargeOf(r.id)
@@ -109,7 +109,7 @@ func (s *shop) settleCapture(r *request, o *order.Order, writeOff order.Choice) 
 		s.decide("captures by hand the hold of", o, choicesOf(o, order.Charged)[0], reference)
 		return
 	}
-	if w.chance(0.4) {
+	if w.chance(0.5) {
 		a.onHold, a.holdLeftOpen, a.endedAtProvider, a.capturedByHand, a.received = false, a.onHold, true, true, writeOff.Stake.Minor
 		s.decide("receives a transfer for the hold of", o, choicesOf(o, order.Charged)[0], "")
 		return

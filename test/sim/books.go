@@ -112,7 +112,7 @@ func (w *world) checkPlantedDifference(reconciler *reconcile.Reconciler) {
 	before := slices.Clone(a.movements)
 	defer func() { a.movements = before }()
 	switch roll := w.rng.IntN(3); {
-	case len(a.movements) == 0 || a.capturedByHand || roll == 0:
+	case len(a.movements) == 0 || a.capturedByHand || a.strayCharge || roll == 0:
 		w.outside.move(r.id, call.MovementChargeback, "planted", 1)
 	case roll == 1:
 		a.movements, rule = a.movements[1:], "provider-missing"

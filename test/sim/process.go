@@ -80,15 +80,13 @@ func (p *process) start() {
 	} else if p.db.schema.Service == "orders" {
 		w.latestFlags = flags{flow, plans[""], dispatch, capture}
 	}
-	// A notification may be repeated, so its call is safe inside a commit that fails. A charge or a booking would not be.
-	instant := pick(w, [][]string{nil, {"notification"}})
 	p.set = service.NewSet(service.Settings{
 		Orders: orders.Config{
 			Flow: flow, Plans: plans, StepTimeouts: stepTimeouts, Dispatch: dispatch, Capture: capture, FlagFraud: w.flagsFraud(),
 			Timeout: orderTimeout, SweepEvery: sweepEvery, Slot: strconv.Itoa(p.number),
 			Barrier: func(context.Context) error { return nil }, // No promise may depend on it.
 		},
-		Fraud: w.fraudRule(), Steps: endpoints, Notification: provider, Instant: instant,
+		Fraud: w.fraudRule(), Steps: endpoints, Notification: provider,
 		Payment: step.Provider{Provider: provider}, Shipping: step.Provider{Provider: provider},
 		Calls: engine.CallLimits{
 			Timeout: callTimeout, Workers: pick(w, []int{1, 2, 64}), StallAfter: stallAfter, LongestBackoff: time.Minute,

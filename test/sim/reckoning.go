@@ -77,7 +77,9 @@ func (r *reckoning) free(v shown) span {
 func (r *reckoning) refundable(asked aftersale.Request, v shown) span {
 	limit := r.worth.minor
 	if part := r.partNamed(asked); part == wholeOrder {
-		limit += r.unclaimed(v)
+		captured := v
+		captured.paid += v.held // A capture that is under way can leave the shop owing money too.
+		limit += r.unclaimed(captured)
 	} else {
 		limit = max(0, min(limit, r.worth.parts[part].left))
 	}

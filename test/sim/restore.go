@@ -118,11 +118,7 @@ func (s *shop) mendStrays() {
 	if w.outside.lostCalls = nil; len(strays) == 0 {
 		return
 	}
-	provider := reconcile.Provider{Payments: w.instance("payment").set.Payment, Statement: w.outside.statement, Now: w.tick}
-	findings, err := provider.Compare(w.ctx, time.Time{}, w.tick(), books.NewReport())
-	if err != nil {
-		w.fail("the comparison after the restore failed: %w", err)
-	}
+	findings := w.compareWithProvider()
 	for _, r := range s.requests {
 		own := slices.DeleteFunc(slices.Clone(strays), func(lost call.Request) bool { return lost.OrderID != r.id })
 		if len(own) > 0 {
@@ -131,6 +127,35 @@ func (s *shop) mendStrays() {
 		}
 	}
 	w.finishCalls()
+}
+
+func (w *world) compareWithProvider() []books.Finding {
+	provider := reconcile.Provider{Payments: w.instance("payment").set.Payment, Statement: w.outside.statement, Now: w.tick}
+	findings, err := provider.Compare(w.ctx, time.Time{}, w.tick(), books.NewReport())
+	if err != nil {
+		w.fail("the comparison after the restore failed: %w", err)
+	}
+	return findings
+}
+
+// hasOnlyStrays reports a cancelled order that knows of no payment, although the original of a restored database has charged it.
+func (a *account) hasOnlyStrays(o *order.Order) bool {
+	return a.forgotten && o.Status == order.Cancelled && show(o).paid == 0 && len(a.movements) > 0
+}
+
+// mendFailedStrayRefund sees to a stray charge whose refund has failed since the restore. The order has no payment that the provider's
+// webhook could be about, so the comparison with the provider must name the money.
+func (s *shop) mendFailedStrayRefund(r *request) {
+	w, a := s.world, s.world.outside.account(r.id)
+	if !a.forgotten || a.net() <= 0 || !a.hasOnlyStrays(s.read(r.id)) {
+		return
+	}
+	if !slices.ContainsFunc(w.compareWithProvider(), func(f books.Finding) bool { return f.OrderID == r.id }) {
+		w.fail("the provider has %d for %s, which was never paid, and the comparison does not say so", a.net(), r.id)
+	}
+	w.log("an operator refunds the charge of %s at the provider", r.id)
+	a.strayCharge = true
+	w.outside.move(r.id, call.MovementRefund, strayRefund, a.net())
 }
 
 func (s *shop) mendStray(r *request, lost []call.Request, findings []books.Finding) {

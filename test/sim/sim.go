@@ -248,6 +248,7 @@ func (w *world) calm() {
 			continue
 		}
 		for _, r := range w.shop.requests {
+			w.shop.mendFailedStrayRefund(r)
 			w.checkBalance(r, w.shop.read(r.id))
 		}
 		if w.broken != nil || !w.shop.tidy() {

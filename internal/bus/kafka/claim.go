@@ -7,7 +7,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
@@ -17,7 +16,7 @@ import (
 )
 
 const (
-	// clientID is the id of every client but a group member. The first release gave it to its members too.
+	// clientID is the id of every client but a group member.
 	clientID = "ordersaga"
 	// memberPrefix begins a member's client id, and its database's id follows.
 	memberPrefix = clientID + ".store."
@@ -40,9 +39,8 @@ func memberClientID(storeID string) string {
 type claim struct {
 	// answered is closed once Kafka has described the group, or its ACLs have denied that.
 	answered chan struct{}
-	// blank says that the database is new, so that commits and members of the first release cannot be its own. It is cleared
-	// once a member has passed the check, since from then on that release may share the database, as in a rollback.
-	blank atomic.Bool
+	// blank says that the database has only just been created, so no commit that names no database can be its own.
+	blank bool
 	began time.Time
 }
 
@@ -61,8 +59,7 @@ func (b *Bus) Claim(ctx context.Context, subscription bus.Subscription, blank bo
 	if err != nil || subscription.StoreID == "" {
 		return err
 	}
-	c := &claim{answered: make(chan struct{}), began: time.Now()}
-	c.blank.Store(blank)
+	c := &claim{answered: make(chan struct{}), blank: blank, began: time.Now()}
 	b.mu.Lock()
 	// A process claims a group for each of its services. Once one claim has timed out, the others do not wait as well.
 	unreachable := slices.ContainsFunc(slices.Collect(maps.Values(b.claims)), (*claim).pending)
@@ -193,20 +190,17 @@ func (b *Bus) checkGroup(
 	b.mu.Lock()
 	c := b.claims[s.Group]
 	b.mu.Unlock()
-	claimant := claimant{storeID: s.StoreID, takeover: s.Takeover, blank: c != nil && c.blank.Load(), joined: joined}
+	claimant := claimant{storeID: s.StoreID, takeover: s.Takeover, blank: c != nil && c.blank, joined: joined}
 	if c != nil && c.pending() && time.Since(c.began) < supersededTimeout && slices.ContainsFunc(members, claimant.supersedes) {
 		return nil, errSupersededMember
 	}
 	if objection := claimant.objection(members, slices.Collect(maps.Values(commits))); objection != "" {
 		return nil, fmt.Errorf("%w: the group %s, under --topic-prefix %q, %s", bus.ErrOtherStore, group, b.config.TopicPrefix, objection)
 	}
-	if c != nil && joined {
-		c.blank.Store(false)
-	}
 	return commits, nil
 }
 
-// readMembers returns the database of each of ordersaga's members of the group. It is "" for a member of the first release.
+// readMembers returns the database of each of ordersaga's members of the group.
 func (b *Bus) readMembers(ctx context.Context, group string) (storeIDs []string, err error) {
 	described, err := b.admin.DescribeGroups(ctx, group)
 	if err == nil {
@@ -218,8 +212,6 @@ func (b *Bus) readMembers(ctx context.Context, group string) (storeIDs []string,
 	for _, member := range described[group].Members {
 		if id, found := strings.CutPrefix(member.ClientID, memberPrefix); found {
 			storeIDs = append(storeIDs, id)
-		} else if member.ClientID == clientID {
-			storeIDs = append(storeIDs, "")
 		}
 	}
 	return storeIDs, nil

@@ -83,12 +83,6 @@ func TestO2_CommitsOfTheFirstReleaseStandUnlessTheDatabaseIsBlank(t *testing.T) 
 		s.process("blank").isRefused(true)
 		upgraded := s.process("upgraded").claims(false)
 		upgraded.gets(upgraded.read(), 2)
-
-		commits, err := s.admin.FetchOffsets(s.Context(), s.group)
-		s.must(err)
-		if metadata := commits[s.topic][1].Metadata; strings.HasPrefix(metadata, "topic-id:") && metadata != s.releasedMetadata() {
-			s.Errorf("after a rollback the first release would take %q for a deleted topic's, and read everything again", metadata)
-		}
 	})
 }
 

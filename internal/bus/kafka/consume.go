@@ -156,7 +156,7 @@ func (m *member) run(ctx context.Context) {
 		retry.Until(ctx, m.deliver)
 		if outOfRange {
 			cancel()
-		} else if m.Gathers && !behind(fetches) {
+		} else if m.Pauses && !behind(fetches) {
 			retry.Sleep(ctx, bus.Pause(fetches.NumRecords(), time.Since(began)))
 		}
 	}
@@ -207,7 +207,6 @@ func (m *member) deliver() bool {
 			records = append(records, m.bus.decode(record))
 		}
 	}
-	m.bus.echoes.recognise(records)
 	if len(records) > 0 && m.handle(m.bus.ctx, records) != nil {
 		return false
 	}

@@ -39,7 +39,6 @@ type Bus struct {
 	// client, and admin over it, ask about topics and offsets. Producers and consumers have clients of their own.
 	client *kgo.Client
 	admin  *kadm.Client
-	echoes *echoes
 
 	ctx     context.Context // It lasts until Close.
 	cancel  context.CancelFunc
@@ -77,7 +76,7 @@ func Open(ctx context.Context, config Config) (*Bus, error) {
 	b := &Bus{
 		config: config, options: options, log: cmp.Or(config.Log, slog.New(slog.DiscardHandler)),
 		names: map[message.Topic]string{}, needs: map[string]operations{}, problems: map[resource]error{}, claims: map[string]*claim{},
-		refreshNow: retry.NewSignal(), refreshed: make(chan struct{}), refreshErr: errStarting, echoes: newEchoes(),
+		refreshNow: retry.NewSignal(), refreshed: make(chan struct{}), refreshErr: errStarting,
 	}
 	for _, topic := range saga.Topics(config.DeclaredSteps) {
 		b.names[topic] = config.TopicPrefix + string(topic)

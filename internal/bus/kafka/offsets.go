@@ -19,7 +19,7 @@ const (
 	watermarkPrefix = "watermark:"
 )
 
-// commitMetadata is stored with each committed offset. An operator's commit has none, and one of the first release has no storeID.
+// commitMetadata is stored with each committed offset. A commit that an operator has made has none.
 type commitMetadata struct {
 	storeID string
 	// topicID is needed because a commit identifies its topic only by name. If the topic was deleted and created again,
@@ -29,13 +29,8 @@ type commitMetadata struct {
 	watermark time.Time
 }
 
-// String puts the store's id first, for the sake of a rollback. The first release compares metadata that begins with
-// "topic-id:" as a whole, and would take ours for a deleted topic's. Any other it takes for an operator's, and obeys.
 func (m commitMetadata) String() string {
-	if m.storeID == "" {
-		return topicIDPrefix + m.topicID
-	}
-	text := storeIDPrefix + m.storeID + " " + topicIDPrefix + m.topicID
+	text := topicIDPrefix + m.topicID + " " + storeIDPrefix + m.storeID
 	if !m.watermark.IsZero() {
 		text += " " + watermarkPrefix + m.watermark.Format(time.RFC3339Nano)
 	}

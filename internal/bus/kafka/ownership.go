@@ -25,8 +25,8 @@ type claimant struct {
 	joined bool
 }
 
-// isOther reports whether an id names another database. The first release gave no id. It may have worked on this
-// database, unless this one has only just been created.
+// isOther reports whether an id names another database. A commit without an id is taken to be this database's,
+// unless this database has only just been created.
 func (c claimant) isOther(storeID string) bool {
 	if storeID == "" && !c.blank {
 		return false

@@ -51,7 +51,6 @@ func (b *Bus) Publish(ctx context.Context, records []bus.Record) ([]bus.Rejectio
 			known = append(known, &records[i])
 		}
 	}
-	b.echoes.expect(known)
 	refused, _, err := b.send(ctx, known)
 	if err == nil && len(refused) > 0 {
 		// An operator may have changed a topic's limit since the producers read it.

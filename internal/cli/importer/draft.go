@@ -31,8 +31,8 @@ func (b *orderBuilder) refuse(r row, format string, args ...any) {
 	b.leaveOut(Refused, r, fmt.Sprintf(format, args...))
 }
 
-// build returns the order, and the same order with its discount and tax on the goods, as earlier releases sent it.
-func (b *orderBuilder) build() (_, earlier purchase.Draft) {
+// build returns the order that the rows describe.
+func (b *orderBuilder) build() purchase.Draft {
 	for _, r := range b.rows {
 		if cause := b.damage(r); cause != "" {
 			b.leaveOut(Refused, r, cause)
@@ -61,14 +61,14 @@ func (b *orderBuilder) build() (_, earlier purchase.Draft) {
 		b.refuse(b.rows[0], "currency is not an ISO 4217 currency code")
 	}
 	p := &pricer{orderBuilder: b, currency: currency}
-	earlier, faults := p.price(draft)
+	priced, faults := p.price(draft)
 	if len(faults) > 0 {
 		b.refuseFor(faults[0])
 	}
 	if b.notice != nil {
-		return draft, earlier
+		return draft
 	}
-	draft = p.withShippingShares(earlier)
+	draft = p.withShippingShares(priced)
 	switch bought, faults := draft.Check(iso4217.Find); {
 	case len(faults) > 0:
 		b.refuseFor(faults[0])
@@ -77,7 +77,7 @@ func (b *orderBuilder) build() (_, earlier purchase.Draft) {
 	case b.options.NeedsPaymentMethod && draft.PaymentMethod == "" && bought.Total.Units > 0:
 		b.leaveOut(Refused, b.rows[0], noPaymentMethod)
 	}
-	return draft, earlier
+	return draft
 }
 
 const noPaymentMethod = "payment_method is empty, and the server's payment provider would decline the order without one"

@@ -20,12 +20,8 @@ type Order struct {
 	Draft purchase.Draft
 	// sourced says that the reference begins with the name of a source.
 	sourced bool
-	// exported says that the order comes from a shop's export, of which the first release read only the bare lines.
-	exported bool
 	// otherID is an id that an earlier import of the same file may have used.
 	otherID string
-	// earlier is the order with all of its discount and tax on the goods, as earlier releases sent it. It is nil if Draft is the same.
-	earlier *purchase.Draft
 }
 
 // Key depends on the order's source and id alone, so no later import can place the order again.
@@ -102,14 +98,11 @@ func (f *orderFile) order(first int32) (*Order, *Notice) {
 	if f.displaced != nil && f.displaced[first] != 0 {
 		b.rows = append(b.rows, f.rowAt(int(f.displaced[first])))
 	}
-	draft, earlier := b.build()
+	draft := b.build()
 	if b.notice != nil {
 		return nil, b.notice
 	}
-	o := Order{Line: f.line(b.rows[0].start), Draft: draft, sourced: f.options.Source != "", exported: f.header.exported}
-	if !draft.Equal(&earlier) {
-		o.earlier = new(earlier)
-	}
+	o := Order{Line: f.line(b.rows[0].start), Draft: draft, sourced: f.options.Source != ""}
 	if !o.sourced && !f.idIsChosen() {
 		o.otherID = b.rows[0].get(otherIDField)
 	}

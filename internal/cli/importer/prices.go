@@ -132,8 +132,6 @@ var readings = []reading{{}, {discountRepeatsLines: true}, {taxIncluded: true}, 
 
 // price completes and checks a draft, with the order's discount and tax on the goods.
 // If no reading gives the order's total, the faults are those of the first.
-//
-// Earlier releases sent this draft as it is. It must stay the same, or their orders would not be recognised as duplicates.
 func (p *pricer) price(draft purchase.Draft) (_ purchase.Draft, firstFaults validate.Faults) {
 	for _, r := range p.rows {
 		draft.Items = append(draft.Items, p.item(r))

@@ -28,15 +28,6 @@ func (o Order) send(ctx context.Context, server *client.Client) (accepted, dupli
 		return 0, 0, err
 	}
 	placement, err := server.Place(ctx, o.Key(), o.Draft)
-	// If the key is taken, these requests place nothing. They only tell a duplicate from a different order.
-	if keyReuse(err) != nil && o.earlier != nil {
-		earlier := o.Draft
-		earlier.Items, earlier.Charges = o.earlier.Items, o.earlier.Charges
-		placement, err = server.Place(ctx, o.Key(), earlier)
-	}
-	if keyReuse(err) != nil && o.exported {
-		placement, err = server.Place(ctx, o.Key(), bareLines(o.Draft))
-	}
 	if refusal := keyReuse(err); refusal != nil {
 		refusal.Detail = "it was imported before with other rows, another currency or another payment method, and stays as it was"
 	}
@@ -71,15 +62,6 @@ func (o Order) asImportedBefore(ctx context.Context, server *client.Client) (Ord
 		}
 	}
 	return o, err
-}
-
-// bareLines returns an order as the first release read it, when --column led it through an export.
-func bareLines(d purchase.Draft) purchase.Draft {
-	bare := purchase.Draft{Reference: d.Reference, Channel: d.Channel, CustomerID: d.CustomerID, Currency: d.Currency}
-	for _, line := range d.Items {
-		bare.Items = append(bare.Items, purchase.Line{SKU: line.SKU, Quantity: line.Quantity, UnitPrice: line.UnitPrice})
-	}
-	return bare
 }
 
 func (o Order) refusal(cause string) Notice {

@@ -19,7 +19,8 @@ type Field[T any] struct {
 	Name string
 	// Alias, if any, is a second name for the flag, and is the field's name in the console's form.
 	Alias string
-	// Label stands beside the field in the console. Help is shown in all three places, so it should name no flag.
+	// Label stands beside the field in the console, whose forms leave out a field that has no label.
+	// Help is shown in the API's document, the command line and the console, so it should name no flag.
 	Label, Help string
 	Required    bool
 	// Default is the text of the value that counts if none is given.

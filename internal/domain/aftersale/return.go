@@ -27,7 +27,7 @@ var TakeReturn = &Action{
 		}},
 	},
 	Fields: []Field[Request]{
-		refundSwitch,
+		refundSwitch("Refund what these units cost"),
 		{
 			Name: "fee", Label: "Fee", Help: "An amount that is kept out of the refund, such as a restocking fee.",
 			Value: amountAt(func(r *Request) *money.Optional { return &r.Fee }),
@@ -40,9 +40,11 @@ var TakeReturn = &Action{
 }
 
 // refundSwitch lets a request count its units without giving any money back.
-var refundSwitch = Field[Request]{
-	Name: "refund", Label: "Refund what these units cost", Help: "Whether the units' worth goes back to the customer.", Default: "true",
-	Value: switchAt(func(r *Request) *bool { return &r.KeepMoney }, false),
+func refundSwitch(label string) Field[Request] {
+	return Field[Request]{
+		Name: "refund", Label: label, Help: "Whether the units' worth goes back to the customer.", Default: "true",
+		Value: switchAt(func(r *Request) *bool { return &r.KeepMoney }, false),
+	}
 }
 
 func (a *Account) planReturn(part string, request Request, _ time.Time) (Plan, error) {

@@ -13,9 +13,10 @@ var ReportShortage = &Action{
 		Name: "shortage", Label: "Report shortage", Title: "Report a shortage in", Deed: "reported %s short",
 		Intro: "Units that will never ship are refunded and written off.",
 	},
-	Roles:    []Role{Shop, Warehouse},
-	Lines:    &Lines{Schema: "LineQuantity", Help: "Units that will not ship.", Left: LineCount.Unshipped, Heading: "Left to dispatch"},
-	Fields:   []Field[Request]{refundSwitch},
+	Roles: []Role{Shop, Warehouse},
+	Lines: &Lines{Schema: "LineQuantity", Help: "Units that will not ship.", Left: LineCount.Unshipped, Heading: "Left to dispatch"},
+	// A shortage without a refund is for mending an order after a restore. The warehouse's form must not offer it.
+	Fields:   []Field[Request]{refundSwitch("")},
 	Possible: func(a *Account) bool { return a.Unshipped() > 0 },
 	plan:     (*Account).planShortage,
 }

@@ -124,8 +124,13 @@ func (d *Decision) takeReported(op payment.Operation, reference string) {
 			d.record(ledger.Find(cover.Operation.ID()), payment.Outcome{Status: payment.Covered, Minor: cover.Minor, Reference: reference})
 		}
 	}
+	// The provider may have said that this refund has failed, in its answer to a call, before a person's report of the refund arrives.
+	known := ledger.Known(op.Kind, reference)
+	hasFailed := known != nil && known.Has(payment.FailedLater) && !known.Has(payment.Succeeded)
 	added := d.add(op)
-	d.succeed(added, op.Amount.Minor, reference, "")
+	if d.succeed(added, op.Amount.Minor, reference, ""); hasFailed {
+		d.takeWord(added, payment.Outcome{Status: payment.FailedLater})
+	}
 	d.mergeByReference(added)
 }
 

@@ -10,8 +10,7 @@ type Period struct {
 	Rule
 	// Since is zero for the rule that a deployment began with.
 	Since time.Time `json:"since,omitzero"`
-	// InheritedAt is when the rule was taken over from the first release, which kept no record of it.
-	// That it was in force before then is only inferred.
+	// InheritedAt is set if the rule was first recorded at that time. That it was in force before then is only inferred.
 	InheritedAt time.Time `json:"inheritedAt,omitzero"`
 }
 
@@ -35,30 +34,4 @@ func (h History) At(placedAt time.Time) Period {
 		}
 	}
 	return Period{}
-}
-
-// Inherit infers the history of a database written by the first release, which stored spans but not its rule.
-// If the given rule would have produced the same spans, it is taken to have applied since the oldest of them,
-// so that orders which were still on the bus at the upgrade are checked. Otherwise the history is nil.
-func Inherit(rule Rule, spans []Span, now time.Time) History {
-	if len(spans) == 0 || rule.Off() || slices.ContainsFunc(spans, rule.contradicts) {
-		return nil
-	}
-	oldest := slices.MinFunc(spans, func(a, b Span) int { return a.Start.Compare(b.Start) })
-	return History{{Rule: rule, Since: oldest.Start, InheritedAt: now}}
-}
-
-// contradicts reports a span that was made under another window, or has a burst that was not flagged.
-func (r Rule) contradicts(span Span) bool {
-	width := r.Window * windowsPerSpan
-	for i, sighting := range span.Sightings {
-		first := i - r.MaxOrders + 1
-		endsBurst := first >= 0 && r.withinWindow(span.Sightings[first], sighting)
-		missedBurst := endsBurst && !sighting.Flagged
-		inWrongSpan := !time.UnixMicro(sighting.AtMicros).Truncate(width).Equal(span.Start)
-		if missedBurst || inWrongSpan {
-			return true
-		}
-	}
-	return !span.Start.Truncate(width).Equal(span.Start)
 }

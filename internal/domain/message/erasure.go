@@ -1,22 +1,17 @@
 package message
 
 import (
-	"strings"
 	"time"
 )
-
-// resolvedPrefix begins the Detail of an operator's resolution. In the first release's facts nothing else marks one.
-const resolvedPrefix = "resolved as "
 
 // ErasedDetail is what is left of free text from the given time, in an order that was erased at another.
 // Any text may name the customer, so only what was written after the erasure is kept.
 func ErasedDetail(detail string, writtenAt, erasedAt time.Time) string {
-	switch {
+	switch resolution := ResolutionIn(detail); {
 	case writtenAt.After(erasedAt):
 		return detail
-	case strings.HasPrefix(detail, resolvedPrefix):
-		resolution, _, _ := strings.Cut(detail, ":")
-		return resolution
+	case resolution != "":
+		return ResolutionDetail(resolution, "")
 	}
 	return ""
 }

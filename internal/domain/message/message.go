@@ -67,7 +67,6 @@ type Action struct {
 const MaxDataBytes = 4 << 10
 
 // Fact is an event as its publisher stores it: the part of a message that cannot be derived again.
-// It is stored as a tuple, so a new field goes last.
 type Fact struct {
 	Type   Type      `json:"type"`
 	Time   time.Time `json:"time"`
@@ -157,19 +156,6 @@ func (m *Message) ID() string {
 		return m.OrderID + "/" + m.Part + "/" + m.Name() + "/" + strconv.Itoa(m.Seq)
 	}
 	return m.OrderID + "/" + m.Name() + "/" + strconv.Itoa(m.Seq)
-}
-
-// Detached returns a copy that later changes to the publisher's rows cannot reach, or nil for the few messages that have
-// maps or an entry. It shares the lines, addresses, action and operations, which are only ever replaced whole.
-func (m *Message) Detached() *Message {
-	if m.Entry != nil || m.Reached != nil || m.EarlierData != nil {
-		return nil
-	}
-	detached := *m
-	if m.Purchase != nil {
-		detached.Purchase = new(*m.Purchase)
-	}
-	return &detached
 }
 
 // Foreign reports that another program wrote the message: ours always have a Seq.

@@ -28,10 +28,7 @@ func AllResolutions() (all []Resolution) {
 
 // with is how the audit trail spells a resolution and its note.
 func (r Resolution) with(note string) string {
-	if note == "" {
-		return "resolved as " + string(r)
-	}
-	return "resolved as " + string(r) + ": " + note
+	return message.ResolutionDetail(string(r), note)
 }
 
 // Word is a person's resolution of an order.

@@ -150,8 +150,7 @@ func (o *Order) Unblock(note string, now time.Time) (Effect, error) {
 	} else if err := o.WhyNotUnblock(); err != nil {
 		return Effect{}, err
 	}
-	recorded := o.advance(now).Messages // An order of an earlier release may have causes that are not in its journal yet.
-	return o.advance(now, message.Fact{Type: message.DispatchUnblocked, Detail: note}).after(recorded), nil
+	return o.advance(now, message.Fact{Type: message.DispatchUnblocked, Detail: note}), nil
 }
 
 // WhyNotUnblock returns nil unless the order is blocked for a cause that must itself be seen to.
@@ -170,8 +169,8 @@ func (o *Order) RefusesShipments() bool {
 	return o.Status == Cancelling || o.Status == Cancelled || (o.DispatchBlocked() != "" && !o.shipmentMendsCapture())
 }
 
-// ApplyBlocks records the blocks of an order that was stored by a release which had none.
-func (o *Order) ApplyBlocks(now time.Time) Effect {
+// RecordBlocks enters in the order's journal each cause for a block that is not there yet.
+func (o *Order) RecordBlocks(now time.Time) Effect {
 	if !o.HasUnitsToDispatch() || len(o.newBlocks()) == 0 {
 		return Effect{}
 	}

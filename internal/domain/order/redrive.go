@@ -94,8 +94,3 @@ func (o *Order) redriveAfterSales(byOperator bool, now time.Time) (messages []me
 	}
 	return append(messages, o.Unheard(now)...)
 }
-
-// CommitStock tells inventory that the order has yet to be dispatched. The first release's reservations do not say so.
-func (o *Order) CommitStock(now time.Time) message.Message {
-	return o.subject().Message(message.Fact{Type: message.CommitStock, Time: now}, 1)
-}

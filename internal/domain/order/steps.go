@@ -61,7 +61,7 @@ func stepState(report saga.Report, current, turningBack bool) StepState {
 	switch {
 	case report.Result == message.Refused:
 		return StepRefused
-	case report.NeverActed():
+	case report.Skipped:
 		return StepSkipped
 	case report.Result == message.Undone:
 		return StepUndone

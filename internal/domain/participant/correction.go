@@ -1,8 +1,6 @@
 package participant
 
 import (
-	"strings"
-
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/saga"
@@ -102,7 +100,7 @@ func (d *Decision) Notice(notice call.Notice) {
 	case r.State == Doing:
 		news = true
 	case r.gaveUp():
-		if r.Checkpoint == "" && r.settledWithoutCheckpoint() {
+		if r.Checkpoint == "" && r.givenUpWithoutDoubt() {
 			r.Checkpoint = notice.Reference
 		}
 		news = notice.Operation == d.step.Action.Operation && notice.Status == call.Done && notice.Reference == r.Checkpoint
@@ -112,9 +110,9 @@ func (d *Decision) Notice(notice call.Notice) {
 	}
 }
 
-// settledWithoutCheckpoint reports an action that a person gave up under the first release, which forgot the
-// checkpoint then. Only a notice can name it again, and the provider's adapter checks that it fits the order.
-func (r *Record) settledWithoutCheckpoint() bool {
+// givenUpWithoutDoubt reports an action that a person has given up, and that nothing is voiding. If the record has no checkpoint,
+// only a notice can name the payment that the provider has taken all the same. The provider's adapter checks that it fits the order.
+func (r *Record) givenUpWithoutDoubt() bool {
 	last := r.Journal.Last()
-	return last.InDoubt == "" && saga.ResultOf(last.Type) != "" && strings.HasPrefix(last.Detail, "resolved as ")
+	return last.InDoubt == "" && saga.ResultOf(last.Type) != "" && message.ResolutionIn(last.Detail) != ""
 }

@@ -1,6 +1,5 @@
 // Package purchase owns what a customer asked for, and the rules that a request must meet.
 // A purchase never changes once it is accepted, except that its personal data can be erased.
-// Its structs are stored as tuples, so a new field goes last.
 package purchase
 
 import (

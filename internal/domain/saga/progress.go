@@ -11,7 +11,7 @@ import (
 // Progress is what each step has reported about one order. A step that has reported nothing has the zero Report.
 type Progress map[message.Step]Report
 
-// Report sums up one step's facts about an order. It is stored as a tuple, so a new field goes last.
+// Report sums up one step's facts about an order.
 type Report struct {
 	// Result is the step's latest, and Seq and Detail are those of the fact that brought it.
 	Result message.Result `json:"result,omitempty"`
@@ -101,10 +101,6 @@ func (s *Step) meantToBeLast(result message.Result) bool {
 
 // HoldsNothing reports that the step has refused the order or has been undone.
 func (r Report) HoldsNothing() bool { return r.Result == message.Refused || r.Result == message.Undone }
-
-// NeverActed reports a step that is undone without having acted. The first release left Skipped unset, but an undo
-// that is a step's first fact shows the same.
-func (r Report) NeverActed() bool { return r.Skipped || (r.Result == message.Undone && r.Seq == 1) }
 
 // Pending reports that a declared step has taken the order on, and has yet to finish.
 func (r Report) Pending() bool { return r.WasPending && r.Result == "" }

@@ -83,7 +83,7 @@ func (l *loading) checkEmpty(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if neverStarted := table == engine.Deployments.Spec && record.Peers == nil; len(rows) > 0 && !neverStarted && table != engine.Backfills.Spec {
+		if neverStarted := table == engine.Deployments.Spec && record.Peers == nil; len(rows) > 0 && !neverStarted && table != engine.Conversions.Spec {
 			return ErrNotEmpty
 		}
 	}

@@ -21,7 +21,7 @@ func (s *Service) erase(ctx context.Context, erasures map[string]*engine.Erasure
 	}
 	var heads []string
 	for _, erasure := range erasures {
-		heads = append(heads, headsNear(record.FraudRules, erasure.PlacedAt)...)
+		heads = append(heads, HeadsNear(record.FraudRules, erasure.PlacedAt)...)
 	}
 	slices.Sort(heads)
 	erased := func(sighting fraud.Sighting) bool { return erasures[sighting.OrderID] != nil }
@@ -30,11 +30,11 @@ func (s *Service) erase(ctx context.Context, erasures map[string]*engine.Erasure
 			return err
 		}
 	}
-	return s.forgetUnreachable(ctx, record.FraudRules)
+	return nil
 }
 
-// headsNear returns the heads of all spans that any of the rules may have written for an order.
-func headsNear(rules fraud.History, placedAt time.Time) (heads []string) {
+// HeadsNear returns the heads of all spans that any of the rules may have written for an order.
+func HeadsNear(rules fraud.History, placedAt time.Time) (heads []string) {
 	for _, period := range rules {
 		if period.Off() {
 			continue
@@ -48,7 +48,7 @@ func headsNear(rules fraud.History, placedAt time.Time) (heads []string) {
 
 func (s *Service) forgetUnder(ctx context.Context, head string, picked func(fraud.Sighting) bool) error {
 	var keys []string
-	for row, err := range spans.All(ctx, s.engine.Reader(), store.Query{Where: spans.Under(head)}) {
+	for row, err := range Spans.All(ctx, s.engine.Reader(), store.Query{Where: Spans.Under(head)}) {
 		if err != nil {
 			return err
 		}
@@ -56,30 +56,17 @@ func (s *Service) forgetUnder(ctx context.Context, head string, picked func(frau
 			keys = append(keys, row.Key)
 		}
 	}
-	return engine.Edit(ctx, s.engine, "erase an order", spans, keys, func(b *engine.Batch, _ string, row *spanRow) {
+	return engine.Edit(ctx, s.engine, "erase an order", Spans, keys, func(b *engine.Batch, _ string, row *SpanRow) {
 		forget(b, row, picked)
 	})
 }
 
-// forgetUnreachable removes, once, what the first release stored under a window that is no longer known.
-// No verdict reads it, and no erasure could find it.
-func (s *Service) forgetUnreachable(ctx context.Context, rules fraud.History) error {
-	return engine.Backfill(ctx, s.engine, engine.BackfillSpec[spanRow]{
-		Name: "spans of unknown rules", Table: spans,
-		Visit: func(b *engine.Batch, row *spanRow) {
-			forget(b, row, func(sighting fraud.Sighting) bool {
-				return !slices.Contains(headsNear(rules, time.UnixMicro(sighting.AtMicros)), store.KeyHead(row.Key))
-			})
-		},
-	})
-}
-
-func forget(b *engine.Batch, row *spanRow, picked func(fraud.Sighting) bool) {
+func forget(b *engine.Batch, row *SpanRow, picked func(fraud.Sighting) bool) {
 	before := len(row.Sightings)
 	switch row.Sightings = slices.DeleteFunc(row.Sightings, picked); {
 	case len(row.Sightings) == 0:
-		spans.Delete(b.Rows, row.Key)
+		Spans.Delete(b.Rows, row.Key)
 	case len(row.Sightings) < before:
-		spans.Put(b.Rows, row)
+		Spans.Put(b.Rows, row)
 	}
 }

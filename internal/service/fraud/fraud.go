@@ -16,20 +16,22 @@ import (
 	"ordersaga/internal/store"
 )
 
-type spanRow struct {
+// SpanRow is one customer's orders in one stretch of time.
+type SpanRow struct {
 	// Key begins with the time, so new rows land together at the end of the table.
 	Key string
 	fraud.Span
 }
 
-var spans = store.NewTable("order_spans",
-	store.Text("key", func(r *spanRow) *string { return &r.Key }),
-	store.Time("start", func(r *spanRow) *time.Time { return &r.Start }).Fixed(),
-	store.Tuples("sightings", func(r *spanRow) *[]fraud.Sighting { return &r.Sightings }),
+// Spans has the orders that the rule may still count.
+var Spans = store.NewTable("order_spans",
+	store.Text("key", func(r *SpanRow) *string { return &r.Key }),
+	store.Time("start", func(r *SpanRow) *time.Time { return &r.Start }).Fixed(),
+	store.JSON("sightings", func(r *SpanRow) *[]fraud.Sighting { return &r.Sightings }).ReshapedBy(3),
 )
 
 // Schema is the service's database.
-var Schema = engine.NewSchema("fraud", spans.Spec, engine.Backfills.Spec)
+var Schema = engine.NewSchema("fraud", Spans.Spec)
 
 // Service is the fraud service.
 type Service struct {
@@ -46,22 +48,17 @@ func New(e *engine.Engine, rule fraud.Rule) *Service {
 	return s
 }
 
+// Rule returns the rule that the service was started with.
+func (s *Service) Rule() fraud.Rule { return s.rule }
+
 // Adopt puts the service's rule in force, unless it is already. A deployment's first rule judges the
 // orders that were placed from the given time on; any later one, those from now on.
 func (s *Service) Adopt(ctx context.Context, firstSince time.Time) error {
-	const enough = 1000 // The spans of the last few windows show what the rule was.
-	page, err := spans.Page(ctx, s.engine.Reader(), store.Query{Descending: true, Limit: enough})
-	if err != nil {
-		return err
-	}
-	now, newest := s.engine.Now(), make([]fraud.Span, len(page.Items))
-	for i, row := range page.Items {
-		newest[i] = row.Span
-	}
+	now := s.engine.Now()
 	record, err := s.engine.AmendDeployment(ctx, func(record *deployment.Record) {
 		since := now
 		if len(record.FraudRules) == 0 {
-			since, record.FraudRules = firstSince, fraud.Inherit(s.rule, newest, now)
+			since = firstSince
 		}
 		record.FraudRules = record.FraudRules.Adopt(s.rule, since)
 	})
@@ -97,21 +94,21 @@ func (s *Service) handle(m *message.Message) *engine.Task {
 	return &engine.Task{
 		Need: func(b *engine.Batch) {
 			for _, key := range keys {
-				spans.Need(b.Rows, key)
+				Spans.Need(b.Rows, key)
 			}
 		},
 		Decide: func(b *engine.Batch) {
-			rows, near := make([]*spanRow, len(keys)), make([]*fraud.Span, len(keys))
+			rows, near := make([]*SpanRow, len(keys)), make([]*fraud.Span, len(keys))
 			for i, key := range keys {
-				if rows[i] = spans.Get(b.Rows, key); rows[i] == nil {
-					rows[i] = &spanRow{Key: key, Span: fraud.Span{Start: starts[i]}}
+				if rows[i] = Spans.Get(b.Rows, key); rows[i] == nil {
+					rows[i] = &SpanRow{Key: key, Span: fraud.Span{Start: starts[i]}}
 				}
 				near[i] = &rows[i].Span
 			}
 			if judge(b, period.Rule, near, m) {
 				// Even an empty span is written: two instances with orders a window apart must collide on a row.
 				for _, row := range rows {
-					spans.Put(b.Rows, row)
+					Spans.Put(b.Rows, row)
 				}
 			}
 		},

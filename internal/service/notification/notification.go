@@ -9,7 +9,6 @@ import (
 
 	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/call"
-	"ordersaga/internal/domain/deployment"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/purchase"
 	"ordersaga/internal/engine"
@@ -43,7 +42,7 @@ var Notifications = engine.NewJobTable("notifications", (*Notification).schedule
 	store.Text("reason", func(n *Notification) *message.Reason { return &n.Reason }).Fixed().Optional(),
 	store.Time("time", func(n *Notification) *time.Time { return &n.Time }).Fixed(),
 	store.Time("sent_at", func(n *Notification) *time.Time { return &n.SentAt }),
-	store.Tuples("purchase", func(n *Notification) **purchase.Purchase { return &n.Purchase }).Fixed().ReshapedBy(3),
+	store.JSON("purchase", func(n *Notification) **purchase.Purchase { return &n.Purchase }).Fixed().ReshapedBy(3),
 	store.Text("detail", func(n *Notification) *string { return &n.Detail }).Fixed().Optional().AddedBy(2),
 	store.Text("part", func(n *Notification) *string { return &n.Part }).Fixed().Optional().AddedBy(2),
 	store.Text("reference", func(n *Notification) *string { return &n.Reference }).Fixed().Optional().AddedBy(2),
@@ -159,15 +158,4 @@ func (s *Service) CountUndelivered(ctx context.Context) (int, error) {
 	query := Notifications.Waiting()
 	query.Omit = "purchase"
 	return Notifications.Count(ctx, s.engine.Reader(), query)
-}
-
-// LastProvider returns "http" if a notification has failed to be delivered, which only a webhook's can.
-func (s *Service) LastProvider(ctx context.Context) (string, error) {
-	query := Notifications.Waiting()
-	query.Descending, query.Limit = true, 1
-	last, err := Notifications.Page(ctx, s.engine.Reader(), query)
-	if len(last.Items) > 0 && last.Items[0].Schedule.Attempts > 0 {
-		return deployment.HTTP, nil
-	}
-	return "", err
 }

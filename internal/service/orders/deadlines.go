@@ -39,9 +39,6 @@ func (s *Service) beat(ctx context.Context) (*order.Uptime, error) {
 // Sweep applies the order's timeout, each step's, and the end of a hold to the orders that are past it. It finds them by
 // an index, so an order that finishes in time, or that may go on waiting, costs nothing.
 func (s *Service) Sweep(ctx context.Context) error {
-	if err := s.indexOldOrders(ctx); err != nil {
-		return err
-	}
 	expiring := store.Query{Index: byCaptureDue, Where: []store.Condition{notAfter("capture_due_at", s.engine.Now())}}
 	if err := s.expire(ctx, expiring, (*order.Order).CaptureExpiring); err != nil {
 		return err
@@ -102,38 +99,4 @@ func (s *Service) expire(ctx context.Context, overdue store.Query, apply func(*o
 		}
 		overdue.After = Orders.CursorAt(overdue.Index, rows[len(rows)-1])
 	}
-}
-
-// indexOldOrders enters in byActivity the orders that were open when the first release stopped, and has their units counted as committed.
-// It also takes off the warehouse's list the orders that an earlier release left there although they are unpaid.
-func (s *Service) indexOldOrders(ctx context.Context) error {
-	if s.indexed {
-		return nil
-	}
-	for _, status := range order.OpenStatuses() {
-		err := engine.Backfill(ctx, s.engine, engine.BackfillSpec[order.Order]{
-			Name: "active_since of " + string(status), Table: Orders, Query: Filter{Status: status}.query(),
-			Visit: func(b *engine.Batch, o *order.Order) {
-				Orders.Put(b.Rows, o)
-				if !o.Status.Final() {
-					b.Publish(o.CommitStock(b.Now))
-				}
-			},
-		})
-		if err != nil && !errors.Is(err, engine.ErrPoison) { // A damaged row must not stop the deadlines of all other orders.
-			return err
-		}
-	}
-	err := engine.Backfill(ctx, s.engine, engine.BackfillSpec[order.Order]{
-		Name: "blocks", Table: Orders, Query: store.Query{Index: byDispatch},
-		Need: func(b *engine.Batch, o *order.Order) { s.need(b, o.ID) },
-		Visit: func(b *engine.Batch, o *order.Order) {
-			s.change(b, s.get(b, o.ID), func() order.Effect { return o.ApplyBlocks(b.Now) })
-		},
-	})
-	if err != nil && !errors.Is(err, engine.ErrPoison) {
-		return err
-	}
-	s.indexed = true
-	return nil
 }

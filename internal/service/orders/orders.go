@@ -56,19 +56,13 @@ type Service struct {
 	watchers   watchers
 	admission  admission
 	comparison comparison
-	// indexed belongs to whoever calls Sweep.
-	indexed bool
 }
-
-// nearPeak pauses for about as long as a batch of orders takes to pass through the steps. Smaller deliveries
-// show that the machine has time to spare, and their orders should not wait.
-var nearPeak = engine.Gathering{From: 250, Pause: 20 * time.Millisecond}
 
 // New binds the service to its engine.
 func New(e *engine.Engine, config Config) *Service {
 	s := &Service{engine: e, config: config, comparison: comparison{startedAt: e.Now()}}
 	e.Read(append(order.Reads(), message.OrderRequested), s.handle)
-	e.Gather(nearPeak)
+	e.PauseUnderLoad()
 	e.Every(config.SweepEvery, "deadlines", s.Sweep)
 	if config.EraseAfter > 0 {
 		e.Every(retentionPause(config.EraseAfter), "erasing old orders", s.EraseOld)

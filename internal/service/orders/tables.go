@@ -59,13 +59,12 @@ var Orders = store.NewTable("orders",
 		func(deferred *order.DeferredCancel) bool { return deferred == nil }).AddedBy(2),
 	store.Rare("refused_parcels", func(o *order.Order) *[]order.RefusedParcel { return &o.RefusedParcels }).AddedBy(3),
 	store.Rare("lost_movements", func(o *order.Order) *[]order.LostMovement { return &o.LostMovements }).AddedBy(3),
-	store.Tuples("operations", func(o *order.Order) *payment.Ledger { return &o.Ledger }).
-		NullIf(func(o *order.Order) bool { return len(o.Ledger) == 0 }).AddedBy(3),
+	store.Rare("operations", func(o *order.Order) *payment.Ledger { return &o.Ledger }).AddedBy(3),
 	store.Int("accepted_shortfall", func(o *order.Order) *int64 { return &o.AcceptedShortfall }).Optional().AddedBy(3),
 	store.Flag("stable_keys", func(o *order.Order) *bool { return &o.StableKeys }).Fixed().AddedBy(3),
-	store.Tuples("progress", func(o *order.Order) *saga.Progress { return &o.Progress }).ReshapedBy(3),
-	store.Tuples("journal", func(o *order.Order) *message.Journal { return &o.Journal }),
-	store.Tuples("items", func(o *order.Order) *[]purchase.Line { return &o.Items }).Fixed(),
+	store.JSON("progress", func(o *order.Order) *saga.Progress { return &o.Progress }).ReshapedBy(3),
+	store.JSON("journal", func(o *order.Order) *message.Journal { return &o.Journal }).ReshapedBy(3),
+	store.JSON("items", func(o *order.Order) *[]purchase.Line { return &o.Items }).Fixed().ReshapedBy(3),
 )
 
 var (
@@ -162,4 +161,4 @@ var uptime = store.NewTable("uptime",
 
 // Schema is the service's database.
 var Schema = engine.NewSchema("orders", idempotencyKeys.Spec, Orders.Spec, Sagas.Spec, tallies.Spec, uptime.Spec,
-	refusals.Spec, lostOrders.Spec, earlyOrders.Spec, recoveries.Spec, engine.Backfills.Spec)
+	refusals.Spec, lostOrders.Spec, earlyOrders.Spec, recoveries.Spec)

@@ -205,8 +205,3 @@ func (s *Service) DiscardNotice(why error) {
 
 // UnusableNotices counts the calls of DiscardNotice.
 func (s *Service) UnusableNotices() int64 { return s.unusableNotices.Load() }
-
-// LastProvider returns the kind of provider that one of the newest orders went to, or "".
-func (s *Service) LastProvider(ctx context.Context) (string, error) {
-	return step.LastProvider(ctx, s.engine, Payments.Spec)
-}

@@ -33,7 +33,7 @@ var Payments = step.NewTableOf("payments",
 	store.Int("amount_minor", func(r *Row) *int64 { return &r.Amount.Minor }).Fixed().NonNegative(),
 	store.Int("currency_digits", func(r *Row) *int { return &r.Amount.Currency.Digits }).Fixed(),
 	store.Retired[Row]("balance").AddedBy(2),
-	store.Tuples("operations", func(r *Row) *payment.Ledger { return &r.Ledger }).NullIf(func(r *Row) bool { return len(r.Ledger) == 0 }).AddedBy(3),
+	store.Rare("operations", func(r *Row) *payment.Ledger { return &r.Ledger }).AddedBy(3),
 	store.Sparse("part_journals", func(r *Row) *map[string]message.Journal { return &r.Journals },
 		func(journals map[string]message.Journal) bool { return len(journals) == 0 }).AddedBy(3),
 )
@@ -80,4 +80,4 @@ var Transactions = store.NewTable("transactions",
 var byTime = Transactions.Index("time")
 
 // Schema is the service's database.
-var Schema = engine.NewSchema("payment", Payments.Spec, Calls.Spec, Transactions.Spec, verdicts.Spec, findings.Spec, engine.Backfills.Spec)
+var Schema = engine.NewSchema("payment", Payments.Spec, Calls.Spec, Transactions.Spec, verdicts.Spec, findings.Spec)

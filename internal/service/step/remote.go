@@ -1,14 +1,11 @@
 package step
 
 import (
-	"context"
-
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/participant"
 	"ordersaga/internal/domain/saga"
 	"ordersaga/internal/engine"
-	"ordersaga/internal/store"
 )
 
 // Remote runs a step whose action and undo are calls to a provider.
@@ -74,23 +71,6 @@ func (s *Remote) Handle(m *message.Message) *engine.Task {
 			}
 		},
 	}
-}
-
-// LastProvider returns the kind of provider that one of the newest orders went to, or "".
-func (s *Remote) LastProvider(ctx context.Context) (string, error) {
-	return LastProvider(ctx, s.engine, s.jobs.Table.Spec)
-}
-
-// LastProvider returns the kind of provider that one of the newest rows of a step's table went to, or "".
-func LastProvider(ctx context.Context, e *engine.Engine, table *store.Spec) (string, error) {
-	const enough = 100 // Tombstones went to none.
-	rows, err := e.Reader().Scan(ctx, table, store.Query{Descending: true, Limit: enough, Omit: "purchase"})
-	for _, row := range rows {
-		if kind := row[table.Position("provider")].Text; kind != "" {
-			return kind, nil
-		}
-	}
-	return "", err
 }
 
 // decide applies an event to the row, publishes what follows, and reports whether the row has changed.

@@ -62,8 +62,8 @@ func (at Access[R]) leadingFields() []store.Field[R] {
 
 func (at Access[R]) bulkyFields() []store.Field[R] {
 	return []store.Field[R]{
-		store.Tuples("journal", func(r *R) *message.Journal { return &at.Record(r).Journal }),
-		store.Tuples("purchase", func(r *R) **purchase.Purchase { return &at.Record(r).Purchase }).Fixed().ReshapedBy(3),
+		store.JSON("journal", func(r *R) *message.Journal { return &at.Record(r).Journal }).ReshapedBy(3),
+		store.JSON("purchase", func(r *R) **purchase.Purchase { return &at.Record(r).Purchase }).Fixed().ReshapedBy(3),
 	}
 }
 

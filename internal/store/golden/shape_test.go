@@ -58,24 +58,6 @@ func fields(path string, t reflect.Type, enclosing []reflect.Type) (lines []stri
 	return lines
 }
 
-// fieldOrder returns a line for each struct in a type, with its fields in the order of its tuple.
-func fieldOrder(path string, t reflect.Type) (lines []string) {
-	switch kind := t.Kind(); {
-	case kind != reflect.Pointer && encodesItself(t):
-	case kind == reflect.Pointer, kind == reflect.Slice, kind == reflect.Map:
-		return fieldOrder(path, t.Elem())
-	case kind == reflect.Struct:
-		var names []string
-		for field := range t.Fields() {
-			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-			names = append(names, cmp.Or(name, field.Name))
-			lines = append(lines, fieldOrder(path+"."+cmp.Or(name, field.Name), field.Type)...)
-		}
-		return append([]string{path + " is [" + strings.Join(names, ", ") + "]"}, lines...)
-	}
-	return nil
-}
-
 func TestAShapeNamesEveryFieldThatIsStored(t *testing.T) {
 	type embedded struct {
 		Promoted bool `json:"promoted,omitempty"`

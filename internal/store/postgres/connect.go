@@ -18,7 +18,7 @@ import (
 // oldestMajor is the oldest PostgreSQL that has every setting in plannerSettings.
 const oldestMajor = 13
 
-// sessionSetting holds a connection's service and role. Every release but the first sets it.
+// sessionSetting holds a connection's service and role.
 const sessionSetting = "ordersaga.session"
 
 var errStandby = errors.New("the server is a standby, and ordersaga needs the primary")

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
@@ -83,26 +82,5 @@ func TestO6_AMigrationWaitsForWritersAndThoseBehindItAreRefused(t *testing.T) {
 	must(t, migration.Wait())
 	if err := late.Wait(); !errors.Is(err, store.ErrNewerSchema) {
 		t.Errorf("the write that began during the migration gave %v", err)
-	}
-}
-
-func TestO6_TheDatabaseRefusesTheFirstReleaseButNotAnOperator(t *testing.T) {
-	url := testenv.Postgres(t)
-	openWith(t, url, 0)
-	writer, relay := connectAs(t, url, "ordersaga conformance writer"), connectAs(t, url, "ordersaga conformance relay")
-	operator := connectAs(t, url, "psql")
-	_, err := writer.Exec(t.Context(), fmt.Sprintf(post, "before"))
-	must(t, err)
-	must(t, migrateToNewer(t.Context(), url))
-
-	for sql, conn := range map[string]*pgx.Conn{
-		fmt.Sprintf(post, "after"): writer, "UPDATE conformance.things SET count = 1": writer, "DELETE FROM conformance.outbox": relay,
-	} {
-		_, err := conn.Exec(t.Context(), sql)
-		if !hasState(err, newerSchema) || !strings.Contains(err.Error(), "stop this instance") {
-			t.Errorf("%s gave %v", sql, err)
-		}
-		_, err = operator.Exec(t.Context(), sql)
-		must(t, err)
 	}
 }

@@ -33,9 +33,10 @@ var Syntax = sqlstore.Syntax{
 		}
 		return ""
 	},
-	FenceFirstRelease: fenceFirstRelease,
-	ExcludeWriters:    excludeWriters,
-	ByteLength:        "octet_length",
+	// A database that was migrated to version 2 has this function, and a trigger on each table that calls it.
+	Cleanups:       map[int]string{3: "DROP FUNCTION IF EXISTS refuse_first_release() CASCADE"},
+	ExcludeWriters: excludeWriters,
+	ByteLength:     "octet_length",
 	IndexedEquals: func(column store.Column, parameter string) string {
 		return indexedEquals(sqlstore.Quote(column.Name), parameter+"::"+wireTypes[column.Kind].name)
 	},

@@ -34,9 +34,6 @@ type connection struct {
 
 	conn       *sqlite3.Conn
 	statements map[string]*sqlite3.Stmt
-	updates    map[update]string
-	// recent is nil unless this is the writer.
-	recent *recentRows
 }
 
 func (c *connection) open() error {
@@ -47,7 +44,7 @@ func (c *connection) open() error {
 	if err != nil {
 		return fmt.Errorf("opening %s: %w", c.path, err)
 	}
-	c.conn, c.statements, c.updates = conn, map[string]*sqlite3.Stmt{}, map[update]string{}
+	c.conn, c.statements = conn, map[string]*sqlite3.Stmt{}
 	if err := conn.Exec(fmt.Sprintf(pragmas, c.cacheKiB)); err != nil {
 		return errors.Join(fmt.Errorf("opening %s: %w", c.path, err), c.close())
 	}
@@ -60,7 +57,6 @@ func (c *connection) close() (err error) {
 	}
 	err = errors.Join(err, c.conn.Close())
 	c.conn, c.statements = nil, nil
-	c.recent.empty()
 	return err
 }
 
@@ -83,16 +79,6 @@ func (c *connection) run(sql string) error {
 		return err
 	}
 	return statement.Exec()
-}
-
-// checkRecent empties the recent rows if another connection has committed. Call it in each write transaction, first.
-func (c *connection) checkRecent(ctx context.Context) error {
-	version, err := c.Query(ctx, sqlstore.Select{SQL: "PRAGMA data_version", Columns: []store.Column{{Kind: store.KindInt}}})
-	if err == nil && version[0][0].Int != c.recent.dataVersion {
-		c.recent.empty()
-		c.recent.dataVersion = version[0][0].Int
-	}
-	return err
 }
 
 func (c *connection) Exec(_ context.Context, sql string) error { return c.conn.Exec(sql) }
@@ -123,14 +109,11 @@ func (c *connection) Load(ctx context.Context, table *store.Spec, keys []string,
 	size := 0
 	for _, key := range keys {
 		before := len(rows)
-		if row := c.recent.get(table, key); row != nil {
-			rows = append(rows, row)
-		} else if err := statement.BindText(1, key); err != nil {
+		if err := statement.BindText(1, key); err != nil {
 			return nil, err
-		} else if rows, err = appendRows(rows, statement, table.Columns, 0); err != nil {
+		}
+		if rows, err = appendRows(rows, statement, table.Columns, 0); err != nil {
 			return nil, err
-		} else if len(rows) > before {
-			c.recent.put(table, rows[before])
 		}
 		if size += store.Size(rows[before:]...); store.Full(size, maxBytes) {
 			break

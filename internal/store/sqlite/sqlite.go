@@ -2,7 +2,6 @@
 package sqlite
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -104,10 +103,6 @@ func (s *session) begin(ctx context.Context, from *pool, sql string) error {
 	if err == nil && sql != "" {
 		err = c.run(sql)
 	}
-	if err == nil && s.mode == sqlstore.Write {
-		c.recent = cmp.Or(c.recent, newRecentRows())
-		err = c.checkRecent(ctx)
-	}
 	if err == nil && (s.mode == sqlstore.Write || s.mode == sqlstore.Relay) {
 		// A migration needs both the write lock and relayLock, so none can run until this session ends.
 		_, err = sqlstore.CheckVersion(ctx, s, s.dialect.version)
@@ -126,13 +121,8 @@ func (s *session) End(_ context.Context, commit bool) (err error) {
 	if s.conn != nil {
 		s.conn.SetInterrupt(context.Background()) // An interrupted connection could not even roll back.
 	}
-	committed := false
 	if commit && s.inTransaction() {
 		err = s.run("COMMIT")
-		committed = err == nil
-	}
-	if !committed {
-		s.recent.empty()
 	}
 	if s.inTransaction() {
 		err = errors.Join(err, s.run("ROLLBACK"))

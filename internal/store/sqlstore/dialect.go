@@ -58,9 +58,8 @@ type Syntax struct {
 	// TableOptions follows the columns in CREATE TABLE. It is given only the columns that the table is
 	// created with, so that a later one cannot change a released migration. It may be nil.
 	TableOptions func(table string, columns []store.Column) string
-	// FenceFirstRelease returns the statements, part of migration 2, after which the database refuses the
-	// writes of the first release. That release checks the schema's version only as it starts. It may be nil.
-	FenceFirstRelease func(store.Schema) []string
+	// Cleanups has, by migration, a statement that removes something which no schema describes any more.
+	Cleanups map[int]string
 	// ExcludeWriters returns SQL that waits for a service's Write and Relay sessions, and keeps new ones waiting
 	// until the transaction ends. It is nil where a Migrate session does that by itself.
 	ExcludeWriters func(service string) string

@@ -68,8 +68,8 @@ func Migration(syntax Syntax, schema store.Schema, number int) []string {
 			statements = append(statements, fmt.Sprintf("CREATE VIEW %s AS %s", Quote(view.Name), view.SQL))
 		}
 	}
-	if number == 2 && syntax.FenceFirstRelease != nil {
-		statements = append(statements, syntax.FenceFirstRelease(schema)...)
+	if cleanup := syntax.Cleanups[number]; cleanup != "" {
+		statements = append(statements, cleanup)
 	}
 	return append(statements, fmt.Sprintf("INSERT INTO schema_migrations VALUES (%d)", number))
 }

@@ -17,6 +17,7 @@ ALTER TABLE "deployment" ADD COLUMN "original_folder" TEXT;
 ALTER TABLE "deployment" ADD COLUMN "unconfirmed" INTEGER DEFAULT 0;
 ALTER TABLE "deployment" ADD COLUMN "keeps_notifications" INTEGER DEFAULT 0;
 ALTER TABLE "deployment" ADD COLUMN "backup_at" INTEGER;
+CREATE TABLE "conversions" ("name" TEXT PRIMARY KEY, "after" TEXT NOT NULL, "visited" INTEGER NOT NULL, "finished_at" INTEGER) ;
 INSERT INTO schema_migrations VALUES (3);
 -- PostgreSQL
 ALTER TABLE "adjustments" ADD COLUMN "refused" BIGINT DEFAULT 0;
@@ -37,6 +38,8 @@ ALTER TABLE "deployment" ADD COLUMN "original_folder" TEXT COLLATE "C";
 ALTER TABLE "deployment" ADD COLUMN "unconfirmed" BIGINT DEFAULT 0;
 ALTER TABLE "deployment" ADD COLUMN "keeps_notifications" BIGINT DEFAULT 0;
 ALTER TABLE "deployment" ADD COLUMN "backup_at" TIMESTAMPTZ;
+CREATE TABLE "conversions" ("name" TEXT COLLATE "C" PRIMARY KEY, "after" TEXT COLLATE "C" NOT NULL, "visited" BIGINT NOT NULL, "finished_at" TIMESTAMPTZ) ;
+DROP FUNCTION IF EXISTS refuse_first_release() CASCADE;
 INSERT INTO schema_migrations VALUES (3);
 -- DuckDB
 ALTER TABLE "adjustments" ADD COLUMN "refused" BIGINT DEFAULT 0;
@@ -57,4 +60,5 @@ ALTER TABLE "deployment" ADD COLUMN "original_folder" VARCHAR;
 ALTER TABLE "deployment" ADD COLUMN "unconfirmed" BIGINT DEFAULT 0;
 ALTER TABLE "deployment" ADD COLUMN "keeps_notifications" BIGINT DEFAULT 0;
 ALTER TABLE "deployment" ADD COLUMN "backup_at" TIMESTAMP;
+CREATE TABLE "conversions" ("name" VARCHAR PRIMARY KEY, "after" VARCHAR NOT NULL, "visited" BIGINT NOT NULL, "finished_at" TIMESTAMP);
 INSERT INTO schema_migrations VALUES (3);
