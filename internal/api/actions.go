@@ -35,7 +35,7 @@ type Resolution struct {
 	Outcome   order.Resolution `json:"outcome"`
 	Step      message.Step     `json:"step,omitempty" doc:"Needed only if the outcome fits several declared steps."`
 	RefundID  string           `json:"refundId,omitempty" doc:"Needed only if the outcome fits several refunds."`
-	Reference string           `json:"reference,omitempty" doc:"The provider's name for a refund that you made there, so that its report counts once. Not in bulk."`
+	Reference string           `json:"reference,omitempty" doc:"With refunded or charged: the provider's name for what you did there, so that its report counts once. Not in bulk."`
 	Note
 }
 

@@ -23,11 +23,11 @@ const MaxWait = time.Minute
 // Order is an order as callers see it.
 type Order struct {
 	OrderID string       `json:"orderId"`
-	Status  order.Status `json:"status" enum:"PENDING_STOCK,PENDING_PAYMENT,PAID,FULFILLED,CANCELLING,CANCELLED"`
+	Status  order.Status `json:"status" enum:"PENDING_STOCK,PENDING_PAYMENT,PAID,FULFILLED,CANCELLING,CANCELLED" doc:"FULFILLED and CANCELLED are final, and the others are open."`
 	purchase.Purchase
 	FinishedAt      time.Time             `json:"finishedAt,omitzero" doc:"When the order became final."`
 	Flow            message.Flow          `json:"flow" enum:"choreography,orchestration"`
-	Reason          message.Reason        `json:"reason,omitempty" doc:"The first cause recorded for turning the order back."`
+	Reason          message.Reason        `json:"reason,omitempty" doc:"The first cause recorded for turning the order back. AMOUNT_NOT_SUPPORTED comes from Stripe, and STEP_REFUSED from a declared step."`
 	Detail          string                `json:"detail,omitempty" doc:"Explains the reason: the SKU that was short, the provider's words, or a note."`
 	Simulated       []message.Step        `json:"simulated,omitempty" doc:"The steps that no real provider was behind."`
 	Attention       string                `json:"attention,omitempty" doc:"Why the order needs a person."`
@@ -35,13 +35,13 @@ type Order struct {
 	PaymentAction   *message.Action       `json:"paymentAction,omitempty" doc:"What the customer must do for the payment to go on."`
 	Steps           []order.StepView      `json:"steps" nullable:"false" doc:"Each step of the order's plan, in order."`
 	Saga            *Saga                 `json:"saga,omitempty" doc:"Only on orchestrated orders."`
-	Dispatch        aftersale.Dispatch    `json:"dispatch" enum:"NONE,PARTIAL,COMPLETE,BLOCKED"`
+	Dispatch        aftersale.Dispatch    `json:"dispatch" enum:"NONE,PARTIAL,COMPLETE,BLOCKED" doc:"COMPLETE means that units have shipped and none is left to ship."`
 	DispatchBlocked string                `json:"dispatchBlocked,omitempty" doc:"Why the units that are left must not leave."`
 	Lines           []aftersale.LineCount `json:"lines" nullable:"false" doc:"What has become of each of the items."`
 	Balance         order.BalanceView     `json:"balance"`
 	Payment         order.Payment         `json:"payment" doc:"The sum of the payments."`
 	Payments        []order.PaymentView   `json:"payments" nullable:"false"`
-	Refunds         []order.Refund        `json:"refunds" nullable:"false"`
+	Refunds         []order.Refund        `json:"refunds" nullable:"false" doc:"A cancellation's refunds come last. A retry for a smaller amount is listed as a refund of its own."`
 	Shipments       []order.UnitsReport   `json:"shipments" nullable:"false"`
 	Shortages       []order.UnitsReport   `json:"shortages" nullable:"false"`
 	Returns         []order.UnitsReport   `json:"returns" nullable:"false"`
@@ -51,8 +51,8 @@ type Order struct {
 // Saga is where the orchestrator stands.
 type Saga struct {
 	State         saga.State     `json:"state"`
-	FailureStep   message.Step   `json:"failureStep,omitempty"`
-	FailureReason message.Reason `json:"failureReason,omitempty"`
+	FailureStep   message.Step   `json:"failureStep,omitempty" doc:"The step that turned the order back. It is absent if the order had completed before."`
+	FailureReason message.Reason `json:"failureReason,omitempty" doc:"Recorded when the undo begins."`
 }
 
 // showTo leaves the staff's notes out for the API token, since a shop may pass its answers on to customers.
@@ -94,9 +94,9 @@ type listOrdersInput struct {
 	Step       message.Step `query:"step" doc:"Only orders that wait at this declared step."`
 	Period
 	Email    string             `query:"email" doc:"In any letter case."`
-	SKU      string             `query:"sku"`
+	SKU      string             `query:"sku" doc:"No index serves this filter, so give it a from in a large shop."`
 	Dispatch aftersale.Dispatch `query:"dispatch" enum:"NONE,PARTIAL,COMPLETE,BLOCKED"`
-	Text     string             `query:"q" doc:"Part of the id, the reference, the customer or the e-mail, in any letter case."`
+	Text     string             `query:"q" doc:"Part of the id, the reference, the customer or the e-mail, in any letter case. No index serves this filter, so give it a from in a large shop."`
 }
 
 func (in *listOrdersInput) filter() (orders.Filter, error) {

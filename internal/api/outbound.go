@@ -137,7 +137,7 @@ func (s *Server) describeOutbound() {
 
 	for name, summary := range map[string]string{
 		"order.fulfilled":            "An order is paid and its shipment is booked",
-		"order.cancelled":            "An order is cancelled, and holds no stock or money",
+		"order.cancelled":            "An order is cancelled. It holds no stock, and no money except that of a partial refund which has failed and is flagged",
 		"order.cancellation_refused": "The carrier refused to cancel an order's shipment",
 		"order.shipped":              "Units of an order have left",
 		"order.returned":             "Units of an order have come back",

@@ -17,11 +17,11 @@ import (
 type Product struct {
 	SKU       string `json:"sku"`
 	Name      string `json:"name"`
-	Available int64  `json:"available" doc:"Units that new orders may take."`
+	Available int64  `json:"available" doc:"Units that new orders may take. It is never negative."`
 	Reserved  int64  `json:"reserved" doc:"Units that orders have taken and not given back, fulfilled orders included."`
 	Committed int64  `json:"committed" doc:"Units promised to orders and not yet dispatched."`
-	OnHand    int64  `json:"onHand" doc:"Units in the warehouse: available + committed - short."`
-	Short     int64  `json:"short" doc:"Units that orders were promised beyond those on hand."`
+	OnHand    int64  `json:"onHand" doc:"Units in the warehouse: available + committed - short. It is negative if more units were dispatched than the last count found."`
+	Short     int64  `json:"short" doc:"Units that orders were promised beyond those on hand. available is 0 until they are made up, and units that come in make them up first."`
 	Tracked   bool   `json:"tracked" doc:"If false, the product never runs out, and orders leave its count alone."`
 }
 
@@ -34,14 +34,14 @@ func showProduct(p *stock.Product) Product {
 
 // Movement is one line in the explanation of a product's count.
 type Movement struct {
-	Time    time.Time  `json:"time" doc:"For sales, the time of the latest."`
-	Kind    stock.Kind `json:"kind" enum:"opening,count,import,adjustment,sales,cancellation,return,write-off"`
+	Time    time.Time  `json:"time" doc:"For a movement of the kind sales, the time of the latest sale."`
+	Kind    stock.Kind `json:"kind" enum:"opening,count,import,adjustment,sales,cancellation,return,write-off" doc:"count is a PUT, and import a row of a file. sales is the units dispatched on one day in UTC, between two other movements. cancellation is units that came back from an order that had counted as dispatched. return is a restocked return. write-off is a shortage, or a return that is not restocked. opening is the stock that a product had when it was upgraded from the first release."`
 	Delta   int64      `json:"delta" doc:"The change of onHand. A product's deltas add up to it."`
 	OnHand  int64      `json:"onHand" doc:"The count after this movement."`
 	Units   int64      `json:"units,omitempty" doc:"The units of a return or a write-off, even if the count had allowed for them."`
 	Tracked bool       `json:"tracked"`
 	Reason  string     `json:"reason"`
-	Actor   string     `json:"actor"`
+	Actor   string     `json:"actor" doc:"The person or token; admin on a server without tokens; order; or upgrade."`
 	OrderID string     `json:"orderId,omitempty"`
 
 	CountedAt *time.Time `json:"countedAt,omitempty" doc:"When a count was taken, if it said so."`
@@ -62,13 +62,13 @@ func showMovement(m *stock.Movement) Movement {
 // StockLevel is the body of PUT /products/{sku}.
 type StockLevel struct {
 	Name      string `json:"name,omitempty" doc:"If absent, the product keeps its name."`
-	Available *int64 `json:"available,omitempty" minimum:"0" doc:"The absolute number of units that new orders may take."`
-	OnHand    *int64 `json:"onHand,omitempty" minimum:"0" doc:"In place of available: the warehouse's count, committed units included."`
+	Available *int64 `json:"available,omitempty" minimum:"0" doc:"The absolute number of units that new orders may take, on top of those committed. 0 leaves short as it is. Together with onHand it is a 422."`
+	OnHand    *int64 `json:"onHand,omitempty" minimum:"0" doc:"In place of available: the warehouse's count, committed units included. A count below committed shows the lack as short, and cancels no order."`
 	Tracked   *bool  `json:"tracked,omitempty" doc:"False makes a product that never runs out. True needs available or onHand."`
 	Reason    string `json:"reason,omitempty" doc:"Kept with the movement."`
 	Imported  bool   `json:"imported,omitempty" doc:"Records the movement as an import, and not as a count."`
 
-	CountedAt      *time.Time `json:"countedAt,omitempty" doc:"When the number was true. What has moved since then is applied on top of it."`
+	CountedAt      *time.Time `json:"countedAt,omitempty" doc:"When the number was true. What has moved since then is applied on top of it, and an available also loses what orders have taken since. It is a 409 if it would undo a later count, and a 422 if it is more than a minute ahead of the server's clock."`
 	ExcludesBooked bool       `json:"excludesBooked,omitempty" doc:"Says that onHand leaves out booked parcels, so it may raise the stock."`
 }
 
@@ -85,7 +85,7 @@ func (l StockLevel) setting(sku string) stock.Setting {
 
 // Adjustment is the body of POST /products/{sku}/adjustments.
 type Adjustment struct {
-	Delta  int64  `json:"delta" doc:"Units to add; negative to take away."`
+	Delta  int64  `json:"delta" doc:"Units to add, or if negative to take away from those available."`
 	Reason string `json:"reason,omitempty"`
 }
 
@@ -95,7 +95,7 @@ type skuInput struct {
 
 type listProductsInput struct {
 	Paging
-	Text         string `query:"q" doc:"Words that the SKU and the name contain, in any order, ignoring case and accents."`
+	Text         string `query:"q" doc:"Words that the SKU and the name contain, in any order, ignoring case and accents. No index serves this filter or maxAvailable, so a search with few matches reads every product."`
 	MaxAvailable int64  `query:"maxAvailable" minimum:"0" doc:"Only tracked products with at most so many units available."`
 
 	bounded bool
@@ -141,7 +141,7 @@ type adjustInput struct {
 func (s *Server) productRoutes() {
 	service := s.Services.Inventory
 	handle(s, route{id: "set-product", method: http.MethodPut, path: "/products/{sku}", tag: "products",
-		summary: "Create a product (201), or set its stock (200)"},
+		summary: "Create a product (201), or set its stock (200). The body needs onHand, available or tracked false, and what it leaves out is kept"},
 		func(ctx context.Context, in *setProductInput) (*setProductOutput, error) {
 			product, created, err := service.Set(ctx, in.Body.setting(in.SKU))
 			output := &setProductOutput{Status: http.StatusOK, Body: showProduct(&product)}

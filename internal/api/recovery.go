@@ -14,7 +14,7 @@ type Recovery struct {
 }
 
 func (s *Server) recoveryRoute() {
-	answer(s, report("get-recovery", "/recovery", "orders", "Read what the latest restore has lost"),
+	answer(s, report("get-recovery", "/recovery", "orders", "Read what the latest restore has lost, or 404 if there was no restore"),
 		func(ctx context.Context, _ *struct{}) (*Recovery, error) {
 			recovery, err := s.Recovery(ctx)
 			if recovery == nil && err == nil {

@@ -25,12 +25,12 @@ func (in SalesScope) scope() (sales.Scope, error) {
 type topProductsInput struct {
 	SalesScope
 	By    string `query:"by" enum:"units,revenue" default:"units"`
-	Limit int    `query:"limit" minimum:"1" maximum:"1000" default:"10" doc:"Products for each currency."`
+	Limit int    `query:"limit" minimum:"1" maximum:"1000" default:"10" doc:"Products for each currency. They come in one page."`
 }
 
 type revenueInput struct {
 	SalesScope
-	Interval sales.Interval `query:"interval" enum:"hour,day,month" doc:"Split the period."`
+	Interval sales.Interval `query:"interval" enum:"hour,day,month" doc:"Split the period. In a zone such as Asia/Kolkata, whose hours do not begin with UTC's, hour must read each sale and is slower."`
 }
 
 func (s *Server) salesRoutes() {

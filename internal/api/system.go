@@ -40,7 +40,7 @@ func (s *Server) systemRoutes() {
 	answer(s, route{id: "get-health", method: http.MethodGet, path: "/health", tag: "system", summary: "Whether the process is alive"},
 		func(context.Context, *struct{}) (Health, error) { return Health{Status: "ok"}, nil })
 	answer(s, route{
-		id: "get-ready", method: http.MethodGet, path: "/ready", tag: "system", summary: "Whether its databases and bus answer",
+		id: "get-ready", method: http.MethodGet, path: "/ready", tag: "system", summary: "Whether the process can do its work: 503 while a database or the bus does not answer",
 	},
 		func(ctx context.Context, _ *struct{}) (Health, error) {
 			ctx, cancel := context.WithTimeout(ctx, readyTimeout)
@@ -57,7 +57,7 @@ func (s *Server) systemRoutes() {
 }
 
 type reconciliationInput struct {
-	Provider bool   `query:"provider" doc:"Also hold the money journal against the payment provider's own records."`
+	Provider bool   `query:"provider" doc:"Also compare the money journal with the payment provider's own records."`
 	Since    string `query:"since" doc:"With provider: compare from this RFC 3339 time, or date in UTC. Otherwise all is compared."`
 }
 

@@ -16,15 +16,15 @@ import (
 // Transaction is a row of the money journal.
 type Transaction struct {
 	ID                string            `json:"id"`
-	Time              time.Time         `json:"time" doc:"When ordersaga learnt of it."`
+	Time              time.Time         `json:"time" doc:"When ordersaga learnt of the movement."`
 	OrderID           string            `json:"orderId"`
 	OrderReference    string            `json:"orderReference"`
-	Kind              call.MovementKind `json:"kind" enum:"charge,refund,refund-failed,chargeback,chargeback-reversed,tax-correction"`
-	Amount            money.Decimal     `json:"amount" doc:"Negative where money left the shop."`
-	Tax               money.Decimal     `json:"tax" doc:"The part of the amount that is tax."`
+	Kind              call.MovementKind `json:"kind" enum:"charge,refund,refund-failed,chargeback,chargeback-reversed,tax-correction" doc:"A capture is a charge, and a hold has no row. A tax-correction has tax and an amount of zero."`
+	Amount            money.Decimal     `json:"amount" doc:"Negative where money left the shop. The provider's fees are not included."`
+	Tax               money.Decimal     `json:"tax" doc:"The part of the amount that is tax. For a movement made at the provider, it is a share of the tax that is left."`
 	Currency          string            `json:"currency"`
 	Provider          string            `json:"provider" doc:"simulated, http or stripe; manual for money that a person said they moved."`
-	ProviderReference string            `json:"providerReference"`
+	ProviderReference string            `json:"providerReference" doc:"The provider's name for the movement. A refund from before the journal existed has none."`
 }
 
 // ShowTransaction gives the row's time in a zone.

@@ -10,7 +10,7 @@ import (
 
 // Zone is the parameter that says where a report's days begin.
 type Zone struct {
-	Timezone string `query:"timezone" doc:"An IANA name, such as Europe/London. Intervals, and dates in from and to, follow it in place of UTC."`
+	Timezone string `query:"timezone" doc:"An IANA name, such as Europe/London. Intervals, and dates in from and to, follow it in place of UTC, so a day may have 23 or 25 hours."`
 }
 
 func (z Zone) location(faults *validate.Faults) *time.Location {

@@ -20,9 +20,9 @@ const demoSettleWait = time.Minute
 type demoCommand struct {
 	Orders int `placeholder:"N" help:"Stop after this many orders, print the reconciliation and exit with its code."`
 
-	Flow message.Flow `default:"orchestration" enum:"choreography,orchestration" env:"ORDERSAGA_FLOW" help:"Or choreography."`
+	Flow message.Flow `default:"orchestration" enum:"choreography,orchestration" env:"ORDERSAGA_FLOW" help:"orchestration, or choreography, which leaves out the declared steps."`
 
-	Capture string `default:"immediate" enum:"immediate,on-dispatch" env:"ORDERSAGA_CAPTURE" help:"Or on-dispatch."`
+	Capture string `default:"immediate" enum:"immediate,on-dispatch" env:"ORDERSAGA_CAPTURE" help:"immediate, or on-dispatch, which shows holds."`
 
 	Listen string `env:"ORDERSAGA_LISTEN" placeholder:"HOST:PORT" help:"A loopback address (127.0.0.1:6080, or a free port if taken)."`
 	JSON   bool   `help:"Print only the reconciliation, as JSON."`

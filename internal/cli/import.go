@@ -28,15 +28,15 @@ type Import struct {
 	Remote
 	File string `arg:"" help:"A CSV file, or - for standard input."`
 
-	Column map[string]string `placeholder:"FIELD=HEADER" mapsep:"none" help:"The file's own header for a field. Repeatable."`
+	Column map[string]string `placeholder:"FIELD=HEADER" mapsep:"none" help:"The file's own header for a field. FIELD= leaves an optional field unread. Repeatable."`
 
 	Decimal    string `default:"" enum:",point,comma" placeholder:"point|comma" help:"The decimal mark, where the numbers do not show it."`
 	SKUSpaces  string `name:"sku-spaces" default:"" enum:",keep,trim" placeholder:"keep|trim" help:"What to do with hidden spaces in a SKU."`
-	MissingSKU string `name:"missing-sku" default:"" enum:",name" placeholder:"name" help:"Use a row's name as its SKU where the SKU is empty."`
-	Encoding   string `placeholder:"NAME" help:"The file's encoding, such as windows-1252, if it is not UTF-8."`
+	MissingSKU string `name:"missing-sku" default:"" enum:",name" placeholder:"name" help:"Use a row's name as its SKU where the SKU is empty. Give it for the products and for the orders."`
+	Encoding   string `placeholder:"NAME" help:"The file's encoding, such as windows-1252, if it is neither UTF-8 nor UTF-16 with a byte order mark."`
 	Currency   string `env:"ORDERSAGA_CURRENCY" placeholder:"CODE" help:"For orders that name none; else the server's, or USD in a dry run."`
 
-	Connections int  `default:"32" help:"Requests in flight. With 1, orders are placed in the file's order."`
+	Connections int  `default:"32" help:"Requests in flight. With 1, orders are placed in the file's order, which then decides who gets scarce stock."`
 	DryRun      bool `help:"Print what would be sent, a JSON object a line. Needs no server."`
 }
 

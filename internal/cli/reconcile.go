@@ -19,7 +19,7 @@ import (
 type reconcileCommand struct {
 	Remote
 	Wait     time.Duration `placeholder:"DURATION" help:"First wait up to this long for open orders to finish."`
-	Provider bool          `help:"Also hold the money journal against the payment provider's own records."`
+	Provider bool          `help:"Also compare the money journal with the payment provider's own records. Without --since, all of it is compared."`
 	Since    string        `placeholder:"TIME" help:"With --provider: compare from this time or date, such as 2026-01-01."`
 	Accept   []string      `placeholder:"ID" help:"Check nothing, but accept a difference with the provider that cannot be mended. Needs --note."`
 	Note     string        `placeholder:"TEXT" help:"With --accept: why it cannot be mended."`
