@@ -89,7 +89,7 @@ func (s *Server) describeBody(action *aftersale.Action) *huma.RequestBody {
 // objectOf describes an object that has some fields and a reason, and nothing else.
 func objectOf[T any](fields []aftersale.Field[T]) *huma.Schema {
 	object := &huma.Schema{Type: huma.TypeObject, AdditionalProperties: false, Properties: map[string]*huma.Schema{
-		"reason": {Type: huma.TypeString, Description: "Goes into the audit trail. At most 1,000 bytes."},
+		"reason": {Type: huma.TypeString, Description: "Goes into the audit trail. At most 1,000 characters."},
 	}}
 	for _, field := range fields {
 		property := &huma.Schema{Type: field.JSON}
