@@ -39,7 +39,7 @@ func (b bench) dbos(sagas, inFlight int) measure {
 func (b bench) findRestate() string {
 	binary, err := exec.LookPath(b.restate)
 	if err != nil {
-		fmt.Fprintf(os.Stderr, "Restate is left out: %v. docs/benchmarks.md says how to install it.\n", err)
+		fmt.Fprintf(os.Stderr, "Restate is left out: %v. docs/design/benchmarks.md says how to install it.\n", err)
 	}
 	return binary
 }

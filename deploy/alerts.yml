@@ -1,4 +1,4 @@
-# Prometheus rules for ordersaga. Each alert has a section of its name in docs/runbook.md.
+# Prometheus rules for ordersaga. Each alert has a section of its name in docs/operate/runbook.md.
 # Instances of one service report the same state, so the rules take the max and not the sum.
 groups:
   - name: ordersaga

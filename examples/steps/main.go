@@ -1,4 +1,4 @@
-// Command steps is two steps of a shop's own, for docs/steps.md. /licence issues a key and can revoke it.
+// Command steps is two steps of a shop's own, for docs/guides/add-a-step.md. /licence issues a key and can revoke it.
 // /approval leaves each order to a person.
 package main
 

@@ -1,17 +1,35 @@
 package e2e
 
 import (
+	"os"
+	"path"
 	"testing"
 
+	"ordersaga/internal/provider/stripe/stripetest"
 	"ordersaga/test/rig"
 )
 
 func TestTheGuidesWorkAsWritten(t *testing.T) {
 	t.Parallel()
-	for _, page := range []string{"steps.md", "staff.md", "stock.md", "orders.md", "books.md", "backup.md", "recovery.md", "erasure.md"} {
-		t.Run(page, func(t *testing.T) {
+	guides, err := os.ReadDir("../../docs/guides")
+	if err != nil {
+		t.Fatal(err)
+	}
+	pages := []string{"operate/staff.md", "operate/backup.md", "operate/recovery.md", "operate/erasure.md"}
+	for _, guide := range guides {
+		pages = append(pages, "guides/"+guide.Name())
+	}
+	for _, page := range pages {
+		t.Run(path.Base(page), func(t *testing.T) {
 			t.Parallel()
-			rig.FollowGuide(t, page)
+			var edits []string
+			if page == "guides/use-stripe.md" { // The fake takes the place of Stripe.
+				edits = []string{
+					"sk_test_...", stripetest.SecretKey, "whsec_...", stripetest.WebhookSecret,
+					"--payment-provider stripe", "--payment-provider stripe --stripe-url " + stripetest.New(t).URL,
+				}
+			}
+			rig.FollowGuide(t, page, edits...)
 		})
 	}
 }

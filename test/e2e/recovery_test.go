@@ -21,7 +21,7 @@ const (
 // followDrill runs the guide against a carrier that keeps a ledger, and the given payment provider.
 func followDrill(t *testing.T, carrier *providertest.Server, paymentFlags string, edits ...string) {
 	const example = "http://127.0.0.1:7070"
-	rig.FollowGuide(t, "recovery.md", append(edits,
+	rig.FollowGuide(t, "operate/recovery.md", append(edits,
 		"```sh\ngo run ./examples/provider -listen 127.0.0.1:7070    # leave it running\n```", "",
 		"--payment-provider "+example, paymentFlags,
 		"--shipping-provider "+example, "--shipping-provider "+carrier.URL+" --signing-secret "+providertest.Secret,

@@ -37,7 +37,7 @@ func TestMetricsTellTheStateAndCoverEveryAlert(t *testing.T) {
 	}
 	rules, err := os.ReadFile("../../deploy/alerts.yml")
 	s.Must(err)
-	runbook, err := os.ReadFile("../../docs/runbook.md")
+	runbook, err := os.ReadFile("../../docs/operate/runbook.md")
 	s.Must(err)
 	for _, name := range regexp.MustCompile(`ordersaga_\w+`).FindAllString(string(rules), -1) {
 		s.Equal(name+" is served", strings.Contains(metrics, "\n"+name), "true")

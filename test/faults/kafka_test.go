@@ -25,7 +25,7 @@ import (
 
 const eventTopics = "orders order-events inventory-events payment-events shipping-events fraud-events"
 
-// leastACLs is the table of docs/operations.md. Each service also reads the group of its name.
+// leastACLs is the table of docs/operate/kafka.md. Each service also reads the group of its name.
 var leastACLs = map[string]struct{ read, write string }{
 	"orders":       {eventTopics, "orders order-events inventory-commands payment-commands shipping-commands"},
 	"inventory":    {"orders order-events payment-events inventory-commands", "inventory-events"},

@@ -1,4 +1,4 @@
-// Package faults has a test for each fault that docs/failure-modes.md lists. Each ends with the
+// Package faults has a test for each fault that README.md lists. Each ends with the
 // books balanced and the provider's own ledger agreeing.
 package faults
 

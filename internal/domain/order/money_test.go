@@ -224,7 +224,7 @@ func TestACancellationWaitsForARefundInPartAndRefundsOnlyTheRest(t *testing.T) {
 	}
 }
 
-// This is the worked example in docs/money.md.
+// This is the worked example in docs/design/money.md.
 func TestARetryAsksOnlyForWhatIsStillOwed(t *testing.T) {
 	d := hundred(message.Choreography)
 	must(d.ask(refund(30)))
