@@ -40,7 +40,7 @@ type Resolution struct {
 }
 
 func (r Resolution) action() orders.Action {
-	return orders.Resolve(order.Word{Resolution: r.Outcome, Which: cmp.Or(r.RefundID, string(r.Step)), Note: r.Note.Note, Reference: r.Reference})
+	return orders.Resolve(order.ResolveRequest{Resolution: r.Outcome, Which: cmp.Or(r.RefundID, string(r.Step)), Note: r.Note.Note, Reference: r.Reference})
 }
 
 // StepAnswer is the body of the callback that ends a pending step.

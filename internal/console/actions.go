@@ -68,7 +68,7 @@ var resolveOrder = &orderAction{
 		if outcome == "" {
 			return orders.Action{}, fault("what happened", "must be chosen")
 		}
-		return orders.Resolve(order.Word{
+		return orders.Resolve(order.ResolveRequest{
 			Resolution: order.Resolution(outcome), Which: which, Note: typed(form, "note"), Reference: typed(form, "reference"),
 		}), nil
 	},

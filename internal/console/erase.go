@@ -74,8 +74,8 @@ func (c *console) erasePage(r *request, o *order.Order) (erasePage, error) {
 }
 
 func eraser(o *order.Order) string {
-	if i := slices.IndexFunc(o.Journal, func(fact message.Fact) bool { return fact.Type == message.OrderErased }); i >= 0 {
-		return o.Journal[i].Actor
+	if i := slices.IndexFunc(o.Facts, func(fact message.Fact) bool { return fact.Type == message.OrderErased }); i >= 0 {
+		return o.Facts[i].Actor
 	}
 	return ""
 }

@@ -32,7 +32,7 @@ func moneyRows(o *order.Order, now time.Time) (rows []moneyRow) {
 	}
 	for i := range o.AfterSales {
 		sale := &o.AfterSales[i]
-		row := moneyRow{Detail: sale.Journal[0].Detail, Amount: amount(o.Decimal(sizeOf(sale.Entry))), Aside: true, at: sale.Journal[0].Time}
+		row := moneyRow{Detail: sale.Facts[0].Detail, Amount: amount(o.Decimal(sizeOf(sale.Entry))), Aside: true, at: sale.Facts[0].Time}
 		switch {
 		case sale.Entry.Kind == aftersale.Correction:
 			row.Title, row.Detail = "Correction", correctionCause(o, sale.Entry)+", so the order is worth this much more again."
@@ -56,7 +56,7 @@ var operationStates = map[payment.Status]pill{
 func operationRow(o *order.Order, op *payment.Operation, now time.Time) moneyRow {
 	row := moneyRow{
 		Title: operationName(op), State: operationStates[op.State()], Reference: op.Reference(), Amount: amount(o.Decimal(op.Size())),
-		Detail: cmp.Or(op.Result().Detail, op.Last().Detail), Aside: op.Kind == payment.Authorize || op.Kind == payment.Void, at: now,
+		Detail: cmp.Or(op.Result().Detail, op.Last().Detail), Aside: op.Kind == payment.Authorize || op.Kind == payment.Release, at: now,
 	}
 	row.Void = op.State() != payment.Open && op.State() != payment.Succeeded
 	if len(op.Outcomes) > 0 {
@@ -68,7 +68,7 @@ func operationRow(o *order.Order, op *payment.Operation, now time.Time) moneyRow
 	if op.Part == payment.CancellationPart {
 		row.Cause = "cancellation"
 	} else if sale := o.AfterSale(op.Part); sale != nil {
-		row.Cause, row.Detail = causeOf(o, sale.Entry), cmp.Or(row.Detail, sale.Journal[0].Detail)
+		row.Cause, row.Detail = causeOf(o, sale.Entry), cmp.Or(row.Detail, sale.Facts[0].Detail)
 	}
 	switch {
 	case op.Size() != op.Amount.Minor:
@@ -84,10 +84,10 @@ func operationRow(o *order.Order, op *payment.Operation, now time.Time) moneyRow
 // operationName says what an operation is and who carried it out. It does not say whether the operation has succeeded.
 func operationName(op *payment.Operation) string {
 	name := map[payment.Kind]string{
-		payment.Charge: "Charge", payment.Authorize: "Hold", payment.Capture: "Capture", payment.Void: "Release of the hold",
+		payment.Charge: "Charge", payment.Authorize: "Hold", payment.Capture: "Capture", payment.Release: "Release of the hold",
 		payment.Refund: "Refund", payment.Chargeback: "Chargeback", payment.Reversal: "Chargeback reversed",
 	}[op.Kind]
-	if op.Kind == payment.Void && op.State() == payment.Succeeded {
+	if op.Kind == payment.Release && op.State() == payment.Succeeded {
 		name = "Hold released"
 	}
 	switch {
@@ -134,7 +134,7 @@ func waiver(o *order.Order, sale *order.AfterSale) string {
 		return ""
 	}
 	capture := o.AfterSale(payment.CapturePart)
-	if o.CaptureMode == purchase.OnDispatch && (capture == nil || !capture.Journal[0].Time.Before(sale.Journal[0].Time)) {
+	if o.CaptureMode == purchase.OnDispatch && (capture == nil || !capture.Facts[0].Time.Before(sale.Facts[0].Time)) {
 		return "Hold reduced"
 	}
 	return "Taken off the amount to charge"

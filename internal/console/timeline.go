@@ -38,7 +38,7 @@ func eventOf(o *order.Order, e *audit.Event) event {
 	if sale != nil && e.Service == saga.OrderService && e.Seq == 1 {
 		shown.Title = requestTitle(o, sale, shown.Title)
 	} else if op := operationBehind(o, e); op != nil {
-		if op.Origin != payment.Called || op.Kind == payment.Void {
+		if op.Origin != payment.Called || op.Kind == payment.Release {
 			shown.Title = operationName(op)
 		}
 		if shown.Title += ": " + spell(&o.Purchase, op.Size()); op.Size() != op.Amount.Minor {

@@ -25,9 +25,9 @@ type oldFollowUp struct {
 	// Round is the number in the idempotency key of its call, less one.
 	Round, Prompts, Answered int
 	Schedule                 call.Schedule
-	// StoredJournal is the column, and Journal is what takeFollowUps has read from it.
-	StoredJournal json.RawMessage
-	Journal       message.Journal
+	// StoredFacts is the column, and Facts is what takeFollowUps has read from it.
+	StoredFacts json.RawMessage
+	Facts       message.Facts
 }
 
 var oldRefunds, oldCaptures = newFollowUpTable("refunds"), newFollowUpTable("captures")
@@ -56,7 +56,7 @@ func newFollowUpTable(name string) engine.JobTable[oldFollowUp] {
 		store.Int("prompts", func(r *row) *int { return &r.Prompts }),
 		store.Int("prompts_answered", func(r *row) *int { return &r.Answered }),
 	}, []store.Field[row]{
-		store.JSON("journal", func(r *row) *json.RawMessage { return &r.StoredJournal }),
+		store.JSON("journal", func(r *row) *json.RawMessage { return &r.StoredFacts }),
 		text("purchase"),
 	})
 	table.AddedBy(2)

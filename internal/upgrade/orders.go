@@ -86,7 +86,7 @@ func (o convertedOrder) convert() (messages []message.Message) {
 		o.nameRefundedCharges()
 		messages = o.creditWhatWasMissed()
 	}
-	if capture := o.Ledger.CaptureOf(payment.First); capture != nil && capture.Word != nil {
+	if capture := o.Ledger.CaptureOf(payment.First); capture != nil && capture.Stated != nil {
 		o.AcceptedShortfall = o.Balance().Shortfall()
 	}
 	if !o.Status.Final() && !o.wasIndexed { // Inventory takes a reservation of format 1 for dispatched, unless it is told otherwise.
@@ -137,29 +137,29 @@ func (o convertedOrder) readAfterSale(sale *order.AfterSale, old oldAfterSale) {
 		return
 	}
 	if old.Skipped {
-		op.Version, op.Outcomes = orderVersion, []payment.Outcome{{Status: payment.Dropped, Time: sale.Journal[0].Time}}
+		op.Version, op.Outcomes = orderVersion, []payment.Outcome{{Status: payment.Dropped, Time: sale.Facts[0].Time}}
 		o.Ledger = append(o.Ledger, op)
 		return
 	}
-	o.readReport(op, old.Payment, sale.Journal)
+	o.readReport(op, old.Payment, sale.Facts)
 }
 
 func (o convertedOrder) readMovement(sale *order.AfterSale, amount payment.Amount, recorded bool) {
 	op, status := reportedOperation(&o.Ledger, sale.Entry.Kind, sale.Entry.Reference, amount)
-	outcome := payment.Outcome{Status: status, Time: sale.Journal[0].Time, Moved: movedBy(op, op.Amount), Reference: sale.Entry.Reference}
+	outcome := payment.Outcome{Status: status, Time: sale.Facts[0].Time, Moved: movedBy(op, op.Amount), Reference: sale.Entry.Reference}
 	if status == payment.FailedLater {
 		outcome.Moved = op.Amount
 	}
 	if op.Outcomes = append(op.Outcomes, outcome); recorded {
 		op.Version = orderVersion
 	} else if status == payment.FailedLater {
-		op.Word = &payment.Outcome{Status: status, Time: outcome.Time}
+		op.Stated = &payment.Outcome{Status: status, Time: outcome.Time}
 	}
 }
 
 // readReport adds an operation as the order last heard of it. A person's last word on it, which is in the journal, is passed on again
 // if the report does not show it.
-func (o convertedOrder) readReport(op payment.Operation, report oldReport, journal message.Journal) {
+func (o convertedOrder) readReport(op payment.Operation, report oldReport, journal message.Facts) {
 	var word message.Fact
 	for _, fact := range journal {
 		if fact.Type == message.OrderResolved && fact.Step == message.Payment && fact.Settled != message.Done && fact.Settled != message.Refused {
@@ -174,7 +174,7 @@ func (o convertedOrder) readReport(op payment.Operation, report oldReport, journ
 	case report.Result == message.Undone:
 		outcome.Status, outcome.Moved, outcome.Reference = payment.Succeeded, movedBy(&op, op.Amount), report.UndoReference
 		if word.Settled == message.UndoRefused && word.ProviderReference != "" && word.ProviderReference == report.UndoReference {
-			op.Word = &payment.Outcome{Status: payment.FailedLater, Time: word.Time, Detail: word.Detail}
+			op.Stated = &payment.Outcome{Status: payment.FailedLater, Time: word.Time, Detail: word.Detail}
 		}
 	case report.Notice != nil && report.Notice.Type == message.StepStalled:
 		outcome.Status, outcome.Detail = payment.Stalled, report.Notice.Detail
@@ -182,7 +182,7 @@ func (o convertedOrder) readReport(op payment.Operation, report oldReport, journ
 		outcome.Status, outcome.Detail = payment.Waiting, report.Notice.Detail
 	case report.Result == message.UndoRefused:
 		if outcome.Status, outcome.Disputed = payment.Refused, report.Disputed; report.Accepted {
-			op.Word = &payment.Outcome{Status: payment.GivenUp, Time: word.Time, Detail: word.Detail}
+			op.Stated = &payment.Outcome{Status: payment.GivenUp, Time: word.Time, Detail: word.Detail}
 		}
 	}
 	if outcome.Status != "" {
@@ -193,7 +193,7 @@ func (o convertedOrder) readReport(op payment.Operation, report oldReport, journ
 	}
 	failedSince := strings.HasSuffix(report.Detail, " has come back")
 	if word.Settled == message.Undone && report.Result != message.Undone && !failedSince {
-		op.Origin, op.Version, op.Word = payment.ByHand, 0, nil
+		op.Origin, op.Version, op.Stated = payment.ByHand, 0, nil
 		op.Outcomes = []payment.Outcome{{
 			Status: payment.Succeeded, Time: word.Time, Moved: movedBy(&op, op.Amount), Reference: word.ProviderReference, Detail: word.Detail,
 		}}
@@ -215,7 +215,7 @@ func (o convertedOrder) readCancellation() {
 		rest = []payment.Operation{o.Ledger.Next(payment.First, payment.CancellationPart, payment.Refund, refund)}
 	}
 	if len(rest) > 0 && rest[0].Amount.Minor > 0 {
-		o.readReport(rest[0], report, o.Journal)
+		o.readReport(rest[0], report, o.Facts)
 	}
 }
 
@@ -264,7 +264,7 @@ func (o convertedOrder) creditWhatWasMissed() []message.Message {
 		return nil
 	}
 	fact := message.Fact{Type: message.RefundRecorded, Time: o.now, Detail: "the upgrade has counted units that came back during a dispute, or money that was refunded at the provider"}
-	sale := order.AfterSale{Part: "upgrade", Entry: &aftersale.Entry{Kind: aftersale.Correction, Credit: credit}, Journal: message.Journal{fact}}
+	sale := order.AfterSale{Part: "upgrade", Entry: &aftersale.Entry{Kind: aftersale.Correction, Credit: credit}, Facts: message.Facts{fact}}
 	o.AfterSales = append(o.AfterSales, sale)
 	m := saga.Subject{OrderID: o.ID, Part: sale.Part, Flow: o.Flow, Purchase: &o.Purchase}.Message(fact, 1)
 	m.Entry, m.Format = sale.Entry, message.Format

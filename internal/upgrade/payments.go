@@ -60,7 +60,7 @@ func takeFollowUps(ctx context.Context, page *engine.Conversion) (map[string][]*
 			if err != nil {
 				return nil, err
 			}
-			if err := readTuples(row.StoredJournal, journalLayout, &row.Journal); err != nil {
+			if err := readTuples(row.StoredFacts, journalLayout, &row.Facts); err != nil {
 				return nil, fmt.Errorf("reading the journal of %s: %w", row.Key, err)
 			}
 			byOrder[row.OrderID] = append(byOrder[row.OrderID], row)
@@ -80,7 +80,7 @@ type oldPayment struct {
 }
 
 func (p *oldPayment) convert(page *engine.Conversion, fillJournal bool) {
-	usual := len(p.Journal) == 1 && p.State == participant.Done && len(p.followUps) == 0 && len(p.balance.Deductions) == 0
+	usual := len(p.Facts) == 1 && p.State == participant.Done && len(p.followUps) == 0 && len(p.balance.Deductions) == 0
 	cancellation := p.readStep()
 	for _, followUp := range p.followUps {
 		p.readFollowUp(followUp)
@@ -94,7 +94,7 @@ func (p *oldPayment) convert(page *engine.Conversion, fillJournal bool) {
 	}
 	if !usual && len(p.Ledger) > 0 {
 		// Today's rules may find that a cancellation has nothing left to give back, or that it has some again.
-		result := cashier.Begin(&p.Till, func(*payment.Operation) bool { return false }, page.Now).Finish()
+		result := cashier.Begin(&p.OrderPayments, func(*payment.Operation) bool { return false }, page.Now).Finish()
 		page.Publish(p.Announcement(p.Ledger, page.Now))
 		page.Publish(result.Messages...)
 		p.moveCalls(page)
@@ -124,9 +124,9 @@ func (p *oldPayment) readStep() payment.Ledger {
 	total := checkout.asked.Amount
 	undo := history{asked: payment.Operation{Payment: payment.First, Part: payment.CancellationPart, Kind: payment.Refund, Amount: total}}
 	if checkout.asked.Kind == payment.Authorize && !p.balance.Captured {
-		undo.asked.Kind = payment.Void
+		undo.asked.Kind = payment.Release
 	}
-	for i, fact := range p.Journal {
+	for i, fact := range p.Facts {
 		if paid := checkout.standing() != nil; !paid {
 			p.readCheckoutFact(&checkout, i+1, fact)
 			if fact.Type != message.PaymentRefunded && fact.Type != message.RefundFailed {
@@ -149,7 +149,7 @@ func (p *oldPayment) readStep() payment.Ledger {
 	}
 	undo.end(oldCall{
 		underWay: p.State == participant.Undoing && !p.balance.Capturing && asked.Minor > 0, amount: asked,
-		round: p.KeyVersion, prompts: p.Prompts, answered: p.Answered, checkpoint: p.Checkpoint, last: p.Journal.Last(),
+		round: p.KeyVersion, prompts: p.Prompts, answered: p.Answered, checkpoint: p.Checkpoint, last: p.Facts.Last(),
 	})
 	p.nameVouched(&undo, "")
 	p.schedules[payment.CancellationPart], p.Schedule, p.Checkpoint = p.Schedule, call.Schedule{}, ""
@@ -158,8 +158,8 @@ func (p *oldPayment) readStep() payment.Ledger {
 
 // neverRefunded corrects an order of format 1, which could not tell a payment that was abandoned after a wait from one that was refunded.
 func (p *oldPayment) neverRefunded(undo *history) payment.Ledger {
-	if p.State == participant.Skipped && len(p.Journal) > 1 {
-		undo.add(undo.begin(undo.asked.Amount), 0, p.Journal.Last(), payment.Outcome{Status: payment.Dropped})
+	if p.State == participant.Skipped && len(p.Facts) > 1 {
+		undo.add(undo.begin(undo.asked.Amount), 0, p.Facts.Last(), payment.Outcome{Status: payment.Dropped})
 	}
 	return undo.attempts
 }
@@ -208,12 +208,12 @@ func (p *oldPayment) readFollowUp(row *oldFollowUp) {
 	if row.Part == payment.CapturePart {
 		h.asked.Kind = payment.Capture
 	}
-	for i, fact := range row.Journal {
+	for i, fact := range row.Facts {
 		h.take(i+1, fact)
 	}
 	h.end(oldCall{
 		underWay: row.State == string(participant.Undoing), amount: row.Amount,
-		round: row.Round, prompts: row.Prompts, answered: row.Answered, checkpoint: row.Checkpoint, last: row.Journal.Last(),
+		round: row.Round, prompts: row.Prompts, answered: row.Answered, checkpoint: row.Checkpoint, last: row.Facts.Last(),
 	})
 	// A refund that was refused before the cancellation began lost its deduction, and the cancellation asked for it too.
 	deducted := slices.ContainsFunc(p.balance.Deductions, func(d oldDeduction) bool { return d.Part == row.Part })
@@ -222,7 +222,7 @@ func (p *oldPayment) readFollowUp(row *oldFollowUp) {
 	}
 	p.nameVouched(&h, row.Part)
 	p.Ledger, p.schedules[row.Part] = append(p.Ledger, h.attempts...), row.Schedule
-	p.keepJournal(row.Part, row.Journal)
+	p.keepJournal(row.Part, row.Facts)
 }
 
 // leaveToCancellation marks a refused refund as one that the refund of the whole payment takes over.
@@ -232,12 +232,12 @@ func leaveToCancellation(op *payment.Operation) {
 	}
 }
 
-func (p *oldPayment) keepJournal(part string, journal message.Journal) {
-	if p.Journals == nil {
-		p.Journals = map[string]message.Journal{}
+func (p *oldPayment) keepJournal(part string, journal message.Facts) {
+	if p.PartFacts == nil {
+		p.PartFacts = map[string]message.Facts{}
 	}
 	if len(journal) > 0 {
-		p.Journals[part] = journal
+		p.PartFacts[part] = journal
 	}
 }
 
@@ -252,7 +252,7 @@ func (p *oldPayment) readMovements() {
 			Status: status, Time: movement.Time, Moved: movement.Negated(), Reference: movement.Reference,
 			Row: movement.Part + "-" + string(cashier.MovementOf(op, status)),
 		})
-		p.keepJournal(movement.Part, message.Journal{{Type: message.TransactionRecorded, Time: movement.Time, ProviderReference: movement.Reference}})
+		p.keepJournal(movement.Part, message.Facts{{Type: message.TransactionRecorded, Time: movement.Time, ProviderReference: movement.Reference}})
 	}
 }
 

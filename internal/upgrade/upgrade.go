@@ -96,7 +96,7 @@ func addCheckout(m *message.Message) *message.Message {
 // movedBy is what an operation brings to the shop if it succeeds for an amount.
 func movedBy(op *operations.Operation, amount operations.Amount) operations.Amount {
 	switch op.Kind {
-	case operations.Authorize, operations.Void:
+	case operations.Authorize, operations.Release:
 		return operations.Amount{}
 	case operations.Refund, operations.Chargeback:
 		return amount.Negated()

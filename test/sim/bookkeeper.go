@@ -32,7 +32,7 @@ var errDecided = errors.New("the order has changed since the operator looked")
 // decide takes a choice that an order offers. It does so once, even if the request must be sent again.
 func (s *shop) decide(verb string, o *order.Order, choice order.Choice, reference string) {
 	s.world.log("%s offers %s for %s of %q", o.ID, choice.Resolution, choice.Stake, choice.About)
-	decisions, word := len(o.Decisions()), order.Word{Resolution: choice.Resolution, Which: choice.Which, Reference: reference}
+	decisions, word := len(o.Decisions()), order.ResolveRequest{Resolution: choice.Resolution, Which: choice.Which, Reference: reference}
 	refusal := s.try(verb, orders.Resolve(word).Unless(func(now *order.Order) error {
 		if len(now.Decisions()) > decisions {
 			return errDecided

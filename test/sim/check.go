@@ -179,7 +179,7 @@ func (w *world) checkFraud(placed []*order.Order) {
 			return within(o, first.PlacedAt) && rule.MaxOrders > 0 && count >= rule.MaxOrders
 		})
 		tooLate := slices.ContainsFunc(w.shop.requests, func(r *request) bool { return r.id == o.ID && r.unitsHaveMoved() })
-		flagged, cancelled := o.Journal.Has(message.FraudFlagged), o.Reason == message.Fraud
+		flagged, cancelled := o.Facts.Has(message.FraudFlagged), o.Reason == message.Fraud
 		switch missed := o.Reason == "" && !flagged && (!tooLate || w.flagging == 1) && !forgotten[customers[o.ID]]; {
 		case inBurst && missed, !inBurst && (flagged || cancelled):
 			w.fail("%s is in a burst: %t, but is %s with reason %q, and flagged is %t", o.ID, inBurst, o.Status, o.Reason, flagged)

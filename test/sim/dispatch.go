@@ -46,7 +46,7 @@ func (s *shop) checkParcelIsKept(r *request, asked aftersale.Request) {
 	if asked.Kind != aftersale.Shipment {
 		return
 	}
-	if o := s.read(r.id); r.canShip(asked.Lines) && o.DispatchMode == purchase.OnReport && o.Journal.Has(message.OrderFulfilled) && o.Attention == "" {
+	if o := s.read(r.id); r.canShip(asked.Lines) && o.DispatchMode == purchase.OnReport && o.Facts.Has(message.OrderFulfilled) && o.Attention == "" {
 		s.world.fail("a parcel of %s was reported and refused, and nobody is told", r.id)
 	}
 }

@@ -11,7 +11,7 @@ import (
 )
 
 func resolve(resolution order.Resolution, which string) orders.Action {
-	return orders.Resolve(order.Word{Resolution: resolution, Which: which})
+	return orders.Resolve(order.ResolveRequest{Resolution: resolution, Which: which})
 }
 
 // apply is try for an action that may well be refused.

@@ -18,8 +18,8 @@ import (
 
 // malformedOrders are what another program might have written to the orders topic. A visitor can correct and replay them.
 var malformedOrders = []string{
-	`{"orderId":"till-41","customerId":"walk-in-1","items":[{"sku":"SKU-D","quantity":0,"unitPrice":6.75}]}`,
-	`{"orderId":"till-42","items":[{"sku":"SKU-B","quantity":2,"unitPrice":2.50}]}`,
+	`{"orderId":"payments-41","customerId":"walk-in-1","items":[{"sku":"SKU-D","quantity":0,"unitPrice":6.75}]}`,
+	`{"orderId":"payments-42","items":[{"sku":"SKU-B","quantity":2,"unitPrice":2.50}]}`,
 }
 
 // parkMalformedOrders stores the dead letters itself, since a record that a service parks puts a warning into the demo's output.

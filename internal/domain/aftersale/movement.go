@@ -99,14 +99,14 @@ func (a *Account) planKnownMovement(part string, known *payment.Operation, reque
 	if known.Origin != payment.Reported {
 		plan.Part = known.Part
 	}
-	isNews := !known.Has(payment.FailedLater) && (known.Word == nil || known.Word.Status != payment.FailedLater)
+	isNews := !known.Has(payment.FailedLater) && (known.Stated == nil || known.Stated.Status != payment.FailedLater)
 	switch {
 	case request.Kind != ProviderRefundFailed || !isNews:
-	case known.Word != nil:
+	case known.Stated != nil:
 		return Plan{}, fmt.Errorf("%w: the payment service has yet to take the last word on that refund, so report this in a moment", ErrUnfitting)
 	default:
 		failed := known.Clone()
-		failed.Word = &payment.Outcome{Status: payment.FailedLater, Time: now, Detail: "the shop reports that the refund has failed"}
+		failed.Stated = &payment.Outcome{Status: payment.FailedLater, Time: now, Detail: "the shop reports that the refund has failed"}
 		plan.Operations = []payment.Operation{failed}
 	}
 	return plan, nil

@@ -19,7 +19,7 @@ func (c *checker) accountIsReadable() bool {
 		return units.Line > len(c.Order.Items) || units.SKU != c.Order.Items[units.Line-1].SKU
 	}
 	for _, sale := range c.Order.AfterSales {
-		if sale.Entry == nil || len(sale.Journal) == 0 || sale.Entry.Problem() != "" || slices.ContainsFunc(sale.Entry.Lines, offTheOrder) {
+		if sale.Entry == nil || len(sale.Facts) == 0 || sale.Entry.Problem() != "" || slices.ContainsFunc(sale.Entry.Lines, offTheOrder) {
 			c.violate("wrong-account", "one of the order's shipments, returns or refunds is damaged, or is for lines that the order does not have")
 			return false
 		}
@@ -44,7 +44,7 @@ func (c *checker) afterSales() {
 		if o.MovesStock(sale) {
 			c.move(sale)
 		}
-		for _, fact := range sale.Journal {
+		for _, fact := range sale.Facts {
 			if slices.Contains(notified, fact.Type) && !slices.Contains(c.Notified, News{fact.Type, sale.Part}) {
 				c.violate("missing-notification", "no notification of %s is recorded for the %s %s", fact.Type, sale.Entry.Kind, c.sizeOf(sale))
 			}
@@ -61,7 +61,7 @@ func (c *checker) orphanedAfterSales(find func(part string) *order.AfterSale) {
 }
 
 func (c *checker) move(sale *order.AfterSale) {
-	at := slices.IndexFunc(c.Moves, func(m *inventory.Move) bool { return m.Part == sale.Part })
+	at := slices.IndexFunc(c.Moves, func(m *inventory.AppliedEntry) bool { return m.Part == sale.Part })
 	switch kind := sale.Entry.Kind; {
 	case at < 0 || !sale.Moved:
 		c.violate("missing-move", "the stock has not been updated for the %s %s, or the order has not heard of that", kind, c.sizeOf(sale))

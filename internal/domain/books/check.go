@@ -102,7 +102,7 @@ func (c *checker) order() {
 		c.violate("wrong-amount", "the order's total is %s, but its lines make %s", o.Amount(), checked.Amount())
 	}
 	for _, news := range []message.Type{message.OrderFulfilled, message.OrderCancelled} {
-		if o.Journal.Has(news) && !slices.Contains(c.Notified, News{Type: news}) {
+		if o.Facts.Has(news) && !slices.Contains(c.Notified, News{Type: news}) {
 			c.violate("missing-notification", "no notification of %s is recorded", news)
 		}
 	}

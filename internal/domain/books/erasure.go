@@ -30,8 +30,8 @@ func (c *checker) erasure() {
 	for step, record := range c.Steps {
 		note(saga.StepNamed(step).Service, holdsPersonalData(record, erasedAt))
 	}
-	for _, journal := range c.Till.Journals {
-		note(saga.Payment.Service, holdsPersonalData(&participant.Record{Journal: journal}, erasedAt))
+	for _, journal := range c.OrderPayments.PartFacts {
+		note(saga.Payment.Service, holdsPersonalData(&participant.Record{Facts: journal}, erasedAt))
 	}
 	for _, remark := range c.Remarks {
 		note(remark.Service, remark.HasCustomer || remark.Detail != message.ErasedDetail(remark.Detail, remark.Time, erasedAt))
@@ -46,5 +46,5 @@ func (c *checker) erasure() {
 func holdsPersonalData(record *participant.Record, erasedAt time.Time) bool {
 	personal := func(fact message.Fact) bool { return fact != fact.Anonymous(erasedAt) }
 	hasCustomer := record.Purchase != nil && !record.Purchase.Equal(&record.Purchase.Anonymous().Draft)
-	return hasCustomer || len(record.EarlierData) > 0 || slices.ContainsFunc(record.Journal, personal)
+	return hasCustomer || len(record.EarlierData) > 0 || slices.ContainsFunc(record.Facts, personal)
 }

@@ -11,7 +11,7 @@ import (
 // journal checks that the money journal has each movement that the payment service's rows stand for, and no other.
 func (c *checker) journal() {
 	unexplained := slices.Clone(c.Transactions)
-	for _, derived := range c.Till.Transactions() {
+	for _, derived := range c.OrderPayments.Transactions() {
 		at := slices.IndexFunc(unexplained, func(t *cashier.Transaction) bool { return t.Number == derived.Number })
 		if at < 0 {
 			c.violate("missing-transaction", "the journal lacks the %s of %s", derived.Kind, derived.Money())
@@ -33,7 +33,7 @@ func (c *checker) journal() {
 
 // operations checks that the order and the payment service have the same ledger, and that its balance is one that may stand.
 func (c *checker) operations() {
-	o, own := c.Order, c.Till.Ledger
+	o, own := c.Order, c.OrderPayments.Ledger
 	for i := range o.Ledger {
 		switch op, stored := &o.Ledger[i], own.Find(o.Ledger[i].ID()); {
 		case op.Part == payment.CheckoutPart && stored == nil: // The rule for the step names a payment that is missing.

@@ -55,12 +55,12 @@ type Records struct {
 	Steps   map[message.Step]*participant.Record
 	// Charge is the payment's amount as its own columns have it.
 	Charge money.Money
-	// Till is the payment service's row, whose record is also among the Steps.
-	Till         cashier.Till
-	Transactions []*cashier.Transaction
+	// OrderPayments is the payment service's row, whose record is also among the Steps.
+	OrderPayments cashier.OrderPayments
+	Transactions  []*cashier.Transaction
 	// Stock is the reservation's.
 	Stock    inventory.Progress
-	Moves    []*inventory.Move
+	Moves    []*inventory.AppliedEntry
 	Audit    []Entry
 	Notified []News
 	Sale     *sales.Sale
@@ -88,7 +88,7 @@ func (r *Records) WithoutPurchases() *Records {
 		light.Steps[step] = new(*record)
 		light.Steps[step].Purchase, light.Steps[step].EarlierData = nil, nil
 	}
-	light.Till.Purchase = nil
+	light.OrderPayments.Purchase = nil
 	if r.Sale != nil {
 		light.Sale = new(*r.Sale)
 		light.Sale.Items = nil

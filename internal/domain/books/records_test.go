@@ -45,10 +45,10 @@ func placed() history {
 func fulfilled() history {
 	h := placed()
 	h.step(message.Inventory, participant.Done, message.StockReserved)
-	h.Till.OrderID, h.Till.Flow, h.Till.Purchase, h.Steps[message.Payment] = h.OrderID, message.Choreography, bought(), &h.Till.Record
-	h.Till.State = participant.Doing
+	h.OrderPayments.OrderID, h.OrderPayments.Flow, h.OrderPayments.Purchase, h.Steps[message.Payment] = h.OrderID, message.Choreography, bought(), &h.OrderPayments.Record
+	h.OrderPayments.State = participant.Doing
 	h.pay(func(d *cashier.Decision) {
-		d.Checkout.Report(h.Till.Request(saga.Payment), call.Outcome{Status: call.Done})
+		d.Checkout.Report(h.OrderPayments.Request(saga.Payment), call.Outcome{Status: call.Done})
 	})
 	h.step(message.Shipping, participant.Done, message.ShipmentBooked)
 	h.Charge = h.Order.Amount()
@@ -63,7 +63,7 @@ func refunded() history {
 		_ = d.Receive(&message.Message{Fact: message.Fact{Type: message.ShipmentCancelled}, Flow: message.Choreography})
 	})
 	h.pay(func(d *cashier.Decision) {
-		d.Report(h.Till.Ledger[1].ID(), call.Request{}, call.Outcome{Status: call.Done})
+		d.Report(h.OrderPayments.Ledger[1].ID(), call.Request{}, call.Outcome{Status: call.Done})
 	})
 	h.step(message.Inventory, participant.Undone, message.StockReleased)
 	return h
@@ -72,7 +72,7 @@ func refunded() history {
 // refundedTwice has a person's word overtaken by the provider's own refund.
 func refundedTwice() history {
 	h := refunded()
-	manual := h.Till.Ledger[1]
+	manual := h.OrderPayments.Ledger[1]
 	manual.Origin, manual.Version = payment.ByHand, 0
 	h.pay(func(d *cashier.Decision) {
 		_ = d.Receive(&message.Message{Fact: message.Fact{Type: message.RefundPart}, Operations: payment.Ledger{manual}})
@@ -82,7 +82,7 @@ func refundedTwice() history {
 
 // pay has the payment service decide, and the order hear of it.
 func (h history) pay(event func(*cashier.Decision)) {
-	decision := cashier.Begin(&h.Till, func(*payment.Operation) bool { return false }, now)
+	decision := cashier.Begin(&h.OrderPayments, func(*payment.Operation) bool { return false }, now)
 	event(decision)
 	result := decision.Finish()
 	for i := range result.Transactions {
@@ -98,14 +98,14 @@ func (h history) pay(event func(*cashier.Decision)) {
 
 func (h history) step(step message.Step, state participant.State, fact message.Type) {
 	record := cmp.Or(h.Steps[step], &participant.Record{Subject: saga.Subject{OrderID: h.OrderID, Purchase: bought()}})
-	record.State, record.Journal = state, append(record.Journal, message.Fact{Type: fact})
+	record.State, record.Facts = state, append(record.Facts, message.Fact{Type: fact})
 	h.Steps[step] = record
 	h.report(record)
 }
 
 // report passes on a step's newest fact.
 func (h history) report(record *participant.Record) {
-	m := record.Message(record.Journal.Last(), len(record.Journal))
+	m := record.Message(record.Facts.Last(), len(record.Facts))
 	h.publish(m)
 	h.publish(h.Order.Receive(&m, now).Messages...)
 }
@@ -176,7 +176,7 @@ func TestEachErrorInAnOrdersRecordsBreaksItsRule(t *testing.T) {
 
 func TestO7_ASecondRefundOrAWrongSaleBreaksARule(t *testing.T) {
 	resolve := func(h history) {
-		effect, _ := h.Order.Resolve(order.Word{Resolution: order.SameRefund}, now)
+		effect, _ := h.Order.Resolve(order.ResolveRequest{Resolution: order.SameRefund}, now)
 		h.publish(effect.Messages[0])
 		h.pay(func(d *cashier.Decision) { _ = d.Receive(&effect.Messages[1]) })
 	}

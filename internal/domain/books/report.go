@@ -66,7 +66,7 @@ func (r *Report) Count(f *Records) {
 		}
 	}
 	record, state := f.Steps[message.Payment], f.state(message.Payment)
-	onlyHeld := record != nil && record.Purchase != nil && record.Purchase.CaptureMode == purchase.OnDispatch && !f.Till.Ledger.Any(isCaptured)
+	onlyHeld := record != nil && record.Purchase != nil && record.Purchase.CaptureMode == purchase.OnDispatch && !f.OrderPayments.Ledger.Any(isCaptured)
 	switch {
 	case state.Holds() && onlyHeld:
 		r.Payments.Held++
@@ -79,7 +79,7 @@ func (r *Report) Count(f *Records) {
 	case state == participant.Skipped, state == participant.Undone:
 		r.Payments.CancelledBeforeCharge++
 	}
-	if net := f.Till.Ledger.Net().Minor; net != 0 || state.Holds() || state == participant.Undone {
+	if net := f.OrderPayments.Ledger.Net().Minor; net != 0 || state.Holds() || state == participant.Undone {
 		currency := f.Charge.Currency
 		r.Net[currency.Code] = r.Net[currency.Code].Plus(money.SumOf(money.Decimal{Units: net, Scale: currency.Digits}))
 	}

@@ -10,8 +10,8 @@ import (
 // sale checks the row from which the order counts in the sales figures, or is known not to.
 func (c *checker) sale() {
 	o, sale := c.Order, c.Sale
-	cancelled := o.Journal.Has(message.OrderCancelled)
-	finished := cancelled || o.Journal.Has(message.OrderFulfilled)
+	cancelled := o.Facts.Has(message.OrderCancelled)
+	finished := cancelled || o.Facts.Has(message.OrderFulfilled)
 	switch {
 	case (sale == nil || sale.Early) && finished:
 		c.violate("missing-sale", "the order is %s, but the list of sales does not have it", o.Status)

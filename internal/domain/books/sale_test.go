@@ -29,7 +29,7 @@ func TestEachErrorInASalesDeductionsIsNamed(t *testing.T) {
 		"tax included":   func(s *sales.Sale) { s.TaxIncluded = true },
 	} {
 		h := fulfilled()
-		h.Order.AfterSales = []order.AfterSale{{Part: "1", Entry: new(oneCameBack()), Journal: message.Journal{{Type: message.OrderReturned}}}}
+		h.Order.AfterSales = []order.AfterSale{{Part: "1", Entry: new(oneCameBack()), Facts: message.Facts{{Type: message.OrderReturned}}}}
 		h.Sale.Deductions = []sales.Deduction{{Part: "1", Entry: oneCameBack()}}
 		plant(h.Sale)
 		if got := h.Check(); strings.Contains(rules(got), "wrong-sale") != (name != "") {

@@ -54,7 +54,7 @@ func (s *Stocktake) Reservation(r inventory.Reservation) {
 }
 
 // Move counts the units of a shipment, a shortage or a return.
-func (s *Stocktake) Move(m *inventory.Move) {
+func (s *Stocktake) Move(m *inventory.AppliedEntry) {
 	if m.Entry == nil {
 		return
 	}

@@ -14,7 +14,7 @@ func (c *checker) trail() {
 	unexplained := slices.DeleteFunc(slices.Clone(c.Audit), func(e Entry) bool {
 		return e.OrderID == c.OrderID && (e.Type == message.OrderRedriven || e.Type == message.FraudDetected)
 	})
-	expect := func(service, part string, journal message.Journal) {
+	expect := func(service, part string, journal message.Facts) {
 		for i, fact := range journal {
 			if fact.Type == "" {
 				continue // Its record was lost, so its entry has nothing to match.
@@ -28,18 +28,18 @@ func (c *checker) trail() {
 			}
 		}
 	}
-	expect(saga.OrderService, "", c.Order.Journal)
+	expect(saga.OrderService, "", c.Order.Facts)
 	for _, name := range slices.Sorted(maps.Keys(c.Steps)) {
-		expect(saga.StepNamed(name).Service, "", c.Steps[name].Journal)
+		expect(saga.StepNamed(name).Service, "", c.Steps[name].Facts)
 	}
 	for _, sale := range c.Order.AfterSales {
-		expect(saga.OrderService, sale.Part, sale.Journal)
+		expect(saga.OrderService, sale.Part, sale.Facts)
 	}
-	for _, part := range slices.Sorted(maps.Keys(c.Till.Journals)) {
-		expect(saga.Payment.Service, part, c.Till.Journals[part])
+	for _, part := range slices.Sorted(maps.Keys(c.OrderPayments.PartFacts)) {
+		expect(saga.Payment.Service, part, c.OrderPayments.PartFacts[part])
 	}
 	for _, move := range c.Moves {
-		expect(saga.Inventory.Service, move.Part, message.Journal{{Type: message.StockMoved}})
+		expect(saga.Inventory.Service, move.Part, message.Facts{{Type: message.StockMoved}})
 	}
 	for _, entry := range unexplained {
 		c.violate("orphaned-audit-record", "the audit trail has %s, which %s has no record of", entry.Type, entry.Service)

@@ -12,10 +12,10 @@ import (
 
 // This file has the calls for the operations after checkout, and takes their answers.
 
-var callOperations = map[payment.Kind]call.Operation{payment.Capture: call.Capture, payment.Void: call.Release, payment.Refund: call.Refund}
+var callOperations = map[payment.Kind]call.Operation{payment.Capture: call.Capture, payment.Release: call.Release, payment.Refund: call.Refund}
 
 // CallFor returns the call that an operation waits on, or the zero Request.
-func (t *Till) CallFor(op *payment.Operation) call.Request {
+func (t *OrderPayments) CallFor(op *payment.Operation) call.Request {
 	if op == nil || op.Origin != payment.Called || op.Part == payment.CheckoutPart || t.Purchase == nil {
 		return call.Request{}
 	}
@@ -43,7 +43,7 @@ func (t *Till) CallFor(op *payment.Operation) call.Request {
 }
 
 // key is the idempotency key of an operation. It follows from the order, the part and the attempt alone, so it outlasts a restore.
-func (t *Till) key(op *payment.Operation) string {
+func (t *OrderPayments) key(op *payment.Operation) string {
 	id := call.ID{OrderID: t.OrderID, Part: op.Part, Stable: t.Purchase.StableKeys}
 	if op.Part == payment.CancellationPart {
 		id.Part = ""
@@ -55,14 +55,14 @@ func (t *Till) key(op *payment.Operation) string {
 }
 
 // capturing reports that a payment's capture is under way. Its other operations wait for that, since only captured money can be refunded.
-func (t *Till) capturing(paymentID string) bool {
+func (t *OrderPayments) capturing(paymentID string) bool {
 	capture := t.Ledger.CaptureOf(paymentID)
 	return capture != nil && capture.State() == payment.Open
 }
 
 // Report takes the outcome of an operation's call. It may come twice, or long after the operation has moved on.
 func (d *Decision) Report(id string, request call.Request, outcome call.Outcome) {
-	op := d.till.Ledger.Find(id)
+	op := d.payments.Ledger.Find(id)
 	if outcome.Status == call.Unknown {
 		return
 	}
@@ -117,13 +117,13 @@ func (d *Decision) wait(op *payment.Operation, outcome call.Outcome) {
 }
 
 func (d *Decision) failLater(op *payment.Operation, outcome payment.Outcome) {
-	outcome.Status, outcome.Moved, outcome.Reference = payment.FailedLater, d.till.Ledger.Return(op), op.Reference()
+	outcome.Status, outcome.Moved, outcome.Reference = payment.FailedLater, d.payments.Ledger.Return(op), op.Reference()
 	d.record(op, outcome)
 }
 
 // Stall says, once, that an operation's call has gone without an answer for long.
 func (d *Decision) Stall(id, detail string) {
-	if op := d.till.Ledger.Find(id); (op.State() == payment.Open || op.InDoubt()) && op.Last().Status != payment.Stalled {
+	if op := d.payments.Ledger.Find(id); (op.State() == payment.Open || op.InDoubt()) && op.Last().Status != payment.Stalled {
 		d.record(op, payment.Outcome{Status: payment.Stalled, Detail: detail})
 	}
 }
@@ -136,7 +136,7 @@ func (d *Decision) prompt(op *payment.Operation) {
 // checkUnsent is the last check before a call. The order admitted each operation by its own copy of the ledger, and a chargeback
 // or a cancellation may have come since. An operation that may have reached the provider is the provider's to refuse.
 func (d *Decision) checkUnsent() {
-	t := d.till
+	t := d.payments
 	for _, id := range t.Ledger.Payments() {
 		b, capturing := t.Ledger.Of(id).Balance(0), t.capturing(id)
 		for i := len(t.Ledger) - 1; i >= 0; i-- { // The newest operation gives way first.
@@ -160,15 +160,15 @@ func (d *Decision) objectionTo(op *payment.Operation, b payment.Balance) payment
 	case op.Kind != payment.Refund && b.Hold == 0 && op.Part == payment.CancellationPart: // A release that has left can do no harm.
 		return payment.Outcome{Status: payment.Dropped, Detail: "the hold has ended at the provider"}
 	case !d.unsent(op):
-	case op.Kind == payment.Refund && d.till.paidPastProvider(op.Payment):
+	case op.Kind == payment.Refund && d.payments.paidPastProvider(op.Payment):
 		return payment.Outcome{Status: payment.Refused, Unsent: true, Detail: "the provider never got this payment, so pay the customer by hand"}
 	case op.Kind != payment.Refund || op.Amount.Minor <= left:
 	case op.Part == payment.CancellationPart:
 		return payment.Outcome{Status: payment.Dropped, Detail: "less of the payment is left by now"}
-	case d.till.undoing() && b.Disputed == 0:
+	case d.payments.undoing() && b.Disputed == 0:
 		return payment.Outcome{Status: payment.Dropped, Detail: "the refund of the order's cancellation includes it"}
 	default:
-		detail := fmt.Sprintf("only %s of the payment is left", d.till.Purchase.Decimal(max(left, 0)))
+		detail := fmt.Sprintf("only %s of the payment is left", d.payments.Purchase.Decimal(max(left, 0)))
 		return payment.Outcome{Status: payment.Refused, Unsent: true, Detail: detail, Disputed: b.Disputed > 0}
 	}
 	return payment.Outcome{}
@@ -176,13 +176,13 @@ func (d *Decision) objectionTo(op *payment.Operation, b payment.Balance) payment
 
 // paidPastProvider reports a refused capture whose money a person has got in another way. A capture that the person made at the provider
 // has a reference.
-func (t *Till) paidPastProvider(paymentID string) bool {
+func (t *OrderPayments) paidPastProvider(paymentID string) bool {
 	capture := t.Ledger.CaptureOf(paymentID)
 	return capture != nil && capture.Origin == payment.ByHand && capture.Reference() == "" && t.Ledger.Any(func(op *payment.Operation) bool {
 		return op.Kind == payment.Capture && op.Payment == paymentID && op.Attempt == capture.Attempt && op.Has(payment.Refused)
 	})
 }
 
-func (t *Till) undoing() bool {
+func (t *OrderPayments) undoing() bool {
 	return t.State == participant.Undoing || t.State == participant.Undone || t.State == participant.UndoRefused
 }

@@ -19,36 +19,36 @@ import (
 	"ordersaga/internal/domain/saga"
 )
 
-// Till is all that the payment service keeps of one order.
-type Till struct {
+// OrderPayments is all that the payment service keeps of one order.
+type OrderPayments struct {
 	// Record is the saga's payment step. Its journal has the facts about the checkout's payment and about a cancellation.
 	participant.Record
 	// Provider is the kind of provider that the process had when the payment began.
 	Provider string
 	Ledger   payment.Ledger
-	// Journals has the facts that were published about each other part, so that a redrive can publish them again.
-	Journals map[string]message.Journal
+	// PartFacts has the facts that were published about each other part, so that a redrive can publish them again.
+	PartFacts map[string]message.Facts
 }
 
 // Step returns the payment step as it applies to the order.
-func (t *Till) Step() *saga.Step { return saga.PaymentOf(t.Purchase) }
+func (t *OrderPayments) Step() *saga.Step { return saga.PaymentOf(t.Purchase) }
 
 // Erase removes the customer's personal data.
-func (t *Till) Erase(erasedAt time.Time) {
+func (t *OrderPayments) Erase(erasedAt time.Time) {
 	t.Record.Erase(erasedAt)
 	t.Ledger = t.Ledger.Anonymous(erasedAt)
-	for part, journal := range t.Journals {
-		t.Journals[part] = journal.Anonymous(erasedAt)
+	for part, journal := range t.PartFacts {
+		t.PartFacts[part] = journal.Anonymous(erasedAt)
 	}
 }
 
-// Decision is one change to one till. Begin it, tell it what happened, and then call Finish.
+// Decision is one change to one payments. Begin it, tell it what happened, and then call Finish.
 type Decision struct {
 	// Checkout takes the events of the checkout's charge or hold, which follows the rules of every step.
 	Checkout *participant.Decision
 
-	till *Till
-	now  time.Time
+	payments *OrderPayments
+	now      time.Time
 	// unsent reports that no request for an operation's call has ever left. Such a call can simply be dropped.
 	unsent func(*payment.Operation) bool
 	// changed has the ids of the operations that the decision has changed, and told those that the order must hear of.
@@ -60,9 +60,9 @@ type Decision struct {
 	transactions []Transaction
 }
 
-// Begin starts a decision that changes the till in place.
-func Begin(till *Till, unsent func(*payment.Operation) bool, now time.Time) *Decision {
-	return &Decision{Checkout: participant.Begin(till.Step(), &till.Record, now), till: till, now: now, unsent: unsent}
+// Begin starts a decision that changes the payments in place.
+func Begin(payments *OrderPayments, unsent func(*payment.Operation) bool, now time.Time) *Decision {
+	return &Decision{Checkout: participant.Begin(payments.Step(), &payments.Record, now), payments: payments, now: now, unsent: unsent}
 }
 
 // Reads lists the types that Receive may act on.
@@ -70,7 +70,7 @@ func Reads() []message.Type {
 	return append(participant.Reads(saga.Payment), message.RefundPart, message.CapturePayment, message.RecordTransaction)
 }
 
-// Concerns reports whether Receive may act on the message, which saves loading a till if not.
+// Concerns reports whether Receive may act on the message, which saves loading a payments if not.
 func Concerns(m *message.Message) bool {
 	return asksForOperations(m) || participant.Concerns(saga.Payment, m)
 }
@@ -87,7 +87,7 @@ func (d *Decision) Receive(m *message.Message) error {
 	if asksForOperations(m) {
 		return d.takeOperations(m.Operations)
 	}
-	if m.Type == message.OrderRedriven && m.Redrive > d.till.LastRedrive {
+	if m.Type == message.OrderRedriven && m.Redrive > d.payments.LastRedrive {
 		d.redrive()
 	}
 	return d.Checkout.Receive(m)
@@ -95,11 +95,11 @@ func (d *Decision) Receive(m *message.Message) error {
 
 // redrive says everything again, and has each doubt put to the provider once more.
 func (d *Decision) redrive() {
-	for part := range d.till.Journals {
+	for part := range d.payments.PartFacts {
 		put(&d.published, part, 0)
 	}
-	for i := range d.till.Ledger {
-		op := &d.till.Ledger[i]
+	for i := range d.payments.Ledger {
+		op := &d.payments.Ledger[i]
 		if put(&d.told, op.ID(), true); op.InDoubt() {
 			d.prompt(op)
 		}
@@ -108,26 +108,26 @@ func (d *Decision) redrive() {
 
 // Result is what follows from a decision.
 type Result struct {
-	// Changed says that the till must be stored.
+	// Changed says that the payments must be stored.
 	Changed      bool
 	Messages     []message.Message
 	Transactions []Transaction
 }
 
-// Finish draws the conclusions of what has happened, and returns what must be stored and published with the till.
+// Finish draws the conclusions of what has happened, and returns what must be stored and published with the payments.
 func (d *Decision) Finish() Result {
 	d.noteCheckout()
 	d.checkUnsent()
 	d.followUndo()
 	for id := range d.changed {
-		d.till.Ledger.Find(id).Version++
+		d.payments.Ledger.Find(id).Version++
 	}
 	return Result{Changed: d.Checkout.Changed() || len(d.changed) > 0, Messages: d.messages(), Transactions: d.transactions}
 }
 
 // messages puts all the operations that the order must hear of on the first message, so that the order never sees half a change.
 func (d *Decision) messages() (messages []message.Message) {
-	t := d.till
+	t := d.payments
 	for _, part := range slices.Sorted(maps.Keys(d.published)) {
 		messages = append(messages, t.messagesOf(part, d.published[part])...)
 	}
@@ -147,7 +147,7 @@ func (d *Decision) messages() (messages []message.Message) {
 }
 
 // Announcement tells the order of some operations, where no fact does.
-func (t *Till) Announcement(operations payment.Ledger, now time.Time) message.Message {
+func (t *OrderPayments) Announcement(operations payment.Ledger, now time.Time) message.Message {
 	subject, versions := t.Subject, 0
 	for i := range t.Ledger {
 		versions += t.Ledger[i].Version
@@ -165,7 +165,7 @@ func (d *Decision) touch(op *payment.Operation) {
 }
 
 // put adds to a map that is made on first use, since most decisions leave it empty.
-func put[V bool | int | message.Journal](to *map[string]V, key string, value V) {
+func put[V bool | int | message.Facts](to *map[string]V, key string, value V) {
 	if *to == nil {
 		*to = map[string]V{}
 	}
@@ -174,8 +174,8 @@ func put[V bool | int | message.Journal](to *map[string]V, key string, value V) 
 
 // add appends a new operation to the ledger. The pointers to the others are no longer good afterwards.
 func (d *Decision) add(op payment.Operation) *payment.Operation {
-	d.till.Ledger = append(d.till.Ledger, op)
-	added := &d.till.Ledger[len(d.till.Ledger)-1]
+	d.payments.Ledger = append(d.payments.Ledger, op)
+	added := &d.payments.Ledger[len(d.payments.Ledger)-1]
 	d.touch(added)
 	return added
 }
@@ -188,24 +188,24 @@ func (d *Decision) record(op *payment.Operation, outcome payment.Outcome) {
 	}
 	op.Outcomes = append(slices.Clone(op.Outcomes), outcome)
 	d.touch(op)
-	if outcome.Row != "" && d.till.Purchase != nil {
-		d.transactions = append(d.transactions, d.till.transaction(op, outcome))
+	if outcome.Row != "" && d.payments.Purchase != nil {
+		d.transactions = append(d.transactions, d.payments.transaction(op, outcome))
 	}
 	d.publish(op, outcome)
 }
 
 // succeed records that an operation has moved some minor units. Money that the ledger has under the same reference counts once.
 func (d *Decision) succeed(op *payment.Operation, minor int64, reference, detail string) {
-	if known := d.till.Ledger.Known(op.Kind, reference); known != nil && known.Has(payment.Succeeded) &&
+	if known := d.payments.Ledger.Known(op.Kind, reference); known != nil && known.Has(payment.Succeeded) &&
 		known.Origin != payment.ByHand && op.Origin != payment.ByHand {
 		minor = 0
 	}
-	d.record(op, payment.Outcome{Status: payment.Succeeded, Moved: d.till.Ledger.Movement(op, minor), Reference: reference, Detail: detail})
+	d.record(op, payment.Outcome{Status: payment.Succeeded, Moved: d.payments.Ledger.Movement(op, minor), Reference: reference, Detail: detail})
 }
 
 // noteCheckout enters the result of the checkout's charge or hold in the ledger.
 func (d *Decision) noteCheckout() {
-	t := d.till
+	t := d.payments
 	if t.Purchase == nil || t.State == participant.Doing {
 		return
 	}

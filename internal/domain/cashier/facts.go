@@ -19,14 +19,14 @@ var resultTypes = map[payment.Kind]map[payment.Status]message.Type{
 		payment.Dropped: message.PartRefundCovered,
 	},
 	payment.Capture: {payment.Succeeded: message.PaymentCaptured, payment.Refused: message.CaptureFailed, payment.Dropped: message.CaptureSkipped},
-	payment.Void:    {payment.Succeeded: message.HoldEnded},
+	payment.Release: {payment.Succeeded: message.HoldEnded},
 }
 
 // publish adds the fact for an outcome, if it has one. The results of the checkout and of a cancellation are facts of the step.
 func (d *Decision) publish(op *payment.Operation, outcome payment.Outcome) {
-	t := d.till
+	t := d.payments
 	paidTwice := outcome.Status == payment.Succeeded && op.Has(payment.Replaced)
-	atProvider := op.Origin == payment.Reported && op.Kind != payment.Capture && op.Kind != payment.Void
+	atProvider := op.Origin == payment.Reported && op.Kind != payment.Capture && op.Kind != payment.Release
 	fact, part := factOf(remarkTypes[outcome.Status], outcome), op.Part
 	switch {
 	case op.Part == payment.CheckoutPart, op.Origin == payment.ByHand && outcome.Status == payment.Dropped:
@@ -56,9 +56,9 @@ func (d *Decision) publish(op *payment.Operation, outcome payment.Outcome) {
 		d.Checkout.Remark(fact)
 	default:
 		if _, listed := d.published[part]; !listed {
-			put(&d.published, part, len(t.Journals[part]))
+			put(&d.published, part, len(t.PartFacts[part]))
 		}
-		put(&t.Journals, part, append(t.Journals[part], fact))
+		put(&t.PartFacts, part, append(t.PartFacts[part], fact))
 	}
 }
 
@@ -71,7 +71,7 @@ func factOf(t message.Type, outcome payment.Outcome) message.Fact {
 }
 
 // factOfSuccess says whether the operation rests on a person's word, and whether the provider may have carried it out as well.
-func (t *Till) factOfSuccess(factType message.Type, op *payment.Operation) message.Fact {
+func (t *OrderPayments) factOfSuccess(factType message.Type, op *payment.Operation) message.Fact {
 	fact := factOf(factType, op.Result())
 	if op.Origin == payment.ByHand {
 		fact.Settled = message.Undone
@@ -83,10 +83,10 @@ func (t *Till) factOfSuccess(factType message.Type, op *payment.Operation) messa
 }
 
 // messagesOf addresses the facts of a part's journal, from the given index on.
-func (t *Till) messagesOf(part string, from int) []message.Message {
+func (t *OrderPayments) messagesOf(part string, from int) []message.Message {
 	subject := t.Subject
 	subject.Part = part
-	messages := subject.Messages(t.Journals[part], from)
+	messages := subject.Messages(t.PartFacts[part], from)
 	for i := range messages {
 		if messages[i].Type == message.TransactionRecorded {
 			messages[i].Entry = t.entryOf(part, messages[i].ProviderReference)
@@ -96,7 +96,7 @@ func (t *Till) messagesOf(part string, from int) []message.Message {
 }
 
 // entryOf describes the movement at the provider that has a part.
-func (t *Till) entryOf(part, reference string) *aftersale.Entry {
+func (t *OrderPayments) entryOf(part, reference string) *aftersale.Entry {
 	for entry, kind := range aftersale.OperationKinds {
 		if op := t.Ledger.Known(kind, reference); op != nil && aftersale.PartAtProvider(entry, reference) == part {
 			return &aftersale.Entry{Kind: entry, Amount: money.Given(t.Purchase.Decimal(op.Size())), Reference: reference}

@@ -43,8 +43,8 @@ func (t *Transaction) Movement() call.Movement {
 	return call.Movement{Kind: t.Kind, OrderID: t.OrderID, Reference: t.ProviderReference, Amount: amount, Time: t.Time}
 }
 
-// Transactions returns all the rows that the till's ledger stands for.
-func (t *Till) Transactions() (transactions []Transaction) {
+// Transactions returns all the rows that the payments's ledger stands for.
+func (t *OrderPayments) Transactions() (transactions []Transaction) {
 	for i := range t.Ledger {
 		for _, outcome := range t.Ledger[i].Outcomes {
 			if outcome.Row != "" && t.Purchase != nil {
@@ -55,7 +55,7 @@ func (t *Till) Transactions() (transactions []Transaction) {
 	return transactions
 }
 
-func (t *Till) transaction(op *payment.Operation, outcome payment.Outcome) Transaction {
+func (t *OrderPayments) transaction(op *payment.Operation, outcome payment.Outcome) Transaction {
 	row := Transaction{
 		OrderID: t.OrderID, Number: outcome.Row, Time: outcome.Time, OrderReference: t.Purchase.Reference, Kind: MovementOf(op, outcome.Status),
 		Amount: outcome.Moved, Currency: t.Purchase.Amount().Currency, Provider: t.Provider, ProviderReference: outcome.Reference,

@@ -28,7 +28,7 @@ var ErrTooEarly = errors.New("the call that this notice is about has no outcome 
 // Notice takes word from the provider, such as a webhook. A claim only prompts a call that finds out. The movements and the end
 // of a hold have been read from the provider's records, so they are entered as they are.
 func (d *Decision) Notice(notice call.Notice) error {
-	t := d.till
+	t := d.payments
 	if t.Purchase == nil {
 		return nil
 	}
@@ -41,7 +41,7 @@ func (d *Decision) Notice(notice call.Notice) error {
 	}
 	d.promptFor(notice)
 	// Until the charge has an outcome, nothing says whether a movement or the end of a hold is of this payment. Dropping it would lose it.
-	unknown := t.State == participant.Doing || t.Journal.Last().InDoubt == message.Done
+	unknown := t.State == participant.Doing || t.Facts.Last().InDoubt == message.Done
 	if unknown && (len(notice.Movements) > 0 || notice.Captured != nil) {
 		return ErrTooEarly
 	}
@@ -70,8 +70,8 @@ func (d *Decision) Notice(notice call.Notice) error {
 
 // promptFor has the provider asked again about each operation for which the notice may be news.
 func (d *Decision) promptFor(notice call.Notice) {
-	for i := range d.till.Ledger {
-		op := &d.till.Ledger[i]
+	for i := range d.payments.Ledger {
+		op := &d.payments.Ledger[i]
 		if op.Origin != payment.Called || op.Part != cmp.Or(notice.Part, payment.CancellationPart) {
 			continue
 		}
@@ -91,9 +91,9 @@ func (d *Decision) takeFailureOfLostCall(notice call.Notice) error {
 	isTheCall := func(op *payment.Operation) bool {
 		return op.Origin == payment.Called && op.Part == cmp.Or(notice.Part, payment.CancellationPart)
 	}
-	switch known := d.till.Ledger.Known(payment.Refund, notice.FailedRefund); {
+	switch known := d.payments.Ledger.Known(payment.Refund, notice.FailedRefund); {
 	case notice.FailedRefund == "":
-	case known == nil && !d.till.Ledger.Any(isTheCall):
+	case known == nil && !d.payments.Ledger.Any(isTheCall):
 		return ErrTooEarly
 	case known != nil && known.Origin != payment.ByHand && !isTheCall(known):
 		d.takeWord(known, payment.Outcome{Status: payment.FailedLater})
@@ -103,7 +103,7 @@ func (d *Decision) takeFailureOfLostCall(notice call.Notice) error {
 
 // takeMovement enters a movement, unless the ledger has it. A refund's failure that comes before the refund brings that along.
 func (d *Decision) takeMovement(kind aftersale.Kind, reference string, minor int64) {
-	ledger, failure := &d.till.Ledger, kind == aftersale.ProviderRefundFailed
+	ledger, failure := &d.payments.Ledger, kind == aftersale.ProviderRefundFailed
 	if failure {
 		kind = aftersale.ProviderRefund
 	}
@@ -118,7 +118,7 @@ func (d *Decision) takeMovement(kind aftersale.Kind, reference string, minor int
 
 // takeReported adds a movement that the provider has made by itself. A refund pays off the refunds that the provider had refused.
 func (d *Decision) takeReported(op payment.Operation, reference string) {
-	ledger := &d.till.Ledger
+	ledger := &d.payments.Ledger
 	if op.Kind == payment.Refund && ledger.Known(op.Kind, reference) == nil {
 		for _, cover := range ledger.Of(op.Payment).Covers(op.Amount.Minor) {
 			d.record(ledger.Find(cover.Operation.ID()), payment.Outcome{Status: payment.Covered, Minor: cover.Minor, Reference: reference})
@@ -137,14 +137,14 @@ func (d *Decision) takeReported(op payment.Operation, reference string) {
 // endHold takes the provider's word that the hold has ended, and how many minor units were captured of it.
 // While ordersaga's own capture or release is under way, only the answer to that call says whether the notice is about the call.
 func (d *Decision) endHold(captured int64, reference string) error {
-	ledger := d.till.Ledger
+	ledger := d.payments.Ledger
 	underWay := func(op *payment.Operation) bool {
-		releases := op.Kind == payment.Void || (op.Kind == payment.Capture && op.Amount.Minor == 0)
+		releases := op.Kind == payment.Release || (op.Kind == payment.Capture && op.Amount.Minor == 0)
 		return op.State() == payment.Open && ((releases && captured == 0) || (!releases && op.Kind == payment.Capture))
 	}
 	hold := ledger.Balance(0).Hold
 	if hold == 0 {
-		if vouched := ledger.CaptureOf(payment.First); captured > 0 && d.till.paidPastProvider(payment.First) && !vouched.Has(payment.CapturedToo) {
+		if vouched := ledger.CaptureOf(payment.First); captured > 0 && d.payments.paidPastProvider(payment.First) && !vouched.Has(payment.CapturedToo) {
 			d.record(vouched, payment.Outcome{Status: payment.CapturedToo, Minor: captured, Reference: reference})
 		}
 		return nil
@@ -153,7 +153,7 @@ func (d *Decision) endHold(captured int64, reference string) error {
 	}
 	op := ledger.Report(payment.First, payment.CapturePart, payment.Capture, captured)
 	if captured == 0 {
-		op = ledger.Report(payment.First, payment.ReleasePart, payment.Void, hold)
+		op = ledger.Report(payment.First, payment.ReleasePart, payment.Release, hold)
 	}
 	d.takeReported(op, reference)
 	return nil

@@ -11,7 +11,7 @@ import (
 
 // takeOperations acts once on each operation and each word, however often it is asked, and answers every time.
 func (d *Decision) takeOperations(asked payment.Ledger) error {
-	t := d.till
+	t := d.payments
 	unknown := func(op *payment.Operation) bool {
 		if t.Ledger.Find(op.ID()) != nil {
 			return false
@@ -26,7 +26,7 @@ func (d *Decision) takeOperations(asked payment.Ledger) error {
 		if t.Ledger.Find(asked[i].ID()) == nil {
 			d.begin(&asked[i])
 		}
-		if word := asked[i].Word; word != nil {
+		if word := asked[i].Stated; word != nil {
 			d.takeWord(t.Ledger.Find(asked[i].ID()), *word)
 		}
 		put(&d.told, asked[i].ID(), true)
@@ -35,7 +35,7 @@ func (d *Decision) takeOperations(asked payment.Ledger) error {
 }
 
 func (d *Decision) begin(asked *payment.Operation) {
-	t, success := d.till, asked.Find(payment.Succeeded)
+	t, success := d.payments, asked.Find(payment.Succeeded)
 	fresh := payment.Operation{
 		Payment: asked.Payment, Part: asked.Part, Attempt: asked.Attempt, Origin: asked.Origin, Kind: asked.Kind, Amount: asked.Amount,
 		VouchedAt: asked.VouchedAt,
@@ -69,7 +69,7 @@ func isDone(kind payment.Kind, paymentID string) func(*payment.Operation) bool {
 // A person looked at the provider's records some time ago, and a request for the refund may have arrived since. So a refund whose
 // request may have left is in doubt, and is voided. If the provider has paid it after all, both refunds count: see payment.Question.
 func (d *Decision) takeByHand(manual payment.Operation, word payment.Outcome) {
-	t := d.till
+	t := d.payments
 	doneAlready := t.Ledger.Any(func(op *payment.Operation) bool {
 		if manual.Kind != payment.Refund {
 			return isDone(manual.Kind, manual.Payment)(op)
@@ -101,7 +101,7 @@ func (d *Decision) takeByHand(manual payment.Operation, word payment.Outcome) {
 
 // mergeByReference counts a refund once if a person and the provider both call it by the same reference.
 func (d *Decision) mergeByReference(op *payment.Operation) {
-	ledger, reference := d.till.Ledger, op.Reference()
+	ledger, reference := d.payments.Ledger, op.Reference()
 	named := func(byHand bool) *payment.Operation {
 		return ledger.Latest(func(other *payment.Operation) bool {
 			return other.Kind == payment.Refund && other.Reference() == reference && other.State() != payment.Merged &&
@@ -124,16 +124,16 @@ func (d *Decision) takeWord(op *payment.Operation, word payment.Outcome) {
 	case payment.Same:
 		isTaken := op.Has(payment.Same) // One refund of the provider's cannot be two refunds by hand.
 		d.record(op, payment.Outcome{Status: payment.Same, Other: word.Other, Detail: word.Detail})
-		if vouched := d.till.Ledger.Find(word.Other); vouched != nil && vouched.State() == payment.Succeeded && !isTaken {
+		if vouched := d.payments.Ledger.Find(word.Other); vouched != nil && vouched.State() == payment.Succeeded && !isTaken {
 			d.record(vouched, payment.Outcome{
-				Status: payment.Merged, Moved: d.till.Ledger.Return(vouched), Reference: vouched.Reference(), Other: op.ID(),
+				Status: payment.Merged, Moved: d.payments.Ledger.Return(vouched), Reference: vouched.Reference(), Other: op.ID(),
 			})
 		}
 	case payment.GivenUp, payment.Confirmed, payment.Separate:
 		second := op.SecondCapture()
 		d.record(op, payment.Outcome{Status: word.Status, Other: word.Other, Reference: word.Reference, Detail: word.Detail})
 		if second != nil && word.Status == payment.Separate {
-			d.takeReported(d.till.Ledger.Report(op.Payment, op.Part, op.Kind, second.Minor), second.Reference)
+			d.takeReported(d.payments.Ledger.Report(op.Payment, op.Part, op.Kind, second.Minor), second.Reference)
 		}
 	}
 }

@@ -16,7 +16,7 @@ func ofCancellation(op *payment.Operation) bool { return op.Part == payment.Canc
 
 // followUndo keeps the step's state in line with the balance, also long after the cancellation: a refund can fail, and a dispute can be won.
 func (d *Decision) followUndo() {
-	t := d.till
+	t := d.payments
 	underWay := func(op *payment.Operation) bool {
 		return op.State() == payment.Open && (ofCancellation(op) || op.Kind == payment.Capture)
 	}
@@ -42,7 +42,7 @@ func (d *Decision) followUndo() {
 // leaveToPerson sees that a refused operation stands for all that is still to be given back, so that the order is flagged for it.
 // Money that has come back is not sent again by itself, because somebody may have paid the customer by hand meanwhile.
 func (d *Decision) leaveToPerson(rest []payment.Operation) {
-	t := d.till
+	t := d.payments
 	for _, op := range rest {
 		own := t.Ledger.Of(op.Payment)
 		refused := own.Any(func(other *payment.Operation) bool {
@@ -61,9 +61,9 @@ func (d *Decision) leaveToPerson(rest []payment.Operation) {
 }
 
 // undone returns the fact that ends the step's undo. Its amount is what the cancellation has paid since the last such fact.
-func (t *Till) undone() message.Fact {
+func (t *OrderPayments) undone() message.Fact {
 	fact, refunded := message.Fact{Type: message.PaymentRefunded}, int64(0)
-	earlier := slices.DeleteFunc(slices.Clone(t.Journal), func(f message.Fact) bool { return f.Type != message.PaymentRefunded }).Last()
+	earlier := slices.DeleteFunc(slices.Clone(t.Facts), func(f message.Fact) bool { return f.Type != message.PaymentRefunded }).Last()
 	var tax int64
 	for i := range t.Ledger {
 		op := &t.Ledger[i]

@@ -21,7 +21,7 @@ type store struct {
 	inventory.Shelf
 	product *inventory.Product
 	orders  []*inventory.Reservation
-	moves   []*inventory.Move
+	moves   []*inventory.AppliedEntry
 }
 
 func newStore(onHand int64) *store {
@@ -60,7 +60,7 @@ func (s *store) move(t rapid.TB, r *inventory.Reservation, e *aftersale.Entry) {
 	if err := s.Move(*r, e, ""); err != nil {
 		t.Fatalf("%+v: %v", e, err)
 	}
-	s.moves = append(s.moves, &inventory.Move{Entry: e})
+	s.moves = append(s.moves, &inventory.AppliedEntry{Entry: e})
 }
 
 func entry(kind aftersale.Kind, line int, quantity int64, restock bool) *aftersale.Entry {

@@ -10,8 +10,8 @@ import (
 	"ordersaga/internal/domain/aftersale"
 )
 
-// Move is an entry of an order's account that inventory has applied. Keeping it is the guard against applying it twice.
-type Move struct {
+// AppliedEntry is an entry of an order's account that inventory has applied. Keeping it is the guard against applying it twice.
+type AppliedEntry struct {
 	OrderID, Part string
 	Entry         *aftersale.Entry
 	Time          time.Time

@@ -23,8 +23,8 @@ func (f Fact) Anonymous(erasedAt time.Time) Fact {
 }
 
 // Anonymous returns a copy in which every fact is anonymous.
-func (j Journal) Anonymous(erasedAt time.Time) Journal {
-	anonymous := make(Journal, len(j))
+func (j Facts) Anonymous(erasedAt time.Time) Facts {
+	anonymous := make(Facts, len(j))
 	for i, fact := range j {
 		anonymous[i] = fact.Anonymous(erasedAt)
 	}

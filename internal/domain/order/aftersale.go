@@ -27,8 +27,8 @@ type AfterSale struct {
 	// Digest stands for the request as it was sent, to tell a repeat from another request under the same key.
 	Digest string           `json:"digest,omitempty"`
 	Entry  *aftersale.Entry `json:"entry"`
-	// Journal begins with the fact that it was admitted, whose Detail is the shop's reason.
-	Journal message.Journal `json:"journal"`
+	// Facts begins with the fact that it was admitted, whose Detail is the shop's reason.
+	Facts message.Facts `json:"journal"`
 	// Moved says that inventory has moved its units.
 	Moved bool `json:"moved,omitempty"`
 	// Seen says that a person has acknowledged this movement at the provider, and those before it.
@@ -148,7 +148,7 @@ func (o *Order) takeReport(request aftersale.Request, reason string, now time.Ti
 		return plan, Effect{}, err
 	}
 	b, op := account.Balance(), plan.Operations[0]
-	finishes := op.Word != nil || (op.Kind == payment.Reversal && op.Amount.Minor == b.Disputed) ||
+	finishes := op.Stated != nil || (op.Kind == payment.Reversal && op.Amount.Minor == b.Disputed) ||
 		(op.Kind != payment.Reversal && b.Kept() > 0 && op.Amount.Minor >= b.Kept())
 	if err := o.checkRoom(new(aftersale.Entry), finishes); err != nil {
 		return plan, Effect{}, err
@@ -242,8 +242,8 @@ func (o *Order) about(sale *AfterSale, fact message.Fact, seq int) message.Messa
 
 func (o *Order) publishAbout(sale *AfterSale, fact message.Fact, now time.Time) []message.Message {
 	fact.Time, fact.Actor = now, o.actor
-	sale.Journal = append(sale.Journal, fact)
-	return []message.Message{o.about(sale, fact, len(sale.Journal))}
+	sale.Facts = append(sale.Facts, fact)
+	return []message.Message{o.about(sale, fact, len(sale.Facts))}
 }
 
 // moveStock returns the command for a request's units, if it has any. Inventory acts once, however often it is asked.
@@ -251,7 +251,7 @@ func (o *Order) moveStock(sale *AfterSale, now time.Time) []message.Message {
 	if !o.MovesStock(sale) {
 		return nil
 	}
-	return []message.Message{o.about(sale, message.Fact{Type: message.MoveStock, Time: now, Actor: sale.Journal[0].Actor}, 1)}
+	return []message.Message{o.about(sale, message.Fact{Type: message.MoveStock, Time: now, Actor: sale.Facts[0].Actor}, 1)}
 }
 
 // noteStockMoved takes inventory's answer to moveStock, and reports whether that was news.

@@ -31,8 +31,8 @@ func (r Resolution) with(note string) string {
 	return message.ResolutionDetail(string(r), note)
 }
 
-// Word is a person's resolution of an order.
-type Word struct {
+// ResolveRequest is a person's resolution of an order.
+type ResolveRequest struct {
 	Resolution Resolution
 	// Which is a step's name or a refund's id. It may be "" unless the resolution fits several.
 	Which, Note string
@@ -40,7 +40,7 @@ type Word struct {
 	Reference string
 }
 
-func (w Word) detail() string { return w.Resolution.with(w.Note) }
+func (w ResolveRequest) detail() string { return w.Resolution.with(w.Note) }
 
 // trouble is one reason why the order needs a person.
 type trouble struct {
@@ -55,7 +55,7 @@ type trouble struct {
 }
 
 // remedy carries out a resolution, and returns what is to be sent for it.
-type remedy func(Word, time.Time) []message.Message
+type remedy func(ResolveRequest, time.Time) []message.Message
 
 type offer struct {
 	resolution Resolution
@@ -120,7 +120,7 @@ func (o *Order) allows(step *saga.Step, settled message.Result) bool {
 }
 
 func (o *Order) correctStep(step message.Step, settled message.Result, correction saga.Correction) remedy {
-	return func(word Word, now time.Time) []message.Message {
+	return func(word ResolveRequest, now time.Time) []message.Message {
 		report := o.Progress[step]
 		if correction == saga.GiveUp && report.Pending() { // The step has the order in hand, so it must hear of this by its undo.
 			effect, _ := o.Answer(Answer{Step: step, Result: message.Refused, Detail: word.detail(), Undo: true}, now)
@@ -187,7 +187,7 @@ func (o *Order) Choices() (choices []Choice) {
 var ErrUnfitting = aftersale.ErrUnfitting
 
 // Resolve passes a person's word to the step or the operation that it concerns.
-func (o *Order) Resolve(word Word, now time.Time) (Effect, error) {
+func (o *Order) Resolve(word ResolveRequest, now time.Time) (Effect, error) {
 	switch resolution := word.Resolution; {
 	case resolution == Cleared && o.Suspect(): // The fact names no step, so none acts on it.
 		return o.advance(now, message.Fact{Type: message.OrderResolved, Detail: word.detail()}), nil
@@ -218,7 +218,7 @@ func (o *Order) Resolve(word Word, now time.Time) (Effect, error) {
 }
 
 // checkReference refuses the reference of a refund that the order has already, unless that can be the refund which the person means.
-func (o *Order) checkReference(word Word, stake int64) error {
+func (o *Order) checkReference(word ResolveRequest, stake int64) error {
 	known := o.Ledger.Known(payment.Refund, word.Reference)
 	if known == nil || (known.Origin == payment.Reported && known.State() == payment.Succeeded && known.Size() == stake && !known.Has(payment.Same)) {
 		return nil

@@ -25,8 +25,8 @@ func BenchmarkFullOrder(b *testing.B) {
 					b.Fatal(err)
 				}
 				d.deliverAll()
-				for i := range d.till.Ledger {
-					d.till.CallFor(&d.till.Ledger[i])
+				for i := range d.payments.Ledger {
+					d.payments.CallFor(&d.payments.Ledger[i])
 				}
 				d.order.Refunds()
 			}
@@ -40,12 +40,12 @@ func deskWithRefunds(count int, outcomes []payment.Outcome) *desk {
 	d := newDesk(bought, message.Choreography)
 	admission, _, _ := d.order.Admit("first", refund(1), "", d.tick())
 	sale, op := d.order.AfterSales[0], admission.Plan.Operations[0]
-	d.order.AfterSales, d.order.Ledger = nil, d.till.Ledger.Clone()
-	sale.Journal = append(sale.Journal, message.Fact{Type: message.OrderRefunded})
+	d.order.AfterSales, d.order.Ledger = nil, d.payments.Ledger.Clone()
+	sale.Facts = append(sale.Facts, message.Fact{Type: message.OrderRefunded})
 	for i := range count {
 		sale.Part = fmt.Sprintf("%016x", i)
 		op.Part, op.Version, op.Outcomes = sale.Part, 1, outcomes
-		d.order.AfterSales, d.order.Ledger, d.till.Ledger = append(d.order.AfterSales, sale), append(d.order.Ledger, op), append(d.till.Ledger, op)
+		d.order.AfterSales, d.order.Ledger, d.payments.Ledger = append(d.order.AfterSales, sale), append(d.order.Ledger, op), append(d.payments.Ledger, op)
 	}
 	return d
 }

@@ -72,7 +72,7 @@ func (o *Order) HasUnitsToDispatch() bool {
 // blocks lists the blocks that stand. The block for suspected fraud ends when a person clears the order, and the block for
 // a refused capture ends when the money is captured after all. Any other block stands until a person unblocks the order.
 func (o *Order) blocks() (standing []message.Fact) {
-	for _, fact := range o.Journal {
+	for _, fact := range o.Facts {
 		switch {
 		case fact.Type == message.DispatchUnblocked:
 			standing = nil
@@ -91,7 +91,7 @@ func (o *Order) newBlocks() (blocks []message.Fact) {
 		known := func(f message.Fact) bool {
 			return f.Type == message.DispatchBlocked && f.Reason == cause && f.ProviderReference == reference
 		}
-		if holds && !slices.ContainsFunc(o.Journal, known) {
+		if holds && !slices.ContainsFunc(o.Facts, known) {
 			blocks = append(blocks, message.Fact{Type: message.DispatchBlocked, Reason: cause, ProviderReference: reference})
 		}
 	}
@@ -119,7 +119,7 @@ func (o *Order) recordNewBlocks(now time.Time) {
 	}
 	for _, block := range o.newBlocks() {
 		block.Time = now
-		o.Journal = append(o.Journal, block)
+		o.Facts = append(o.Facts, block)
 	}
 }
 
@@ -133,7 +133,7 @@ func (o *Order) Block(note string, now time.Time) (Effect, error) {
 		return Effect{}, fmt.Errorf("%w: 0 units are left to ship", ErrUnfitting)
 	case slices.ContainsFunc(o.blocks(), isBlockByPerson):
 		return Effect{}, nil
-	case o.Journal.Count(message.DispatchBlocked) >= maxBlocks:
+	case o.Facts.Count(message.DispatchBlocked) >= maxBlocks:
 		return Effect{}, fmt.Errorf("%w: an order can be blocked at most %d times", ErrUnfitting, maxBlocks)
 	}
 	return o.advance(now, message.Fact{Type: message.DispatchBlocked, Reason: blockedByPerson, Detail: note}), nil

@@ -99,7 +99,7 @@ func TestEachCauseBlocksTheDispatchOnceUntilAPersonUnblocksIt(t *testing.T) {
 func TestABlockForFraudOrARefusedCaptureEndsWithItsCause(t *testing.T) {
 	o := awaitingDispatch(2, purchase.OnDispatch)
 	o.FlagFraud("a burst", now)
-	must(o.Resolve(order.Word{Resolution: order.Cleared}, now))
+	must(o.Resolve(order.ResolveRequest{Resolution: order.Cleared}, now))
 	must(ask(o, units(aftersale.Shipment, 1)))
 	if answer(o, payment.CapturePart, payment.Refused, ""); !strings.Contains(o.DispatchBlocked(), "could not be captured") {
 		t.Errorf("after a refused capture the dispatch is %s", o.Dispatch())
@@ -125,7 +125,7 @@ func TestAFullOrderTakesOnlyTheRequestsThatFinishIt(t *testing.T) {
 	o := awaitingDispatch(order.MaxAfterSales+200, purchase.Immediately)
 	for range order.MaxAfterSales { // Asking for each would take a second.
 		o.AfterSales = append(o.AfterSales, order.AfterSale{
-			Entry: &aftersale.Entry{Kind: aftersale.Shipment, Lines: units("", 1).Lines}, Journal: message.Journal{{}}, Moved: true,
+			Entry: &aftersale.Entry{Kind: aftersale.Shipment, Lines: units("", 1).Lines}, Facts: message.Facts{{}}, Moved: true,
 		})
 	}
 	for _, c := range []struct {
@@ -167,7 +167,7 @@ func TestARefusedParcelStaysFlaggedUntilItIsReportedAgainOrResolved(t *testing.T
 		if must(ask(o, aftersale.Request{Kind: aftersale.Shipment, TrackingNumber: tracking})); (o.Attention != "") != stillFlagged {
 			t.Errorf("after the parcel %s, the attention is %q", tracking, o.Attention)
 		}
-		if _, err := o.Resolve(order.Word{Resolution: order.Shipped}, now); (err == nil) != stillFlagged || o.Account().Overdrawn() || o.Attention != "" {
+		if _, err := o.Resolve(order.ResolveRequest{Resolution: order.Shipped}, now); (err == nil) != stillFlagged || o.Account().Overdrawn() || o.Attention != "" {
 			t.Errorf("resolving it gets %v, and leaves %+v", err, o.Account().Lines)
 		}
 	}

@@ -32,7 +32,7 @@ func (o *Order) CaptureDueAt() time.Time {
 	case !o.mayCapture(), o.capturedAnotherAmount():
 	case expiresAt != nil:
 		return expiresAt.Add(-CaptureMargin)
-	case slices.ContainsFunc(o.Journal, vouchesForPayment):
+	case slices.ContainsFunc(o.Facts, vouchesForPayment):
 		return o.PlacedAt.Add(vouchedHoldLife - CaptureMargin)
 	}
 	return time.Time{}

@@ -16,14 +16,14 @@ import (
 	"ordersaga/internal/domain/saga"
 )
 
-// desk joins an order, its till and a provider, with no store and no faults. The other steps always agree at once.
+// desk joins an order, its payments and a provider, with no store and no faults. The other steps always agree at once.
 type desk struct {
-	order *order.Order
-	till  cashier.Till
-	now   time.Time
-	// toTill and toOrder are the messages that are on their way.
-	toTill, toOrder []message.Message
-	journal         []cashier.Transaction
+	order    *order.Order
+	payments cashier.OrderPayments
+	now      time.Time
+	// toPayments and toOrder are the messages that are on their way.
+	toPayments, toOrder []message.Message
+	journal             []cashier.Transaction
 	// sent has the keys whose requests have left, with their amounts.
 	sent map[string]int64
 
@@ -34,7 +34,7 @@ type desk struct {
 }
 
 func newDesk(bought purchase.Purchase, flow message.Flow) *desk {
-	d := &desk{now: now, sent: map[string]int64{}, till: cashier.Till{Provider: "http"}}
+	d := &desk{now: now, sent: map[string]int64{}, payments: cashier.OrderPayments{Provider: "http"}}
 	var effect order.Effect
 	d.order, effect = order.Place("o", bought, flow, saga.ReserveFirst(), d.tick())
 	d.route(effect.Messages)
@@ -51,7 +51,7 @@ func (d *desk) tick() time.Time {
 func (d *desk) route(messages []message.Message) {
 	for _, m := range messages {
 		if cashier.Concerns(&m) {
-			d.toTill = append(d.toTill, m)
+			d.toPayments = append(d.toPayments, m)
 		}
 		if slices.Contains(order.Reads(), m.Type) {
 			d.toOrder = append(d.toOrder, m)
@@ -78,9 +78,9 @@ func (d *desk) onOrder(effect order.Effect, err error) error {
 	return err
 }
 
-func (d *desk) onTill(event func(*cashier.Decision)) {
-	decision := cashier.Begin(&d.till, func(op *payment.Operation) bool {
-		_, sent := d.sent[d.till.CallFor(op).Key]
+func (d *desk) onPayments(event func(*cashier.Decision)) {
+	decision := cashier.Begin(&d.payments, func(op *payment.Operation) bool {
+		_, sent := d.sent[d.payments.CallFor(op).Key]
 		return !sent
 	}, d.tick())
 	event(decision)
@@ -90,12 +90,12 @@ func (d *desk) onTill(event func(*cashier.Decision)) {
 }
 
 // deliver passes on one message, and reports whether there was any.
-func (d *desk) deliver(toTill bool) bool {
+func (d *desk) deliver(toPayments bool) bool {
 	switch {
-	case len(d.toTill) > 0 && (toTill || len(d.toOrder) == 0):
-		m := d.toTill[0]
-		d.toTill = d.toTill[1:]
-		d.onTill(func(decision *cashier.Decision) {
+	case len(d.toPayments) > 0 && (toPayments || len(d.toOrder) == 0):
+		m := d.toPayments[0]
+		d.toPayments = d.toPayments[1:]
+		d.onPayments(func(decision *cashier.Decision) {
 			if err := decision.Receive(&m); err != nil {
 				panic(err)
 			}
@@ -118,15 +118,15 @@ func (d *desk) deliverAll() {
 
 // call makes the oldest call that waits, and reports whether there was any.
 func (d *desk) call(refuse bool) bool {
-	if request := d.till.Request(d.till.Step()); request.Key != "" {
+	if request := d.payments.Request(d.payments.Step()); request.Key != "" {
 		outcome := d.serve(request, false)
-		d.onTill(func(decision *cashier.Decision) { decision.Checkout.Report(request, outcome) })
+		d.onPayments(func(decision *cashier.Decision) { decision.Checkout.Report(request, outcome) })
 		return true
 	}
-	for _, op := range d.till.Ledger {
-		if request := d.till.CallFor(&op); request.Key != "" {
+	for _, op := range d.payments.Ledger {
+		if request := d.payments.CallFor(&op); request.Key != "" {
 			outcome := d.serve(request, refuse)
-			d.onTill(func(decision *cashier.Decision) { decision.Report(op.ID(), request, outcome) })
+			d.onPayments(func(decision *cashier.Decision) { decision.Report(op.ID(), request, outcome) })
 			return true
 		}
 	}
@@ -194,7 +194,7 @@ func (d *desk) fail(index int) {
 
 func (d *desk) tell(movement call.Movement) {
 	d.unasked = append(d.unasked, movement)
-	d.onTill(func(decision *cashier.Decision) {
+	d.onPayments(func(decision *cashier.Decision) {
 		_ = decision.Notice(call.Notice{Reference: "ch", Movements: d.unasked})
 	})
 }
@@ -212,7 +212,9 @@ func (d *desk) cancel() {
 
 func (d *desk) retry() { _ = d.onOrder(d.order.Retry("", d.tick()), nil) }
 
-func (d *desk) resolve(word order.Word) error { return d.onOrder(d.order.Resolve(word, d.tick())) }
+func (d *desk) resolve(word order.ResolveRequest) error {
+	return d.onOrder(d.order.Resolve(word, d.tick()))
+}
 
 // net adds up the money journal.
 func (d *desk) net() (sum payment.Amount) {

@@ -53,13 +53,13 @@ func (o *Order) Erase(now time.Time) (Effect, error) {
 		return Effect{}, err
 	}
 	now = o.notBeforeItsFacts(now)
-	o.Purchase, o.Journal = *o.Anonymous(), o.Journal.Anonymous(now)
+	o.Purchase, o.Facts = *o.Anonymous(), o.Facts.Anonymous(now)
 	for step, report := range o.Progress {
 		o.Progress[step] = report.Anonymous()
 	}
 	for i := range o.AfterSales {
 		sale := &o.AfterSales[i]
-		sale.Journal = sale.Journal.Anonymous(now)
+		sale.Facts = sale.Facts.Anonymous(now)
 	}
 	o.Ledger = o.Ledger.Anonymous(now)
 	effect := o.advance(now, message.Fact{Type: message.OrderErased})
@@ -68,9 +68,9 @@ func (o *Order) Erase(now time.Time) (Effect, error) {
 
 // notBeforeItsFacts keeps an instance whose clock is behind from taking earlier text for text written after the erasure.
 func (o *Order) notBeforeItsFacts(now time.Time) time.Time {
-	facts := slices.Clone(o.Journal)
+	facts := slices.Clone(o.Facts)
 	for i := range o.AfterSales {
-		facts = append(facts, o.AfterSales[i].Journal...)
+		facts = append(facts, o.AfterSales[i].Facts...)
 	}
 	for i := range o.Ledger {
 		facts = append(facts, message.Fact{Time: o.Ledger[i].Last().Time})
@@ -85,8 +85,8 @@ func (o *Order) notBeforeItsFacts(now time.Time) time.Time {
 
 // ErasedAt is the zero time unless the order has been erased.
 func (o *Order) ErasedAt() time.Time {
-	if i := slices.IndexFunc(o.Journal, func(f message.Fact) bool { return f.Type == message.OrderErased }); i >= 0 {
-		return o.Journal[i].Time
+	if i := slices.IndexFunc(o.Facts, func(f message.Fact) bool { return f.Type == message.OrderErased }); i >= 0 {
+		return o.Facts[i].Time
 	}
 	return time.Time{}
 }

@@ -107,7 +107,7 @@ func (o *Order) unexplainedMovements() []LostMovement {
 		}
 	}
 	for _, op := range slices.Concat(o.Ledger, o.comingOperations()) {
-		if op.State() == payment.Open && op.Kind != payment.Void {
+		if op.State() == payment.Open && op.Kind != payment.Release {
 			explain(cashier.MovementOf(&op, payment.Succeeded), op.Amount.Minor)
 		}
 	}
@@ -163,7 +163,7 @@ func (o *Order) matchLostRefund(plan *aftersale.Plan, now time.Time) (reference 
 func (o *Order) checkRepeatsNoMendedRefund(payout int64, now time.Time) error {
 	for _, earlier := range o.AfterSales {
 		mended := o.Ledger.Known(payment.Refund, earlier.PaidAs)
-		if mended != nil && mended.Size() == payout && now.Before(earlier.Journal[0].Time.Add(repeatGuard)) {
+		if mended != nil && mended.Size() == payout && now.Before(earlier.Facts[0].Time.Add(repeatGuard)) {
 			return fmt.Errorf("%w: the refund %s of %s, from before the restore, is in the books already, and this may be the same. "+
 				`If it is, enter a return's units with "refund":false. If it is another, send it tomorrow under a new key`,
 				ErrUnfitting, earlier.PaidAs, o.money(payout))

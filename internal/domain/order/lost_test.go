@@ -70,14 +70,14 @@ func TestLostRefundsAreMendedInAnyOrderAndNoOtherRefundIsTakenMeanwhile(t *testi
 func TestRecordingLostMovementsEntersThemAsMadeAtTheProvider(t *testing.T) {
 	o := awaitingDispatch(2, purchase.Immediately)
 	o.NoteLostMovements([]order.LostMovement{lost(call.MovementRefund, "re_1", 5), lost(call.MovementChargeback, "dp_1", 15)}, now)
-	must(o.Resolve(order.Word{Resolution: order.Recorded}, now))
+	must(o.Resolve(order.ResolveRequest{Resolution: order.Recorded}, now))
 	o.Resume(now)
 	if p := o.Payment(); p.Refunded != dollars(5) || p.Disputed != dollars(15) || len(o.LostMovements) > 0 {
 		t.Errorf("the payment is %+v, and %v are still lost", p, o.LostMovements)
 	}
 	o = awaitingDispatch(2, purchase.Immediately)
 	o.NoteLostMovements([]order.LostMovement{lost(call.MovementRefund, "re_1", 5)}, now)
-	must(o.Resolve(order.Word{Resolution: order.Recorded}, now))
+	must(o.Resolve(order.ResolveRequest{Resolution: order.Recorded}, now))
 	o.Resume(now)
 	_, _, sameDay := o.Admit("first key", refund(5), "", now.Add(time.Hour))
 	if _, _, nextDay := o.Admit("new key", refund(5), "", now.Add(25*time.Hour)); sameDay == nil || nextDay != nil {

@@ -87,7 +87,7 @@ func (l *life) decide(t *rapid.T) {
 		t.Skip()
 	}
 	choice, onlyHeld := rapid.SampledFrom(choices).Draw(t, "choice"), l.order.Balance().Hold > 0
-	if err := l.resolve(order.Word{Resolution: choice.Resolution, Which: choice.Which}); err != nil {
+	if err := l.resolve(order.ResolveRequest{Resolution: choice.Resolution, Which: choice.Which}); err != nil {
 		t.Fatalf("the choice %+v was refused: %v", choice, err)
 	}
 	switch choice.Resolution {
@@ -113,8 +113,8 @@ func (l *life) call(t *rapid.T) {
 	if !l.desk.call(rapid.Bool().Draw(t, "refused")) {
 		t.Skip()
 	}
-	// The till cannot know of a transfer whose word is still on its way.
-	if l.paidOut > before && len(l.toTill) == 0 && l.atProvider()-l.transferred < 0 {
+	// The payments cannot know of a transfer whose word is still on its way.
+	if l.paidOut > before && len(l.toPayments) == 0 && l.atProvider()-l.transferred < 0 {
 		t.Fatalf("the shop has paid out %d more than it took", l.transferred-l.atProvider())
 	}
 }
@@ -143,16 +143,16 @@ func (l *life) check(t *rapid.T) {
 	if net.Tax < 0 || net.Tax > max(net.Minor, 0) {
 		t.Fatalf("the journal nets to %d, with %d of tax", net.Minor, net.Tax)
 	}
-	for _, op := range l.till.Ledger {
+	for _, op := range l.payments.Ledger {
 		if want, previewed := l.previewed[op.Part]; previewed && op.Attempt == 0 && op.Origin == payment.Called && op.Amount.Minor != want {
 			t.Fatalf("%d was previewed, and %d is asked of the provider", want, op.Amount.Minor)
 		}
 	}
-	if len(l.toTill)+len(l.toOrder) > 0 {
+	if len(l.toPayments)+len(l.toOrder) > 0 {
 		return
 	}
 	b, kept := l.order.Balance(), l.atProvider()-l.transferred
-	underWay := l.till.Ledger.Any(func(op *payment.Operation) bool { return l.till.CallFor(op).Key != "" })
+	underWay := l.payments.Ledger.Any(func(op *payment.Operation) bool { return l.payments.CallFor(op).Key != "" })
 	switch due := b.Worth - kept - b.Held; {
 	case net.Minor != kept || b.Kept() != kept || b.Due != due:
 		t.Fatalf("the shop holds %d, but the journal nets to %d and the balance is %+v", kept, net.Minor, b)
@@ -163,7 +163,7 @@ func (l *life) check(t *rapid.T) {
 		t.Fatalf("the order is stuck at %s", l.order.Status)
 	}
 	for part, want := range l.previewed {
-		if asked := l.till.Ledger.Any(func(op *payment.Operation) bool { return op.Part == part }); asked != (want > 0) {
+		if asked := l.payments.Ledger.Any(func(op *payment.Operation) bool { return op.Part == part }); asked != (want > 0) {
 			t.Fatalf("%d was previewed, and whether a refund was asked for is %t", want, asked)
 		}
 	}
@@ -178,7 +178,7 @@ func TestMoneyAddsUpAfterAnySequenceOfEvents(t *testing.T) {
 			"another request": l.request,
 			"call":            l.call,
 			"refuse all":      func(*rapid.T) { l.refuseAll() },
-			"deliver one":     func(t *rapid.T) { l.deliver(rapid.Bool().Draw(t, "to the till")) },
+			"deliver one":     func(t *rapid.T) { l.deliver(rapid.Bool().Draw(t, "to the payments")) },
 			"deliver all":     func(*rapid.T) { l.deliverAll() },
 			"at the provider": l.atTheProvider,
 			"a person":        l.decide,
@@ -250,12 +250,12 @@ func TestARefundThatAPersonVouchedForCountsOnceOnlyOnTheirWord(t *testing.T) {
 		d := hundred(message.Choreography)
 		must(d.ask(refund(30)))
 		d.refuseAll()
-		must(0, d.resolve(order.Word{Resolution: order.Refunded}))
+		must(0, d.resolve(order.ResolveRequest{Resolution: order.Refunded}))
 		d.deliverAll()
 		d.happen(call.MovementRefund, 3000)
 		d.deliverAll()
 		expect(t, "before the answer", fmt.Sprint(d.order.Balance().Refunded, " ", d.order.Resolutions()), "6000 [same-refund separate-refund]")
-		must(0, d.resolve(order.Word{Resolution: answer}))
+		must(0, d.resolve(order.ResolveRequest{Resolution: answer}))
 		d.finish()
 		expect(t, string(answer), fmt.Sprint(d.order.Worth(), " ", d.net(), d.order.Attention, "."), want+".")
 	}
@@ -265,7 +265,7 @@ func TestARefundThatAPersonNamesByItsReferenceCountsOnce(t *testing.T) {
 	d := hundred(message.Orchestration)
 	must(d.ask(refund(30)))
 	d.refuseAll()
-	must(0, d.resolve(order.Word{Resolution: order.Refunded, Reference: "unasked-0"}))
+	must(0, d.resolve(order.ResolveRequest{Resolution: order.Refunded, Reference: "unasked-0"}))
 	d.happen(call.MovementRefund, 3000) // The report overtakes the person's word.
 	d.finish()
 	expect(t, "the order", fmt.Sprint(d.refunds(), " ", d.order.Worth(), " ", d.net(), d.order.Attention, "."), "refund 30.00 SUCCEEDED 7000 {7000 1400}.")

@@ -38,14 +38,14 @@ func (o *Order) moneyTroubles() (troubles []trouble) {
 	b := o.Balance()
 	for i := range o.Ledger {
 		switch op := &o.Ledger[i]; {
-		case op.SecondCapture() != nil && op.Word == nil:
+		case op.SecondCapture() != nil && op.Stated == nil:
 			troubles = append(troubles, o.askWhetherPaidTwice(op))
-		case op.Origin != payment.Called || op.Word != nil:
+		case op.Origin != payment.Called || op.Stated != nil:
 		case op.InDoubt():
 			troubles = append(troubles, o.doubtAbout(op))
 		case op.State() == payment.Open && o.Ledger.Current(op) && (op.Last().Status == payment.Stalled || o.Overdue):
 			troubles = append(troubles, o.unconfirmed(op, op.Last()))
-		case op.Kind == payment.Void && op.Failed() && b.Hold > 0 && o.Ledger.Current(op):
+		case op.Kind == payment.Release && op.Failed() && b.Hold > 0 && o.Ledger.Current(op):
 			troubles = append(troubles, o.refusedRelease(op))
 		}
 	}
@@ -90,7 +90,7 @@ func inBrackets(detail string) string {
 
 // unconfirmed is a call that has long had no clear answer. An order that is overdue offers the same resolutions, and has a flag of its own.
 func (o *Order) unconfirmed(op *payment.Operation, last payment.Outcome) trouble {
-	what := map[payment.Kind]string{payment.Refund: "the refund of %s", payment.Capture: "the capture of %s", payment.Void: "that the hold of %s is released"}
+	what := map[payment.Kind]string{payment.Refund: "the refund of %s", payment.Capture: "the capture of %s", payment.Release: "that the hold of %s is released"}
 	t := o.troubleWith(op, op.Amount.Minor, "The payment provider has not confirmed "+what[op.Kind]+"%s.", o.money(op.Amount.Minor), inBrackets(last.Detail))
 	if last.Status != payment.Stalled {
 		t.explanation = ""
@@ -132,7 +132,7 @@ func (o *Order) refusedRefund(claim payment.Claim) trouble {
 	if t = t.offering(o.byHand(op, op.Amount.Portion(claim.Minor))); o.cancelling() {
 		return t // A cancelled order is worth nothing, so the shop cannot keep any of its money.
 	}
-	return t.offering(NotRefunded, func(word Word, now time.Time) []message.Message {
+	return t.offering(NotRefunded, func(word ResolveRequest, now time.Time) []message.Message {
 		messages := o.noteWord(op.Part, word, message.UndoRefused, now)
 		messages = append(messages, o.say(op, payment.Outcome{Status: payment.GivenUp, Detail: word.detail()}, now)...)
 		return append(messages, o.correct(op.Part, claim.Minor, now)...)
@@ -146,7 +146,7 @@ func (o *Order) unpaid(capture *payment.Operation) trouble {
 	if amount.Minor == 0 {
 		t.explanation = "Nothing is left to pay, but the customer's money is still on hold. Retry the order to release it."
 	}
-	return t.offering(o.byHand(capture, amount)).offering(NotCharged, func(word Word, now time.Time) []message.Message {
+	return t.offering(o.byHand(capture, amount)).offering(NotCharged, func(word ResolveRequest, now time.Time) []message.Message {
 		o.AcceptedShortfall = o.Balance().Shortfall()
 		messages := o.noteWord(capture.Part, word, message.UndoRefused, now)
 		return append(messages, o.say(capture, payment.Outcome{Status: payment.GivenUp, Detail: word.detail()}, now)...)
@@ -160,7 +160,7 @@ func (o *Order) byHand(op *payment.Operation, amount payment.Amount) (Resolution
 	if op.Kind == payment.Capture {
 		resolution = Charged
 	}
-	return resolution, func(word Word, now time.Time) []message.Message {
+	return resolution, func(word ResolveRequest, now time.Time) []message.Message {
 		manual.VouchedAt = &now
 		manual.Outcomes = []payment.Outcome{{
 			Status: payment.Succeeded, Time: now, Moved: o.Ledger.Movement(&manual, amount.Minor), Reference: word.Reference, Detail: word.detail(),
@@ -175,14 +175,14 @@ func (o *Order) doubtAbout(op *payment.Operation) trouble {
 		return o.troubleWith(op, op.Amount.Minor, doubt, o.money(op.Amount.Minor), "It is being asked.")
 	}
 	next := "That could not be ruled out" + inBrackets(op.Last().Detail) + ": look at its records again, and resolve once more."
-	return o.troubleWith(op, op.Amount.Minor, doubt, o.money(op.Amount.Minor), next).offering(Refunded, func(word Word, now time.Time) []message.Message {
+	return o.troubleWith(op, op.Amount.Minor, doubt, o.money(op.Amount.Minor), next).offering(Refunded, func(word ResolveRequest, now time.Time) []message.Message {
 		return append(o.noteWord(op.Part, word, "", now), o.say(op, payment.Outcome{Status: payment.Confirmed, Detail: word.detail()}, now)...)
 	})
 }
 
 func (o *Order) askWhetherSame(q payment.Question) trouble {
 	answer := func(status payment.Status) remedy {
-		return func(word Word, now time.Time) []message.Message {
+		return func(word ResolveRequest, now time.Time) []message.Message {
 			if status == payment.Separate && q.Other.State() == payment.Succeeded { // The person knows that the customer has got both.
 				o.AcceptedShortfall = min(o.Balance().Shortfall(), o.AcceptedShortfall+q.Other.Size())
 			}
@@ -206,7 +206,7 @@ func (o *Order) askWhetherSame(q payment.Question) trouble {
 func (o *Order) askWhetherPaidTwice(vouched *payment.Operation) trouble {
 	capture := vouched.SecondCapture()
 	answer := func(said payment.Outcome) remedy {
-		return func(word Word, now time.Time) []message.Message {
+		return func(word ResolveRequest, now time.Time) []message.Message {
 			said.Detail = word.detail()
 			return append(o.noteWord(vouched.Part, word, "", now), o.say(vouched, said, now)...)
 		}
@@ -224,7 +224,7 @@ func (o *Order) owing(debt int64) trouble {
 		explanation: fmt.Sprintf("The customer is owed %s, and no refund of that has been asked for. Retry the order to pay it.", o.money(debt)),
 		name:        func() string { return o.PartID(o.planDebt(o.PlacedAt).Part) }, stake: debt,
 	}
-	return t.offering(Refunded, func(word Word, now time.Time) (messages []message.Message) {
+	return t.offering(Refunded, func(word ResolveRequest, now time.Time) (messages []message.Message) {
 		plan := o.planDebt(now)
 		messages = o.add(AfterSale{Part: plan.Part, Entry: plan.Entry}, "the shop owed this", now)
 		for _, op := range plan.Operations {
@@ -232,7 +232,7 @@ func (o *Order) owing(debt int64) trouble {
 			messages = append(messages, pay(word, now)...)
 		}
 		return messages
-	}).offering(NotRefunded, func(word Word, now time.Time) []message.Message {
+	}).offering(NotRefunded, func(word ResolveRequest, now time.Time) []message.Message {
 		return append(o.noteWord("", word, "", now), o.correct("owed", debt, now)...)
 	})
 }
@@ -260,7 +260,7 @@ func (o *Order) unacknowledged(b payment.Balance) []trouble {
 	if t.explanation == "" {
 		return nil
 	}
-	return []trouble{t.offering(Acknowledged, func(word Word, now time.Time) []message.Message {
+	return []trouble{t.offering(Acknowledged, func(word ResolveRequest, now time.Time) []message.Message {
 		part := ""
 		if o.AcceptedShortfall += shortfall; unseen != nil {
 			unseen.Seen, part = true, unseen.Part
@@ -305,13 +305,13 @@ func (o *Order) explainShortfall(b payment.Balance, shortfall int64) string {
 }
 
 // noteWord enters a person's word about money in the audit trail: with the request that it concerns, or else with the order.
-func (o *Order) noteWord(part string, word Word, settled message.Result, now time.Time) []message.Message {
+func (o *Order) noteWord(part string, word ResolveRequest, settled message.Result, now time.Time) []message.Message {
 	fact := message.Fact{Type: message.OrderResolved, Step: message.Payment, Settled: settled, Detail: word.detail(), ProviderReference: word.Reference}
 	if sale := o.AfterSale(part); sale != nil {
 		return o.publishAbout(sale, fact, now)
 	}
 	o.publish(fact, now)
-	messages := o.subject().Messages(o.Journal, len(o.Journal)-1)
+	messages := o.subject().Messages(o.Facts, len(o.Facts)-1)
 	o.sayWhatIsReached(messages)
 	return messages
 }

@@ -17,7 +17,7 @@ import (
 )
 
 func (d *desk) say(resolution order.Resolution) {
-	word := order.Word{Resolution: resolution}
+	word := order.ResolveRequest{Resolution: resolution}
 	for _, choice := range d.order.Choices() {
 		if choice.Resolution == resolution && word.Which == "" {
 			word.Which = choice.Which
@@ -29,9 +29,9 @@ func (d *desk) say(resolution order.Resolution) {
 
 // answerOpenCall gives the newest operation's call an outcome that the desk's own provider never gives.
 func (d *desk) answerOpenCall(outcome call.Outcome) {
-	op := d.till.Ledger.Latest(func(op *payment.Operation) bool { return d.till.CallFor(op).Key != "" })
-	id, request := op.ID(), d.till.CallFor(op)
-	d.onTill(func(decision *cashier.Decision) { decision.Report(id, request, outcome) })
+	op := d.payments.Ledger.Latest(func(op *payment.Operation) bool { return d.payments.CallFor(op).Key != "" })
+	id, request := op.ID(), d.payments.CallFor(op)
+	d.onPayments(func(decision *cashier.Decision) { decision.Report(id, request, outcome) })
 	d.deliverAll()
 }
 
@@ -63,9 +63,9 @@ func TestAVouchedCallThatTurnsOutToHaveFailedIsAskedAbout(t *testing.T) {
 	d := hundred(message.Choreography)
 	must(d.ask(refund(30)))
 	d.deliverAll()
-	op := &d.till.Ledger[1]
-	d.sent[d.till.CallFor(op).Key] = 3000
-	d.onTill(func(decision *cashier.Decision) { decision.Stall(op.ID(), "") })
+	op := &d.payments.Ledger[1]
+	d.sent[d.payments.CallFor(op).Key] = 3000
+	d.onPayments(func(decision *cashier.Decision) { decision.Stall(op.ID(), "") })
 	d.deliverAll()
 	d.say(order.Refunded)
 	d.answerOpenCall(call.Outcome{Status: call.Refused, Reference: "re_1"})
@@ -148,8 +148,8 @@ func TestAReversalThatOvertakesItsChargebackIsNotOwedToTheCustomer(t *testing.T)
 
 func TestAChargebackThatOvertakesItsChargeMustBeSentAgain(t *testing.T) {
 	d := hundred(message.Choreography)
-	d.till.State, d.till.Reference, d.till.Ledger = participant.Doing, "", nil
-	d.onTill(func(decision *cashier.Decision) {
+	d.payments.State, d.payments.Reference, d.payments.Ledger = participant.Doing, "", nil
+	d.onPayments(func(decision *cashier.Decision) {
 		notice := call.Notice{Reference: "ch", Movements: []call.Movement{d.movement(call.MovementChargeback, "dp", 4000)}}
 		if err := decision.Notice(notice); !errors.Is(err, cashier.ErrTooEarly) {
 			t.Errorf("got %v", err)
@@ -162,7 +162,7 @@ func TestMoneyThatWasGotPastTheProviderIsNotRefundedByIt(t *testing.T) {
 		d := held()
 		must(d.ask(aftersale.Request{Kind: aftersale.Shipment}))
 		d.refuseAll()
-		must(0, d.resolve(order.Word{Resolution: order.Charged, Reference: reference}))
+		must(0, d.resolve(order.ResolveRequest{Resolution: order.Charged, Reference: reference}))
 		d.taken = 10000
 		d.finish()
 		must(d.ask(oneUnit(aftersale.Return)))
@@ -180,7 +180,7 @@ func paidByTransfer() *desk {
 	d := held()
 	must(d.ask(aftersale.Request{Kind: aftersale.Shipment}))
 	d.refuseAll()
-	must(0, d.resolve(order.Word{Resolution: order.Charged}))
+	must(0, d.resolve(order.ResolveRequest{Resolution: order.Charged}))
 	d.finish()
 	return d
 }
@@ -189,8 +189,8 @@ func TestACaptureAtTheProviderAfterAPaymentByHandIsPutToAPerson(t *testing.T) {
 	for answer, want := range map[order.Resolution]string{order.SamePayment: "10000 paid, 0 due", order.SeparatePayment: "20000 paid, -10000 due"} {
 		d := paidByTransfer()
 		for range 2 {
-			d.onTill(func(decision *cashier.Decision) {
-				must(0, decision.Notice(call.Notice{Reference: d.till.Reference, Captured: new(d.order.Amount())}))
+			d.onPayments(func(decision *cashier.Decision) {
+				must(0, decision.Notice(call.Notice{Reference: d.payments.Reference, Captured: new(d.order.Amount())}))
 			})
 			d.deliverAll()
 		}
@@ -204,8 +204,8 @@ func TestACaptureAtTheProviderAfterAPaymentByHandIsPutToAPerson(t *testing.T) {
 func TestARefundThatIsKnownOnlyByItsReferenceCanStillFail(t *testing.T) {
 	d := hundred(message.Choreography)
 	notify := func() (err error) {
-		d.onTill(func(decision *cashier.Decision) {
-			err = decision.Notice(call.Notice{Reference: d.till.Reference, Operation: call.Refund, Status: call.Refused, Part: "lost", FailedRefund: "re_1"})
+		d.onPayments(func(decision *cashier.Decision) {
+			err = decision.Notice(call.Notice{Reference: d.payments.Reference, Operation: call.Refund, Status: call.Refused, Part: "lost", FailedRefund: "re_1"})
 		})
 		return err
 	}
@@ -225,8 +225,8 @@ func TestAChargebackOfMoneyThatARefusedRefundWaitsForHasItsTax(t *testing.T) {
 	must(d.ask(refund(90)))
 	d.refuseAll()
 	d.happen(call.MovementChargeback, 8000)
-	if d.finish(); d.till.Ledger.Net() != (payment.Amount{Minor: 2000, Tax: 400}) {
-		t.Errorf("the shop is left with %+v", d.till.Ledger.Net())
+	if d.finish(); d.payments.Ledger.Net() != (payment.Amount{Minor: 2000, Tax: 400}) {
+		t.Errorf("the shop is left with %+v", d.payments.Ledger.Net())
 	}
 }
 
@@ -235,8 +235,8 @@ func TestACaptureAtTheProviderIsNotLostBehindARefusedCall(t *testing.T) {
 	must(d.ask(aftersale.Request{Kind: aftersale.Shipment}))
 	d.deliverAll()
 	notify := func() (err error) {
-		d.onTill(func(decision *cashier.Decision) {
-			err = decision.Notice(call.Notice{Reference: d.till.Reference, Captured: new(d.order.Amount())})
+		d.onPayments(func(decision *cashier.Decision) {
+			err = decision.Notice(call.Notice{Reference: d.payments.Reference, Captured: new(d.order.Amount())})
 		})
 		return err
 	}

@@ -222,7 +222,7 @@ func (o *Order) refundOf(op *payment.Operation) Refund {
 		operations: []string{op.ID()},
 	}
 	if sale := o.AfterSale(op.Part); sale != nil {
-		refund.Cause, refund.Reason = string(sale.Entry.Kind), sale.Journal[0].Detail
+		refund.Cause, refund.Reason = string(sale.Entry.Kind), sale.Facts[0].Detail
 	} else if op.Part != payment.CancellationPart {
 		refund.Cause = string(aftersale.Refund)
 	}

@@ -46,7 +46,7 @@ func (o *Order) ask(now time.Time, operations ...payment.Operation) (commands []
 	o.beginWork(now)
 	for _, op := range operations {
 		if known := o.Ledger.Find(op.ID()); known != nil {
-			known.Word = op.Word
+			known.Stated = op.Stated
 		} else {
 			o.Ledger = append(o.Ledger, op)
 		}
@@ -58,7 +58,7 @@ func (o *Order) ask(now time.Time, operations ...payment.Operation) (commands []
 // say passes on a person's word about an operation.
 func (o *Order) say(op *payment.Operation, word payment.Outcome, now time.Time) []message.Message {
 	said := op.Clone()
-	word.Time, said.Word = now, &word
+	word.Time, said.Stated = now, &word
 	return o.ask(now, said)
 }
 
@@ -104,7 +104,7 @@ func (o *Order) followOperations(reason string, now time.Time) (messages []messa
 	for i := range o.Ledger { // An operation that is added meanwhile has no outcome yet.
 		op := o.Ledger[i].Clone()
 		switch {
-		case op.Part == payment.CheckoutPart || !op.Has(payment.Succeeded) || op.Kind == payment.Void:
+		case op.Part == payment.CheckoutPart || !op.Has(payment.Succeeded) || op.Kind == payment.Release:
 			continue
 		case op.Origin == payment.Reported && op.Kind == payment.Capture:
 			messages = append(messages, o.followCaptureAtProvider(&op, now)...)
@@ -113,7 +113,7 @@ func (o *Order) followOperations(reason string, now time.Time) (messages []messa
 		}
 		sale := o.AfterSale(op.Part)
 		paid := op.Kind == payment.Refund && op.State() == payment.Succeeded && (op.Version > 0 || op.Origin == payment.Reported)
-		if paid && sale != nil && !sale.Journal.Has(message.OrderRefunded) {
+		if paid && sale != nil && !sale.Facts.Has(message.OrderRefunded) {
 			messages = append(messages, o.publishAbout(sale, message.Fact{Type: message.OrderRefunded, ProviderReference: op.Reference()}, now)...)
 		}
 	}
@@ -253,15 +253,15 @@ func (o *Order) MovesStock(sale *AfterSale) bool {
 // SettlingSince is when the oldest refund, capture or move of stock began that is still under way, or the zero time.
 func (o *Order) SettlingSince() time.Time {
 	for i := range o.AfterSales {
-		if sale := &o.AfterSales[i]; sale.Entry != nil && len(sale.Journal) > 0 && !sale.Moved && o.MovesStock(sale) {
-			return sale.Journal[0].Time
+		if sale := &o.AfterSales[i]; sale.Entry != nil && len(sale.Facts) > 0 && !sale.Moved && o.MovesStock(sale) {
+			return sale.Facts[0].Time
 		}
 	}
 	op := o.Ledger.Latest((*payment.Operation).UnderWay)
 	if op == nil {
 		return time.Time{}
-	} else if sale := o.AfterSale(op.Part); sale != nil && len(sale.Journal) > 0 {
-		return sale.Journal[0].Time
+	} else if sale := o.AfterSale(op.Part); sale != nil && len(sale.Facts) > 0 {
+		return sale.Facts[0].Time
 	}
 	return cmp.Or(o.FinishedAt, o.PlacedAt)
 }

@@ -45,7 +45,7 @@ type Order struct {
 	Status   Status
 	Reason   message.Reason
 	Progress saga.Progress
-	Journal  message.Journal
+	Facts    message.Facts
 	// AfterSales has the entries of the order's account, oldest first. They say what the order is worth.
 	AfterSales []AfterSale
 	// Ledger is the order's copy of the operations on its payments. It says what has been paid.
@@ -192,7 +192,7 @@ func (o *Order) WhyNotCancel() error {
 }
 
 func (o *Order) turningBack() bool {
-	return o.Status == Cancelling || o.Status == Cancelled || o.CancelRefused() || o.Journal.Has(message.CancellationRequested)
+	return o.Status == Cancelling || o.Status == Cancelled || o.CancelRefused() || o.Facts.Has(message.CancellationRequested)
 }
 
 // CancelRefused reports that the order stays fulfilled because the carrier would not cancel.
@@ -213,7 +213,7 @@ func (o *Order) Consistent() bool {
 
 // advance records the facts, derives everything else from them, and returns what is to be sent.
 func (o *Order) advance(now time.Time, facts ...message.Fact) Effect {
-	published, before := len(o.Journal), o.Status
+	published, before := len(o.Facts), o.Status
 	for _, fact := range facts {
 		o.publish(fact, now)
 	}
@@ -227,7 +227,7 @@ func (o *Order) advance(now time.Time, facts ...message.Fact) Effect {
 	o.forgetMendedShortfall()
 	o.recordNewBlocks(now)
 	o.flag(now)
-	messages := o.subject().Messages(o.Journal, published)
+	messages := o.subject().Messages(o.Facts, published)
 	if o.Status != before {
 		messages = o.withRefusal(messages, now)
 	}
@@ -276,7 +276,7 @@ func (o *Order) SimulatedSteps() (steps []message.Step) {
 
 // Detail explains the Reason to a person: the SKU that was short, the provider's words or an operator's.
 func (o *Order) Detail() string {
-	for _, fact := range o.Journal {
+	for _, fact := range o.Facts {
 		if fact.Type == message.CancellationRequested || fact.Type == message.OrderCancelled {
 			return fact.Detail
 		}
@@ -297,15 +297,15 @@ func (o *Order) enter(status Status, now time.Time) {
 	switch {
 	case status == Cancelling:
 		o.TimedFrom = now
-	case status == Fulfilled && !o.Journal.Has(message.OrderFulfilled):
+	case status == Fulfilled && !o.Facts.Has(message.OrderFulfilled):
 		o.publish(message.Fact{Type: message.OrderFulfilled}, now)
-	case status == Cancelled && !o.Journal.Has(message.OrderCancelled):
+	case status == Cancelled && !o.Facts.Has(message.OrderCancelled):
 		o.publish(message.Fact{Type: message.OrderCancelled, Reason: o.Reason, Detail: o.Detail()}, now)
 	}
 }
 
 func (o *Order) position() saga.Position {
-	return o.Steps().Locate(o.Progress, o.Journal.Has(message.CancellationRequested))
+	return o.Steps().Locate(o.Progress, o.Facts.Has(message.CancellationRequested))
 }
 
 func (o *Order) statusAt(position saga.Position) Status {
@@ -337,7 +337,7 @@ func (o *Order) subject() saga.Subject {
 
 func (o *Order) publish(fact message.Fact, now time.Time) {
 	fact.Time, fact.Actor = now, o.actor
-	o.Journal = append(o.Journal, fact)
+	o.Facts = append(o.Facts, fact)
 }
 
 // withCommand adds what the orchestrator asks for at a position, unless the order has ended there.
@@ -362,7 +362,7 @@ func (o *Order) PaymentAction() *message.Action {
 
 // FirstFinishedAt is when the order first became final, or the zero time.
 func (o *Order) FirstFinishedAt() time.Time {
-	for _, fact := range o.Journal {
+	for _, fact := range o.Facts {
 		if fact.Type == message.OrderFulfilled || fact.Type == message.OrderCancelled {
 			return fact.Time
 		}

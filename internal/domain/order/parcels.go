@@ -35,7 +35,7 @@ type RefusedParcel struct {
 
 // keepRefusedParcel keeps the report of a shipment, if the warehouse has been told to ship the order and has units of it.
 func (o *Order) keepRefusedParcel(receipt Receipt, request aftersale.Request, reason string, now time.Time) Effect {
-	if request.Kind != aftersale.Shipment || o.DispatchMode != purchase.OnReport || !o.Journal.Has(message.OrderFulfilled) {
+	if request.Kind != aftersale.Shipment || o.DispatchMode != purchase.OnReport || !o.Facts.Has(message.OrderFulfilled) {
 		return Effect{}
 	}
 	plan, err := o.Account().Plan(receipt.Key, request, now)

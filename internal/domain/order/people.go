@@ -30,7 +30,7 @@ type StaffNote struct {
 
 // Notes lists them oldest first.
 func (o *Order) Notes() (notes []StaffNote) {
-	for _, fact := range o.Journal {
+	for _, fact := range o.Facts {
 		if erased := fact.Detail == ""; fact.Type == message.NoteAdded && !erased {
 			notes = append(notes, StaffNote{Time: fact.Time, Actor: fact.Actor, Note: fact.Detail})
 		}
@@ -58,7 +58,7 @@ func (o *Order) AddNote(text string, now time.Time) (Effect, error) {
 		return Effect{}, fmt.Errorf("%w: an order takes at most %d notes", ErrUnfitting, MaxNotes)
 	}
 	o.publish(message.Fact{Type: message.NoteAdded, Detail: text}, now)
-	return Effect{Changed: true, Messages: o.subject().Messages(o.Journal, len(o.Journal)-1)}, nil
+	return Effect{Changed: true, Messages: o.subject().Messages(o.Facts, len(o.Facts)-1)}, nil
 }
 
 // Decision is a request that has changed the order's course: a cancellation, a resolution, an answer, a block
@@ -76,14 +76,14 @@ var decisionTypes = []message.Type{
 
 // Decisions lists them oldest first. The list only grows, so its length tells whether anyone has acted since an earlier look.
 func (o *Order) Decisions() (decisions []Decision) {
-	for _, fact := range o.Journal {
+	for _, fact := range o.Facts {
 		if slices.Contains(decisionTypes, fact.Type) || isBlockByPerson(fact) {
 			decisions = append(decisions, Decision{Fact: fact})
 		}
 	}
 	for i := range o.AfterSales {
 		sale := &o.AfterSales[i]
-		for n, fact := range sale.Journal {
+		for n, fact := range sale.Facts {
 			if asked := n == 0 && sale.Entry.Kind != aftersale.Capture; asked || fact.Type == message.OrderResolved {
 				decisions = append(decisions, Decision{fact, sale})
 			}

@@ -61,7 +61,7 @@ func (o *Order) PreviewOfCancellation(after *Order) Preview {
 	p := after.previewPaying(rest)
 	var released int64
 	for _, op := range rest {
-		if op.Kind == payment.Void {
+		if op.Kind == payment.Release {
 			released += op.Amount.Minor
 		}
 	}

@@ -64,7 +64,7 @@ func (o *Order) mayRetryRefusals() bool { return !o.Uncompared && len(o.LostMove
 // redrive says everything again, and asks the other services to do the same.
 func (o *Order) redrive(note string, retryRefused bool, now time.Time) Effect {
 	o.Redrives++
-	messages := o.subject().Messages(o.Journal, 0)
+	messages := o.subject().Messages(o.Facts, 0)
 	// A step that missed both must hear of the cancellation first, or it would act only to undo.
 	if i := slices.IndexFunc(messages, func(m message.Message) bool { return m.Type == message.CancellationRequested }); i > 0 {
 		messages[0], messages[i] = messages[i], messages[0]
@@ -87,7 +87,7 @@ func (o *Order) redriveAfterSales(byOperator bool, now time.Time) (messages []me
 		if !byOperator && (sale.Moved || !o.MovesStock(sale)) && !o.Ledger.Any(awaitsMoney) {
 			continue
 		}
-		for n, fact := range sale.Journal {
+		for n, fact := range sale.Facts {
 			messages = append(messages, o.about(sale, fact, n+1))
 		}
 		messages = append(messages, o.moveStock(sale, now)...)

@@ -27,8 +27,8 @@ func (o *Order) Reports(kind aftersale.Kind) []UnitsReport {
 			continue
 		}
 		report := UnitsReport{
-			ID: o.PartID(sale.Part), Time: sale.Journal[0].Time, Lines: sale.Entry.Lines, Fee: sale.Entry.Fee,
-			Carrier: sale.Entry.Carrier, TrackingNumber: sale.Entry.TrackingNumber, Reason: sale.Journal[0].Detail,
+			ID: o.PartID(sale.Part), Time: sale.Facts[0].Time, Lines: sale.Entry.Lines, Fee: sale.Entry.Fee,
+			Carrier: sale.Entry.Carrier, TrackingNumber: sale.Entry.TrackingNumber, Reason: sale.Facts[0].Detail,
 		}
 		if sale.Entry.Refund != nil {
 			report.Amount = money.Given(sale.Entry.Refund.Amount)

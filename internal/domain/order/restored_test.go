@@ -35,7 +35,7 @@ func TestARestoredOrderIsTurnedBackOnlyOnceItHasCaughtUp(t *testing.T) {
 				o.Resume(now)
 			}
 			want := c.want
-			if o.Expire(time.Minute, now, now); cause == "the deadline" && o.Journal.Has(message.OrderFulfilled) {
+			if o.Expire(time.Minute, now, now); cause == "the deadline" && o.Facts.Has(message.OrderFulfilled) {
 				want = order.Fulfilled // A deadline is not kept for later.
 			}
 			if o.Status != want {

@@ -134,7 +134,7 @@ func (o *Order) statusFits(answer Answer) bool {
 
 // answerTo returns the answer that was accepted for a step, or the zero Fact.
 func (o *Order) answerTo(step message.Step) message.Fact {
-	for _, fact := range o.Journal {
+	for _, fact := range o.Facts {
 		if fact.Type == message.StepAnswered && fact.Step == step {
 			return fact
 		}

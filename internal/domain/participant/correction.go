@@ -113,6 +113,6 @@ func (d *Decision) Notice(notice call.Notice) {
 // givenUpWithoutDoubt reports an action that a person has given up, and that nothing is voiding. If the record has no checkpoint,
 // only a notice can name the payment that the provider has taken all the same. The provider's adapter checks that it fits the order.
 func (r *Record) givenUpWithoutDoubt() bool {
-	last := r.Journal.Last()
+	last := r.Facts.Last()
 	return last.InDoubt == "" && saga.ResultOf(last.Type) != "" && message.ResolutionIn(last.Detail) != ""
 }

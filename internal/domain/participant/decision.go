@@ -28,18 +28,18 @@ type Decision struct {
 // Begin starts a decision that changes the record in place.
 func Begin(step *saga.Step, record *Record, now time.Time) *Decision {
 	return &Decision{
-		record: record, step: step, now: now, before: record.Status, unpublished: len(record.Journal),
+		record: record, step: step, now: now, before: record.Status, unpublished: len(record.Facts),
 	}
 }
 
 // Changed reports whether the record must be stored.
 func (d *Decision) Changed() bool {
-	return d.record.Status != d.before || d.unpublished < len(d.record.Journal)
+	return d.record.Status != d.before || d.unpublished < len(d.record.Facts)
 }
 
 // Messages returns what must be published with the record.
 func (d *Decision) Messages() []message.Message {
-	messages := d.record.Messages(d.record.Journal, d.unpublished)
+	messages := d.record.Messages(d.record.Facts, d.unpublished)
 	for i := range messages {
 		if messages[i].Reached = d.reached; messages[i].Type == d.step.Action.Done {
 			messages[i].ProviderReference = d.record.Reference
@@ -202,7 +202,7 @@ func (d *Decision) Remark(fact message.Fact) { d.publish(fact) }
 func (d *Decision) awaitCallback(outcome call.Outcome) {
 	r := d.record
 	r.Reference = cmp.Or(r.Reference, outcome.Reference)
-	if !r.Pending() || r.Journal.Last().Type == message.StepStalled {
+	if !r.Pending() || r.Facts.Last().Type == message.StepStalled {
 		d.publish(message.Fact{Type: d.step.Action.Pending, Detail: outcome.Detail, ProviderReference: r.Reference})
 	}
 	if r.UndoWanted {
@@ -219,7 +219,7 @@ func (d *Decision) wait(outcome call.Outcome) {
 	if outcome.Checkpoint != r.Checkpoint {
 		return // A worker that was frozen for long began the operation a second time.
 	}
-	last, waiting := r.Journal.Last(), message.Fact{Type: message.StepWaiting, Detail: outcome.Detail, Action: outcome.Action}
+	last, waiting := r.Facts.Last(), message.Fact{Type: message.StepWaiting, Detail: outcome.Detail, Action: outcome.Action}
 	if !outcome.ExpiresAt.IsZero() {
 		waiting.ExpiresAt = new(outcome.ExpiresAt.UTC())
 	}
@@ -235,10 +235,10 @@ func sameAction(a, b *message.Action) bool { return a == b || (a != nil && b != 
 func (d *Decision) Stall(detail string) {
 	r := d.record
 	needsAnswer := r.State == Doing || r.State == Undoing || r.doubt() != ""
-	if needsAnswer && r.Journal.Last().Type != message.StepStalled {
+	if needsAnswer && r.Facts.Last().Type != message.StepStalled {
 		stalled := message.Fact{Type: message.StepStalled, Detail: detail, InDoubt: r.doubt()}
 		if r.State == Doing {
-			stalled.ExpiresAt = r.Journal.Last().ExpiresAt // A payment goes on processing while its provider cannot be asked.
+			stalled.ExpiresAt = r.Facts.Last().ExpiresAt // A payment goes on processing while its provider cannot be asked.
 		}
 		d.publish(stalled)
 	}
@@ -253,5 +253,5 @@ func (d *Decision) publish(fact message.Fact) {
 	if fact.Time = d.now; fact.Type.NamesStep() {
 		fact.Step = d.step.Name
 	}
-	d.record.Journal = append(d.record.Journal, fact)
+	d.record.Facts = append(d.record.Facts, fact)
 }

@@ -29,7 +29,7 @@ func (d *Decision) receiveLost(m *message.Message, signal saga.Signal) error {
 	case r.State == "":
 		// The facts that were lost keep their numbers, so that the order takes the next for news.
 		r.OrderID, r.Flow, r.State = m.OrderID, m.Flow, Lost
-		r.Journal = make(message.Journal, m.Reached[d.step.Name])
+		r.Facts = make(message.Facts, m.Reached[d.step.Name])
 	}
 	switch {
 	case m.Type == message.OrderResolved && m.Settled != message.Done:
@@ -37,7 +37,7 @@ func (d *Decision) receiveLost(m *message.Message, signal saga.Signal) error {
 	case signal != saga.SignalUndo:
 	case d.step.Local: // The units were lost with the database, and have been counted anew.
 		d.enter(Skipped, message.Fact{Type: d.step.Undo.Skipped, Detail: recordLost})
-	case r.Journal.Last().Type != message.StepStalled:
+	case r.Facts.Last().Type != message.StepStalled:
 		d.publish(message.Fact{Type: message.StepStalled, Detail: recordLost})
 	}
 	return nil

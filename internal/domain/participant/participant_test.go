@@ -89,10 +89,10 @@ func TestAStepActsAtMostOnceAndUndoesAtMostOnce(t *testing.T) {
 				case p.key() == "" && p.State.Holds() != (held == 1):
 					t.Fatalf("the record is %s after %v", p.State, effects)
 				case p.State != "" && !p.Consistent(step):
-					t.Fatalf("the record is %s with %v", p.State, p.Journal)
+					t.Fatalf("the record is %s with %v", p.State, p.Facts)
 				}
 				for _, m := range p.published {
-					if m.Type != p.Journal[m.Seq-1].Type {
+					if m.Type != p.Facts[m.Seq-1].Type {
 						t.Fatalf("fact %d was published as %s", m.Seq, m.Type)
 					}
 				}
@@ -162,7 +162,7 @@ func TestC1_AfterAPersonsWordAChargeIsOnlyEverVoided(t *testing.T) {
 		p.report(p.Request(step), status)
 		p.receive(message.Message{Fact: notCharged}) // A repeat of the first word is no second word.
 		next := p.Request(step)
-		got := fmt.Sprintf("%v, in doubt: %s, next: %s %s", p.types(), p.Journal.Last().InDoubt, next.Intent, next.Operation)
+		got := fmt.Sprintf("%v, in doubt: %s, next: %s %s", p.types(), p.Facts.Last().InDoubt, next.Intent, next.Operation)
 		if strings.TrimSpace(got) != want {
 			t.Errorf("after a void that is %s: %s", status, got)
 		}
@@ -190,7 +190,7 @@ func TestT4_ANoticeNamesThePaymentOnlyWhereTheFirstReleaseForgotIt(t *testing.T)
 	for detail, want := range map[string]string{"resolved as not-charged": "pi_2", "the card was declined": ""} {
 		var p payment
 		p.OrderID, p.Purchase, p.State = "o", new(purchase.Purchase), participant.Refused
-		p.Journal = message.Journal{{Type: message.PaymentFailed, Detail: detail}}
+		p.Facts = message.Facts{{Type: message.PaymentFailed, Detail: detail}}
 		p.decide(func(decision *participant.Decision) {
 			decision.Notice(call.Notice{Operation: call.Charge, Status: call.Done, Reference: "pi_2"})
 		})

@@ -36,7 +36,7 @@ func (s State) Holds() bool { return s == Done || s == Undoing || s == UndoRefus
 type Record struct {
 	saga.Subject
 	Status
-	Journal message.Journal
+	Facts message.Facts
 	// EarlierData is what the steps before a declared step attached to their results.
 	EarlierData map[message.Step]document.Object
 }
@@ -90,7 +90,7 @@ func (r *Record) key(step *saga.Step, operation call.Operation, version int) str
 func (r *Record) stepData(step *saga.Step) map[message.Step]document.Object {
 	data := map[message.Step]document.Object{}
 	maps.Copy(data, r.EarlierData)
-	for _, fact := range r.Journal {
+	for _, fact := range r.Facts {
 		if fact.Data != "" {
 			data[step.Name] = fact.Data
 		}
@@ -99,7 +99,7 @@ func (r *Record) stepData(step *saga.Step) map[message.Step]document.Object {
 }
 
 // Pending reports that a declared step has taken the order on, and has yet to finish.
-func (r *Record) Pending() bool { return r.State == Doing && r.Journal.Has(message.StepPending) }
+func (r *Record) Pending() bool { return r.State == Doing && r.Facts.Has(message.StepPending) }
 
 // gaveUp reports that the action was wanted once, and is recorded as not done.
 func (r *Record) gaveUp() bool {
@@ -109,7 +109,7 @@ func (r *Record) gaveUp() bool {
 // doubt returns Done if the provider may have done the action although a person has given it up,
 // until either of them has said which it was.
 func (r *Record) doubt() message.Result {
-	if last := r.Journal.Last(); last.InDoubt == message.Done {
+	if last := r.Facts.Last(); last.InDoubt == message.Done {
 		return message.Done
 	}
 	return ""
@@ -118,7 +118,7 @@ func (r *Record) doubt() message.Result {
 // Consistent reports that the state is one that the journal's last result can lead to.
 func (r *Record) Consistent(step *saga.Step) bool {
 	var last message.Type
-	for _, fact := range r.Journal {
+	for _, fact := range r.Facts {
 		if saga.ResultOf(fact.Type) != "" {
 			last = fact.Type
 		}
@@ -133,7 +133,7 @@ func (r *Record) Consistent(step *saga.Step) bool {
 	case Skipped:
 		return last == step.Undo.Skipped
 	case Undoing:
-		begun := last != "" || r.Journal.Has(message.StepPending)
+		begun := last != "" || r.Facts.Has(message.StepPending)
 		return begun && (last != step.Undo.Done || last == step.Undo.Skipped)
 	case Undone:
 		return saga.ResultOf(last) == message.Undone
@@ -145,5 +145,5 @@ func (r *Record) Consistent(step *saga.Step) bool {
 
 // Erase removes the customer's personal data.
 func (r *Record) Erase(erasedAt time.Time) {
-	r.Purchase, r.Journal, r.EarlierData = r.Purchase.Anonymous(), r.Journal.Anonymous(erasedAt), nil
+	r.Purchase, r.Facts, r.EarlierData = r.Purchase.Anonymous(), r.Facts.Anonymous(erasedAt), nil
 }

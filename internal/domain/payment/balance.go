@@ -49,7 +49,7 @@ func (l Ledger) Balance(worth int64) Balance {
 		case Refund:
 			if b.Refunded -= op.Moved().Minor; op.State() == Open && l.Current(op) {
 				b.Refunding += op.Amount.Minor
-			} else if op.Origin == Called && op.Failed() && op.Word == nil && l.Current(op) {
+			} else if op.Origin == Called && op.Failed() && op.Stated == nil && l.Current(op) {
 				refused = append(refused, op)
 			}
 		case Authorize:
@@ -77,7 +77,7 @@ func (l Ledger) Balance(worth int64) Balance {
 // addHold adds an authorization to the balance, and returns the part of it that a later capture can still take.
 func (l Ledger) addHold(hold *Operation, b *Balance) (capturable int64) {
 	ended := l.Any(func(op *Operation) bool {
-		return op.Payment == hold.Payment && (op.Kind == Capture || op.Kind == Void) && op.State() == Succeeded
+		return op.Payment == hold.Payment && (op.Kind == Capture || op.Kind == Release) && op.State() == Succeeded
 	})
 	if ended {
 		return 0
@@ -172,7 +172,7 @@ func (l Ledger) Rest() (rest []Operation) {
 			}
 		}
 		if b.Hold > 0 && b.Held == 0 {
-			rest = append(rest, l.Next(id, CancellationPart, Void, Amount{Minor: b.Hold}))
+			rest = append(rest, l.Next(id, CancellationPart, Release, Amount{Minor: b.Hold}))
 		} else if left > 0 {
 			rest = append(rest, l.Next(id, CancellationPart, Refund, l.Of(id).unspokenFor().Portion(left)))
 		}

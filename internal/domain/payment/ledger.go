@@ -97,12 +97,12 @@ func (l *Ledger) Merge(told *Operation) (news bool) {
 	case op == nil:
 		*l = append(*l, told.Clone())
 		return true
-	case told.Version < op.Version, told.Version == op.Version && (op.Word == nil || !told.HasHeard(op.Word)):
+	case told.Version < op.Version, told.Version == op.Version && (op.Stated == nil || !told.HasHeard(op.Stated)):
 		return false
 	}
-	word := op.Word
+	word := op.Stated
 	if *op = told.Clone(); word != nil && !op.HasHeard(word) {
-		op.Word = word
+		op.Stated = word
 	}
 	return true
 }
@@ -125,9 +125,9 @@ func (l Ledger) Anonymous(erasedAt time.Time) Ledger {
 				outcome.Detail = ""
 			}
 		}
-		if word := anonymous[i].Word; word != nil && !word.Time.After(erasedAt) {
-			anonymous[i].Word = new(*word)
-			anonymous[i].Word.Detail = ""
+		if word := anonymous[i].Stated; word != nil && !word.Time.After(erasedAt) {
+			anonymous[i].Stated = new(*word)
+			anonymous[i].Stated.Detail = ""
 		}
 	}
 	return anonymous
@@ -136,6 +136,6 @@ func (l Ledger) Anonymous(erasedAt time.Time) Ledger {
 // HasText reports whether Anonymous may have anything to remove.
 func (l Ledger) HasText() bool {
 	return l.Any(func(op *Operation) bool {
-		return op.Word != nil || slices.ContainsFunc(op.Outcomes, func(o Outcome) bool { return o.Detail != "" })
+		return op.Stated != nil || slices.ContainsFunc(op.Outcomes, func(o Outcome) bool { return o.Detail != "" })
 	})
 }

@@ -21,11 +21,11 @@ type Kind string
 
 // The kinds.
 const (
-	// Charge takes the money at once. Authorize only holds it, until Capture takes it or Void gives the hold up.
+	// Charge takes the money at once. Authorize only holds it, until Capture takes it or Release gives the hold up.
 	Charge    Kind = "charge"
 	Authorize Kind = "authorize"
 	Capture   Kind = "capture"
-	Void      Kind = "void"
+	Release   Kind = "release"
 	Refund    Kind = "refund"
 	// Chargeback is money that the customer's bank takes back, and Reversal brings it to the shop again.
 	Chargeback Kind = "chargeback"
@@ -35,7 +35,7 @@ const (
 )
 
 // Kinds lists every kind.
-var Kinds = []Kind{Charge, Authorize, Capture, Void, Refund, Chargeback, Reversal, TaxCorrection}
+var Kinds = []Kind{Charge, Authorize, Capture, Release, Refund, Chargeback, Reversal, TaxCorrection}
 
 // Origin says who carries an operation out.
 type Origin string
@@ -81,8 +81,8 @@ type Operation struct {
 	// Version rises with each change that the payment service makes. It is 0 in an operation that the order has asked for
 	// and has heard nothing of yet. Such an operation may bring its first outcome along, as a transfer by hand does.
 	Version int `json:"version,omitempty"`
-	// Word is an outcome that a person has stated, in the order's copy, until the payment service has appended it.
-	Word *Outcome `json:"word,omitempty"`
+	// Stated is an outcome that a person has stated, in the order's copy, until the payment service has appended it.
+	Stated *Outcome `json:"stated,omitempty"`
 	// Checkpoint is that of a call which the provider is still working on.
 	Checkpoint string `json:"checkpoint,omitempty"`
 	// Prompts counts the reasons to ask the provider again, such as its webhooks. Answered is how many of them its answers have covered.
@@ -217,7 +217,7 @@ func (op *Operation) Reference() string {
 
 // Size is the minor units that the operation moved when it succeeded, or else those that were asked for.
 func (op *Operation) Size() int64 {
-	if success := op.Find(Succeeded); success != nil && op.Kind != Authorize && op.Kind != Void {
+	if success := op.Find(Succeeded); success != nil && op.Kind != Authorize && op.Kind != Release {
 		return max(success.Moved.Minor, -success.Moved.Minor)
 	}
 	return op.Amount.Minor
@@ -245,7 +245,7 @@ func (op *Operation) SecondCapture() *Outcome {
 }
 
 // Unheard reports that the payment service has yet to answer what the order has said about the operation.
-func (op *Operation) Unheard() bool { return op.Version == 0 || op.Word != nil }
+func (op *Operation) Unheard() bool { return op.Version == 0 || op.Stated != nil }
 
 // UnderWay reports that the operation has no result yet, or is Unheard.
 func (op *Operation) UnderWay() bool { return op.State() == Open || op.Unheard() }

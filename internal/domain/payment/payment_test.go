@@ -83,7 +83,7 @@ func TestTheOrdersCopyEndsTheSameInWhateverOrderTheVersionsArrive(t *testing.T) 
 		versions = append(versions, op.Clone(), op.Clone())
 	}
 	rapid.Check(t, func(t *rapid.T) {
-		l := payment.Ledger{{Payment: "1", Part: "a", Kind: payment.Refund, Word: &payment.Outcome{Status: payment.GivenUp}}}
+		l := payment.Ledger{{Payment: "1", Part: "a", Kind: payment.Refund, Stated: &payment.Outcome{Status: payment.GivenUp}}}
 		for _, version := range rapid.Permutation(versions).Draw(t, "order") {
 			l.Merge(&version)
 		}

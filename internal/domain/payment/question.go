@@ -31,7 +31,7 @@ func (l Ledger) Questions() (questions []Question) {
 }
 
 func isAnsweredAs(vouched *Operation) func(*Operation) bool {
-	return func(op *Operation) bool { return op.Word != nil && op.Word.Other == vouched.ID() }
+	return func(op *Operation) bool { return op.Stated != nil && op.Stated.Other == vouched.ID() }
 }
 
 func (l Ledger) mayBeSame(vouched, other *Operation) bool {
@@ -42,7 +42,7 @@ func (l Ledger) mayBeSame(vouched, other *Operation) bool {
 		return false
 	case failure != nil && failure.Time.Before(*cmp.Or(vouched.VouchedAt, &vouched.Outcomes[0].Time)):
 		return false // The person has paid because that refund had failed.
-	case other.Has(Same) || other.Word != nil || slices.ContainsFunc(other.Outcomes, foundSeparate):
+	case other.Has(Same) || other.Stated != nil || slices.ContainsFunc(other.Outcomes, foundSeparate):
 		return false
 	case other.Reference() != "" && l.Any(func(op *Operation) bool { return op.Origin == ByHand && op.Reference() == other.Reference() }):
 		return false // A person has named it as theirs, so the payment service counts it once without asking.

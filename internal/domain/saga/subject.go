@@ -29,7 +29,7 @@ func (s Subject) Message(fact message.Fact, seq int) message.Message {
 }
 
 // Messages addresses the journal's facts from the given index on.
-func (s Subject) Messages(journal message.Journal, from int) []message.Message {
+func (s Subject) Messages(journal message.Facts, from int) []message.Message {
 	messages := make([]message.Message, 0, len(journal)-from)
 	for i := from; i < len(journal); i++ {
 		if journal[i].Type != "" {

@@ -74,8 +74,8 @@ func sources(set *service.Set) []source {
 			func(f *books.Records, _ *engine.Erasure) { f.ErasedByFraud = true }},
 		table[cashier.Transaction]{db(payment.Schema), payment.Transactions, composite, payment.TransactionKey,
 			func(f *books.Records, t *cashier.Transaction) { f.Transactions = append(f.Transactions, t) }},
-		table[stock.Move]{db(inventory.Schema), inventory.Moves, composite, inventory.MoveKey,
-			func(f *books.Records, m *stock.Move) { f.Moves = append(f.Moves, m) }},
+		table[stock.AppliedEntry]{db(inventory.Schema), inventory.Moves, composite, inventory.MoveKey,
+			func(f *books.Records, m *stock.AppliedEntry) { f.Moves = append(f.Moves, m) }},
 	}
 	if set.Steps != nil {
 		all = append(all, ofStep(declared.Schema, declared.Steps.Table, ""))
@@ -84,7 +84,7 @@ func sources(set *service.Set) []source {
 		ofStep(shipping.Schema, shipping.Shipments.Table, message.Shipping),
 		table[payment.Row]{db(payment.Schema), payment.Payments.Table, plain, func(r *payment.Row) string { return r.OrderID },
 			func(f *books.Records, r *payment.Row) {
-				f.Steps[message.Payment], f.Charge, f.Till = &r.Record, r.Amount, r.Till
+				f.Steps[message.Payment], f.Charge, f.OrderPayments = &r.Record, r.Amount, r.OrderPayments
 			}},
 		ofStep(inventory.Schema, inventory.Reservations, message.Inventory),
 		table[saga.Saga]{db(orders.Schema), orders.Sagas, plain, func(s *saga.Saga) string { return s.OrderID },

@@ -173,7 +173,7 @@ func applyMove(b *engine.Batch, m *message.Message) error {
 	}
 	shelf.Attribute(m.Actor)
 	Reservations.Put(b.Rows, row)
-	Moves.Put(b.Rows, &inventory.Move{OrderID: m.OrderID, Part: m.Part, Entry: m.Entry, Time: b.Now})
+	Moves.Put(b.Rows, &inventory.AppliedEntry{OrderID: m.OrderID, Part: m.Part, Entry: m.Entry, Time: b.Now})
 	putLines(b, shelf, reservation.Items)
 	return nil
 }

@@ -18,15 +18,15 @@ var Reservations = step.NewTable("reservations",
 )
 
 // MoveKey is a move's key in Moves.
-func MoveKey(m *inventory.Move) string { return store.Key(m.OrderID, m.Part) }
+func MoveKey(m *inventory.AppliedEntry) string { return store.Key(m.OrderID, m.Part) }
 
 // Moves has a row for each shipment, shortage and return that has been applied.
 var Moves = store.NewTable("moves",
 	store.Derived(MoveKey, store.Text("key", store.Itself[string])),
-	store.Text("order_id", func(m *inventory.Move) *string { return &m.OrderID }),
-	store.Text("part", func(m *inventory.Move) *string { return &m.Part }),
-	store.Time("time", func(m *inventory.Move) *time.Time { return &m.Time }),
-	store.JSON("entry", func(m *inventory.Move) **aftersale.Entry { return &m.Entry }),
+	store.Text("order_id", func(m *inventory.AppliedEntry) *string { return &m.OrderID }),
+	store.Text("part", func(m *inventory.AppliedEntry) *string { return &m.Part }),
+	store.Time("time", func(m *inventory.AppliedEntry) *time.Time { return &m.Time }),
+	store.JSON("entry", func(m *inventory.AppliedEntry) **aftersale.Entry { return &m.Entry }),
 ).AddedBy(2)
 
 // Products has a row for each SKU.

@@ -46,7 +46,7 @@ func Retry(note string) Action {
 }
 
 // Resolve records what a person settled outside, and lets the order go on.
-func Resolve(word order.Word) Action {
+func Resolve(word order.ResolveRequest) Action {
 	faults := checkNote("note", word.Note)
 	if takesReference := word.Resolution == order.Refunded || word.Resolution == order.Charged; word.Reference != "" && takesReference {
 		faults.Add("reference", validate.Name(word.Reference))

@@ -111,7 +111,7 @@ func (s *Service) place(b *engine.Batch, id string, bought purchase.Purchase, lo
 	}
 	bought.DispatchMode, bought.CaptureMode = s.config.Dispatch, s.config.Capture
 	o, effect := order.Place(id, bought, s.config.Flow, plan, b.Now)
-	o.Journal[0].Actor, effect.Messages[0].Actor = by, by
+	o.Facts[0].Actor, effect.Messages[0].Actor = by, by
 	if acceptedBefore {
 		effect.Messages = append(effect.Messages, o.NoteLostMovements(lost.Movements, b.Now).Messages...)
 		lostOrders.Delete(b.Rows, call.Fingerprint(id))

@@ -63,7 +63,7 @@ var Orders = store.NewTable("orders",
 	store.Int("accepted_shortfall", func(o *order.Order) *int64 { return &o.AcceptedShortfall }).Optional().AddedBy(3),
 	store.Flag("stable_keys", func(o *order.Order) *bool { return &o.StableKeys }).Fixed().AddedBy(3),
 	store.JSON("progress", func(o *order.Order) *saga.Progress { return &o.Progress }).ReshapedBy(3),
-	store.JSON("journal", func(o *order.Order) *message.Journal { return &o.Journal }).ReshapedBy(3),
+	store.JSON("journal", func(o *order.Order) *message.Facts { return &o.Facts }).ReshapedBy(3),
 	store.JSON("items", func(o *order.Order) *[]purchase.Line { return &o.Items }).Fixed().ReshapedBy(3),
 )
 

@@ -42,7 +42,7 @@ func (s *Service) History(ctx context.Context, orderID string) (history books.Hi
 			mayHave(call.MovementCharge, row.Amount.Minor)
 		}
 		for i := range row.Ledger {
-			if op := &row.Ledger[i]; op.Kind != payment.Void && row.CallFor(op).Key != "" {
+			if op := &row.Ledger[i]; op.Kind != payment.Release && row.CallFor(op).Key != "" {
 				mayHave(cashier.MovementOf(op, payment.Succeeded), op.Amount.Minor)
 			}
 		}

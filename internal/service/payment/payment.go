@@ -89,7 +89,7 @@ func (r *Row) wantedCalls() (wanted map[string]call.Request) {
 	return wanted
 }
 
-// need asks for all that a decision on an order's till touches.
+// need asks for all that a decision on an order's payments touches.
 func need(b *engine.Batch, orderID string) {
 	if Payments.Need(b.Rows, orderID) {
 		for id := range load(b, orderID).wantedCalls() {
@@ -141,7 +141,7 @@ func callOf(b *engine.Batch, orderID, operationID string) *Call {
 	return cmp.Or(Calls.Get(b.Rows, store.Key(orderID, operationID)), &Call{OrderID: orderID, OperationID: operationID})
 }
 
-// decide applies an event to an order's till. It stores and publishes what follows, and starts or stops the calls that have changed.
+// decide applies an event to an order's payments. It stores and publishes what follows, and starts or stops the calls that have changed.
 func (s *Service) decide(b *engine.Batch, row *Row, event func(*cashier.Decision)) (changed bool) {
 	isNew, checkoutBefore, before := row.State == "", row.checkoutRequest(), row.wantedCalls()
 	unsent := func(op *payment.Operation) bool {
@@ -151,7 +151,7 @@ func (s *Service) decide(b *engine.Batch, row *Row, event func(*cashier.Decision
 		}
 		return s.engine.NeverSent(schedule, row.Purchase)
 	}
-	decision := cashier.Begin(&row.Till, unsent, b.Now)
+	decision := cashier.Begin(&row.OrderPayments, unsent, b.Now)
 	decision.Checkout.Unsent = s.engine.NeverSent(&row.Schedule, row.Purchase)
 	event(decision)
 	if isNew && row.Purchase != nil {

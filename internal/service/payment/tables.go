@@ -14,9 +14,9 @@ import (
 	"ordersaga/internal/store"
 )
 
-// Row is an order's till, with the schedule of the checkout's call.
+// Row is an order's payments, with the schedule of the checkout's call.
 type Row struct {
-	cashier.Till
+	cashier.OrderPayments
 	// Amount is the order's total, in columns that an operator can sum.
 	Amount   money.Money
 	Schedule call.Schedule
@@ -34,11 +34,11 @@ var Payments = step.NewTableOf("payments",
 	store.Int("currency_digits", func(r *Row) *int { return &r.Amount.Currency.Digits }).Fixed(),
 	store.Retired[Row]("balance").AddedBy(2),
 	store.Rare("operations", func(r *Row) *payment.Ledger { return &r.Ledger }).AddedBy(3),
-	store.Sparse("part_journals", func(r *Row) *map[string]message.Journal { return &r.Journals },
-		func(journals map[string]message.Journal) bool { return len(journals) == 0 }).AddedBy(3),
+	store.Sparse("part_journals", func(r *Row) *map[string]message.Facts { return &r.PartFacts },
+		func(journals map[string]message.Facts) bool { return len(journals) == 0 }).AddedBy(3),
 )
 
-// Call is the schedule of the call that an operation after checkout waits on. What the call asks for is in the order's till.
+// Call is the schedule of the call that an operation after checkout waits on. What the call asks for is in the order's payments.
 type Call struct {
 	OrderID, OperationID string
 	Schedule             call.Schedule

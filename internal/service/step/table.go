@@ -62,7 +62,7 @@ func (at Access[R]) leadingFields() []store.Field[R] {
 
 func (at Access[R]) bulkyFields() []store.Field[R] {
 	return []store.Field[R]{
-		store.JSON("journal", func(r *R) *message.Journal { return &at.Record(r).Journal }).ReshapedBy(3),
+		store.JSON("journal", func(r *R) *message.Facts { return &at.Record(r).Facts }).ReshapedBy(3),
 		store.JSON("purchase", func(r *R) **purchase.Purchase { return &at.Record(r).Purchase }).Fixed().ReshapedBy(3),
 	}
 }

@@ -4,17 +4,17 @@ import (
 	"slices"
 )
 
-// Journal is every fact that one service has published about one order. A fact's place in it is
+// Facts is every fact that one service has published about one order. A fact's place in it is
 // its Seq, so a fact that is published again keeps its id. A zero Fact holds the place of one that was lost.
-type Journal []Fact
+type Facts []Fact
 
 // Has reports whether a fact of the type was published.
-func (j Journal) Has(t Type) bool {
+func (j Facts) Has(t Type) bool {
 	return slices.ContainsFunc(j, func(f Fact) bool { return f.Type == t })
 }
 
 // Count returns how many facts of the type were published.
-func (j Journal) Count(t Type) (count int) {
+func (j Facts) Count(t Type) (count int) {
 	for _, fact := range j {
 		if fact.Type == t {
 			count++
@@ -24,7 +24,7 @@ func (j Journal) Count(t Type) (count int) {
 }
 
 // Last returns the newest fact, or the zero Fact.
-func (j Journal) Last() Fact {
+func (j Facts) Last() Fact {
 	if len(j) == 0 {
 		return Fact{}
 	}
