@@ -41,13 +41,13 @@ func TestARefundGoesBackToThePaymentsInTheirOrder(t *testing.T) {
 	}
 }
 
-func TestACancellationVoidsAHoldAndRefundsACharge(t *testing.T) {
+func TestACancellationReleasesAHoldAndRefundsACharge(t *testing.T) {
 	l := paidWith(3000)
 	l = succeed(l, l.Next("2", payment.CheckoutPart, payment.Authorize, payment.Amount{Minor: 7000}))
 	if b := l.Balance(9000); b.Paid != 3000 || b.Held != 6000 || b.Due != 0 {
 		t.Errorf("with a worth of 9000, the balance is %+v", b)
 	}
-	if got := spell(l.Rest()); got != "refund 3000 to 1; void 7000 to 2; " {
+	if got := spell(l.Rest()); got != "refund 3000 to 1; release 7000 to 2; " {
 		t.Error(got)
 	}
 }
