@@ -173,6 +173,16 @@ func (d *drill) cancelAgain(r *request) {
 		d.mendByHand(r)
 		d.apply("cancels again", cancellation, r.id)
 	}
+	if !d.mended[r] {
+		return
+	}
+	// The order keeps its units until the money that it still owes is paid, and the day's later orders may need those units.
+	d.world.finishCalls()
+	if o := d.read(r.id); o.Status == order.Cancelling && d.world.outside.account(r.id).standing[keyOf(r.id, call.Refund, 0)] > 0 {
+		for _, choice := range choicesOf(o, order.Refunded) {
+			d.vouch("transfers a refund of", d.read(r.id), choice, "")
+		}
+	}
 }
 
 // enterAgain repeats a request. Where the provider's records can be read, a person may do that, under a new key.

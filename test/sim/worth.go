@@ -181,10 +181,13 @@ func (v *worth) repay(name string, lines []aftersale.Units, fee int64) {
 }
 
 // raise takes back some of a credit. Money that the named credit does not account for is made like all that the order has lost.
+// Money beyond the order's total, as when a customer has paid twice, has no tax.
 func (v *worth) raise(name string, minor int64) {
 	c, known := v.credits[name]
 	back := c.shares.scaledTo(float64(min(minor, c.minor)))
-	back = back.plus(1, v.placed.plus(-1, v.shares).plus(-1, back).scaledTo(float64(minor)-back.total()))
+	lost := v.placed.plus(-1, v.shares).plus(-1, back)
+	back = back.plus(1, lost.scaledTo(max(0, min(float64(minor)-back.total(), lost.total()))))
+	back[goods] += float64(minor) - back.total()
 	if v.minor, v.shares = v.minor+minor, v.shares.plus(1, back); known && c.part != wholeOrder {
 		v.parts[c.part].left += minor
 	}
