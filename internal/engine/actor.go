@@ -2,9 +2,9 @@ package engine
 
 import "context"
 
-// This file carries the name of whoever made a request to the service that records the name.
+// This file passes the actor, which is the name of the person or token behind a request, from the API to the service that records it.
 
-// The names under which the two tokens of a server's flags act.
+// The actor names that are recorded for requests made with --admin-token and --api-token.
 const (
 	AdminToken = "admin token"
 	APIToken   = "API token"
@@ -12,7 +12,7 @@ const (
 
 type actorKey struct{}
 
-// WithActor returns a context whose work is done in the name of a person or a token.
+// WithActor returns a context that names the person or token who made the request.
 func WithActor(ctx context.Context, name string) context.Context {
 	return context.WithValue(ctx, actorKey{}, name)
 }

@@ -13,32 +13,36 @@ import (
 )
 
 const (
-	// maxConflicts is far more than racing instances cause. Past it the caller backs off.
+	// maxConflicts is how often a transaction is tried while it conflicts with other transactions. Racing instances cause far fewer
+	// conflicts than this. At the limit, the conflict is returned as an error and the caller backs off.
 	maxConflicts = 20
-	// commitTimeout turns a database that hangs into one that is down.
+	// commitTimeout limits a transaction, so that a database that hangs is reported as an outage.
 	commitTimeout = 20 * time.Second
 )
 
-// Task is one decision: a message, a request, or a call's outcome. A batch may be run several
-// times, so both functions must leave nothing behind but through the Batch, or by plain assignment.
+// Task is one unit of work in a batch: handling a message, a request, or the outcome of a provider call.
+//
+// A batch may run several times, for example after a conflict. So Need and Decide must be safe to repeat: they may change the Batch and
+// overwrite variables, but must have no other side effects.
 type Task struct {
-	// Need names the rows that Decide reads. It is called again until all are loaded, so what it
-	// needs may depend on what it has been given. It may be nil.
+	// Need asks for the rows that Decide reads. It is called again after each load until no row is missing, so it may use one loaded row to
+	// find the key of another. It may be nil.
 	Need   func(*Batch)
 	Decide func(*Batch)
-	// Prepare, which may be nil, runs for a message before the batch that has it, and outside any transaction. It is for rare
-	// work that reads a range of rows. Its error is an outage.
+	// Prepare runs before the batch, outside any transaction, and only for tasks that handle a message. It is for rare work that must scan
+	// a range of rows. An error counts as an outage, so the message is tried again. It may be nil.
 	Prepare func(context.Context) error
 
 	name, trace, orderID string
-	// record is what to park if the task turns out to be poison. Without one, err is set instead.
+	// record is the bus record that the task handles. If the task can never succeed, the record becomes a dead letter. A task without a
+	// record gets the failure in err instead.
 	record *bus.Record
 	err    error
-	// erasure is set if the task records one, which must then be carried out.
+	// erasure is set if the task's message announces that an order was erased. See carryOutErasures.
 	erasure *Erasure
 }
 
-// Together makes one task of several, or returns nil if there are none.
+// Together combines several tasks into one that runs them in order. It returns nil if there are no tasks.
 func Together(tasks ...*Task) *Task {
 	if len(tasks) == 0 {
 		return nil
@@ -57,38 +61,38 @@ func Together(tasks ...*Task) *Task {
 	}
 }
 
-// Batch is one transaction in the making.
+// Batch is an open transaction as its tasks see it. It collects the rows that they change and the messages that they publish.
 type Batch struct {
 	Rows *store.Workspace
 	Now  time.Time
 
 	trace  string
-	outbox packer
+	outbox outboxWriter
 	after  []func()
-	// rejection is why the task in hand cannot be decided.
+	// rejection is the error that the current task passed to Reject.
 	rejection error
 	calls     map[*Caller]*dueCalls
 }
 
-// Reject gives up the task in hand, and all that it did. If it is a message, it becomes a dead letter.
+// Reject fails the current task and discards its changes. If the task handles a message, the message becomes a dead letter.
 func (b *Batch) Reject(cause error) { b.rejection = fmt.Errorf("%w: %w", errRejected, cause) }
 
 // AfterCommit runs f once the batch is durable, and only then.
 func (b *Batch) AfterCommit(f func()) { b.after = append(b.after, f) }
 
 var (
-	// errPanic marks a bug that one task ran into.
+	// errPanic wraps a panic that was recovered from a task.
 	errPanic    = errors.New("panic")
 	errRejected = errors.New("rejected")
 )
 
-// poisoned reports an error that one task causes, and would cause again.
+// poisoned reports whether an error is the fault of a task itself, so that trying that task again would fail in the same way.
 func poisoned(err error) bool {
 	return errors.Is(err, errPanic) || errors.Is(err, errRejected) || errors.Is(err, store.ErrBadData)
 }
 
-// Step commits the tasks in order, in as few transactions as MaxBatch allows. An error is an
-// outage: any of the tasks may have been committed, and all may be run again.
+// Step runs the tasks in order and commits them, at most MaxBatch in a transaction. An error means an outage: some of the tasks may have
+// been committed, and it is safe to run all of them again.
 func (e *Engine) Step(ctx context.Context, tasks []*Task) error {
 	for _, task := range tasks {
 		if task.trace != "" && e.Observer != nil {
@@ -106,7 +110,8 @@ func (e *Engine) Step(ctx context.Context, tasks []*Task) error {
 	return nil
 }
 
-// isolate halves a batch that is poisoned until the poison stands alone, so the rest go on.
+// isolate commits a batch. If a poison task (one that can never succeed) fails the batch, isolate commits each half separately, and so on
+// until that task is alone. The other tasks are committed, and the poison task becomes a dead letter or gets an error.
 func (e *Engine) isolate(ctx context.Context, tasks []*Task) error {
 	err := e.commit(ctx, tasks)
 	for conflicts := 1; errors.Is(err, store.ErrConflict) && conflicts < maxConflicts; conflicts++ {
@@ -152,14 +157,14 @@ func (e *Engine) commit(ctx context.Context, tasks []*Task) error {
 			return err
 		}
 		if !b.outbox.empty() {
-			if err := e.awaitWritersTurn(ctx, tx); err != nil {
+			if err := e.lockOutbox(ctx, tx); err != nil {
 				return err
 			}
 		}
 		return tx.Write(ctx, changes)
 	})
 	if !b.outbox.empty() {
-		e.wakeRelay.Notify() // Also after an error, which may hide a commit.
+		e.wakeRelay.Notify() // Wake the relay after an error too, since the commit may have succeeded anyway.
 	}
 	if err != nil {
 		return err

@@ -13,13 +13,14 @@ import (
 )
 
 const (
-	// maxDetailBytes bounds what is kept of a provider's explanation.
+	// maxDetailBytes limits how much of a provider's error or refusal text is stored.
 	maxDetailBytes = 500
-	// maxRetryAfter keeps one wild Retry-After from shelving an order for good.
+	// maxRetryAfter caps a provider's Retry-After, so that an absurd value cannot hold up an order for ever.
 	maxRetryAfter = time.Hour
 )
 
-// Provider is the outside world. Call never fails: whatever is not a clear answer is call.Unknown.
+// Provider is an external system that a service calls, such as a payment provider or a carrier. Call returns no error: a timeout or any
+// other unclear answer is an outcome with the status call.Unknown.
 type Provider interface {
 	Call(ctx context.Context, request call.Request) call.Outcome
 }
@@ -39,25 +40,26 @@ type CallLimits struct {
 // Caller makes the calls to one provider. It has workers and a circuit breaker of its own, so a slow provider
 // holds up no other.
 //
-// A call goes through Claim, Next, Perform and Submit. Start drives those with goroutines; a simulator may instead.
+// A call goes through Claim, Next, Perform and Submit. In production, goroutines of Running.Work call them. A simulator calls them itself.
 type Caller struct {
-	// Name stands for the provider in metrics and traces.
+	// Name identifies the provider in metrics and traces.
 	Name string
 	*dispatcher
 	provider Provider
 	sources  []jobSource
-	// damaged has the rows that could not be claimed, and when to try each again. It belongs to whoever calls Claim.
+	// damaged holds the rows that could not be claimed, and when to try each again. It has no lock, as only Claim's goroutine uses it.
 	damaged map[rowRef]time.Time
 }
 
-// NewCaller gives the engine a provider. NewJobs then says which rows wait on it.
+// NewCaller registers a provider with the engine. Pass the Caller to NewJobs to say which table holds the provider's calls.
 func (e *Engine) NewCaller(name string, provider Provider, limits CallLimits) *Caller {
 	c := e.AbsentCaller(name, limits)
 	c.provider, e.callers = provider, append(e.callers, c)
 	return c
 }
 
-// AbsentCaller stands for a provider that this process does not have. Its calls wait in their table for one that does.
+// AbsentCaller returns a Caller for a provider that is not configured in this process. It makes no calls: they stay in their table until a
+// process that has the provider claims them.
 func (e *Engine) AbsentCaller(name string, limits CallLimits) *Caller {
 	log := e.Log
 	if name != e.Name() {
@@ -66,7 +68,7 @@ func (e *Engine) AbsentCaller(name string, limits CallLimits) *Caller {
 	return &Caller{Name: name, dispatcher: newDispatcher(e, log, limits), damaged: map[rowRef]time.Time{}}
 }
 
-// Callers has one for each provider of the service.
+// Callers returns the Caller of each provider that this process has for the service.
 func (e *Engine) Callers() []*Caller { return e.callers }
 
 // Perform makes a call, outside any transaction, and returns the task that records its outcome.
@@ -84,10 +86,10 @@ func (c *Caller) Perform(ctx context.Context, job *Job) *Task {
 	return task
 }
 
-// Submit commits tasks that Perform returned. If they are lost, their leases run out and the calls are made again.
+// Submit commits the tasks that Perform returned. If they are never committed, the leases expire and the calls are made again.
 func (c *Caller) Submit(ctx context.Context, tasks []*Task) error { return c.engine.submit(ctx, tasks) }
 
-// call asks the provider, and makes whatever comes back fit to store.
+// call calls the provider. It turns a panic into an unknown outcome, and cleans the outcome's texts so that they can be stored.
 func (c *Caller) call(ctx context.Context, job *Job) (outcome call.Outcome, trace string) {
 	if observer := c.engine.Observer; observer != nil {
 		var end func(call.Outcome)
@@ -107,7 +109,7 @@ func (c *Caller) call(ctx context.Context, job *Job) (outcome call.Outcome, trac
 	return c.provider.Call(ctx, job.request), trace
 }
 
-// run starts one goroutine that claims, the workers, and one that records outcomes in batches.
+// run starts the Caller's goroutines: one claims due calls, the workers make the calls, and one commits their outcomes in batches.
 func (c *Caller) run(ctx context.Context, group *sync.WaitGroup) {
 	outcomes := make(chan *Task, maxLeased)
 	group.Go(func() { c.keepClaiming(ctx) })
@@ -123,9 +125,9 @@ func (c *Caller) keepClaiming(ctx context.Context) {
 			c.wakeClaimer.Wait(ctx, wait)
 			continue
 		}
-		c.engine.persist(ctx, "claims for "+c.Name, func() error {
+		c.engine.retryUntilDone(ctx, "claims for "+c.Name, func() error {
 			next, err := c.Claim(ctx)
-			c.expect(next)
+			c.scheduleClaim(next)
 			return err
 		})
 		retry.Sleep(ctx, claimPause)
@@ -150,7 +152,7 @@ func (c *Caller) keepRecording(ctx context.Context, outcomes <-chan *Task) {
 			tasks = append(tasks, <-outcomes)
 		}
 		began := time.Now()
-		c.engine.persist(ctx, "calls to "+c.Name, func() error { return c.Submit(ctx, tasks) })
+		c.engine.retryUntilDone(ctx, "calls to "+c.Name, func() error { return c.Submit(ctx, tasks) })
 		c.unrecorded.Add(-int64(len(tasks)))
 		retry.Sleep(ctx, bus.Pause(len(tasks), time.Since(began)))
 	}

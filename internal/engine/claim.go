@@ -7,20 +7,20 @@ import (
 	"time"
 )
 
-// damagedPause is how long claims pass over a row that cannot be read. It would otherwise stay at the
-// head of the queue, and use up the room of the others.
+// damagedPause is how long Claim skips a row that cannot be decoded. Without the pause, the row would stay at the head of the queue and
+// take the place of a healthy call in every claim.
 const damagedPause = time.Minute
 
-// dueCall is a row's place in the queue of calls.
+// dueCall identifies a row that waits for a call, and says when the call is due.
 type dueCall struct {
 	row  rowRef
 	at   time.Time
 	poll bool
 }
 
-// Claim leases the calls that are due, oldest first, and returns when it should be called again.
+// Claim leases the calls that are due, oldest first. It returns the time at which Claim should run again.
 func (c *Caller) Claim(ctx context.Context) (next time.Time, err error) {
-	if err := c.tidy(ctx); err != nil {
+	if err := c.housekeep(ctx); err != nil {
 		return time.Time{}, err
 	}
 	now := c.engine.Now()
@@ -28,7 +28,7 @@ func (c *Caller) Claim(ctx context.Context) (next time.Time, err error) {
 	if room == 0 {
 		return c.whenRoom(), nil
 	}
-	due, next, err := c.findDue(ctx, room+1, now) // One more than there is room for shows whether any are left.
+	due, next, err := c.findDue(ctx, room+1, now) // The extra call shows whether more are due than there is room for.
 	if err != nil {
 		return time.Time{}, err
 	}
@@ -53,8 +53,9 @@ func (c *Caller) Claim(ctx context.Context) (next time.Time, err error) {
 	return next, nil
 }
 
-// tidy also returns the leases of calls that left the queue unmade. After an error they run out instead.
-func (c *Caller) tidy(ctx context.Context) error {
+// housekeep runs before each claim. It gives back the leases of calls that were withdrawn from the queue before they began, and then has
+// each source do its own housekeeping. If giving back fails, those leases simply expire.
+func (c *Caller) housekeep(ctx context.Context) error {
 	var tasks []*Task
 	for _, job := range c.takeWithdrawn() {
 		tasks = append(tasks, job.row.source.giveBack(job))
@@ -63,14 +64,15 @@ func (c *Caller) tidy(ctx context.Context) error {
 		return err
 	}
 	for _, source := range c.sources {
-		if err := source.tidy(ctx); err != nil {
+		if err := source.housekeep(ctx); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// findDue returns the oldest due calls of all sources, and when the first of the others comes due.
+// findDue returns the calls of all sources that are due now, oldest first, and when to look again: when the next call comes due, or after
+// pollEvery at the latest.
 func (c *Caller) findDue(ctx context.Context, limit int, now time.Time) (due []dueCall, next time.Time, err error) {
 	maps.DeleteFunc(c.damaged, func(_ rowRef, until time.Time) bool { return until.Before(now) })
 	next = now.Add(pollEvery)
@@ -110,11 +112,11 @@ func (c *Caller) claimTask(row rowRef, all bool) *Task {
 	}
 }
 
-// dueCalls is the rows of one batch whose calls to one provider are due.
+// dueCalls collects, during one batch, the rows whose calls to one provider are due.
 type dueCalls struct {
-	// claimed have waited in the table, and fresh have come due in this batch.
+	// claimed rows were already waiting in the table. The calls of fresh rows became due in this batch.
 	claimed, fresh []rowRef
-	// noneWait says that no other call waits in the table.
+	// noneWait is set if the claim found no due calls in the table besides those in claimed.
 	noneWait bool
 }
 
@@ -131,18 +133,19 @@ func (b *Batch) callsOf(c *Caller) *dueCalls {
 	return b.calls[c]
 }
 
-// lease runs when a batch is decided. It leases as many of the batch's due calls as workers can start,
-// in the same commit. A call that has only now come due goes ahead of none that wait in the table.
+// lease runs after all tasks of a batch. In the same commit, it leases as many of the batch's due calls as the workers have room for. A
+// call that became due in this batch is leased only if no older call is waiting in the table.
 func (c *Caller) lease(b *Batch) {
 	calls := b.calls[c]
 	if calls == nil {
 		return
 	}
 	room, backlog := c.room()
-	l := leasing{caughtUp: !backlog || calls.noneWait}
+	l := leaseResult{caughtUp: !backlog || calls.noneWait}
 	for i, row := range slices.Concat(calls.claimed, calls.fresh) {
 		switch schedule, hasWaited := row.source.schedule(b, row.key), i < len(calls.claimed); {
-		case schedule == nil || !schedule.Due(b.Now): // A later task of the batch has settled it, or it stands here twice.
+		// Skip the row: a later task of the batch has settled its call, or the row is listed twice and is already leased.
+		case schedule == nil || !schedule.Due(b.Now):
 		case len(l.leased) < room && (hasWaited || l.caughtUp):
 			l.leased = append(l.leased, row.source.lease(b, row.key))
 		case schedule.UnknownSince.IsZero():

@@ -12,15 +12,15 @@ import (
 	"ordersaga/internal/store"
 )
 
-// conversionLogEvery keeps a short conversion out of the log, and shows that a long one is moving.
+// conversionLogEvery is how often a running conversion logs its progress. A conversion that ends sooner logs nothing.
 const conversionLogEvery = 10 * time.Second
 
-// Checkpoint is how far a conversion has come.
+// Checkpoint records the progress of a conversion, so that it can resume after a crash.
 type Checkpoint struct {
 	Name string
 	// After is the position of the last row that has been converted. It is nil before the first page and after the last.
 	After store.Cursor
-	// Visited counts the rows of all pages so far.
+	// Visited counts the rows that the conversion has read so far.
 	Visited int
 	// FinishedAt is zero while rows may remain.
 	FinishedAt time.Time
@@ -41,9 +41,9 @@ func NewCheckpointTable(name string) *store.Table[Checkpoint] {
 // Conversions has a checkpoint for each conversion that a database has begun.
 var Conversions = NewCheckpointTable("conversions").AddedBy(3)
 
-// Conversion is one page of a table whose rows are being brought into today's format.
+// Conversion is one page of stored rows that are being converted to the current format. It collects the writes for that page.
 type Conversion struct {
-	// Rows are as they are stored, since today's description of the table may be unable to decode them. There is at least one.
+	// Rows are not decoded, because the current description of the table may not fit their format. There is at least one row.
 	Rows []store.Row
 	// Reader reads the other tables.
 	Reader store.Reader
@@ -68,7 +68,7 @@ func (c *Conversion) Replace(table *store.Spec, row store.Row) {
 	change.Rewrites = append(change.Rewrites, row)
 }
 
-// Update is Replace for a row that has been decoded.
+// Update encodes a value and stores it as Replace does.
 func Update[R any](c *Conversion, table *store.Table[R], value *R) {
 	row, err := table.Encode(value)
 	c.err = cmp.Or(c.err, err)
@@ -91,14 +91,17 @@ func (c *Conversion) Delete(table *store.Spec, key string) {
 // Publish puts messages in the outbox, in the commit that stores the page.
 func (c *Conversion) Publish(messages ...message.Message) { c.batch.Publish(messages...) }
 
-// Skip leaves a damaged row as it is, so that it does not keep the whole shop closed. Reconciliation fails on it.
+// Skip logs a damaged row that is left unconverted, so that one bad row does not stop the service from starting. Reconciliation will fail
+// on that row.
 func (c *Conversion) Skip(cause error) {
 	c.engine.Log.Error("a damaged row was not upgraded", "error", cause)
 }
 
-// Convert passes each row of a table to convert, a page at a time, once in the life of a database. It must end
-// before the service goes to work. Each page is committed together with a checkpoint, so after a crash the next call goes on where
-// this one stopped, and instances that run it at the same time never convert a page twice.
+// Convert passes all rows of a table to convert, a page at a time. A conversion of a given name runs only once for each database, and must
+// finish before the service starts work.
+//
+// Each page is committed together with a checkpoint. So a conversion resumes after a crash, and instances that run it at the same time
+// never convert a page twice.
 func Convert(ctx context.Context, e *Engine, name string, table *store.Spec, convert func(context.Context, *Conversion) error) error {
 	for loggedAt := e.Now(); ; {
 		stored, err := Conversions.Find(ctx, e.Reader(), name)
@@ -131,8 +134,8 @@ func (e *Engine) convertPage(ctx context.Context, from Checkpoint, table *store.
 	next := Checkpoint{Name: from.Name, Visited: from.Visited + len(rows), FinishedAt: page.Now}
 	if len(rows) > 0 {
 		next.After, next.FinishedAt = table.CursorAt(nil, rows[len(rows)-1]), time.Time{}
-		// The page is converted before the transaction, which then holds its connection only briefly. A failure counts only
-		// if the page is still this instance's to convert: otherwise some of what was read is in today's format already.
+		// Convert the page before the transaction begins, to keep the transaction short. Keep any error for later: if another instance has
+		// converted this page meanwhile, convert may have failed on rows in the new format, and the result must be ErrConflict.
 		err := convert(ctx, page)
 		page.err = cmp.Or(err, page.err)
 	}

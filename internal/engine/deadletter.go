@@ -20,19 +20,19 @@ const (
 	dlqHeaders     = "x-dlq-"
 )
 
-// DeadLetter is a record that a service could not use.
+// DeadLetter is a bus record that a service could not process. It is parked in the database until an operator replays or discards it.
 type DeadLetter struct {
-	// ID is the service's name, a dash, and a hash of the record and its place.
+	// ID is the service's name, a dash, and a hash of the record's content, topic, partition, offset and time.
 	ID     string
 	Topic  message.Topic
 	Reason string
-	// Key is the start of the record's key, for lists.
+	// Key is the record's key, shortened and cleaned for display in lists.
 	Key    string
 	Record bus.Record
-	// ParkedAt is cleared when an operator has dealt with it. The row stays, without its record,
-	// so that a redelivery does not park it again.
+	// ParkedAt is set to zero when the dead letter is replayed or discarded. The row then stays, without its record, so that a redelivery
+	// of the record does not park it again.
 	ParkedAt time.Time
-	// Clearance is set from then on.
+	// Clearance is nil until an operator has replayed or discarded the dead letter.
 	Clearance *Clearance
 }
 
@@ -50,12 +50,13 @@ const (
 	Discarded = "discarded"
 )
 
-// empty also drops the reason, which may quote the record. Without the record no erasure could tell whom it is about.
-func (d *DeadLetter) empty() {
+// dropRecord removes the record and takes the dead letter off the waiting list. It removes the reason too, because the reason may quote
+// personal data, and without the record a later erasure could not tell which order that data belongs to.
+func (d *DeadLetter) dropRecord() {
 	d.Record, d.Key, d.ParkedAt, d.Reason = bus.Record{}, "", time.Time{}, "the reason was removed with the record"
 }
 
-// DeadLetters is in every service's schema.
+// DeadLetters is the table of dead letters. Every service has one.
 var DeadLetters = store.NewTable("dead_letters",
 	store.Text("id", func(d *DeadLetter) *string { return &d.ID }),
 	store.Text("topic", func(d *DeadLetter) *message.Topic { return &d.Topic }).Fixed(),
@@ -67,10 +68,10 @@ var DeadLetters = store.NewTable("dead_letters",
 		func(c *Clearance) bool { return c == nil }).AddedBy(2),
 )
 
-// DeadLettersWaiting holds those that no operator has dealt with, oldest first.
+// DeadLettersWaiting indexes the dead letters that have not been replayed or discarded, oldest first.
 var DeadLettersWaiting = DeadLetters.Index("parked_at")
 
-// park stores a dead letter, and sends its copy to the topic's dead-letter topic.
+// park returns a task that stores a record as a dead letter, and publishes a copy of the record to the matching dead-letter topic.
 func (e *Engine) park(source *bus.Record, reason string) *Task {
 	record := *source
 	record.Headers = withoutHeaders(source.WireHeaders(), dlqHeaders)
@@ -123,8 +124,8 @@ func withoutHeaders(headers []bus.Header, prefix string) []bus.Header {
 	return slices.DeleteFunc(slices.Clone(headers), func(h bus.Header) bool { return strings.HasPrefix(h.Key, prefix) })
 }
 
-// Replay sends waiting dead letters to their topics again, with the corrected value if that is not
-// nil. It returns the ids of those that were waiting.
+// Replay publishes waiting dead letters to their topics again. If corrected is not nil, it replaces each record's value. Replay returns the
+// ids that it replayed, which leaves out any dead letter that was no longer waiting.
 func (e *Engine) Replay(ctx context.Context, ids []string, corrected []byte) ([]string, error) {
 	outcome := Replayed
 	if corrected != nil {
@@ -132,13 +133,14 @@ func (e *Engine) Replay(ctx context.Context, ids []string, corrected []byte) ([]
 	}
 	return e.clear(ctx, outcome, ids, func(b *Batch, record bus.Record) {
 		if corrected != nil {
-			record.Value, record.Headers = corrected, withoutHeaders(record.Headers, "ce_") // They described the old value.
+			// Drop the CloudEvents headers, which described the old value.
+			record.Value, record.Headers = corrected, withoutHeaders(record.Headers, "ce_")
 		}
 		b.publishRaw(record)
 	})
 }
 
-// Discard drops waiting dead letters. It returns the ids of those that were waiting.
+// Discard drops waiting dead letters. It returns the ids that it discarded, which leaves out any that was no longer waiting.
 func (e *Engine) Discard(ctx context.Context, ids []string) ([]string, error) {
 	return e.clear(ctx, Discarded, ids, func(*Batch, bus.Record) {})
 }
@@ -154,7 +156,7 @@ func (e *Engine) clear(ctx context.Context, outcome string, ids []string, then f
 			for _, id := range ids {
 				if letter := DeadLetters.Get(b.Rows, id); letter != nil && !letter.ParkedAt.IsZero() {
 					then(b, letter.Record)
-					letter.empty()
+					letter.dropRecord()
 					letter.Clearance = &Clearance{Outcome: outcome, Actor: Actor(ctx), Time: b.Now}
 					DeadLetters.Rewrite(b.Rows, letter)
 					cleared = append(cleared, id)
@@ -164,7 +166,7 @@ func (e *Engine) clear(ctx context.Context, outcome string, ids []string, then f
 		})
 }
 
-// CountDeadLetters counts those that wait.
+// CountDeadLetters counts the dead letters that are waiting for an operator.
 func (e *Engine) CountDeadLetters(ctx context.Context) (int, error) {
 	return DeadLetters.Count(ctx, e.Reader(), store.Query{Index: DeadLettersWaiting, Omit: "record"})
 }

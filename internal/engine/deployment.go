@@ -14,7 +14,7 @@ import (
 	"ordersaga/internal/store"
 )
 
-// Deployments is in every service's schema, and has one row.
+// Deployments is the table that says which deployment a database belongs to. Every service has this table, with a single row.
 var Deployments = store.NewTable("deployment",
 	store.Text("service", func(r *deployment.Record) *string { return &r.Service }),
 	store.Text("id", func(r *deployment.Record) *string { return &r.ID }).Fixed(),
@@ -40,7 +40,8 @@ var Deployments = store.NewTable("deployment",
 	store.Time("backup_at", func(r *deployment.Record) *time.Time { return &r.BackupAt }).AddedBy(3),
 ).AddedBy(2)
 
-// identities is the columns of Deployments that say who a database is. Every schema that has the table has these.
+// identities describes only the columns of Deployments that identify a database. They exist in every schema version that has the table, so
+// they can be read before a migration.
 var identities = store.NewTable("deployment",
 	store.Text("service", func(r *deployment.Record) *string { return &r.Service }),
 	store.Text("id", func(r *deployment.Record) *string { return &r.ID }),
@@ -49,7 +50,7 @@ var identities = store.NewTable("deployment",
 	store.JSON("peers", func(r *deployment.Record) *map[string]string { return &r.Peers }),
 )
 
-// StoredDeployment reads a database's record of its deployment before the database has an engine.
+// StoredDeployment reads a database's deployment record, without needing an engine. It returns the zero Record if there is none.
 func StoredDeployment(ctx context.Context, from store.Store, service string) (deployment.Record, error) {
 	return storedRecord(ctx, from, Deployments, service)
 }
@@ -67,8 +68,8 @@ func storedRecord(ctx context.Context, from store.Store, table *store.Table[depl
 	return *found[0], nil
 }
 
-// AmendStoredDeployment changes a record that exists, in a transaction of its own. A running service's batches then never lock
-// the record, which all of its instances write.
+// AmendStoredDeployment changes an existing deployment record, in a transaction of its own. All instances of a service write this one row,
+// so locking it inside a batch would make their batches wait for each other.
 func AmendStoredDeployment(
 	ctx context.Context, in store.Store, service string, amend func(*deployment.Record),
 ) (amended deployment.Record, err error) {
@@ -98,7 +99,7 @@ func AmendStoredDeployment(
 	return amended, err
 }
 
-// AmendDeployment changes the database's record of its deployment, which is blank at first, and returns it.
+// AmendDeployment changes the database's deployment record and returns the result. If there is no record yet, amend gets a blank one.
 func (e *Engine) AmendDeployment(ctx context.Context, amend func(*deployment.Record)) (deployment.Record, error) {
 	return Ask(ctx, e, "record the deployment",
 		func(b *Batch) { Deployments.Need(b.Rows, e.Name()) },
@@ -106,7 +107,7 @@ func (e *Engine) AmendDeployment(ctx context.Context, amend func(*deployment.Rec
 			record := cmp.Or(Deployments.Get(b.Rows, e.Name()), &deployment.Record{Service: e.Name()})
 			before := *record
 			before.Peers, before.PeerWatermarks = maps.Clone(record.Peers), maps.Clone(record.PeerWatermarks)
-			if amend(record); !reflect.DeepEqual(*record, before) { // So an ordinary start needs no write.
+			if amend(record); !reflect.DeepEqual(*record, before) { // Skip the write if nothing changed, as in an ordinary start.
 				Deployments.Put(b.Rows, record)
 			}
 			return *record, nil

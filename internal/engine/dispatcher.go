@@ -16,17 +16,17 @@ import (
 )
 
 const (
-	// A call is leased only if a worker can start it within about lookAhead, judged by how many calls
-	// were answered in the last such stretch. Leasing just one a worker would cost a commit for every
-	// few dozen calls to a fast provider.
+	// A call is leased only if a worker can start it within about lookAhead. The estimate is the number of calls that were answered in the
+	// last lookAhead. Leasing only one call for each free worker would be simpler, but with a fast provider it would cost a commit for
+	// every few dozen calls.
 	lookAhead = 100 * time.Millisecond
-	// maxLeased bounds that for a provider that takes no time at all.
+	// maxLeased caps the calls that are leased ahead of the workers, for a provider that answers instantly.
 	maxLeased = 4 * DefaultMaxBatch
-	// A call that has not begun after maxQueueWait is given back, for whichever instance has room first.
+	// A leased call that no worker has begun after maxQueueWait is given back, so that any instance with room can take it.
 	maxQueueWait = time.Second
-	// leaseMargin is how much longer a lease lasts than its call may.
+	// leaseMargin is added to the call's timeout to get the length of its lease.
 	leaseMargin = 5 * time.Second
-	// claimPause lets calls that come due close together share a claim.
+	// claimPause is the wait after each claim, so that calls that come due close together are leased in one commit.
 	claimPause = 5 * time.Millisecond
 	// remindEvery is how often the log repeats that a provider is down.
 	remindEvery = time.Minute
@@ -41,15 +41,15 @@ type Job struct {
 	firstTry bool
 }
 
-// dispatcher is one process's side of a provider's calls: the provider's health, the pace that
-// follows from it, and the queue of leased calls that wait for a worker.
+// dispatcher holds what this process knows in memory about the calls to one provider: the circuit breaker, the rate limit, and the queue of
+// leased calls that wait for a worker.
 type dispatcher struct {
 	engine *Engine
 	log    *slog.Logger
 	limits CallLimits
-	// idle is set in a process that serves the service's requests but does not run it.
+	// idle is set while this process must lease no calls, as when it only serves the service's API requests.
 	idle atomic.Bool
-	// unrecorded counts the leases of this process that it has yet to end.
+	// unrecorded counts the calls that this process has leased, and whose outcomes it has not committed yet.
 	unrecorded atomic.Int64
 	// wakeClaimer wakes the goroutine that claims, and wakeWorker a worker.
 	wakeClaimer, wakeWorker retry.Signal
@@ -59,16 +59,16 @@ type dispatcher struct {
 	pace             *rate.Limiter
 	queue, withdrawn []*Job
 	calling          int
-	// answers counts the calls that were answered in the stretch of lookAhead that began at countedFrom,
-	// and earlierAnswers those of the stretch before.
+	// answers counts the calls that were answered in the current window, which began at countedFrom and lasts for lookAhead. earlierAnswers
+	// is the count of the window before.
 	answers, earlierAnswers int
 	countedFrom             time.Time
-	// backlog is set while due calls wait in the table.
+	// backlog is set while the table may hold due calls that have not been leased.
 	backlog bool
 	probes  call.ProbePicker[rowRef]
 	polls   call.PollBudget
-	// expected is when Claim should next be called.
-	expected   time.Time
+	// nextClaim is when Claim should run next.
+	nextClaim  time.Time
 	remindedAt time.Time
 	warnings   *rate.Limiter
 }
@@ -83,14 +83,14 @@ func newDispatcher(e *Engine, log *slog.Logger, limits CallLimits) *dispatcher {
 
 func (d *dispatcher) leaseTime() time.Duration { return d.limits.Timeout + leaseMargin }
 
-// Health is how this process finds the provider.
+// Health returns the state of this process's circuit breaker for the provider.
 func (d *dispatcher) Health() call.Health {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	return d.health
 }
 
-// room returns how many calls may be leased now, and whether older ones wait in the table.
+// room returns how many more calls may be leased now, and whether the table has a backlog of due calls.
 func (d *dispatcher) room() (room int, backlog bool) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -116,7 +116,7 @@ func (d *dispatcher) countAnswers(now time.Time, more int) {
 	d.answers += more
 }
 
-// paced brings the pace up to date, and reports whether there is any.
+// paced reports whether calls are rate-limited now, by configuration or by the circuit breaker. If so, it sets d.pace to that rate.
 func (d *dispatcher) paced(now time.Time) bool {
 	perSecond := min(d.health.Rate(now), cmp.Or(d.limits.Rate, math.Inf(1)))
 	if math.IsInf(perSecond, 1) {
@@ -127,7 +127,7 @@ func (d *dispatcher) paced(now time.Time) bool {
 	return true
 }
 
-// whenRoom returns when there may be room again. A call that ends brings that forward.
+// whenRoom returns when to claim again after a claim found no room. If a call finishes before then, finish schedules an earlier claim.
 func (d *dispatcher) whenRoom() time.Time {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -139,7 +139,8 @@ func (d *dispatcher) whenRoom() time.Time {
 	return now.Add(wait)
 }
 
-// setBacklog notes what a claim found. If it found a few calls, their own commit clears the backlog.
+// setBacklog records what a claim found: more due calls than there is room for, or none at all. In between, the backlog flag is left as it
+// is, and enqueue clears it once those calls are leased.
 func (d *dispatcher) setBacklog(moreThanRoom, none bool) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -155,7 +156,8 @@ func (d *dispatcher) pollsAvailable() int {
 	return d.polls.Available(d.engine.Now())
 }
 
-// choose picks the calls to claim, given as many of the oldest as there is room for, and whether those are all.
+// choose picks the calls to claim. It gets the oldest due calls that there is room for, and all is true if no others are due. It normally
+// picks exactly those. For an unhealthy provider it mixes in other calls, since the oldest may be ones that always fail.
 func (d *dispatcher) choose(oldest []dueCall, all bool) []rowRef {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -171,8 +173,8 @@ func (d *dispatcher) choose(oldest []dueCall, all bool) []rowRef {
 	return rows
 }
 
-// expectRepeat has a call claimed again when its backoff ends.
-func (d *dispatcher) expectRepeat(row rowRef, schedule call.Schedule) {
+// scheduleRetry schedules a claim for the time when the row's backoff ends. It also notes a failed call as a candidate for a probe.
+func (d *dispatcher) scheduleRetry(row rowRef, schedule call.Schedule) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.claimBy(schedule.DueAt)
@@ -181,17 +183,17 @@ func (d *dispatcher) expectRepeat(row rowRef, schedule call.Schedule) {
 	}
 }
 
-// leasing is what one commit did with its due calls.
-type leasing struct {
+// leaseResult says which of a batch's due calls were leased, and which were left in the table.
+type leaseResult struct {
 	leased []*Job
-	// left says that some were left in the table, and untried has the rows of those that have had no try.
+	// left is set if some due calls were not leased. untried lists the rows among them whose calls are not retries after a failure.
 	left    bool
 	untried []rowRef
-	// caughtUp says that no others wait there.
+	// caughtUp is set if no due calls from outside the batch are waiting in the table.
 	caughtUp bool
 }
 
-func (d *dispatcher) enqueue(l leasing) {
+func (d *dispatcher) enqueue(l leaseResult) {
 	leased := l.leased
 	d.unrecorded.Add(int64(len(leased)))
 	d.mu.Lock()
@@ -226,7 +228,7 @@ func (d *dispatcher) Next() *Job {
 	return job
 }
 
-// finish frees a worker. The outcome is nil if it made no call.
+// finish notes that a worker is done with a job. The outcome is nil if the worker did not make the call.
 func (d *dispatcher) finish(job *Job, outcome *call.Outcome) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -262,7 +264,7 @@ func (d *dispatcher) observe(job *Job, outcome call.Outcome, now time.Time) {
 	}
 }
 
-// withdraw takes a row's call out of the queue, if it has not begun.
+// withdraw takes a row's call out of the queue, unless a worker has already begun the call.
 func (d *dispatcher) withdraw(row rowRef) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -280,7 +282,8 @@ func (d *dispatcher) withdrawWhere(matches func(*Job) bool) {
 	})
 }
 
-// takeWithdrawn returns the calls that were withdrawn, and those that have waited too long for a worker.
+// takeWithdrawn removes and returns the calls whose leases must be given back: withdrawn calls, and calls that have waited longer than
+// maxQueueWait for a worker.
 func (d *dispatcher) takeWithdrawn() []*Job {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -292,33 +295,33 @@ func (d *dispatcher) takeWithdrawn() []*Job {
 	return withdrawn
 }
 
-// expect has Claim called by the given time.
-func (d *dispatcher) expect(due time.Time) {
+// scheduleClaim makes sure that Claim runs no later than the given time.
+func (d *dispatcher) scheduleClaim(due time.Time) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.claimBy(due)
 }
 
-// untilClaim returns how long it is until Claim is expected. If that is now, it takes the expectation as met.
+// untilClaim returns the time left until the next scheduled claim. If none is left, it clears the schedule, and the caller must claim.
 func (d *dispatcher) untilClaim() time.Duration {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	wait := d.expected.Sub(d.engine.Now())
+	wait := d.nextClaim.Sub(d.engine.Now())
 	if wait <= 0 {
-		d.expected = time.Time{}
+		d.nextClaim = time.Time{}
 	}
 	return wait
 }
 
 func (d *dispatcher) claimBy(due time.Time) {
-	if d.expected.IsZero() || due.Before(d.expected) {
-		d.expected = due
+	if d.nextClaim.IsZero() || due.Before(d.nextClaim) {
+		d.nextClaim = due
 		d.wakeClaimer.Notify()
 	}
 }
 
-// logUnknown logs an order's first unknown outcome and ever fewer after it. While the provider is down,
-// the line that says so stands for all.
+// logUnknown logs a call's unknown outcome on tries 1, 2, 4, 8 and so on. It logs nothing while the provider is down, because observe then
+// logs the outage for all calls together.
 func (d *dispatcher) logUnknown(request call.Request, outcome call.Outcome, tries int) {
 	health, powerOfTwo := d.Health(), tries&(tries-1) == 0
 	if outcome.Status == call.Unknown && powerOfTwo && !health.Down() && d.warnings.AllowN(d.engine.Now(), 1) {

@@ -1,8 +1,8 @@
-// Package engine owns every transaction, acknowledgement and retry. A service gives it tables and
-// pure decisions; it gives back batches, an outbox, durable calls and dead letters.
+// Package engine owns every transaction, acknowledgement and retry. A service supplies its tables and pure decision functions. The engine
+// runs them in batches, and provides an outbox, provider calls that survive a crash, and dead letters.
 //
-// Step, Receive, Relay and the methods of Caller and Feed each do one piece of work and return. Start drives
-// them with goroutines; a simulator may drive them instead.
+// Step, Receive, Relay and the methods of Caller and Feed each do one piece of work and return. In production, Start and Running call them
+// from goroutines. A simulator calls them itself.
 package engine
 
 import (
@@ -21,15 +21,15 @@ import (
 	"ordersaga/internal/store"
 )
 
-// DefaultMaxBatch is past the size at which a commit's cost per message stops mattering, and
-// still takes only tens of milliseconds.
+// DefaultMaxBatch is the most tasks in one transaction. At this size the commit's cost per task is negligible, and a batch still takes only
+// tens of milliseconds.
 const DefaultMaxBatch = 1000
 
-// Config is all that an engine takes from outside.
+// Config holds an engine's dependencies and settings.
 type Config struct {
 	Schema store.Schema
 	Store  store.Store
-	// Bus is nil for an engine that is to Join others.
+	// Bus is nil if the engine will be connected to the other engines of its process by Join.
 	Bus        bus.Bus
 	Now        func() time.Time
 	Log        *slog.Logger
@@ -38,43 +38,44 @@ type Config struct {
 	Observer Observer
 	// MaxBatch is DefaultMaxBatch if zero.
 	MaxBatch int
-	// Alone promises that no other process runs the service, so calls left by a dead one resume at once.
+	// Alone promises that no other process runs the service. Calls that a crashed process had leased are then resumed at once, without
+	// waiting for their leases to expire.
 	Alone bool
-	// DeclaredSteps says that the deployment has had steps of its own, and so has their topics.
+	// DeclaredSteps is set if the shop has ever declared custom steps. The topics for those steps exist only then.
 	DeclaredSteps bool
-	// StoreID and Takeover are those of the service's bus.Subscription. Set them before Work.
+	// StoreID and Takeover are passed on in the service's bus.Subscription, which explains them. Set them before Work.
 	StoreID  string
 	Takeover bool
-	// BackupAt, RestoredAt and JoinedAt are those of the database's deployment.Record. Set them before Start.
+	// BackupAt, RestoredAt and JoinedAt are copied from the database's deployment.Record, which explains them. Set them before Start.
 	BackupAt, RestoredAt, JoinedAt time.Time
-	// Secret is the record's Mark, which is random and outlasts a restore. Set it before Start.
+	// Secret is the random Mark of the deployment.Record, which a restore keeps. Order ids are derived from it. Set it before Start.
 	Secret string
-	// Fatal is told why the service can never work again in this process. It may be nil.
+	// Fatal is called when this process can never run the service again, as when a newer release has migrated the database. It may be nil.
 	Fatal func(error)
 }
 
-// Observer is told of work, for metrics and traces. A trace is a W3C traceparent.
+// Observer is notified of tasks and provider calls, for metrics and tracing. Each trace string is a W3C traceparent.
 type Observer interface {
 	// Trace returns the trace that a request's context carries, or "".
 	Trace(ctx context.Context) string
-	// Task begins a span that ends when its task is committed, and returns the trace that goes on from it.
+	// Task begins a span for a task. It returns the traceparent for work that the task causes, and a function to call after the commit.
 	Task(parent, service, name, orderID string) (trace string, end func())
-	// Call surrounds a call to a provider. The parent is "" if there is no trace.
+	// Call begins a span for a call to a provider, and returns a function that ends the span. The parent is "" if there is no trace.
 	Call(ctx context.Context, parent, service string, request call.Request) (context.Context, func(call.Outcome))
 }
 
 // Engine runs one service.
 type Engine struct {
 	Config
-	// UpgradeMessage, if not nil, returns a message as this release would have written it. Set it before the engine is put to work.
+	// UpgradeMessage, if not nil, converts each received message to the current format. Set it before the engine starts work.
 	UpgradeMessage func(*message.Message) *message.Message
 	reading        reading
 	callers        []*Caller
-	chores         []chore
+	periodicJobs   []periodicJob
 	erasers        []Eraser
 	// callsSuspended is set before Start, and not changed afterwards.
 	callsSuspended bool
-	// feed is the engine's own, and inbox its side of all feeds. Both are nil unless it is joined.
+	// feed serves this engine's outbox to the other engines, and inbox reads the feeds of all engines. Both are nil unless Join was called.
 	feed  *Feed
 	inbox *inbox
 	// pauses is set by PauseUnderLoad.
@@ -82,7 +83,7 @@ type Engine struct {
 	// queue is set by Start. Until then Do commits on the caller's goroutine.
 	queue     atomic.Pointer[queue]
 	wakeRelay retry.Signal
-	// relayLimit is the most rows of the next Relay, and belongs to whoever calls that.
+	// relayLimit is the most outbox rows that the next Relay publishes. It has no lock, as only Relay's goroutine uses it.
 	relayLimit int
 	health     health
 	skipped    atomic.Int64
@@ -94,7 +95,7 @@ func NewSchema(service string, tables ...*store.Spec) store.Schema {
 	return store.Schema{Service: service, Tables: slices.Concat(tables, own)}
 }
 
-// New returns an engine that does nothing until it is driven.
+// New returns an engine without starting any goroutines. See Start.
 func New(config Config) *Engine {
 	config.MaxBatch = cmp.Or(config.MaxBatch, DefaultMaxBatch)
 	config.Log = config.Log.With("service", config.Schema.Service)
@@ -104,7 +105,7 @@ func New(config Config) *Engine {
 // Name is the service's name.
 func (e *Engine) Name() string { return e.Schema.Service }
 
-// Reader reads what is committed now.
+// Reader returns a reader of the latest committed rows, outside any transaction.
 func (e *Engine) Reader() store.Reader { return store.Latest(e.Store) }
 
 // Clock tells the time as stores keep it: in UTC, to the microsecond.

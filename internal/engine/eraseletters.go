@@ -12,7 +12,8 @@ import (
 // erasedReason takes the place of a dead letter's reason, which may quote the record or a damaged row.
 const erasedReason = "the reason was erased with the customer's data"
 
-// orderID is the order that the letter's record is about, or says that it is.
+// orderID returns the order id that is named in the record's value, or else the record's key. The record may be malformed, so the result
+// need not be a real order's id.
 func (d *DeadLetter) orderID() string {
 	if id := wire.OrderIDIn(d.Record.Value); id != "" {
 		return id
@@ -20,7 +21,8 @@ func (d *DeadLetter) orderID() string {
 	return string(d.Record.Key)
 }
 
-// eraseLetter leaves a service's own message waiting, since its replay may still be needed. It discards any other record.
+// eraseLetter removes personal data from a dead letter. A valid message from one of ordersaga's services is made anonymous and keeps
+// waiting, because it may still need to be replayed. Any other record is discarded.
 func (e *Engine) eraseLetter(letter *DeadLetter, erasedAt time.Time) {
 	record := &letter.Record
 	m, err := wire.ParseMessage(record.Topic, record.Value, e.Currencies)
@@ -28,7 +30,7 @@ func (e *Engine) eraseLetter(letter *DeadLetter, erasedAt time.Time) {
 		record.Value, err = wire.AppendMessage(nil, m.Anonymous(erasedAt))
 	}
 	if err != nil || m.Foreign() {
-		letter.empty()
+		letter.dropRecord()
 	} else if !letter.ParkedAt.After(erasedAt) {
 		letter.Reason = erasedReason
 	}
@@ -46,10 +48,10 @@ func (e *Engine) DiscardRecordsOf(ctx context.Context, namesCustomer func(value 
 		func(letter *DeadLetter) bool {
 			return letter.Record.Foreign() && namesCustomer(letter.Record.Value)
 		},
-		(*DeadLetter).empty)
+		(*DeadLetter).dropRecord)
 }
 
-// editDeadLetters reads all that wait, since no index says whom they are about.
+// editDeadLetters edits the waiting dead letters that picked selects. It scans all of them, as they have no index by order or customer.
 func (e *Engine) editDeadLetters(ctx context.Context, picked func(*DeadLetter) bool, edit func(*DeadLetter)) error {
 	var ids []string
 	for letter, err := range DeadLetters.All(ctx, e.Reader(), store.Query{Index: DeadLettersWaiting}) {
@@ -63,7 +65,7 @@ func (e *Engine) editDeadLetters(ctx context.Context, picked func(*DeadLetter) b
 	if len(ids) == 0 {
 		return nil
 	}
-	if err := e.wantCompaction(ctx); err != nil {
+	if err := e.requestCompaction(ctx); err != nil {
 		return err
 	}
 	slices.Sort(ids)

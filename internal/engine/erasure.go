@@ -14,9 +14,9 @@ import (
 	"ordersaga/internal/store"
 )
 
-// A service erases an order in two stages. It first commits the order's row in Erasures, from when on each message about
-// the order is made anonymous before the service sees it. It then rewrites the rows that it has. The message that announced
-// the erasure is acknowledged only after both, so a crash between them repeats them.
+// A service erases an order in two stages. First it commits a row for the order in Erasures. From then on, each message about the order is
+// made anonymous before the service sees it. Second, it rewrites the rows that it already has for the order. The message that announced the
+// erasure is acknowledged only after both stages, so after a crash both are repeated.
 
 // Erasure says that an order's personal data must not be kept.
 type Erasure struct {
@@ -26,27 +26,29 @@ type Erasure struct {
 	PlacedAt time.Time
 }
 
-// Erasures is in every service's schema.
+// Erasures is the table of erased orders. Every service has one.
 var Erasures = store.NewTable("erasures",
 	store.Text("order_id", func(e *Erasure) *string { return &e.OrderID }),
 	store.Time("erased_at", func(e *Erasure) *time.Time { return &e.ErasedAt }),
 ).AddedBy(2)
 
-// Eraser removes the personal data of some orders, by their ids, from a service's rows. It may be given an order again.
+// Eraser removes the personal data of orders from a service's rows. The map's keys are order ids. It must be safe to repeat.
 type Eraser func(ctx context.Context, erasures map[string]*Erasure) error
 
-// OnErasure names the erasers of a service that stores personal data from its messages. They run in this order.
+// OnErasure sets the erasers of a service that stores personal data. They run in the order given.
 func (e *Engine) OnErasure(erasers ...Eraser) { e.erasers = erasers }
 
-// erasureTypeBeside picks the type that travels on a topic which the service reads anyway.
-func erasureTypeBeside(read []message.Type) message.Type {
+// erasureTypeFor picks which of the two message types that announce an erasure a service will read. It picks the type whose topic the
+// service already reads, so that the service needs no further subscription.
+func erasureTypeFor(read []message.Type) message.Type {
 	if slices.ContainsFunc(read, func(t message.Type) bool { return slices.Contains(saga.TopicsOf(t), message.Orders) }) {
 		return message.EraseOrder
 	}
 	return message.OrderErased
 }
 
-// taskFor returns nil for a message that asks nothing of the service.
+// taskFor returns the task that handles a message, or nil if there is nothing to do. If the message has personal data and its order has
+// been erased, the service's handler gets an anonymous copy.
 func (e *Engine) taskFor(m *message.Message) *Task {
 	if m.Type == e.reading.erasure {
 		erasure := &Erasure{OrderID: m.OrderID, ErasedAt: m.Time}
@@ -82,7 +84,7 @@ func (e *Engine) taskFor(m *message.Message) *Task {
 	}
 }
 
-// carryOutErasures does both stages for those of the tasks that announce an erasure.
+// carryOutErasures finds the tasks that announce an erasure, commits their rows in Erasures, and then runs the service's erasers.
 func (e *Engine) carryOutErasures(ctx context.Context, tasks []*Task) error {
 	var announcements []*Task
 	erasures := map[string]*Erasure{}
@@ -106,11 +108,12 @@ func (e *Engine) erase(ctx context.Context, erasures map[string]*Erasure) error 
 	if err := e.awaitOtherInstances(ctx); err != nil {
 		return err
 	}
-	if err := e.wantCompaction(ctx); err != nil {
+	if err := e.requestCompaction(ctx); err != nil {
 		return err
 	}
 	for _, erase := range append(slices.Clone(e.erasers), e.eraseDeadLetters) {
-		// A damaged row must not stop the service's messages. The engine has logged it, and reconciliation fails on it.
+		// Ignore ErrPoison, so that a damaged row does not block all later messages. The engine has logged the row, and reconciliation will
+		// fail on it.
 		if err := erase(ctx, erasures); err != nil && !errors.Is(err, ErrPoison) {
 			return fmt.Errorf("erasing personal data: %w", err)
 		}
@@ -118,7 +121,8 @@ func (e *Engine) erase(ctx context.Context, erasures map[string]*Erasure) error 
 	return nil
 }
 
-// awaitOtherInstances outlasts their transactions that have looked in Erasures too early, and may be adding rows.
+// awaitOtherInstances waits for the open transactions of other instances to end. Such a transaction may have read Erasures before the
+// erasure was committed, and may still add personal data, which the erasers must then find.
 func (e *Engine) awaitOtherInstances(ctx context.Context) error {
 	if e.Alone {
 		return nil
@@ -164,7 +168,8 @@ func keysOfOrders[R any](ctx context.Context, from store.Store, table *store.Tab
 	return keys, err
 }
 
-// Edit decides on the row of each key that has one, in shared commits. After ErrPoison all rows but the damaged ones are done.
+// Edit calls decide for the row of each key, in batches, and skips keys that have no row. If it returns ErrPoison, some rows are damaged,
+// and all the other rows have been edited.
 func Edit[R any](ctx context.Context, e *Engine, name string, table *store.Table[R], keys []string, decide func(*Batch, string, *R)) error {
 	var damaged error
 	for some := range slices.Chunk(keys, DefaultMaxBatch) {
@@ -188,12 +193,13 @@ func Edit[R any](ctx context.Context, e *Engine, name string, table *store.Table
 	return damaged
 }
 
-func (e *Engine) wantCompaction(ctx context.Context) error {
+func (e *Engine) requestCompaction(ctx context.Context) error {
 	_, err := e.AmendDeployment(ctx, func(record *deployment.Record) { record.NeedsCompaction = true })
 	return err
 }
 
-// Compact rewrites the database's files if anything has been erased since it last did. The engine must have stopped.
+// Compact rewrites the database's files, so that erased data does not linger in them. It does nothing unless something has been erased
+// since the last compaction. The engine must have stopped.
 func (e *Engine) Compact(ctx context.Context) error {
 	record, err := StoredDeployment(ctx, e.Store, e.Name())
 	if err != nil || !record.NeedsCompaction {
@@ -204,7 +210,8 @@ func (e *Engine) Compact(ctx context.Context) error {
 		return fmt.Errorf("rewriting the database of %s without what was erased: %w", e.Name(), err)
 	}
 	if oldest, err := e.outboxEnd(ctx, false); err != nil || oldest != 0 {
-		return err // Those messages may be from before the erasure, so the next stop compacts again.
+		// Messages in the outbox may still hold erased data. Leave NeedsCompaction set, so that the next shutdown compacts again.
+		return err
 	}
 	record.NeedsCompaction = false
 	return e.Step(ctx, []*Task{{

@@ -16,19 +16,20 @@ import (
 )
 
 const (
-	// windowBytes bounds the payload that a feed keeps decoded. A reader that falls further behind
-	// reads the outbox for itself.
+	// windowBytes limits the window, which is the feed's cache of decoded outbox rows. A reader that has fallen behind the window reads the
+	// outbox from the database.
 	windowBytes = 2 << 20
-	// readBytes bounds the payload of one read. In a backlog every reader decodes a page of its own, to many times that size.
+	// readBytes limits the payload of one read from the outbox. It is small because each lagging reader decodes its own page, and decoded
+	// messages take many times the memory of their payload.
 	readBytes = 512 << 10
-	// trimPause lets many commits share one deletion.
+	// trimPause is the wait before deleting handled outbox rows, so that one deletion covers the rows of many commits.
 	trimPause = 100 * time.Millisecond
-	// checkpointAfter is how long a reader may lag before the positions are stored. Without them a
-	// restart would hand the laggard's whole backlog to every other reader again.
+	// checkpointAfter is how long a reader may lag before the positions of all readers are stored. Without stored positions, after a
+	// restart every reader would have to handle again all the rows that were kept for the slowest reader.
 	checkpointAfter = time.Second
 )
 
-// position is the last row of the outbox that a reader has handled.
+// position holds the id of the last outbox row that a reader has handled.
 type position struct {
 	Reader string
 	ID     int64
@@ -39,25 +40,24 @@ var positions = store.NewTable("outbox_positions",
 	store.Int("id", func(p *position) *int64 { return &p.ID }),
 ).AddedBy(2)
 
-// writersTurn is a row of positions that is no reader's. Processes that share a database lock it before
-// they add to the outbox, so that ids commit in order and a position never passes over a late one.
-const writersTurn = "(writers)"
+// writersLock is the key of a row in positions that serves only as a lock. Processes that share a database lock the row before they add to
+// the outbox, so that outbox ids commit in ascending order. Otherwise a reader could move past an id that commits late.
+const writersLock = "(writers)"
 
-// Feed is the bus inside one process: a service's outbox, read as a log by every service. Each reader
-// has a position of its own, so one that is slow or down holds up no other. Rows are deleted once all
-// have handled them.
+// Feed replaces the bus when all services run in one process. It serves one service's outbox as a log that every service reads. Each reader
+// has its own position, so a slow or failing reader holds up no other. A row is deleted once all readers have handled it.
 //
-// Fetch, Trim and Engine.Deliver each do one piece of work. Different readers may be served at once.
+// Fetch, Trim and Engine.Deliver each do one piece of work and return. Deliver may run concurrently for different readers.
 type Feed struct {
 	publisher   *Engine
 	readers     []*reader
 	wakeTrimmer retry.Signal
-	// These belong to whoever calls Trim.
+	// trimmed, headAtCheck and checkedAt have no lock, as only Trim's goroutine uses them.
 	trimmed, headAtCheck int64
 	checkedAt            time.Time
 
 	mu sync.Mutex
-	// window has every row after the id windowFrom, up to the id head.
+	// window caches the decoded outbox rows with windowFrom < id <= head.
 	window           []feedRow
 	windowFrom, head int64
 }
@@ -75,7 +75,7 @@ type reader struct {
 	position int64
 }
 
-// Join connects the engines of one process, in place of a Bus. Their services must be bound already.
+// Join connects the engines of one process through feeds, in place of a Bus. Each engine's Read or Listen must have been called.
 func Join(ctx context.Context, engines ...*Engine) error {
 	for _, e := range engines {
 		e.inbox = &inbox{wake: retry.NewSignal()}
@@ -92,9 +92,9 @@ func Join(ctx context.Context, engines ...*Engine) error {
 			f.head = max(f.head, stored[e.Name()])
 		}
 		f.windowFrom, publisher.feed = f.head, f
-		if _, found := stored[writersTurn]; !found && !publisher.Alone {
-			addTurn := &Task{Decide: func(b *Batch) { positions.Append(b.Rows, &position{Reader: writersTurn}) }}
-			if err := publisher.Do(ctx, "prepare the outbox", addTurn); err != nil {
+		if _, found := stored[writersLock]; !found && !publisher.Alone {
+			addLockRow := &Task{Decide: func(b *Batch) { positions.Append(b.Rows, &position{Reader: writersLock}) }}
+			if err := publisher.Do(ctx, "prepare the outbox", addLockRow); err != nil {
 				return err
 			}
 		}
@@ -102,8 +102,8 @@ func Join(ctx context.Context, engines ...*Engine) error {
 	return nil
 }
 
-// storedPositions leaves out any that lies past the outbox's end. If the outbox is empty none is needed,
-// and if its ids have begun anew, as after a move to another server, it would pass over new rows.
+// storedPositions returns each reader's stored position, but ignores a position beyond the newest outbox row. Either the outbox is empty
+// and no position is needed, or its ids have restarted, as after a move to another server, and the position would skip new rows.
 func (e *Engine) storedPositions(ctx context.Context) (map[string]int64, error) {
 	newest, err := e.outboxEnd(ctx, true)
 	if err != nil {
@@ -121,19 +121,19 @@ func (e *Engine) storedPositions(ctx context.Context) (map[string]int64, error) 
 	return stored, nil
 }
 
-// Feed returns nil for an engine that is not joined.
+// Feed returns the feed of the engine's outbox, or nil if the engine was not passed to Join.
 func (e *Engine) Feed() *Feed { return e.feed }
 
-// awaitWritersTurn keeps the outbox in commit order. With a single process it is so already.
-func (e *Engine) awaitWritersTurn(ctx context.Context, tx store.Tx) error {
+// lockOutbox takes writersLock, so that outbox ids commit in ascending order. Only a feed that several processes write needs the lock.
+func (e *Engine) lockOutbox(ctx context.Context, tx store.Tx) error {
 	if e.feed == nil || e.Alone {
 		return nil
 	}
-	_, err := tx.Lock(ctx, positions.Spec, []string{writersTurn})
+	_, err := tx.Lock(ctx, positions.Spec, []string{writersLock})
 	return err
 }
 
-// read decodes the next rows after an id, and parks any line of them that is damaged.
+// read decodes a page of the outbox rows that follow an id. A damaged message in those rows is parked as a dead letter.
 func (f *Feed) read(ctx context.Context, after int64) (rows []feedRow, more bool, err error) {
 	page, err := store.Outbox.Page(ctx, f.publisher.Reader(), store.Query{After: store.Cursor{{Int: after}}, Limit: relayRows, MaxBytes: readBytes})
 	if err != nil {
@@ -149,7 +149,7 @@ func (f *Feed) read(ctx context.Context, after int64) (rows []feedRow, more bool
 	return rows, page.Next != nil, f.publisher.submit(ctx, f.publisher.parkRejected(damaged))
 }
 
-// Fetch decodes the newest rows once, for all readers. It reports whether more may be waiting.
+// Fetch reads new outbox rows into the window, decoding them once for all readers. It reports whether more rows may be waiting.
 func (f *Feed) Fetch(ctx context.Context) (more bool, err error) {
 	rows, more, err := f.read(ctx, f.head) // Only Fetch moves the head.
 	if err != nil || len(rows) == 0 {
@@ -172,7 +172,7 @@ func (f *Feed) Fetch(ctx context.Context) (more bool, err error) {
 	return more, nil
 }
 
-// shrinkWindow drops the rows that every reader has passed, and the oldest of those beyond windowBytes.
+// shrinkWindow drops the rows that every reader has handled. If more than windowBytes remain, it drops the oldest rows too.
 func (f *Feed) shrinkWindow() {
 	slowest, bytes, kept := f.slowest(), 0, len(f.window)
 	for kept > 0 && f.window[kept-1].id > slowest && bytes < windowBytes {
@@ -216,7 +216,8 @@ func (f *Feed) advance(r *reader, through int64) {
 	f.wakeTrimmer.Notify()
 }
 
-// rowsAfter returns a reader's next rows, and its position once it has handled them; 0 if it is at the head.
+// rowsAfter returns the next rows for a reader, and the position that the reader will have after handling them. That position is 0 if the
+// reader is up to date.
 func (f *Feed) rowsAfter(ctx context.Context, r *reader) (rows []feedRow, through int64, err error) {
 	f.mu.Lock()
 	from, window, windowFrom, head := r.position, f.window, f.windowFrom, f.head
@@ -279,7 +280,7 @@ func savePositions(current []position) *Task {
 	}
 }
 
-// passed reports whether the readers have handled the outbox up to an id.
+// passed reports whether all the given readers have handled the outbox up to and including an id.
 func (f *Feed) passed(readers []*Engine, id int64) bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -289,9 +290,9 @@ func (f *Feed) passed(readers []*Engine, id int64) bool {
 // run drives a feed: one goroutine fetches, and one trims.
 func (f *Feed) run(ctx context.Context, group *sync.WaitGroup) {
 	e := f.publisher
-	group.Go(func() { e.keepAt(ctx, "relay", e.wakeRelay, f.Fetch) })
+	group.Go(func() { e.runLoop(ctx, "relay", e.wakeRelay, f.Fetch) })
 	group.Go(func() {
-		e.keepAt(ctx, "trimming the outbox", f.wakeTrimmer, func(ctx context.Context) (bool, error) {
+		e.runLoop(ctx, "trimming the outbox", f.wakeTrimmer, func(ctx context.Context) (bool, error) {
 			if !retry.Sleep(ctx, trimPause) {
 				return false, ctx.Err()
 			}

@@ -11,11 +11,11 @@ import (
 	"ordersaga/internal/store"
 )
 
-// outageMemory is how long a failure counts if its part is not tried again. A part that is being
-// retried renews it much sooner.
+// outageMemory is how long a failure keeps the engine from being ready if the failed operation is never tried again. An operation that is
+// being retried reports again well within this time.
 const outageMemory = 5 * retry.MaxDelay
 
-// health remembers which parts of an engine are in an outage.
+// health records which parts of an engine, such as "database" or "relay", are failing.
 type health struct {
 	mu      sync.Mutex
 	failing map[string]outage
@@ -26,7 +26,7 @@ type outage struct {
 	seen  time.Time
 }
 
-// report notes how a part's last step went, and logs the start and the end of an outage.
+// report records whether the latest operation of a part of the engine failed. It logs when an outage begins and when it ends.
 func (e *Engine) report(ctx context.Context, part string, err error) {
 	if ctx.Err() != nil {
 		return

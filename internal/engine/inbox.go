@@ -8,14 +8,14 @@ import (
 	"ordersaga/internal/process/retry"
 )
 
-// inbox is one service's side of the feeds of its process.
+// inbox holds the feeds that one service reads, and the signal that wakes the service when they have new rows.
 type inbox struct {
 	feeds []*Feed
 	wake  retry.Signal
 }
 
-// Deliver has the service handle what lies past its position in some feeds, all in one batch. It reports whether
-// there was anything. A feed whose outbox cannot be read is reported as an outage, and left for the next call.
+// Deliver passes the service the records of the given feeds that it has not handled yet, and advances its positions. It reports whether any
+// position advanced. If a feed's outbox cannot be read, Deliver reports an outage and skips that feed until the next call.
 func (e *Engine) Deliver(ctx context.Context, feeds ...*Feed) (delivered bool, err error) {
 	_, delivered, err = e.deliver(ctx, feeds)
 	return delivered, err
@@ -49,7 +49,7 @@ func (e *Engine) deliver(ctx context.Context, feeds []*Feed) (handled int, deliv
 }
 
 func (e *Engine) keepDelivering(ctx context.Context) {
-	e.keepAt(ctx, "handling messages", e.inbox.wake, func(ctx context.Context) (bool, error) {
+	e.runLoop(ctx, "handling messages", e.inbox.wake, func(ctx context.Context) (bool, error) {
 		began := time.Now()
 		handled, delivered, err := e.deliver(ctx, e.inbox.feeds)
 		if behind := handled >= e.MaxBatch; e.pauses && !behind {

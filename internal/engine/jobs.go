@@ -7,41 +7,41 @@ import (
 	"ordersaga/internal/domain/call"
 )
 
-// JobSpec tells the engine which rows wait on calls, and what an outcome means for them.
+// JobSpec tells the engine which provider call each row of a table needs, and how to apply the call's outcome to the row.
 type JobSpec[R any] struct {
 	Table JobTable[R]
-	// Lane names the lanes that hold the rows, if the table has lanes.
+	// Lane is the name of the rows' queue in a table that several providers share. It is empty for a table without lanes.
 	Lane string
 	Key  func(*R) string
-	// Request returns the call that the row waits on, or the zero Request.
+	// Request returns the call that the row needs now, or the zero Request if the row needs no call.
 	Request func(*Batch, *R) call.Request
-	// Transient says that a row is nothing but its call, and is deleted once that is no longer wanted.
+	// Transient is set if a row exists only for its call. The row is then deleted as soon as it needs no call.
 	Transient bool
 	// Need names the other rows that Request, Apply and Stall read. It may be nil.
 	Need func(b *Batch, key string)
-	// Apply changes the row for the outcome of a call, which may be settled already.
+	// Apply updates the row with the outcome of a call. The outcome may be late or a duplicate, for a call that is already settled.
 	Apply func(*Batch, *R, call.Request, call.Outcome)
-	// Stall is told that the row's call has gone without an answer for CallLimits.StallAfter, and stores the row if that changes it.
-	// It may be nil, and may be called more than once.
+	// Stall is called when the row's call has had no clear answer for CallLimits.StallAfter. If Stall changes the row, it must also store
+	// the row. It may be called more than once for the same call, and it may be nil.
 	Stall func(b *Batch, row *R, cause string)
 }
 
-// Jobs keeps the calls that a table's rows wait on going until they are settled.
+// Jobs schedules the provider calls that the rows of one table need, and retries each call until it is settled.
 type Jobs[R any] struct {
 	JobSpec[R]
 	caller *Caller
-	// These belong to whoever calls Claim.
+	// resumed and stalls have no lock, as only Claim's goroutine uses them.
 	resumed bool
 	stalls  stallWatch
 }
 
-// jobSource is Jobs as its Caller sees it, which may have the rows of several tables to serve.
+// jobSource is Jobs without its type parameter, so that one Caller can serve tables of different row types.
 type jobSource interface {
-	// tidy takes back a dead process's leases, and reports stalls.
-	tidy(ctx context.Context) error
-	// due returns the first calls of the ordinary lane, or of the lane of polls, that are due before a time.
+	// housekeep takes back the leases of a crashed process, and reports stalled calls.
+	housekeep(ctx context.Context) error
+	// due returns up to limit calls that are due before a time, earliest first. If polls is set, it reads the lane of polls.
 	due(ctx context.Context, polls bool, before time.Time, limit int) ([]dueCall, error)
-	// need loads a row, and schedule returns its schedule, or nil if the row is gone.
+	// need asks for a row to be loaded. schedule returns the loaded row's schedule, or nil if the row does not exist.
 	need(b *Batch, key string)
 	schedule(b *Batch, key string) *call.Schedule
 	// lease stores the row as leased, and returns its call.
@@ -50,13 +50,13 @@ type jobSource interface {
 	giveBack(job *Job) *Task
 }
 
-// rowRef identifies a row among all that wait on one provider.
+// rowRef identifies a row across all the tables that one Caller serves.
 type rowRef struct {
 	source jobSource
 	key    string
 }
 
-// NewJobs has a Caller serve a table's rows.
+// NewJobs registers a table with a Caller, which then makes the calls that the table's rows need.
 func NewJobs[R any](caller *Caller, spec JobSpec[R]) *Jobs[R] {
 	jobs := &Jobs[R]{JobSpec: spec, caller: caller}
 	caller.sources = append(caller.sources, jobs)
@@ -65,11 +65,12 @@ func NewJobs[R any](caller *Caller, spec JobSpec[R]) *Jobs[R] {
 
 func (j *Jobs[R]) ref(row *R) rowRef { return rowRef{source: j, key: j.Key(row)} }
 
-// Follow stores a changed row, and starts, hurries or stops its call if that differs from the one before.
+// Follow stores a changed row and updates its schedule. Pass the call that the row needed before the change. Follow schedules a new call,
+// cancels a call that is no longer needed, and ends the backoff of a call whose request has changed.
 func (j *Jobs[R]) Follow(b *Batch, row *R, before call.Request) {
 	schedule, request := j.Table.schedule(row), j.Request(b, row)
 	if schedule.Leased && !request.Same(before) {
-		j.caller.withdraw(j.ref(row)) // This is safe even if the batch fails: the call is only leased again.
+		j.caller.withdraw(j.ref(row)) // Withdrawing is safe even if the batch then fails: the call is simply given back and leased again.
 	}
 	switch {
 	case request.Key == "" && j.Transient:
@@ -82,7 +83,7 @@ func (j *Jobs[R]) Follow(b *Batch, row *R, before call.Request) {
 		*schedule = call.NewSchedule(request, b.trace, b.Now)
 		b.callsOf(j.caller).addFresh(j.ref(row))
 	case request.Intent == call.Void && before.Intent != call.Void:
-		schedule.UnknownSince = time.Time{} // That was the stall which a person has now dealt with.
+		schedule.UnknownSince = time.Time{} // A person has resolved the stalled call, so the time until a stall starts again.
 		j.Hurry(b, row)
 	case !request.Same(before):
 		j.Hurry(b, row)
@@ -90,7 +91,7 @@ func (j *Jobs[R]) Follow(b *Batch, row *R, before call.Request) {
 	j.Table.Put(b.Rows, row)
 }
 
-// Hurry ends a row's backoff, if it is in one.
+// Hurry makes a row's call due now if the call is waiting in a backoff.
 func (j *Jobs[R]) Hurry(b *Batch, row *R) {
 	if schedule := j.Table.schedule(row); !schedule.DueAt.IsZero() && !schedule.Leased {
 		schedule.Hurry(b.Now)
@@ -105,7 +106,7 @@ func (j *Jobs[R]) due(ctx context.Context, polls bool, before time.Time, limit i
 	}
 	query := j.Table.dueBefore(Lane{Name: j.Lane, Polls: polls}, before)
 	query.Limit = limit
-	// Rows are read undecoded, so that a damaged one fails alone, in its own task.
+	// Do not decode the rows here. A damaged row then fails only its own claim task, and not the whole scan.
 	rows, err := j.caller.engine.Reader().Scan(ctx, j.Table.Spec, query)
 	calls, dueAt := make([]dueCall, len(rows)), j.Table.Position("due_at")
 	for i, row := range rows {
@@ -137,7 +138,7 @@ func (j *Jobs[R]) lease(b *Batch, key string) *Job {
 	return job
 }
 
-// onRow is a task on one row, which does nothing if the row is gone.
+// onRow returns a task that calls decide on one row. The task does nothing if the row no longer exists.
 func (j *Jobs[R]) onRow(name, key string, decide func(*Batch, *R, *call.Schedule)) *Task {
 	return &Task{
 		name: name,
@@ -157,7 +158,8 @@ func (j *Jobs[R]) record(job *Job, outcome call.Outcome) *Task {
 		schedule.Finish(job.lease, job.request.Key, outcome, b.Now, limits.LongestBackoff)
 		j.apply(b, row, job, outcome)
 		switch request := j.Request(b, row); {
-		case !held || request.Key != job.request.Key: // It is settled, or in another worker's hands.
+		// Nothing to schedule: the lease has passed to another worker, or the call is settled.
+		case !held || request.Key != job.request.Key:
 		case !request.Same(job.request):
 			schedule.Continue(job.lease)
 			b.callsOf(j.caller).addClaimed(job.row)
@@ -167,21 +169,21 @@ func (j *Jobs[R]) record(job *Job, outcome call.Outcome) *Task {
 			}
 			next := *schedule
 			b.AfterCommit(func() {
-				j.caller.expectRepeat(job.row, next)
+				j.caller.scheduleRetry(job.row, next)
 				j.caller.logUnknown(job.request, outcome, next.Attempts)
 			})
 		}
 	})
 }
 
-// giveBack returns the lease of a call that was not begun.
+// giveBack returns a task that ends the lease of a call which no worker began.
 func (j *Jobs[R]) giveBack(job *Job) *Task {
 	return j.onRow("give a call back", job.row.key, func(b *Batch, row *R, schedule *call.Schedule) {
 		if schedule.Holds(job.lease) {
 			schedule.Return(job.lease)
-			// The row may have been waiting to learn that its request never left.
+			// Tell the row that its request was not sent. A cancelled order, for example, can then drop the call.
 			j.apply(b, row, job, call.Outcome{Status: call.Unknown, Unsent: true})
-			b.AfterCommit(func() { j.caller.enqueue(leasing{left: true}) })
+			b.AfterCommit(func() { j.caller.enqueue(leaseResult{left: true}) })
 		}
 	})
 }

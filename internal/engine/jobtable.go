@@ -8,15 +8,15 @@ import (
 	"ordersaga/internal/store"
 )
 
-// JobTable is a table whose rows hold a call.Schedule. The wish for a call and its job are then one
-// write, and can never disagree.
+// JobTable is a table whose rows each hold a call.Schedule. A business change and the job for its provider call are then a single write, so
+// neither can be stored without the other.
 type JobTable[R any] struct {
 	*store.Table[R]
 	schedule            func(*R) *call.Schedule
 	byDue, byUnknownAge *store.Index
 }
 
-// NewJobTable describes a table with the given fields, then a schedule's, then the trailing ones.
+// NewJobTable describes a table whose columns are, in order: fields, the columns of the schedule, and trailing.
 func NewJobTable[R any](name string, schedule func(*R) *call.Schedule, fields, trailing []store.Field[R]) JobTable[R] {
 	return newJobTable(name, schedule, fields, trailing, "due_at")
 }
@@ -24,7 +24,7 @@ func NewJobTable[R any](name string, schedule func(*R) *call.Schedule, fields, t
 // Lane is one queue of calls in a table that several providers share.
 type Lane struct {
 	Name string
-	// Polls marks the provider's second queue, of operations that it is known to be working on. See call.PollBudget.
+	// Polls selects the provider's second queue, whose calls ask about operations that it has reported as pending. See call.PollBudget.
 	Polls bool
 }
 
@@ -35,8 +35,8 @@ func (l Lane) String() string {
 	return l.Name
 }
 
-// NewLanedJobTable is NewJobTable for rows that wait on different providers. Each finds its due calls without
-// reading past those of the others.
+// NewLanedJobTable is NewJobTable for a table that several providers share. Its index begins with the lane, so each provider finds its due
+// calls without scanning the calls of other providers.
 func NewLanedJobTable[R any](
 	name string, schedule func(*R) *call.Schedule, lane func(*R) Lane, fields, trailing []store.Field[R],
 ) JobTable[R] {
@@ -45,7 +45,8 @@ func NewLanedJobTable[R any](
 		case s.DueAt.IsZero():
 			return ""
 		case !s.UnknownSince.IsZero():
-			// A failed poll is repeated like any failed call. Behind the other polls it could wait for hours, with its order flagged.
+			// A poll that failed moves to the ordinary lane. In the rate-limited lane of polls its retry could wait for hours, while its
+			// order stays flagged as stalled.
 			return lane(r).Name
 		}
 		return lane(r).String()
@@ -69,10 +70,10 @@ func newJobTable[R any](name string, schedule func(*R) *call.Schedule, fields, t
 	}
 }
 
-// Waiting is the query of the rows that wait on a call. Within a lane, the one that is due first comes first.
+// Waiting returns a query for all rows that need a call. Within a lane, the rows are ordered by due time.
 func (t JobTable[R]) Waiting() store.Query { return store.Query{Index: t.byDue} }
 
-// dueBefore is the query of a lane's calls that are due before a time. The lane is zero if the table has none.
+// dueBefore returns a query for a lane's calls that are due before a time. Pass the zero Lane for a table without lanes.
 func (t JobTable[R]) dueBefore(lane Lane, before time.Time) store.Query {
 	query := store.Query{Index: t.byDue, Omit: "purchase"}
 	if lane.Name != "" {

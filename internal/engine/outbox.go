@@ -15,28 +15,28 @@ import (
 	"ordersaga/internal/wire"
 )
 
-// outboxRowBytes is the size at which a commit's messages go on in another row. With relayRows it
-// bounds the memory of a relay.
+// outboxRowBytes is the size at which an outbox row is full, and the commit's further messages go into a new row. Together with relayRows
+// it limits the memory that a relay needs.
 const outboxRowBytes = 128 << 10
 
-// rawLine is a line of an outbox row that holds a record as it is: a dead letter's copy or its replay.
-// Every other line is a message.
+// rawLine is a line of an outbox row that holds a whole bus record, to be published unchanged: a dead letter's copy or replay, or an unread
+// record that a backup saved. Every other line of an outbox row is an encoded message.
 type rawLine struct {
 	Record bus.Record `json:"record"`
 }
 
 const rawPrefix = `{"record":`
 
-// packer gathers the lines that a batch publishes into rows of the outbox.
-type packer struct {
+// outboxWriter packs the messages that a batch publishes into outbox rows, one message on each line.
+type outboxWriter struct {
 	full []store.OutboxRow
-	// payload is that of the row which is being filled, and lines counts the lines in that payload.
+	// payload is the content of the row that is being filled, and lines counts its lines.
 	payload []byte
 	lines   int
 	err     error
 }
 
-// Publish puts messages in the outbox. They leave in order, once the batch is durable.
+// Publish puts messages in the outbox. They are sent in order, after the batch has committed.
 func (b *Batch) Publish(messages ...message.Message) {
 	for i := range messages {
 		messages[i].Trace = b.trace
@@ -48,8 +48,8 @@ func (b *Batch) publishRaw(record bus.Record) {
 	b.outbox.add(json.Append(b.outbox.payload, rawLine{Record: record}, 0))
 }
 
-// add takes the payload back after an encoder has appended a line to it.
-func (p *packer) add(extended []byte, err error) {
+// add takes an encoder's result, which is p.payload with one more line appended. It ends the line, and seals the row if it is full.
+func (p *outboxWriter) add(extended []byte, err error) {
 	extended = append(extended, '\n')
 	p.payload, p.lines, p.err = extended, p.lines+1, errors.Join(p.err, err)
 	if len(p.payload) >= outboxRowBytes {
@@ -57,16 +57,16 @@ func (p *packer) add(extended []byte, err error) {
 	}
 }
 
-func (p *packer) seal() {
+func (p *outboxWriter) seal() {
 	if p.lines > 0 {
 		p.full = append(p.full, store.OutboxRow{Messages: p.lines, Payload: string(p.payload)})
 		p.payload, p.lines = p.payload[:0], 0
 	}
 }
 
-func (p *packer) empty() bool { return len(p.full) == 0 && p.lines == 0 }
+func (p *outboxWriter) empty() bool { return len(p.full) == 0 && p.lines == 0 }
 
-func (p *packer) rows(now time.Time) ([]store.Row, error) {
+func (p *outboxWriter) rows(now time.Time) ([]store.Row, error) {
 	if p.err != nil {
 		return nil, fmt.Errorf("%w: encoding a message: %w", store.ErrBadData, p.err)
 	}
@@ -82,7 +82,7 @@ func (p *packer) rows(now time.Time) ([]store.Row, error) {
 	return rows, nil
 }
 
-// unpack returns the records of some outbox rows. It returns apart from them any line that has been damaged.
+// unpack decodes outbox rows into bus records. Lines that cannot be decoded are returned separately, as damaged.
 func unpack(outboxRows ...*store.OutboxRow) (records []bus.Record, damaged []bus.Rejection) {
 	for _, outboxRow := range outboxRows {
 		var number int32

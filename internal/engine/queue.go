@@ -6,15 +6,15 @@ import (
 	"fmt"
 )
 
-// queueSize bounds the requests that wait for a commit. A few full batches is as long as a caller
-// should wait before being told to come back.
+// queueSize limits the requests that wait for a commit. A client should not wait longer than a few full batches take, so further requests
+// get ErrOverloaded.
 const queueSize = 4 * DefaultMaxBatch
 
-// What a request may end in, other than an outage.
+// The errors that Do can return, apart from outages.
 var (
 	// ErrOverloaded means that the request was not taken, and may be sent again soon.
 	ErrOverloaded = errors.New("too much work is waiting")
-	// ErrPoison means that the request ran into a bug or a damaged row, and would again.
+	// ErrPoison means that the request ran into a bug or a damaged row, so sending it again would fail in the same way.
 	ErrPoison = errors.New("the request cannot be processed")
 )
 
@@ -31,8 +31,8 @@ type submission struct {
 	done  chan error
 }
 
-// Do commits the tasks of a request, along with whatever else is waiting. After any error but
-// ErrOverloaded they may have been committed all the same.
+// Do commits the tasks of a request, in one batch with any other waiting tasks. After ErrOverloaded nothing was committed. After any other
+// error, the tasks may or may not have been committed.
 func (e *Engine) Do(ctx context.Context, name string, tasks ...*Task) error {
 	if q := e.queue.Load(); q != nil && len(q.waiting) == queueSize {
 		return ErrOverloaded
@@ -55,8 +55,8 @@ func (e *Engine) Do(ctx context.Context, name string, tasks ...*Task) error {
 	return nil
 }
 
-// Ask is Do for one task that has an answer. An error from decide is a refusal to pass on to the
-// caller: it does not fail the batch.
+// Ask is Do for a single task that returns a result. An error from decide is a business refusal: Ask returns it to the caller, and the
+// batch still commits.
 func Ask[T any](ctx context.Context, e *Engine, name string, need func(*Batch), decide func(*Batch) (T, error)) (T, error) {
 	var answer T
 	var refusal error
@@ -87,7 +87,8 @@ func (e *Engine) submit(ctx context.Context, tasks []*Task) error {
 	}
 }
 
-// serve commits whatever is waiting, without lingering: a batch grows while the last one commits.
+// serve commits the queued tasks in batches until the context ends. It never waits for a batch to fill: the next batch is whatever arrived
+// while the previous batch was committing.
 func (e *Engine) serve(ctx context.Context, q *queue) {
 	defer close(q.stopped)
 	for {

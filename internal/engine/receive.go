@@ -13,36 +13,37 @@ import (
 	"ordersaga/internal/wire"
 )
 
-// reading is what a service takes from the bus.
+// reading holds the message types that a service reads, and its handler for them.
 type reading struct {
 	types  map[message.Type]bool
 	handle func(*message.Message) *Task
-	// erasure is the type from which the service learns that an order has been erased. It is never given to handle.
+	// erasure is the message type that announces an erased order. The engine handles that type itself, and never passes it to handle.
 	erasure message.Type
 }
 
-// Read names the types that the service acts on. Handle returns nil for a message that it can
-// ignore without a look at the database. It must not change the message.
+// Read sets the message types that the service acts on, and their handler. The handler returns nil for a message that it can ignore without
+// reading the database. It must not change the message, which other services may share.
 func (e *Engine) Read(types []message.Type, handle func(*message.Message) *Task) {
 	e.reading = reading{types: map[message.Type]bool{}, handle: handle}
 	for _, t := range types {
 		e.reading.types[t] = true
 	}
-	e.reading.erasure = erasureTypeBeside(types)
+	e.reading.erasure = erasureTypeFor(types)
 	e.reading.types[e.reading.erasure] = true
 }
 
-// Listen is Read for a service that no order waits for, so that it may take its time under load.
+// Listen is Read with PauseUnderLoad. It is for services such as sales, which may lag because checkout does not wait for them.
 func (e *Engine) Listen(types []message.Type, handle func(*message.Message) *Task) {
 	e.Read(types, handle)
 	e.PauseUnderLoad()
 }
 
-// PauseUnderLoad has the service wait for bus.Pause after each delivery. More messages about one order then meet in one batch,
-// and the order's rows are written once for all of them.
+// PauseUnderLoad makes the service wait for bus.Pause after each delivery. More messages about the same order then arrive in one batch, and
+// the order's rows are written once for all of those messages.
 func (e *Engine) PauseUnderLoad() { e.pauses = true }
 
-// Subscription is the topics of the types that the service reads, and those that it owns.
+// Subscription returns the service's subscription. It covers the topics of the types that the service reads, and the topics that the
+// service owns, since a topic's owner parks its malformed records.
 func (e *Engine) Subscription() bus.Subscription {
 	var read []message.Topic
 	for t := range e.reading.types {
@@ -63,7 +64,7 @@ func (e *Engine) Receive(ctx context.Context, records []bus.Record) error {
 	return e.receive(ctx, pointers)
 }
 
-// receive does not change the records, which other services may be reading.
+// receive handles records and commits their effects. It must not change the records, which other services may be reading.
 func (e *Engine) receive(ctx context.Context, records []*bus.Record) error {
 	tasks := make([]*Task, 0, len(records))
 	for _, record := range records {
@@ -76,7 +77,7 @@ func (e *Engine) receive(ctx context.Context, records []*bus.Record) error {
 			tasks = append(tasks, task)
 		}
 	}
-	// Erasures come first, so that no call which follows one is sent with the customer's data.
+	// Carry out erasures first, so that no provider call caused by a later record is sent with the erased customer's data.
 	if err := e.carryOutErasures(ctx, tasks); err != nil {
 		return err
 	}
@@ -93,7 +94,8 @@ func (e *Engine) receive(ctx context.Context, records []*bus.Record) error {
 	return e.submit(ctx, tasks)
 }
 
-// interpret returns nil for a record that asks nothing of the service. After an error the record must be held.
+// interpret turns a record into a task, or returns nil if the service has nothing to do for the record. An error means that a newer release
+// wrote the record, which must then stay unacknowledged.
 func (e *Engine) interpret(record *bus.Record) (*Task, error) {
 	if e.superseded(record) {
 		return nil, nil
@@ -130,10 +132,10 @@ func (e *Engine) interpret(record *bus.Record) (*Task, error) {
 	return task, nil
 }
 
-// skip passes over a record that the service cannot read. The topic's owner keeps it as a dead letter,
-// whose replay reaches every reader.
+// skip counts and logs a malformed record on a topic that another service owns. The owner parks the record as a dead letter, and a replay
+// of that dead letter reaches every reader, including this service.
 func (e *Engine) skip(record *bus.Record, cause error) {
-	// The line comes ever more rarely, so that a flood of such records cannot fill a disk.
+	// Log only the 1st, 2nd, 4th, 8th record and so on, so that a flood of malformed records cannot fill the disk.
 	if count := e.skipped.Add(1); count&(count-1) == 0 {
 		e.Log.Warn("a record could not be read, and is left to the dead letters of its topic's owner", "topic", record.Topic,
 			"partition", record.Partition, "offset", record.Offset, "skipped", count, "reason", validate.Clean(cause.Error(),

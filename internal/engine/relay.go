@@ -13,20 +13,24 @@ import (
 )
 
 const (
-	// relayRows is enough that a relay keeps up when every commit holds a single message.
+	// relayRows is the most outbox rows in one round of the relay. It is enough to keep up even if each row holds a single message.
 	relayRows = 256
-	// barrierPoll is how often a barrier looks at an outbox, which another process may be relaying.
+	// barrierPoll is how often Barrier checks an outbox. It has to poll, because the outbox's relay may run in another process.
 	barrierPoll = 5 * time.Millisecond
 )
 
-// Relay publishes the oldest rows of the outbox, and deletes them once the bus has them all.
-// It reports whether more may be waiting.
+// Relay publishes the oldest rows of the outbox, and deletes them once the bus has accepted them all. It reports whether more rows may be
+// waiting.
+//
+// Only one relay is active for a service at a time, because relays that shared the rows could reorder an order's events. The relay always
+// reads from the start of the outbox, because a cursor would skip rows that commit late. The outbox has no shards, because a relay does far
+// less work for a message than the service that wrote it, so one relay keeps up.
 func (e *Engine) Relay(ctx context.Context) (more bool, err error) {
 	_, more, err = e.relay(ctx)
 	return more, err
 }
 
-// relayAndPause is Relay for a goroutine that does nothing else. It pauses outside the transaction, and so holds no lock meanwhile.
+// relayAndPause is Relay followed by a bus.Pause. The pause comes after the transaction, so the relay's lock is not held during it.
 func (e *Engine) relayAndPause(ctx context.Context) (more bool, err error) {
 	began := time.Now()
 	published, more, err := e.relay(ctx)
@@ -45,10 +49,11 @@ func (e *Engine) relay(ctx context.Context) (published int, more bool, err error
 			return err
 		}
 		records, damaged := unpack(outboxRows...)
-		e.stamp(records)
+		e.addJoinedHeader(records)
 		rejected, err := e.Bus.Publish(ctx, records)
 		if err != nil {
-			e.relayLimit = max(1, len(rows)/2) // A slow link might never carry so much in time.
+			// Try half as many rows next time, since a slow link might time out on this many again and again.
+			e.relayLimit = max(1, len(rows)/2)
 			return fmt.Errorf("publishing: %w", err)
 		}
 		published, e.relayLimit = len(records), min(2*limit, relayRows)
@@ -69,10 +74,10 @@ func (e *Engine) parkRejected(rejected []bus.Rejection) []*Task {
 	return tasks
 }
 
-// Backlog is what waits in an outbox.
+// Backlog describes the messages that are still in an outbox.
 type Backlog struct {
 	Messages int
-	// Oldest is the zero time if nothing waits.
+	// Oldest is when the oldest of the messages was written, or the zero time if the outbox is empty.
 	Oldest time.Time
 }
 
@@ -90,7 +95,7 @@ func (e *Engine) Backlog(ctx context.Context) (backlog Backlog, err error) {
 	return backlog, nil
 }
 
-// outboxEnd returns the id at one end of the outbox, or 0 if it is empty.
+// outboxEnd returns the id of the newest or the oldest outbox row, or 0 if the outbox is empty.
 func (e *Engine) outboxEnd(ctx context.Context, newest bool) (int64, error) {
 	rows, err := e.Reader().Scan(ctx, store.Outbox.Spec, store.Query{Descending: newest, Limit: 1, Omit: "payload"})
 	if err != nil || len(rows) == 0 {
@@ -99,9 +104,9 @@ func (e *Engine) outboxEnd(ctx context.Context, newest bool) (int64, error) {
 	return rows[0][0].Int, nil
 }
 
-// flushed returns once all that the service committed before the call has left its outbox, or, on a
-// feed, has been handled by the readers.
-func (e *Engine) flushed(ctx context.Context, readers []*Engine) error {
+// awaitOutbox waits until every message that is now in the outbox has been published. With a feed, it waits until the given readers have
+// handled those messages.
+func (e *Engine) awaitOutbox(ctx context.Context, readers []*Engine) error {
 	last, err := e.outboxEnd(ctx, true)
 	for oldest := last; err == nil && oldest != 0 && oldest <= last; {
 		if e.feed != nil && e.feed.passed(readers, last) {
@@ -118,10 +123,10 @@ func (e *Engine) flushed(ctx context.Context, readers []*Engine) error {
 	return nil
 }
 
-// Barrier returns once the readers have handled all that the writers committed before the call.
+// Barrier waits until the readers have handled every message that the writers committed before Barrier was called.
 func Barrier(ctx context.Context, writers, readers []*Engine) error {
 	for _, writer := range writers {
-		if err := writer.flushed(ctx, readers); err != nil {
+		if err := writer.awaitOutbox(ctx, readers); err != nil {
 			return err
 		}
 	}
@@ -135,7 +140,7 @@ func Barrier(ctx context.Context, writers, readers []*Engine) error {
 	return readers[0].Bus.Barrier(ctx, subscriptions...)
 }
 
-// Lag counts the records on the bus that the service has yet to handle. On a feed they wait in the outboxes.
+// Lag counts the records on the bus that the service has yet to handle. With a feed it is 0, and Backlog counts the unhandled records.
 func (e *Engine) Lag(ctx context.Context) (int64, error) {
 	if e.feed != nil {
 		return 0, nil
@@ -143,7 +148,7 @@ func (e *Engine) Lag(ctx context.Context) (int64, error) {
 	return e.Bus.Lag(ctx, e.Subscription())
 }
 
-// PingBus returns nil if the service's messages can travel now.
+// PingBus returns an error if the bus cannot be reached. A feed is always reachable.
 func (e *Engine) PingBus(ctx context.Context) error {
 	if e.feed != nil {
 		return nil

@@ -12,13 +12,16 @@ import (
 	"ordersaga/internal/store"
 )
 
-// This file has what the engine does about backups. A restored database must not trust what it remembers of calls, since
-// the original went on making them, and must not act on the messages that the original went on publishing.
+// This file has the engine's part in backup and restore. The original database kept running after the backup was taken. So a restored
+// database must assume that the original made provider calls that it has no record of, and must ignore the original's later messages.
+//
+// Those messages are recognized by a header. Kafka offsets could not mark the restore, because the services start one by one, and each
+// publishes as soon as it starts.
 
 const (
-	// joinedHeader has the publisher's JoinedAt, in Unix microseconds.
+	// joinedHeader holds the JoinedAt of the database that published the record, in Unix microseconds.
 	joinedHeader = "x-ordersaga-joined"
-	// writtenHeader has the time of another program's record that has been through a backup, in the same unit.
+	// writtenHeader holds the original time, in Unix microseconds, of another program's record that a backup saved for republishing.
 	writtenHeader = "x-ordersaga-written"
 )
 
@@ -39,8 +42,9 @@ func writtenAt(record *bus.Record) time.Time {
 	return record.Time.UTC()
 }
 
-// stamp lets restored readers tell the records from those of the databases that a restore has replaced.
-func (e *Engine) stamp(records []bus.Record) {
+// addJoinedHeader marks records with the time at which this database joined the deployment. Restored services use the header to tell these
+// records from records that were published before the restore. See superseded.
+func (e *Engine) addJoinedHeader(records []bus.Record) {
 	if e.JoinedAt.IsZero() {
 		return
 	}
@@ -49,8 +53,9 @@ func (e *Engine) stamp(records []bus.Record) {
 	}
 }
 
-// superseded reports a record on a broker that a database from before the restore has published. If it is older than
-// the backup, the restored outboxes have it too or it had been handled. If it is newer, no restored database knows its cause.
+// superseded reports whether a broker's record was published by a database that a restore has since replaced. Such a record is ignored. If
+// it is older than the backup, it was either handled already or is in a restored outbox too. If it is newer than the backup, it reports a
+// change that the restored databases do not have.
 func (e *Engine) superseded(record *bus.Record) bool {
 	if e.RestoredAt.IsZero() || e.feed != nil {
 		return false
@@ -61,8 +66,8 @@ func (e *Engine) superseded(record *bus.Record) bool {
 	return !record.Foreign()
 }
 
-// OutboxRows returns rows that publish again the delivered records of a topic that the service owns. It leaves out
-// those that are superseded, and another program's that a snapshot of the service has as dead letters.
+// OutboxRows turns unread records from the service's own topics into outbox rows for a backup, so that a restore publishes the records
+// again. It leaves out superseded records, and other programs' records that the snapshot already holds as dead letters.
 func (e *Engine) OutboxRows(ctx context.Context, snapshot store.Reader, delivered []bus.Record) ([]store.Row, error) {
 	var ids []string
 	for _, record := range delivered {
@@ -83,7 +88,9 @@ func (e *Engine) OutboxRows(ctx context.Context, snapshot store.Reader, delivere
 		if e.superseded(&record) || (record.Foreign() && parked[e.deadLetterID(&record)]) {
 			continue
 		}
-		if record.Foreign() { // An order is placed at its record's time, which is a part of each call's body.
+		// Keep the record's original time. It becomes the order's PlacedAt, which is part of every provider call's body and so must not
+		// change.
+		if record.Foreign() {
 			record.Headers = withTime(record.Headers, writtenHeader, writtenAt(&record))
 		}
 		b.publishRaw(record)
@@ -91,11 +98,11 @@ func (e *Engine) OutboxRows(ctx context.Context, snapshot store.Reader, delivere
 	return b.outbox.rows(e.Now())
 }
 
-// ResendWindow is how long after a restore the shop is expected to be sending its lost orders again. It covers a weekend.
+// ResendWindow is how long after a restore the shop may still be resending the orders that the restore lost. It covers a weekend.
 const ResendWindow = 72 * time.Hour
 
-// Restored reports that providers may have had calls about an order of which the database knows nothing. That is so if the
-// order is older than the restore, or if it may be a lost order that has been sent again.
+// Restored reports whether providers may have received calls about an order that this database has no record of. That is possible if the
+// order was placed before the restore, or if it was placed within ResendWindow after it and so may be a lost order that was resent.
 func (e *Engine) Restored(bought *purchase.Purchase) bool {
 	switch {
 	case bought == nil || e.RestoredAt.IsZero():
@@ -106,20 +113,22 @@ func (e *Engine) Restored(bought *purchase.Purchase) bool {
 	return bought.PlacedAt.Before(e.RestoredAt)
 }
 
-// NeverSent reports that no request for a call has left, from this database or from the original that it was restored from.
+// NeverSent reports whether a call has certainly never been sent, either by this database or by the original that it was restored from.
 func (e *Engine) NeverSent(schedule *call.Schedule, bought *purchase.Purchase) bool {
 	return schedule.Unsent && !e.Restored(bought)
 }
 
-// Restorable returns the rows of a backup as a restored database must have them. It changes them in place.
+// Restorable adjusts the rows of a backup, in place, for loading into a restored database. It returns the rows to load.
 func Restorable(table *store.Spec, rows []store.Row, takenAt time.Time) []store.Row {
 	if table == positions.Spec {
-		return nil // The outbox numbers its rows anew. Without positions every reader begins at its start, which only repeats messages.
+		// Drop the readers' positions, because a restored outbox gets new ids. Every reader then starts at the beginning of the outbox,
+		// which at worst delivers some messages twice.
+		return nil
 	}
 	if !slices.ContainsFunc(table.Columns, func(c store.Column) bool { return c.Name == "leased" }) {
 		return rows
 	}
-	// Each call that was wanted may have been made and settled since, so it is due at once, and counts as sent.
+	// The original database may have made any of these calls after the backup. So make each call due now, and treat it as already sent.
 	dueAt, leased, unsent := table.Position("due_at"), table.Position("leased"), table.Position("unsent")
 	for _, row := range rows {
 		row[dueAt].Int, row[leased].Int, row[unsent].Int = min(row[dueAt].Int, takenAt.UnixMicro()), 0, 0

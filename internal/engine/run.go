@@ -9,34 +9,34 @@ import (
 	"ordersaga/internal/process/retry"
 )
 
-// pollEvery finds work that no signal announced: what another instance left when it died.
+// pollEvery is how often a loop looks for work without being woken. That finds the work that a crashed instance left behind.
 const pollEvery = time.Second
 
-type chore struct {
+type periodicJob struct {
 	name  string
 	every time.Duration
 	run   func(context.Context) error
 }
 
-// Every has Work call run again and again, with a pause between.
+// Every registers a periodic job. Once Work has been called, run is called repeatedly, with the given pause between runs.
 func (e *Engine) Every(pause time.Duration, name string, run func(context.Context) error) {
-	e.chores = append(e.chores, chore{name: name, every: pause, run: run})
+	e.periodicJobs = append(e.periodicJobs, periodicJob{name: name, every: pause, run: run})
 }
 
-// SuspendCalls has Work make none of the service's calls. They stay in the database, due, for a later process.
+// SuspendCalls stops Work from making provider calls. The calls stay due in the database, for a later process to make.
 func (e *Engine) SuspendCalls() { e.callsSuspended = true }
 
-// Running is an engine with goroutines behind it.
+// Running is a started engine. It controls the engine's goroutines.
 type Running struct {
 	engine *Engine
-	ctx    context.Context // It is the life of the goroutines, not of a request.
+	ctx    context.Context // ctx ends when the goroutines must stop. It belongs to no request.
 	cancel context.CancelFunc
 	group  sync.WaitGroup
-	// unsubscribe is nil unless the service is at work.
+	// unsubscribe is nil unless the service is subscribed to a bus.
 	unsubscribe func()
 }
 
-// Start lets requests share commits. By itself it neither publishes, consumes nor calls.
+// Start starts the goroutine that commits requests in shared batches. Call Work and Publish to also consume, call providers and publish.
 func (e *Engine) Start(ctx context.Context) *Running {
 	r := &Running{engine: e}
 	r.ctx, r.cancel = context.WithCancel(context.WithoutCancel(ctx))
@@ -49,7 +49,7 @@ func (e *Engine) Start(ctx context.Context) *Running {
 	return r
 }
 
-// Work makes the process an instance of the service: it consumes, calls and does the chores.
+// Work makes this process an instance of the service: it starts the provider calls, the periodic jobs and the subscription to the bus.
 func (r *Running) Work() (err error) {
 	e := r.engine
 	for _, caller := range e.callers {
@@ -58,7 +58,7 @@ func (r *Running) Work() (err error) {
 			caller.run(r.ctx, &r.group)
 		}
 	}
-	for _, c := range e.chores {
+	for _, c := range e.periodicJobs {
 		r.group.Go(func() {
 			for ok := true; ok; ok = retry.Sleep(r.ctx, c.every) {
 				e.report(r.ctx, c.name, c.run(r.ctx))
@@ -71,17 +71,17 @@ func (r *Running) Work() (err error) {
 	return err
 }
 
-// Publish starts the relay, or for an engine that is joined its feed and its reading of all feeds.
+// Publish starts the relay. For an engine that was passed to Join, it instead starts the engine's feed and its reading of all feeds.
 func (r *Running) Publish() {
 	if e := r.engine; e.feed != nil {
 		e.feed.run(r.ctx, &r.group)
 		r.group.Go(func() { e.keepDelivering(r.ctx) })
 	} else {
-		r.group.Go(func() { e.keepAt(r.ctx, "relay", e.wakeRelay, e.relayAndPause) })
+		r.group.Go(func() { e.runLoop(r.ctx, "relay", e.wakeRelay, e.relayAndPause) })
 	}
 }
 
-// Unsubscribe finishes the batch in hand, and takes no more from the bus.
+// Unsubscribe lets the current batch finish, and then takes no more records from the bus.
 func (r *Running) Unsubscribe() {
 	if r.unsubscribe != nil {
 		r.unsubscribe()
@@ -98,7 +98,7 @@ func (r *Running) Idle(ctx context.Context) bool {
 	return err == nil && oldest == 0
 }
 
-// Halt tells the goroutines to end. What they leave undone is durable, and the next start resumes it.
+// Halt tells the goroutines to stop. Their unfinished work is stored in the database, and the next start resumes it.
 func (r *Running) Halt() { r.cancel() }
 
 // Wait returns once the goroutines have ended.
@@ -107,11 +107,12 @@ func (r *Running) Wait() {
 	r.Unsubscribe()
 }
 
-// keepAt repeats a step until the context ends: at once while it finds more to do, else when it is woken.
-func (e *Engine) keepAt(ctx context.Context, part string, wake retry.Signal, step func(context.Context) (more bool, err error)) {
+// runLoop repeats a step until the context ends. If the step reports more work, it runs again at once. Otherwise it runs again when wake is
+// signalled, or after pollEvery.
+func (e *Engine) runLoop(ctx context.Context, part string, wake retry.Signal, step func(context.Context) (more bool, err error)) {
 	for ctx.Err() == nil {
 		more := false
-		e.persist(ctx, part, func() (err error) {
+		e.retryUntilDone(ctx, part, func() (err error) {
 			more, err = step(ctx)
 			return err
 		})
@@ -121,8 +122,8 @@ func (e *Engine) keepAt(ctx context.Context, part string, wake retry.Signal, ste
 	}
 }
 
-// persist repeats a step until it succeeds, and reports the outage meanwhile.
-func (e *Engine) persist(ctx context.Context, part string, step func() error) {
+// retryUntilDone repeats a step, with backoff, until it succeeds or the context ends. Its failures are reported as an outage of the part.
+func (e *Engine) retryUntilDone(ctx context.Context, part string, step func() error) {
 	retry.Until(ctx, func() bool {
 		err := step()
 		e.report(ctx, part, err)
@@ -130,7 +131,7 @@ func (e *Engine) persist(ctx context.Context, part string, step func() error) {
 	})
 }
 
-// receive reports false once the context has ended.
+// receive waits for a value from the channel. It returns false if the context has ended.
 func receive[T any](ctx context.Context, from <-chan T) (value T, open bool) {
 	select {
 	case value = <-from:

@@ -13,26 +13,28 @@ import (
 	"ordersaga/internal/store"
 )
 
-// Watermark keeps a database's deployment.Record.Watermark up with the commits of this process. It writes in transactions of its
-// own, so that no batch of orders waits for another instance's lock on the record.
+// Watermark raises a database's deployment.Record.Watermark soon after this process has changed the database. At startup, the watermarks
+// reveal a database that was replaced by an older copy.
+//
+// It writes in transactions of its own. A counter in every commit would be exact, but all instances would queue for the counter's row.
 type Watermark struct {
 	store   store.Store
 	service string
-	// changed says that a transaction has ended since the watermark was last raised.
+	// changed is set if a transaction may have written rows since the watermark was last raised.
 	changed atomic.Bool
 	// durable is the highest watermark that this process has seen stored, in Unix microseconds.
 	durable atomic.Int64
 
-	// turn is held during a write, and guards witnessed.
-	turn *semaphore.Weighted
+	// writeLock is held while the record is written, and guards witnessed.
+	writeLock *semaphore.Weighted
 	// witnessed has the other databases' watermarks as this process last stored them.
 	witnessed map[string]time.Time
 }
 
-// NewWatermark takes the watermark that the database has. It also returns the store that the service's engine must use,
-// so that its commits are noticed.
+// NewWatermark returns a Watermark that starts at found, the value stored in the database. It also returns a wrapper of the store that
+// notices writes. The service's engine must use that wrapper.
 func NewWatermark(opened store.Store, service string, found time.Time) (*Watermark, store.Store) {
-	w := &Watermark{store: opened, service: service, turn: semaphore.NewWeighted(1)}
+	w := &Watermark{store: opened, service: service, writeLock: semaphore.NewWeighted(1)}
 	w.remember(found)
 	return w, watchedStore{opened, w}
 }
@@ -48,7 +50,7 @@ func (s watchedStore) Update(ctx context.Context, work func(store.Tx) error) err
 		watched.Tx = tx
 		return work(&watched)
 	})
-	if watched.wroteRows { // Also after an error, which may hide a commit.
+	if watched.wroteRows { // Note the change after an error too, since the commit may have succeeded anyway.
 		s.watermark.changed.Store(true)
 	}
 	return err
@@ -87,7 +89,8 @@ func (w *Watermark) Stored(ctx context.Context) (time.Time, error) {
 // currentWait is how long Current waits for the database.
 const currentWait = time.Second
 
-// Current is Durable, after raising the watermark if the database has changed. If the database does not answer, an earlier one serves.
+// Current raises the watermark if the database has changed, and returns it. If the database does not answer within currentWait, Current
+// returns the last watermark that is known to be stored.
 func (w *Watermark) Current(ctx context.Context) time.Time {
 	ctx, cancel := context.WithTimeout(ctx, currentWait)
 	defer cancel()
@@ -95,13 +98,13 @@ func (w *Watermark) Current(ctx context.Context) time.Time {
 	return w.Durable()
 }
 
-// Advance raises the watermark if the database has changed, and stores those of the other databases that have risen.
-// While nothing changes, it writes nothing.
+// Advance raises the watermark if the database has changed. It also stores any higher watermarks in others, which holds the watermarks of
+// the other services' databases. If nothing has changed, it writes nothing.
 func (w *Watermark) Advance(ctx context.Context, others map[string]time.Time) error {
-	if err := w.turn.Acquire(ctx, 1); err != nil {
+	if err := w.writeLock.Acquire(ctx, 1); err != nil {
 		return err
 	}
-	defer w.turn.Release(1)
+	defer w.writeLock.Release(1)
 	changed := w.changed.Swap(false)
 	if !changed && (others == nil || maps.Equal(others, w.witnessed)) {
 		return nil

@@ -9,15 +9,15 @@ import (
 	"ordersaga/internal/store"
 )
 
-func (j *Jobs[R]) tidy(ctx context.Context) error {
+func (j *Jobs[R]) housekeep(ctx context.Context) error {
 	if err := j.resume(ctx); err != nil {
 		return err
 	}
 	return j.reportStalls(ctx)
 }
 
-// visit commits a task for each row of a query from the cursor on, and moves the cursor past them.
-// Where task returns nil, there is nothing to do for the row.
+// visit scans the rows of a query that follow the cursor, commits a task for each row, and advances the cursor. The task function returns
+// nil for a row that needs nothing.
 func (j *Jobs[R]) visit(ctx context.Context, query store.Query, cursor *store.Cursor, task func(store.Row) *Task) error {
 	for e := j.caller.engine; ; {
 		query.After, query.Limit = *cursor, DefaultMaxBatch
@@ -38,8 +38,9 @@ func (j *Jobs[R]) visit(ctx context.Context, query store.Query, cursor *store.Cu
 	}
 }
 
-// resume takes back, once, the leases of the process that ran the service before this one. This process
-// has none yet: it leases nothing before its first claim. The lease of a poll is left to run out.
+// resume runs once, and only if no other process runs the service. It revokes the leases that the previous process left, so that their
+// calls are due at once. Every lease it finds is such a leftover, because this process leases nothing before its first claim. Leases in the
+// lane of polls are left to expire.
 func (j *Jobs[R]) resume(ctx context.Context) error {
 	e := j.caller.engine
 	if j.resumed || !e.Alone {
@@ -68,15 +69,15 @@ func earliest(a, b time.Time) time.Time {
 	return a
 }
 
-// stallWatch is how far the search for stalled calls has got. Calls join both indexes at the present
-// and are looked at StallAfter later, so none is passed over and each is visited once.
+// stallWatch holds the cursors of the search for stalled calls, in the indexes on unknown_since and due_at. A call enters each index at the
+// current time or later, and the cursors stay StallAfter behind the current time. So each call is visited once, and none is missed.
 type stallWatch struct {
 	lookedAt         time.Time
 	unknown, overdue store.Cursor
 }
 
-// reportStalls finds the stalled calls that no outcome will report in time: those in a long backoff,
-// and those that wait their turn at a provider that is down. A poll that waits its turn is no stall.
+// reportStalls calls Stall for stalled calls that are not about to be tried, and so have no outcome that would reveal the stall. These are
+// calls in a long backoff, and overdue calls to a provider that is down. A poll that only waits for its turn is not stalled.
 func (j *Jobs[R]) reportStalls(ctx context.Context) error {
 	now, watch, stallAfter := j.caller.engine.Now(), &j.stalls, j.caller.limits.StallAfter
 	if j.Stall == nil || now.Sub(watch.lookedAt) < min(pollEvery, stallAfter) {
@@ -106,7 +107,7 @@ func (j *Jobs[R]) reportStalls(ctx context.Context) error {
 	return j.visit(ctx, j.Table.dueBefore(Lane{Name: j.Lane}, before), &watch.overdue, stall)
 }
 
-// owns reports that the row is in one of these jobs' lanes.
+// owns reports whether a row is in the ordinary lane or the lane of polls of j. In a table without lanes, j owns every row.
 func (j *Jobs[R]) owns(row store.Row) bool {
 	if j.Lane == "" {
 		return true
