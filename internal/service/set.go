@@ -1,4 +1,4 @@
-// Package service lists the services, and builds any set of them on engines that it is given.
+// Package service lists the services, and builds those that a process runs, each on its own engine.
 package service
 
 import (
@@ -24,18 +24,18 @@ import (
 	"ordersaga/internal/upgrade"
 )
 
-// Schemas has each service's database, in the order in which an order's news flows through them.
+// Schemas lists the database schema of each service, in the order in which an order's events flow through the services.
 var Schemas = []store.Schema{
 	upgrade.WithRetiredTables(orders.Schema), inventory.Schema, upgrade.WithRetiredTables(payment.Schema), shipping.Schema, declared.Schema,
 	notification.Schema, upgrade.WithRetiredTables(fraud.Schema), audit.Schema, sales.Schema,
 }
 
-// webhookBackoff is the longest wait between tries of a notification, which go on until it is delivered.
+// webhookBackoff is the longest wait between tries of a notification. A notification is retried until it is delivered.
 const webhookBackoff = time.Hour
 
-// Settings is what the services take from outside.
+// Settings holds the configuration and the providers of all services.
 type Settings struct {
-	// Orders' Barrier is filled in if it is nil.
+	// Orders configures the order service. NewSet sets its Working, and its Barrier if that is nil.
 	Orders               orders.Config
 	InventoryFailureRate float64
 	Fraud                fraudrule.Rule
@@ -44,11 +44,11 @@ type Settings struct {
 	Steps        map[message.Step]engine.Provider
 	Notification engine.Provider
 	Calls        engine.CallLimits
-	// PaymentRate is the Rate of the payment provider's calls.
+	// PaymentRate is the most calls a second to the payment provider; 0 means no limit.
 	PaymentRate float64
 }
 
-// Set is the services that one process has open. The others are nil.
+// Set holds the services whose databases this process has opened. The fields of the other services are nil.
 type Set struct {
 	Orders       *orders.Service
 	Inventory    *inventory.Service
@@ -62,7 +62,7 @@ type Set struct {
 	Engines      []*engine.Engine
 }
 
-// NewSet binds to each engine the service that its schema names.
+// NewSet builds a service on each engine. The engine's schema says which service.
 func NewSet(settings Settings, engines ...*engine.Engine) *Set {
 	s := &Set{Engines: engines}
 	if settings.Orders.Barrier == nil {
@@ -108,7 +108,7 @@ func (s *Set) Engine(name string) *engine.Engine {
 // Now is the time by the services' clock.
 func (s *Set) Now() time.Time { return s.Engines[0].Now() }
 
-// HoldsOrders reports whether a service of the saga has a row for any order.
+// HoldsOrders reports whether the named service has a row for any order. It is false for a service that takes no part in checkout.
 func (s *Set) HoldsOrders(ctx context.Context, name string) (bool, error) {
 	table, inSaga := map[string]*store.Spec{
 		orders.Schema.Service: orders.Orders.Spec, inventory.Schema.Service: inventory.Reservations.Spec,
@@ -122,15 +122,15 @@ func (s *Set) HoldsOrders(ctx context.Context, name string) (bool, error) {
 	return len(rows) > 0, err
 }
 
-// InSaga tells the services that checkout needs from those that only listen.
+// InSaga reports whether a service takes part in checkout. The other services, such as sales and audit, only listen.
 func InSaga(name string) bool { return InEverySaga(name) || name == declared.Schema.Service }
 
-// InEverySaga leaves out the service of declared steps, which a deployment may gain at any time.
+// InEverySaga is InSaga without the service of declared steps, which is optional and may be added to a deployment later.
 func InEverySaga(name string) bool {
 	return name == saga.OrderService || slices.ContainsFunc(saga.BuiltIn, func(step *saga.Step) bool { return step.Service == name })
 }
 
-// Ready returns nil if the bus answers, and so do the databases of the services that are picked.
+// Ready returns nil if the bus is reachable and every service that picked selects is ready.
 func (s *Set) Ready(ctx context.Context, picked func(name string) bool) error {
 	for _, e := range s.Engines {
 		if picked(e.Name()) {
@@ -142,7 +142,7 @@ func (s *Set) Ready(ctx context.Context, picked func(name string) bool) error {
 	return s.Engines[0].PingBus(ctx)
 }
 
-// ordersCaughtUp covers the bus, and those outboxes that this process can see.
+// ordersCaughtUp waits until the order service has handled all messages that are now on the bus, or in the outboxes of this Set.
 func (s *Set) ordersCaughtUp(ctx context.Context) error {
 	return engine.Barrier(ctx, s.Engines, []*engine.Engine{s.Engine(saga.OrderService)})
 }

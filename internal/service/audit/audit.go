@@ -1,4 +1,4 @@
-// Package audit is the service that keeps the trail of every fact about every order.
+// Package audit is the service that keeps the audit trail: every event of every order. It also stores the console's sign-ins.
 package audit
 
 import (
@@ -12,7 +12,7 @@ import (
 	"ordersaga/internal/store"
 )
 
-// Level is how much a fact should worry an operator.
+// Level is the severity of an event in the audit trail.
 type Level int
 
 // The levels.
@@ -26,7 +26,7 @@ var levelNames = [...]string{Info: "INFO", Warn: "WARN", Error: "ERROR"}
 
 func (l Level) String() string { return levelNames[min(max(l, Info), Error)] }
 
-// ParseLevel reads a level's name in any letter case, and "warning" too.
+// ParseLevel parses a level's name in any letter case. It accepts "warning" for WARN.
 func ParseLevel(name string) (Level, bool) {
 	for level, known := range levelNames {
 		if strings.TrimSuffix(strings.ToUpper(name), "ING") == known {
@@ -36,7 +36,8 @@ func ParseLevel(name string) (Level, bool) {
 	return Info, false
 }
 
-// levels has every type that is not Info: a warning turns an order back, an error needs a person.
+// levels lists the event types whose level is not Info. Warn is for setbacks and interventions, such as a refusal or a cancellation. Error
+// is for events that need a person.
 var levels = map[message.Type]Level{
 	message.StockRejected: Warn, message.PaymentFailed: Warn, message.ShipmentRefused: Warn,
 	message.FraudDetected: Warn, message.CancellationRequested: Warn, message.OrderCancelled: Warn,
@@ -56,7 +57,7 @@ type Event struct {
 	Service string
 	// Step is set if the fact is about a declared step.
 	Step message.Step
-	// Part is set if the fact is about an operation after checkout.
+	// Part identifies the request after checkout, such as one return or one refund, that the fact is about. It is otherwise empty.
 	Part   string
 	Level  Level
 	Time   time.Time
@@ -65,7 +66,8 @@ type Event struct {
 	Actor  string
 }
 
-// Events has a row for each fact that is not in Checkouts. An order's rows are together, since their keys begin with its id.
+// Events has a row for each fact, except the milestones that Checkouts stores. Keys begin with the order id, so an order's rows are
+// adjacent.
 var Events = store.NewTable("audit_facts",
 	store.Text("key", func(e *Event) *string { return &e.Key }),
 	store.Text("order_id", func(e *Event) *string { return &e.OrderID }),
@@ -79,9 +81,9 @@ var Events = store.NewTable("audit_facts",
 	store.Text("step", func(e *Event) *message.Step { return &e.Step }).Optional().AddedBy(2),
 	store.Text("part", func(e *Event) *string { return &e.Part }).Optional().AddedBy(2),
 	store.Text("actor", func(e *Event) *string { return &e.Actor }).Optional().AddedBy(2),
-).RenamedBy(2, wholeTrail)
+).RenamedBy(2, trailViewName)
 
-var byTime = Events.Index("time").Named(wholeTrail + "_by_time")
+var byTime = Events.Index("time").Named(trailViewName + "_by_time")
 
 // Schema is the service's database.
 var Schema = func() store.Schema {
@@ -102,7 +104,7 @@ func New(e *engine.Engine) *Service {
 	return &Service{engine: e}
 }
 
-// eventKey has the number before the type, so facts of one instant sort as they were published.
+// eventKey puts the sequence number before the event's name, so that facts with the same time sort in the order of publication.
 func eventKey(orderID string, seq int, name string) string {
 	number := strconv.Itoa(seq)
 	if len(number) == 1 {
@@ -112,7 +114,8 @@ func eventKey(orderID string, seq int, name string) string {
 }
 
 func record(m *message.Message) *engine.Task {
-	if m.Foreign() || m.Type == message.CancellationRefused { // The second only repeats ShipmentCancelRefused.
+	// CancellationRefused is left out because it only repeats ShipmentCancelRefused.
+	if m.Foreign() || m.Type == message.CancellationRefused {
 		return nil
 	}
 	key, milestone := eventKey(m.OrderID, m.Seq, m.Name()), milestoneOf(m)

@@ -10,7 +10,7 @@ import (
 	"ordersaga/internal/store"
 )
 
-// milestone is a fact that nearly every order has, with nothing to say but its time.
+// milestone is one of the five events of a successful checkout. Nearly every order has them, and only their times need to be stored.
 type milestone struct {
 	message.Type
 	seq             int
@@ -25,15 +25,17 @@ var milestones = [...]milestone{
 	{message.OrderFulfilled, 2, saga.OrderService, "fulfilled_at"},
 }
 
-// milestoneOf returns an index of milestones, or -1.
+// milestoneOf returns the message's index in milestones, or -1 if the message is not a milestone.
 func milestoneOf(m *message.Message) int {
 	return slices.IndexFunc(milestones[:], func(ms milestone) bool { return ms.Type == m.Type && ms.seq == m.Seq && m.Part == "" })
 }
 
-// checkoutSpan is the most time between the milestones of one row, and so how far a list must look back in its index.
+// checkoutSpan is the longest time between the first and the last milestone in one Checkout. A milestone outside that span is stored in
+// Events. So a listing that starts at time t needs only the rows whose first_at is at least t - checkoutSpan.
 const checkoutSpan = 5 * time.Second
 
-// Checkout has the time of each of an order's milestones, or the zero time. One row for the five takes a seventh of their bytes.
+// Checkout stores the times of an order's five milestones in one row, which takes a seventh of the space of five rows in Events. The time
+// is zero for a milestone that the row does not hold.
 type Checkout struct {
 	OrderID string
 	Times   [len(milestones)]time.Time
@@ -65,7 +67,8 @@ func (c *Checkout) first() (first time.Time) {
 
 func (c *Checkout) last() time.Time { return slices.MaxFunc(c.Times[:], time.Time.Compare) }
 
-// hasRoomFor reports whether the row can hold all that the trail keeps of a milestone's message.
+// hasRoomFor reports whether a milestone's message can be stored in this row without loss. The message must have no details besides its
+// time, and that time must be within checkoutSpan of the row's other milestones.
 func (c *Checkout) hasRoomFor(m *message.Message) bool {
 	if m.Reason != "" || m.Detail != "" || m.Actor != "" || m.Step != "" || m.Time.IsZero() {
 		return false
@@ -73,7 +76,7 @@ func (c *Checkout) hasRoomFor(m *message.Message) bool {
 	return c.first().IsZero() || (m.Time.Sub(c.first()) <= checkoutSpan && c.last().Sub(m.Time) <= checkoutSpan)
 }
 
-// Events returns the facts that the row stands for.
+// Events expands the row into an Event for each milestone that it holds.
 func (c *Checkout) Events() (events []*Event) {
 	for i, ms := range milestones {
 		if at := c.Times[i]; !at.IsZero() {
@@ -85,10 +88,10 @@ func (c *Checkout) Events() (events []*Event) {
 	return events
 }
 
-// wholeTrail is the name under which operators find a row for every fact.
-const wholeTrail = "audit_events"
+// trailViewName is the name of the SQL view in which operators can query all facts, from both Events and Checkouts.
+const trailViewName = "audit_events"
 
-// trailView does in SQL what Checkout.Events does.
+// trailView defines the view of all facts: the rows of Events, plus a row for each milestone in Checkouts.
 func trailView() store.View {
 	sql := `SELECT "key", order_id, "type", seq, service, "level", "time", reason, detail, step, part, actor FROM ` + Events.Name
 	for _, ms := range milestones {
@@ -96,5 +99,5 @@ func trailView() store.View {
 			"FROM %s WHERE %[6]s IS NOT NULL",
 			eventKey("", ms.seq, string(ms.Type)), ms.Type, ms.seq, ms.service, Info, ms.column, Checkouts.Name)
 	}
-	return store.View{Name: wholeTrail, SQL: sql, Migration: 2}
+	return store.View{Name: trailViewName, SQL: sql, Migration: 2}
 }

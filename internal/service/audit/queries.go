@@ -13,7 +13,7 @@ type Filter struct {
 	OrderID string
 	Service string
 	AtLeast Level
-	// From is inclusive and To is not.
+	// From is inclusive and To is exclusive.
 	From, To time.Time
 }
 
@@ -30,7 +30,7 @@ func (f Filter) conditions() []store.Condition {
 	return conditions
 }
 
-// admits is conditions for an event that is in memory.
+// admits applies the same tests as conditions, but to an event in memory.
 func (f Filter) admits(e *Event) bool {
 	inPeriod := !e.Time.Before(f.From) && (f.To.IsZero() || e.Time.Before(f.To))
 	return inPeriod && e.Level >= f.AtLeast && (f.Service == "" || e.Service == f.Service)
@@ -50,7 +50,7 @@ func (s *Service) List(ctx context.Context, filter Filter, after store.Cursor, l
 		}
 		return Events.PageOf(slices.DeleteFunc(events, func(e *Event) bool { return !filter.admits(e) }), byTime, after, limit)
 	}
-	// No index has the level or the service, so a rare one means a walk through all of Events.
+	// Neither level nor service is indexed, so filtering by a rare value may scan all of Events.
 	reader := store.Reporting(s.engine.Store)
 	page, err := Events.Page(ctx, reader, store.Query{Index: byTime, Where: filter.conditions(), After: after, Limit: limit})
 	if err != nil || filter.excludesMilestones() {
@@ -60,7 +60,7 @@ func (s *Service) List(ctx context.Context, filter Filter, after store.Cursor, l
 	if err != nil {
 		return store.Page[Event]{}, err
 	}
-	if page.Next != nil { // Events has more, which may come before these.
+	if page.Next != nil { // Events has further pages. Leave the milestones that come after this page for those pages, to keep the order.
 		events = slices.DeleteFunc(events, func(e *Event) bool { return e.position().Compare(page.Next) > 0 })
 	}
 	merged, err := Events.PageOf(append(events, page.Items...), byTime, after, limit)
@@ -70,7 +70,7 @@ func (s *Service) List(ctx context.Context, filter Filter, after store.Cursor, l
 	return merged, err
 }
 
-// position is the event's place in byTime.
+// position returns the event's cursor in the index byTime.
 func (e *Event) position() store.Cursor {
 	return store.Cursor{{Int: e.Time.UnixMicro()}, {Text: e.Key}}
 }
@@ -92,7 +92,7 @@ func (s *Service) ofOrder(ctx context.Context, id string) (events []*Event, _ er
 	return events, nil
 }
 
-// firstMilestones returns, in order, up to so many of the events in Checkouts that pass the filter and follow the cursor.
+// firstMilestones returns the earliest events in Checkouts that pass the filter and follow the cursor, oldest first and no more than most.
 func firstMilestones(ctx context.Context, reader store.Reader, filter Filter, after store.Cursor, most int) (events []*Event, _ error) {
 	from := filter.From
 	if after != nil && time.UnixMicro(after[0].Int).After(from) {

@@ -8,9 +8,9 @@ import (
 	"ordersaga/internal/store"
 )
 
-// SignIn is one browser's sign-in to the console. It is stored so that every instance knows when it has ended.
+// SignIn is one browser's session in the console. It is stored in the database, so that signing out takes effect on every instance.
 type SignIn struct {
-	// Key is a digest, from which the browser's cookie cannot be made.
+	// Key is a one-way hash, so someone who reads the database cannot rebuild the browser's cookie from it.
 	Key, Actor string
 	ExpiresAt  time.Time
 }
@@ -24,7 +24,7 @@ var (
 	byExpiry = signIns.Index("expires_at")
 )
 
-// SignIn stores a sign-in, and deletes some that have expired.
+// SignIn stores a new sign-in. It also deletes up to 100 expired sign-ins.
 func (s *Service) SignIn(ctx context.Context, signIn SignIn) error {
 	const some = 100
 	query := store.Query{Index: byExpiry, Where: store.Period("expires_at", time.Time{}, s.engine.Now()), Limit: some}
@@ -51,7 +51,7 @@ func (s *Service) SignOut(ctx context.Context, key string) error {
 	return s.engine.Do(ctx, "sign out", endSignIn(key))
 }
 
-// SignedIn reports that a sign-in has neither ended nor expired.
+// SignedIn reports whether the sign-in exists and has not expired.
 func (s *Service) SignedIn(ctx context.Context, key string) (bool, error) {
 	found, err := signIns.Find(ctx, s.engine.Reader(), key)
 	return len(found) > 0 && found[0].ExpiresAt.After(s.engine.Now()), err

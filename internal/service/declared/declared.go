@@ -1,4 +1,4 @@
-// Package declared is the service named "steps", which runs every step that the shop has declared.
+// Package declared is the service named "steps". It runs the shop's own checkout steps, which are declared with --step.
 package declared
 
 import (
@@ -14,13 +14,13 @@ import (
 	"ordersaga/internal/service/step"
 )
 
-// Steps has a row for each order and declared step that it reached, or was kept from.
+// Steps has a row for each order and declared step. The row is a tombstone if the step's undo arrived before its action.
 var Steps = step.NewDeclaredTable("steps")
 
 // Schema is the service's database.
 var Schema = engine.NewSchema("steps", Steps.Spec)
 
-// Service is the service of declared steps.
+// Service runs the declared steps.
 type Service struct {
 	engine *engine.Engine
 	limits engine.CallLimits
@@ -38,7 +38,7 @@ func New(e *engine.Engine, endpoints map[message.Step]engine.Provider, limits en
 	return s
 }
 
-// callerName stands for a step's endpoint in metrics and traces.
+// callerName is the name of a step's endpoint in metrics and traces.
 func callerName(name message.Step) string { return "step:" + string(name) }
 
 func (s *Service) bind(name message.Step, caller *engine.Caller) *step.Remote {
@@ -52,16 +52,16 @@ func (s *Service) handle(m *message.Message) *engine.Task {
 	}
 	var tasks []*engine.Task
 	for _, name := range names {
-		if task := s.named(name).Handle(m); task != nil {
+		if task := s.stepFor(name).Handle(m); task != nil {
 			tasks = append(tasks, task)
 		}
 	}
 	return engine.Together(tasks...)
 }
 
-// named also serves a step that this process does not declare: one that has been retired, or that only newer
-// instances have so far. Its rows are kept, and any instance that declares it makes their calls.
-func (s *Service) named(name message.Step) *step.Remote {
+// stepFor returns the step with the given name, even if this process does not declare it. Such a step was retired, or is declared only on
+// newer instances so far. Its rows are still stored, and any instance that declares the step makes their calls.
+func (s *Service) stepFor(name message.Step) *step.Remote {
 	if known := s.steps[name]; known != nil {
 		return known
 	}

@@ -10,11 +10,11 @@ import (
 	"ordersaga/internal/store"
 )
 
-// A span's key has the customer's id, which an erasure does not carry. So spans are found by the time of the order,
-// and each is deleted once it has no order left.
+// erase removes erased orders from their spans, and deletes each span that has no order left, since its key holds the customer's id. An
+// erasure does not name the customer, so the spans are found by the time at which the order was placed.
 
 func (s *Service) erase(ctx context.Context, erasures map[string]*engine.Erasure) error {
-	// Another instance may have adopted a newer rule than this one knows.
+	// Read the rules from the database, because another instance may have adopted a rule that s.history lacks.
 	record, err := engine.StoredDeployment(ctx, s.engine.Store, s.engine.Name())
 	if err != nil {
 		return err
@@ -33,7 +33,7 @@ func (s *Service) erase(ctx context.Context, erasures map[string]*engine.Erasure
 	return nil
 }
 
-// HeadsNear returns the heads of all spans that any of the rules may have written for an order.
+// HeadsNear returns the key prefixes (see spanHead) of all spans that may hold an order placed at the given time, under any of the rules.
 func HeadsNear(rules fraud.History, placedAt time.Time) (heads []string) {
 	for _, period := range rules {
 		if period.Off() {

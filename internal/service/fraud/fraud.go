@@ -16,14 +16,14 @@ import (
 	"ordersaga/internal/store"
 )
 
-// SpanRow is one customer's orders in one stretch of time.
+// SpanRow is the stored form of a span, which lists the orders that one customer placed in one fixed period of time.
 type SpanRow struct {
-	// Key begins with the time, so new rows land together at the end of the table.
+	// Key begins with the span's start time and ends with the customer id. So new rows are added at the end of the table.
 	Key string
 	fraud.Span
 }
 
-// Spans has the orders that the rule may still count.
+// Spans stores each customer's orders by period, for the fraud rule to count.
 var Spans = store.NewTable("order_spans",
 	store.Text("key", func(r *SpanRow) *string { return &r.Key }),
 	store.Time("start", func(r *SpanRow) *time.Time { return &r.Start }).Fixed(),
@@ -40,7 +40,7 @@ type Service struct {
 	history fraud.History
 }
 
-// New binds the service to its engine. Call Adopt before it is put to work.
+// New binds the service to its engine. Call Adopt before the engine starts work.
 func New(e *engine.Engine, rule fraud.Rule) *Service {
 	s := &Service{engine: e, rule: rule}
 	e.Listen([]message.Type{message.OrderPlaced, message.OrderRedriven}, s.handle)
@@ -51,8 +51,8 @@ func New(e *engine.Engine, rule fraud.Rule) *Service {
 // Rule returns the rule that the service was started with.
 func (s *Service) Rule() fraud.Rule { return s.rule }
 
-// Adopt puts the service's rule in force, unless it is already. A deployment's first rule judges the
-// orders that were placed from the given time on; any later one, those from now on.
+// Adopt records the service's rule as the current rule, unless it already is. A deployment's first rule applies to orders placed since
+// firstSince. Any later rule applies to orders placed from now on.
 func (s *Service) Adopt(ctx context.Context, firstSince time.Time) error {
 	now := s.engine.Now()
 	record, err := s.engine.AmendDeployment(ctx, func(record *deployment.Record) {
@@ -66,8 +66,8 @@ func (s *Service) Adopt(ctx context.Context, firstSince time.Time) error {
 	return err
 }
 
-// spanHead begins the key of each customer's span. It keeps apart the spans of different rules, so that orders placed
-// under one count towards no other.
+// spanHead returns the key prefix of all customers' spans that begin at start. The prefix includes the time at which the rule was adopted,
+// so that orders placed under one rule do not count towards another.
 func spanHead(period fraud.Period, start time.Time) string {
 	head := strconv.FormatInt(start.UnixMicro(), 10)
 	if !period.Since.IsZero() && period.InheritedAt.IsZero() {
@@ -80,9 +80,9 @@ func (s *Service) handle(m *message.Message) *engine.Task {
 	period := s.history.At(m.PlacedAt)
 	redriven := m.Type == message.OrderRedriven || len(m.Reached) > 0
 	if redriven && m.PlacedAt.Before(period.InheritedAt) {
-		return nil // The rule may have been off when the order was placed.
+		return nil // This old order is being retried, and it is not known whether the rule was on when the order was placed.
 	}
-	// The speed of an import says nothing about its customers, and erased orders all have the same one.
+	// Skip imported orders, which arrive in bursts whoever placed them, and erased orders, which all have the same customer id.
 	if period.Off() || m.Channel == purchase.ChannelImport || m.Erased {
 		return nil
 	}
@@ -106,7 +106,8 @@ func (s *Service) handle(m *message.Message) *engine.Task {
 				near[i] = &rows[i].Span
 			}
 			if judge(b, period.Rule, near, m) {
-				// Even an empty span is written: two instances with orders a window apart must collide on a row.
+				// Write every span, even an empty one. If two instances handle a customer's orders in neighbouring spans at once, their
+				// transactions then conflict, and the one that runs again sees the other's order.
 				for _, row := range rows {
 					Spans.Put(b.Rows, row)
 				}
@@ -115,7 +116,8 @@ func (s *Service) handle(m *message.Message) *engine.Task {
 	}
 }
 
-// judge reports whether the spans have changed.
+// judge adds an order to its spans, and publishes FraudDetected for each order that now breaks the rule. When a flagged order is retried,
+// it publishes that order's event again. It reports whether the spans have changed.
 func judge(b *engine.Batch, rule fraud.Rule, near []*fraud.Span, m *message.Message) bool {
 	var found []fraud.Sighting
 	switch seen := fraud.Find(near, m.OrderID, m.PlacedAt); {

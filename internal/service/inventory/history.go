@@ -9,7 +9,8 @@ import (
 	"ordersaga/internal/store"
 )
 
-// past reads what a count must know of the time before it. The past does not change, so it is read without the product's lock.
+// past reads a product's stock totals at and before the time of a stock count. Set needs them to allow for units that have moved since.
+// History does not change, so it is read without locking the product.
 func (s *Service) past(ctx context.Context, setting inventory.Setting) (past inventory.Past, _ error) {
 	if !setting.NeedsPast() {
 		return past, nil
@@ -26,8 +27,8 @@ func (s *Service) past(ctx context.Context, setting inventory.Setting) (past inv
 	return past, err
 }
 
-// totalsAt returns a product's totals as they were at a moment. The product must have been read before the call,
-// so that a line which has left the product's own history is in a page by now.
+// totalsAt returns a product's totals as they were at a moment. Old history moves from the product's row to historyPages, so p must be read
+// before the pages are. Any line that p.History lacks is then sure to be in a page.
 func (s *Service) totalsAt(ctx context.Context, p *inventory.Product, moment time.Time) (inventory.Totals, error) {
 	if !p.ChangedAt.After(moment) {
 		return p.Totals(), nil
@@ -35,7 +36,8 @@ func (s *Service) totalsAt(ctx context.Context, p *inventory.Product, moment tim
 	justAfter := historyKey(&inventory.HistoryPage{SKU: p.SKU, Until: moment.Add(time.Microsecond)})
 	pages, err := historyPages.Page(ctx, s.engine.Reader(), store.Query{Limit: 1, Where: []store.Condition{
 		store.TextIs("key", store.AtLeast, justAfter),
-		store.TextIs("key", store.Below, store.Key(p.SKU, ":")), // The colon follows the digits.
+		// ":" sorts after every digit, so this bound is above all of the SKU's pages.
+		store.TextIs("key", store.Below, store.Key(p.SKU, ":")),
 		store.TextIs("sku", store.Equal, p.SKU),
 	}})
 	if err != nil {

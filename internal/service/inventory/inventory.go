@@ -21,7 +21,7 @@ type Service struct {
 	failureRate float64
 }
 
-// New binds the service to its engine. It refuses the given share of orders, for drills.
+// New binds the service to its engine. For failure drills, it refuses the fraction failureRate of all reservations on purpose.
 func New(e *engine.Engine, failureRate float64) *Service {
 	s := &Service{engine: e, failureRate: failureRate}
 	e.Read(append(participant.Reads(saga.Inventory), message.OrderFulfilled, message.CommitStock, message.MoveStock), s.handle)
@@ -47,7 +47,7 @@ func dispatchesAll(m *message.Message) bool {
 	return m.Type == message.OrderFulfilled && !m.Foreign() && m.Purchase != nil && m.DispatchMode == purchase.OnBooking
 }
 
-// needReservation asks for an order's row, and then for the products of its lines.
+// needReservation asks for an order's reservation and, once that is loaded, for the products in the order.
 func needReservation(b *engine.Batch, m *message.Message) {
 	if !Reservations.Need(b.Rows, m.OrderID) {
 		return
@@ -85,7 +85,7 @@ func putMovements(b *engine.Batch, shelf *inventory.Shelf) {
 	}
 }
 
-// checkout runs the saga's step: it reserves or releases.
+// checkout returns the task for inventory's step of checkout, which reserves the order's units or releases them.
 func (s *Service) checkout(m *message.Message) *engine.Task {
 	return &engine.Task{
 		Need: func(b *engine.Batch) { needReservation(b, m) },
@@ -96,7 +96,7 @@ func (s *Service) checkout(m *message.Message) *engine.Task {
 				b.Reject(err)
 				return
 			}
-			// The stock is in this database, so the step's call is answered on the spot.
+			// Other steps call a provider here. The stock is in this database, so the request is answered in the same transaction.
 			if request := row.Request(saga.Inventory); request.Key != "" {
 				decision.Report(request, s.answer(b, row, request))
 			}
@@ -124,7 +124,8 @@ func (s *Service) answer(b *engine.Batch, row *step.Row, request call.Request) c
 	return outcome
 }
 
-// advance applies a rule to the order's reservation, if it has one. An order's plan may leave inventory out.
+// advance returns a task that applies a rule to the order's reservation. The task does nothing if there is no reservation, as when the
+// order's plan has no inventory step.
 func advance(m *message.Message, rule func(*inventory.Shelf, inventory.Reservation) (changed bool)) *engine.Task {
 	return &engine.Task{
 		Need: func(b *engine.Batch) { needReservation(b, m) },
@@ -138,7 +139,7 @@ func advance(m *message.Message, rule func(*inventory.Shelf, inventory.Reservati
 	}
 }
 
-// move applies a MoveStock once, and answers it each time.
+// move returns the task for a MoveStock command. A duplicate command does not move the stock again, but still gets a StockMoved reply.
 func move(m *message.Message) *engine.Task {
 	key := store.Key(m.OrderID, m.Part)
 	return &engine.Task{

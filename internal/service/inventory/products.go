@@ -12,17 +12,18 @@ import (
 	"ordersaga/internal/store"
 )
 
-// Why a request about a product is refused.
+// The errors with which a request about a product is refused.
 var (
 	ErrNoProduct  = errors.New("no product has this SKU")
 	ErrKeyReused  = errors.New("this Idempotency-Key was used for another adjustment of this product")
 	ErrOutOfRange = fmt.Errorf("the units available must stay from 0 to %d", inventory.MaxUnits)
 )
 
-// Objection sees a product under its lock, or nil if there is none, and refuses a change with the error that it returns.
+// Objection is a precondition for changing a product. It runs while the product is locked, and gets nil if the product does not exist. If
+// it returns an error, the change is refused with that error.
 type Objection func(*inventory.Product) error
 
-func object(objections []Objection, product *inventory.Product) error {
+func firstObjection(objections []Objection, product *inventory.Product) error {
 	for _, objection := range objections {
 		if err := objection(product); err != nil {
 			return err
@@ -31,7 +32,7 @@ func object(objections []Objection, product *inventory.Product) error {
 	return nil
 }
 
-func changer(ctx context.Context) string { return cmp.Or(engine.Actor(ctx), inventory.ByAdmin) }
+func changedBy(ctx context.Context) string { return cmp.Or(engine.Actor(ctx), inventory.ByAdmin) }
 
 // Set creates a product, or changes one.
 func (s *Service) Set(ctx context.Context, setting inventory.Setting, unless ...Objection) (_ inventory.Product, created bool, _ error) {
@@ -50,11 +51,11 @@ func (s *Service) Set(ctx context.Context, setting inventory.Setting, unless ...
 		func(b *engine.Batch) { Products.Need(b.Rows, setting.SKU) },
 		func(b *engine.Batch) (answer, error) {
 			shelf := shelfOf(b)
-			if err := object(unless, shelf.Find(setting.SKU)); err != nil {
+			if err := firstObjection(unless, shelf.Find(setting.SKU)); err != nil {
 				return answer{}, err
 			}
 			created := shelf.Find(setting.SKU) == nil
-			stored, err := shelf.Set(setting, past, changer(ctx))
+			stored, err := shelf.Set(setting, past, changedBy(ctx))
 			if err != nil {
 				return answer{}, err
 			}
@@ -65,7 +66,8 @@ func (s *Service) Set(ctx context.Context, setting inventory.Setting, unless ...
 	return result.product, result.created, err
 }
 
-// Edit applies the details that a person has changed from those that were shown, and returns the product as it is afterwards.
+// Edit saves a person's edit of a product's details, and returns the updated product. It changes only the details in which wanted differs
+// from shown, the values that the person saw.
 func (s *Service) Edit(ctx context.Context, sku string, shown, wanted inventory.Details) (inventory.Product, error) {
 	if problem := validate.Prose(wanted.Name, inventory.MaxLabelLength); problem != "" {
 		return inventory.Product{}, validate.Faults{{Field: "name", Problem: problem}}
@@ -77,7 +79,7 @@ func (s *Service) Edit(ctx context.Context, sku string, shown, wanted inventory.
 			if product == nil {
 				return inventory.Product{}, ErrNoProduct
 			}
-			if err := shelf.Edit(product, shown, wanted, changer(ctx)); err != nil {
+			if err := shelf.Edit(product, shown, wanted, changedBy(ctx)); err != nil {
 				return inventory.Product{}, err
 			}
 			Products.Put(b.Rows, product)
@@ -86,7 +88,7 @@ func (s *Service) Edit(ctx context.Context, sku string, shown, wanted inventory.
 		})
 }
 
-// Adjust applies an adjustment once for its key, and returns the product as it is now.
+// Adjust changes a product's available units, and returns the product. A repeat with the same idempotency key changes nothing more.
 func (s *Service) Adjust(
 	ctx context.Context, idempotencyKey string, adjustment Adjustment, unless ...Objection,
 ) (inventory.Product, error) {
@@ -101,7 +103,7 @@ func (s *Service) Adjust(
 		},
 		func(b *engine.Batch) (inventory.Product, error) {
 			product, earlier := Products.Get(b.Rows, adjustment.SKU), adjustments.Get(b.Rows, key)
-			if err := object(unless, product); err != nil {
+			if err := firstObjection(unless, product); err != nil {
 				return inventory.Product{}, err
 			}
 			switch shelf := shelfOf(b); {
@@ -112,8 +114,10 @@ func (s *Service) Adjust(
 			case earlier != nil && earlier.Refused:
 				return inventory.Product{}, fmt.Errorf("%w; that was so when this Idempotency-Key was first sent", ErrOutOfRange)
 			case earlier != nil:
-			case !shelf.Adjust(product, adjustment.Delta, changer(ctx), adjustment.Reason):
-				if len(unless) == 0 { // A delayed copy must be refused too. A console form has its objection for that.
+			case !shelf.Adjust(product, adjustment.Delta, changedBy(ctx), adjustment.Reason):
+				// Store the refusal, so that a delayed duplicate is refused too. A console form needs no stored refusal, as its objection
+				// does that job.
+				if len(unless) == 0 {
 					adjustments.Put(b.Rows, &adjustmentRow{Key: key, Adjustment: adjustment, Time: b.Now, Refused: true})
 				}
 				return inventory.Product{}, fmt.Errorf("%w, and there are %d now", ErrOutOfRange, product.Available)

@@ -24,9 +24,9 @@ func (s *Service) Product(ctx context.Context, sku string) (inventory.Product, e
 
 // Filter picks products. The zero value picks all.
 type Filter struct {
-	// Text is words that the SKU and the name must contain between them, in any order, ignoring case and accents.
+	// Text is a list of words. Each word must occur in the SKU or in the name, ignoring case and accents.
 	Text string
-	// MaxAvailable also leaves out untracked products, which never run low.
+	// MaxAvailable picks the products with at most this many units available. It leaves out untracked products, which never run low.
 	MaxAvailable *int64
 }
 
@@ -50,7 +50,7 @@ func (f Filter) query() (query store.Query) {
 	return query
 }
 
-// Count counts the products that the filter picks, leaving its Text aside.
+// Count counts the products that the filter picks. It ignores Filter.Text.
 func (s *Service) Count(ctx context.Context, filter Filter) (int, error) {
 	return Products.Count(ctx, store.Reporting(s.engine.Store), filter.query())
 }
@@ -60,18 +60,18 @@ func (s *Service) Find(ctx context.Context, skus ...string) ([]*inventory.Produc
 	return Products.Find(ctx, s.engine.Reader(), skus...)
 }
 
-// Spellings returns the SKUs that equal one in any letter case.
+// Spellings returns the stored SKUs that equal sku when case is ignored.
 func (s *Service) Spellings(ctx context.Context, sku string) ([]string, error) {
 	return Products.Spellings(ctx, s.engine.Reader(), nil, sku)
 }
 
-// Movements returns a page of the movements that add up to a product's count, newest first.
+// Movements returns a page of a product's stock movements, newest first.
 func (s *Service) Movements(ctx context.Context, sku string, after store.Cursor, limit int) (page store.Page[inventory.Movement], _ error) {
 	product, err := s.Product(ctx, sku)
 	if err != nil {
 		return page, err
 	}
-	// Stored movements never change, so those up to the product's last agree with it without a shared snapshot.
+	// Stored movements never change. So the movements up to LastMovement match the product as it was read, even without a snapshot.
 	newest := product.LastMovement
 	switch pending := product.Pending(s.engine.Now()); {
 	case len(after) == 1 && after[0].Int > 0:

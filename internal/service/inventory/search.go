@@ -10,12 +10,12 @@ import (
 	"ordersaga/internal/store"
 )
 
-// words are the folded words of a search for products.
+// words holds the words of a product search, each normalised by fold.
 type words []string
 
 func searchWords(text string) words { return strings.Fields(fold(text)) }
 
-// plainLetters spells the letters that Unicode does not split into a plain letter and an accent.
+// plainLetters replaces the characters that Unicode normalisation does not reduce to plain ASCII, such as "ß" and "ø".
 var plainLetters = strings.NewReplacer("ß", "ss", "æ", "ae", "œ", "oe", "ø", "o", "ł", "l", "đ", "d", "ı", "i", "ς", "σ", "’", "'")
 
 // fold drops case, accents and invisible characters, so that "Crème" and "creme" are the same.
@@ -28,13 +28,13 @@ func fold(text string) string {
 	}, norm.NFKD.String(text)))
 }
 
-// hint lets the database leave out most products by the longest word, which is likely to be the rarest.
+// hint returns a rough filter that the database can apply. It uses only the longest word, which is likely to match the fewest products.
 func (w words) hint() *store.Mention {
 	longest := slices.MaxFunc(w, func(a, b string) int { return len(a) - len(b) })
 	return &store.Mention{Columns: []string{"sku", "name"}, Text: longest, OrAccented: true}
 }
 
-// test returns the exact test for rows of Products.
+// test returns a function that reports whether a row of Products contains all the words in its SKU and name.
 func (w words) test() func(store.Row) bool {
 	sku, name := Products.Position("sku"), Products.Position("name")
 	return func(row store.Row) bool {

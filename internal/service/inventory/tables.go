@@ -11,7 +11,7 @@ import (
 	"ordersaga/internal/store"
 )
 
-// Reservations has a row for each order that reached the step, or was kept from it.
+// Reservations has a row for each order that reached inventory. The row is a tombstone if the undo arrived before the reservation.
 var Reservations = step.NewTable("reservations",
 	store.Text("dispatch", func(r *step.Row) *inventory.Dispatch { return &r.Stock.Dispatch }).Optional().AddedBy(2),
 	store.Rare("lines", func(r *step.Row) *[]inventory.Tally { return &r.Stock.Lines }).AddedBy(2),
@@ -50,12 +50,12 @@ var Products = store.NewTable("products",
 	store.Time("counted_at", func(p *inventory.Product) *time.Time { return &p.CountedAt }).AddedBy(3),
 )
 
-// historyKey pads the time, so that a product's pages sort by it.
+// historyKey pads the time with zeros, so that the keys of a product's pages sort by time.
 func historyKey(page *inventory.HistoryPage) string {
 	return store.Key(page.SKU, fmt.Sprintf("%018d", page.Until.UnixMicro()))
 }
 
-// historyPages has the parts of each product's history that have left its row. Rows are only added.
+// historyPages holds the older parts of each product's history, which were moved out of the product's row. Rows are only added.
 var historyPages = store.NewTable("history_pages",
 	store.Derived(historyKey, store.Text("key", store.Itself[string])),
 	store.Text("sku", func(h *inventory.HistoryPage) *string { return &h.SKU }),
@@ -63,12 +63,12 @@ var historyPages = store.NewTable("history_pages",
 	store.Text("lines", func(h *inventory.HistoryPage) *inventory.History { return &h.Lines }),
 ).AddedBy(3)
 
-// movementKey pads the number, so that a product's movements sort by it.
+// movementKey pads the movement's number with zeros, so that the keys of a product's movements sort by number.
 func movementKey(m *inventory.Movement) string {
 	return store.Key(m.SKU, fmt.Sprintf("%012d", m.Number))
 }
 
-// Movements explains each product's count. Rows are only added.
+// Movements is the log of changes to each product's units on hand. Rows are only added.
 var Movements = store.NewTable("movements",
 	store.Derived(movementKey, store.Text("key", store.Itself[string])),
 	store.Text("sku", func(m *inventory.Movement) *string { return &m.SKU }),
@@ -97,7 +97,7 @@ type adjustmentRow struct {
 	Key string
 	Adjustment
 	Time time.Time
-	// Refused says that the adjustment did not fit the stock, and changed nothing.
+	// Refused is set if the adjustment was not applied, because it would have taken the available units out of range.
 	Refused bool
 }
 

@@ -15,7 +15,7 @@ import (
 	"ordersaga/internal/store"
 )
 
-// Notification is one piece of news about one order. It is a job until it has been delivered.
+// Notification is one webhook message about one order. It is retried until it has been delivered.
 type Notification struct {
 	Key      string
 	OrderID  string
@@ -25,16 +25,16 @@ type Notification struct {
 	Time     time.Time
 	SentAt   time.Time
 	Purchase *purchase.Purchase
-	// Simulated has the order's steps that no real provider was behind.
+	// Simulated lists the order's steps that ran with a simulated provider.
 	Simulated []message.Step
-	// Part, Entry and Reference are set for news of an operation after checkout.
+	// Part, Entry and Reference are set if the notification is about an event after checkout, such as a return or a refund.
 	Part      string
 	Entry     *aftersale.Entry
 	Reference string
 	Schedule  call.Schedule
 }
 
-// Notifications has a row for each order, type and part.
+// Notifications has a row for each notification. The key is the order, the event type and the part, so duplicate events share a row.
 var Notifications = engine.NewJobTable("notifications", (*Notification).schedule, []store.Field[Notification]{
 	store.Text("key", func(n *Notification) *string { return &n.Key }),
 	store.Text("order_id", func(n *Notification) *string { return &n.OrderID }).Fixed(),
@@ -87,9 +87,11 @@ func New(e *engine.Engine, recipient engine.Provider, limits engine.CallLimits) 
 	return s
 }
 
-// delivered drops the purchase. An ordinary update leaves that column alone, so this only saves the bytes of a row that is delivered
-// as it is made. But another program's news may be of an order that ordersaga never had, which no erasure would reach. So that row is
-// rewritten without its customer.
+// delivered marks the notification as sent, and drops its purchase from memory. An ordinary update does not write the purchase column, so
+// the stored purchase normally stays until the order is erased.
+//
+// An event from another program (its purchase has no currency) may be about an order that ordersaga does not have, and so will never erase.
+// For such an event the whole row is rewritten, which removes the customer's data now.
 func (n *Notification) delivered(b *engine.Batch) {
 	foreign := n.Purchase != nil && n.Purchase.Currency == ""
 	if n.SentAt, n.Purchase = b.Now, nil; foreign {
@@ -97,7 +99,7 @@ func (n *Notification) delivered(b *engine.Batch) {
 	}
 }
 
-// erase leaves a notification that has not been delivered to go out without the customer's data.
+// erase removes the customer's data from the notification. If it has not been delivered yet, it is still sent, without that data.
 func (n *Notification) erase(erasedAt time.Time) {
 	n.Purchase, n.Detail, n.Schedule.LastError = n.Purchase.Anonymous(), message.ErasedDetail(n.Detail, n.Time, erasedAt), ""
 }
@@ -138,7 +140,8 @@ func (s *Service) handle(m *message.Message) *engine.Task {
 			}
 			n.Part, n.Entry, n.Reference, n.Simulated = m.Part, m.Entry, m.ProviderReference, m.SimulatedSteps
 			if !m.Time.IsZero() {
-				n.Time = m.Time.UTC().Truncate(time.Microsecond) // As it will read after a restart.
+				// Round the time as the database does, so that a retry after a restart sends the same body.
+				n.Time = m.Time.UTC().Truncate(time.Microsecond)
 			}
 			s.jobs.Follow(b, n, call.Request{})
 		},

@@ -12,13 +12,13 @@ import (
 	"ordersaga/internal/engine"
 )
 
-// ErrNoOrder refuses an id that no order has.
+// ErrNoOrder is returned for an order id that does not exist.
 var ErrNoOrder = errors.New("no order has this id")
 
-// Action is something that is asked of an order.
+// Action is a request to change an order, such as a cancellation or a note. Pass it to Act, ActOn or Preview.
 type Action struct {
 	name string
-	// faults is what is wrong with the request, whatever the order.
+	// faults holds the request's validation errors, which do not depend on the order.
 	faults validate.Faults
 	apply  func(*order.Order, time.Time) (order.Effect, error)
 }
@@ -28,7 +28,7 @@ func checkNote(field, note string) (faults validate.Faults) {
 	return faults
 }
 
-// Cancel turns an order back. Asking again, or for an order that is already going back, is harmless.
+// Cancel cancels an order. Cancelling an order that is already cancelled, or is being cancelled, is harmless.
 func Cancel(note string) Action {
 	return Action{"cancel an order", checkNote("note", note), func(o *order.Order, now time.Time) (order.Effect, error) {
 		if err := o.WhyNotCancel(); err != nil {
@@ -38,39 +38,40 @@ func Cancel(note string) Action {
 	}}
 }
 
-// Retry drives an order again from what the databases hold.
+// Retry redrives an order: every service publishes its stored facts about the order again, and retries its waiting calls.
 func Retry(note string) Action {
 	return Action{"retry an order", checkNote("note", note), func(o *order.Order, now time.Time) (order.Effect, error) {
 		return o.Retry(note, now), nil
 	}}
 }
 
-// Resolve records what a person settled outside, and lets the order go on.
-func Resolve(word order.ResolveRequest) Action {
-	faults := checkNote("note", word.Note)
-	if takesReference := word.Resolution == order.Refunded || word.Resolution == order.Charged; word.Reference != "" && takesReference {
-		faults.Add("reference", validate.Name(word.Reference))
-	} else if word.Reference != "" {
+// Resolve records that a person has settled a problem outside ordersaga, such as a refund by bank transfer, so that the order can go on.
+func Resolve(request order.ResolveRequest) Action {
+	faults := checkNote("note", request.Note)
+	takesReference := request.Resolution == order.Refunded || request.Resolution == order.Charged
+	if request.Reference != "" && takesReference {
+		faults.Add("reference", validate.Name(request.Reference))
+	} else if request.Reference != "" {
 		faults.Add("reference", "names a refund or a capture that a person has made, so it goes only with refunded or charged")
 	}
-	return Action{"resolve an order", faults, func(o *order.Order, now time.Time) (order.Effect, error) { return o.Resolve(word, now) }}
+	return Action{"resolve an order", faults, func(o *order.Order, now time.Time) (order.Effect, error) { return o.Resolve(request, now) }}
 }
 
-// Block keeps an order's units from leaving.
+// Block stops an order from being dispatched.
 func Block(note string) Action {
 	return Action{"block an order", checkNote("note", note), func(o *order.Order, now time.Time) (order.Effect, error) {
 		return o.Block(note, now)
 	}}
 }
 
-// Unblock lets a blocked order's units leave.
+// Unblock allows a blocked order to be dispatched.
 func Unblock(note string) Action {
 	return Action{"unblock an order", checkNote("note", note), func(o *order.Order, now time.Time) (order.Effect, error) {
 		return o.Unblock(note, now)
 	}}
 }
 
-// Answer ends a pending step.
+// Answer gives the result of a declared step that the order is waiting for.
 func Answer(answer order.Answer) Action {
 	faults := checkNote("reason", answer.Detail)
 	faults = append(faults, checkNote("reference", answer.Reference)...)
@@ -80,7 +81,8 @@ func Answer(answer order.Answer) Action {
 	}}
 }
 
-// AddNote is AddNewNote for a caller that cannot say whether it has sent the note before: a quick repeat changes nothing.
+// AddNote is AddNewNote for requests that may be resent. If the same person's last note is minutes old and has the same text, it is not
+// added again.
 func AddNote(text string) Action {
 	action := AddNewNote(text)
 	action.apply = func(o *order.Order, now time.Time) (order.Effect, error) {
@@ -101,7 +103,8 @@ func AddNewNote(text string) Action {
 	return Action{"add a note", faults, func(o *order.Order, now time.Time) (order.Effect, error) { return o.AddNote(text, now) }}
 }
 
-// Unless refuses the action with the error that objection returns, which sees the order under its lock.
+// Unless adds a precondition to the action. The objection runs while the order is locked, and if it returns an error, the action is refused
+// with that error.
 func (a Action) Unless(objection func(*order.Order) error) Action {
 	return Action{a.name, a.faults, func(o *order.Order, now time.Time) (order.Effect, error) {
 		if err := objection(o); err != nil {
@@ -121,7 +124,7 @@ func (s *Service) Preview(o *order.Order, action Action) (*order.Order, error) {
 	return &trial, err
 }
 
-// Acted is what became of one order: its state after the action, or why that was refused.
+// Acted is the result of an action on one order: the order's state afterwards, and the refusal if there was one.
 type Acted struct {
 	Order   order.Order
 	Refusal error
@@ -149,7 +152,7 @@ func (s *Service) Act(ctx context.Context, action Action, ids ...string) ([]Acte
 	return results, nil
 }
 
-// ActOn is Act for one order, with a refusal as its error.
+// ActOn is Act for a single order. It returns a refusal as its error.
 func (s *Service) ActOn(ctx context.Context, action Action, id string) (*order.Order, error) {
 	results, err := s.Act(ctx, action, id)
 	if err != nil {

@@ -8,28 +8,28 @@ import (
 	"ordersaga/internal/domain/order"
 )
 
-// Another instance may be the one that finishes an order, so a waiting caller also looks for itself,
-// less often as time passes.
+// Await is woken only when this process finishes the order. Another instance may finish it instead, so Await also polls the database, at
+// intervals that double from firstPoll to longestPoll.
 const (
-	firstLook   = 20 * time.Millisecond
-	longestLook = 500 * time.Millisecond
+	firstPoll   = 20 * time.Millisecond
+	longestPoll = 500 * time.Millisecond
 )
 
-// Await returns an order once it is final, or as it is when patience is closed.
-func (s *Service) Await(ctx context.Context, id string, patience <-chan struct{}) (*order.Order, error) {
-	return s.await(ctx, id, patience, func(o *order.Order) bool { return o.Status.Final() })
+// Await waits until an order has a final status, and returns the order. If giveUp is closed first, it returns the order as it is then.
+func (s *Service) Await(ctx context.Context, id string, giveUp <-chan struct{}) (*order.Order, error) {
+	return s.await(ctx, id, giveUp, func(o *order.Order) bool { return o.Status.Final() })
 }
 
-// AwaitAction is Await, but it also returns once the customer must act for the payment to go on.
-// Nothing wakes the caller for that, so it is seen at the next look.
-func (s *Service) AwaitAction(ctx context.Context, id string, patience <-chan struct{}) (*order.Order, error) {
-	return s.await(ctx, id, patience, func(o *order.Order) bool { return o.Status.Final() || o.PaymentAction() != nil })
+// AwaitAction is like Await, but also returns when the payment needs an action from the customer, such as 3-D Secure. Only polling notices
+// that case, so it may return up to longestPoll late.
+func (s *Service) AwaitAction(ctx context.Context, id string, giveUp <-chan struct{}) (*order.Order, error) {
+	return s.await(ctx, id, giveUp, func(o *order.Order) bool { return o.Status.Final() || o.PaymentAction() != nil })
 }
 
-func (s *Service) await(ctx context.Context, id string, patience <-chan struct{}, reached func(*order.Order) bool) (*order.Order, error) {
+func (s *Service) await(ctx context.Context, id string, giveUp <-chan struct{}, reached func(*order.Order) bool) (*order.Order, error) {
 	finished, leave := s.watchers.watch(id)
 	defer leave()
-	for pause, last := firstLook, false; ; pause = min(2*pause, longestLook) {
+	for pause, last := firstPoll, false; ; pause = min(2*pause, longestPoll) {
 		o, err := s.Order(ctx, id)
 		if err != nil || reached(o) || last {
 			return o, err
@@ -37,13 +37,13 @@ func (s *Service) await(ctx context.Context, id string, patience <-chan struct{}
 		select {
 		case <-finished:
 		case <-time.After(pause):
-		case <-patience:
+		case <-giveUp:
 			last = true
 		}
 	}
 }
 
-// watchers wakes the callers that wait on an order.
+// watchers wakes the callers of Await when this process finishes their order.
 type watchers struct {
 	mu      sync.Mutex
 	byOrder map[string]map[chan struct{}]bool

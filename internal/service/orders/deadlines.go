@@ -14,13 +14,14 @@ import (
 	"ordersaga/internal/store"
 )
 
-// SweepPause suits the pause between sweeps to the shortest of the timeouts.
+// SweepPause returns the pause between sweeps: a tenth of the shortest timeout, but from 50 ms to 5 s.
 func SweepPause(timeouts ...time.Duration) time.Duration {
 	const shortest, longest = 50 * time.Millisecond, 5 * time.Second
 	return min(max(slices.Min(timeouts)/10, shortest), longest)
 }
 
-// beat notes that the service is at work, and returns its uptime. That is nil unless an order is open and can make its way.
+// beat records a heartbeat, and returns the uptime by which timeouts are measured. It records nothing and returns nil if no order is open,
+// or if an outage keeps orders from making progress.
 func (s *Service) beat(ctx context.Context) (*order.Uptime, error) {
 	stats, err := s.Stats(ctx)
 	if err != nil || stats.Open == 0 || s.config.Working(ctx) != nil {
@@ -36,8 +37,8 @@ func (s *Service) beat(ctx context.Context) (*order.Uptime, error) {
 		})
 }
 
-// Sweep applies the order's timeout, each step's, and the end of a hold to the orders that are past it. It finds them by
-// an index, so an order that finishes in time, or that may go on waiting, costs nothing.
+// Sweep applies three kinds of deadline to the orders that have passed them: the expiry of a payment hold, the order's timeout, and each
+// declared step's timeout. It finds those orders through indexes, so orders that are not overdue cost nothing.
 func (s *Service) Sweep(ctx context.Context) error {
 	expiring := store.Query{Index: byCaptureDue, Where: []store.Condition{notAfter("capture_due_at", s.engine.Now())}}
 	if err := s.expire(ctx, expiring, (*order.Order).CaptureExpiring); err != nil {
@@ -71,7 +72,7 @@ func notAfter(column string, cutoff time.Time) store.Condition {
 	return store.TimeIs(column, store.Below, cutoff.Add(time.Microsecond))
 }
 
-// expire applies a deadline to the orders of a query.
+// expire calls apply on each order that the query finds, in batches.
 func (s *Service) expire(ctx context.Context, overdue store.Query, apply func(*order.Order, time.Time) order.Effect) error {
 	action := Action{
 		name: "apply a deadline", apply: func(o *order.Order, now time.Time) (order.Effect, error) { return apply(o, now), nil },
@@ -82,7 +83,7 @@ func (s *Service) expire(ctx context.Context, overdue store.Query, apply func(*o
 		if err != nil || len(rows) == 0 {
 			return err
 		}
-		// The news that would finish these orders may only be waiting its turn.
+		// Handle all waiting messages first. One of them may finish an order that only looks overdue.
 		if err := s.config.Barrier(ctx); err != nil {
 			return fmt.Errorf("catching up before a deadline: %w", err)
 		}
@@ -90,7 +91,7 @@ func (s *Service) expire(ctx context.Context, overdue store.Query, apply func(*o
 		for i, row := range rows {
 			ids[i] = row[0].Text
 		}
-		// A damaged row is no outage. The engine has logged it, and committed the others.
+		// Ignore ErrPoison: the engine has logged the damaged row and committed the other orders.
 		if _, err := s.Act(ctx, action, ids...); err != nil && !errors.Is(err, engine.ErrPoison) {
 			return err
 		}

@@ -14,26 +14,26 @@ import (
 	"ordersaga/internal/wire"
 )
 
-// erasedAtOnce keeps the commits of an erasure short, since new orders share them.
-const erasedAtOnce = 250
+// eraseBatchSize is the most orders that one commit erases. It is small because new orders wait for the same commits.
+const eraseBatchSize = 250
 
 var notErased = store.Condition{Column: "erased", Operator: store.Equal}
 
-// withCustomer is the orders that have not been erased.
-var withCustomer = store.Query{Where: []store.Condition{notErased}}
+// unerasedOrders selects the orders that have not been erased.
+var unerasedOrders = store.Query{Where: []store.Condition{notErased}}
 
 // Identifier is the field of an order by which an erasure finds its customer.
 type Identifier string
 
-// The identifiers.
+// The fields by which a customer can be identified.
 const (
 	// ByID matches a customerId exactly, since a shop may tell two customers apart by letter case.
 	ByID Identifier = "id"
-	// ByEmail matches an address in any letter case. A guest's orders often have nothing else in common.
+	// ByEmail matches an e-mail address in any letter case. It is often the only field that a guest's orders have in common.
 	ByEmail Identifier = "email"
 )
 
-// Erasure is what an erasure did, and what it may have missed.
+// Erasure is the result of Erase: how many orders were erased, and which other customers may be the same person.
 type Erasure struct {
 	Orders      int
 	NearMatches []NearMatch
@@ -45,51 +45,54 @@ func (s *Service) EraseCustomer(ctx context.Context, customerID string) (erased 
 	return erasure.Orders, err
 }
 
-// Erase erases each order of a customer, and returns once that is durable here. The other services follow.
+// Erase removes the personal data from all orders of a customer. It returns once the order service has committed the change, and the other
+// services follow asynchronously.
 //
-// If one of the orders cannot be erased, the error is order.ErrStillNeeded and nothing has changed, unless that order was placed or
-// reopened meanwhile. After any error, the same call goes on with the orders that are left.
+// If any order cannot be erased yet, Erase returns order.ErrStillNeeded and erases nothing. The exception is an order that is placed or
+// reopened while Erase runs: other orders may then be erased already. After any error, calling Erase again erases the remaining orders.
 func (s *Service) Erase(ctx context.Context, by Identifier, text string) (erasure Erasure, _ error) {
-	theirs, namesThem, err := s.ordersOf(ctx, by, text)
+	ranges, namesCustomer, err := s.ordersOf(ctx, by, text)
 	if err != nil {
 		return erasure, err
 	}
 	known := names{strings.TrimSpace(text)}
-	for _, span := range theirs {
-		if err := s.checkErasable(ctx, span.Query, &known); err != nil {
+	for _, r := range ranges {
+		if err := s.checkErasable(ctx, r.Query, &known); err != nil {
 			return erasure, err
 		}
 	}
-	for _, span := range theirs {
-		erased, refusal, err := s.eraseAll(ctx, span.Query, (*order.Order).Erase)
+	for _, r := range ranges {
+		erased, refusal, err := s.eraseAll(ctx, r.Query, (*order.Order).Erase)
 		if erasure.Orders += erased; err != nil || refusal != nil {
 			return erasure, cmp.Or(err, refusal)
 		}
 	}
-	if err := s.engine.DiscardRecordsOf(ctx, func(value []byte) bool { return namesThem(value, text) }); err != nil {
+	if err := s.engine.DiscardRecordsOf(ctx, func(value []byte) bool { return namesCustomer(value, text) }); err != nil {
 		return erasure, err
 	}
 	erasure.NearMatches, err = s.nearMatches(ctx, known)
 	return erasure, err
 }
 
-// ordersOf returns the spans that have a customer's orders, and the test for another program's record about that customer.
-func (s *Service) ordersOf(ctx context.Context, by Identifier, text string) ([]span, func(value []byte, text string) bool, error) {
+// ordersOf returns the index ranges that hold a customer's orders. It also returns a function that tells whether a record from another
+// program, such as a malformed order in the dead letters, names the customer.
+func (s *Service) ordersOf(ctx context.Context, by Identifier, text string) ([]indexRange, func(value []byte, text string) bool, error) {
 	var faults validate.Faults
 	if by == ByEmail {
 		if faults.Add("email", validate.Name(text)); len(faults) > 0 {
 			return nil, nil, faults
 		}
-		spans, err := s.spelt(ctx, text, withCustomer, byEmail)
-		return spans, wire.NamesEmail, err
+		ranges, err := s.rangesIgnoringCase(ctx, text, unerasedOrders, byEmail)
+		return ranges, wire.NamesEmail, err
 	}
 	faults.Add("customerId", validate.Name(text))
-	return []span{spanOf(withCustomer, byCustomer, text)}, wire.NamesCustomer, faults.Err()
+	return []indexRange{rangeOf(unerasedOrders, byCustomer, text)}, wire.NamesCustomer, faults.Err()
 }
 
-// checkErasable also adds each order's customerId and address to the known names.
+// checkErasable returns an error if any order of the query cannot be erased yet. It also adds each order's customer id and e-mail address
+// to known, for the search for near matches.
 func (s *Service) checkErasable(ctx context.Context, query store.Query, known *names) error {
-	query.Limit = erasedAtOnce
+	query.Limit = eraseBatchSize
 	for more := true; more; more = query.After != nil {
 		page, err := s.page(ctx, query, nil)
 		if err != nil {
@@ -107,13 +110,13 @@ func (s *Service) checkErasable(ctx context.Context, query store.Query, known *n
 	return nil
 }
 
-// retentionPause lets an order keep its data for at most a tenth longer than it should, or an hour.
+// retentionPause returns the pause between runs of EraseOld: a tenth of the retention period, but from 100 ms to an hour.
 func retentionPause(eraseAfter time.Duration) time.Duration {
 	return min(max(eraseAfter/10, 100*time.Millisecond), time.Hour)
 }
 
-// EraseOld erases the orders that have been finished for Config.EraseAfter. It walks through all orders of that age,
-// erased or not, which spares every checkout an entry in one more index.
+// EraseOld erases the orders that finished more than Config.EraseAfter ago. It scans all orders of that age, including those that are
+// already erased. An index of unerased orders would avoid the scan, but would add a write to every checkout.
 func (s *Service) EraseOld(ctx context.Context) error {
 	cutoff := s.engine.Now().Add(-s.config.EraseAfter)
 	old := store.Query{Index: byTime, Where: []store.Condition{notAfter("placed_at", cutoff), notAfter("finished_at", cutoff), notErased}}
@@ -127,17 +130,17 @@ func (s *Service) EraseOld(ctx context.Context) error {
 		s.engine.Log.Info("old orders were erased", "orders", erased)
 	}
 	if errors.Is(err, engine.ErrPoison) {
-		return nil // A damaged row is no outage. The engine has logged it.
+		return nil // The engine has logged the damaged row, which is not an outage.
 	}
 	return err
 }
 
-// eraseAll goes on past orders that refuse or are damaged, and returns the first refusal.
+// eraseAll erases the orders of a query, and continues past orders that refuse or are damaged. It returns the first refusal.
 func (s *Service) eraseAll(
 	ctx context.Context, query store.Query, erase func(*order.Order, time.Time) (order.Effect, error),
 ) (erased int, refusal, err error) {
 	var damaged error
-	query.Limit, query.Omit = erasedAtOnce, "items"
+	query.Limit, query.Omit = eraseBatchSize, "items"
 	for more := true; more; more = query.After != nil {
 		var ids []string
 		if ids, query.After, err = Orders.PageKeys(ctx, store.Reporting(s.engine.Store), query); err != nil || len(ids) == 0 {

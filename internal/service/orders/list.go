@@ -19,31 +19,32 @@ type Filter struct {
 	CustomerID string
 	Reference  string
 	Attention  bool
-	// AtStep picks the orders that have reached a declared step, which has yet to finish.
+	// AtStep picks the orders that are currently at the given declared step.
 	AtStep message.Step
-	// From and To bound when the order was placed. From is inclusive and To is not.
+	// From and To limit the time at which the order was placed. From is inclusive and To is exclusive.
 	From, To time.Time
-	// Email ignores case. So does Text, which is part of the id, the reference, the customer or the e-mail.
+	// Email must equal the order's e-mail address. Text must occur in its id, reference, customer id or e-mail address. Both ignore case.
 	Email, Text string
 	SKU         string
 	Dispatch    aftersale.Dispatch
 }
 
-// List returns a page of orders, the latest placed or flagged first. A page of large orders ends before its limit.
+// List returns a page of orders, newest first. With Filter.Attention, the most recently flagged order comes first. A page of large orders
+// may hold fewer than limit.
 func (s *Service) List(ctx context.Context, filter Filter, after store.Cursor, limit int) (store.Page[order.Order], error) {
 	query := filter.query()
 	if filter.Email == "" || query.Index == byFlag || query.Index == byStep {
 		query.After, query.Limit = after, limit
-		return s.page(ctx, query, filter.sieve())
+		return s.page(ctx, query, filter.rowFilter())
 	}
-	ranges, err := s.spelt(ctx, filter.Email, query, byEmail)
+	ranges, err := s.rangesIgnoringCase(ctx, filter.Email, query, byEmail)
 	if err != nil {
 		return store.Page[order.Order]{}, err
 	}
-	return s.merge(ctx, ranges, filter.sieve(), after, limit)
+	return s.merge(ctx, ranges, filter.rowFilter(), after, limit)
 }
 
-// query walks the index that is likely to hold the fewest rows; each case overrides those before it.
+// query builds the filter's query on the index that is likely to match the fewest rows. Each later choice of index overrides the earlier.
 func (f Filter) query() store.Query {
 	query := store.Query{Index: byTime, Descending: true, Where: store.Period("placed_at", f.From, f.To)}
 	narrow := func(index *store.Index, value string) {
@@ -62,27 +63,27 @@ func (f Filter) query() store.Query {
 		query.Index = byFlag
 	}
 	if f.Text != "" {
-		query.Hint = mention(f.Text)
+		query.Hint = textSearch(f.Text)
 	} else if f.SKU != "" && !strings.ContainsFunc(f.SKU, mayBeEscaped) {
 		query.Hint = &store.Mention{Columns: []string{"items"}, Text: `"` + f.SKU + `"`}
 	}
 	return query
 }
 
-// mayBeEscaped reports a character that stored JSON need not spell as itself.
+// mayBeEscaped reports whether stored JSON may write a character as an escape sequence, which a plain text search would miss.
 func mayBeEscaped(r rune) bool { return r < ' ' || r > '~' || strings.ContainsRune(`"\<>&`, r) }
 
 func (f Filter) awaitsDispatch() bool {
 	return f.Dispatch == aftersale.Partial || f.Dispatch == aftersale.Blocked || (f.Dispatch == aftersale.None && f.Status == order.Fulfilled)
 }
 
-// sieve tests what no index can. It is nil if the query is the whole filter.
-func (f Filter) sieve() func(store.Row) bool {
+// rowFilter returns a test for the parts of the filter that the database query cannot check exactly, or nil if there are none.
+func (f Filter) rowFilter() func(store.Row) bool {
 	needsOrder := f.SKU != "" || (f.Dispatch != "" && !f.awaitsDispatch())
 	if !needsOrder && f.Email == "" && f.Text == "" {
 		return nil
 	}
-	email, hasText := Orders.Position("email"), mention(f.Text).Test(Orders.Spec)
+	email, hasText := Orders.Position("email"), textSearch(f.Text).Test(Orders.Spec)
 	return func(row store.Row) bool {
 		if (f.Email != "" && !strings.EqualFold(row[email].Text, f.Email)) || !hasText(row) {
 			return false
@@ -91,7 +92,8 @@ func (f Filter) sieve() func(store.Row) bool {
 	}
 }
 
-// matches keeps a row that is damaged, so that the page reports it.
+// matches checks a row against the filter's SKU and Dispatch. A row that cannot be decoded matches, so that the listing reports the damage
+// and does not hide the row.
 func (f Filter) matches(row store.Row) bool {
 	decoded, err := Orders.Decode([]store.Row{row})
 	if err != nil {

@@ -7,13 +7,13 @@ import (
 )
 
 const (
-	// maxNearMatches is as many as a person will read through.
+	// maxNearMatches keeps the list of near matches short enough for a person to read.
 	maxNearMatches = 20
-	// maxNames bounds the look-ups for a guest with thousands of orders, each of which has an id of its own.
+	// maxNames limits how many ids and addresses are searched for. A guest may have thousands of orders, each with its own customer id.
 	maxNames = 100
 )
 
-// NearMatch is a customer whom an erasure has left, and who may be the person that it was meant for.
+// NearMatch is a customer who was not erased but may be the same person, such as one with the same e-mail address under another id.
 type NearMatch struct {
 	CustomerID string `json:"customerId"`
 	Email      string `json:"email,omitempty"`
@@ -29,14 +29,14 @@ func (n *names) add(name string) {
 	}
 }
 
-// nearMatches finds the orders, not erased, whose customerId or address is one of the names in any letter case.
+// nearMatches finds the customers of unerased orders whose customer id or e-mail address equals a known name, ignoring case.
 func (s *Service) nearMatches(ctx context.Context, known names) (matches []NearMatch, _ error) {
 	for _, name := range known {
-		spans, err := s.spelt(ctx, name, withCustomer, byCustomer, byEmail)
+		ranges, err := s.rangesIgnoringCase(ctx, name, unerasedOrders, byCustomer, byEmail)
 		if err != nil {
 			return nil, err
 		}
-		page, err := s.merge(ctx, spans, nil, nil, erasedAtOnce)
+		page, err := s.merge(ctx, ranges, nil, nil, eraseBatchSize)
 		if err != nil {
 			return nil, err
 		}

@@ -1,5 +1,5 @@
-// Package orders is the service that accepts orders, follows them to their end, and orchestrates
-// those that ask for it.
+// Package orders is the service that accepts orders, tracks each until it is fulfilled or cancelled, and takes the requests that follow,
+// such as returns. For an order in the orchestration flow, it also sends each step its commands.
 package orders
 
 import (
@@ -15,37 +15,39 @@ import (
 	"ordersaga/internal/engine"
 )
 
-// Config is how the service treats orders.
+// Config holds the order service's settings and dependencies.
 type Config struct {
 	// Flow and Plans apply to new orders. The default plan has the empty name.
 	Flow  message.Flow
 	Plans map[string]saga.Plan
-	// So do Dispatch and Capture.
+	// Dispatch and Capture apply to new orders too. An existing order keeps the modes that it was placed with.
 	Dispatch purchase.DispatchMode
 	Capture  purchase.CaptureMode
-	// FlagFraud has a finding of fraud flag its order for a person, and not cancel it.
+	// FlagFraud makes suspected fraud flag the order for a person to review, instead of cancelling the order.
 	FlagFraud bool
 	// StepTimeouts has how long an order may wait at each declared step that has a limit.
 	StepTimeouts map[message.Step]time.Duration
 	// Timeout is how long an order may stay open.
 	Timeout time.Duration
-	// SweepEvery is the pause between two looks for orders that are past it.
+	// SweepEvery is the pause between sweeps for overdue orders.
 	SweepEvery time.Duration
-	// EraseAfter is how long a finished order keeps its customer's data; 0 means for good.
+	// EraseAfter is how long a finished order keeps its customer's data; 0 means for ever.
 	EraseAfter time.Duration
-	// MaxOpen is the number of open orders at which new ones are refused; 0 means no limit. Those that wait at a step do not count.
+	// MaxOpen is the number of open orders at which new orders are refused; 0 means no limit. Orders that wait for a declared step's
+	// callback do not count.
 	MaxOpen int64
 	// NewID makes the id of an order that has no Idempotency-Key.
 	NewID func() string
-	// ComparisonWait is how long after a start requests wait for the provider's records, in a restored shop. 0 means that they do not wait.
+	// ComparisonWait is how long after startup a restored shop holds requests back while the payment provider's records are being read. 0
+	// means that requests do not wait.
 	ComparisonWait time.Duration
-	// Slot names this instance's row of the counts. Instances that share one only slow each other.
+	// Slot is the key of the row in order_counts that this instance updates. Instances may share a slot, but then wait for its lock.
 	Slot string
-	// Barrier returns once this service has read all that the others had to tell it.
+	// Barrier waits until this service has handled all messages that the other services have published so far.
 	Barrier func(context.Context) error
-	// Working returns nil while an order can make its way, as far as this process can tell.
+	// Working returns an error if this process sees an outage that keeps orders from making progress. Timeouts are suspended meanwhile.
 	Working func(context.Context) error
-	// Finished, if not nil, is told of each order that becomes final. It must not keep or change it.
+	// Finished, if not nil, is called with each order that reaches a final status. It must not keep or change the order.
 	Finished func(*order.Order)
 }
 
@@ -70,7 +72,8 @@ func New(e *engine.Engine, config Config) *Service {
 	return s
 }
 
-// errIDTaken parks an order that would otherwise be lost as the duplicate of a different order.
+// errIDTaken rejects a requested order whose id belongs to a different order. The request becomes a dead letter, where it would otherwise
+// be dropped silently as a duplicate.
 var errIDTaken = errors.New("a different order has this orderId; give this one another")
 
 func (s *Service) handle(m *message.Message) *engine.Task {
@@ -97,7 +100,7 @@ func (s *Service) handle(m *message.Message) *engine.Task {
 	}
 }
 
-// need asks for all that a change to an order touches.
+// need asks for all rows that a change to an order may touch: the order, its saga and this instance's counts.
 func (s *Service) need(b *engine.Batch, id string) {
 	tallies.Need(b.Rows, s.config.Slot)
 	if !Orders.Need(b.Rows, id) {
@@ -112,13 +115,14 @@ func (s *Service) get(b *engine.Batch, id string) *order.Order {
 	o := Orders.Get(b.Rows, id)
 	if o != nil && o.Flow == message.Orchestration {
 		if o.Saga = Sagas.Get(b.Rows, id); o.Saga == nil {
-			panic("the saga of order " + id + " is missing") // Parks the message, to be replayed after a repair.
+			// The engine recovers from this panic and parks the message, which can be replayed after the row is repaired.
+			panic("the saga of order " + id + " is missing")
 		}
 	}
 	return o
 }
 
-// change makes a decision on an order, and stores what follows from it.
+// change runs decide on an order. If the order changes, it stores the order and publishes the resulting messages.
 func (s *Service) change(b *engine.Batch, o *order.Order, decide func() order.Effect) {
 	before, wasErased := classOf(o), o.Erased
 	o.Restored, o.Uncompared = s.mayHaveLostCalls(o), s.uncompared(o)
@@ -131,7 +135,7 @@ func (s *Service) change(b *engine.Batch, o *order.Order, decide func() order.Ef
 	}
 }
 
-func (s *Service) save(b *engine.Batch, o *order.Order, before class, effect order.Effect) {
+func (s *Service) save(b *engine.Batch, o *order.Order, before countClass, effect order.Effect) {
 	Orders.Put(b.Rows, o)
 	if o.Saga != nil {
 		Sagas.Put(b.Rows, o.Saga)
@@ -147,17 +151,17 @@ func (s *Service) save(b *engine.Batch, o *order.Order, before class, effect ord
 	}
 }
 
-// class is what an order is counted by. Its zero value is an order that has not been placed.
-type class struct {
+// countClass holds the properties by which orders are counted in a tally. The zero value stands for an order that does not exist yet.
+type countClass struct {
 	status            order.Status
 	waiting, settling bool
 }
 
-func classOf(o *order.Order) class {
-	return class{status: o.Status, waiting: o.Waiting(), settling: o.Status.Final() && o.Settling()}
+func classOf(o *order.Order) countClass {
+	return countClass{status: o.Status, waiting: o.Waiting(), settling: o.Status.Final() && o.Settling()}
 }
 
-func (s *Service) count(b *engine.Batch, c class, delta int64) {
+func (s *Service) count(b *engine.Batch, c countClass, delta int64) {
 	i := slices.Index(order.Statuses[:], c.status)
 	if i < 0 {
 		return

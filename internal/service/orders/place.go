@@ -21,14 +21,14 @@ import (
 // ErrKeyReused refuses an idempotency key that belongs to a different order.
 var ErrKeyReused = errors.New("this Idempotency-Key was used for another order")
 
-// Placement is an accepted order.
+// Placement is the result of Place.
 type Placement struct {
 	OrderID string
-	// Replayed says that an earlier request with the same key placed it.
+	// Replayed is set if the order already existed, because an earlier request had the same idempotency key.
 	Replayed bool
 }
 
-// Place accepts a checked purchase, and returns once it is durable. The key may be empty.
+// Place creates an order from a validated purchase, and returns once the order is committed. The idempotency key may be empty.
 func (s *Service) Place(ctx context.Context, key string, bought purchase.Purchase) (Placement, error) {
 	if err := s.admit(ctx); err != nil {
 		return Placement{}, err
@@ -61,14 +61,15 @@ func (s *Service) Place(ctx context.Context, key string, bought purchase.Purchas
 				return Placement{OrderID: first.OrderID, Replayed: true}, nil
 			}
 			if key != "" {
-				return s.placeUnderKey(b, key, bought, placer(ctx))
+				return s.placeUnderKey(b, key, bought, placedBy(ctx))
 			}
 			id := s.config.NewID()
-			return Placement{OrderID: id}, s.place(b, id, bought, nil, placer(ctx))
+			return Placement{OrderID: id}, s.place(b, id, bought, nil, placedBy(ctx))
 		})
 }
 
-// placeUnderKey gives an order that a restore has lost its first id and time again, if the provider's records have shown the id.
+// placeUnderKey places an order whose id is derived from its idempotency key. If the provider's records show that a restore lost an order
+// with this key, the order gets its original id and time back.
 func (s *Service) placeUnderKey(b *engine.Batch, key string, bought purchase.Purchase, by string) (Placement, error) {
 	id := order.IDForKey(s.engine.Secret, key, b.Now)
 	lost := s.findLostOrder(b, id)
@@ -89,17 +90,18 @@ func (s *Service) placeUnderKey(b *engine.Batch, key string, bought purchase.Pur
 	return Placement{OrderID: id}, nil
 }
 
-// placer names a person who places an order. A token's name is left out, which spares the usual order its bytes.
-func placer(ctx context.Context) string {
+// placedBy returns the name of the person who places an order. It returns "" for the API token and the admin token: they place nearly all
+// orders, and storing their names would only make every order larger.
+func placedBy(ctx context.Context) string {
 	if name := engine.Actor(ctx); name != engine.APIToken && name != engine.AdminToken {
 		return name
 	}
 	return ""
 }
 
-// place changes nothing if the purchase names no plan that the service has, or if its discounts leave more tax than price.
-// Both rules are applied here, after a repeated order has been recognised, so that a repeat still gets its first answer.
-// Lost is nil unless the order is sent again after a restore.
+// place stores a new order. It refuses the purchase if the plan is unknown, or if the discounts leave more tax than price. These checks
+// come only here, after duplicates have been recognised, so that resending an accepted order still succeeds. The argument lost is nil
+// unless a restore lost the order and the shop is sending it again.
 func (s *Service) place(b *engine.Batch, id string, bought purchase.Purchase, lost *LostChanges, by string) error {
 	plan, known := s.config.Plans[bought.Plan]
 	if !known {
@@ -116,7 +118,7 @@ func (s *Service) place(b *engine.Batch, id string, bought purchase.Purchase, lo
 		effect.Messages = append(effect.Messages, o.NoteLostMovements(lost.Movements, b.Now).Messages...)
 		lostOrders.Delete(b.Rows, call.Fingerprint(id))
 	}
-	s.save(b, o, class{}, effect)
+	s.save(b, o, countClass{}, effect)
 	return nil
 }
 
@@ -128,17 +130,17 @@ func (s *Service) explainPlans() string {
 	return "must be left out, or be one of " + strings.Join(named, ", ")
 }
 
-// recountEvery is how stale the number of open orders may be when intake looks at it.
+// recountEvery is how often admit refreshes its count of open orders.
 const recountEvery = 50 * time.Millisecond
 
-// admission remembers how many orders were open a moment ago.
+// admission caches the number of open orders for admit.
 type admission struct {
 	counting  sync.Mutex
 	countedAt time.Time
 	open      atomic.Int64
 }
 
-// admit keeps intake from running ever further ahead of the sagas.
+// admit returns ErrOverloaded if Config.MaxOpen orders are open, so that orders are not accepted faster than they can be processed.
 func (s *Service) admit(ctx context.Context) error {
 	a := &s.admission
 	if s.config.MaxOpen == 0 {
@@ -146,7 +148,7 @@ func (s *Service) admit(ctx context.Context) error {
 	}
 	if a.counting.TryLock() {
 		if now := s.engine.Now(); now.Sub(a.countedAt) >= recountEvery {
-			if stats, err := s.Stats(ctx); err == nil { // If the database is down, the commit will say so.
+			if stats, err := s.Stats(ctx); err == nil { // Ignore an error: if the database is down, placing the order will fail anyway.
 				a.open.Store(stats.Open - stats.Waiting)
 			}
 			a.countedAt = now

@@ -38,7 +38,7 @@ func TestAnOrderWithMoreTaxThanPriceIsRefusedUnlessItWasAcceptedBefore(t *testin
 		Need: func(b *engine.Batch) { s.need(b, "first") },
 		Decide: func(b *engine.Batch) {
 			o, effect := order.Place("first", overDiscounted(), message.Choreography, saga.ReserveFirst(), b.Now)
-			s.save(b, o, class{}, effect)
+			s.save(b, o, countClass{}, effect)
 			idempotencyKeys.Put(b.Rows, &keyRow{Key: "old", OrderID: o.ID})
 		},
 	}))

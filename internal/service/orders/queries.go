@@ -29,9 +29,9 @@ func (s *Service) Order(ctx context.Context, id string) (*order.Order, error) {
 	return found[0], nil
 }
 
-func (s *Service) page(ctx context.Context, query store.Query, sieve func(store.Row) bool) (page store.Page[order.Order], err error) {
+func (s *Service) page(ctx context.Context, query store.Query, rowFilter func(store.Row) bool) (page store.Page[order.Order], err error) {
 	err = s.engine.Store.Report(ctx, func(reader store.Reader) (err error) {
-		if page, err = Orders.Page(ctx, store.Sifting(reader, sieve), query); err != nil {
+		if page, err = Orders.Page(ctx, store.Sifting(reader, rowFilter), query); err != nil {
 			return err
 		}
 		return joinSagas(ctx, reader, page.Items)
@@ -39,7 +39,7 @@ func (s *Service) page(ctx context.Context, query store.Query, sieve func(store.
 	return page, err
 }
 
-// joinSagas gives each orchestrated order its saga. The reader must be the snapshot that the orders came from.
+// joinSagas loads the saga of each orchestrated order. The reader must be the snapshot that the orders were read from.
 func joinSagas(ctx context.Context, reader store.Reader, orders []*order.Order) error {
 	var ids []string
 	orchestrated := map[string]*order.Order{}
@@ -55,17 +55,17 @@ func joinSagas(ctx context.Context, reader store.Reader, orders []*order.Order) 
 	return err
 }
 
-// Stats counts orders.
+// Stats holds the numbers of orders.
 type Stats struct {
-	// Open includes the final orders that have a refund, a capture or a move of stock under way.
+	// Open counts the unfinished orders, plus finished orders that still have a refund, a capture or a stock movement under way.
 	Open int64 `json:"open"`
-	// Waiting counts those of the open orders that wait at a pending step.
+	// Waiting counts the open orders that wait for a declared step's callback.
 	Waiting int64 `json:"waiting,omitempty"`
-	// Orders has the two final statuses always, and the others when they have any.
+	// Orders counts the orders in each status. The two final statuses are always present, and other statuses only if not zero.
 	Orders map[order.Status]int64 `json:"orders"`
 }
 
-// Stats reads a few rows, however many orders there are.
+// Stats returns the numbers of orders. It adds up a few rows of counters, so its cost does not grow with the number of orders.
 func (s *Service) Stats(ctx context.Context) (Stats, error) {
 	var total tally
 	for share, err := range tallies.All(ctx, s.engine.Reader(), store.Query{}) {
@@ -94,7 +94,8 @@ func (s *Service) CountFlagged(ctx context.Context) (int, error) {
 	return Orders.Count(ctx, s.engine.Reader(), store.Query{Index: byFlag, Omit: "items"})
 }
 
-// OldestOpen returns the id of the order that the services have been at work on for longest, and since when; or "".
+// OldestOpen returns the id of the order that has been in progress for longest, and since when. Orders that wait for a declared step's
+// callback do not count. The id is "" if no order is in progress.
 func (s *Service) OldestOpen(ctx context.Context) (id string, since time.Time, err error) {
 	rows, err := s.engine.Reader().Scan(ctx, Orders.Spec, store.Query{Index: byActivity, Limit: 1, Omit: "items"})
 	if len(rows) == 0 {
@@ -103,7 +104,7 @@ func (s *Service) OldestOpen(ctx context.Context) (id string, since time.Time, e
 	return rows[0][0].Text, time.UnixMicro(rows[0][Orders.Position("active_since")].Int).UTC(), nil
 }
 
-// FindOpenNeeding returns an open order whose plan has one of the steps, and that step; or "".
+// FindOpenNeeding returns the id of an open order whose plan includes one of the steps, and that step. The id is "" if there is none.
 func (s *Service) FindOpenNeeding(ctx context.Context, steps []message.Step) (id string, step message.Step, err error) {
 	for _, status := range order.OpenStatuses() {
 		query := Filter{Status: status}.query()

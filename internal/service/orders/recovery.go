@@ -14,16 +14,17 @@ import (
 	"ordersaga/internal/store"
 )
 
-// This file keeps what the payment provider's records say of the time between a backup and its restore.
-// Package reconcile reads those records, in the first start after the restore.
+// A restore loses all changes since the backup, but the payment provider still has records of the money that moved in that time. On the
+// first start after a restore, package reconcile compares those records with the restored data. This file stores the results of that
+// comparison, and holds requests back until it is done.
 
 const (
-	// ComparisonWait is how long after a start requests wait for the records. A shop that is back must not stay closed for them.
+	// ComparisonWait is the default for Config.ComparisonWait. It is short, so that a slow provider cannot keep a restored shop closed.
 	ComparisonWait = 20 * time.Second
-	// comparisonPatience is how long after a start the orders that may have lost changes take no refund, shipment or cancellation
-	// while the records cannot be read.
-	comparisonPatience = time.Hour
-	comparisonPoll     = 25 * time.Millisecond
+	// comparisonTimeout applies while the provider's records cannot be read. For this long after startup, orders that may have lost changes
+	// refuse refunds, shipments and cancellations.
+	comparisonTimeout = time.Hour
+	comparisonPoll    = 25 * time.Millisecond
 )
 
 // Recovery is the state of the comparison with the payment provider after a restore.
@@ -40,13 +41,13 @@ type recoveryRow struct {
 	Recovery
 }
 
-// recoveries has one row, from the first attempt at a comparison on.
+// recoveries stores the Recovery in a single row, which the first attempt at a comparison creates.
 var recoveries = store.NewTable("recovery",
 	store.Text("key", func(r *recoveryRow) *string { return &r.Key }),
 	store.JSON("recovery", func(r *recoveryRow) *Recovery { return &r.Recovery }),
 ).AddedBy(3)
 
-// LostChanges is what the provider's records have of one order, and the restored books lack.
+// LostChanges lists the money movements of one order that the provider has records of, but the restored databases do not.
 type LostChanges struct {
 	OrderID   string
 	Movements []order.LostMovement
@@ -61,22 +62,22 @@ var lostOrders = store.NewTable("lost_orders",
 
 type earlyOrder struct{ OrderID string }
 
-// earlyOrders has the orders that were placed under a key before the provider's records had been read. Each may be a lost order
-// under a new id, so the comparison must be able to find it by its fingerprint.
+// earlyOrders lists the orders that were placed with an idempotency key after a restore, but before the comparison finished. Such an order
+// may be a lost order that was resent and got a new id. The comparison finds it by the fingerprint that both ids share.
 var earlyOrders = store.NewTable("early_orders",
 	store.Derived(func(e *earlyOrder) string { return call.Fingerprint(e.OrderID) }, store.Text("fingerprint", store.Itself[string])),
 	store.Text("order_id", func(e *earlyOrder) *string { return &e.OrderID }),
 ).AddedBy(3)
 
-// comparison is what this process knows of the Recovery.
+// comparison caches, in this process, how far the comparison with the provider after a restore has got.
 type comparison struct {
 	startedAt time.Time
-	// attempted is set once some process is known to try the comparison, and ended once that has succeeded.
+	// attempted is set once any process is known to have tried the comparison. ended holds the result once the comparison has succeeded.
 	attempted atomic.Bool
 	ended     atomic.Pointer[Recovery]
 }
 
-// Recovery returns nil for a database that has never been restored.
+// Recovery returns the state of the comparison after the latest restore, or nil if the database has never been restored.
 func (s *Service) Recovery(ctx context.Context) (*Recovery, error) {
 	if s.engine.BackupAt.IsZero() {
 		return nil, nil
@@ -88,7 +89,8 @@ func (s *Service) Recovery(ctx context.Context) (*Recovery, error) {
 	case rows[0].RestoredAt.Equal(recovery.RestoredAt):
 		recovery = &rows[0].Recovery
 		s.comparison.attempted.Store(true)
-	case rows[0].ComparedAt.IsZero(): // The backup was taken before the comparison after an earlier restore had ended.
+	// The row is from an earlier restore whose comparison never finished, so this comparison must cover that gap too.
+	case rows[0].ComparedAt.IsZero():
 		recovery.LostFrom = rows[0].LostFrom
 	}
 	return recovery, err
@@ -107,7 +109,8 @@ func (s *Service) KeepRecovery(ctx context.Context, recovery Recovery) error {
 	})
 }
 
-// NoteLostChanges gives each order its lost movements. Those of an order that is itself lost are kept until it is sent again.
+// NoteLostChanges records on each order the money movements that the restore lost. If the whole order was lost, its movements are kept in
+// lostOrders until the shop sends the order again.
 func (s *Service) NoteLostChanges(ctx context.Context, changes []LostChanges) error {
 	tasks := make([]*engine.Task, len(changes))
 	for i, lost := range changes {
@@ -138,7 +141,7 @@ func (s *Service) CountLostOrders(ctx context.Context) (int, error) {
 	return lostOrders.Count(ctx, s.engine.Reader(), store.Query{})
 }
 
-// needLostOrder asks for the row that findLostOrder reads. A database that has never been restored has none.
+// needLostOrder asks for the row that findLostOrder reads. It does nothing if the database has never been restored.
 func (s *Service) needLostOrder(b *engine.Batch, id string) {
 	if !s.engine.BackupAt.IsZero() {
 		lostOrders.Need(b.Rows, call.Fingerprint(id))
@@ -153,7 +156,8 @@ func (s *Service) findLostOrder(b *engine.Batch, id string) *LostChanges {
 	return lostOrders.Get(b.Rows, call.Fingerprint(id))
 }
 
-// awaitComparison holds a request back, in the first moments after a restore, until the provider's records have been read.
+// awaitComparison blocks a request after a restore until the provider's records have been read, but no longer than Config.ComparisonWait
+// after startup.
 func (s *Service) awaitComparison(ctx context.Context) error {
 	for s.comparisonIsPending() {
 		recovery, err := s.Recovery(ctx)
@@ -171,21 +175,23 @@ func (s *Service) awaitComparison(ctx context.Context) error {
 	return nil
 }
 
-// comparisonIsPending reports a restored shop whose provider's records have yet to be read. If no process has tried to read them by the
-// end of the resend window, the deployment has none that can, and the comparison is no longer waited for.
+// comparisonIsPending reports whether the shop was restored and the provider's records have not been read yet. If no process has even tried
+// by the end of engine.ResendWindow, it assumes that none is set up to read them, and returns false.
 func (s *Service) comparisonIsPending() bool {
 	return !s.engine.BackupAt.IsZero() && s.comparison.ended.Load() == nil &&
 		(s.comparison.attempted.Load() || s.engine.Now().Before(s.engine.RestoredAt.Add(engine.ResendWindow)))
 }
 
-// uncompared reports that an order may have lost movements which a comparison that is under way has yet to find.
+// uncompared reports whether an order may have lost money movements that the unfinished comparison has not found yet. It is always false
+// once comparisonTimeout has passed since startup.
 func (s *Service) uncompared(o *order.Order) bool {
 	return s.comparison.attempted.Load() && s.comparisonIsPending() && s.engine.Restored(&o.Purchase) &&
-		s.engine.Now().Sub(s.comparison.startedAt) < comparisonPatience
+		s.engine.Now().Sub(s.comparison.startedAt) < comparisonTimeout
 }
 
-// mayHaveLostCalls reports that providers may have had calls about the order which the restore has lost. That is not so for an order
-// that the provider's records show to be new. A statement lists no holds, so an order whose money is only held is never known to be new.
+// mayHaveLostCalls reports whether providers may have received calls about the order that a restore has wiped from the databases. An order
+// that was placed after a successful comparison is known to be new, because the provider's records would have shown its charge. That does
+// not apply if the order's payment starts as a hold, since the provider's statement does not list holds.
 func (s *Service) mayHaveLostCalls(o *order.Order) bool {
 	ended := s.comparison.ended.Load()
 	knownToBeNew := ended != nil && !ended.NoRecords && o.PlacedAt.After(ended.ComparedAt) && o.CaptureMode == purchase.Immediately

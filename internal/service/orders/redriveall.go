@@ -9,8 +9,8 @@ import (
 	"ordersaga/internal/store"
 )
 
-// RetryActive drives again each order that is waiting for another service, for when messages may have been lost.
-// It leaves out those with a refused refund, as any retry of several orders does.
+// RetryActive retries every order that is in progress, for use when messages may have been lost. Like every bulk retry, it skips orders
+// that have a refused refund.
 func (s *Service) RetryActive(ctx context.Context, note string) error {
 	retry := Retry(note).Unless((*order.Order).WhyNotRetryInBulk)
 	query := store.Query{Index: byActivity, Limit: engine.DefaultMaxBatch, Omit: "items"}

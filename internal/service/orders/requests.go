@@ -12,9 +12,9 @@ import (
 	"ordersaga/internal/store"
 )
 
-// This file takes the requests after checkout: shipments, shortages, returns, refunds and reports from the provider.
+// This file handles the requests that follow checkout: shipments, shortages, returns, refunds and reports from the payment provider.
 
-// Request is a request after checkout, as an Action. Under a key that the order has seen, it changes nothing.
+// Request returns the Action for a request after checkout. If the order has already seen the idempotency key, the action changes nothing.
 func Request(key string, request aftersale.Request, reason string) Action {
 	return admit(key, request, reason, new(order.Admission))
 }
@@ -30,15 +30,16 @@ func admit(key string, request aftersale.Request, reason string, admission *orde
 	}}
 }
 
-// PreviewRequest returns what a request after checkout would do now, and the order as it would leave it. It changes nothing.
+// PreviewRequest returns what a request after checkout would do now, and the order as it would be afterwards. It changes nothing.
 func (s *Service) PreviewRequest(o *order.Order, request aftersale.Request, reason string) (aftersale.Plan, *order.Order, error) {
 	var admission order.Admission
-	after, err := s.Preview(o, admit("", request, reason, &admission)) // No real request has the empty key.
+	after, err := s.Preview(o, admit("", request, reason, &admission)) // The key is empty so that it matches no earlier request.
 	return admission.Plan, after, err
 }
 
-// refusal is the answer to a request that did not fit its order. It is kept because a copy of the request may be delayed
-// until it does fit. By then the shop has taken the request for refused, and may have sent it again under another key.
+// refusal is the stored answer to a request that the order's state did not allow, such as a return of units that have not shipped. A
+// delayed duplicate of the request could arrive when it is allowed, and must still be refused: the shop was told that the request failed,
+// and may have sent it again under another key.
 type refusal struct {
 	// Key is the order's id and the aftersale.Part of the Idempotency-Key.
 	Key, Digest, Detail string
@@ -54,8 +55,8 @@ var refusals = store.NewTable("refused_requests",
 	store.Text("detail", func(r *refusal) *string { return &r.Detail }),
 ).AddedBy(3)
 
-// Admit holds a request after checkout against the order's account, and returns its id once it is durable.
-// The key keeps its first answer, also if that is a refusal.
+// Admit checks a request after checkout against the order and applies it. It returns the request's id once that is committed. A repeat with
+// the same idempotency key gets the first answer again, even if that answer was a refusal.
 func (s *Service) Admit(
 	ctx context.Context, id, key string, request aftersale.Request, reason string,
 ) (partID string, replayed bool, err error) {
@@ -79,7 +80,7 @@ func (s *Service) Admit(
 			return Acted{Refusal: earlier}, nil
 		}
 		acted := s.act(b, engine.Actor(ctx), action, id)
-		// While an order has lost movements, the key's first answer may be an acceptance that was lost.
+		// Do not store the refusal while the order has lost movements. The request may have been accepted before the restore.
 		conflict := errors.Is(acted.Refusal, order.ErrUnfitting) || errors.Is(acted.Refusal, aftersale.ErrExceeds)
 		if conflict && len(acted.Order.LostMovements) == 0 {
 			refusals.Put(b.Rows, &refusal{refusalKey, acted.Order.Digest(request, reason), acted.Refusal.Error()})

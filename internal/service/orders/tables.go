@@ -16,7 +16,7 @@ import (
 	"ordersaga/internal/store"
 )
 
-// Orders has a row for each accepted order. An order's Saga is not in it.
+// Orders has a row for each accepted order. An order's Saga is stored separately, in Sagas.
 var Orders = store.NewTable("orders",
 	store.Text("order_id", func(o *order.Order) *string { return &o.ID }),
 	store.Text("status", func(o *order.Order) *order.Status { return &o.Status }),
@@ -73,7 +73,7 @@ var (
 	byCustomer  = Orders.Index("customer_id", "placed_at").ShortenedBy(2)
 	byReference = Orders.Index("reference", "placed_at").ShortenedBy(2)
 	byFlag      = Orders.Index("flagged_at")
-	// Like byFlag, these hold only the few orders that have their first column.
+	// These indexes, like byFlag, are partial: they leave out the orders whose first column is empty.
 	byActivity   = Orders.Index("active_since").AddedBy(2)
 	byStep       = Orders.Index("at_step", "at_step_since").AddedBy(2)
 	byCaptureDue = Orders.Index("capture_due_at").AddedBy(2)
@@ -81,7 +81,8 @@ var (
 	byEmail      = Orders.Index("email", "placed_at").AddedBy(2).ShortenedBy(2)
 )
 
-// activeSince lets the deadline find the orders that it applies to without reading those that wait at a step.
+// activeSince is the time since which the services have been working on an order. It is zero, which keeps the order out of byActivity, if
+// the order is finished or waits for a declared step's callback. So the sweep for timeouts never reads such orders.
 func activeSince(o *order.Order) time.Time {
 	switch {
 	case !o.Active():
@@ -121,14 +122,14 @@ var idempotencyKeys = store.NewTable("idempotency_keys",
 	store.Text("order_id", func(k *keyRow) *string { return &k.OrderID }),
 )
 
-// tally is one slot's share of the number of orders in each status; a share may be negative.
-// Instances write different slots, so they do not queue for one row.
+// tally is one row of the counters of orders by status. Each instance updates the row of its own slot, so instances do not wait for one
+// lock. Only the sum of all rows is meaningful: a count is negative if this instance finished orders that another instance placed.
 type tally struct {
 	Slot   string
 	Counts [len(order.Statuses)]int64
-	// Waiting counts those of the open orders that wait at a pending step.
+	// Waiting counts the open orders that wait for a declared step's callback.
 	Waiting int64
-	// Settling counts the final orders that have a refund, a capture or a move of stock under way.
+	// Settling counts the finished orders that still have a refund, a capture or a stock movement under way.
 	Settling int64
 }
 
@@ -142,7 +143,7 @@ var tallies = func() *store.Table[tally] {
 	return store.NewTable("order_counts", fields...)
 }()
 
-// CorrectSettling changes the count of the final orders that have work under way, in a slot that no instance uses.
+// CorrectSettling adds by to the count of settling orders during a conversion. The slot must be new, and not used by any instance.
 func CorrectSettling(page *engine.Conversion, slot string, by int64) {
 	engine.Append(page, tallies, &tally{Slot: slot, Settling: by})
 }
@@ -152,7 +153,7 @@ type uptimeRow struct {
 	order.Uptime
 }
 
-// uptime has one row, which all instances share.
+// uptime stores the order service's heartbeat and outages, in a single row that all instances share.
 var uptime = store.NewTable("uptime",
 	store.Text("key", func(u *uptimeRow) *string { return &u.Key }),
 	store.Time("last_beat", func(u *uptimeRow) *time.Time { return &u.LastBeat }),

@@ -11,11 +11,14 @@ import (
 
 // AwaitingDispatch returns a page of the orders that the warehouse has yet to ship in full, oldest first.
 func (s *Service) AwaitingDispatch(ctx context.Context, after store.Cursor, limit int) (store.Page[order.Order], error) {
-	spans := []span{spanOf(store.Query{}, byDispatch, string(aftersale.None)), spanOf(store.Query{}, byDispatch, string(aftersale.Partial))}
-	return s.merge(ctx, spans, nil, after, limit)
+	ranges := []indexRange{
+		rangeOf(store.Query{}, byDispatch, string(aftersale.None)),
+		rangeOf(store.Query{}, byDispatch, string(aftersale.Partial)),
+	}
+	return s.merge(ctx, ranges, nil, after, limit)
 }
 
-// CountAwaitingDispatch counts them.
+// CountAwaitingDispatch counts the orders that the warehouse has yet to ship in full.
 func (s *Service) CountAwaitingDispatch(ctx context.Context) (int, error) {
 	return s.countDispatch(ctx, aftersale.None, aftersale.Partial)
 }
@@ -37,7 +40,8 @@ func (s *Service) countDispatch(ctx context.Context, states ...aftersale.Dispatc
 	return total, nil
 }
 
-// AwaitingAnswer returns a page of the orders that wait at a pending step, by step and then oldest first. Stats counts them.
+// AwaitingAnswer returns a page of the orders that wait for a declared step's callback, by step and then oldest first. Stats.Waiting is
+// their number.
 func (s *Service) AwaitingAnswer(ctx context.Context, after store.Cursor, limit int) (store.Page[order.Order], error) {
 	waits := store.Period("waiting_since", time.Unix(1, 0), time.Time{})
 	return s.page(ctx, store.Query{Index: byStep, Where: waits, After: after, Limit: limit}, nil)

@@ -16,15 +16,16 @@ import (
 	"ordersaga/internal/store"
 )
 
-// This file has what the comparison with the provider's records needs of the service.
+// This file has the payment service's side of the comparison between the money journal and the provider's records.
 
-// Concerns reports a transaction that the service's provider may have a record of.
+// Concerns reports whether the current provider may have a record of a journal transaction. That includes transactions made by hand, which
+// a person may have made at the provider.
 func (s *Service) Concerns(t *cashier.Transaction) bool {
 	return t.Kind != cashier.TaxCorrection && (t.Provider == s.kind || t.Provider == cashier.ByHand)
 }
 
-// History returns, from one snapshot, all that the provider should have or may have for an order, and when the order was placed.
-// The caller adds the provider's side.
+// History returns ordersaga's side of an order's comparison with the provider, and when the order was placed. It lists the movements that
+// the provider must have, and as optional those it may have, such as a call under way. The caller adds the provider's side.
 func (s *Service) History(ctx context.Context, orderID string) (history books.History, placedAt time.Time, err error) {
 	history.OrderID = orderID
 	err = s.engine.Store.View(ctx, func(snapshot store.Reader) error {
@@ -59,7 +60,8 @@ func (s *Service) History(ctx context.Context, orderID string) (history books.Hi
 	return history, placedAt, err
 }
 
-// isMerged reports a row of a refund by hand that has turned out to be one of the provider's, which has a row of its own.
+// isMerged reports whether a journal row is a refund recorded by hand that turned out to be the same as a refund that the provider
+// reported. The provider's refund has its own row, so only that row is compared.
 func (r *Row) isMerged(t *cashier.Transaction) bool {
 	return r.Ledger.Any(func(op *payment.Operation) bool {
 		return op.Has(payment.Merged) && slices.ContainsFunc(op.Outcomes, func(o payment.Outcome) bool { return o.Row == t.Number })
@@ -71,8 +73,8 @@ type verdictRow struct {
 	books.Verdict
 }
 
-// verdicts has a row for each kind of provider that the journal has been compared with. The differences have a table of
-// their own. A row of the second format has them in its Violations, until a comparison has covered them again.
+// verdicts stores the result of the latest comparison with each kind of provider. The differences are stored in findings. A stored verdict
+// may list Violations of its own too, which count as open differences until a new comparison covers them.
 var verdicts = store.NewTable("provider_verdicts",
 	store.Text("provider", func(v *verdictRow) *string { return &v.Provider }),
 	store.JSON("verdict", func(v *verdictRow) *books.Verdict { return &v.Verdict }).ReshapedBy(3),
@@ -105,7 +107,7 @@ func (s *Service) Verdict(ctx context.Context) (verdict *books.Verdict, _ error)
 	return verdict, err
 }
 
-// AmendVerdict changes what is stored of the latest comparison.
+// AmendVerdict updates the stored result of the latest comparison with the provider.
 func (s *Service) AmendVerdict(ctx context.Context, amend func(*books.Verdict)) error {
 	return s.engine.Do(ctx, "keep the provider's verdict", &engine.Task{
 		Need: func(b *engine.Batch) { verdicts.Need(b.Rows, s.kind) },

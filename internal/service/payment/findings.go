@@ -13,20 +13,21 @@ import (
 	"ordersaga/internal/store"
 )
 
-// This file keeps the one list of differences with the provider.
+// This file stores the findings, which are the differences between the money journal and the payment provider's records.
 
-// ErrNoFinding is an id that names no difference, or one that has been mended.
+// ErrNoFinding is returned for an id that matches no difference. The difference may have been fixed, and so deleted.
 var ErrNoFinding = errors.New("no difference with this id is listed; it may have been mended")
 
 type findingRow struct {
-	// Provider is the kind of provider that was compared. A comparison with another kind cannot tell whether the difference is mended.
+	// Provider is the kind of provider that was compared. Only a comparison with the same kind can tell that the difference is fixed.
 	Provider string
 	books.Finding
 }
 
 func findingKey(f *books.Finding) string { return store.Key(f.OrderID, f.ID) }
 
-// findings has a row for each difference that is not known to be mended. An accepted row stays, so that it is not listed again.
+// findings has a row for each difference until a comparison sees it fixed. A difference that a person has accepted keeps its row, so that
+// later comparisons do not report it again.
 var findings = store.NewTable("provider_differences",
 	store.Derived(func(r *findingRow) string { return findingKey(&r.Finding) }, store.Text("key", store.Itself[string])),
 	store.Derived(func(r *findingRow) string { return r.ID }, store.Text("id", store.Itself[string])),
@@ -62,7 +63,7 @@ func (s *Service) findingsOf(ctx context.Context, where []store.Condition) (foun
 	return found, nil
 }
 
-// Findings returns, by order, all that a comparison with the service's provider has found and none has seen mended.
+// Findings returns all stored differences with the current provider, including accepted ones, grouped by order id.
 func (s *Service) Findings(ctx context.Context) (map[string][]books.Finding, error) {
 	rows, err := s.findingsOf(ctx, []store.Condition{store.TextIs("provider", store.Equal, s.kind)})
 	byOrder := map[string][]books.Finding{}
@@ -72,7 +73,7 @@ func (s *Service) Findings(ctx context.Context) (map[string][]books.Finding, err
 	return byOrder, err
 }
 
-// OpenFindings returns those of one order that need a person.
+// OpenFindings returns an order's differences that still need a person's attention.
 func (s *Service) OpenFindings(ctx context.Context, orderID string) (open []books.Finding, _ error) {
 	rows, err := s.findingsOf(ctx, findings.Under(orderID))
 	for _, row := range rows {
@@ -83,7 +84,7 @@ func (s *Service) OpenFindings(ctx context.Context, orderID string) (open []book
 	return open, err
 }
 
-// AcceptedFindings returns a page of those that a person has accepted, the latest first.
+// AcceptedFindings returns a page of the differences that a person has accepted, most recently accepted first.
 func (s *Service) AcceptedFindings(ctx context.Context, after store.Cursor, limit int) (accepted store.Page[books.Finding], _ error) {
 	page, err := findings.Page(ctx, s.engine.Reader(), store.Query{Index: acceptedFindings, Descending: true, After: after, Limit: limit})
 	for _, row := range page.Items {
@@ -93,7 +94,7 @@ func (s *Service) AcceptedFindings(ctx context.Context, after store.Cursor, limi
 	return accepted, err
 }
 
-// Finding returns one by its id, whether or not it is open.
+// Finding returns the difference with the given id, whether or not it is open.
 func (s *Service) Finding(ctx context.Context, id string) (books.Finding, error) {
 	if validate.Name(id) != "" {
 		return books.Finding{}, ErrNoFinding
@@ -108,8 +109,8 @@ func (s *Service) Finding(ctx context.Context, id string) (books.Finding, error)
 	return page.Items[0].Finding, nil
 }
 
-// KeepFindings lists what a comparison has found, and deletes what it has seen mended. What a person has said stays: an acceptance for
-// good, and a recorded movement unless the comparison began later and still missed it in the journal.
+// KeepFindings stores the differences that a comparison found, and deletes those that it saw fixed. A difference that a person has accepted
+// is never changed. A difference marked by MarkRecorded is reopened only if the comparison began after the marking and still found it.
 func (s *Service) KeepFindings(ctx context.Context, found, mended []books.Finding, began time.Time) error {
 	var tasks []*engine.Task
 	for i, f := range slices.Concat(found, mended) {
@@ -140,7 +141,7 @@ func (s *Service) KeepFindings(ctx context.Context, found, mended []books.Findin
 	return nil
 }
 
-// AcceptFinding takes a difference that cannot be mended off the list. If it has been accepted already, the first note stands.
+// AcceptFinding closes a difference that cannot be fixed, with a note that says why. Accepting it again keeps the first note.
 func (s *Service) AcceptFinding(ctx context.Context, id, note string) (books.Finding, error) {
 	var faults validate.Faults
 	if faults.Add("note", validate.Prose(note, validate.MaxNoteLength)); strings.TrimSpace(note) == "" {
@@ -156,7 +157,7 @@ func (s *Service) AcceptFinding(ctx context.Context, id, note string) (books.Fin
 	})
 }
 
-// MarkRecorded takes a difference off the list because its order has taken in the provider's movement.
+// MarkRecorded closes a difference because the provider's movement has now been recorded on its order.
 func (s *Service) MarkRecorded(ctx context.Context, id string) error {
 	_, err := s.amendFinding(ctx, id, func(f *books.Finding, now time.Time) { f.RecordedAt = now })
 	return err

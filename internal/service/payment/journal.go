@@ -11,7 +11,7 @@ import (
 
 // Filter picks transactions. Its zero value picks all.
 type Filter struct {
-	// From is inclusive and To is not.
+	// From is inclusive and To is exclusive.
 	From, To          time.Time
 	OrderID, Currency string
 }
@@ -24,7 +24,7 @@ func (f Filter) conditions() []store.Condition {
 	return conditions
 }
 
-// List returns a page of the journal, oldest first.
+// List returns a page of the money journal, oldest first.
 func (s *Service) List(ctx context.Context, filter Filter, after store.Cursor, limit int) (store.Page[cashier.Transaction], error) {
 	query := store.Query{Index: byTime, Where: filter.conditions(), After: after, Limit: limit}
 	if filter.OrderID != "" {
@@ -38,7 +38,7 @@ func (s *Service) Between(ctx context.Context, from, to time.Time) iter.Seq2[*ca
 	return Transactions.All(ctx, store.Reporting(s.engine.Store), store.Query{Index: byTime, Where: store.Period("time", from, to)})
 }
 
-// Of returns the checkout's row of an order's payment, or nil.
+// Of returns an order's row in Payments, or nil if the order has none.
 func (s *Service) Of(ctx context.Context, orderID string) (*Row, error) {
 	rows, err := Payments.Find(ctx, s.engine.Reader(), orderID)
 	if len(rows) == 0 {

@@ -21,16 +21,16 @@ import (
 type Service struct {
 	engine *engine.Engine
 	kind   string
-	// checkout makes the call that charges or holds an order's total, and later makes those of all other operations.
-	// Both share the provider's workers.
+	// checkout schedules the call that charges or holds an order's total. afterCheckout schedules the calls of all other operations, such
+	// as captures and refunds. Both use the same Caller, and so share its workers.
 	checkout        *engine.Jobs[Row]
-	later           *engine.Jobs[Call]
+	afterCheckout   *engine.Jobs[Call]
 	unusableNotices atomic.Int64
 }
 
 // New binds the service to its engine.
 func New(e *engine.Engine, provider step.Provider, limits engine.CallLimits) *Service {
-	provider.Provider = unlessFree{provider.Provider}
+	provider.Provider = skipZeroAmounts{provider.Provider}
 	s, caller := &Service{engine: e, kind: provider.Kind}, e.NewCaller(e.Name(), provider, limits)
 	needOrder := func(b *engine.Batch, key string) { need(b, store.KeyHead(key)) }
 	s.checkout = engine.NewJobs(caller, engine.JobSpec[Row]{
@@ -43,7 +43,7 @@ func New(e *engine.Engine, provider step.Provider, limits engine.CallLimits) *Se
 			s.decide(b, row, func(d *cashier.Decision) { d.Checkout.Stall(cause) })
 		},
 	})
-	s.later = engine.NewJobs(caller, engine.JobSpec[Call]{
+	s.afterCheckout = engine.NewJobs(caller, engine.JobSpec[Call]{
 		Table: Calls, Key: (*Call).Key, Need: needOrder, Transient: true,
 		Request: func(b *engine.Batch, c *Call) call.Request {
 			row := load(b, c.OrderID)
@@ -76,7 +76,7 @@ func (r *Row) checkoutRequest() call.Request {
 	return request
 }
 
-// wantedCalls returns, by operation, the calls that the row's operations wait on.
+// wantedCalls returns the provider calls that the row's operations need now, by operation id.
 func (r *Row) wantedCalls() (wanted map[string]call.Request) {
 	for i := range r.Ledger {
 		if request := r.CallFor(&r.Ledger[i]); request.Key != "" {
@@ -89,7 +89,7 @@ func (r *Row) wantedCalls() (wanted map[string]call.Request) {
 	return wanted
 }
 
-// need asks for all that a decision on an order's payments touches.
+// need asks for the rows that a decision about an order's payments may touch: its row in Payments, and its rows in Calls.
 func need(b *engine.Batch, orderID string) {
 	if Payments.Need(b.Rows, orderID) {
 		for id := range load(b, orderID).wantedCalls() {
@@ -98,7 +98,7 @@ func need(b *engine.Batch, orderID string) {
 	}
 }
 
-// load returns an order's row from the batch, or a blank one that is not stored until it is put.
+// load returns an order's row from the batch. If the row does not exist, it returns a blank row, which is stored only by a Put.
 func load(b *engine.Batch, orderID string) *Row {
 	if row := Payments.Get(b.Rows, orderID); row != nil {
 		return row
@@ -131,17 +131,18 @@ func (s *Service) hurry(b *engine.Batch, row *Row) {
 	s.checkout.Hurry(b, row)
 	for i := range row.Ledger {
 		if op := &row.Ledger[i]; row.CallFor(op).Key != "" {
-			s.later.Hurry(b, callOf(b, row.OrderID, op.ID()))
+			s.afterCheckout.Hurry(b, callOf(b, row.OrderID, op.ID()))
 		}
 	}
 }
 
-// callOf returns the row of a call that is wanted.
+// callOf returns an operation's row in Calls, or a new row if the operation has none yet.
 func callOf(b *engine.Batch, orderID, operationID string) *Call {
 	return cmp.Or(Calls.Get(b.Rows, store.Key(orderID, operationID)), &Call{OrderID: orderID, OperationID: operationID})
 }
 
-// decide applies an event to an order's payments. It stores and publishes what follows, and starts or stops the calls that have changed.
+// decide applies an event to an order's payments. It stores the row and any journal transactions, publishes the resulting messages, and
+// schedules or cancels provider calls to match the new state.
 func (s *Service) decide(b *engine.Batch, row *Row, event func(*cashier.Decision)) (changed bool) {
 	isNew, checkoutBefore, before := row.State == "", row.checkoutRequest(), row.wantedCalls()
 	unsent := func(op *payment.Operation) bool {
@@ -174,15 +175,15 @@ func (s *Service) decide(b *engine.Batch, row *Row, event func(*cashier.Decision
 		switch earlier, wanted := before[op.ID()], row.CallFor(op); {
 		case wanted.Same(earlier):
 		case earlier.Key == "":
-			s.later.Follow(b, &Call{OrderID: row.OrderID, OperationID: op.ID()}, earlier)
+			s.afterCheckout.Follow(b, &Call{OrderID: row.OrderID, OperationID: op.ID()}, earlier)
 		default:
-			s.later.Follow(b, callOf(b, row.OrderID, op.ID()), earlier)
+			s.afterCheckout.Follow(b, callOf(b, row.OrderID, op.ID()), earlier)
 		}
 	}
 	return true
 }
 
-// Notice takes word from the provider, such as a webhook. After an error, the provider must send it again.
+// Notice handles a notification from the provider, such as a webhook about a chargeback. After an error, the provider must resend it.
 func (s *Service) Notice(ctx context.Context, notice call.Notice) error {
 	var refusal error
 	err := s.engine.Do(ctx, "take a provider's notice", &engine.Task{
@@ -196,12 +197,12 @@ func (s *Service) Notice(ctx context.Context, notice call.Notice) error {
 	return cmp.Or(err, refusal)
 }
 
-// DiscardNotice logs and counts a notice that is a call.ErrUnusableNotice. An endpoint that is set up with the wrong events would
-// otherwise miss every chargeback in silence.
+// DiscardNotice logs and counts a provider's notice that failed with call.ErrUnusableNotice. This shows an operator that the webhook is
+// subscribed to the wrong events, which would otherwise lose every chargeback silently.
 func (s *Service) DiscardNotice(why error) {
 	s.unusableNotices.Add(1)
 	s.engine.Log.Warn("a webhook of the payment provider was discarded", "error", why)
 }
 
-// UnusableNotices counts the calls of DiscardNotice.
+// UnusableNotices returns how many notices this process has discarded with DiscardNotice.
 func (s *Service) UnusableNotices() int64 { return s.unusableNotices.Load() }

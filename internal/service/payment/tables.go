@@ -14,15 +14,15 @@ import (
 	"ordersaga/internal/store"
 )
 
-// Row is an order's payments, with the schedule of the checkout's call.
+// Row holds all that the service stores about an order's payments, and the schedule of the call that charges or holds its total.
 type Row struct {
 	cashier.OrderPayments
-	// Amount is the order's total, in columns that an operator can sum.
+	// Amount is the order's total. It is copied out of the purchase into plain columns, so that an operator can sum it in SQL.
 	Amount   money.Money
 	Schedule call.Schedule
 }
 
-// Payments has a row for each order that reached the step, or was kept from it.
+// Payments has a row for each order that reached payment. The row is a tombstone if the undo arrived before the charge.
 var Payments = step.NewTableOf("payments",
 	step.Access[Row]{
 		Record:   func(r *Row) *participant.Record { return &r.Record },
@@ -35,10 +35,10 @@ var Payments = step.NewTableOf("payments",
 	store.Retired[Row]("balance").AddedBy(2),
 	store.Rare("operations", func(r *Row) *payment.Ledger { return &r.Ledger }).AddedBy(3),
 	store.Sparse("part_journals", func(r *Row) *map[string]message.Facts { return &r.PartFacts },
-		func(journals map[string]message.Facts) bool { return len(journals) == 0 }).AddedBy(3),
+		func(facts map[string]message.Facts) bool { return len(facts) == 0 }).AddedBy(3),
 )
 
-// Call is the schedule of the call that an operation after checkout waits on. What the call asks for is in the order's payments.
+// Call schedules the provider call for one operation after checkout, such as a refund. The operation itself is in the order's Row.
 type Call struct {
 	OrderID, OperationID string
 	Schedule             call.Schedule
@@ -47,7 +47,8 @@ type Call struct {
 // Key is the call's key in Calls.
 func (c *Call) Key() string { return store.Key(c.OrderID, c.OperationID) }
 
-// Calls has a row for as long as an operation waits on a call, so that an order's refunds do not wait for each other.
+// Calls has a row for each operation that currently needs a provider call. Each has its own schedule, so one order's refunds do not wait
+// for each other.
 var Calls = func() engine.JobTable[Call] {
 	table := engine.NewJobTable("calls", func(c *Call) *call.Schedule { return &c.Schedule }, []store.Field[Call]{
 		store.Derived((*Call).Key, store.Text("key", store.Itself[string])),

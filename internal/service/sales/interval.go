@@ -2,7 +2,7 @@ package sales
 
 import "time"
 
-// Interval splits a report's period. The empty one leaves it whole.
+// Interval is the length of the periods into which a report is split. The empty Interval does not split the report.
 type Interval string
 
 // The intervals.
@@ -12,11 +12,11 @@ const (
 	Month Interval = "month"
 )
 
-// Start returns where the interval that holds an instant begins, by the clocks of the instant's location.
+// Start returns the start of the hour, day or month that contains at, in the time zone of at.
 func (i Interval) Start(at time.Time) time.Time {
 	switch year, month, day := at.Date(); i {
 	case Hour:
-		// The hour that the clocks repeat is an interval of its own, also where they go back by only half an hour.
+		// When daylight saving time ends, the repeated hour is a separate interval. That holds even where clocks go back by 30 minutes.
 		start := at.Add(-(sinceMidnight(at) % time.Hour))
 		if changed, _ := at.ZoneBounds(); start.Before(changed) {
 			return changed
@@ -30,7 +30,8 @@ func (i Interval) Start(at time.Time) time.Time {
 	return time.Time{}
 }
 
-// StartOfDay is the first instant of a date. Where the clocks change at midnight, 00:00 may come twice or not at all.
+// StartOfDay returns the first instant of a date in a zone. It handles zones whose clocks change at midnight, where 00:00 may occur twice
+// or not at all.
 func StartOfDay(year int, month time.Month, day int, zone *time.Location) time.Time {
 	midnight, dayBefore := time.Date(year, month, day, 0, 0, 0, 0, zone), time.Date(year, month, day-1, 0, 0, 0, 0, time.UTC)
 	if skipped := midnight.Day() == dayBefore.Day(); skipped {
@@ -43,7 +44,7 @@ func StartOfDay(year int, month time.Month, day int, zone *time.Location) time.T
 	return midnight
 }
 
-// sinceMidnight is what the clock shows.
+// sinceMidnight returns the wall-clock time of day as a duration. On a day when the clocks change, that is not the elapsed time.
 func sinceMidnight(at time.Time) time.Duration {
 	hour, minute, second := at.Clock()
 	return time.Duration((hour*60+minute)*60+second)*time.Second + time.Duration(at.Nanosecond())

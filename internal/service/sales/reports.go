@@ -10,11 +10,11 @@ import (
 	"ordersaga/internal/domain/money"
 )
 
-// Scope picks the sales of a report. From is inclusive and To is not; a zero value is no bound.
+// Scope selects the sales that a report covers. From is inclusive and To is exclusive. A field with its zero value selects everything.
 type Scope struct {
 	From, To time.Time
 	Currency string
-	// Zone is where intervals begin and end. It is UTC if nil.
+	// Zone is the time zone in which hours, days and months begin. It is UTC if nil.
 	Zone *time.Location
 }
 
@@ -32,7 +32,7 @@ type Revenue struct {
 	Refunded     money.Sum `json:"refunded" doc:"What shortages, returns and refunds have taken off the revenue."`
 }
 
-// Revenue reports by interval, then by currency.
+// Revenue returns a row for each interval and currency that has sales, sorted by interval and then by currency.
 func (s *Service) Revenue(ctx context.Context, scope Scope, interval Interval) ([]Revenue, error) {
 	sums, err := s.sum(ctx, hourlyOrders, scope, interval)
 	slices.SortFunc(sums, func(a, b sum) int { return cmp.Or(a.start.Compare(b.start), strings.Compare(a.currency, b.currency)) })
@@ -41,14 +41,14 @@ func (s *Service) Revenue(ctx context.Context, scope Scope, interval Interval) (
 		report[i] = Revenue{
 			Start: sum.start, Currency: sum.currency, Orders: sum.Count, Revenue: sum.Revenue,
 			AverageOrder: sum.Revenue.Mean(max(1, sum.Count)),
-			Goods:        sum.Goods(), Shipping: sum.spell(sum.Shipping), Fees: sum.spell(sum.Fees), Tax: sum.spell(sum.Tax),
-			Refunded: sum.spell(sum.Refunded),
+			Goods:        sum.Goods(), Shipping: sum.withCurrencyScale(sum.Shipping),
+			Fees: sum.withCurrencyScale(sum.Fees), Tax: sum.withCurrencyScale(sum.Tax), Refunded: sum.withCurrencyScale(sum.Refunded),
 		}
 	}
 	return report, err
 }
 
-// AddUp adds up a report's intervals for each currency, which spares reading the period a second time.
+// AddUp sums the rows of a Revenue report into one total for each currency, without reading the database again.
 func AddUp(intervals []Revenue) (totals []Revenue) {
 	for _, part := range intervals {
 		i, found := slices.BinarySearchFunc(totals, part.Currency, func(t Revenue, code string) int {
@@ -75,7 +75,7 @@ type ProductSales struct {
 	Refunded money.Sum `json:"refunded" doc:"What went back for this product's shortages and returns."`
 }
 
-// TopProducts reports up to limit products for each currency, by units or else by revenue.
+// TopProducts returns up to limit best-selling products for each currency. They are ranked by units, or by revenue if byRevenue is set.
 func (s *Service) TopProducts(ctx context.Context, scope Scope, byRevenue bool, limit int) ([]ProductSales, error) {
 	sums, err := s.sum(ctx, hourlyProducts, scope, "")
 	slices.SortFunc(sums, func(a, b sum) int {
@@ -89,7 +89,7 @@ func (s *Service) TopProducts(ctx context.Context, scope Scope, byRevenue bool, 
 	for _, sum := range sums {
 		if listed[sum.currency]++; listed[sum.currency] <= limit {
 			report = append(report, ProductSales{
-				SKU: sum.sku, Currency: sum.currency, Units: sum.Count, Revenue: sum.Revenue, Refunded: sum.spell(sum.Refunded),
+				SKU: sum.sku, Currency: sum.currency, Units: sum.Count, Revenue: sum.Revenue, Refunded: sum.withCurrencyScale(sum.Refunded),
 			})
 		}
 	}

@@ -28,35 +28,35 @@ var Sales = store.NewTable("sales",
 
 var salesByTime = Sales.Index("time").ShortenedBy(2)
 
-// entry is a row of a rollup.
-type entry struct {
+// rollupRow is a row of an hourly rollup: the totals of one hour and currency, either for all orders or for one product.
+type rollupRow struct {
 	Key string
 	sales.Total
 }
 
-func newRollup(name, counted string, parts ...store.Field[entry]) *store.Table[entry] {
-	return store.NewTable(name, append([]store.Field[entry]{
-		store.Text("key", func(e *entry) *string { return &e.Key }),
-		store.Time("hour", func(e *entry) *time.Time { return &e.Hour }).Fixed(),
-		store.Text("currency", func(e *entry) *string { return &e.Currency }).Fixed(),
-		store.Text("sku", func(e *entry) *string { return &e.SKU }).Fixed().Optional(),
-		store.Int(counted, func(e *entry) *int64 { return &e.Count }),
-		store.JSON("revenue", func(e *entry) *money.Sum { return &e.Revenue }),
-		part("refunded", func(e *entry) *money.Sum { return &e.Refunded }),
+func newRollup(name, counted string, parts ...store.Field[rollupRow]) *store.Table[rollupRow] {
+	return store.NewTable(name, append([]store.Field[rollupRow]{
+		store.Text("key", func(e *rollupRow) *string { return &e.Key }),
+		store.Time("hour", func(e *rollupRow) *time.Time { return &e.Hour }).Fixed(),
+		store.Text("currency", func(e *rollupRow) *string { return &e.Currency }).Fixed(),
+		store.Text("sku", func(e *rollupRow) *string { return &e.SKU }).Fixed().Optional(),
+		store.Int(counted, func(e *rollupRow) *int64 { return &e.Count }),
+		store.JSON("revenue", func(e *rollupRow) *money.Sum { return &e.Revenue }),
+		optionalSum("refunded", func(e *rollupRow) *money.Sum { return &e.Refunded }),
 	}, parts...)...)
 }
 
-// part is an amount that is NULL where it is zero, as in the rows of the first release.
-func part(name string, at func(*entry) *money.Sum) store.Field[entry] {
+// optionalSum describes a column for an amount, which is stored as NULL when the amount is zero.
+func optionalSum(name string, at func(*rollupRow) *money.Sum) store.Field[rollupRow] {
 	return store.Sparse(name, at, money.Sum.IsZero).AddedBy(2)
 }
 
-// The rollups let a report read a row an hour, and not one an order.
+// The rollups hold totals by hour, so that a report reads a few rows for each hour instead of a row for each order.
 var (
 	hourlyOrders = newRollup("orders_by_hour", "orders",
-		part("shipping", func(e *entry) *money.Sum { return &e.Shipping }),
-		part("fees", func(e *entry) *money.Sum { return &e.Fees }),
-		part("tax", func(e *entry) *money.Sum { return &e.Tax }),
+		optionalSum("shipping", func(e *rollupRow) *money.Sum { return &e.Shipping }),
+		optionalSum("fees", func(e *rollupRow) *money.Sum { return &e.Fees }),
+		optionalSum("tax", func(e *rollupRow) *money.Sum { return &e.Tax }),
 	)
 	hourlyProducts = newRollup("products_by_hour", "units")
 )
@@ -66,7 +66,7 @@ var Schema = engine.NewSchema("sales", Sales.Spec, hourlyProducts.Spec, hourlyOr
 
 func hourKey(at time.Time) string { return at.UTC().Format("2006-01-02T15") }
 
-func rollupOf(total sales.Total) *store.Table[entry] {
+func rollupOf(total sales.Total) *store.Table[rollupRow] {
 	if total.SKU == "" {
 		return hourlyOrders
 	}
@@ -98,7 +98,7 @@ func (s *Service) handle(m *message.Message) *engine.Task {
 	prefix := store.Key(hourKey(reported.Time), reported.Currency, "")
 	var prepare func(context.Context) error
 	if m.Redrive > 0 {
-		prepare = func(ctx context.Context) error { return s.mendTotalsBefore(ctx, reported) }
+		prepare = func(ctx context.Context) error { return s.repairTotalsBefore(ctx, reported) }
 	}
 	return &engine.Task{
 		Prepare: prepare,
@@ -106,7 +106,8 @@ func (s *Service) handle(m *message.Message) *engine.Task {
 			if !Sales.Need(b.Rows, m.OrderID) {
 				return
 			}
-			// If an earlier task of this batch stores the sale, that task has the rollups loaded.
+			// Skip the rollups if this event will not change them. Should an earlier task of the batch store this sale first, that task
+			// will have asked for the rollups.
 			stored := Sales.Get(b.Rows, m.OrderID)
 			if neverCounts := stored == nil && reported.Cancelled; neverCounts || reported.MergedInto(stored) == nil {
 				return
@@ -129,7 +130,7 @@ func (s *Service) handle(m *message.Message) *engine.Task {
 
 func add(b *engine.Batch, prefix string, totals []sales.Total) {
 	for _, total := range totals {
-		rollup, row := rollupOf(total), &entry{Key: prefix + total.SKU, Total: total}
+		rollup, row := rollupOf(total), &rollupRow{Key: prefix + total.SKU, Total: total}
 		if earlier := rollup.Get(b.Rows, row.Key); earlier != nil {
 			row.Figure = earlier.Plus(total.Figure)
 		}

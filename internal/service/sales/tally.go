@@ -10,7 +10,7 @@ import (
 	"ordersaga/internal/store"
 )
 
-// group is what one line of a report is about.
+// group identifies one line of a report: an interval, a currency and, in a report of products, a SKU.
 type group struct {
 	start         time.Time
 	currency, sku string
@@ -21,11 +21,13 @@ type sum struct {
 	sales.Figure
 }
 
-// spell gives an amount the currency's decimal places, which a part that was never stored lacks.
-func (s sum) spell(amount money.Sum) money.Sum { return s.Revenue.Minus(s.Revenue).Plus(amount) }
+// withCurrencyScale gives an amount as many decimal places as the revenue has. An amount stored as NULL then shows as 0.00, and not as 0.
+func (s sum) withCurrencyScale(amount money.Sum) money.Sum {
+	return s.Revenue.Minus(s.Revenue).Plus(amount)
+}
 
-// sum adds up the scope by interval, currency and SKU, and leaves out what nets to nothing.
-func (s *Service) sum(ctx context.Context, rollup *store.Table[entry], scope Scope, interval Interval) (sums []sum, _ error) {
+// sum adds up the sales in the scope by interval, currency and SKU. It leaves out groups with no count and no revenue.
+func (s *Service) sum(ctx context.Context, rollup *store.Table[rollupRow], scope Scope, interval Interval) (sums []sum, _ error) {
 	t := tally{rollup: rollup, scope: scope, interval: interval, figures: map[group]sales.Figure{}}
 	err := s.engine.Store.Report(ctx, func(reader store.Reader) error { return t.addScope(ctx, reader) })
 	for key, figure := range t.figures {
@@ -36,9 +38,9 @@ func (s *Service) sum(ctx context.Context, rollup *store.Table[entry], scope Sco
 	return sums, err
 }
 
-// tally is a report that is being added up.
+// tally accumulates the figures of one report.
 type tally struct {
-	rollup   *store.Table[entry]
+	rollup   *store.Table[rollupRow]
 	scope    Scope
 	interval Interval
 	figures  map[group]sales.Figure
@@ -55,7 +57,7 @@ func (t *tally) add(at time.Time, total sales.Total) {
 	}
 }
 
-// addScope takes whole hours from the rollup, and the sales themselves for what is left at either end.
+// addScope adds the sales in the scope. It reads whole hours from the rollup, and single sales for any partial hour at either end.
 func (t *tally) addScope(ctx context.Context, reader store.Reader) error {
 	from, to := t.scope.From, t.scope.To
 	first, last := from.Add(time.Hour-time.Nanosecond).Truncate(time.Hour), to.Truncate(time.Hour)
@@ -71,7 +73,8 @@ func (t *tally) addScope(ctx context.Context, reader store.Reader) error {
 	return t.addSales(ctx, reader, last, to)
 }
 
-// addHours reads the sales of an hour in which an interval ends, as it does in a zone that is not whole hours from UTC.
+// addHours adds rows of the rollup. An interval may end in the middle of an hour, as a day does in India (UTC+5:30). For such an hour it
+// reads the single sales instead.
 func (t *tally) addHours(ctx context.Context, reader store.Reader, where []store.Condition) error {
 	var lastSplit time.Time
 	for row, err := range t.rollup.All(ctx, reader, store.Query{Where: where}) {
@@ -81,7 +84,7 @@ func (t *tally) addHours(ctx context.Context, reader store.Reader, where []store
 		end := row.Hour.Add(time.Hour)
 		if whole := t.start(row.Hour).Equal(t.start(end.Add(-time.Nanosecond))); whole {
 			t.add(row.Hour, row.Total)
-		} else if !row.Hour.Equal(lastSplit) { // An hour has a row for each currency.
+		} else if !row.Hour.Equal(lastSplit) { // The hour has several rows, but its sales must be added only once.
 			if err := t.addSales(ctx, reader, row.Hour, end); err != nil {
 				return err
 			}
@@ -91,7 +94,7 @@ func (t *tally) addHours(ctx context.Context, reader store.Reader, where []store
 	return nil
 }
 
-// hours picks a rollup's rows from one hour on, and before another if the range has an end.
+// hours returns the conditions that select a rollup's rows for the hours in [from, to). If ends is false, there is no upper bound.
 func hours(from, to time.Time, ends bool) []store.Condition {
 	conditions := []store.Condition{store.TextIs("key", store.AtLeast, hourKey(from))}
 	if ends {

@@ -11,7 +11,7 @@ import (
 	"ordersaga/internal/service/step"
 )
 
-// Shipments has a row for each order that reached the step, or was kept from it.
+// Shipments has a row for each order that reached shipping. The row is a tombstone if the undo arrived before the booking.
 var Shipments = step.NewRemoteTable("shipments")
 
 // Schema is the service's database.
@@ -25,10 +25,10 @@ func New(e *engine.Engine, carrier step.Provider, limits engine.CallLimits) *ste
 	return s
 }
 
-// Manual stands for the carrier of a shop that books its parcels itself.
+// Manual is the carrier for a shop that books its parcels itself.
 type Manual struct{}
 
-// Call books and cancels nothing.
+// Call answers at once without contacting anyone: bookings and cancellations are done, and a call that is voided is abandoned.
 func (Manual) Call(_ context.Context, request call.Request) call.Outcome {
 	if request.Intent == call.Void {
 		return call.Outcome{Status: call.Abandoned, Local: true}

@@ -12,10 +12,10 @@ import (
 // Simulated is the kind of provider that has no effect outside the process.
 const Simulated = deployment.Simulated
 
-// Provider keeps each payment or shipment with the kind of provider that it began with. Otherwise a restart with a
-// flag forgotten would have a simulation "refund" real money.
+// Provider wraps a provider, and passes it only the calls of orders that began with the same kind of provider. Otherwise, after a restart
+// without the provider's flag, the simulated provider would report real money as refunded.
 type Provider struct {
-	// Kind is stored with each order, so it leaves out what may change, such as a URL.
+	// Kind names the type of provider, such as "http". It is stored with each order, so it must not include a URL or other settings.
 	Kind string
 	engine.Provider
 }
@@ -30,7 +30,8 @@ func (p Provider) Call(ctx context.Context, request call.Request) call.Outcome {
 	return outcome
 }
 
-// standIn answers for the kind of provider that a step began with, and that the server no longer has.
+// standIn answers a call for an order that began with another kind of provider than the server has now. If that provider was real, the
+// outcome is unknown, so the call is retried until the provider is back. Simulated and manual calls are settled here.
 func (p Provider) standIn(request call.Request) call.Outcome {
 	switch {
 	case request.Provider != Simulated && request.Provider != deployment.Manual:

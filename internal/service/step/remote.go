@@ -14,7 +14,8 @@ type Remote struct {
 	step   *saga.Step
 	kind   string
 	jobs   *engine.Jobs[Row]
-	// Absent, if not empty, says why this process can make none of the step's calls. A row that needs one stalls at once.
+	// Absent, if not empty, explains why this process cannot make the step's calls. An order that needs a call is then reported as stalled
+	// at once, with this text as the cause.
 	Absent string
 }
 

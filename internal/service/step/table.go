@@ -1,5 +1,5 @@
-// Package step is what the services that run steps have in common: the table of
-// their records, and the binding of the participant's rules to the engine.
+// Package step holds the code that the services of checkout steps share: the table in which a step keeps a row for each order, and the glue
+// between the rules in package participant and the engine.
 package step
 
 import (
@@ -16,15 +16,15 @@ import (
 	"ordersaga/internal/store"
 )
 
-// Row is one step's record of one order.
+// Row is what one step stores about one order.
 type Row struct {
 	participant.Record
-	// Step is set for a declared step, since those share a table.
+	// Step is set only for a declared step, because all declared steps share one table.
 	Step message.Step
-	// Provider is the kind of provider that the process had when the row was made.
+	// Provider is the kind of provider that the server had when the row was created. All calls for the row must go to that kind.
 	Provider string
 	Schedule call.Schedule
-	// Stock is what has become of the units. Only reservations store it.
+	// Stock tracks what has happened to the reserved units. Only the inventory service uses it.
 	Stock inventory.Progress
 }
 
@@ -38,14 +38,14 @@ func rowKey(orderID string, declared message.Step) string {
 	return store.Key(orderID, string(declared))
 }
 
-// Access finds the parts that every step's row has, in a row of any type.
+// Access holds accessors for the fields that every step's row has, so that a service can use its own row type R.
 type Access[R any] struct {
 	Record   func(*R) *participant.Record
 	Provider func(*R) *string
 	Schedule func(*R) *call.Schedule
 }
 
-var own = Access[Row]{
+var rowAccess = Access[Row]{
 	Record:   func(r *Row) *participant.Record { return &r.Record },
 	Provider: func(r *Row) *string { return &r.Provider },
 	Schedule: func(r *Row) *call.Schedule { return &r.Schedule },
@@ -69,7 +69,7 @@ func (at Access[R]) bulkyFields() []store.Field[R] {
 
 // NewTable describes the table of a step that needs no provider.
 func NewTable(name string, extra ...store.Field[Row]) *store.Table[Row] {
-	return store.NewTable(name, slices.Concat(own.leadingFields(), own.bulkyFields(), extra)...)
+	return store.NewTable(name, slices.Concat(rowAccess.leadingFields(), rowAccess.bulkyFields(), extra)...)
 }
 
 // RemoteTable is the table of a step that calls a provider.
@@ -88,7 +88,7 @@ func (at Access[R]) providerFields() []store.Field[R] {
 }
 
 // NewRemoteTable describes the table of a built-in step that calls a provider.
-func NewRemoteTable(name string) RemoteTable { return NewTableOf(name, own) }
+func NewRemoteTable(name string) RemoteTable { return NewTableOf(name, rowAccess) }
 
 // NewTableOf is NewRemoteTable for a service whose rows hold more than a Row does.
 func NewTableOf[R any](name string, at Access[R], extra ...store.Field[R]) engine.JobTable[R] {
@@ -100,13 +100,13 @@ func NewDeclaredTable(name string) RemoteTable {
 	fields := slices.Concat([]store.Field[Row]{
 		store.Derived((*Row).Key, store.Text("key", store.Itself[string])),
 		store.Text("step", func(r *Row) *message.Step { return &r.Step }).Fixed(),
-	}, own.leadingFields(), own.providerFields())
+	}, rowAccess.leadingFields(), rowAccess.providerFields())
 	earlierData := store.JSON("earlier_data", func(r *Row) *map[message.Step]document.Object { return &r.EarlierData }).Fixed()
 	lane := func(r *Row) engine.Lane { return engine.Lane{Name: string(r.Step), Polls: r.Pending()} }
-	return engine.NewLanedJobTable(name, own.Schedule, lane, fields, append(own.bulkyFields(), earlierData))
+	return engine.NewLanedJobTable(name, rowAccess.Schedule, lane, fields, append(rowAccess.bulkyFields(), earlierData))
 }
 
-// Load returns a row from the batch, or a blank one that is not stored until it is put.
+// Load returns a row that the batch has loaded. If the row does not exist, it returns a blank row, which the caller must Put to store.
 func Load(b *engine.Batch, table *store.Table[Row], key string) *Row {
 	if row := table.Get(b.Rows, key); row != nil {
 		return row

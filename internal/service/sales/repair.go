@@ -11,25 +11,26 @@ import (
 	"ordersaga/internal/store"
 )
 
-// mendTotalsBefore prepares for an event that an operator's retry has sent again. If the stored sale lacks what the event says, then
-// either the event was lost, or the sale's row was, and in that case the hourly totals include the event already. Only the other sales
-// of the hour can tell which. So the hour's totals are first made the sum of its stored sales, and the event is then counted once.
-func (s *Service) mendTotalsBefore(ctx context.Context, reported *sales.Sale) error {
+// repairTotalsBefore runs before an event that a retry has resent. If the stored sale already reflects the event, it does nothing.
+// Otherwise there are two possible causes: the event was lost, so the hourly totals lack it, or the sale's row was lost, so the totals
+// already include it. To count the event exactly once in both cases, it first recomputes the hour's totals from the stored sales.
+func (s *Service) repairTotalsBefore(ctx context.Context, reported *sales.Sale) error {
 	stored, err := Sales.Find(ctx, s.engine.Reader(), reported.OrderID)
 	if err == nil && (len(stored) == 0 || reported.MergedInto(stored[0]) != nil) {
-		err = s.mendHour(ctx, reported.Time.Truncate(time.Hour))
+		err = s.repairHour(ctx, reported.Time.Truncate(time.Hour))
 	}
 	if errors.Is(err, store.ErrBadData) || errors.Is(err, engine.ErrPoison) {
-		return nil // A damaged row must not stop the service's messages. Reconciliation fails on it.
+		return nil // A damaged row must not block all later messages. Reconciliation will fail on that row.
 	}
 	return err
 }
 
-// maxRecounts ends the attempt on an hour whose totals never stand still. Reconciliation then names those that are wrong.
+// maxRecounts limits the tries of repairHour, in case an hour's totals keep changing. Reconciliation reports any totals that stay wrong.
 const maxRecounts = 20
 
-// mendHour replaces a total only if no other instance has changed it since the recount, and recounts until none is wrong.
-func (s *Service) mendHour(ctx context.Context, hour time.Time) error {
+// repairHour recomputes an hour's totals from the stored sales, and corrects those that are wrong. It skips a total that another instance
+// has changed since the recount, and then recounts again.
+func (s *Service) repairHour(ctx context.Context, hour time.Time) error {
 	for range maxRecounts {
 		wrong, err := s.recount(ctx, hour)
 		if err != nil || len(wrong) == 0 {
@@ -42,12 +43,12 @@ func (s *Service) mendHour(ctx context.Context, hour time.Time) error {
 				Need: func(b *engine.Batch) { rollup.Need(b.Rows, key) },
 				Decide: func(b *engine.Batch) {
 					if row := rollup.Get(b.Rows, key); row == nil || row.Equal(total.Stored) {
-						rollup.Put(b.Rows, &entry{Key: key, Total: total.Total})
+						rollup.Put(b.Rows, &rollupRow{Key: key, Total: total.Total})
 					}
 				},
 			}
 		}
-		if err := s.engine.Do(ctx, "mend the totals of an hour", tasks...); err != nil {
+		if err := s.engine.Do(ctx, "repair the totals of an hour", tasks...); err != nil {
 			return err
 		}
 	}
