@@ -134,7 +134,7 @@ func (s *Server) authorize(r *http.Request, pattern string, handler http.Handler
 		refusal.header = http.Header{"Www-Authenticate": {"Bearer"}}
 		return refusal
 	case rolesByRoute[pattern] == nil:
-		return newProblem(http.StatusForbidden, "this route is closed, since the table of roles does not have it")
+		return newProblem(http.StatusForbidden, "no role may use this route, because it is missing from the table of roles")
 	}
 	return newProblem(http.StatusForbidden, "this route needs "+whoMay(pattern))
 }
@@ -152,7 +152,7 @@ func noRoute(r *http.Request, fallback http.Handler) *problem {
 	fallback.ServeHTTP(answer, r)
 	allowed := answer.header.Get("Allow")
 	if allowed == "" {
-		return newProblem(http.StatusNotFound, "this process has no such route; GET /openapi.json lists those it has")
+		return newProblem(http.StatusNotFound, "this process has no such route; GET /openapi.json lists its routes")
 	}
 	refusal := newProblem(http.StatusMethodNotAllowed, "this route takes "+allowed)
 	refusal.header = http.Header{"Allow": {allowed}}

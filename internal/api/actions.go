@@ -122,19 +122,19 @@ func (s *Server) actionRoutes() {
 	cancel := post("cancel-order", "/orders/{id}/cancel", "Cancel an order")
 	cancel.responses = doneOrPreviewed[Order](s)
 	handle(s, cancel, s.cancel)
-	answer(s, post("retry-order", "/orders/{id}/retry", "Drive an order again"),
+	answer(s, post("retry-order", "/orders/{id}/retry", "Retry an order"),
 		func(ctx context.Context, in *noteInput) (Order, error) {
 			return s.actOn(ctx, orders.Retry(in.Body.text()), in.ID)
 		})
-	answer(s, post("block-order", "/orders/{id}/block", "Keep an order's units from leaving"),
+	answer(s, post("block-order", "/orders/{id}/block", "Block an order's dispatch"),
 		func(ctx context.Context, in *noteInput) (Order, error) {
 			return s.actOn(ctx, orders.Block(in.Body.text()), in.ID)
 		})
-	answer(s, post("unblock-order", "/orders/{id}/unblock", "Let a blocked order's units leave"),
+	answer(s, post("unblock-order", "/orders/{id}/unblock", "Unblock an order's dispatch"),
 		func(ctx context.Context, in *noteInput) (Order, error) {
 			return s.actOn(ctx, orders.Unblock(in.Body.text()), in.ID)
 		})
-	answer(s, post("resolve-order", "/orders/{id}/resolve", "Record what a person settled outside"),
+	answer(s, post("resolve-order", "/orders/{id}/resolve", "Record how a person settled an order outside ordersaga"),
 		func(ctx context.Context, in *resolveInput) (Order, error) {
 			return s.actOn(ctx, in.Body.action(), in.ID)
 		})
@@ -146,7 +146,7 @@ func (s *Server) actionRoutes() {
 		func(ctx context.Context, in *newNoteInput) (Order, error) {
 			return s.actOn(ctx, orders.AddNote(in.Body.Note), in.ID)
 		})
-	answer(s, post("retry-orders", "/orders/retry", "Drive many orders again, leaving out those with a refused refund"),
+	answer(s, post("retry-orders", "/orders/retry", "Retry many orders, except orders with a refused refund"),
 		func(ctx context.Context, in *struct{ Body BulkNote }) (List[Acted], error) {
 			return s.actOnAll(ctx, orders.Retry(in.Body.Note.Note).Unless((*order.Order).WhyNotRetryInBulk), in.Body.OrderIDs)
 		})

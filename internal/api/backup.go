@@ -34,7 +34,7 @@ func (s *Server) backupRoute() {
 	})
 	responses := s.huma.OpenAPI().Paths[r.path].Get.Responses
 	responses["200"] = &huma.Response{
-		Description: "The archive, for `ordersaga restore`. After a failure on the way the connection is cut.",
+		Description: "The archive, for `ordersaga restore`. If the backup fails during the download, the connection is cut.",
 		Content:     map[string]*huma.MediaType{archive.MediaType: {Schema: &huma.Schema{Type: huma.TypeString, Format: "binary"}}},
 	}
 }

@@ -150,7 +150,8 @@ func (s *Server) getOrder(ctx context.Context, in *getOrderInput) (Order, error)
 	return s.ShowOrder(ctx, o)
 }
 
-// ShowOrder asks the payment service for the provider and the reference, if it was the first release that heard of the payment.
+// ShowOrder returns an order as the API shows it. If the order's own facts about its payment name no provider, ShowOrder gets
+// the provider and the reference from the payment service.
 func (s *Server) ShowOrder(ctx context.Context, o *order.Order) (Order, error) {
 	shown := showTo(ctx, o)
 	if shown.Payment.Provider != "" || shown.Payment.Authorized.Units == 0 || s.Services.Payment == nil {

@@ -139,8 +139,8 @@ func (s *Server) describeOutbound() {
 		"order.fulfilled":            "An order is paid and its shipment is booked",
 		"order.cancelled":            "An order is cancelled. It holds no stock, and no money except that of a partial refund which has failed and is flagged",
 		"order.cancellation_refused": "The carrier refused to cancel an order's shipment",
-		"order.shipped":              "Units of an order have left",
-		"order.returned":             "Units of an order have come back",
+		"order.shipped":              "Units of an order have been dispatched",
+		"order.returned":             "Units of an order have been returned",
 		"order.refunded":             "A refund after checkout is paid",
 		"order.disputed":             "The customer's bank has taken money back",
 	} {
@@ -148,10 +148,10 @@ func (s *Server) describeOutbound() {
 			map[string]*huma.Response{"2XX": {Description: "It is delivered."}})
 	}
 	for _, c := range []struct{ path, flag, summary string }{
-		{"charge", "--payment-provider", "Take an order's amount"},
-		{"refund", "--payment-provider", "Return an order's amount, or with partial-refund a part of it"},
+		{"charge", "--payment-provider", "Charge an order's amount"},
+		{"refund", "--payment-provider", "Refund an order's amount, or with partial-refund a part of it"},
 		{"capture", "--payment-provider", "With capture: take an amount of a hold, and release the rest"},
-		{"release", "--payment-provider", "With capture: give up a hold, also one that has expired"},
+		{"release", "--payment-provider", "With capture: release a hold, even if it has expired"},
 		{"book", "--shipping-provider", "Book an order's shipment"},
 		{"cancel", "--shipping-provider", "Cancel an order's shipment"},
 	} {
@@ -186,7 +186,7 @@ func (s *Server) describeOutbound() {
 		Description: "Sent to /capabilities under a provider's URL.",
 		Responses: map[string]*huma.Response{
 			"200": jsonResponse[capabilities](s, "What it supports"),
-			"404": {Description: "It supports none. So it is with 405, 501, or a 200 with another body."},
+			"404": {Description: "The provider supports no optional calls. A 405, a 501 or a 200 with another body means the same."},
 		},
 	}}
 }

@@ -160,8 +160,8 @@ func (s *Server) problem(ctx context.Context, err error) *problem {
 		return unavailable(err.Error())
 	case errors.Is(err, engine.ErrPoison), errors.Is(err, store.ErrBadData):
 		s.Log.ErrorContext(ctx, "a request failed", "error", err)
-		return newProblem(http.StatusInternalServerError, "the request ran into a fault; the server's log has the cause")
+		return newProblem(http.StatusInternalServerError, "the request failed with an internal error; the server's log has the cause")
 	}
-	s.Log.DebugContext(ctx, "a request met an outage", "error", err) // The engine logs the outage itself, once.
+	s.Log.DebugContext(ctx, "a request failed because of an outage", "error", err) // The engine logs the outage itself, once.
 	return unavailable("the database is not available; send the request again, with the same Idempotency-Key if it has one")
 }

@@ -35,7 +35,7 @@ func showProduct(p *stock.Product) Product {
 // Movement is one line in the explanation of a product's count.
 type Movement struct {
 	Time    time.Time  `json:"time" doc:"For a movement of the kind sales, the time of the latest sale."`
-	Kind    stock.Kind `json:"kind" enum:"opening,count,import,adjustment,sales,cancellation,return,write-off" doc:"count is a PUT, and import a row of a file. sales is the units dispatched on one day in UTC, between two other movements. cancellation is units that came back from an order that had counted as dispatched. return is a restocked return. write-off is a shortage, or a return that is not restocked. opening is the stock that a product had when it was upgraded from the first release."`
+	Kind    stock.Kind `json:"kind" enum:"opening,count,import,adjustment,sales,cancellation,return,write-off" doc:"count is a PUT, and import a row of a file. sales is the units dispatched on one day in UTC, between two other movements. cancellation is units that came back from an order that had counted as dispatched. return is a restocked return. write-off is a shortage, or a return that is not restocked. opening is the stock that a product already had when its movements began to be recorded."`
 	Delta   int64      `json:"delta" doc:"The change of onHand. A product's deltas add up to it."`
 	OnHand  int64      `json:"onHand" doc:"The count after this movement."`
 	Units   int64      `json:"units,omitempty" doc:"The units of a return or a write-off, even if the count had allowed for them."`
@@ -165,7 +165,7 @@ func (s *Server) productRoutes() {
 				return service.List(ctx, filter, after, limit)
 			}, showProduct)
 		})
-	answer(s, report("list-movements", "/products/{sku}/movements", "products", "Explain a product's count, newest first"),
+	answer(s, report("list-movements", "/products/{sku}/movements", "products", "List a product's stock movements, newest first"),
 		func(ctx context.Context, in *movementsInput) (List[Movement], error) {
 			return ListOf(in.Paging, func(after store.Cursor, limit int) (store.Page[stock.Movement], error) {
 				return service.Movements(ctx, in.SKU, after, limit)

@@ -22,7 +22,7 @@ func (s *Server) stripeRoute() {
 	operation.Parameters = []*huma.Param{header("Stripe-Signature", true, "Made with the endpoint's secret, --stripe-webhook-secret.")}
 	operation.RequestBody = jsonRequest[stripeEvent](s)
 	operation.Responses = map[string]*huma.Response{
-		"200":     {Description: "The event is taken, is about nothing of ours, or cannot be used and is logged"},
+		"200":     {Description: "The event was handled, or concerns no order of this shop, or cannot be used and was logged"},
 		"default": problemResponse(s),
 	}
 	s.huma.OpenAPI().AddOperation(&operation)

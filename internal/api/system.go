@@ -68,7 +68,7 @@ func (s *Server) reconciliationRoute() {
 		var faults validate.Faults
 		since := parseInstant("since", in.Since, time.UTC, &faults)
 		if in.Since != "" && !in.Provider {
-			faults.Add("query.since", "needs provider=true: the services' own books are always checked whole")
+			faults.Add("query.since", "needs provider=true: the services' own books are always checked in full")
 		} else if since.After(s.Services.Now()) {
 			faults.Add("query.since", "is in the future, so nothing would be compared")
 		}

@@ -90,7 +90,7 @@ func (a *App) start(ctx context.Context) error {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
 		defer cancel()
 		if err := tracer.Close(ctx); err != nil {
-			a.log.Warn("the last spans were not sent", "error", err)
+			a.log.Warn("the last tracing spans could not be exported", "error", err)
 		}
 		return nil
 	})

@@ -118,7 +118,7 @@ func (a *App) followChangeOfBus(ctx context.Context, db *database) error {
 	if was == "" || was == is {
 		return nil
 	}
-	db.engine.Log.Warn("this database last ran on another bus; stop now if that is not meant", "was", was, "is", is)
+	db.engine.Log.Warn("this database last ran on another bus; if you did not intend that, stop the server now", "was", was, "is", is)
 	if was == noBrokers || !db.runs || db.schema.Service != orders.Schema.Service {
 		return nil
 	}
@@ -140,7 +140,8 @@ func (p *setup) busName() string {
 func (a *App) inspect(ctx context.Context, db *database) (err error) {
 	db.found.Adopted = a.setup.adopts(db.schema.Service)
 	if db.found.HoldsOrders, err = a.Services.HoldsOrders(ctx, db.schema.Service); err != nil {
-		return fmt.Errorf("reading the %s database (%s); is it that service's? %w", db.schema.Service, a.setup.location(db.opening), err)
+		return fmt.Errorf("reading the %s database (%s); check that it belongs to that service: %w",
+			db.schema.Service, a.setup.location(db.opening), err)
 	}
 	id, mark := rand.Text(), rand.Text()
 	db.found.Record, err = db.engine.AmendDeployment(ctx, func(record *deployment.Record) {
@@ -193,13 +194,15 @@ func (a *App) checkProvider(ctx context.Context, db *database) (err error) {
 	}
 	switch choice := a.setup.provider(name); {
 	case choice.value == "" && deployment.Real(previous):
-		return fmt.Errorf("%s last ran with a real provider (%s), and %s is not given; give it again, or say %[3]s %s to go on without one",
+		return fmt.Errorf("%s last ran with a real provider (%s), and %s is not given; give it again, "+
+			"or pass %[3]s %s to run without a real provider",
 			name, previous, choice.flag, choice.kind())
 	case choice.value == "" && choice.flag != "" && db.found.Adopted:
 		return fmt.Errorf("the adopted %s database cannot tell which provider was in use, and %s is not given; give it, or say %[2]s %s",
 			name, choice.flag, choice.kind())
 	case previous != "" && previous != choice.kind():
-		db.engine.Log.Warn("the kind of provider has changed; stop now if that is not meant", "was", previous, "is", choice.kind())
+		db.engine.Log.Warn("the kind of provider has changed; if you did not intend that, stop the server now",
+			"was", previous, "is", choice.kind())
 	}
 	return nil
 }

@@ -47,7 +47,7 @@ func (p *setup) checkUnusedFolder(ctx context.Context, o opening) error {
 	if isEmbedded(o.store) || !found || p.adopts(o.schema.Service) {
 		return nil
 	}
-	// A file that cannot be identified, such as the first release's, counts as a shop.
+	// If the database in the folder has no readable deployment record, assume that it holds a shop.
 	if inFolder, err := p.identify(ctx, embedded); err == nil {
 		if inFolder.NeverStarted() {
 			return nil

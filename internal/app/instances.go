@@ -68,7 +68,8 @@ func (a *App) keepHeartbeats() {
 				record.Heartbeat = engine.Clock()
 			})
 			if err == nil && record.Provider != choice.kind() {
-				a.fail(fmt.Errorf("another instance has started %s with %s %s, and this one has %s; give all instances the same kind",
+				a.fail(fmt.Errorf("another instance has started %s with %s %s, and this one has %s; give all instances "+
+					"the same kind of provider",
 					db.schema.Service, choice.flag, record.Provider, choice.kind()))
 			}
 			return err

@@ -202,7 +202,7 @@ func (p *setup) checkStore(o opening) error {
 		return fmt.Errorf("the store of %s must be sqlite, memory, duckdb or a postgres:// URL", name)
 	case o.store == memoryStore && len(p.Brokers) > 0:
 		return fmt.Errorf("%s cannot use the memory store with --brokers: "+
-			"Kafka would remember its offsets while a restart forgot the work behind them", name)
+			"a restart would lose its data, and Kafka would not deliver the handled messages again", name)
 	case o.store == duckdbStore && !o.runs:
 		return fmt.Errorf("only one process can open a DuckDB file, so ops must run in the same process as %s", name)
 	case service.InSaga(name) && (o.store == memoryStore) != (p.stores[saga.OrderService] == memoryStore):

@@ -53,13 +53,13 @@ func drawErased(t *table, erased api.Erased) {
 	if erased.Orders == 0 {
 		t.row("No order matches, so nothing was erased. The customer is unknown, or has been erased already.")
 	} else {
-		t.row(fmt.Sprintf("Orders erased: %d. `ordersaga reconcile` waits until every service has followed.", erased.Orders))
+		t.row(fmt.Sprintf("Orders erased: %d. `ordersaga reconcile` waits until every service has erased them.", erased.Orders))
 	}
 	if len(erased.NearMatches) == 0 {
 		return
 	}
 	t.row()
-	t.row("These were not erased, and may be the same person. Erase each that is, by its id or with --email.")
+	t.row("These customers were not erased, but may be the same person. If so, erase each by id or with --email.")
 	t.row("CUSTOMER", "EMAIL")
 	for _, match := range erased.NearMatches {
 		t.row(match.CustomerID, match.Email)

@@ -102,7 +102,7 @@ func (c *loadCommand) checkServer(ctx context.Context, server *client.Client) er
 		return errors.New("--url must name a process that runs ops, which serves every route")
 	case setup.RealProviders && !c.RealProviders:
 		return errors.New("the server has a real payment provider, carrier or webhook, which would get every order; " +
-			"add --real-providers if that is meant")
+			"add --real-providers if you intend that")
 	}
 	return nil
 }

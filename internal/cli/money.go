@@ -42,8 +42,8 @@ func showPreview(streams Streams, asJSON bool, p order.Preview) error {
 		t.field("Paid before the restore as", p.PaidAs)
 		t.field("Would capture", string(p.Capture))
 		t.field("Would release a hold of", string(p.Released))
-		t.field("Would give back, if it is taken", string(p.Unconfirmed))
-		t.field("Refused refunds that stay apart", string(p.Apart))
+		t.field("Would refund, if the charge succeeds", string(p.Unconfirmed))
+		t.field("Refused refunds, not included", string(p.Apart))
 		t.field("Balance afterwards", balanceText(p.Balance))
 		if len(p.Lines) > 0 {
 			t.row()

@@ -23,7 +23,7 @@ type ordersCommand struct {
 	Cancel  ordersCancelCommand  `cmd:"" help:"Cancel orders, and undo what was done for them."`
 	Retry   ordersRetryCommand   `cmd:"" help:"Drive orders again from what the databases hold."`
 	Answer  ordersAnswerCommand  `cmd:"" help:"Approve or refuse orders that wait at a step."`
-	Resolve ordersResolveCommand `cmd:"" help:"Record what a person settled outside, and let the orders go on."`
+	Resolve ordersResolveCommand `cmd:"" help:"Record how a person settled an order outside ordersaga, and let the orders go on."`
 	Note    ordersNoteCommand    `cmd:"" help:"Add a note to an order, for the people who work on it."`
 	Block   ordersBlockCommand   `cmd:"" help:"Keep orders off the warehouse's list."`
 	Unblock ordersUnblockCommand `cmd:"" help:"Let blocked orders be dispatched."`

@@ -94,7 +94,7 @@ func (c *productsShowCommand) Run(ctx context.Context, streams Streams) error {
 		}
 		movements, err := server.Movements(ctx, c.SKU, api.Paging{Limit: c.Limit, Cursor: c.Cursor})
 		if client.Status(err) == http.StatusForbidden {
-			fmt.Fprintln(streams.Err, "No movements: they need the admin token.")
+			fmt.Fprintln(streams.Err, "Stock movements are not shown: reading them needs the admin token.")
 		} else if err != nil {
 			return err
 		}

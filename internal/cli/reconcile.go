@@ -40,7 +40,7 @@ Examples:
 
 func (c *reconcileCommand) Run(ctx context.Context, streams Streams) error {
 	if c.Since != "" && !c.Provider {
-		return errors.New("--since needs --provider: the services' own books are always checked whole")
+		return errors.New("--since needs --provider: the services' own books are always checked in full")
 	}
 	if accepts := len(c.Accept) > 0; accepts != (c.Note != "") || (accepts && (c.Provider || c.Wait > 0)) {
 		return errors.New("--accept and --note go together, and without --provider or --wait")
@@ -128,7 +128,8 @@ func drawReport(t *table, report *books.Report) {
 		if !compared.From.IsZero() {
 			from = clock(compared.From)
 		}
-		t.field("Provider", fmt.Sprintf("%d rows of the journal against %d of its records", compared.Transactions, compared.Movements))
+		t.field("Provider",
+			fmt.Sprintf("%d rows of the journal against %d of the provider's records", compared.Transactions, compared.Movements))
 		t.field("Compared", "from "+from+" to "+clock(compared.To))
 	}
 	t.field("Open", number(report.Open))

@@ -235,7 +235,8 @@ func (c *console) lettersForm(r *request, ids []string, outcome string) (letters
 			if taken := c.checkIDIsFree(r, m); taken != nil {
 				_, p.Fate = c.explain(r, taken)
 			} else if m.Type == message.OrderRequested && placed[m.OrderID] {
-				p.Fate = "Another of these dead letters places the order " + m.OrderID + ". Give this one another orderId, or discard it."
+				p.Fate = "Another of these dead letters places the order " + m.OrderID +
+					". Give this dead letter another orderId, or discard it."
 			}
 			placed[m.OrderID] = placed[m.OrderID] || m.Type == message.OrderRequested
 		}

@@ -99,7 +99,7 @@ func (c *console) takeForm(r *request, a attempt, o *order.Order) (view, error) 
 	case a.revision(after) == a.seen && after.DeferredCancel != nil:
 		return goTo(orderURL(o.ID)).saying(good, "You asked to cancel the order. That begins once its earlier changes have gone through."), nil
 	case a.revision(after) == a.seen:
-		return goTo(orderURL(o.ID)).saying(warn, "Nothing was changed: the order had gone that way already."), nil
+		return goTo(orderURL(o.ID)).saying(warn, "Nothing was changed: the order was already in that state."), nil
 	}
 	return goTo(orderURL(o.ID)).saying(good, "You "+deed(after, after.Decisions()[a.seen])+"."), nil
 }
@@ -128,7 +128,7 @@ func (c *console) answerMovedOn(r *request, a attempt, o *order.Order) (view, er
 		v, err := c.orderForm(r, a, o)
 		return v.refused(http.StatusConflict, "The order has moved on since you opened this form. "+howItStands(o)+" Check the form again."), err
 	}
-	text := "Nothing was changed: the order is not in a state for that. " + howItStands(o)
+	text := "Nothing was changed: the order's state does not allow that. " + howItStands(o)
 	if r.posted() && c.keepNote(r, a, o, nil) {
 		text += " Your note was added to the timeline."
 	}

@@ -55,7 +55,8 @@ func cancelText(o *order.Order, p order.Preview) string {
 	case p.Released != "":
 		return "the hold of " + inCurrency(p.Released.Decimal()) + " will be released"
 	case p.Unconfirmed != "": // The provider may have made a charge whose reply was lost.
-		return "no charge is confirmed yet. If the provider has taken " + inCurrency(p.Unconfirmed.Decimal()) + ", or still does, it will go back"
+		return "no charge is confirmed yet. If the provider has taken " + inCurrency(p.Unconfirmed.Decimal()) +
+			", or takes it later, it will be refunded"
 	}
 	return "there is no money to refund"
 }
@@ -65,6 +66,7 @@ func apartText(p order.Preview) string {
 	if p.Apart == "" {
 		return ""
 	}
-	return "The refused refund of " + amount(p.Apart.Decimal()) + " " + p.Currency + " stays apart, since somebody may have paid it by hand. " +
+	return "The refused refund of " + amount(p.Apart.Decimal()) + " " + p.Currency +
+		" is not included, since somebody may have paid it by hand. " +
 		"The order stays flagged until you retry or resolve that refund."
 }

@@ -147,7 +147,7 @@ func (c *console) pick(r *request, action *orderAction, ticket string) (*pick, e
 	case !action.fits(o):
 		c.leaveOut(r, p, errMovedOn)
 	case action == resolveOrder && len(plainResolutions(o)) == 0:
-		p.LeftOut = "Several of its steps or refunds are stuck. Open the order to say which is meant."
+		p.LeftOut = "Several of its steps or refunds are stuck. Open the order to choose which to resolve."
 	case action == cancelOrder:
 		preview, err := c.preview(p.attempt, o)
 		p.Effect, p.Promised = sentence(cancelText(o, preview))+" "+apartText(preview), promiseOf(preview)
@@ -172,7 +172,7 @@ func (c *console) leaveOut(r *request, p *pick, err error) {
 	case errors.Is(err, errMovedOn) && p.outdated(p.Order):
 		p.LeftOut = "It has moved on since the list was shown. " + howItStands(p.Order)
 	case errors.Is(err, errMovedOn):
-		p.LeftOut = "It is not in a state for that."
+		p.LeftOut = "The order's state does not allow that."
 	default:
 		status, why := c.explain(r, err)
 		if p.LeftOut = why; status != http.StatusConflict { // The fault is in the form or the database, and not in this order.

@@ -145,7 +145,7 @@ func (c *console) saveCounts(r *request, p *countPage) (n notice, _ error) {
 		case saved != nil:
 			text := english.Sprintf("%s: %d on hand", row.SKU, saved.OnHand())
 			if counted := *settings[i].OnHand; counted != saved.OnHand() {
-				text += english.Sprintf(", which is your %d and what has moved since", counted)
+				text += english.Sprintf(", which is your count of %d plus the stock movements since", counted)
 			}
 			done, n.Links = done+1, append(n.Links, link{text, productURL(row.SKU)})
 		case repeats != nil:
@@ -186,7 +186,7 @@ func (c *console) saveCount(
 	case changes[0].Kind == stock.Count && countOf(changes[0]) == units:
 		return nil, changes[0], nil
 	case changes[0].Kind == stock.Adjustment:
-		row.Doubt = c.tellMovement(r, changes[0]) + " If you save again, that is applied on top of your count."
+		row.Doubt = c.tellMovement(r, changes[0]) + " If you save again, that change is applied on top of your count."
 	default:
 		row.Doubt = c.tellMovement(r, changes[0]) + " If you save again, your count replaces that count."
 	}

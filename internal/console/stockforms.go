@@ -124,7 +124,8 @@ func (c *console) adjust(r *request) (view, error) {
 	back := goTo(productURL(p.SKU))
 	switch repeated, overlapping := slices.IndexFunc(changes, wanted.repeats), slices.IndexFunc(changes, wanted.mayOverlap); {
 	case errors.Is(err, inventory.ErrOutOfRange) && delta < 0:
-		why := english.Sprintf("Only %d are available to remove. If the shelf has fewer than orders were promised, count it.", p.Available)
+		why := english.Sprintf("Only %d are available to remove. "+
+			"If the shelf has fewer units than are committed to orders, enter a count instead.", p.Available)
 		return form(seen).refused(http.StatusConflict, why), nil
 	case err != nil:
 		return form(seen).refused(c.explain(r, err)), nil
@@ -137,7 +138,7 @@ func (c *console) adjust(r *request) (view, error) {
 	did := stockDeed(&stock.Movement{SKU: p.SKU, Cause: stock.Cause{Kind: stock.Adjustment}, Delta: delta})
 	text := english.Sprintf("You %s, which made %d on hand.", did, after.OnHand())
 	if len(changes) > 0 {
-		text += " Before you: " + c.tellMovement(r, changes[0])
+		text += " Before your change: " + c.tellMovement(r, changes[0])
 	}
 	return back.saying(good, text), nil
 }

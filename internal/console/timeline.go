@@ -109,7 +109,7 @@ func (c *console) trail(r *request, o *order.Order) (events []event, _ error) {
 		news := strings.ToLower(eventTitle(n.Type))
 		e := event{Title: "Shop notified: " + news, At: n.SentAt, Tone: plain, Routine: true}
 		if n.SentAt.IsZero() {
-			e = event{Title: "The shop has yet to be reached with: " + news, At: n.Time, Tone: warn}
+			e = event{Title: "Notification not yet delivered to the shop: " + news, At: n.Time, Tone: warn}
 		}
 		events = append(events, e)
 	}

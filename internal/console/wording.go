@@ -42,7 +42,7 @@ var statusPills = map[order.Status]pill{
 }
 
 var reasons = map[message.Reason]string{
-	message.Requested: "On request", message.Timeout: "Took too long", message.Fraud: "Taken for fraud",
+	message.Requested: "On request", message.Timeout: "Took too long", message.Fraud: "Suspected fraud",
 	message.ShippingRefused: "Carrier refused", message.RefusedByStep: "Refused at a step",
 }
 
@@ -82,13 +82,13 @@ func howItStands(o *order.Order) string {
 	case o.Attention != "":
 		return "It needs attention. " + o.Attention
 	case o.Status == order.Fulfilled:
-		return "It has gone through, and is fulfilled."
+		return "It has been fulfilled."
 	case o.Status == order.Cancelled:
 		return "It has been cancelled."
 	case o.Status == order.Cancelling || o.DeferredCancel != nil:
 		return "It is being cancelled."
 	}
-	return "It is going on by itself."
+	return "It is still being processed."
 }
 
 // goods lists what is left to pack.

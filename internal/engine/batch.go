@@ -128,7 +128,8 @@ func (e *Engine) isolate(ctx context.Context, tasks []*Task) error {
 	case tasks[0].record != nil:
 		return e.commit(ctx, []*Task{e.park(tasks[0].record, err.Error())})
 	}
-	e.Log.Error("a task failed on its own", "task", tasks[0].name, "orderId", tasks[0].orderID, "error", err)
+	e.Log.Error("a task failed because of a bug or a damaged row; the rest of its batch is not affected",
+		"task", tasks[0].name, "orderId", tasks[0].orderID, "error", err)
 	tasks[0].err = fmt.Errorf("%w: %w", ErrPoison, err)
 	return nil
 }

@@ -254,10 +254,10 @@ func (d *dispatcher) observe(job *Job, outcome call.Outcome, now time.Time) {
 	switch down := d.health.Down(); {
 	case down && now.Sub(d.remindedAt) >= remindEvery:
 		d.remindedAt = now
-		d.log.Warn("the provider is down or asks for fewer calls, so only probes go out",
+		d.log.Warn("the provider is down or asks for fewer calls, so calls are held back, except for a few probes",
 			"since", d.health.DownSince, "detail", d.health.Cause)
 	case !down && before.Down() && !d.remindedAt.Before(before.DownSince):
-		d.log.Info("the provider answers again, and the calls that waited are let in gradually")
+		d.log.Info("the provider answers again, and the waiting calls will be sent at a rising rate")
 	}
 	if d.health.Down() && !before.Down() {
 		d.withdrawWhere(func(*Job) bool { return true })

@@ -205,9 +205,9 @@ func (e *Engine) Compact(ctx context.Context) error {
 	if err != nil || !record.NeedsCompaction {
 		return err
 	}
-	e.Log.Info("rewriting the database without what was erased")
+	e.Log.Info("compacting the database to remove erased data from its files")
 	if err := e.Store.Compact(ctx); err != nil {
-		return fmt.Errorf("rewriting the database of %s without what was erased: %w", e.Name(), err)
+		return fmt.Errorf("compacting the database of %s to remove erased data: %w", e.Name(), err)
 	}
 	if oldest, err := e.outboxEnd(ctx, false); err != nil || oldest != 0 {
 		// Messages in the outbox may still hold erased data. Leave NeedsCompaction set, so that the next shutdown compacts again.

@@ -84,7 +84,7 @@ func Join(ctx context.Context, engines ...*Engine) error {
 		f := &Feed{publisher: publisher, wakeTrimmer: retry.NewSignal()}
 		stored, err := publisher.storedPositions(ctx)
 		if err != nil {
-			return fmt.Errorf("reading how far the outbox of %s is read: %w", publisher.Name(), err)
+			return fmt.Errorf("loading the readers' positions in the outbox of %s: %w", publisher.Name(), err)
 		}
 		for _, e := range engines {
 			f.readers = append(f.readers, &reader{Engine: e, topics: e.Subscription().Topics, position: stored[e.Name()]})

@@ -178,7 +178,7 @@ func (j *Jobs[R]) record(job *Job, outcome call.Outcome) *Task {
 
 // giveBack returns a task that ends the lease of a call which no worker began.
 func (j *Jobs[R]) giveBack(job *Job) *Task {
-	return j.onRow("give a call back", job.row.key, func(b *Batch, row *R, schedule *call.Schedule) {
+	return j.onRow("give back a call's lease", job.row.key, func(b *Batch, row *R, schedule *call.Schedule) {
 		if schedule.Holds(job.lease) {
 			schedule.Return(job.lease)
 			// Tell the row that its request was not sent. A cancelled order, for example, can then drop the call.

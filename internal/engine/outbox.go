@@ -108,7 +108,7 @@ func unpackLine(line []byte) (bus.Record, error) {
 	m, err := wire.ReadMessage(line)
 	topic := saga.KindOf(&m.Fact).Topic
 	if err == nil && topic == "" {
-		err = fmt.Errorf("the type %q is not one that this release knows", m.Type)
+		err = fmt.Errorf("this release does not know the message type %q", m.Type)
 	}
 	if err != nil {
 		return bus.Record{Value: line}, err

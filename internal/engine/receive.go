@@ -137,9 +137,9 @@ func (e *Engine) interpret(record *bus.Record) (*Task, error) {
 func (e *Engine) skip(record *bus.Record, cause error) {
 	// Log only the 1st, 2nd, 4th, 8th record and so on, so that a flood of malformed records cannot fill the disk.
 	if count := e.skipped.Add(1); count&(count-1) == 0 {
-		e.Log.Warn("a record could not be read, and is left to the dead letters of its topic's owner", "topic", record.Topic,
-			"partition", record.Partition, "offset", record.Offset, "skipped", count, "reason", validate.Clean(cause.Error(),
-				maxReasonBytes))
+		e.Log.Warn("a record could not be read and was skipped; the service that owns its topic keeps it as a dead letter",
+			"topic", record.Topic, "partition", record.Partition, "offset", record.Offset, "skipped", count,
+			"reason", validate.Clean(cause.Error(), maxReasonBytes))
 	}
 }
 

@@ -66,7 +66,8 @@ func (e *Engine) parkRejected(rejected []bus.Rejection) []*Task {
 	var tasks []*Task
 	for _, rejection := range rejected {
 		if topic := rejection.Record.Topic; strings.HasSuffix(string(topic), string(message.Topic("").DeadLetters())) {
-			e.Log.Warn("a dead letter is in the database only", "topic", topic, "reason", rejection.Reason)
+			e.Log.Warn("the bus refused a dead letter's copy, so the dead letter is in the database only",
+				"topic", topic, "reason", rejection.Reason)
 		} else {
 			tasks = append(tasks, e.park(&rejection.Record, rejection.Reason))
 		}

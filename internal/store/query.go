@@ -137,7 +137,7 @@ func (c Cursor) Compare(other Cursor) int {
 }
 
 // ErrBadCursor is a cursor that no page of this query gave out.
-var ErrBadCursor = errors.New("the cursor is not one that this list gave out")
+var ErrBadCursor = errors.New("the cursor does not come from this list")
 
 // String encodes the cursor for a URL. A nil cursor is the empty string.
 func (c Cursor) String() string {

@@ -96,6 +96,7 @@ type Tx interface {
 type Change struct {
 	Table *Spec
 	// Inserts fail with ErrConflict if their key is taken. A Serial key is assigned in their order.
+	// New rows are plain inserts and never upserts, since an upsert could overwrite a tombstone that was committed meanwhile.
 	Inserts []Row
 	// Appends are dropped if their key is taken.
 	Appends []Row

@@ -198,7 +198,7 @@ func (s *storm) buy() {
 				}
 				break
 			}
-			if !client.Transient(err) || strings.Contains(err.Error(), "ran into a fault") {
+			if !client.Transient(err) || strings.Contains(err.Error(), "failed with an internal error") {
 				s.Errorf("order %d: %v", n, err)
 			}
 			time.Sleep(50 * time.Millisecond)

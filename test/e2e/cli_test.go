@@ -40,7 +40,7 @@ func TestASetupThatWouldLoseWorkOrBeOpenToAllIsRefusedWithItsReason(t *testing.T
 	nobody := testenv.FreeAddress(t)
 	for args, reason := range map[string]string{
 		"orders":                                       "it must run every service",
-		"--store=memory --brokers=" + nobody:           "Kafka would remember its offsets",
+		"--store=memory --brokers=" + nobody:           "Kafka would not deliver the handled",
 		"--store-for=payment=memory":                   "both use the memory store or neither",
 		"--listen=0.0.0.0:0 --api-token=a":             "needs both --api-token and --admin-token",
 		"--steps=shipping,payment":                     "has shipping before payment",

@@ -132,7 +132,7 @@ func (d desk) aResolveFormSaysWhatItFitsAndThatTheOrderWentThrough() {
 	d.CLI(0, "orders", "retry", unheard)
 	d.Ends(unheard, "FULFILLED")
 	b.Press("Record the outcome")
-	b.Shows("Nothing was changed", "It has gone through, and is fulfilled")
+	b.Shows("Nothing was changed", "It has been fulfilled")
 	d.CLI(0, "orders", "resolve", owed, "--as=refunded")
 }
 

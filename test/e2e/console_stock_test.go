@@ -54,7 +54,7 @@ func (r stockroom) aCountAllowsForWhatLeftWhileItsFormWasOpen() {
 	id := r.sell("JUG", 4)
 	r.fill("[name=units]", "10")
 	r.b.Submit()
-	r.b.Shows("JUG: 6 on hand, which is your 10 and what has moved since")
+	r.b.Shows("JUG: 6 on hand, which is your count of 10 plus the stock movements since")
 
 	r.b.Open("/console/stock/count?id=JUG")
 	r.fill("[name=units]", "10")

@@ -101,7 +101,7 @@ func TestADamagedOrderPastItsDeadlineHoldsUpNoOther(t *testing.T) {
 		}
 		s.Main.Stop()
 		s.Tamper("orders", "UPDATE orders SET progress = '{' WHERE order_id = '"+ids[0]+"'")
-		s.Use(s.Launch([]string{"--order-timeout=1ms"}).Serving()).Says("a task failed on its own")
+		s.Use(s.Launch([]string{"--order-timeout=1ms"}).Serving()).Says("a task failed because of a bug")
 		s.Ends(ids[1], "CANCELLING TIMEOUT")
 		s.Main.Ready()
 	}, rig.Embedded)

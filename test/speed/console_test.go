@@ -63,7 +63,7 @@ func BenchmarkConsole(b *testing.B) {
 		{"stock", "/console/stock", "SKU-"},
 		{"stock sold out", "/console/stock?show=out", "Sold out<"},
 		{"stock search", "/console/stock?q=" + fmt.Sprint("MUG+", *consoleOrders/10-1), "SKU-"},
-		{"product", "/console/products/A", "What made the count"},
+		{"product", "/console/products/A", "Stock movements"},
 		{"sales of 30 days", "/console/sales", "Revenue by day"},
 		{"sales of a year", "/console/sales" + since(365), "Revenue by month"},
 		{"best sellers of a day", "/console/sales/products" + since(2) + "&to=" + since(2)[len("?from="):], "Blue mug"},

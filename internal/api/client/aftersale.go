@@ -29,7 +29,7 @@ func (c *Client) DryRun(ctx context.Context, orderID string, asked aftersale.Req
 func ask[T any](ctx context.Context, c *Client, r request, orderID string, asked aftersale.Request, reason string) (T, http.Header, error) {
 	action := aftersale.ActionOf(asked.Kind)
 	if action == nil {
-		return *new(T), nil, errors.New("no action takes a request of the kind " + string(asked.Kind))
+		return *new(T), nil, errors.New("there is no route for a request of the kind " + string(asked.Kind))
 	}
 	r.method, r.path = http.MethodPost, "/orders/"+segment(orderID)+"/"+action.API.Path
 	return exchange[T](ctx, c, r, api.AfterSaleBody(action, asked, reason))

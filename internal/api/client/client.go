@@ -116,7 +116,7 @@ func exchange[T any](ctx context.Context, c *Client, r request, body []byte) (an
 		return answer, nil, fmt.Errorf("reading the server's answer: %w", err)
 	}
 	if err := json.Unmarshal(data, &answer); err != nil {
-		return answer, nil, fmt.Errorf("the answer is not one that ordersaga gives: %w", err)
+		return answer, nil, fmt.Errorf("the answer does not look like ordersaga's: %w", err)
 	}
 	return answer, header, nil
 }

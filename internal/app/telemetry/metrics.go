@@ -36,10 +36,11 @@ func New(tracer *Tracer) *Telemetry {
 	t := &Telemetry{
 		Tracer: tracer, registry: registry, lost: newLostRecords(factory),
 		outcomes: factory.NewCounterVec(prometheus.CounterOpts{
-			Name: "ordersaga_orders_finished_total", Help: "Times that an order became final in this process.",
+			Name: "ordersaga_orders_finished_total", Help: "Times that an order was fulfilled or cancelled in this process.",
 		}, []string{"status", "reason"}),
 		completion: factory.NewHistogram(prometheus.HistogramOpts{
-			Name: "ordersaga_order_completion_seconds", Help: "Time from an order's acceptance to its first end.", Buckets: buckets,
+			Name: "ordersaga_order_completion_seconds", Buckets: buckets,
+			Help: "Time from an order's acceptance until it is first fulfilled or cancelled.",
 		}),
 		calls: factory.NewCounterVec(prometheus.CounterOpts{
 			Name: "ordersaga_provider_calls_total", Help: "Calls to providers and the webhook, by how they ended.",

@@ -36,12 +36,13 @@ var (
 		"Age of the oldest open order that is not waiting at a step; 0 if there is none.")
 	attention   = describe("orders_needing_attention", "Orders that cannot finish without a person.")
 	undelivered = describe("undelivered_notifications", "Notifications that the shop has yet to accept.")
-	providerUp  = describe("provider_up", "0 while this process sends only probes to the service's provider or webhook.", "service")
+	providerUp  = describe("provider_up",
+		"0 while this process finds the service's provider or webhook down or throttling, and sends it only probes.", "service")
 	differences = describe("provider_differences",
-		"Differences from the payment provider's records at the latest scheduled comparison.")
+		"Open differences from the payment provider's records, found by any comparison and not yet mended or accepted.")
 	comparisonFailed = describe("provider_comparison_failed", "1 if the latest scheduled comparison could not read the provider's records.")
 	skipped          = describe("records_skipped_total",
-		"Records that the service could not read, and left to their topic's owner.", "service")
+		"Malformed records that the service skipped. The service that owns the topic keeps them as dead letters.", "service")
 )
 
 // stateCollector reads the databases when it is scraped, so an idle process spends nothing on it.

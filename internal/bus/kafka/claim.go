@@ -26,7 +26,7 @@ const (
 	supersededTimeout = 2 * sessionTimeout
 )
 
-var errSupersededMember = errors.New("the group still has a member with the database that this one was restored from")
+var errSupersededMember = errors.New("the group is still in use by a process with the original of this restored database")
 
 func memberClientID(storeID string) string {
 	if storeID == "" {
@@ -142,7 +142,7 @@ func (b *Bus) awaitClaims(ctx context.Context) error {
 		select {
 		case <-c.answered:
 		case <-ctx.Done():
-			return errors.Join(fmt.Errorf("checking whose the consumer groups are: %w", ctx.Err()), b.health())
+			return errors.Join(fmt.Errorf("checking which databases own the consumer groups: %w", ctx.Err()), b.health())
 		}
 	}
 	return b.stopped()

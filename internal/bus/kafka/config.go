@@ -51,12 +51,12 @@ func (c Config) check() error {
 	malformed := func(broker string) bool { return broker == "" || strings.ContainsAny(broker, "@/ ") }
 	switch {
 	case len(c.Brokers) == 0 || slices.ContainsFunc(c.Brokers, malformed):
-		return errors.New("each broker must be HOST:PORT, and there must be one at least")
+		return errors.New("each broker must be HOST:PORT, and at least one broker is needed")
 	case !legalPrefix.MatchString(c.TopicPrefix):
-		return fmt.Errorf("the topic prefix %q may have only letters, digits, dots, dashes and underscores, and 200 at most",
+		return fmt.Errorf("the topic prefix %q may have only letters, digits, dots, dashes and underscores, and at most 200 characters",
 			c.TopicPrefix)
 	case c.Partitions < 1:
-		return fmt.Errorf("a topic needs one partition at least, not %d", c.Partitions)
+		return fmt.Errorf("a topic needs at least one partition, not %d", c.Partitions)
 	case c.Replication < 1 && c.Replication != -1:
 		return fmt.Errorf("replication must be 1 or more, or -1 for the broker's default, not %d", c.Replication)
 	}

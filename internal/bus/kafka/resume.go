@@ -43,7 +43,7 @@ func (m *member) resume(ctx context.Context, assigned map[string]map[int32]kgo.O
 	}
 	<-m.created
 	if err := m.offsets.commitNow(ctx, m.client, positions); err != nil {
-		return nil, fmt.Errorf("committing the offsets to go on from: %w", err)
+		return nil, fmt.Errorf("committing the offsets at which to resume: %w", err)
 	}
 	m.bus.report(resource{"group", m.group}, nil)
 	return assigned, nil

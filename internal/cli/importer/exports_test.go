@@ -194,7 +194,7 @@ func TestShopifysProductExportIsReadInBothSpellings(t *testing.T) {
 	} {
 		expect(t, stock(header+rows, importer.Options{}), `T-S "Tee - S" 2`, `0071 "Tee - M" 0`, `'70s "Cap" 1`,
 			`line 3: warning: product "0071" is oversold: available is -3, and is set to 0`,
-			`line 6: product "PDF" skipped: the file does not count its stock`, `line 7: product "" refused: sku is required; to use the name...`)
+			`line 6: product "PDF" skipped: the file does not track this product's stock`, `line 7: product "" refused: sku is required; to use the name...`)
 	}
 }
 

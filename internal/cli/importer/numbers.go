@@ -91,7 +91,7 @@ func (f *csvFile) detectNumberFormat(chosen string) (numberFormat, error) {
 			// Where commas separate the cells, a point in a price is taken for the decimal mark.
 			priceWithDecimalPoint := isAmount && f.header.separator == ',' && strings.Contains(number, ".")
 			if ambiguity == nil && !priceWithDecimalPoint {
-				ambiguity = fmt.Errorf("line %d: the %s %.40q has either decimals or thousands; "+
+				ambiguity = fmt.Errorf("line %d: the %s %.40q could have a decimal mark or a thousands separator; "+
 					"name the file's decimal mark with --decimal point or --decimal comma", f.line(r.start), f.fields[i], cell)
 			}
 		}

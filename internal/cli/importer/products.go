@@ -196,7 +196,7 @@ func (b *productBuilder) finish(p Product, r row, units int64) (*Product, *Notic
 	return &p, &Notice{Kind: Warning, Line: p.Line, Cause: productSubject(p.SKU) + " " + strings.Join(warnings, "; it also ")}
 }
 
-const notCounted = "the file does not count its stock"
+const notCounted = "the file does not track this product's stock"
 
 // units reads a row's count, or says why it has none.
 func (b *productBuilder) units(r row) (int64, *Notice) {

@@ -118,7 +118,7 @@ func (s statuses) checkKnown(f *csvFile) error {
 		found[i] = fmt.Sprintf("%.60q (%s)", word, cmp.Or(s[statusKey(word)], "not known"))
 	}
 	return fmt.Errorf("line %d: the status %.60q is not known, so its order may have been paid or shipped already; the file has %s; "+
-		"say what each unknown status means with --status VALUE=open|skip|done: open is placed, skip was taken back, "+
+		"say what each unknown status means with --status VALUE=open|skip|done: open is to be placed, skip was cancelled, "+
 		"and done was paid or shipped elsewhere", line, unknown, strings.Join(found, ", "))
 }
 

@@ -111,7 +111,7 @@ func (m *Manifest) Fit(known []store.Schema) ([]store.Schema, error) {
 }
 
 func (m *Manifest) newer(format string, args ...any) error {
-	return fmt.Errorf("%w (%s), which is needed to restore it: this one does not know %s",
+	return fmt.Errorf("%w (%s), which is needed to restore it: this release does not know %s",
 		ErrNewer, m.Release, fmt.Sprintf(format, args...))
 }
 

@@ -66,7 +66,7 @@ func openEnvelope(file io.Reader) (*envelope, error) {
 	case err != nil:
 		return nil, err
 	case version > format:
-		return nil, fmt.Errorf("%w, which is needed to restore it: it has format %d, and this one knows up to %d",
+		return nil, fmt.Errorf("%w, which is needed to restore it: it has format %d, and this release knows formats up to %d",
 			ErrNewer, version, format)
 	}
 	e := &envelope{file: bufio.NewReaderSize(file, 256<<10), sum: sha256.New()}

@@ -112,7 +112,7 @@ func (r *Reader) chunk() (Chunk, error) {
 			}
 		}
 	}
-	return Chunk{}, fmt.Errorf("the entry %q is of no table in the manifest", name)
+	return Chunk{}, fmt.Errorf("the entry %q belongs to no table in the manifest", name)
 }
 
 // Rows decodes the chunk for a schema that Manifest.Fit has returned. A column that the archive lacks gets the zero
@@ -120,7 +120,7 @@ func (r *Reader) chunk() (Chunk, error) {
 func (c Chunk) Rows(schema store.Schema) (*store.Spec, []store.Row, error) {
 	l, err := c.table.layoutIn(schema)
 	if err != nil {
-		return nil, nil, fmt.Errorf("%w: this one does not know %w", ErrNewer, err)
+		return nil, nil, fmt.Errorf("%w: this release does not know %w", ErrNewer, err)
 	}
 	text, at := string(c.values), 0 // One copy serves all the rows.
 	rows := make([]store.Row, c.Count)

@@ -88,7 +88,7 @@ func (m *Moment) fix(ctx context.Context) (err error) {
 			return nil
 		}
 	}
-	return fmt.Errorf("the databases could not all be held still at once: %w", err)
+	return fmt.Errorf("writes could not be paused in all databases at once: %w", err)
 }
 
 // whileHeld opens the snapshots while no process can commit or publish.
@@ -183,7 +183,7 @@ func (m *Moment) describe(ctx context.Context) error {
 func (s *Source) checkPeers(ctx context.Context, snapshot store.Reader, service string) error {
 	records, err := engine.Deployments.Find(ctx, snapshot, service)
 	if len(records) > 0 && len(records[0].Steps) > 0 && !s.Engines[0].DeclaredSteps {
-		return errors.New("steps have been declared since this process started, so it lacks their database; restart it")
+		return errors.New("steps have been declared since this process started, so it has not opened the steps database; restart the process")
 	}
 	return err
 }

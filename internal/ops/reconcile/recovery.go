@@ -54,7 +54,8 @@ func (r Recovery) noteLostChanges(ctx context.Context, from time.Time) error {
 	if r.OrderIDs != nil {
 		for id, err := range r.OrderIDs(ctx, from) {
 			if _, listed := lacking[id]; err != nil {
-				r.Log.Warn("lost orders whose money has not moved will get new ids, and their payments will be searched for", "error", err)
+				r.Log.Warn("the provider's order ids could not be listed; a lost order whose money has not moved will get a new id "+
+					"when it is sent again, and its payment will be searched for", "error", err)
 			} else if !listed {
 				lacking[id] = nil
 			}

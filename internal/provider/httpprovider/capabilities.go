@@ -94,7 +94,8 @@ func (d *declaration) silence() (neverDeclared, failingForLong bool) {
 func (p *Provider) vetAmount(ctx context.Context, outcome call.Outcome) call.Outcome {
 	supports, unclear := p.capabilities(ctx)
 	if never, failingForLong := p.declared.silence(); unclear != nil && (!never || !failingForLong) {
-		detail := "the answer has another amount, and GET /capabilities does not say whether that counts: " + unclear.Detail
+		detail := "the provider answered with a different amount, " +
+			"and GET /capabilities does not say whether it supports partial-refund: " + unclear.Detail
 		return call.Outcome{Status: call.Unknown, Local: true, Detail: detail}
 	}
 	if !slices.Contains(supports, PartialRefund) {
@@ -107,11 +108,11 @@ func (p *Provider) vetAmount(ctx context.Context, outcome call.Outcome) call.Out
 func requirement(request call.Request) (needed Capability, remedy string) {
 	switch operation := request.Operation; {
 	case operation == call.Refund && request.Money() != request.Purchase.Amount():
-		return PartialRefund, "have it declare that and retry, or refund by hand and resolve"
+		return PartialRefund, "have the provider declare that capability and retry, or refund by hand and resolve"
 	case operation == call.Authorize:
-		return Capture, "have it declare that, or use --capture immediate"
+		return Capture, "have the provider declare that capability, or use --capture immediate"
 	case operation == call.Capture, operation == call.Release:
-		return Capture, "have it declare that and retry, or " + string(operation) + " by hand and resolve"
+		return Capture, "have the provider declare that capability and retry, or " + string(operation) + " by hand and resolve"
 	}
 	return "", ""
 }

@@ -80,7 +80,7 @@ func isKeyMismatch(err error) bool {
 // sendIdempotently sends a request under its idempotency key. It sends it again under a new key in two cases,
 // in which the old key would fail for as long as Stripe keeps it:
 //   - Stripe replays a stored error about the account, which had no effect and may have been fixed since.
-//   - An earlier release used the key with other parameters.
+//   - Stripe has seen the key with other parameters, as can happen when an upgrade changes the request's body.
 func sendIdempotently[T any](key string, send func(stripe.Params) (T, error)) (T, error) {
 	result, err := send(stripe.Params{IdempotencyKey: &key})
 	failure, _ := errors.AsType[*stripe.Error](err)

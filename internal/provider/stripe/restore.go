@@ -37,7 +37,7 @@ func (p *Provider) recoverIntent(ctx context.Context, request call.Request) call
 
 // errKeyTaken has the call tried again. The call gets through once Stripe's search shows the intent, which takes about a minute,
 // or once Stripe has forgotten the key after a day.
-var errKeyTaken = errors.New("a database that has since been replaced by an older copy has begun this payment, and Stripe's search does not show it yet")
+var errKeyTaken = errors.New("this payment was begun before the database was restored, and Stripe's search does not show it yet")
 
 // findIntentOfKey follows a key that Stripe knows with other parameters, such as another order id. The intent that the key made
 // may have been confirmed, so a new key could charge the customer a second time.

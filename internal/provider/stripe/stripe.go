@@ -24,7 +24,8 @@ const (
 	refundIDMetadata = "ordersaga_refund_id"
 	// referenceMetadata has the shop's own reference, by which a person finds the payment in the Dashboard.
 	referenceMetadata = "ordersaga_reference"
-	// deploymentMetadata tells apart the deployments that share an account. The first release did not set it.
+	// deploymentMetadata tells apart the deployments that share an account. Refunds do not have this field,
+	// and a payment may lack it.
 	deploymentMetadata = "ordersaga_deployment"
 )
 
@@ -54,7 +55,7 @@ func New(config Config) (*Provider, error) {
 	case config.SecretKey == "":
 		return nil, errors.New("the secret key is missing")
 	case config.WebhookSecret == "":
-		return nil, errors.New("the webhook secret is missing, and only a webhook tells of a refund that fails later")
+		return nil, errors.New("the webhook secret is missing, and without the webhook a refund that fails later would go unnoticed")
 	}
 	backend := &stripe.BackendConfig{
 		HTTPClient: outbound.Client(config.Transport, maxReplyBytes), EnableTelemetry: new(false),
@@ -95,7 +96,9 @@ func (p *Provider) MarkAs(deployment string) { p.deployment = deployment }
 
 func (p *Provider) metadata(request call.Request) map[string]string {
 	metadata := map[string]string{orderIDMetadata: request.OrderID, callKeyMetadata: request.Key}
-	if p.deployment != "" && request.Operation != call.Refund { // A refund that the first release began must repeat its body.
+	// Refunds do not get this field. Stripe refuses a repeated key with a changed body, so a refund's
+	// body must be the same in every release.
+	if p.deployment != "" && request.Operation != call.Refund {
 		metadata[deploymentMetadata] = p.deployment
 	}
 	return metadata

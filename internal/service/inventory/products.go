@@ -112,7 +112,7 @@ func (s *Service) Adjust(
 			case earlier != nil && earlier.Adjustment != adjustment:
 				return inventory.Product{}, ErrKeyReused
 			case earlier != nil && earlier.Refused:
-				return inventory.Product{}, fmt.Errorf("%w; that was so when this Idempotency-Key was first sent", ErrOutOfRange)
+				return inventory.Product{}, fmt.Errorf("%w; it was refused for that reason when this Idempotency-Key was first sent", ErrOutOfRange)
 			case earlier != nil:
 			case !shelf.Adjust(product, adjustment.Delta, changedBy(ctx), adjustment.Reason):
 				// Store the refusal, so that a delayed duplicate is refused too. A console form needs no stored refusal, as its objection

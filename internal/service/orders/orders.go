@@ -74,7 +74,7 @@ func New(e *engine.Engine, config Config) *Service {
 
 // errIDTaken rejects a requested order whose id belongs to a different order. The request becomes a dead letter, where it would otherwise
 // be dropped silently as a duplicate.
-var errIDTaken = errors.New("a different order has this orderId; give this one another")
+var errIDTaken = errors.New("a different order has this orderId; give the new order another id")
 
 func (s *Service) handle(m *message.Message) *engine.Task {
 	return &engine.Task{

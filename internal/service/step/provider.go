@@ -35,14 +35,14 @@ func (p Provider) Call(ctx context.Context, request call.Request) call.Outcome {
 func (p Provider) standIn(request call.Request) call.Outcome {
 	switch {
 	case request.Provider != Simulated && request.Provider != deployment.Manual:
-		detail := fmt.Sprintf("it began with the %s provider, but the server runs with the %s one", request.Provider, p.Kind)
+		detail := fmt.Sprintf("the order began with the %s provider, but the server runs with the %s provider", request.Provider, p.Kind)
 		return call.Outcome{Status: call.Unknown, Unsent: true, Detail: detail}
 	case request.Intent == call.Void:
 		return call.Outcome{Status: call.Abandoned}
 	case request.Provider == deployment.Manual:
 		return call.Outcome{Status: call.Done}
 	case request.Operation == call.Charge || request.Operation == call.Authorize || request.Operation == call.Book:
-		return call.Outcome{Status: call.Refused, Detail: "it began as a simulation, which has ended"}
+		return call.Outcome{Status: call.Refused, Detail: "the order began with the simulated provider, which is no longer in use"}
 	}
 	return call.Outcome{Status: call.Done, Detail: "it was only simulated"}
 }

@@ -12,7 +12,7 @@ func checkVersion(known int) statement {
 		LOCK TABLE schema_migrations IN ROW SHARE MODE;
 		SELECT max(version) INTO applied FROM schema_migrations;
 		IF applied > %[1]d THEN
-			RAISE 'its schema is at version %%, and this one knows up to %[1]d', applied USING ERRCODE = '%[2]s';
+			RAISE 'its schema is at version %%, and this release knows up to %[1]d', applied USING ERRCODE = '%[2]s';
 		END IF;
 	END $$`, known, newerSchema)}
 }

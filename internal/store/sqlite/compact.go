@@ -9,7 +9,7 @@ import (
 )
 
 // Compact implements sqlstore.Compactor. The pragma secure_delete would slow every commit, and
-// would not reach what was freed before it was set, as by the first release.
+// would not clear the pages that were freed before it was set.
 func (d *dialect) Compact(ctx context.Context) error {
 	c, err := d.writer.acquire(ctx)
 	if err != nil {

@@ -52,7 +52,7 @@ func CheckVersion(ctx context.Context, session Session, known int) (int, error) 
 	}
 	applied := int(rows[0][0].Int)
 	if applied > known {
-		return 0, fmt.Errorf("%w: its schema is at version %d, and this one knows up to %d", store.ErrNewerSchema, applied, known)
+		return 0, fmt.Errorf("%w: its schema is at version %d, and this release knows up to %d", store.ErrNewerSchema, applied, known)
 	}
 	return applied, nil
 }
