@@ -45,7 +45,7 @@ var Conversions = NewCheckpointTable("conversions").AddedBy(3)
 type Conversion struct {
 	// Rows are not decoded, because the current description of the table may not fit their format. There is at least one row.
 	Rows []store.Row
-	// Reader reads the other tables.
+	// Reader lets the conversion look up rows in other tables.
 	Reader store.Reader
 	Now    time.Time
 

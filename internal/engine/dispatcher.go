@@ -32,7 +32,7 @@ const (
 	remindEvery = time.Minute
 )
 
-// Job is a leased call.
+// Job is a provider call that this process has leased: no other process may make the call until the lease ends.
 type Job struct {
 	row      rowRef
 	request  call.Request

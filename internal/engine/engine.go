@@ -34,7 +34,7 @@ type Config struct {
 	Now        func() time.Time
 	Log        *slog.Logger
 	Currencies purchase.Currencies
-	// Observer may be nil.
+	// Observer collects metrics and traces. It may be nil.
 	Observer Observer
 	// MaxBatch is DefaultMaxBatch if zero.
 	MaxBatch int
@@ -73,14 +73,14 @@ type Engine struct {
 	callers        []*Caller
 	periodicJobs   []periodicJob
 	erasers        []Eraser
-	// callsSuspended is set before Start, and not changed afterwards.
+	// callsSuspended keeps Work from making provider calls. It has no lock, as it is set only before Start.
 	callsSuspended bool
 	// feed serves this engine's outbox to the other engines, and inbox reads the feeds of all engines. Both are nil unless Join was called.
 	feed  *Feed
 	inbox *inbox
-	// pauses is set by PauseUnderLoad.
+	// pauses makes the service wait after each busy delivery. See PauseUnderLoad.
 	pauses bool
-	// queue is set by Start. Until then Do commits on the caller's goroutine.
+	// queue collects tasks for shared commits. It is nil before Start, and until then Do commits on the caller's goroutine.
 	queue     atomic.Pointer[queue]
 	wakeRelay retry.Signal
 	// relayLimit is the most outbox rows that the next Relay publishes. It has no lock, as only Relay's goroutine uses it.

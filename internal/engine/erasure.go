@@ -22,7 +22,7 @@ import (
 type Erasure struct {
 	OrderID  string
 	ErasedAt time.Time
-	// PlacedAt is not stored, and is known only to the services that read the orders topic.
+	// PlacedAt is when the order was placed. It is not stored, and is set only in the services that read the orders topic.
 	PlacedAt time.Time
 }
 

@@ -151,7 +151,7 @@ func (f *Feed) read(ctx context.Context, after int64) (rows []feedRow, more bool
 
 // Fetch reads new outbox rows into the window, decoding them once for all readers. It reports whether more rows may be waiting.
 func (f *Feed) Fetch(ctx context.Context) (more bool, err error) {
-	rows, more, err := f.read(ctx, f.head) // Only Fetch moves the head.
+	rows, more, err := f.read(ctx, f.head) // Only Fetch changes f.head, so reading it here needs no lock.
 	if err != nil || len(rows) == 0 {
 		return false, err
 	}
@@ -287,7 +287,7 @@ func (f *Feed) passed(readers []*Engine, id int64) bool {
 	return !slices.ContainsFunc(readers, func(e *Engine) bool { return f.reader(e).position < id })
 }
 
-// run drives a feed: one goroutine fetches, and one trims.
+// run drives a feed: one goroutine fetches new outbox rows, and another deletes the handled rows.
 func (f *Feed) run(ctx context.Context, group *sync.WaitGroup) {
 	e := f.publisher
 	group.Go(func() { e.runLoop(ctx, "relay", e.wakeRelay, f.Fetch) })

@@ -44,7 +44,7 @@ type jobSource interface {
 	// need asks for a row to be loaded. schedule returns the loaded row's schedule, or nil if the row does not exist.
 	need(b *Batch, key string)
 	schedule(b *Batch, key string) *call.Schedule
-	// lease stores the row as leased, and returns its call.
+	// lease marks the row as leased, and returns the Job with which a worker makes its call.
 	lease(b *Batch, key string) *Job
 	record(job *Job, outcome call.Outcome) *Task
 	giveBack(job *Job) *Task

@@ -143,5 +143,5 @@ func (e *Engine) skip(record *bus.Record, cause error) {
 	}
 }
 
-// Skipped counts the records that the service could not read, and left to their topic's owner.
+// Skipped counts the malformed records that the service has skipped because another service owns their topic. See skip.
 func (e *Engine) Skipped() int64 { return e.skipped.Load() }

@@ -82,7 +82,7 @@ type Backlog struct {
 	Oldest time.Time
 }
 
-// Backlog measures the outbox.
+// Backlog counts the messages in the outbox, and finds when the oldest was written.
 func (e *Engine) Backlog(ctx context.Context) (backlog Backlog, err error) {
 	for outboxRow, err := range store.Outbox.All(ctx, e.Reader(), store.Query{Omit: "payload"}) {
 		if err != nil {

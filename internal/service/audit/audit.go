@@ -15,7 +15,7 @@ import (
 // Level is the severity of an event in the audit trail.
 type Level int
 
-// The levels.
+// The levels, from least to most severe.
 const (
 	Info Level = iota
 	Warn

@@ -67,7 +67,7 @@ func shelfOf(b *engine.Batch) *inventory.Shelf {
 	return &inventory.Shelf{Now: b.Now, Find: func(sku string) *inventory.Product { return Products.Get(b.Rows, sku) }}
 }
 
-// putLines stores the products of an order's lines, and the movements that the shelf has collected.
+// putLines stores the products of an order's lines, and the stock movements that the changes made through shelf have produced.
 func putLines(b *engine.Batch, shelf *inventory.Shelf, lines []purchase.Line) {
 	for _, line := range lines {
 		Products.Put(b.Rows, shelf.Find(line.SKU))
@@ -75,7 +75,7 @@ func putLines(b *engine.Batch, shelf *inventory.Shelf, lines []purchase.Line) {
 	putMovements(b, shelf)
 }
 
-// putMovements stores the movements and the pages of history that the shelf has collected.
+// putMovements stores the stock movements and the pages of history that the changes made through shelf have produced.
 func putMovements(b *engine.Batch, shelf *inventory.Shelf) {
 	for _, movement := range shelf.Movements {
 		Movements.Append(b.Rows, movement)

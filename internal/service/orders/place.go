@@ -18,7 +18,7 @@ import (
 	"ordersaga/internal/engine"
 )
 
-// ErrKeyReused refuses an idempotency key that belongs to a different order.
+// ErrKeyReused is returned if the idempotency key was already used for a different order.
 var ErrKeyReused = errors.New("this Idempotency-Key was used for another order")
 
 // Placement is the result of Place.

@@ -96,7 +96,7 @@ func (s *Service) Recovery(ctx context.Context) (*Recovery, error) {
 	return recovery, err
 }
 
-// KeepRecovery stores the state of the comparison, unless another process has finished it.
+// KeepRecovery stores the state of the comparison after a restore, unless another process has already finished that comparison.
 func (s *Service) KeepRecovery(ctx context.Context, recovery Recovery) error {
 	return s.engine.Do(ctx, "keep the state of the recovery", &engine.Task{
 		Need: func(b *engine.Batch) { recoveries.Need(b.Rows, s.engine.Name()) },

@@ -41,7 +41,8 @@ func (s *Service) PreviewRequest(o *order.Order, request aftersale.Request, reas
 // delayed duplicate of the request could arrive when it is allowed, and must still be refused: the shop was told that the request failed,
 // and may have sent it again under another key.
 type refusal struct {
-	// Key is the order's id and the aftersale.Part of the Idempotency-Key.
+	// Key is the order's id plus aftersale.Part of the request's idempotency key. Digest is a hash of the request, which tells
+	// a duplicate from a different request under the same key. Detail is the refusal's text.
 	Key, Digest, Detail string
 }
 

@@ -126,7 +126,7 @@ func (s *Service) handle(m *message.Message) *engine.Task {
 	}
 }
 
-// hurry ends the backoff of each call that the order waits on.
+// hurry makes each of the order's waiting provider calls due now, ending any backoff.
 func (s *Service) hurry(b *engine.Batch, row *Row) {
 	s.checkout.Hurry(b, row)
 	for i := range row.Ledger {

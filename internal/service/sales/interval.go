@@ -5,7 +5,7 @@ import "time"
 // Interval is the length of the periods into which a report is split. The empty Interval does not split the report.
 type Interval string
 
-// The intervals.
+// The intervals into which a report can be split.
 const (
 	Hour  Interval = "hour"
 	Day   Interval = "day"
