@@ -12,19 +12,20 @@ import (
 	"ordersaga/internal/domain/purchase"
 )
 
-// Account is the sum of an order's entries, beside the operations of its payments.
+// Account is an order's units and worth after all of its entries, together with its payment operations.
 type Account struct {
 	Lines []LineCount
 
 	purchase *purchase.Purchase
 	ledger   payment.Ledger
-	// placed is what each part was worth when the order was placed, and worth is what the whole order is worth now.
+	// placed is what each line, shipping and the fees were worth when the order was placed. worth is what the whole order is worth now.
 	placed purchase.Worth
 	worth  purchase.Split
-	// fees is the order's own fees, or what was left of those when a return last added a fee, with that fee.
+	// fees is the amount that refunds of fees are priced against. It starts as the order's own fees. When a return charges a fee, it becomes
+	// the fees not refunded so far plus that new fee.
 	fees purchase.Split
-	// credited is what has been taken off each line, and then off shipping and off fees, by the entries that name that part.
-	// A refund for the order as a whole lowers only its worth, so it leaves the price of a later return alone.
+	// credited has the minor units that entries have taken off each line, then off shipping, then off fees. A refund for the order as a
+	// whole is not counted here, so it does not lower the price of a later return.
 	credited []int64
 	// repaid counts the units of each line that the customer no longer pays for.
 	repaid []int64
@@ -46,7 +47,7 @@ func Open(p *purchase.Purchase, ledger payment.Ledger, dispatched bool) *Account
 	return a
 }
 
-// Enter adds an entry that has been admitted.
+// Enter applies an entry that the order has accepted. It does not check the entry.
 func (a *Account) Enter(entry *Entry) {
 	for _, units := range entry.Lines {
 		line := &a.Lines[units.Line-1]
@@ -76,10 +77,11 @@ func (a *Account) Enter(entry *Entry) {
 // Worth is what the customer should pay in the end, unless the order is cancelled.
 func (a *Account) Worth() purchase.Split { return a.worth }
 
-// Balance holds the order's worth against its payments.
+// Balance compares the order's worth with its payments.
 func (a *Account) Balance() payment.Balance { return a.ledger.Balance(a.worth.Total()) }
 
-// Overdrawn reports that the entries have given back more than the order was worth or has shipped, which no action allows.
+// Overdrawn reports that the entries have credited more money, or used more units, than the order has. No action allows that, so the
+// stored entries are damaged.
 func (a *Account) Overdrawn() bool {
 	overdrawn := func(line LineCount) bool { return line.Unshipped() < 0 || line.Returnable() < 0 }
 	return min(a.worth.Goods, a.worth.Shipping, a.worth.Fees, a.worth.Tax) < 0 || slices.ContainsFunc(a.Lines, overdrawn)

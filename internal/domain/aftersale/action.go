@@ -12,7 +12,7 @@ import (
 	"ordersaga/internal/domain/validate"
 )
 
-// ErrExceeds refuses a request for more units or money than are left. The error's text names the remainder.
+// ErrExceeds refuses a request for more units or money than are left. The error that wraps it says how much is left.
 var ErrExceeds = errors.New("this is more than is left")
 
 // ErrUnfitting refuses an action that does not fit the state that the order is in.
@@ -21,7 +21,7 @@ var ErrUnfitting = errors.New("this does not fit the order as it stands")
 // Action is one thing that the shop can ask of an order after checkout. It is declared once, in a file of its own.
 // The API's route, the command and the console's form are all made from that declaration.
 type Action struct {
-	// Kinds has the kinds of request that belong to the action. A request has the first, unless one of its fields sets another.
+	// Kinds lists the kinds of request that the action handles. A request gets the first kind, unless one of its fields sets another.
 	Kinds []Kind
 	// Summary is one line without a full stop, for the OpenAPI document and the list of commands.
 	Summary string
@@ -29,39 +29,40 @@ type Action struct {
 	Command Command
 	// Form is nil for an action that the console does not offer.
 	Form *Form
-	// Roles says who may use the action, beside an admin.
+	// Roles lists who may use the action. An admin always may.
 	Roles []Role
-	// Lines is nil for an action that is not about units. Every action also takes a reason, which need not be declared.
+	// Lines is nil for an action that takes no units. Fields lists the other inputs, except the reason, which every action takes.
 	Lines  *Lines
 	Fields []Field[Request]
 	// Possible reports whether the account has anything left that the action can apply to.
 	Possible func(*Account) bool
-	// plan checks a request and says what it does. The part names the request within its order.
+	// plan checks a request and works out its effects. The argument part is the request's id within its order.
 	plan func(a *Account, part string, request Request, now time.Time) (Plan, error)
 }
 
-// Route is an action in the API, at POST /orders/{id}/ and then Path. Generated clients are named after OperationID and Schema.
+// Route is an action's endpoint, POST /orders/{id}/{Path}. OperationID and Schema are its names in the OpenAPI document.
 type Route struct{ Path, OperationID, Schema string }
 
-// Command is an action on the command line, as "ordersaga orders" and then Name. Help follows the summary in the command's help.
+// Command is an action's command, "ordersaga orders {Name}". Help is printed after the action's Summary in the command's help.
 type Command struct{ Name, Help string }
 
 // Form is an action in the console.
 type Form struct {
-	// Name ends the form's address, and Label is on the button that leads there. Title heads the form, before the order's name.
+	// Name is the last segment of the form's URL. Label is the text of the button that opens the form. Title is the form's heading, which
+	// the order's name follows.
 	Name, Label, Title string
 	// Intro, if any, stands above the fields.
 	Intro string
-	// Submit is on the button of a form that takes effect at once. A form without it leads to a review of the amount first.
+	// Submit is the text of the submit button, for a form that takes effect at once. If it is empty, the person first reviews the amount.
 	Submit string
-	// Deed says afterwards what a person did. Its %s stands for the units, or else for the amount.
+	// Deed describes the action in the past tense, as in "took back %s". The %s is replaced by the units, or else by the amount.
 	Deed string
 }
 
 // Role is the name of a role in package staff, which the domain does not import.
 type Role string
 
-// The roles that an action can be open to. Shop is that of the API token.
+// The roles that may be allowed an action. Shop is the role of a caller that uses the API token.
 const (
 	Shop      Role = "shop"
 	Support   Role = "support"
@@ -75,10 +76,11 @@ type Lines struct {
 	Help   string
 	// Optional says that a request without lines is for all the units that are left.
 	Optional bool
-	// Left counts the units of a line that the action can apply to, and Heading stands above those counts in the console.
+	// Left returns how many units of a line the action can still apply to. Heading is the console's column heading for those numbers.
 	Left    func(LineCount) int64
 	Heading string
-	// Fields has what each line takes beside its quantity. A flag sets such a field for all lines. The console can show only switches.
+	// Fields lists a line's inputs other than its quantity. On the command line, one flag sets such a field for all lines. The console can
+	// show only fields of SwitchType here.
 	Fields []Field[Units]
 }
 
@@ -96,23 +98,23 @@ func ActionOf(kind Kind) *Action {
 // Request is what the shop asks of an order after checkout.
 type Request struct {
 	Kind Kind
-	// Lines needs only Line, Quantity and Restock. A shipment without any is of all that are left.
+	// Lines needs only Line, Quantity and Restock to be set. A shipment with no lines ships all the units that are left.
 	Lines []Units
 	// Amount is that of a refund, or of a movement at the provider.
 	Amount money.Optional
-	// For and Line name the part of the order that a refund is for.
+	// For or Line limits a refund to one part of the order: shipping or the fees, or one line.
 	For  purchase.ChargeKind
 	Line int
-	// Reference is the provider's, for a kind that is AtProvider.
+	// Reference is the provider's id for the refund or chargeback, if Kind.AtProvider is true.
 	Reference string
-	// KeepMoney is for a return or a shortage without a refund, and Fee for a return whose refund is less than its worth.
+	// KeepMoney makes a return or a shortage refund nothing. Fee is an amount that the shop keeps out of a return's refund.
 	KeepMoney               bool
 	Fee                     money.Optional
 	Carrier, TrackingNumber string
 }
 
-// Digest stands for a request with its reason, in which 5 and 5.00 are the same amount.
-// Digests are stored, so a new field may count only where it is set.
+// Digest returns a hash of the request and its reason, by which a repeated request is recognised. 5 and 5.00 hash alike. Digests are
+// stored, so a field that is added to Request may enter the hash only when it is set. Otherwise stored digests stop matching.
 func (r Request) Digest(reason string, currency money.Currency) string {
 	exact := func(amount money.Optional) money.Decimal {
 		if inCurrency, err := amount.Decimal().In(currency); err == nil {
@@ -130,17 +132,19 @@ func (r Request) Digest(reason string, currency money.Currency) string {
 	return Part(text)
 }
 
-// Plan is what a request comes to. Making a plan changes nothing, so a preview shows the very plan that the request then carries out.
+// Plan lists the effects of a request. Making a plan changes nothing, so a dry run can show the same plan that the real request carries
+// out.
 type Plan struct {
 	// Part names the request within its order.
 	Part string
 	// Entry is to be appended to the order's account. It is nil for a movement at the provider: see Account.EntryFor.
 	Entry *Entry
-	// Operations is what the payment service is to be asked for or told. It is empty for a movement that is known already.
+	// Operations lists the payment operations to send to the payment service. It is empty if the request reports a movement at the provider
+	// that is already recorded.
 	Operations []payment.Operation
 }
 
-// Payout is the money that the plan has the provider pay to the customer.
+// Payout returns the minor units that the plan asks the provider to refund to the customer.
 func (p Plan) Payout() int64 { return payment.Payout(p.Operations).Minor }
 
 // Plan checks a request and says what it does. Its error is validate.Faults, or wraps ErrExceeds or ErrUnfitting.
@@ -152,7 +156,8 @@ func (a *Account) Plan(part string, request Request, now time.Time) (Plan, error
 	return action.plan(a, part, request, now)
 }
 
-// amountIn reads an amount, which must be more than nothing and at most the limit. What says what the limit is for.
+// amountIn converts a requested amount to minor units, and checks that it is above zero and at most limit. The argument what, such as
+// "refunded", completes the error text "5.00 USD can still be ...".
 func (a *Account) amountIn(field string, asked money.Optional, limit int64, what string) (int64, error) {
 	amount, problem := purchase.AmountProblem(asked.Decimal(), a.money(0).Currency)
 	if asked == "" {

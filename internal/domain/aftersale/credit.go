@@ -6,7 +6,8 @@ import (
 	"ordersaga/internal/domain/purchase"
 )
 
-// This file prices what the actions take off an order's worth. A part of the order is an index into Account.credited.
+// This file works out credits, which are the amounts that requests take off an order's worth. Here a "part" is a line, shipping or the
+// fees, given as an index into Account.credited.
 
 func (a *Account) shippingPart() int { return len(a.Lines) }
 func (a *Account) feesPart() int     { return len(a.Lines) + 1 }
@@ -31,11 +32,11 @@ func (a *Account) placedPart(part int) purchase.Split {
 	return a.placed.Lines[part]
 }
 
-// leftOf is what a part is still worth, tax included.
+// leftOf returns what a line, shipping or the fees are still worth, tax included.
 func (a *Account) leftOf(part int) int64 { return a.placedPart(part).Total() - a.credited[part] }
 
-// priceOf splits the next minor units of a part into net and tax, after those that are credited already. Rounding the running
-// sum, and not each credit, makes all of a part's credits add up to its tax exactly.
+// priceOf splits a new credit of minor units on a part into net and tax, given how much of the part is already credited. It rounds the tax
+// of the running total, and not of each credit, so that all of a part's credits add up to exactly the part's tax.
 func (a *Account) priceOf(part int, credited, minor int64) purchase.Split {
 	placed := a.placedPart(part)
 	taxUpTo := func(minor int64) int64 {
@@ -51,15 +52,16 @@ func (a *Account) priceOf(part int, credited, minor int64) purchase.Split {
 	return purchase.Split{Goods: minor - tax, Tax: tax}
 }
 
-// priceUnits returns what the units are worth together, and each one's share of that. A unit is worth an equal share of what is left
-// of its line. All of them together are worth no more than the order still is.
+// priceUnits returns what the units are worth in total, and the share of each element of lines. The remaining worth of a line is divided
+// equally among the units that the customer still pays for. The total is capped at the order's current worth.
 func (a *Account) priceUnits(lines []Units) (credit purchase.Split, shares []int64) {
 	credited, repaid := map[int]int64{}, map[int]int64{}
 	shares = make([]int64, len(lines))
 	for i, units := range lines {
 		part := units.Line - 1
 		left, unpaid := a.leftOf(part)-credited[part], a.Lines[part].Ordered-a.repaid[part]-repaid[part]
-		dearest := a.placedPart(part).Total()/a.Lines[part].Ordered + 1 // No unit is worth more than it was bought for.
+		// No unit is worth more than it was bought for. The 1 allows for rounding.
+		dearest := a.placedPart(part).Total()/a.Lines[part].Ordered + 1
 		shares[i] = money.Share(max(left, 0), units.Quantity, unpaid)
 		if shares[i]/units.Quantity > dearest {
 			shares[i] = dearest * units.Quantity
@@ -71,9 +73,9 @@ func (a *Account) priceUnits(lines []Units) (credit purchase.Split, shares []int
 	return credit, money.Spread(credit.Total(), shares)
 }
 
-// take returns an amount of the order's worth, or the whole worth if that is less. It is made of the preferred parts as far as those last.
-// A refund for the order as a whole may have used some of them up. The rest then comes out of the other net parts, so that the amount
-// has no more tax than the preferred parts, unless nothing but tax is left.
+// take splits an amount, capped at the order's worth, into goods, shipping, fees and tax. It follows the preferred split as far as the
+// order still has those components, which a refund for the whole order may have used up. The rest comes from the other components, and
+// from tax last. So the result has no more tax than preferred has, unless only tax is left.
 func (a *Account) take(amount int64, preferred purchase.Split) purchase.Split {
 	left := a.worth
 	taken := spread(amount, purchase.Split{
@@ -86,7 +88,7 @@ func (a *Account) take(amount int64, preferred purchase.Split) purchase.Split {
 	return taken.Plus(spread(amount-taken.Total(), left.Minus(taken)))
 }
 
-// Portion splits an amount of the order's worth in proportion. It is the whole worth if that is less.
+// Portion splits an amount into goods, shipping, fees and tax, in the proportions of the order's worth. It caps the amount at the worth.
 func (a *Account) Portion(amount int64) purchase.Split { return spread(amount, a.worth) }
 
 func spread(amount int64, over purchase.Split) purchase.Split {
@@ -99,15 +101,15 @@ func AmountOf(split purchase.Split) payment.Amount {
 	return payment.Amount{Minor: split.Total(), Tax: split.Tax}
 }
 
-// owedFor returns how much more the shop owes when a worth falls by a credit.
+// owedFor returns how much more the shop would owe the customer if the order's worth fell from worth to worth - credit.
 func (a *Account) owedFor(worth, credit int64) int64 {
 	return a.ledger.Balance(worth-credit).Owed() - a.ledger.Balance(worth).Owed()
 }
 
-// creditUnits completes the plan for units that the customer no longer pays for. The fee stays with the shop.
+// creditUnits completes the plan of a return or a shortage, whose units the customer no longer pays for. The shop keeps the fee.
 //
-// The refund is what the shop then owes. So it is less than the units' worth if the customer's bank has taken money back,
-// and nothing is paid out while the money is only held: the capture will be lower instead.
+// The refund is only what the shop then owes. It is less than the units' worth if the customer's bank has taken money back. Nothing is
+// paid out while the money is only on hold, because the capture will be lower instead.
 func (a *Account) creditUnits(part string, entry *Entry, credit purchase.Split, shares []int64, fee int64) Plan {
 	kept := spread(fee, credit)
 	if credit = credit.Minus(kept); kept.Tax > 0 {
@@ -119,7 +121,7 @@ func (a *Account) creditUnits(part string, entry *Entry, credit purchase.Split, 
 		withheld = credit.Total()
 	}
 	refund := spread(credit.Total()-max(withheld, 0), credit)
-	// The goods are worth nothing any more, and what the shop keeps for them is a fee.
+	// Take the units' whole price off goods and shipping, and count the amount that the shop keeps under fees.
 	credit = credit.Plus(purchase.Split{Goods: kept.Goods, Shipping: kept.Shipping, Fees: -kept.Goods - kept.Shipping})
 	a.spellMoney(entry, refund, credit)
 	for i, share := range money.Spread(refund.Total(), shares) {
@@ -136,21 +138,22 @@ func (a *Account) spellMoney(entry *Entry, refund, credit purchase.Split) {
 	}
 }
 
-// Correction returns the entry that takes back some of an earlier entry's credit, which raises the order's worth again.
-// The earlier entry is nil for a debt that no request stands for, such as that of units which came back during a dispute.
+// Correction returns an entry that reverses minor units of an earlier entry's credit, which raises the order's worth again. The argument
+// earlier is nil if the debt belongs to no single request, as for units that were returned during a dispute.
 func (a *Account) Correction(part string, earlier *Entry, minor int64) *Entry {
 	entry, back := &Entry{Kind: Correction, Reference: part}, purchase.Split{}
 	if earlier != nil {
 		entry.For, entry.Line, back = earlier.For, earlier.Line, takeBack(minor, earlier.Credited())
 	}
 	back = back.Plus(takeBack(minor-back.Total(), a.placed.Sum().Minus(a.worth).Minus(back)))
-	back.Goods += minor - back.Total() // More than the order's total can be owed if the provider has captured too much.
+	// Count any rest as goods. There is a rest if the provider captured too much, so that the shop owed more than was credited.
+	back.Goods += minor - back.Total()
 	entry.Refund = AmountsOf(purchase.Split{}.Minus(back), a.purchase)
 	return entry
 }
 
-// takeBack returns some of a credit with its share of the credit's tax. A return's fee makes one part of a credit negative,
-// so spreading the amount over all the parts would give it too little tax.
+// takeBack returns minor units of a credit, with a proportional share of the credit's tax. It computes the tax first, because a return
+// with a fee has a negative Fees component, and a plain spread over the components would then give too little tax.
 func takeBack(minor int64, credit purchase.Split) purchase.Split {
 	share := AmountOf(credit).Portion(min(minor, max(credit.Total(), 0)))
 	credit.Tax = 0

@@ -16,22 +16,22 @@ type Kind string
 
 // The kinds.
 const (
-	// Shipment says that units have left.
+	// Shipment says that units have left the warehouse.
 	Shipment Kind = "shipment"
 	// Shortage says that units will never ship. They are refunded and written off.
 	Shortage Kind = "shortage"
 	// Return says that dispatched units have come back.
 	Return Kind = "return"
-	// Refund is money only.
+	// Refund gives money back, and involves no units.
 	Refund Kind = "refund"
-	// Capture says that the money which the checkout only held has been asked for.
+	// Capture says that the order has asked to capture the money that checkout put on hold.
 	Capture Kind = "capture"
-	// Correction takes back some of an earlier entry's credit, because its refund was given up or had been counted twice.
-	// Its Reference is that entry's part.
+	// Correction reverses some of an earlier entry's credit, because its refund was given up or had been counted twice. The correction's
+	// Reference is the earlier entry's part.
 	Correction Kind = "correction"
 )
 
-// The kinds that record what has happened at the provider. They call nobody.
+// The kinds that record what has already happened at the provider. They cause no call to the provider.
 const (
 	ProviderRefund       Kind = "provider-refund"
 	ProviderRefundFailed Kind = "provider-refund-failed"
@@ -44,37 +44,38 @@ func (k Kind) AtProvider() bool {
 	return k == ProviderRefund || k == ProviderRefundFailed || k == Chargeback || k == ChargebackReversed
 }
 
-// Part names the operation that a key stands for: an Idempotency-Key, or a kind with the provider's reference. It is derived and not
-// counted, so that a request which is sent again after a restore reaches the provider under the same key.
+// Part derives the id of a request after checkout from a key: its Idempotency-Key, or its kind and the provider's reference. The id is a
+// hash and not a counter, so a request that is sent again after a restore reaches the provider under the same idempotency key.
 func Part(key string) string {
 	sum := sha256.Sum256([]byte(key))
 	return hex.EncodeToString(sum[:8])
 }
 
-// PartAtProvider is the Part of a movement at the provider, which so counts once however it is learnt of.
+// PartAtProvider returns the Part for a refund or chargeback made at the provider. The Part depends only on the kind and the reference, so
+// the movement counts once even if both a webhook and a person report it.
 func PartAtProvider(kind Kind, reference string) string {
 	return Part(string(kind) + "\x00" + reference)
 }
 
-// Entry is a request that the account has admitted. It never changes.
+// Entry is one accepted change of an order's units or worth, such as a return. It never changes.
 type Entry struct {
 	Kind  Kind    `json:"kind"`
 	Lines []Units `json:"lines,omitempty"`
-	// Refund is what the customer gets back, or no longer has to pay. It is nil if that is nothing.
+	// Refund is what the customer gets back, or no longer has to pay. It is nil if that amount is zero.
 	Refund *Amounts `json:"refund,omitempty"`
-	// Credit is how far the entry lowers the order's worth. It is nil if that is the Refund, as it usually is. The two differ
-	// where the customer's bank has the money already, where the order has no payment, and where a refund pays off an older debt.
+	// Credit is how much the entry lowers the order's worth. It is nil if it equals Refund, which is usual. The two differ if the customer's
+	// bank has already taken the money back, if the order has no payment, or if a refund pays off an older debt.
 	Credit *Amounts `json:"credit,omitempty"`
-	// For and Line name the part of the order that a refund is for.
+	// For or Line is set if a refund is for one part of the order: shipping or the fees, or one line.
 	For  purchase.ChargeKind `json:"for,omitempty"`
 	Line int                 `json:"line,omitempty"`
 	// Fee is what the shop keeps of a return's worth.
 	Fee money.Optional `json:"fee,omitempty"`
-	// FeeTax is the tax in the Fee, which is that of the returned units.
+	// FeeTax is the tax that Fee includes, at the rate of the returned units.
 	FeeTax         money.Optional `json:"feeTax,omitempty"`
 	Carrier        string         `json:"carrier,omitempty"`
 	TrackingNumber string         `json:"trackingNumber,omitempty"`
-	// Amount and Tax are those of a capture, or of a movement at the provider, which also has a Reference.
+	// Amount and Tax are set for a capture, and for a movement at the provider. Reference is the provider's id for that movement.
 	Amount    money.Optional `json:"amount,omitempty"`
 	Tax       money.Optional `json:"tax,omitempty"`
 	Reference string         `json:"reference,omitempty"`
@@ -83,7 +84,7 @@ type Entry struct {
 // Credited is how far the entry lowers the order's worth.
 func (e *Entry) Credited() purchase.Split { return cmp.Or(e.Credit, e.Refund).Split() }
 
-// Minor is the money that the entry is about: that of its capture, its movement at the provider or its refund.
+// Minor returns the entry's amount in minor units: Amount for a capture or a movement at the provider, and otherwise the total of Refund.
 func (e *Entry) Minor() int64 {
 	if e.Amount != "" {
 		return e.Amount.Decimal().Units
@@ -118,7 +119,7 @@ type Units struct {
 	Restock bool `json:"restock,omitempty"`
 	// Refunded is these units' share of the entry's refund, tax included.
 	Refunded money.Optional `json:"refunded,omitempty"`
-	// Worth is what the units were worth, tax included. It is absent if that is what is Refunded.
+	// Worth is what the units were worth, tax included. It is absent if it equals Refunded.
 	Worth money.Optional `json:"worth,omitempty"`
 }
 
@@ -142,7 +143,7 @@ func (a *Amounts) Split() purchase.Split {
 	return purchase.Split{Goods: a.Goods.Units, Shipping: a.Shipping.Units, Fees: a.Fees.Units, Tax: a.Tax.Units}
 }
 
-// AmountsOf spells a split in a purchase's currency. It returns nil for no money.
+// AmountsOf converts a split to decimals in the purchase's currency. It returns nil if every component is zero.
 func AmountsOf(split purchase.Split, p *purchase.Purchase) *Amounts {
 	if split == (purchase.Split{}) {
 		return nil

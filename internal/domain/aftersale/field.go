@@ -10,17 +10,17 @@ import (
 	"ordersaga/internal/domain/money"
 )
 
-// This file has the types of field that an action can take. Every value has a form as text, in which the API, the command line and
-// the console hand it over. So a new type is one function here, and one input in the console's form if a plain text box will not do.
+// This file has the types of field that an action can take. The API, the command line and the console all pass values as text. So a new
+// type needs one function here, and a new input in the console's form only if a plain text box will not do.
 
-// Field is one value that a person or a program gives. T is what it belongs to: a Request, or the Units of one line.
+// Field declares one input of an action. T is the struct that the value is stored in: a Request, or the Units of one line.
 type Field[T any] struct {
 	// Name is the field's name in JSON. The flag has the same name with dashes, such as --tracking-number.
 	Name string
 	// Alias, if any, is a second name for the flag, and is the field's name in the console's form.
 	Alias string
-	// Label stands beside the field in the console, whose forms leave out a field that has no label.
-	// Help is shown in the API's document, the command line and the console, so it should name no flag.
+	// Label is the field's label in the console, which hides a field that has no label. Help is shown in the OpenAPI document, on the
+	// command line and in the console, so it should not mention any flag.
 	Label, Help string
 	Required    bool
 	// Default is the text of the value that counts if none is given.
@@ -30,14 +30,14 @@ type Field[T any] struct {
 	Value[T]
 }
 
-// Value ties a field of some type to its place in a T.
+// Value reads and writes, as text, the place in a T where a field's value is stored.
 type Value[T any] struct {
 	Type
 	// Options lists what a choice can be.
 	Options []Option
 	// Get returns the value as text, or "" if it is absent.
 	Get func(*T) string
-	// Set reads a text. Its error completes a sentence that begins with the field's name.
+	// Set parses the text and stores the value. Its error is worded to follow the field's name, as in "must be a number".
 	Set func(*T, string) error
 }
 
@@ -71,8 +71,8 @@ func (v Value[T]) OptionNames() (names []string) {
 	return names
 }
 
-// Fill sets each field from the text that given returns for it, or else from its default.
-// It calls refuse for each field whose text cannot be read, so that the caller can name the field in its own way.
+// Fill sets each field of target from the text that the function given returns for it, or else from the field's default. It calls refuse
+// for each text that cannot be parsed, so that the caller can report the field as a JSON name, a flag or a label.
 func Fill[T any](target *T, fields []Field[T], given func(Field[T]) (text string, isGiven bool), refuse func(Field[T], error)) {
 	for _, field := range fields {
 		text, isGiven := given(field)
@@ -108,7 +108,7 @@ func amountAt[T any](at func(*T) *money.Optional) Value[T] {
 	}
 }
 
-// lineAt is the position of one of the order's lines. It refuses 0, which would pass for no line at all.
+// lineAt makes a field whose value is the number of one of the order's lines, from 1. It refuses 0, which is stored to mean "no line".
 func lineAt[T any](at func(*T) *int) Value[T] {
 	return Value[T]{
 		Type: LineType,
@@ -127,7 +127,8 @@ func lineAt[T any](at func(*T) *int) Value[T] {
 	}
 }
 
-// switchAt is true or false. The stored value equals on when the switch is on, so a field can be the opposite of what is stored.
+// switchAt makes a true-or-false field. The argument on is the value to store for "true". With on set to false, the field is the opposite
+// of what is stored, as the field "refund" is of Request.KeepMoney.
 func switchAt[T any](at func(*T) *bool, on bool) Value[T] {
 	return Value[T]{
 		Type: SwitchType, Get: func(t *T) string { return strconv.FormatBool(*at(t) == on) },

@@ -10,7 +10,8 @@ import (
 	"ordersaga/internal/domain/purchase"
 )
 
-// RecordMovement takes the shop's word for money that has moved at the provider. It calls nobody, and a reference counts once.
+// RecordMovement records a refund or a chargeback that the shop says has happened at the provider. It makes no call to the provider, and
+// reporting the same reference again changes nothing.
 var RecordMovement = &Action{
 	Kinds:   []Kind{ProviderRefund, ProviderRefundFailed, Chargeback, ChargebackReversed},
 	Summary: "Record a refund or a chargeback that happened at the provider",
@@ -42,7 +43,7 @@ Example:
 	plan:     (*Account).planMovement,
 }
 
-// OperationKinds has the kind of operation that each kind of movement is about.
+// OperationKinds maps each kind of movement at the provider to the kind of payment operation that records it.
 var OperationKinds = map[Kind]payment.Kind{
 	ProviderRefund: payment.Refund, ProviderRefundFailed: payment.Refund, Chargeback: payment.Chargeback, ChargebackReversed: payment.Reversal,
 }
@@ -77,10 +78,11 @@ func (a *Account) limitOfMovement(kind Kind) (limit int64, what string) {
 		return b.Disputed, "reversed"
 	case kind == Chargeback && b.Paid == 0:
 		return 0, "charged back"
-	case kind == Chargeback: // A bank can take more than was paid, as after a conversion between currencies. The limit only keeps the sums in range.
+	// A bank can take back more than was paid, as after a currency conversion. So this limit only prevents an overflow.
+	case kind == Chargeback:
 		return math.MaxInt64/2 - b.Disputed, "charged back"
 	}
-	// The provider still has the money of a refund that a person made by bank transfer.
+	// A refund that a person paid by bank transfer did not go through the provider, so the provider can still refund that money.
 	limit = b.Kept()
 	for i := range a.ledger {
 		if op := &a.ledger[i]; op.Kind == payment.Refund && op.Origin == payment.ByHand && op.Reference() == "" {
@@ -90,7 +92,8 @@ func (a *Account) limitOfMovement(kind Kind) (limit int64, what string) {
 	return limit, "refunded"
 }
 
-// planKnownMovement has nothing to do, unless the request says that the known refund has failed.
+// planKnownMovement handles the report of a movement that is already in the ledger. The plan has no operations, unless the request says
+// that the known refund has failed.
 func (a *Account) planKnownMovement(part string, known *payment.Operation, request Request, now time.Time) (Plan, error) {
 	if amount, err := request.Amount.Decimal().In(a.money(0).Currency); err != nil || amount.Minor != known.Size() {
 		return Plan{}, fmt.Errorf("%w: %s has been recorded already, for %s", ErrUnfitting, request.Reference, a.money(known.Size()))
@@ -112,8 +115,8 @@ func (a *Account) planKnownMovement(part string, known *payment.Operation, reque
 	return plan, nil
 }
 
-// EntryFor returns the entry that records a refund, a chargeback or a reversal which the provider has made by itself.
-// The account's ledger must have the operation already.
+// EntryFor returns the entry for a refund, a chargeback or a reversal that happened at the provider without ordersaga asking for it. The
+// account's ledger must have the operation already.
 //
 // Such a refund first pays off what the shop owed, and only the rest lowers the order's worth. A chargeback leaves the worth alone.
 func (a *Account) EntryFor(op *payment.Operation) *Entry {
@@ -131,7 +134,7 @@ func (a *Account) EntryFor(op *payment.Operation) *Entry {
 	return entry
 }
 
-// FailureOf returns the entry that records the failure of a refund made at the provider. It takes back the given credit.
+// FailureOf returns the entry for the failure of a refund made at the provider. The entry raises the order's worth again by credit.
 func (a *Account) FailureOf(refund *Entry, credit purchase.Split) *Entry {
 	entry := &Entry{Kind: ProviderRefundFailed, Amount: refund.Amount, Reference: refund.Reference}
 	a.spellMoney(entry, purchase.Split{}.Minus(refund.Refund.Split()), purchase.Split{}.Minus(credit))

@@ -46,20 +46,20 @@ Examples:
 	plan:     (*Account).planRefund,
 }
 
-// Refundable is the most that a refund for the order as a whole can be. No refund pays what the customer's bank has taken already,
-// or what a refused refund is still waiting for.
+// Refundable is the most that a refund for the order as a whole can be. It excludes money that the customer's bank has taken back, and
+// money that is set aside for refunds which are under way or were refused.
 func (a *Account) Refundable() money.Money {
 	b, free := a.Balance(), a.ledger.Free()
 	if a.mayStillCapture() {
 		free += b.Hold
 	}
-	if b.Paid > 0 { // A refund first comes off what the customer has paid too little, and that part of it takes no money.
+	if b.Paid > 0 { // If the customer has paid too little, a refund first cancels that shortfall, which needs no money.
 		free += b.Shortfall()
 	}
 	return a.money(min(b.Worth+b.Unclaimed, free))
 }
 
-// mayStillCapture reports a hold whose capture has not been asked for, or has been refused and may be tried again.
+// mayStillCapture reports that no capture is under way or has been given up, so a hold can still be captured for a lower amount.
 func (a *Account) mayStillCapture() bool {
 	return !a.ledger.Any(func(op *payment.Operation) bool {
 		return op.Kind == payment.Capture && (op.State() == payment.Open || op.State() == payment.GivenUp)
@@ -94,12 +94,13 @@ func (a *Account) planRefund(part string, request Request, _ time.Time) (Plan, e
 	refund := credit.Plus(a.debt(debt))
 	entry := &Entry{Kind: Refund, For: request.For, Line: request.Line}
 	a.spellMoney(entry, refund, credit)
-	// A person who names an amount means it to be paid, also while the bank has some other part of the payment.
+	// Pay an explicit refund in full even during a chargeback: treat the disputed money as belonging to another part of the order.
 	payout := debt + a.owedFor(b.Worth-b.Disputed, credit.Total())
 	return Plan{Part: part, Entry: entry, Operations: a.ledger.Refund(part, AmountOf(refund).Portion(payout))}, nil
 }
 
-// debt splits money that the shop owes and that no refund has been asked for. Its tax is that which the shop holds beyond the worth's.
+// debt splits into net and tax some of the money that the shop owes and that no refund has been requested for. The tax is a proportional
+// share of the tax that the shop holds in excess of the tax in the order's worth.
 func (a *Account) debt(minor int64) purchase.Split {
 	b := a.Balance()
 	beyond := payment.Amount{Minor: -b.Due, Tax: a.ledger.Net().Tax - a.worth.Tax}.Portion(minor)

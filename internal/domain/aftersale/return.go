@@ -8,7 +8,7 @@ import (
 	"ordersaga/internal/domain/validate"
 )
 
-// TakeReturn takes back units that were dispatched. The customer no longer pays for them, unless the request says so.
+// TakeReturn takes back units that were dispatched. The units are refunded, unless the request has "refund": false.
 var TakeReturn = &Action{
 	Kinds:   []Kind{Return},
 	Summary: "Take back dispatched units, and refund them",
@@ -39,7 +39,7 @@ var TakeReturn = &Action{
 	plan: (*Account).planReturn,
 }
 
-// refundSwitch lets a request count its units without giving any money back.
+// refundSwitch makes the field "refund". Setting that field to false records the request's units without giving any money back.
 func refundSwitch(label string) Field[Request] {
 	return Field[Request]{
 		Name: "refund", Label: label, Help: "Whether the units' worth goes back to the customer.", Default: "true",

@@ -7,7 +7,7 @@ import (
 	"ordersaga/internal/domain/validate"
 )
 
-// Ship reports that units have left.
+// Ship reports that units have left the warehouse.
 var Ship = &Action{
 	Kinds:   []Kind{Shipment},
 	Summary: "Report that units have left",

@@ -2,8 +2,7 @@ package aftersale
 
 import "time"
 
-// ReportShortage reports that units will never ship. They are written off, and the customer no longer pays for them,
-// unless the request says so.
+// ReportShortage reports that units will never ship. They are written off. They are also refunded, unless the request has "refund": false.
 var ReportShortage = &Action{
 	Kinds:   []Kind{Shortage},
 	Summary: "Refund and write off units that will not ship",
@@ -15,7 +14,8 @@ var ReportShortage = &Action{
 	},
 	Roles: []Role{Shop, Warehouse},
 	Lines: &Lines{Schema: "LineQuantity", Help: "Units that will not ship.", Left: LineCount.Unshipped, Heading: "Left to dispatch"},
-	// A shortage without a refund is for mending an order after a restore. The warehouse's form must not offer it.
+	// The empty label hides the switch from the warehouse's form. A shortage without a refund is only for repairing an order after a
+	// restore.
 	Fields:   []Field[Request]{refundSwitch("")},
 	Possible: func(a *Account) bool { return a.Unshipped() > 0 },
 	plan:     (*Account).planShortage,

@@ -25,19 +25,20 @@ func (l LineCount) Unshipped() int64 { return l.Ordered - l.Shipped - l.Short }
 // Returnable is the units that the customer has.
 func (l LineCount) Returnable() int64 { return l.Shipped - l.Returned }
 
-// Dispatch says how much of an order has left.
+// Dispatch says how much of an order has left the warehouse.
 type Dispatch string
 
-// The states of dispatch. It is complete once no unit is left to ship, unless all were short.
+// The states of dispatch. Complete means that some units have shipped and none is left to ship. An order whose units are all short is
+// None.
 const (
 	None     Dispatch = "NONE"
 	Partial  Dispatch = "PARTIAL"
 	Complete Dispatch = "COMPLETE"
-	// Blocked says that the units which are left must not leave. Only the order knows that, so no Account returns it.
+	// Blocked says that the remaining units must not be shipped. Blocks are kept by the order, so Account.Dispatch never returns this.
 	Blocked Dispatch = "BLOCKED"
 )
 
-// Dispatch sums up the lines.
+// Dispatch returns how much of the order has been shipped, over all of its lines.
 func (a *Account) Dispatch() Dispatch {
 	shipped, unshipped := a.count()
 	switch {
@@ -49,8 +50,8 @@ func (a *Account) Dispatch() Dispatch {
 	return Complete
 }
 
-// Finishes reports that an entry leaves nothing of what it is about: no units to ship or to return on any of its lines,
-// or for a refund no money. An order has room for only a few such entries, however many units it has.
+// Finishes reports that an entry uses up all that is left: every unit to ship or to return on its lines, or for a refund all the
+// refundable money. An order can have only a few such entries, so they are accepted even after it has reached its limit of entries.
 func (a *Account) Finishes(entry *Entry) bool {
 	left := map[int]int64{}
 	for _, units := range entry.Lines {
@@ -82,8 +83,8 @@ func (a *Account) count() (shipped, unshipped int64) {
 	return shipped, unshipped
 }
 
-// unitsIn returns the units of a request with their SKUs. Left says how many units of a line the action can apply to, and verb
-// what it does to them. A line may stand twice, as when some of its units are restocked and others not.
+// unitsIn validates a request's lines, and returns them with their SKUs. The function left says how many units of a line are available to
+// the action, and verb names the action in errors. A line may be listed twice, as when only some returned units are restocked.
 func (a *Account) unitsIn(request Request, left func(LineCount) int64, verb string) ([]Units, error) {
 	var faults validate.Faults
 	lines := slices.Clone(request.Lines)

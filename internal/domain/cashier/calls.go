@@ -10,7 +10,7 @@ import (
 	"ordersaga/internal/domain/payment"
 )
 
-// This file has the calls for the operations after checkout, and takes their answers.
+// This file builds the provider calls for captures, releases and refunds, and applies their outcomes.
 
 var callOperations = map[payment.Kind]call.Operation{payment.Capture: call.Capture, payment.Release: call.Release, payment.Refund: call.Refund}
 
@@ -42,7 +42,8 @@ func (t *OrderPayments) CallFor(op *payment.Operation) call.Request {
 	return request
 }
 
-// key is the idempotency key of an operation. It follows from the order, the part and the attempt alone, so it outlasts a restore.
+// key returns an operation's idempotency key. The key depends only on the order, the payment, the part and the attempt, so it is the same
+// after a restore.
 func (t *OrderPayments) key(op *payment.Operation) string {
 	id := call.ID{OrderID: t.OrderID, Part: op.Part, Stable: t.Purchase.StableKeys}
 	if op.Part == payment.CancellationPart {
@@ -60,7 +61,7 @@ func (t *OrderPayments) capturing(paymentID string) bool {
 	return capture != nil && capture.State() == payment.Open
 }
 
-// Report takes the outcome of an operation's call. It may come twice, or long after the operation has moved on.
+// Report applies the outcome of an operation's call. The same outcome may arrive twice, or long after the operation has ended.
 func (d *Decision) Report(id string, request call.Request, outcome call.Outcome) {
 	op := d.payments.Ledger.Find(id)
 	if outcome.Status == call.Unknown {
@@ -89,7 +90,8 @@ func (d *Decision) Report(id string, request call.Request, outcome call.Outcome)
 		d.record(op, payment.Outcome{
 			Status: payment.Refused, Detail: outcome.Detail, Disputed: outcome.Reason == message.Disputed, OnlyInFull: outcome.Local,
 		})
-	case state == payment.Succeeded && status == call.Refused && op.Kind == payment.Refund: // A refund can fail days after it was accepted.
+	// A refund can fail days after it was accepted.
+	case state == payment.Succeeded && status == call.Refused && op.Kind == payment.Refund:
 		d.failLater(op, payment.Outcome{Detail: outcome.Detail, Disputed: outcome.Reason == message.Disputed})
 	case !op.InDoubt() || status == call.Pending:
 	case status == call.Unsupported:
@@ -99,13 +101,15 @@ func (d *Decision) Report(id string, request call.Request, outcome call.Outcome)
 	}
 }
 
-// hadRefund reports a refusal of a refund that the provider had accepted, although ordersaga never heard that. A person may have seen
-// that refund in the provider's records and vouched for it, so its failure must not pass for a refusal that moved nothing.
+// hadRefund reports that the provider may have accepted this refund before it failed, although ordersaga never saw it succeed. A person
+// may have seen the refund in the provider's records meanwhile, and recorded it by hand. So the caller must record FailedLater and not
+// Refused, which would mean that the refund never existed.
 func hadRefund(request call.Request, refusal call.Outcome) bool {
 	return refusal.Reference != "" || request.Intent == call.Void
 }
 
-// wait keeps the first checkpoint of an operation that the provider is working on, and says so if the operation had stalled.
+// wait handles a Pending outcome. It stores the first checkpoint that the provider gives, and records Waiting if the operation had
+// stalled.
 func (d *Decision) wait(op *payment.Operation, outcome call.Outcome) {
 	if op.Checkpoint == "" && outcome.Checkpoint != "" {
 		op.Checkpoint = outcome.Checkpoint
@@ -121,7 +125,7 @@ func (d *Decision) failLater(op *payment.Operation, outcome payment.Outcome) {
 	d.record(op, outcome)
 }
 
-// Stall says, once, that an operation's call has gone without an answer for long.
+// Stall records that an operation's call has had no answer for a long time, unless that is already its latest outcome.
 func (d *Decision) Stall(id, detail string) {
 	if op := d.payments.Ledger.Find(id); (op.State() == payment.Open || op.InDoubt()) && op.Last().Status != payment.Stalled {
 		d.record(op, payment.Outcome{Status: payment.Stalled, Detail: detail})
@@ -133,13 +137,14 @@ func (d *Decision) prompt(op *payment.Operation) {
 	d.touch(op)
 }
 
-// checkUnsent is the last check before a call. The order admitted each operation by its own copy of the ledger, and a chargeback
-// or a cancellation may have come since. An operation that may have reached the provider is the provider's to refuse.
+// checkUnsent is the last check before a call, and ends the open operations that no longer fit the balance. The order accepted each
+// operation by its own copy of the ledger, and a chargeback or a cancellation may have come since. If a request may already have reached
+// the provider, the operation is normally left for the provider to answer.
 func (d *Decision) checkUnsent() {
 	t := d.payments
 	for _, id := range t.Ledger.Payments() {
 		b, capturing := t.Ledger.Of(id).Balance(0), t.capturing(id)
-		for i := len(t.Ledger) - 1; i >= 0; i-- { // The newest operation gives way first.
+		for i := len(t.Ledger) - 1; i >= 0; i-- { // Go from newest to oldest, so that if money is short the newest refund is ended.
 			op := &t.Ledger[i]
 			if op.Payment != id || op.State() != payment.Open || op.Origin != payment.Called || (capturing && op.Kind != payment.Capture) {
 				continue
@@ -152,12 +157,14 @@ func (d *Decision) checkUnsent() {
 	}
 }
 
-// objectionTo returns the outcome that ends an open operation without a call, or the zero Outcome. The balance is that of its payment.
+// objectionTo returns the outcome with which to end an open operation without calling the provider, or the zero Outcome if the call should
+// go ahead. The argument b is the balance of the operation's payment.
 func (d *Decision) objectionTo(op *payment.Operation, b payment.Balance) payment.Outcome {
 	switch left := b.Kept() - (b.Refunding - op.Amount.Minor); {
 	case op.Kind == payment.Refund && b.Paid == 0:
 		return payment.Outcome{Status: payment.Dropped, Detail: "the money was never captured"}
-	case op.Kind != payment.Refund && b.Hold == 0 && op.Part == payment.CancellationPart: // A release that has left can do no harm.
+	// The hold has already ended. Drop the cancellation's release even if its request was sent, since that request can do no harm.
+	case op.Kind != payment.Refund && b.Hold == 0 && op.Part == payment.CancellationPart:
 		return payment.Outcome{Status: payment.Dropped, Detail: "the hold has ended at the provider"}
 	case !d.unsent(op):
 	case op.Kind == payment.Refund && d.payments.paidPastProvider(op.Payment):
@@ -174,8 +181,8 @@ func (d *Decision) objectionTo(op *payment.Operation, b payment.Balance) payment
 	return payment.Outcome{}
 }
 
-// paidPastProvider reports a refused capture whose money a person has got in another way. A capture that the person made at the provider
-// has a reference.
+// paidPastProvider reports that the provider refused the capture, and that a person then recorded the money as received in another way,
+// such as by bank transfer. If the person had captured at the provider, their operation would have a reference.
 func (t *OrderPayments) paidPastProvider(paymentID string) bool {
 	capture := t.Ledger.CaptureOf(paymentID)
 	return capture != nil && capture.Origin == payment.ByHand && capture.Reference() == "" && t.Ledger.Any(func(op *payment.Operation) bool {

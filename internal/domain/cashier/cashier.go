@@ -1,7 +1,7 @@
 // Package cashier owns the rules of the payment service: which calls an order's operations need, and what each answer does to them.
 //
-// The order says which operations it wants after checkout. The cashier adds those of the checkout and of a cancellation, since in
-// choreography nobody commands these. It appends every outcome, writes the money journal, and tells the order what has changed.
+// After checkout, the order asks for each operation that it wants. The cashier itself adds the operations of checkout and cancellation,
+// since no command asks for those in choreography. It appends every outcome, writes the money journal, and tells the order what changed.
 package cashier
 
 import (
@@ -21,12 +21,12 @@ import (
 
 // OrderPayments is all that the payment service keeps of one order.
 type OrderPayments struct {
-	// Record is the saga's payment step. Its journal has the facts about the checkout's payment and about a cancellation.
+	// Record is the state of the saga's payment step. Its facts are about the checkout's payment and about a cancellation.
 	participant.Record
-	// Provider is the kind of provider that the process had when the payment began.
+	// Provider is the kind of provider, such as "stripe", that the service was running with when the payment began.
 	Provider string
 	Ledger   payment.Ledger
-	// PartFacts has the facts that were published about each other part, so that a redrive can publish them again.
+	// PartFacts has the facts published about each request after checkout, keyed by its part, so that a redrive can publish them again.
 	PartFacts map[string]message.Facts
 }
 
@@ -42,25 +42,25 @@ func (t *OrderPayments) Erase(erasedAt time.Time) {
 	}
 }
 
-// Decision is one change to one payments. Begin it, tell it what happened, and then call Finish.
+// Decision is one change to an order's payments. Call Begin, then a method such as Receive or Report, and then Finish.
 type Decision struct {
-	// Checkout takes the events of the checkout's charge or hold, which follows the rules of every step.
+	// Checkout decides on the checkout's charge or hold, by the rules that all steps of the saga share.
 	Checkout *participant.Decision
 
 	payments *OrderPayments
 	now      time.Time
-	// unsent reports that no request for an operation's call has ever left. Such a call can simply be dropped.
+	// unsent reports that no request for an operation has ever been sent, so the operation can be dropped without asking the provider.
 	unsent func(*payment.Operation) bool
-	// changed has the ids of the operations that the decision has changed, and told those that the order must hear of.
+	// changed has the ids of the operations that this decision has changed. told has the ids of those that must be sent to the order.
 	changed, told map[string]bool
-	// published is how many facts of each part's journal need not be sent. A part that is absent has nothing to send.
+	// published gives, for each part with facts to send, the index in PartFacts of the first fact to send.
 	published map[string]int
 	// undoAnswered is set once an operation of the cancellation has been paid, refused or made by hand.
 	undoAnswered bool
 	transactions []Transaction
 }
 
-// Begin starts a decision that changes the payments in place.
+// Begin starts a decision that changes the order's payments in place.
 func Begin(payments *OrderPayments, unsent func(*payment.Operation) bool, now time.Time) *Decision {
 	return &Decision{Checkout: participant.Begin(payments.Step(), &payments.Record, now), payments: payments, now: now, unsent: unsent}
 }
@@ -70,7 +70,7 @@ func Reads() []message.Type {
 	return append(participant.Reads(saga.Payment), message.RefundPart, message.CapturePayment, message.RecordTransaction)
 }
 
-// Concerns reports whether Receive may act on the message, which saves loading a payments if not.
+// Concerns reports whether Receive may act on the message. If not, the caller need not load the order's payments.
 func Concerns(m *message.Message) bool {
 	return asksForOperations(m) || participant.Concerns(saga.Payment, m)
 }
@@ -93,7 +93,7 @@ func (d *Decision) Receive(m *message.Message) error {
 	return d.Checkout.Receive(m)
 }
 
-// redrive says everything again, and has each doubt put to the provider once more.
+// redrive publishes the facts of every part and all operations again, and asks the provider again about each operation that is in doubt.
 func (d *Decision) redrive() {
 	for part := range d.payments.PartFacts {
 		put(&d.published, part, 0)
@@ -108,13 +108,13 @@ func (d *Decision) redrive() {
 
 // Result is what follows from a decision.
 type Result struct {
-	// Changed says that the payments must be stored.
+	// Changed says that the OrderPayments must be stored.
 	Changed      bool
 	Messages     []message.Message
 	Transactions []Transaction
 }
 
-// Finish draws the conclusions of what has happened, and returns what must be stored and published with the payments.
+// Finish brings the ledger and the step's state in line with each other, and returns what must be stored and published.
 func (d *Decision) Finish() Result {
 	d.noteCheckout()
 	d.checkUnsent()
@@ -125,7 +125,7 @@ func (d *Decision) Finish() Result {
 	return Result{Changed: d.Checkout.Changed() || len(d.changed) > 0, Messages: d.messages(), Transactions: d.transactions}
 }
 
-// messages puts all the operations that the order must hear of on the first message, so that the order never sees half a change.
+// messages returns the messages to publish. All changed operations go on the first message, so that the order never sees half a change.
 func (d *Decision) messages() (messages []message.Message) {
 	t := d.payments
 	for _, part := range slices.Sorted(maps.Keys(d.published)) {
@@ -146,7 +146,7 @@ func (d *Decision) messages() (messages []message.Message) {
 	return messages
 }
 
-// Announcement tells the order of some operations, where no fact does.
+// Announcement returns a PaymentChanged message, which carries operations to the order when there is no other event to carry them.
 func (t *OrderPayments) Announcement(operations payment.Ledger, now time.Time) message.Message {
 	subject, versions := t.Subject, 0
 	for i := range t.Ledger {
@@ -158,7 +158,7 @@ func (t *OrderPayments) Announcement(operations payment.Ledger, now time.Time) m
 	return m
 }
 
-// touch notes that an operation has changed.
+// touch marks an operation as changed, so that its version rises and it is sent to the order.
 func (d *Decision) touch(op *payment.Operation) {
 	put(&d.changed, op.ID(), true)
 	put(&d.told, op.ID(), true)
@@ -172,7 +172,7 @@ func put[V bool | int | message.Facts](to *map[string]V, key string, value V) {
 	(*to)[key] = value
 }
 
-// add appends a new operation to the ledger. The pointers to the others are no longer good afterwards.
+// add appends a new operation to the ledger. That invalidates all earlier pointers to the ledger's operations.
 func (d *Decision) add(op payment.Operation) *payment.Operation {
 	d.payments.Ledger = append(d.payments.Ledger, op)
 	added := &d.payments.Ledger[len(d.payments.Ledger)-1]
@@ -194,7 +194,8 @@ func (d *Decision) record(op *payment.Operation, outcome payment.Outcome) {
 	d.publish(op, outcome)
 }
 
-// succeed records that an operation has moved some minor units. Money that the ledger has under the same reference counts once.
+// succeed records that an operation has moved some minor units. If the ledger already has a successful operation with the same reference,
+// it records 0, so that the money counts once. Refunds made by hand are matched separately, by mergeByReference.
 func (d *Decision) succeed(op *payment.Operation, minor int64, reference, detail string) {
 	if known := d.payments.Ledger.Known(op.Kind, reference); known != nil && known.Has(payment.Succeeded) &&
 		known.Origin != payment.ByHand && op.Origin != payment.ByHand {

@@ -22,7 +22,8 @@ var resultTypes = map[payment.Kind]map[payment.Status]message.Type{
 	payment.Release: {payment.Succeeded: message.HoldEnded},
 }
 
-// publish adds the fact for an outcome, if it has one. The results of the checkout and of a cancellation are facts of the step.
+// publish adds the event that reports an outcome, if there is one. It adds none for the result of the checkout or of a cancellation, which
+// the payment step's own facts report.
 func (d *Decision) publish(op *payment.Operation, outcome payment.Outcome) {
 	t := d.payments
 	paidTwice := outcome.Status == payment.Succeeded && op.Has(payment.Replaced)
@@ -70,7 +71,8 @@ func factOf(t message.Type, outcome payment.Outcome) message.Fact {
 	return fact
 }
 
-// factOfSuccess says whether the operation rests on a person's word, and whether the provider may have carried it out as well.
+// factOfSuccess returns the fact for an operation that has succeeded. It sets Settled if a person did the operation by hand, and InDoubt
+// if the provider may have carried it out as well.
 func (t *OrderPayments) factOfSuccess(factType message.Type, op *payment.Operation) message.Fact {
 	fact := factOf(factType, op.Result())
 	if op.Origin == payment.ByHand {
@@ -82,7 +84,7 @@ func (t *OrderPayments) factOfSuccess(factType message.Type, op *payment.Operati
 	return fact
 }
 
-// messagesOf addresses the facts of a part's journal, from the given index on.
+// messagesOf builds the messages for a part's facts, from the given index on.
 func (t *OrderPayments) messagesOf(part string, from int) []message.Message {
 	subject := t.Subject
 	subject.Part = part
@@ -95,7 +97,7 @@ func (t *OrderPayments) messagesOf(part string, from int) []message.Message {
 	return messages
 }
 
-// entryOf describes the movement at the provider that has a part.
+// entryOf returns the entry that describes the movement at the provider with this part and reference, or nil.
 func (t *OrderPayments) entryOf(part, reference string) *aftersale.Entry {
 	for entry, kind := range aftersale.OperationKinds {
 		if op := t.Ledger.Known(kind, reference); op != nil && aftersale.PartAtProvider(entry, reference) == part {

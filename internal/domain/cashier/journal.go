@@ -11,7 +11,7 @@ import (
 
 // This file has the money journal, which is a view of the ledgers: a row for each outcome that has moved money.
 
-// ByHand is the provider of money that a person says they have moved themselves.
+// ByHand is the Provider of a journal row whose money a person moved themselves, such as by bank transfer.
 const ByHand = "manual"
 
 // TaxCorrection is the kind of a row that has tax and no amount. No provider has a record of it.
@@ -20,7 +20,7 @@ const TaxCorrection call.MovementKind = "tax-correction"
 // Transaction is a row of the money journal: one movement, which never changes. Its amount is negative where money left the shop.
 type Transaction struct {
 	OrderID string
-	// Number tells it from the order's others.
+	// Number identifies the row within its order.
 	Number string
 	// Time is when ordersaga learnt of it.
 	Time           time.Time
@@ -37,13 +37,13 @@ func (t *Transaction) ID() string { return t.OrderID + "/" + t.Number }
 // Money is the signed amount.
 func (t *Transaction) Money() money.Money { return money.Money{Minor: t.Minor, Currency: t.Currency} }
 
-// Movement is the transaction as a provider would state it.
+// Movement converts the row to the form that a provider's statement has, with a positive amount.
 func (t *Transaction) Movement() call.Movement {
 	amount := money.Money{Minor: max(t.Minor, -t.Minor), Currency: t.Currency}
 	return call.Movement{Kind: t.Kind, OrderID: t.OrderID, Reference: t.ProviderReference, Amount: amount, Time: t.Time}
 }
 
-// Transactions returns all the rows that the payments's ledger stands for.
+// Transactions derives all of the order's rows of the money journal from its ledger.
 func (t *OrderPayments) Transactions() (transactions []Transaction) {
 	for i := range t.Ledger {
 		for _, outcome := range t.Ledger[i].Outcomes {
@@ -66,7 +66,7 @@ func (t *OrderPayments) transaction(op *payment.Operation, outcome payment.Outco
 	return row
 }
 
-// MovementOf says which way an outcome of an operation moves money.
+// MovementOf returns the kind of journal row for an outcome of an operation.
 func MovementOf(op *payment.Operation, status payment.Status) call.MovementKind {
 	switch {
 	case op.Kind == payment.Refund && status == payment.Succeeded:

@@ -12,7 +12,7 @@ import (
 	"ordersaga/internal/domain/payment"
 )
 
-// This file takes in what the provider says without being asked.
+// This file handles notices, which are messages that the provider sends without being asked, such as webhooks.
 
 var movementKinds = map[call.MovementKind]aftersale.Kind{
 	call.MovementRefund: aftersale.ProviderRefund, call.MovementRefundFailed: aftersale.ProviderRefundFailed,
@@ -22,30 +22,31 @@ var movementKinds = map[call.MovementKind]aftersale.Kind{
 // KindAtProvider returns the kind of entry that records a movement at the provider, or "" for a charge.
 func KindAtProvider(movement call.MovementKind) aftersale.Kind { return movementKinds[movement] }
 
-// ErrTooEarly refuses a notice for now, so that the provider sends it again.
+// ErrTooEarly refuses a notice that cannot be handled yet, so that the provider sends it again later.
 var ErrTooEarly = errors.New("the call that this notice is about has no outcome yet, so send the notice again later")
 
-// Notice takes word from the provider, such as a webhook. A claim only prompts a call that finds out. The movements and the end
-// of a hold have been read from the provider's records, so they are entered as they are.
+// Notice handles a provider's notice, such as a webhook. The status that the notice claims is not trusted, and only causes a call that
+// finds out. Its Movements and Captured were read from the provider's records, so they are recorded as they are.
 func (d *Decision) Notice(notice call.Notice) error {
 	t := d.payments
 	if t.Purchase == nil {
 		return nil
 	}
 	claim := notice
-	if claim.Operation == call.Charge { // A provider speaks of a hold as it does of a charge.
+	if claim.Operation == call.Charge { // A provider's notices call a hold a charge too, so use the order's own operation.
 		claim.Operation = t.Step().Action.Operation
 	}
 	if notice.Part == "" {
 		d.Checkout.Notice(claim)
 	}
 	d.promptFor(notice)
-	// Until the charge has an outcome, nothing says whether a movement or the end of a hold is of this payment. Dropping it would lose it.
+	// Until the charge has an outcome, there is no reference to show whether a movement or the end of a hold belongs to this payment.
+	// Ignoring the notice would lose the movement, so have the provider send it again.
 	unknown := t.State == participant.Doing || t.Facts.Last().InDoubt == message.Done
 	if unknown && (len(notice.Movements) > 0 || notice.Captured != nil) {
 		return ErrTooEarly
 	}
-	// A payment that is known only from a person's word has no reference to compare.
+	// A payment that a person resolved as charged may have no reference to compare. Any reference is then accepted.
 	vouchedFor := t.Reference == "" && t.State != participant.Doing && t.Ledger.Balance(0).Authorized > 0
 	references := []string{t.Reference, t.Checkpoint, t.Ledger.Reference(payment.First)}
 	if ours := notice.Reference != "" && (vouchedFor || slices.Contains(references, notice.Reference)); !ours {
@@ -60,7 +61,7 @@ func (d *Decision) Notice(notice call.Notice) error {
 		}
 	}
 	for _, movement := range notice.Movements {
-		// Reconciliation against the provider names a movement in another currency.
+		// Skip a movement in another currency. Reconciliation with the provider will report it.
 		if kind := KindAtProvider(movement.Kind); kind != "" && movement.Amount.Currency == t.Purchase.Amount().Currency {
 			d.takeMovement(kind, movement.Reference, movement.Amount.Minor)
 		}
@@ -68,7 +69,7 @@ func (d *Decision) Notice(notice call.Notice) error {
 	return nil
 }
 
-// promptFor has the provider asked again about each operation for which the notice may be news.
+// promptFor schedules a call to the provider for each operation whose result the notice may change.
 func (d *Decision) promptFor(notice call.Notice) {
 	for i := range d.payments.Ledger {
 		op := &d.payments.Ledger[i]
@@ -77,7 +78,8 @@ func (d *Decision) promptFor(notice call.Notice) {
 		}
 		ofRefund := notice.Operation == call.Refund && op.Kind == payment.Refund
 		failed := ofRefund && notice.Status == call.Refused && op.State() == payment.Succeeded
-		// A refund that a person has replaced may have been paid after all. It may also have failed since, with the news of its success still on its way.
+		// The provider may have paid a refund that a person has replaced by hand. Ask whatever the notice claims, because the notice of a
+		// refund's failure can arrive before the notice of its success.
 		replaced := ofRefund && op.State() == payment.Replaced && op.Has(payment.Doubted)
 		if op.State() == payment.Open || failed || replaced {
 			d.prompt(op)
@@ -85,8 +87,9 @@ func (d *Decision) promptFor(notice call.Notice) {
 	}
 }
 
-// takeFailureOfLostCall deals with a refund that ordersaga asked for before a restore, and that has failed since. The restored ledger
-// has no call to repeat for that refund. It knows the refund only by its reference, and only once the order has been mended.
+// takeFailureOfLostCall handles the failure of a refund that ordersaga asked for after a backup, and that a restore has lost. The restored
+// ledger has no call to repeat for that refund. It can match the refund only by its reference, and only after the refund has been entered
+// again. Until then the notice gets ErrTooEarly.
 func (d *Decision) takeFailureOfLostCall(notice call.Notice) error {
 	isTheCall := func(op *payment.Operation) bool {
 		return op.Origin == payment.Called && op.Part == cmp.Or(notice.Part, payment.CancellationPart)
@@ -101,7 +104,8 @@ func (d *Decision) takeFailureOfLostCall(notice call.Notice) error {
 	return nil
 }
 
-// takeMovement enters a movement, unless the ledger has it. A refund's failure that comes before the refund brings that along.
+// takeMovement records a movement at the provider, unless the ledger has it already. If a refund's failure arrives before the refund
+// itself, both are recorded.
 func (d *Decision) takeMovement(kind aftersale.Kind, reference string, minor int64) {
 	ledger, failure := &d.payments.Ledger, kind == aftersale.ProviderRefundFailed
 	if failure {
@@ -116,7 +120,8 @@ func (d *Decision) takeMovement(kind aftersale.Kind, reference string, minor int
 	}
 }
 
-// takeReported adds a movement that the provider has made by itself. A refund pays off the refunds that the provider had refused.
+// takeReported adds an operation that happened at the provider without ordersaga asking. If it is a refund, it pays off the refunds that
+// the provider had refused.
 func (d *Decision) takeReported(op payment.Operation, reference string) {
 	ledger := &d.payments.Ledger
 	if op.Kind == payment.Refund && ledger.Known(op.Kind, reference) == nil {
@@ -124,7 +129,7 @@ func (d *Decision) takeReported(op payment.Operation, reference string) {
 			d.record(ledger.Find(cover.Operation.ID()), payment.Outcome{Status: payment.Covered, Minor: cover.Minor, Reference: reference})
 		}
 	}
-	// The provider may have said that this refund has failed, in its answer to a call, before a person's report of the refund arrives.
+	// A call's answer may already have said that the refund with this reference failed. Then record the reported refund as failed too.
 	known := ledger.Known(op.Kind, reference)
 	hasFailed := known != nil && known.Has(payment.FailedLater) && !known.Has(payment.Succeeded)
 	added := d.add(op)
@@ -134,8 +139,8 @@ func (d *Decision) takeReported(op payment.Operation, reference string) {
 	d.mergeByReference(added)
 }
 
-// endHold takes the provider's word that the hold has ended, and how many minor units were captured of it.
-// While ordersaga's own capture or release is under way, only the answer to that call says whether the notice is about the call.
+// endHold records that the hold has ended at the provider, with the given minor units captured. It returns ErrTooEarly while ordersaga's
+// own capture or release is under way, because only that call's answer shows whether the call ended the hold.
 func (d *Decision) endHold(captured int64, reference string) error {
 	ledger := d.payments.Ledger
 	underWay := func(op *payment.Operation) bool {

@@ -7,16 +7,16 @@ import (
 	"ordersaga/internal/domain/payment"
 )
 
-// This file takes what the order asks for: new operations, and a person's word on an operation.
+// This file handles the order's commands: new operations, and outcomes that a person has stated for an operation.
 
-// takeOperations acts once on each operation and each word, however often it is asked, and answers every time.
+// takeOperations applies the operations and stated outcomes in a command. A repeated command changes nothing, but is answered again.
 func (d *Decision) takeOperations(asked payment.Ledger) error {
 	t := d.payments
 	unknown := func(op *payment.Operation) bool {
 		if t.Ledger.Find(op.ID()) != nil {
 			return false
 		}
-		// Once a step is known to be lost, a person may still say that they have given the money back.
+		// If the payment's record is a placeholder for a lost one, it has no Purchase. Only an operation made by hand is accepted then.
 		return op.Version > 0 || t.State == "" || (t.Purchase == nil && op.Origin != payment.ByHand)
 	}
 	if asked.Any(unknown) {
@@ -47,7 +47,7 @@ func (d *Decision) begin(asked *payment.Operation) {
 		d.takeByHand(fresh, asked.Last())
 	case asked.Origin == payment.Reported:
 		d.takeReported(fresh, asked.Reference())
-	case success != nil: // The provider had paid it before a restore.
+	case success != nil: // The provider paid this refund before a restore, so record it without a call.
 		d.succeed(d.add(fresh), fresh.Amount.Minor, success.Reference, success.Detail)
 	case asked.Kind == payment.Capture && t.State != participant.Done:
 		d.record(d.add(fresh), payment.Outcome{Status: payment.Dropped, Detail: "the order's cancellation releases the hold"})
@@ -64,10 +64,11 @@ func isDone(kind payment.Kind, paymentID string) func(*payment.Operation) bool {
 	}
 }
 
-// takeByHand records what a person has done in the provider's place. The provider is never asked for that part again.
+// takeByHand records an operation that a person has carried out instead of the provider. The provider is never asked to pay it again.
 //
-// A person looked at the provider's records some time ago, and a request for the refund may have arrived since. So a refund whose
-// request may have left is in doubt, and is voided. If the provider has paid it after all, both refunds count: see payment.Question.
+// The person checked the provider's records some time ago, and ordersaga's request may have arrived since. So a refund whose request may
+// have been sent is marked as in doubt, and its call is voided. If the provider has paid it after all, both refunds count: see
+// payment.Question.
 func (d *Decision) takeByHand(manual payment.Operation, word payment.Outcome) {
 	t := d.payments
 	doneAlready := t.Ledger.Any(func(op *payment.Operation) bool {
@@ -99,7 +100,7 @@ func (d *Decision) takeByHand(manual payment.Operation, word payment.Outcome) {
 	d.mergeByReference(added)
 }
 
-// mergeByReference counts a refund once if a person and the provider both call it by the same reference.
+// mergeByReference merges a refund made by hand with a provider's refund that has the same reference, so that the money counts once.
 func (d *Decision) mergeByReference(op *payment.Operation) {
 	ledger, reference := d.payments.Ledger, op.Reference()
 	named := func(byHand bool) *payment.Operation {
@@ -113,7 +114,8 @@ func (d *Decision) mergeByReference(op *payment.Operation) {
 	}
 }
 
-// takeWord appends a person's word. It does so even if the provider has made the word pointless meanwhile, since the order waits for it.
+// takeWord appends an outcome that a person or a notice has stated, unless the operation has it already. It does so even if the provider's
+// answer has made the outcome pointless, because the order waits to see the outcome in the ledger.
 func (d *Decision) takeWord(op *payment.Operation, word payment.Outcome) {
 	if op.HasHeard(&word) {
 		return
@@ -122,7 +124,8 @@ func (d *Decision) takeWord(op *payment.Operation, word payment.Outcome) {
 	case payment.FailedLater:
 		d.failLater(op, payment.Outcome{Detail: cmp.Or(word.Detail, "the money of "+op.Reference()+" has come back")})
 	case payment.Same:
-		isTaken := op.Has(payment.Same) // One refund of the provider's cannot be two refunds by hand.
+		// One refund at the provider can be merged with only one refund by hand.
+		isTaken := op.Has(payment.Same)
 		d.record(op, payment.Outcome{Status: payment.Same, Other: word.Other, Detail: word.Detail})
 		if vouched := d.payments.Ledger.Find(word.Other); vouched != nil && vouched.State() == payment.Succeeded && !isTaken {
 			d.record(vouched, payment.Outcome{

@@ -9,12 +9,13 @@ import (
 	"ordersaga/internal/domain/payment"
 )
 
-// This file undoes the saga's payment step. A cancelled order is worth nothing, so whatever the shop holds is owed, and ordinary
-// operations give it back. The step is undone when nothing is left but the refunds in part that the provider has refused.
+// This file undoes the saga's payment step. A cancelled order is worth nothing, so the shop owes all that it holds, and gives that back by
+// ordinary refunds and releases. The step is undone when the only money left is that of earlier refunds which the provider refused.
 
 func ofCancellation(op *payment.Operation) bool { return op.Part == payment.CancellationPart }
 
-// followUndo keeps the step's state in line with the balance, also long after the cancellation: a refund can fail, and a dispute can be won.
+// followUndo starts a cancellation's refunds and releases, and keeps the step's state in line with the balance. The state can change long
+// after the cancellation, because money comes back to the shop when a refund fails or a dispute is won.
 func (d *Decision) followUndo() {
 	t := d.payments
 	underWay := func(op *payment.Operation) bool {
@@ -39,8 +40,8 @@ func (d *Decision) followUndo() {
 	}
 }
 
-// leaveToPerson sees that a refused operation stands for all that is still to be given back, so that the order is flagged for it.
-// Money that has come back is not sent again by itself, because somebody may have paid the customer by hand meanwhile.
+// leaveToPerson makes sure that all the money which a cancellation still owes is recorded as refused, which flags the order. Money that
+// has come back is not refunded again automatically, because somebody may have paid the customer by hand meanwhile.
 func (d *Decision) leaveToPerson(rest []payment.Operation) {
 	t := d.payments
 	for _, op := range rest {
@@ -60,7 +61,8 @@ func (d *Decision) leaveToPerson(rest []payment.Operation) {
 	}
 }
 
-// undone returns the fact that ends the step's undo. Its amount is what the cancellation has paid since the last such fact.
+// undone returns the fact that ends the step's undo: PaymentCancelled if a hold was never captured, and otherwise PaymentRefunded. Its
+// amount is what the cancellation has refunded since the previous PaymentRefunded.
 func (t *OrderPayments) undone() message.Fact {
 	fact, refunded := message.Fact{Type: message.PaymentRefunded}, int64(0)
 	earlier := slices.DeleteFunc(slices.Clone(t.Facts), func(f message.Fact) bool { return f.Type != message.PaymentRefunded }).Last()

@@ -8,7 +8,7 @@ import (
 	"ordersaga/internal/domain/validate"
 )
 
-// Object is compact JSON, or empty if there is none. It is text, so that values which hold one can be compared.
+// Object is a JSON object as compact text, or "" if there is none. It is a string, so structs that contain it can be compared with ==.
 type Object string
 
 // MarshalJSON implements json.Marshaler.

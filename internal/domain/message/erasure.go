@@ -4,8 +4,8 @@ import (
 	"time"
 )
 
-// ErasedDetail is what is left of free text from the given time, in an order that was erased at another.
-// Any text may name the customer, so only what was written after the erasure is kept.
+// ErasedDetail returns what an erased order may keep of a free text. Any text may name the customer, so text written before the erasure is
+// dropped, except for the name of a resolution, as in "resolved as charged". Text written after the erasure is kept.
 func ErasedDetail(detail string, writtenAt, erasedAt time.Time) string {
 	switch resolution := ResolutionIn(detail); {
 	case writtenAt.After(erasedAt):
@@ -39,7 +39,7 @@ func (m *Message) Anonymous(erasedAt time.Time) *Message {
 	return &anonymous
 }
 
-// Personal reports whether Anonymous may have anything to remove.
+// Personal reports whether the message may contain personal data that Anonymous would remove.
 func (m *Message) Personal() bool {
 	return m.Purchase != nil || m.Detail != "" || m.Data != "" || m.Action != nil || len(m.EarlierData) > 0 || m.Operations.HasText()
 }

@@ -4,8 +4,8 @@ import (
 	"slices"
 )
 
-// Facts is every fact that one service has published about one order. A fact's place in it is
-// its Seq, so a fact that is published again keeps its id. A zero Fact holds the place of one that was lost.
+// Facts lists every fact that one service has published about one order. A fact's position in the list, from 1, is its Seq, so a fact that
+// is published again keeps its id. A zero Fact is a placeholder for a fact that the service's database has lost.
 type Facts []Fact
 
 // Has reports whether a fact of the type was published.

@@ -34,7 +34,7 @@ const (
 // Reason is why an order was cancelled.
 type Reason string
 
-// The reasons.
+// The reasons for a cancellation.
 const (
 	OutOfStock      Reason = "OUT_OF_STOCK"
 	UnknownProduct  Reason = "UNKNOWN_PRODUCT"
@@ -43,17 +43,18 @@ const (
 	Fraud           Reason = "FRAUD"
 	Requested       Reason = "REQUESTED"
 	Timeout         Reason = "TIMEOUT"
-	// AmountNotSupported is a total that the payment provider has no way to express.
+	// AmountNotSupported means that the payment provider cannot represent the order's total.
 	AmountNotSupported Reason = "AMOUNT_NOT_SUPPORTED"
-	// RefusedByStep is the refusal of a declared step.
+	// RefusedByStep means that one of the shop's own (declared) steps has refused the order.
 	RefusedByStep Reason = "STEP_REFUSED"
 )
 
-// Disputed is why a refund is refused when the customer's bank has taken the money back. It cancels no order.
+// Disputed is the reason for a refused refund when the customer's bank has already taken the money back. It is never the reason for a
+// cancellation.
 const Disputed Reason = "DISPUTED"
 
-// Format is the newest format of messages that this release can act on. A release raises it, and sets
-// Message.Format, only on messages that an older one would get wrong by leaving out what it does not know.
+// Format is the newest version of the message format that this program can act on. Message.Format is set to it only on a message that a
+// reader of a lower version would misread by ignoring unknown fields. That reader then refuses the message.
 const Format = 2
 
 // Action is what the customer must do before a payment can go on, such as 3-D Secure.
@@ -66,7 +67,7 @@ type Action struct {
 // MaxDataBytes bounds what a declared step may attach to its result.
 const MaxDataBytes = 4 << 10
 
-// Fact is an event as its publisher stores it: the part of a message that cannot be derived again.
+// Fact is an event as its publisher stores it. It has only those fields of a Message that the publisher cannot derive again.
 type Fact struct {
 	Type   Type      `json:"type"`
 	Time   time.Time `json:"time"`
@@ -75,27 +76,28 @@ type Fact struct {
 	Detail string `json:"detail,omitempty"`
 	// Actor is the person or token whose request caused the fact.
 	Actor string `json:"actor,omitempty"`
-	// Step is set on the types that several steps share, and on OrderResolved.
+	// Step names the step that the fact is about. It is set on OrderResolved, and on the types that several steps share.
 	Step Step `json:"step,omitempty"`
-	// Settled is what a person or a callback says became of Step. It is also set on an undo that a person did by hand.
+	// Settled is the result that a person or a callback has stated for Step. It is also set on an undo that a person did by hand.
 	Settled Result `json:"settled,omitempty"`
-	// InDoubt is the result that a call with an unknown outcome may yet turn out to have had, although a
-	// person has settled the step. An OrderResolved that has it is that person's answer to the doubt.
+	// InDoubt is set if a person has resolved the step while a call's outcome was unknown. It is the result that the call may still turn out
+	// to have had. On OrderResolved it means that the person has checked again, and now answers that open question.
 	InDoubt Result  `json:"inDoubt,omitempty"`
 	Action  *Action `json:"action,omitempty"`
 	// Data is what a declared step attached to its result.
 	Data document.Object `json:"data,omitempty"`
-	// ProviderReference is the provider's name for the action or the undo that the fact reports.
+	// ProviderReference is the provider's id for the action or the undo that the fact reports.
 	ProviderReference string `json:"providerReference,omitempty"`
-	// RefundAmount and RefundTax are set on a PaymentRefunded for less than the total.
+	// RefundAmount and RefundTax are set on a PaymentRefunded that refunds less than the order's total.
 	RefundAmount money.Optional `json:"refundAmount,omitempty"`
 	RefundTax    money.Optional `json:"refundTax,omitempty"`
-	// ExpiresAt is when the hold lapses that a PaymentApproved reports.
+	// ExpiresAt is when the hold expires, on a PaymentApproved. On a fact about a payment that the bank is still processing, it is the time
+	// until which the order waits for the outcome.
 	ExpiresAt *time.Time `json:"expiresAt,omitempty"`
 }
 
-// Name is the fact's type, with its step if several share the type. Each step numbers its own facts,
-// so without the step two of them could have the same id.
+// Name returns the fact's type, followed by its step if several steps share the type, as in "StepDone.engrave". Each step numbers its own
+// facts, so without the step's name, facts of two steps could get the same message id.
 func (f *Fact) Name() string {
 	if f.Type.NamesStep() {
 		return string(f.Type) + "." + string(f.Step)
@@ -107,42 +109,44 @@ func (f *Fact) Name() string {
 type Message struct {
 	Fact
 	OrderID string `json:"orderId"`
-	// Part names the request after checkout that the message is about. It is empty for the checkout itself.
+	// Part identifies the request after checkout, such as one return, that the message is about. It is empty for the checkout itself.
 	Part string `json:"part,omitempty"`
-	// Entry is what the order's account has recorded for that part.
+	// Entry is the change of units and worth that the order has recorded for the request that Part names.
 	Entry *aftersale.Entry `json:"entry,omitempty"`
-	// Operations has those of the order's ledger that the order asks for, or that the payment service has changed.
+	// Operations has the payment operations that the order asks for, on a command, or that the payment service has changed, on an event.
 	Operations payment.Ledger `json:"operations,omitempty"`
 	// Seq counts the publisher's facts about this order and part from 1, so a reader can tell the newer of two.
 	Seq  int  `json:"seq"`
 	Flow Flow `json:"flow"`
-	// Redrive numbers an order's OrderRedriven messages. Only an operator's retry sets RetryRefused, which repeats a refused undo.
+	// Redrive counts how often the order has been driven again, from 1. RetryRefused asks the steps to repeat an undo that was refused, and
+	// only an operator's retry sets it.
 	Redrive      int        `json:"attempt,omitempty"`
 	RetryRefused bool       `json:"retryRefused,omitempty"`
 	FulfilledAt  *time.Time `json:"fulfilledAt,omitempty"`
-	// Reached has the Seq of each step's latest fact that the order service has heard, on messages that cancel
-	// an order or drive it again. Such a step must have a row for the order, or else its database has lost one.
+	// Reached gives, for each step, the Seq of the latest fact that the order service has received from it. It is set on messages that
+	// cancel an order or drive it again. A step that is listed but has no row for the order knows that its database has lost the row.
 	Reached map[Step]int `json:"reached,omitempty"`
-	// DeclaredSteps goes with Reached, and tells the service that runs those steps which of its rows are meant.
+	// DeclaredSteps lists the shop's own steps in the order's plan. It is sent with Reached, so that the steps service knows which rows to
+	// load.
 	DeclaredSteps []Step `json:"declaredSteps,omitempty"`
-	// EarlierData has the Data of the steps before the one that DoStep asks for.
+	// EarlierData is set on DoStep. It has the Data that each earlier step of the plan attached to its result.
 	EarlierData map[Step]document.Object `json:"earlierData,omitempty"`
 	// Provider is the kind of provider that took a payment.
 	Provider string `json:"provider,omitempty"`
-	// Simulated marks the facts of a step that no real provider is behind.
+	// Simulated marks the facts of a step that ran against a simulated provider.
 	Simulated bool `json:"simulated,omitempty"`
-	// SimulatedSteps has the order's steps that no real provider was behind, on the events that carry an order to its listeners.
+	// SimulatedSteps lists the order's steps that ran against a simulated provider. It is set on the order events that include the order.
 	SimulatedSteps []Step `json:"simulatedSteps,omitempty"`
-	// Format is absent from messages that every release can act on.
+	// Format is the lowest version of the message format that a reader must understand. It is absent if any reader can act on the message.
 	Format int `json:"format,omitempty"`
 	// Trace is the W3C traceparent of the work that published the message.
 	Trace string `json:"traceparent,omitempty"`
-	// Purchase is nil unless the type carries it. In JSON its fields stand beside the others.
+	// Purchase is nil unless the message's type carries the order. In JSON, its fields are at the top level of the message.
 	*purchase.Purchase `json:"-"`
 }
 
-// Carry adds copies of some operations to the message. A release that lacks them would lose money that has moved, so the message gets
-// this release's Format, unless it has only the checkout's charge or hold, which every release learns of from the message's type.
+// Carry attaches copies of payment operations to the message. A reader that ignored them would lose track of money, so Carry also sets
+// Format. The checkout's charge or hold alone needs no Format, because the message's type already reports that operation.
 func (m *Message) Carry(operations payment.Ledger) {
 	m.Operations = operations.Clone()
 	if operations.Any(func(op *payment.Operation) bool { return op.Part != payment.CheckoutPart }) {
@@ -150,7 +154,7 @@ func (m *Message) Carry(operations payment.Ledger) {
 	}
 }
 
-// ID is the same however often the message is published.
+// ID returns the message's id, which is the same however often the message is published.
 func (m *Message) ID() string {
 	if m.Part != "" {
 		return m.OrderID + "/" + m.Part + "/" + m.Name() + "/" + strconv.Itoa(m.Seq)
@@ -158,5 +162,5 @@ func (m *Message) ID() string {
 	return m.OrderID + "/" + m.Name() + "/" + strconv.Itoa(m.Seq)
 }
 
-// Foreign reports that another program wrote the message: ours always have a Seq.
+// Foreign reports that another program wrote the message. Every message from ordersaga has a Seq.
 func (m *Message) Foreign() bool { return m.Seq == 0 }

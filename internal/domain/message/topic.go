@@ -1,6 +1,6 @@
 package message
 
-// Topic names a stream of messages, before any prefix.
+// Topic names a stream of messages, without the prefix that a deployment may add.
 type Topic string
 
 // The topics.
@@ -18,5 +18,5 @@ const (
 	StepCommands      Topic = "step-commands"
 )
 
-// DeadLetters is where copies of the topic's parked records go.
+// DeadLetters returns the topic that gets copies of this topic's dead letters, which are the records that could not be processed.
 func (t Topic) DeadLetters() Topic { return t + ".dlq" }

@@ -5,8 +5,8 @@ import "strings"
 // Type names a fact or a command.
 type Type string
 
-// What the order service and fraud detection publish. OrderRequested is never published: it is
-// how an order that another program wrote to the orders topic is read.
+// The events of the order service and of fraud detection. OrderRequested is never published. It is the type given to an order that another
+// program has written to the orders topic.
 const (
 	OrderRequested        Type = "OrderRequested"
 	OrderPlaced           Type = "OrderPlaced"
@@ -18,22 +18,22 @@ const (
 	OrderCancelled        Type = "OrderCancelled"
 	CancellationRefused   Type = "CancellationRefused"
 	FraudDetected         Type = "FraudDetected"
-	// FraudFlagged says that the order goes on, and waits for a person to cancel or clear it.
+	// FraudFlagged says that the order may be fraud. The order continues, and stays flagged until a person cancels or clears it.
 	FraudFlagged Type = "FraudFlagged"
 	NoteAdded    Type = "NoteAdded"
-	// DispatchBlocked says that the order's units must not leave, and DispatchUnblocked that a person lets them.
+	// DispatchBlocked says that the order's units must not leave the warehouse. DispatchUnblocked says that a person has lifted the block.
 	DispatchBlocked   Type = "DispatchBlocked"
 	DispatchUnblocked Type = "DispatchUnblocked"
-	// ParcelReported is a shipment that was refused because the order is cancelled or blocked.
-	// ParcelResolved is a person's word on whether that parcel has left.
+	// ParcelReported records a shipment report that was refused because the order is cancelled or blocked. ParcelResolved records a person's
+	// answer on whether that parcel has left.
 	ParcelReported Type = "ParcelReported"
 	ParcelResolved Type = "ParcelResolved"
-	// LostMovementsAccepted is a person's word that the money which moved between a backup and its restore is to be recorded.
+	// LostMovementsAccepted says that a person has agreed to record the money that moved at the provider between a backup and its restore.
 	LostMovementsAccepted Type = "LostMovementsAccepted"
 )
 
-// What the order service publishes after checkout. Each has a Part and an Entry. The first four say that a request
-// was admitted, and OrderRefunded that its money has gone back.
+// The events that the order service publishes after checkout. Each has a Part and an Entry. OrderRefunded says that a request's money has
+// gone back to the customer. The others say that the order has accepted a request or recorded a movement of money.
 const (
 	OrderShipped     Type = "OrderShipped"
 	ShortageReported Type = "ShortageReported"
@@ -41,7 +41,7 @@ const (
 	RefundRequested  Type = "RefundRequested"
 	OrderRefunded    Type = "OrderRefunded"
 	CaptureRequested Type = "CaptureRequested"
-	// These three record what has happened at the provider.
+	// RefundRecorded, OrderDisputed and DisputeReversed record money that has already moved at the provider.
 	RefundRecorded  Type = "RefundRecorded"
 	OrderDisputed   Type = "OrderDisputed"
 	DisputeReversed Type = "DisputeReversed"
@@ -55,12 +55,12 @@ const (
 	PartRefunded       Type = "PartRefunded"
 	PartRefundFailed   Type = "PartRefundFailed"
 	PartRefundRepeated Type = "PartRefundRepeated"
-	// PartRefundCovered says that a refund is not needed, because the money was never captured or the order's cancellation pays it.
+	// PartRefundCovered says that a refund is not needed: the money was never captured, or the cancellation's refund includes it.
 	PartRefundCovered Type = "PartRefundCovered"
 	CapturePayment    Type = "CapturePayment"
 	PaymentCaptured   Type = "PaymentCaptured"
 	CaptureFailed     Type = "CaptureFailed"
-	// CaptureSkipped says that the order's cancellation came first, and releases the hold.
+	// CaptureSkipped says that a capture was not sent, as when the order was cancelled first and its hold is released instead.
 	CaptureSkipped      Type = "CaptureSkipped"
 	RecordTransaction   Type = "RecordTransaction"
 	TransactionRecorded Type = "TransactionRecorded"
@@ -72,7 +72,7 @@ const (
 	EraseOrder  Type = "EraseOrder"
 )
 
-// CommitStock tells inventory that an order of the first release has yet to be dispatched.
+// CommitStock tells inventory that an order's units are still in the warehouse, if its reservation does not say whether they have left.
 const CommitStock Type = "CommitStock"
 
 // What the built-in steps publish.
@@ -92,13 +92,13 @@ const (
 	ShipmentCancelRefused Type = "ShipmentCancelRefused"
 )
 
-// HoldEnded says that a hold has been released at the provider, without ordersaga's asking.
+// HoldEnded says that a hold was released at the provider, although ordersaga did not ask for that.
 const HoldEnded Type = "HoldEnded"
 
-// PaymentChanged brings the order the operations that have changed, when no other event does. It has no place in the audit trail.
+// PaymentChanged carries changed payment operations to the order when there is no other event to carry them. The audit trail omits it.
 const PaymentChanged Type = "PaymentChanged"
 
-// What declared steps publish.
+// The events of the shop's own (declared) steps.
 const (
 	StepPending     Type = "StepPending"
 	StepDone        Type = "StepDone"
@@ -108,7 +108,7 @@ const (
 	StepUndoRefused Type = "StepUndoRefused"
 )
 
-// What every step that calls a provider publishes about a call that has no result.
+// The events about a provider call whose outcome is not known yet, or was in doubt. Any step that calls a provider may publish them.
 const (
 	StepWaiting   Type = "StepWaiting"
 	StepStalled   Type = "StepStalled"
@@ -130,7 +130,7 @@ const (
 // Result is what a step's fact says became of the step.
 type Result string
 
-// The results. A step whose undo came before its action reports Undone too.
+// The results. A step also reports Undone if it was cancelled before it had acted.
 const (
 	Done        Result = "done"
 	Refused     Result = "refused"
@@ -138,7 +138,7 @@ const (
 	UndoRefused Result = "undoRefused"
 )
 
-// NamesStep reports a type that several steps share, so that its messages say which step they are about.
+// NamesStep reports whether several steps share the type, in which case each message of the type names its step in Fact.Step.
 func (t Type) NamesStep() bool {
 	return strings.HasPrefix(string(t), "Step") || t == DoStep || t == UndoStep
 }

@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// maxScale is the most decimal places that leave a whole digit in an int64.
+// maxScale is the most decimal places that a Decimal may have. An int64 has 19 digits, so one is left for the whole part.
 const maxScale = 18
 
 // Errors of parsing and arithmetic, worded to follow the name of a field.
@@ -24,7 +24,7 @@ type Decimal struct {
 	Scale int
 }
 
-// Parse reads a number as JSON spells it. It also takes leading zeros, ".5" and "5.".
+// Parse reads a number in JSON's syntax. It also accepts leading zeros, ".5" and "5.".
 func Parse(text string) (Decimal, error) {
 	text, exponent, err := cutExponent(text)
 	if err != nil {
@@ -44,12 +44,12 @@ func Parse(text string) (Decimal, error) {
 	if digits == "" {
 		return Decimal{Scale: min(scale, maxScale)}, nil
 	}
-	// Trailing zeros show a currency's decimal places, so they are dropped only as far as the number would not fit.
+	// Keep trailing zeros, as in "5.00", because they show a currency's decimal places. Drop only as many as the number needs to fit.
 	for scale > 0 && strings.HasSuffix(digits, "0") && !fitsDecimal(digits, scale) {
 		digits, scale = digits[:len(digits)-1], scale-1
 	}
 	units, err := strconv.ParseInt(digits, 10, 64)
-	// When the digits overflow although the whole part is short, the fraction is at fault, and not the size.
+	// A number such as 1.2345678901234567890123 overflows because of its fraction, so report it as too precise and not as too large.
 	fractionOverflows := err != nil && scale > 0 && len(digits)-scale < maxScale/2
 	switch {
 	case scale > maxScale || fractionOverflows:
@@ -74,7 +74,7 @@ func cutExponent(text string) (mantissa string, exponent int, _ error) {
 	if junkAfterOverflow || errors.Is(err, strconv.ErrSyntax) {
 		return "", 0, ErrSyntax
 	}
-	// Past this bound a number other than zero is too large or too precise whatever its digits, so clamping changes no result.
+	// With an exponent beyond this bound, any number but zero is too large or too precise. So clamping the exponent changes no result.
 	bound := int64(at + 2*maxScale)
 	return text[:at], int(min(max(parsed, -bound), bound)), nil
 }
@@ -86,7 +86,7 @@ func fitsInt64(digits string) bool {
 	return len(digits) < len(largest) || (len(digits) == len(largest) && digits <= largest)
 }
 
-// String spells the number with all of its decimal places.
+// String formats the number with all of its decimal places.
 func (d Decimal) String() string { return withPoint(strconv.FormatInt(d.Units, 10), d.Scale) }
 
 func withPoint(integer string, scale int) string {

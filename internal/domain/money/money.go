@@ -14,7 +14,7 @@ type Money struct {
 	Currency Currency
 }
 
-// In reads d as major units of the currency. It never rounds.
+// In converts d, an amount in major units such as 12.50, to the currency's minor units. It fails rather than round.
 func (d Decimal) In(currency Currency) (Money, error) {
 	amount := Money{Minor: d.Units, Currency: currency}
 	for scale := d.Scale; scale > currency.Digits; scale-- {
@@ -55,5 +55,5 @@ func (m Money) Plus(other Money) (Money, error) {
 // Decimal returns the amount in major units.
 func (m Money) Decimal() Decimal { return Decimal{Units: m.Minor, Scale: m.Currency.Digits} }
 
-// String spells the amount as "12.50 USD".
+// String formats the amount as "12.50 USD".
 func (m Money) String() string { return m.Decimal().String() + " " + m.Currency.Code }

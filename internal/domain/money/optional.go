@@ -2,7 +2,8 @@ package money
 
 import "math/bits"
 
-// Optional is a Decimal that may be absent, as its text. JSON leaves an absent one out, and values that hold one can be compared.
+// Optional is the text of a Decimal, or "" if the number is absent. As a string it works with omitempty in JSON, and structs that contain
+// it can be compared with ==.
 type Optional string
 
 // Given returns d as an Optional that is present.
@@ -13,7 +14,7 @@ func (o Optional) Decimal() Decimal {
 	if o == "" {
 		return Decimal{}
 	}
-	d, _ := Parse(string(o)) // Only a Decimal's own text is ever put here.
+	d, _ := Parse(string(o)) // Parse cannot fail, because an Optional only ever holds the text of a Decimal.
 	return d
 }
 
@@ -30,7 +31,7 @@ func (o *Optional) UnmarshalJSON(data []byte) error {
 	return err
 }
 
-// Share returns amount × part ÷ whole, rounded down. None is negative, and the part is at most the whole.
+// Share returns amount × part ÷ whole, rounded down. No argument may be negative, and part must not exceed whole.
 func Share(amount, part, whole int64) int64 {
 	if whole == 0 {
 		return 0
@@ -40,8 +41,8 @@ func Share(amount, part, whole int64) int64 {
 	return int64(share)
 }
 
-// Spread divides an amount in proportion to the weights. No share exceeds its weight, and the shares add up to the
-// amount exactly, or to all of the weights if those are less.
+// Spread divides an amount in proportion to the weights. No share exceeds its weight. The shares add up to exactly the amount, or to the
+// sum of the weights if that sum is smaller.
 func Spread(amount int64, weights []int64) []int64 {
 	var whole, passed, given int64
 	for _, weight := range weights {

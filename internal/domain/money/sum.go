@@ -51,7 +51,7 @@ func (s Sum) Mean(count int64) Sum {
 	return Sum{units: mean.Quo(mean, big.NewInt(count)), scale: s.scale}
 }
 
-// String spells the total with all of its decimal places.
+// String formats the total with all of its decimal places.
 func (s Sum) String() string { return withPoint(s.unitsAt(s.scale).String(), s.scale) }
 
 // MarshalJSON writes a JSON number.

@@ -6,10 +6,10 @@ import (
 	"ordersaga/internal/domain/saga"
 )
 
-// This file has the rules for news that overrules the provider's, or comes after it: a person's word,
-// the answer to a call that is no longer wanted, and a provider's notice.
+// This file handles what may contradict a step's record: a person's resolution, the answer to a call that is no longer wanted, and a
+// provider's notice, such as a webhook.
 
-// resolve takes a person's word in place of the provider's.
+// resolve applies a person's resolution, which stands in for the provider's answer.
 func (d *Decision) resolve(m *message.Message) {
 	r := d.record
 	switch d.trouble(m.InDoubt).Correct(m.Settled) {
@@ -26,11 +26,12 @@ func (d *Decision) resolve(m *message.Message) {
 	}
 }
 
-// trouble is what a person's word finds when it arrives. Answering is the doubt that the word was about, if any.
+// trouble returns the step's trouble at the moment when a person's resolution arrives. If the resolution answers a question about a call
+// in doubt, answering is the result that was in doubt.
 func (d *Decision) trouble(answering message.Result) saga.Trouble {
 	switch r := d.record; {
 	case answering != "" && answering != r.doubt():
-		return saga.NoTrouble // The provider has cleared it up since.
+		return saga.NoTrouble // The provider has settled the question since the person was asked.
 	case answering == message.Done:
 		return saga.ActionInDoubt
 	case r.State == Doing:
@@ -52,8 +53,8 @@ func (d *Decision) giveUp(detail string) {
 	d.publish(fact)
 }
 
-// raiseDoubt has the current call voided if a request for it may have left. The person looked at the
-// provider's records some time ago, and the request may have arrived since.
+// raiseDoubt schedules a void of the current call, unless its request was never sent, and returns the result that is now in doubt. The
+// person checked the provider's records some time ago, and the request may have reached the provider since.
 func (d *Decision) raiseDoubt() message.Result {
 	if d.Unsent {
 		return ""
@@ -68,13 +69,13 @@ func (d *Decision) clearDoubt(detail string) {
 	}
 }
 
-// reportLate takes the outcome of a call for an action that has been given up.
+// reportLate handles a call's outcome that arrives after the action was recorded as not done. If the action was done, it is undone.
 func (d *Decision) reportLate(request call.Request, outcome call.Outcome) {
 	r, step := d.record, d.step
 	if !r.gaveUp() || request.Key != r.key(step, step.Action.Operation, 0) {
 		return
 	}
-	// A declared step that was given up but has the order in hand would go on to finish it.
+	// If a declared step answers "pending" after a person gave it up, the step would go on to finish the order. So undo it too.
 	takenOn := outcome.Status == call.Pending && step.Action.Pending != "" && r.doubt() == message.Done
 	switch status := outcome.Status; {
 	case status == call.Done || takenOn:
@@ -92,7 +93,7 @@ func (d *Decision) undoLate(reference string) {
 	d.enter(Undoing, message.Fact{Type: message.StepWaiting, Detail: "it was done after all, and is being undone"})
 }
 
-// Notice has the provider asked again, if its notice may be news.
+// Notice handles a provider's notice, such as a webhook. If the notice may change the step's result, it schedules a call to find out.
 func (d *Decision) Notice(notice call.Notice) {
 	r := d.record
 	var news bool
@@ -110,8 +111,9 @@ func (d *Decision) Notice(notice call.Notice) {
 	}
 }
 
-// givenUpWithoutDoubt reports an action that a person has given up, and that nothing is voiding. If the record has no checkpoint,
-// only a notice can name the payment that the provider has taken all the same. The provider's adapter checks that it fits the order.
+// givenUpWithoutDoubt reports that a person has resolved the action as not done, and that no call to void it is under way. If the provider
+// took the payment anyway and the record has no checkpoint, only a notice can supply the payment's id. The provider's adapter then checks
+// that this payment belongs to the order.
 func (r *Record) givenUpWithoutDoubt() bool {
 	last := r.Facts.Last()
 	return last.InDoubt == "" && saga.ResultOf(last.Type) != "" && message.ResolutionIn(last.Detail) != ""

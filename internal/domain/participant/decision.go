@@ -9,19 +9,18 @@ import (
 	"ordersaga/internal/domain/saga"
 )
 
-// Decision is one change to one record. Begin it, tell it what happened, then read what follows.
+// Decision is one change to a step's record of an order. Call Begin, then a method such as Receive or Report, then Changed and Messages.
 type Decision struct {
-	// Unsent says that no request for the call that the record waits on has ever left. Such a call
-	// can simply be dropped.
+	// Unsent says that no request for the record's current call has ever been sent, so the call can be dropped without asking the provider.
 	Unsent bool
 
 	record *Record
 	step   *saga.Step
 	now    time.Time
 	before Status
-	// The journal's facts from this index on are to be sent.
+	// unpublished is the index of the first of the record's facts that this decision must publish.
 	unpublished int
-	// reached is passed on from the message that is being acted on.
+	// reached is the Reached field of the message being handled. It is copied to the outgoing messages.
 	reached map[message.Step]int
 }
 
@@ -107,7 +106,7 @@ func (d *Decision) start(m *message.Message, signal saga.Signal) {
 	d.enter(Skipped, message.Fact{Type: d.step.Undo.Skipped, Detail: "it had not begun"})
 }
 
-// takeCallback ends a declared step if the command brings its result.
+// takeCallback finishes a declared step if the command carries the result from the step's callback.
 func (d *Decision) takeCallback(m *message.Message) {
 	switch m.Settled {
 	case message.Done:
@@ -117,7 +116,7 @@ func (d *Decision) takeCallback(m *message.Message) {
 	}
 }
 
-// redrive publishes the whole journal again, once for each redrive of the order.
+// redrive publishes all of the record's facts again, once for each redrive of the order.
 func (d *Decision) redrive(m *message.Message) {
 	r := d.record
 	if r.State == "" || m.Redrive <= r.LastRedrive {
@@ -129,11 +128,11 @@ func (d *Decision) redrive(m *message.Message) {
 		r.State = Undoing
 		d.publish(message.Fact{Type: message.StepWaiting, Detail: "the undo is asked for again"})
 	case r.doubt() != "":
-		r.Prompts++ // The provider may have learnt to void calls since it was last asked.
+		r.Prompts++ // Try to void the call in doubt again, since the provider may have gained support for that.
 	}
 }
 
-// Report takes the outcome of a call. It may come twice, or long after the record has moved on.
+// Report applies the outcome of a call. The same outcome may arrive twice, or long after the record has changed state.
 func (d *Decision) Report(request call.Request, outcome call.Outcome) {
 	r := d.record
 	wanted := r.Request(d.step)
@@ -192,13 +191,13 @@ func (d *Decision) finishUndo(outcome call.Outcome) {
 	}
 }
 
-// EndUndo gives the result of an undo that is no single call, as the payment's is. The state is Undone or UndoRefused.
+// EndUndo records the result of an undo that takes several calls, as the payment step's does. The state must be Undone or UndoRefused.
 func (d *Decision) EndUndo(state State, fact message.Fact) { d.enter(state, fact) }
 
-// Remark publishes a fact about such an undo that is no result.
+// Remark publishes a fact that reports no result, such as StepStalled, about an undo that the caller runs itself. See EndUndo.
 func (d *Decision) Remark(fact message.Fact) { d.publish(fact) }
 
-// awaitCallback takes a declared step's word that it will finish later. That may take days, so an undo does not wait for it.
+// awaitCallback records a declared step's answer that it will finish later. That may take days, so a wanted undo starts at once.
 func (d *Decision) awaitCallback(outcome call.Outcome) {
 	r := d.record
 	r.Reference = cmp.Or(r.Reference, outcome.Reference)
@@ -210,14 +209,15 @@ func (d *Decision) awaitCallback(outcome call.Outcome) {
 	}
 }
 
-// wait keeps the first checkpoint, and tells the order when what it waits for has changed.
+// wait handles a Pending outcome. It stores the first checkpoint that the provider gives. It publishes StepWaiting if the order has
+// something new to show: a stall has ended, the customer's action has changed, or the bank has begun processing.
 func (d *Decision) wait(outcome call.Outcome) {
 	r := d.record
 	if r.Checkpoint == "" {
 		r.Checkpoint = outcome.Checkpoint
 	}
 	if outcome.Checkpoint != r.Checkpoint {
-		return // A worker that was frozen for long began the operation a second time.
+		return // Ignore this duplicate: a worker that was frozen for a long time has started the operation a second time.
 	}
 	last, waiting := r.Facts.Last(), message.Fact{Type: message.StepWaiting, Detail: outcome.Detail, Action: outcome.Action}
 	if !outcome.ExpiresAt.IsZero() {
@@ -231,14 +231,15 @@ func (d *Decision) wait(outcome call.Outcome) {
 
 func sameAction(a, b *message.Action) bool { return a == b || (a != nil && b != nil && *a == *b) }
 
-// Stall says, once, that the record's call has gone without an answer for long.
+// Stall publishes StepStalled for a call that has had no answer for a long time, unless that is already the latest fact.
 func (d *Decision) Stall(detail string) {
 	r := d.record
 	needsAnswer := r.State == Doing || r.State == Undoing || r.doubt() != ""
 	if needsAnswer && r.Facts.Last().Type != message.StepStalled {
 		stalled := message.Fact{Type: message.StepStalled, Detail: detail, InDoubt: r.doubt()}
 		if r.State == Doing {
-			stalled.ExpiresAt = r.Facts.Last().ExpiresAt // A payment goes on processing while its provider cannot be asked.
+			// Keep the time until which the order waits: the bank goes on processing a payment while the provider is unreachable.
+			stalled.ExpiresAt = r.Facts.Last().ExpiresAt
 		}
 		d.publish(stalled)
 	}

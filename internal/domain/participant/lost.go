@@ -9,7 +9,7 @@ import (
 
 // This file has the rules for an order that the step has reported on, but that its database no longer holds.
 
-// ErrRecordLost stops a step from starting afresh, which could charge or ship twice.
+// ErrRecordLost refuses to start a step whose database has lost its record of the order. Starting again could charge or ship twice.
 var ErrRecordLost = errors.New(recordLost)
 
 const recordLost = "this step has reported on the order before, but its database has no record of it"
@@ -18,7 +18,8 @@ func (d *Decision) isLost(m *message.Message) bool {
 	return d.record.State == Lost || (d.record.State == "" && m.Reached[d.step.Name] > 0)
 }
 
-// receiveLost never calls a provider. An undo flags the order, and a person's word then ends the step.
+// receiveLost handles a message about an order whose record is lost, and never calls a provider. A request to undo flags the order, and a
+// person's resolution then ends the step.
 func (d *Decision) receiveLost(m *message.Message, signal saga.Signal) error {
 	r := d.record
 	switch {
@@ -27,7 +28,7 @@ func (d *Decision) receiveLost(m *message.Message, signal saga.Signal) error {
 	case signal == saga.SignalNone && m.Type != message.OrderResolved:
 		return nil
 	case r.State == "":
-		// The facts that were lost keep their numbers, so that the order takes the next for news.
+		// Placeholders keep the numbers of the lost facts. The next fact then gets a higher Seq, so the order does not drop it as a duplicate.
 		r.OrderID, r.Flow, r.State = m.OrderID, m.Flow, Lost
 		r.Facts = make(message.Facts, m.Reached[d.step.Name])
 	}
@@ -35,7 +36,7 @@ func (d *Decision) receiveLost(m *message.Message, signal saga.Signal) error {
 	case m.Type == message.OrderResolved && m.Settled != message.Done:
 		d.enter(Skipped, message.Fact{Type: d.step.Undo.Skipped, Detail: m.Detail})
 	case signal != saga.SignalUndo:
-	case d.step.Local: // The units were lost with the database, and have been counted anew.
+	case d.step.Local: // Inventory has nothing to release: its stock was lost with the database, and has been recounted.
 		d.enter(Skipped, message.Fact{Type: d.step.Undo.Skipped, Detail: recordLost})
 	case r.Facts.Last().Type != message.StepStalled:
 		d.publish(message.Fact{Type: message.StepStalled, Detail: recordLost})

@@ -25,14 +25,14 @@ const (
 	Undoing     State = "UNDOING"
 	Undone      State = "UNDONE"
 	UndoRefused State = "UNDO_REFUSED"
-	// Lost stands for a row that the database has lost. Only a person can say what is left to undo.
+	// Lost is the state of a placeholder for a record that the database has lost. Only a person can say what is left to undo.
 	Lost State = "LOST"
 )
 
 // Holds reports that the action has happened and is not known to be reversed.
 func (s State) Holds() bool { return s == Done || s == Undoing || s == UndoRefused }
 
-// Record is one step's part in one order. Keeping it for good is the guard against duplicates.
+// Record is what one step stores about one order. It is never deleted, which is how the step recognises duplicate messages.
 type Record struct {
 	saga.Subject
 	Status
@@ -41,20 +41,20 @@ type Record struct {
 	EarlierData map[message.Step]document.Object
 }
 
-// Status is the part of a record that changes, other than its journal.
+// Status is the part of a record that changes, other than its facts.
 type Status struct {
 	State State
-	// UndoWanted is an undo that waits for the action's outcome.
+	// UndoWanted says that an undo was requested while the action's call was under way. The undo waits for that call's outcome.
 	UndoWanted bool
-	// Reference is the provider's name for the action.
+	// Reference is the provider's id for the action, such as a charge id.
 	Reference  string
 	Checkpoint string
 	// KeyVersion rises when an undo is refused. The next undo then has a new idempotency key.
 	KeyVersion int
 	// LastRedrive is the number of the latest OrderRedriven that the step has answered.
 	LastRedrive int
-	// Prompts counts the reasons to ask the provider again: its notices, and a person's word on a call
-	// whose outcome is unknown. Answered is how many of them its answers have covered.
+	// Prompts counts the events that call for asking the provider again: a webhook, or a person's resolution of a call whose outcome is
+	// unknown. Answered counts the prompts that the provider has answered. A call is due while Prompts is higher.
 	Prompts, Answered int
 }
 
@@ -86,7 +86,7 @@ func (r *Record) key(step *saga.Step, operation call.Operation, version int) str
 	return id.Key(operation, version)
 }
 
-// stepData adds the step's own data, which its undo may need, to that of the steps before it.
+// stepData returns the data to send to a declared step: that of the earlier steps, and the step's own, which its undo may need.
 func (r *Record) stepData(step *saga.Step) map[message.Step]document.Object {
 	data := map[message.Step]document.Object{}
 	maps.Copy(data, r.EarlierData)
@@ -98,16 +98,16 @@ func (r *Record) stepData(step *saga.Step) map[message.Step]document.Object {
 	return data
 }
 
-// Pending reports that a declared step has taken the order on, and has yet to finish.
+// Pending reports that a declared step has accepted the order and said that it will finish later, and has not finished yet.
 func (r *Record) Pending() bool { return r.State == Doing && r.Facts.Has(message.StepPending) }
 
-// gaveUp reports that the action was wanted once, and is recorded as not done.
+// gaveUp reports that the step was asked for its action, and has recorded the action as refused or skipped.
 func (r *Record) gaveUp() bool {
 	return (r.State == Refused || r.State == Skipped) && r.Purchase != nil
 }
 
-// doubt returns Done if the provider may have done the action although a person has given it up,
-// until either of them has said which it was.
+// doubt returns Done if a person has resolved the action as not done, but the provider may have done it. It returns "" once the provider
+// or a person has confirmed what really happened.
 func (r *Record) doubt() message.Result {
 	if last := r.Facts.Last(); last.InDoubt == message.Done {
 		return message.Done
@@ -115,7 +115,7 @@ func (r *Record) doubt() message.Result {
 	return ""
 }
 
-// Consistent reports that the state is one that the journal's last result can lead to.
+// Consistent reports whether the record's state agrees with the last result among its facts.
 func (r *Record) Consistent(step *saga.Step) bool {
 	var last message.Type
 	for _, fact := range r.Facts {

@@ -5,21 +5,23 @@ import (
 	"slices"
 )
 
-// Balance is where an order's money stands, in minor units. It is never stored. Every amount that ordersaga admits, shows in a flag,
-// previews or checks before a call comes from Ledger.Balance.
+// Balance is where an order's money stands, in minor units. It is never stored. Requests, flags, dry runs and the last check before a call
+// all take their amounts from Ledger.Balance.
 type Balance struct {
 	// Worth is what the customer should pay in the end.
 	Worth int64
-	// Paid has been charged or captured. Refunded has gone back and has not failed. Disputed is with the customer's bank.
+	// Paid is the money charged or captured. Refunded is the refunds that have succeeded and not failed since. Disputed is the money that
+	// the customer's bank has taken back by chargebacks.
 	Paid, Refunded, Disputed int64
-	// Authorized is all that was charged or put on hold. Hold is the holds that have been neither captured nor given up.
+	// Authorized is all that was charged or put on hold. Hold is the sum of the holds that have been neither captured nor released.
 	Authorized, Hold int64
 	// Held is the part of the holds that is being captured, or will be. It is 0 for a hold whose capture has been refused.
 	Held int64
 	// Due is the worth less what the shop holds. It is positive if the customer owes, and negative if the shop does.
 	Due int64
 
-	// What the shop owes is made of these three. Refunding is on its way, Claims have been refused, and nobody has asked for Unclaimed.
+	// What the shop owes has three parts. Refunding is the refunds that are under way. Claims lists the refunds that were refused. Unclaimed
+	// is the rest, for which no refund has been requested.
 	Refunding int64
 	Claims    []Claim
 	Unclaimed int64
@@ -31,9 +33,9 @@ type Claim struct {
 	Minor     int64
 }
 
-// Balance folds the operations into a balance, for an order that has the given worth.
+// Balance computes the balance from the ledger's operations, for an order that has the given worth.
 //
-// To ask what a change of worth would pay, call it with both worths. A cancellation asks with a worth of 0.
+// To find what a change of worth would refund, call Balance with the old worth and the new one. For a cancellation the new worth is 0.
 func (l Ledger) Balance(worth int64) Balance {
 	b := Balance{Worth: worth}
 	var capturable int64
@@ -59,11 +61,13 @@ func (l Ledger) Balance(worth int64) Balance {
 			}
 		}
 	}
-	b.Disputed = max(b.Disputed, 0) // The order may hear of a reversal before its chargeback, and the shop does not owe that money.
+	// A reversal may reach the order before its chargeback does. Disputed must not go negative then, or the shop would seem to owe money.
+	b.Disputed = max(b.Disputed, 0)
 	b.Held += min(capturable, max(0, worth-max(b.Kept(), 0)-b.Held))
 	b.Due = worth - b.Kept() - b.Held
 
-	// If the shop owes less than its refused refunds add up to, as after a chargeback, the last in rank gives way first.
+	// After a chargeback, the shop may owe less than its refused refunds add up to. The refunds with the lowest rank then keep their claims,
+	// and the others get what is left.
 	slices.SortStableFunc(refused, func(x, y *Operation) int { return cmp.Compare(rank(x), rank(y)) })
 	b.Unclaimed = b.Owed()
 	for _, op := range refused {
@@ -92,7 +96,7 @@ func (l Ledger) addHold(hold *Operation, b *Balance) (capturable int64) {
 	return 0
 }
 
-// CaptureOf returns the latest attempt at capturing a payment's hold, or nil.
+// CaptureOf returns the capture of a payment's hold: the one that succeeded, or else the latest attempt, or nil.
 func (l Ledger) CaptureOf(paymentID string) *Operation {
 	if done := l.Latest(func(op *Operation) bool {
 		return op.Payment == paymentID && op.Kind == Capture && op.State() == Succeeded
@@ -102,8 +106,9 @@ func (l Ledger) CaptureOf(paymentID string) *Operation {
 	return l.Latest(func(op *Operation) bool { return op.Payment == paymentID && op.Kind == Capture && l.Current(op) })
 }
 
-// rank orders the refused refunds. A cancellation leaves those before its own rank to a person, since somebody may have paid them by hand.
-// It takes over the others, because a provider that refunds only in full could otherwise pay neither them nor the rest.
+// rank sorts refused refunds into three groups. A cancellation leaves rank 0, the ordinary refused refunds, to a person, since somebody
+// may have paid them by hand. It pays the other two ranks itself: its own refused refunds, and partial refunds that were refused because
+// the provider refunds only in full. Such a provider could otherwise pay neither those refunds nor the rest.
 func rank(op *Operation) int {
 	switch {
 	case op.Part == CancellationPart:
@@ -116,7 +121,7 @@ func rank(op *Operation) int {
 
 const cancellationRank = 1
 
-// uncovered is the amount of a refused refund, less what refunds at the provider have paid of it.
+// uncovered returns the amount of a refused refund, less the part of it that refunds made at the provider have since paid.
 func (op *Operation) uncovered() int64 {
 	minor := op.Amount.Minor
 	for _, outcome := range op.Outcomes {
@@ -128,19 +133,19 @@ func (op *Operation) uncovered() int64 {
 // Kept is the money that has come to the shop and has not left again.
 func (b Balance) Kept() int64 { return b.Paid - b.Refunded - b.Disputed }
 
-// Owed is what the shop owes the customer, and no call is paying.
+// Owed is what the shop owes the customer, less the refunds that are under way.
 func (b Balance) Owed() int64 { return max(0, -b.Due-b.Refunding) }
 
 // Shortfall is what the customer has paid too little, or has got back too much, once the refunds under way are paid.
 // It leaves out what the customer's bank has taken, since the shop may yet win that dispute.
 func (b Balance) Shortfall() int64 { return max(0, b.Due+b.Refunding-b.Disputed) }
 
-// Free is the money of the payments that a new refund can take: what the shop holds or is capturing, less the refunds that are
-// under way or have been refused.
+// Free returns the money that is available for a new refund: what the shop holds or is capturing, less the refunds that are under way or
+// have been refused.
 func (l Ledger) Free() int64 { return l.Balance(0).Unclaimed }
 
-// Refund returns the operations that give an amount back for a part. The amount goes to the payments in the order in which they were
-// made, so a gift card is not turned into cash. The operations add up to less than the amount if less is Free.
+// Refund returns the operations that refund an amount for the request that part names. It refunds the payments in the order in which they
+// were made, so that a gift card is not turned into cash. The operations add up to less than the amount if Free is less.
 func (l Ledger) Refund(part string, amount Amount) (refunds []Operation) {
 	for _, id := range l.Payments() {
 		if share := amount.Portion(min(amount.Minor, l.Of(id).Free())); share.Minor > 0 {
@@ -150,7 +155,7 @@ func (l Ledger) Refund(part string, amount Amount) (refunds []Operation) {
 	return refunds
 }
 
-// Payout adds up the refunds among some new operations that the provider has yet to pay.
+// Payout adds up the refunds among the operations that have no result yet, which is the money that the provider will be asked to pay.
 func Payout(operations []Operation) (sum Amount) {
 	for i := range operations {
 		if op := &operations[i]; op.Kind == Refund && op.State() == Open {
@@ -160,8 +165,8 @@ func Payout(operations []Operation) (sum Amount) {
 	return sum
 }
 
-// Rest returns the operations that would leave nothing with the shop but its refused refunds in part: a void for each hold,
-// and a refund of what is left of each payment. It is what a cancellation still has to do.
+// Rest returns the operations that a cancellation still needs: a release of each hold, and a refund of what is left of each payment. It
+// leaves out the money of earlier refunds that the provider refused and that a person must deal with: see rank.
 func (l Ledger) Rest() (rest []Operation) {
 	for _, id := range l.Payments() {
 		b := l.Of(id).Balance(0)

@@ -9,12 +9,12 @@ import (
 // Ledger is all the operations of one order's payments. Operations are only added.
 type Ledger []Operation
 
-// Find returns the operation with an id, or nil. The pointer is good until the next operation is added.
+// Find returns the operation with an id, or nil. The pointer is valid until the next operation is added.
 func (l Ledger) Find(id string) *Operation {
 	return l.Latest(func(op *Operation) bool { return strings.HasPrefix(id, op.Part) && op.ID() == id })
 }
 
-// Latest returns the last operation that fits, or nil.
+// Latest returns the last operation for which fits returns true, or nil.
 func (l Ledger) Latest(fits func(*Operation) bool) *Operation {
 	for i := len(l) - 1; i >= 0; i-- {
 		if fits(&l[i]) {
@@ -24,11 +24,11 @@ func (l Ledger) Latest(fits func(*Operation) bool) *Operation {
 	return nil
 }
 
-// Any reports whether an operation fits.
+// Any reports whether fits returns true for some operation.
 func (l Ledger) Any(fits func(*Operation) bool) bool { return l.Latest(fits) != nil }
 
-// Known returns the operation of a kind that the provider calls by a reference, or nil.
-// Of several operations with one reference, it returns the one that has moved the money.
+// Known returns the operation that has the given kind and provider's reference, or nil. If several operations have that reference, it
+// returns the one that moved the money.
 func (l Ledger) Known(kind Kind, reference string) (known *Operation) {
 	for i := range l {
 		if op := &l[i]; op.Kind == kind && reference != "" && op.Reference() == reference && (known == nil || known.Size() == 0 || known.Has(Merged) || !known.Has(Succeeded)) {
@@ -48,7 +48,7 @@ func (l Ledger) Payments() (ids []string) {
 	return ids
 }
 
-// Of returns the operations of one payment, for reading.
+// Of returns the operations of one payment. The result may share memory with the ledger, so do not change it.
 func (l Ledger) Of(paymentID string) Ledger {
 	if !l.Any(func(op *Operation) bool { return op.Payment != paymentID }) {
 		return l
@@ -56,7 +56,8 @@ func (l Ledger) Of(paymentID string) Ledger {
 	return slices.DeleteFunc(slices.Clone(l), func(op Operation) bool { return op.Payment != paymentID })
 }
 
-// Reference is the provider's name for a payment, which later calls quote: that of its capture, or else of its charge or hold.
+// Reference returns the provider's id for a payment, which later calls such as refunds must quote. It is the id of the capture, or if
+// there is none, of the charge or hold.
 func (l Ledger) Reference(paymentID string) (reference string) {
 	for i := range l {
 		switch op := &l[i]; {
@@ -70,7 +71,7 @@ func (l Ledger) Reference(paymentID string) (reference string) {
 	return reference
 }
 
-// Next returns the next attempt at a part. It has not been added to the ledger.
+// Next returns a new operation for a part, numbered as the attempt after the part's latest. It does not add the operation to the ledger.
 func (l Ledger) Next(paymentID, part string, kind Kind, amount Amount) Operation {
 	next := Operation{Payment: paymentID, Part: part, Kind: kind, Amount: amount}
 	for i := range l {
@@ -81,7 +82,7 @@ func (l Ledger) Next(paymentID, part string, kind Kind, amount Amount) Operation
 	return next
 }
 
-// Current reports that nothing has taken the operation's place: no later attempt at its part, and no person's own doing.
+// Current reports that the operation has not been superseded, either by a later attempt at its part or by an operation made by hand.
 func (l Ledger) Current(op *Operation) bool {
 	return !l.Any(func(other *Operation) bool {
 		later := other.Attempt > op.Attempt || (other.Attempt == op.Attempt && other.Origin == ByHand && op.Origin == Called && other.State() != Dropped)
@@ -89,7 +90,7 @@ func (l Ledger) Current(op *Operation) bool {
 	})
 }
 
-// Merge takes the payment service's version of an operation into the order's copy of the ledger, and reports whether that was news.
+// Merge applies the payment service's version of an operation to the order's copy of the ledger, and reports whether the ledger changed.
 // Versions may arrive twice or in any order.
 func (l *Ledger) Merge(told *Operation) (news bool) {
 	op := l.Find(told.ID())
@@ -107,7 +108,7 @@ func (l *Ledger) Merge(told *Operation) (news bool) {
 	return true
 }
 
-// Clone returns a copy that later changes leave alone.
+// Clone returns a deep copy.
 func (l Ledger) Clone() Ledger {
 	clone := slices.Clone(l)
 	for i := range clone {
@@ -116,7 +117,7 @@ func (l Ledger) Clone() Ledger {
 	return clone
 }
 
-// Anonymous returns a copy without the free text that was written up to a time, which may name the customer.
+// Anonymous returns a copy without the free text that was written up to erasedAt, since that text may name the customer.
 func (l Ledger) Anonymous(erasedAt time.Time) Ledger {
 	anonymous := l.Clone()
 	for i := range anonymous {
@@ -133,7 +134,7 @@ func (l Ledger) Anonymous(erasedAt time.Time) Ledger {
 	return anonymous
 }
 
-// HasText reports whether Anonymous may have anything to remove.
+// HasText reports whether the ledger may contain free text that Anonymous would remove.
 func (l Ledger) HasText() bool {
 	return l.Any(func(op *Operation) bool {
 		return op.Stated != nil || slices.ContainsFunc(op.Outcomes, func(o Outcome) bool { return o.Detail != "" })

@@ -21,7 +21,7 @@ type Kind string
 
 // The kinds.
 const (
-	// Charge takes the money at once. Authorize only holds it, until Capture takes it or Release gives the hold up.
+	// Charge takes the money at once. Authorize only puts it on hold, until Capture takes the money or Release ends the hold.
 	Charge    Kind = "charge"
 	Authorize Kind = "authorize"
 	Capture   Kind = "capture"
@@ -44,53 +44,55 @@ type Origin string
 const (
 	// Called is an operation that ordersaga asks the provider for, under an idempotency key of its own.
 	Called Origin = ""
-	// ByHand is an operation that a person says they have carried out, such as a bank transfer.
+	// ByHand is an operation that a person says they have carried out themselves, such as a refund by bank transfer.
 	ByHand Origin = "by-hand"
-	// Reported is an operation that has happened at the provider without ordersaga's asking. Its reference identifies it.
+	// Reported is an operation that happened at the provider without ordersaga asking for it. The provider's reference identifies it.
 	Reported Origin = "reported"
 )
 
 // First is the id of an order's first payment.
 const First = "1"
 
-// The parts that are not named after a request of the shop's.
+// The fixed values of Operation.Part. Every other part is derived from the request that the operation belongs to.
 const (
 	CheckoutPart     = "checkout"
 	CapturePart      = "capture"
 	CancellationPart = "cancellation"
-	// ReleasePart is a hold that was given up at the provider.
+	// ReleasePart is the part of a hold's release that was made at the provider.
 	ReleasePart = "release"
 	TaxPart     = "tax"
 )
 
-// Operation is one thing that is done to one payment. Only its Outcomes and the fields after them ever change.
+// Operation is one thing that is done to one payment, such as a refund. Only Outcomes and the fields declared after it ever change.
 type Operation struct {
 	Payment string `json:"payment"`
-	// Part names what the operation is for, such as a return. A refused operation is never repeated:
-	// the next Attempt at its part is an operation of its own, with another key and perhaps another amount.
+	// Part identifies what the operation is for, such as one return. A refused operation is never sent again. A retry is a new operation
+	// with the same Part and the next Attempt, so it has another idempotency key and perhaps another amount.
 	Part    string `json:"part"`
 	Attempt int    `json:"attempt,omitempty"`
 	Origin  Origin `json:"origin,omitempty"`
 	Kind    Kind   `json:"kind"`
 	// Amount is what was asked for. What really moved is in the outcomes.
 	Amount Amount `json:"amount"`
-	// VouchedAt is when a person said that they had carried out an operation ByHand. The payment service hears of that later.
+	// VouchedAt is when a person said that they had carried out this ByHand operation. The times in Outcomes are later, because the payment
+	// service sets them.
 	VouchedAt *time.Time `json:"vouchedAt,omitempty"`
 	// Outcomes are only appended, oldest first.
 	Outcomes []Outcome `json:"outcomes,omitempty"`
-	// Version rises with each change that the payment service makes. It is 0 in an operation that the order has asked for
-	// and has heard nothing of yet. Such an operation may bring its first outcome along, as a transfer by hand does.
+	// Version rises with each change that the payment service makes. It is 0 in the order's copy until the payment service has answered. An
+	// operation with Version 0 may already have an outcome, as a refund that a person paid by hand does.
 	Version int `json:"version,omitempty"`
-	// Stated is an outcome that a person has stated, in the order's copy, until the payment service has appended it.
+	// Stated is an outcome that a person has stated. Only the order's copy has it, until the payment service has appended it to Outcomes.
 	Stated *Outcome `json:"stated,omitempty"`
-	// Checkpoint is that of a call which the provider is still working on.
+	// Checkpoint comes from the provider's first Pending answer. Later calls pass it back, to ask about the same unfinished operation.
 	Checkpoint string `json:"checkpoint,omitempty"`
-	// Prompts counts the reasons to ask the provider again, such as its webhooks. Answered is how many of them its answers have covered.
+	// Prompts counts the events that call for asking the provider again, such as webhooks. Answered counts the prompts that the provider has
+	// answered. A call is due while Prompts is higher.
 	Prompts  int `json:"prompts,omitempty"`
 	Answered int `json:"answered,omitempty"`
 }
 
-// Status is one thing that has become of an operation.
+// Status says what happened to an operation in one Outcome. It is either a result or a remark.
 type Status string
 
 // The results. The latest of them is the operation's State.
@@ -99,15 +101,15 @@ const (
 	Open      Status = ""
 	Succeeded Status = "succeeded"
 	Refused   Status = "refused"
-	// FailedLater is a refund whose money has come back to the shop.
+	// FailedLater says that the provider accepted a refund and that the refund then failed, so the money is back with the shop.
 	FailedLater Status = "failed-later"
 	// Dropped is an operation that was no longer needed, and never reached the provider.
 	Dropped Status = "dropped"
-	// Replaced is an operation that a person has carried out by hand instead.
+	// Replaced says that a person has carried out the operation by hand instead.
 	Replaced Status = "replaced"
-	// GivenUp is a refused operation that a person has decided to do without.
+	// GivenUp says that the operation was refused, and that a person has decided not to retry it.
 	GivenUp Status = "given-up"
-	// Merged is a refund by hand that has turned out to be one of the provider's refunds, and so no longer counts by itself.
+	// Merged says that a refund recorded by hand has turned out to be a refund that the provider reported too. Only the provider's counts.
 	Merged Status = "merged"
 )
 
@@ -116,16 +118,16 @@ const (
 	// Waiting says that the provider is working on the operation, and Stalled that it has long given no clear answer.
 	Waiting Status = "waiting"
 	Stalled Status = "stalled"
-	// Doubted says that a request for a Replaced operation may have reached the provider, and Confirmed that it has not.
-	// On an operation by hand, Confirmed gives the reference that the provider has for it.
+	// Doubted says that a request for a Replaced operation may have reached the provider, and Confirmed that the provider did not carry it
+	// out. On an operation made by hand, Confirmed instead records the provider's reference for that operation.
 	Doubted   Status = "doubted"
 	Confirmed Status = "confirmed"
 	// Covered says that a refund made at the provider has paid some of a refused refund.
 	Covered Status = "covered"
-	// CapturedToo says that the provider has captured a hold whose money a person had recorded as paid in another way.
-	// That capture does not count until a person answers: Confirmed if it is the one that they meant, and Separate if the customer has paid twice.
+	// CapturedToo says that the provider has captured a hold after a person had recorded the order as paid in another way. The capture does
+	// not count until a person answers: Confirmed if both are the same payment, or Separate if the customer has paid twice.
 	CapturedToo Status = "captured-too"
-	// Same and Separate are a person's answer to a Question.
+	// Same and Separate are a person's answers to a Question: the two refunds are one and the same, or the customer got both.
 	Same     Status = "same"
 	Separate Status = "separate"
 )
@@ -136,27 +138,27 @@ var results = []Status{Succeeded, Refused, FailedLater, Dropped, Replaced, Given
 type Outcome struct {
 	Status Status    `json:"status"`
 	Time   time.Time `json:"time"`
-	// Moved is the money that came to the shop with this outcome. It is negative where money left. Each outcome that has
-	// moved money is a row of the money journal, whose number is Row.
+	// Moved is the money that came to the shop with this outcome, and is negative if money left. Each outcome that moved money has a row in
+	// the money journal, and Row is that row's number.
 	Moved Amount `json:"moved"`
 	Row   string `json:"row,omitempty"`
-	// Reference is the provider's name for the operation.
+	// Reference is the provider's id for the operation.
 	Reference string `json:"reference,omitempty"`
 	// Detail is for people: a provider's explanation or an operator's note.
 	Detail string `json:"detail,omitempty"`
-	// Disputed marks a refusal whose cause is that the customer's bank has the money.
+	// Disputed marks a refund that was refused because the customer's bank has already taken the money back.
 	Disputed bool `json:"disputed,omitempty"`
 	// OnlyInFull marks a refusal by a provider that cannot refund a part of a payment.
 	OnlyInFull bool `json:"onlyInFull,omitempty"`
-	// Minor is the amount that is Covered or CapturedToo.
+	// Minor is the amount of a Covered or CapturedToo outcome, in minor units.
 	Minor int64 `json:"minor,omitempty"`
-	// Other is the id of the other operation, for Replaced, Same, Separate and Merged.
+	// Other is the id of the related operation, in a Replaced, Same, Separate or Merged outcome.
 	Other string `json:"other,omitempty"`
-	// Unsent marks a refusal that is ordersaga's own, so the provider was never asked.
+	// Unsent marks a refusal that ordersaga made itself, without calling the provider.
 	Unsent bool `json:"unsent,omitempty"`
 }
 
-// ID tells the operation from the order's others.
+// ID identifies the operation within its order.
 func (op *Operation) ID() string {
 	id := op.Part + "/" + op.Payment + "/" + strconv.Itoa(op.Attempt)
 	if op.Origin != Called {
@@ -165,7 +167,7 @@ func (op *Operation) ID() string {
 	return id
 }
 
-// Result returns the latest outcome that is a result, or the zero Outcome.
+// Result returns the latest outcome that is a result and not a remark, or the zero Outcome.
 func (op *Operation) Result() Outcome {
 	for _, outcome := range slices.Backward(op.Outcomes) {
 		if slices.Contains(results, outcome.Status) {
@@ -178,7 +180,7 @@ func (op *Operation) Result() Outcome {
 // State is the status of the latest result.
 func (op *Operation) State() Status { return op.Result().Status }
 
-// Failed reports that the provider has refused the operation, at once or later, and that nobody has seen to that yet.
+// Failed reports that the provider has refused the operation, at once or later, and that no person has replaced it or given it up.
 func (op *Operation) Failed() bool { return op.State() == Refused || op.State() == FailedLater }
 
 // Find returns the first outcome with a status, or nil.
@@ -192,7 +194,7 @@ func (op *Operation) Find(status Status) *Outcome {
 // Has reports whether the operation has had an outcome with the status.
 func (op *Operation) Has(status Status) bool { return op.Find(status) != nil }
 
-// HasHeard reports whether a person's word is among the operation's outcomes.
+// HasHeard reports whether an outcome that a person has stated is already among the operation's outcomes.
 func (op *Operation) HasHeard(word *Outcome) bool {
 	return slices.ContainsFunc(op.Outcomes, func(o Outcome) bool { return o.Status == word.Status && o.Other == word.Other })
 }
@@ -205,7 +207,7 @@ func (op *Operation) Last() Outcome {
 	return op.Outcomes[len(op.Outcomes)-1]
 }
 
-// Reference is the provider's name for the operation, or "" if the provider has not made it or has no name for it.
+// Reference returns the provider's id for the operation, or "" if the provider has not carried it out or gave no id.
 func (op *Operation) Reference() string {
 	for _, outcome := range op.Outcomes {
 		if (outcome.Status == Succeeded || outcome.Status == Confirmed || outcome.Status == FailedLater) && outcome.Reference != "" {
@@ -215,7 +217,8 @@ func (op *Operation) Reference() string {
 	return ""
 }
 
-// Size is the minor units that the operation moved when it succeeded, or else those that were asked for.
+// Size returns the minor units that the operation moved when it succeeded, without a sign. If it has not succeeded, or is a hold or a
+// release, Size returns the amount that was requested.
 func (op *Operation) Size() int64 {
 	if success := op.Find(Succeeded); success != nil && op.Kind != Authorize && op.Kind != Release {
 		return max(success.Moved.Minor, -success.Moved.Minor)
@@ -231,12 +234,12 @@ func (op *Operation) Moved() (sum Amount) {
 	return sum
 }
 
-// InDoubt reports that a person has replaced the operation, and that the provider may have carried it out all the same.
+// InDoubt reports that a person has done the operation by hand, and that the provider may have carried it out as well.
 func (op *Operation) InDoubt() bool {
 	return op.Has(Doubted) && !op.Has(Confirmed) && op.State() == Replaced
 }
 
-// SecondCapture returns the CapturedToo remark while nobody has answered it, or nil.
+// SecondCapture returns the operation's CapturedToo outcome, until a person has said whether the customer paid twice. Otherwise it is nil.
 func (op *Operation) SecondCapture() *Outcome {
 	if op.Has(Confirmed) || op.Has(Separate) {
 		return nil
@@ -244,13 +247,13 @@ func (op *Operation) SecondCapture() *Outcome {
 	return op.Find(CapturedToo)
 }
 
-// Unheard reports that the payment service has yet to answer what the order has said about the operation.
+// Unheard reports that the payment service has not yet acknowledged this operation, or an outcome that a person has stated for it.
 func (op *Operation) Unheard() bool { return op.Version == 0 || op.Stated != nil }
 
 // UnderWay reports that the operation has no result yet, or is Unheard.
 func (op *Operation) UnderWay() bool { return op.State() == Open || op.Unheard() }
 
-// Clone returns a copy that shares nothing with the operation that can change.
+// Clone returns a copy with its own list of outcomes.
 func (op *Operation) Clone() Operation {
 	clone := *op
 	clone.Outcomes = slices.Clone(op.Outcomes)

@@ -5,15 +5,17 @@ import (
 	"slices"
 )
 
-// Question is a refund of the provider's that may be the one which a person has vouched for. Equal amounts prove nothing, since the
-// customer may have got a bank transfer and a refund on the card as well. So both count until a person says Same or Separate.
+// Question is a pair of refunds that may be one and the same: Vouched, which a person recorded by hand, and Other, which the provider
+// made. Equal amounts prove nothing, since the customer may have got both a bank transfer and a refund on the card. So both refunds count
+// until a person answers Same or Separate.
 //
-// The question stands if the provider's refund fails afterwards: if it is the same, the customer has got nothing.
+// The question stays open if the provider's refund fails afterwards: if the two are the same, the customer has got nothing.
 type Question struct {
 	Vouched, Other *Operation
 }
 
-// Questions lists those that nobody has answered. None is asked until the payment service has the refund that an answer would name.
+// Questions lists the questions that no person has answered. A refund by hand raises no question until the payment service has
+// acknowledged it, because the answer must refer to that refund.
 func (l Ledger) Questions() (questions []Question) {
 	for i := range l {
 		vouched := &l[i]
@@ -41,19 +43,20 @@ func (l Ledger) mayBeSame(vouched, other *Operation) bool {
 	case other.Kind != Refund || other.Payment != vouched.Payment || other.Size() == 0 || (!other.Has(Succeeded) && failure == nil):
 		return false
 	case failure != nil && failure.Time.Before(*cmp.Or(vouched.VouchedAt, &vouched.Outcomes[0].Time)):
-		return false // The person has paid because that refund had failed.
+		return false // The provider's refund had already failed when the person paid, so the two are different refunds.
 	case other.Has(Same) || other.Stated != nil || slices.ContainsFunc(other.Outcomes, foundSeparate):
 		return false
 	case other.Reference() != "" && l.Any(func(op *Operation) bool { return op.Origin == ByHand && op.Reference() == other.Reference() }):
-		return false // A person has named it as theirs, so the payment service counts it once without asking.
-	case other.Origin == Called: // The provider has paid the very call that the person took the place of.
+		return false // A refund by hand has the same reference, so the payment service merges the two without asking.
+	case other.Origin == Called: // Ask only if the provider's refund is the call that the refund by hand replaced.
 		replaced := other.Find(Replaced)
 		return other.Part == vouched.Part && (other.Attempt == vouched.Attempt || (replaced != nil && replaced.Other == vouched.ID()))
 	}
 	return other.Origin == Reported && vouched.Reference() == "" && other.Size() == vouched.Size() && !l.predates(other, vouched)
 }
 
-// predates reports a refund that was known before anything had been asked for the part that the person has paid.
+// predates reports that the provider's refund entered the ledger before the first operation for the request that the person paid by hand.
+// The provider's refund then cannot have been for that request.
 func (l Ledger) predates(reported, vouched *Operation) bool {
 	first := func(part string) int { return slices.IndexFunc(l, func(op Operation) bool { return op.Part == part }) }
 	return first(reported.Part) < first(vouched.Part)

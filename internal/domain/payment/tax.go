@@ -8,23 +8,23 @@ import (
 
 // This file works out how much of each movement of money is tax.
 
-// Plus adds both figures.
+// Plus adds the minor units and the tax.
 func (a Amount) Plus(other Amount) Amount { return Amount{a.Minor + other.Minor, a.Tax + other.Tax} }
 
-// Minus subtracts both figures.
+// Minus subtracts the minor units and the tax.
 func (a Amount) Minus(other Amount) Amount { return Amount{a.Minor - other.Minor, a.Tax - other.Tax} }
 
-// Negated reverses both signs.
+// Negated reverses the sign of the minor units and of the tax.
 func (a Amount) Negated() Amount { return Amount{}.Minus(a) }
 
-// Portion returns some minor units with their share of the amount's tax. Units beyond the amount have no tax.
+// Portion returns an Amount of minor units with a proportional share of a's tax. Any excess over a.Minor has no tax.
 func (a Amount) Portion(minor int64) Amount {
 	whole := max(a.Minor, 0)
 	within := min(minor, whole)
 	return Amount{minor, within - money.Share(within, whole-min(max(a.Tax, 0), whole), whole)}
 }
 
-// Net is the sum of all that has moved.
+// Net returns the sum of all the money that has moved, which is what the shop holds, with its tax.
 func (l Ledger) Net() (net Amount) {
 	for i := range l {
 		net = net.Plus(l[i].Moved())
@@ -32,7 +32,8 @@ func (l Ledger) Net() (net Amount) {
 	return net
 }
 
-// unspokenFor is what the shop holds, less the refunds in part that are under way or have been refused.
+// unspokenFor returns what the shop holds or is capturing, less the refunds that are under way or have been refused. A cancellation's
+// refunds are not subtracted.
 func (l Ledger) unspokenFor() Amount {
 	left := l.Net()
 	for i := range l {
@@ -47,10 +48,11 @@ func (l Ledger) unspokenFor() Amount {
 	return left
 }
 
-// Report returns the operation for a movement that the provider has made by itself. It has no outcome yet, and is not in the ledger.
+// Report returns the operation for money that moved at the provider without ordersaga asking. The operation has no outcome yet, and is not
+// added to the ledger.
 //
-// Its tax comes from what is left. A refund first pays off the refused refunds, and so has their tax. A reversal brings back
-// the tax that the chargebacks took.
+// The provider states no tax, so the operation gets a share of the tax that the shop still holds. A refund first pays off the refused
+// refunds, and takes their tax. A reversal brings back the tax that the chargebacks took.
 func (l Ledger) Report(paymentID, part string, kind Kind, minor int64) Operation {
 	own, amount := l.Of(paymentID), Amount{}
 	source := own.unspokenFor()
@@ -62,7 +64,7 @@ func (l Ledger) Report(paymentID, part string, kind Kind, minor int64) Operation
 			}
 		}
 	case Chargeback:
-		if minor > source.Minor { // The bank also takes money that a refund is waiting for.
+		if minor > source.Minor { // The chargeback also takes money that was set aside for refunds, so use all the money as the base.
 			source = own.Net()
 		}
 	case Reversal:
@@ -82,8 +84,8 @@ func (l Ledger) Report(paymentID, part string, kind Kind, minor int64) Operation
 	return op
 }
 
-// Covers says which refused refunds a refund at the provider pays off, and how much of each. A refused refund of just that amount
-// is paid off alone, and otherwise the oldest come first.
+// Covers says which refused refunds are paid off by a refund of minor units made at the provider, and how much of each. If one refused
+// refund has exactly that amount, only that one is paid off. Otherwise the oldest are paid off first.
 func (l Ledger) Covers(minor int64) (covers []Claim) {
 	claims := l.Balance(0).Claims
 	for _, claim := range claims {
@@ -99,7 +101,7 @@ func (l Ledger) Covers(minor int64) (covers []Claim) {
 	return covers
 }
 
-// Movement returns what an operation brings to the shop when it succeeds for the given minor units.
+// Movement returns the signed amount and tax that come to the shop if the operation succeeds for the given minor units.
 func (l Ledger) Movement(op *Operation, minor int64) Amount {
 	amount := op.Amount.Portion(minor)
 	if beyond := minor - op.Amount.Minor; beyond > 0 {
@@ -114,8 +116,8 @@ func (l Ledger) Movement(op *Operation, minor int64) Amount {
 	return l.withinNet(amount)
 }
 
-// Return is what comes back to the shop when a refund fails, or turns out to have been counted twice.
-// A refund comes back only once, even if its tax did not all come back with it.
+// Return returns the amount that comes back to the shop when a refund fails, or turns out to have been counted twice. It returns zero if
+// the refund's money has already come back, even if some of its tax has not.
 func (l Ledger) Return(op *Operation) Amount {
 	if op.Moved().Minor == 0 {
 		return Amount{}
@@ -123,11 +125,12 @@ func (l Ledger) Return(op *Operation) Amount {
 	return l.withinNet(op.Moved().Negated())
 }
 
-// CorrectTax returns the operation that gives the ledger the tax of an order's worth, or nil if none is needed. That is only known
-// while the shop holds just the worth, with nothing disputed or under way.
+// CorrectTax returns an operation that makes the ledger's tax equal the tax in the order's worth, or nil if none is needed. The right tax
+// is known only while the shop holds exactly the worth, with nothing disputed or under way.
 //
-// What the provider moves by itself can only be given an average tax. If a chargeback is won after an untaxed unit has come back,
-// and the unit is then refunded at the provider, the journal would otherwise keep too little tax for good.
+// A movement made at the provider can only be given the order's average tax, which may be wrong. Say that an untaxed unit is returned
+// during a dispute, the shop wins, and the unit is refunded at the provider. That refund is given some tax, so without a correction the
+// journal would keep too little tax for good.
 func (l Ledger) CorrectTax(worth Amount, now time.Time) *Operation {
 	net, rounding := l.Net(), int64(0)
 	for i := range l {
@@ -144,7 +147,8 @@ func (l Ledger) CorrectTax(worth Amount, now time.Time) *Operation {
 	return &correction
 }
 
-// Corrected is what a TaxCorrection changes, now that the payment service takes it. Money may have moved since the order asked for it.
+// Corrected returns the change of tax to record when the payment service applies a TaxCorrection. Money may have moved since the order
+// asked for the correction, so the change is limited again by withinNet.
 func (l Ledger) Corrected(correction *Operation) Amount {
 	return l.withinNet(Amount{Tax: correction.Moved().Tax})
 }

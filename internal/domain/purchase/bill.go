@@ -14,16 +14,16 @@ type bill struct {
 	currency                   money.Currency
 	currencyKnown, taxIncluded bool
 	faults                     validate.Faults
-	// due is what the lines, shipping and fees cost, and off what the order's discounts take away.
+	// due is the cost of the lines, shipping and fees. off is the sum of the discounts on the whole order.
 	due, off cost
-	// incomplete says that an amount was at fault, so that the total means nothing.
+	// incomplete is set if some amount was invalid, and overflowed if a sum was too large. In both cases the total is meaningless.
 	incomplete, overflowed bool
 }
 
-// cost is an amount with its tax in it, and that tax.
+// cost is an amount including tax (gross), and the tax that it includes.
 type cost struct{ gross, tax int64 }
 
-// fieldName gives a field its full name. It is called only for a fault.
+// fieldName turns a field's name into its path, such as "items[2].tax". It is a function so that the path is built only for a fault.
 type fieldName func(string) string
 
 // AmountProblem reads an amount in a currency, and says what is wrong with it, or returns "".
@@ -109,8 +109,8 @@ func (b *bill) addCharge(charge *Charge, name fieldName) {
 	}
 }
 
-// checkShippingDiscounts names the first discount for shipping that takes off more shipping, or more of its tax, than is left.
-// It must run after addCharge has read every charge, since a discount may be listed before its shipping.
+// checkShippingDiscounts reports the first shipping discount that exceeds the shipping price, or the shipping tax, that earlier discounts
+// have left. It must run after addCharge has read every charge, since a discount may be listed before its shipping.
 func (b *bill) checkShippingDiscounts(charges []Charge) {
 	if b.incomplete || b.overflowed || !b.currencyKnown {
 		return

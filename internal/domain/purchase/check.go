@@ -26,8 +26,8 @@ func ChargeField(index int, name string) string { return fmt.Sprintf("charges[%d
 // Currencies finds a currency by its code. The empty code stands for the default currency.
 type Currencies func(code string) (money.Currency, bool)
 
-// Check applies the rules that every order meets, stored ones too, and computes the draft's total.
-// A new order must also pass Purchase.CheckTaxes.
+// Check validates the draft and computes its total. It has only the rules that every stored order meets too, because reconciliation runs
+// it on stored orders. A new order must also pass Purchase.CheckTaxes.
 func (d Draft) Check(currencies Currencies) (Purchase, validate.Faults) {
 	var faults validate.Faults
 	faults.Add("customerId", validate.Name(d.CustomerID))

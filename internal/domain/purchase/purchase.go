@@ -15,13 +15,13 @@ import (
 // ChannelImport marks orders that came from a file.
 const ChannelImport = "import"
 
-// Line is a quantity of one product at one price. A SKU may stand on several lines.
+// Line is a quantity of one product at one price. Several lines of an order may have the same SKU.
 type Line struct {
 	SKU       string        `json:"sku"`
 	Quantity  int64         `json:"quantity"`
 	UnitPrice money.Decimal `json:"unitPrice"`
 	Name      string        `json:"name,omitempty"`
-	// Discount and Tax are those of the whole line.
+	// Discount and Tax are amounts for the whole line, and not for each unit.
 	Discount money.Optional `json:"discount,omitempty"`
 	Tax      money.Optional `json:"tax,omitempty"`
 }
@@ -54,10 +54,11 @@ func (c Charge) Label() string {
 	return string(c.For) + " " + string(c.Kind)
 }
 
-// DispatchMode says when an order's units count as having left.
+// DispatchMode says when an order's units count as having left the warehouse.
 type DispatchMode string
 
-// The modes. OnBooking is empty, as it is in the orders of the first release.
+// The dispatch modes. With OnBooking, all units count as dispatched once the carrier has booked the shipment. With OnReport, the shop
+// reports each parcel that leaves.
 const (
 	OnBooking DispatchMode = ""
 	OnReport  DispatchMode = "reported"
@@ -66,7 +67,7 @@ const (
 // CaptureMode says when an order's money is taken.
 type CaptureMode string
 
-// The modes. With OnDispatch the checkout only places a hold.
+// The capture modes. Immediately charges at checkout. With OnDispatch, checkout only places a hold, which is captured on dispatch.
 const (
 	Immediately CaptureMode = ""
 	OnDispatch  CaptureMode = "on-dispatch"
@@ -90,7 +91,7 @@ type Draft struct {
 	// TaxIncluded says that each tax is part of its price, and is not added.
 	TaxIncluded    bool            `json:"taxIncluded,omitempty"`
 	BillingAddress json.RawMessage `json:"billingAddress,omitempty"`
-	// ExpectedTotal is only checked. A Purchase does not have it.
+	// ExpectedTotal is the total as the shop has computed it. Check compares it with the real total, and clears it in the Purchase.
 	ExpectedTotal money.Optional `json:"expectedTotal,omitempty"`
 }
 
@@ -99,7 +100,7 @@ type Purchase struct {
 	Draft
 	Total    money.Decimal `json:"total"`
 	PlacedAt time.Time     `json:"placedAt"`
-	// The two modes are the server's, at the time when the order was placed.
+	// CaptureMode and DispatchMode are the server's settings at the time when the order was placed.
 	CaptureMode  CaptureMode  `json:"captureMode,omitempty"`
 	DispatchMode DispatchMode `json:"dispatchMode,omitempty"`
 	Erased       bool         `json:"erased,omitempty" doc:"The customer's personal data has been erased."`
@@ -107,7 +108,7 @@ type Purchase struct {
 	StableKeys bool `json:"stableKeys,omitempty" doc:"The keys of its calls follow from its Idempotency-Key, so they outlast a restore."`
 }
 
-// ErasedCustomer is the CustomerID of every erased purchase, since messages and providers need one.
+// ErasedCustomer replaces the CustomerID of an erased purchase. It is not empty, because messages and providers require a customer id.
 const ErasedCustomer = "erased"
 
 // Anonymous returns a copy without the customer's personal data, or nil for nil.
@@ -121,7 +122,7 @@ func (p *Purchase) Anonymous() *Purchase {
 	return &anonymous
 }
 
-// Matches reports whether another purchase asks for the same thing, as far as an erased one can still tell.
+// Matches reports whether another purchase asks for the same thing. If p has been erased, personal data is left out of the comparison.
 func (p *Purchase) Matches(other *Purchase) bool {
 	if p.Erased {
 		other = other.Anonymous()
@@ -134,7 +135,7 @@ func (p *Purchase) Amount() money.Money {
 	return money.Money{Minor: p.Total.Units, Currency: money.Currency{Code: p.Currency, Digits: p.Total.Scale}}
 }
 
-// Decimal spells minor units of the purchase's currency.
+// Decimal converts minor units of the purchase's currency to a decimal, such as 1250 to 12.50.
 func (p *Purchase) Decimal(minor int64) money.Decimal {
 	return money.Decimal{Units: minor, Scale: p.Total.Scale}
 }

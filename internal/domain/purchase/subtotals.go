@@ -1,6 +1,6 @@
 package purchase
 
-// Subtotals is the minor units that a receipt shows between the lines and the total.
+// Subtotals has the sums that a receipt shows between the lines and the total, in minor units.
 type Subtotals struct {
 	// Goods is the price of all lines before LineDiscounts. Tax is that of the lines and the charges together.
 	Goods, LineDiscounts, Tax int64

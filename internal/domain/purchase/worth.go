@@ -7,7 +7,7 @@ import (
 	"ordersaga/internal/domain/validate"
 )
 
-// Split is an amount in minor units, by what it is for. Tax is in no other part.
+// Split is an amount in minor units, broken down by what it pays for. Goods, Shipping and Fees exclude tax.
 type Split struct{ Goods, Shipping, Fees, Tax int64 }
 
 // Total is the whole amount.
@@ -45,8 +45,8 @@ func (p *Purchase) Worth() Worth {
 	shipping, fees := lines, lines+1
 	worth := Worth{Lines: make([]Split, lines)}
 	for i := range costs {
-		// CheckTaxes refuses a new order whose tax would be cut here. Earlier releases accepted such orders, and their
-		// refunds and journal rows were worked out with the tax cut, so their worth must stay as it was.
+		// Cap each tax at the cost of its part. CheckTaxes refuses a new order that needs this cap, but a stored order may need it. The
+		// refunds and journal rows of such an order were computed with the cap, so its worth must not change.
 		taxes[i] = min(taxes[i], costs[i])
 		if i < lines {
 			worth.Lines[i] = Split{Goods: costs[i] - taxes[i], Tax: taxes[i]}
@@ -57,8 +57,8 @@ func (p *Purchase) Worth() Worth {
 	return worth
 }
 
-// CheckTaxes refuses a checked purchase whose discounts leave a line, shipping or the fees costing less than their own tax.
-// The rule is not part of Draft.Check, because orders that earlier releases accepted must still pass that.
+// CheckTaxes refuses a checked purchase whose discounts leave a line, shipping or the fees costing less than their own tax. The rule is
+// not part of Draft.Check, because a stored order may break this rule and must still pass Draft.Check.
 func (p *Purchase) CheckTaxes() validate.Faults {
 	if len(p.Charges) == 0 {
 		return nil
@@ -80,10 +80,10 @@ func (p *Purchase) CheckTaxes() validate.Faults {
 	return nil
 }
 
-// discountedParts returns the cost, with tax, and the tax of each line, then of shipping, and last of the fees.
+// discountedParts returns each part's cost including tax, and its tax, after discounts. The parts are the lines, then shipping, then fees.
 //
-// A discount for shipping comes off shipping. The other discounts are spread over the lines in proportion to their cost,
-// and only what the lines cannot bear goes to shipping and fees. Their tax is spread in proportion to the other taxes.
+// A discount for shipping comes off shipping. The other discounts are spread over the lines in proportion to the lines' cost. If they
+// exceed that cost, the excess comes off shipping and fees. The discounts' tax is spread in the same way over the parts' taxes.
 func (p *Purchase) discountedParts() (costs, taxes []int64) {
 	lines := len(p.Items)
 	shipping, fees := lines, lines+1
@@ -111,7 +111,8 @@ func (p *Purchase) discountedParts() (costs, taxes []int64) {
 	return costs, taxes
 }
 
-// takeOff lowers the amounts in proportion, and returns what they could not bear.
+// takeOff spreads a discount over the amounts in proportion, and lowers them in place. It returns the part of the discount that exceeds
+// their sum.
 func takeOff(discount int64, amounts []int64) (left int64) {
 	if discount == 0 {
 		return 0

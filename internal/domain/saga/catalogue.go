@@ -7,7 +7,7 @@ import (
 	"ordersaga/internal/domain/message"
 )
 
-// Kind is what holds for every message of a type.
+// Kind describes a type of message: its topic, its step, and the result that it reports.
 type Kind struct {
 	Topic   message.Topic
 	Step    message.Step
@@ -22,13 +22,13 @@ type Kind struct {
 // OrderService is the name of the service that accepts orders and orchestrates them.
 const OrderService = "orders"
 
-// route names the service that writes to a topic, and the one that parks its malformed records.
+// route names a topic's publisher, and its owner: the service that stores the topic's malformed records as dead letters.
 type route struct {
 	topic            message.Topic
 	publisher, owner string
 }
 
-// afterCheckout has the messages about the requests of an order's account.
+// afterCheckout describes the messages about shipments, returns, refunds and the other requests that follow checkout.
 var afterCheckout = map[message.Type]Kind{
 	message.OrderShipped:        {Topic: message.OrderEvents, CarriesPurchase: true},
 	message.ShortageReported:    {Topic: message.OrderEvents, CarriesPurchase: true},
@@ -80,7 +80,7 @@ func describeMessages() (map[message.Type]Kind, []route) {
 		message.FraudDetected:         {Topic: message.FraudEvents},
 		message.CommitStock:           {Topic: message.InventoryCommands, Step: message.Inventory, Command: true},
 		message.RefundRepeated:        {Topic: message.PaymentEvents, Step: message.Payment},
-		// These travel on the event topic of the step that they name.
+		// These types have no topic of their own. Each message goes to the event topic of the step that it names.
 		message.StepWaiting: {}, message.StepStalled: {}, message.StepConfirmed: {},
 	}
 	for t, kind := range afterCheckout {
@@ -116,7 +116,7 @@ func (s *Step) describeMessages(kinds map[message.Type]Kind) {
 	kinds[s.Undo.Command] = Kind{Topic: s.Commands, Step: s.Name, Command: true}
 }
 
-// KindOf describes a fact or a command. The Topic is empty if its type is unknown, or it names no step that can have the type.
+// KindOf describes a fact or a command. The Topic is empty if the type is unknown, or if the fact's Step is invalid for that type.
 func KindOf(f *message.Fact) Kind {
 	kind, known := catalogue[f.Type]
 	if !known || !f.Type.NamesStep() {
@@ -136,13 +136,13 @@ func KindOf(f *message.Fact) Kind {
 // ResultOf returns the result that events of a type report, or "".
 func ResultOf(t message.Type) message.Result { return catalogue[t].Result }
 
-// Known reports whether this release has the type.
+// Known reports whether this program knows the type.
 func Known(t message.Type) bool {
 	_, known := catalogue[t]
 	return known
 }
 
-// Facts lists every type that has a place in the audit trail: all but the commands and PaymentChanged.
+// Facts lists every type that the audit trail records: all types except the commands and PaymentChanged.
 func Facts() []message.Type {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(catalogue)), func(t message.Type) bool {
 		return catalogue[t].Command || t == message.PaymentChanged
@@ -166,8 +166,8 @@ func TopicsOf(t message.Type) []message.Topic {
 	return topics
 }
 
-// Topics lists a deployment's topics, other than those of dead letters. One that has never declared a step does
-// without their two topics, so it needs no rights to them.
+// Topics lists a deployment's topics, except those for dead letters. If the deployment has never declared a step of its own, the two
+// topics for declared steps are left out, so it needs no access rights to them.
 func Topics(withDeclaredSteps bool) []message.Topic {
 	var topics []message.Topic
 	for _, r := range routes {
@@ -189,6 +189,6 @@ func routeOf(topic message.Topic) route {
 // Publisher names the service that writes to a topic.
 func Publisher(topic message.Topic) string { return routeOf(topic).publisher }
 
-// Owner names the one service that parks a topic's malformed records. Other readers skip them.
-// A topic of dead letters has no owner.
+// Owner names the one service that stores a topic's malformed records as dead letters. Other readers skip such records. A topic of dead
+// letters has no owner.
 func Owner(topic message.Topic) string { return routeOf(topic).owner }

@@ -12,43 +12,43 @@ type Trouble int
 // The troubles.
 const (
 	NoTrouble Trouble = iota
-	// ActionUnknown and UndoUnknown are calls that have long had no clear answer.
+	// ActionUnknown and UndoUnknown mean that the call for the action, or for the undo, has had no clear answer for a long time.
 	ActionUnknown
 	UndoUnknown
 	UndoRefused
-	// ActionInDoubt follows a person's word that an action was not done, if a request for it may still reach the provider.
+	// ActionInDoubt means that a person has resolved the action as not done, but a request for it may still reach the provider.
 	ActionInDoubt
-	// DoneLate is an action that turned out to be done after a person had given it up. It is being undone.
+	// DoneLate means that the provider did the action after a person had resolved it as not done. The action is being undone.
 	DoneLate
-	// LateUndoRefused is UndoRefused for an action that was DoneLate.
+	// LateUndoRefused means that the provider has refused to undo an action that was DoneLate.
 	LateUndoRefused
 )
 
-// Resolution is a word that a person may say about a step, and the result that it stands for.
+// Resolution is an answer that a person can give for a stuck step, such as "charged", with the result that the answer stands for.
 type Resolution struct {
 	Name    string
 	Settled message.Result
 }
 
-// Correction is what a person's word does to a step.
+// Correction is the change that a person's resolution makes to a step.
 type Correction int
 
 // The corrections.
 const (
-	// NoCorrection means that the word does not fit.
+	// NoCorrection means that the resolution does not apply to the step's trouble.
 	NoCorrection Correction = iota
 	CountAsDone
 	GiveUp
 	CountAsUndone
-	// UndoNow undoes an action that had been given up.
+	// UndoNow undoes an action that a person had resolved as not done, and has now found to be done.
 	UndoNow
 	ClearDoubt
-	// Accept lets things stand as they are, and clears the order's flag.
+	// Accept lets a refused undo stand, and clears the order's flag.
 	Accept
 )
 
-// corrections is the state machine of a person's word. The order service reads it to offer and admit resolutions. The
-// step reads it again when the word arrives, since a call may have ended its trouble in the meantime.
+// corrections says what a resolution does, given the step's trouble and the result that the person states. The order service uses it to
+// offer and accept resolutions. The step looks it up again when the resolution arrives, since a call may have ended the trouble meanwhile.
 var corrections = map[Trouble]map[message.Result]Correction{
 	ActionUnknown:   {message.Done: CountAsDone, message.Refused: GiveUp},
 	UndoUnknown:     {message.Undone: CountAsUndone},
@@ -57,11 +57,11 @@ var corrections = map[Trouble]map[message.Result]Correction{
 	ActionInDoubt:   {message.Done: UndoNow, message.Refused: ClearDoubt},
 }
 
-// Correct returns what follows when a person says that a step in this trouble has had a result.
+// Correct returns the correction to make when a person states a result for a step that has this trouble.
 func (t Trouble) Correct(settled message.Result) Correction { return corrections[t][settled] }
 
-// Trouble tells a step's trouble from its report. Undoing says that the order waits for this step's undo, and
-// overdue that it has done so past its deadline.
+// Trouble derives a step's trouble from its report. The argument undoing says that the order is waiting for this step's undo, and overdue
+// that the order's deadline has passed.
 func (r Report) Trouble(undoing, overdue bool) Trouble {
 	stuck := r.Stalled() || (undoing && overdue)
 	undoRefused := r.Result == message.UndoRefused && r.Notice == nil

@@ -8,7 +8,7 @@ import (
 
 const undoRefused = "The step {step} refused its undo{detail}, so what it did still stands."
 
-// The payment step explains only its action. What goes wrong with a refund or a release is explained from the order's balance.
+// paymentExplanations covers only the charge. Package order explains the troubles of refunds and releases, from the order's balance.
 var paymentExplanations = map[Trouble]string{
 	ActionUnknown: "The payment provider has not said whether {amount} was charged{detail}.",
 	ActionInDoubt: "It was resolved as not charged, but a charge of {amount} may still have reached the provider. {next}",

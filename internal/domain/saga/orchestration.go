@@ -5,7 +5,7 @@ import "ordersaga/internal/domain/message"
 // State is an orchestrated order's position, by name.
 type State string
 
-// The states. All declared steps share two of them.
+// The states. All of the shop's own (declared) steps share StepPending and CompensatingStep.
 const (
 	InventoryPending      State = "INVENTORY_PENDING"
 	PaymentPending        State = "PAYMENT_PENDING"
@@ -24,19 +24,19 @@ type Saga struct {
 	OrderID string
 	Plan    Plan
 	State   State
-	// DeclaredStep says which step is meant in the two states that declared steps share.
+	// DeclaredStep names the step that the saga is at while its State is StepPending or CompensatingStep.
 	DeclaredStep  message.Step
 	FailureStep   message.Step
 	FailureReason message.Reason
 }
 
-// At reports whether the saga is in the state of a position.
+// At reports whether the saga's stored state matches the position.
 func (s *Saga) At(position Position) bool {
 	return s.State == position.state() && s.DeclaredStep == position.DeclaredStep()
 }
 
-// MoveTo enters the state of a position, and reports whether that is new. The position's command must then
-// be sent, in the transaction that stores the saga.
+// MoveTo sets the saga's state to match the position, and reports whether the state changed. If it did, the caller must send the
+// position's command in the transaction that stores the saga.
 func (s *Saga) MoveTo(position Position, reason message.Reason) (moved bool) {
 	if s.At(position) {
 		return false

@@ -11,11 +11,11 @@ import (
 // Plan is an order's steps, in the sequence they are done. They are undone in reverse.
 type Plan []message.Step
 
-// MaxSteps bounds a plan, and with it the data of earlier steps that one message carries.
+// MaxSteps bounds the length of a plan. That also bounds a DoStep message, which carries the data of all earlier steps.
 const MaxSteps = 32
 
-// ReserveFirst is the plan of every choreographed order, and the default: refusing for lack of
-// stock costs nothing, while a refund costs a fee.
+// ReserveFirst is the default plan, and the plan of every choreographed order. It reserves stock before it charges, because refusing an
+// order for lack of stock costs nothing, while a refund costs a fee.
 func ReserveFirst() Plan { return Plan{message.Inventory, message.Payment, message.Shipping} }
 
 // Check says what is wrong with a plan, given the steps that the shop has declared.

@@ -13,35 +13,35 @@ type Progress map[message.Step]Report
 
 // Report sums up one step's facts about an order.
 type Report struct {
-	// Result is the step's latest, and Seq and Detail are those of the fact that brought it.
+	// Result is the step's latest result. Seq and Detail come from the fact that reported that result.
 	Result message.Result `json:"result,omitempty"`
 	Seq    int            `json:"seq,omitempty"`
 	Detail string         `json:"detail,omitempty"`
-	// Reference and Provider come with the fact that the action is done, and outlast its undo.
+	// Reference and Provider come from the fact that reported the action as done. They are kept after the action is undone.
 	Reference string `json:"reference,omitempty"`
 	Provider  string `json:"provider,omitempty"`
-	// Simulated is set if no real provider is behind the step.
+	// Simulated is set if the step ran against a simulated provider.
 	Simulated bool `json:"simulated,omitempty"`
-	// Notice is a fact without a result, such as StepStalled, that is newer than the result.
+	// Notice is the latest fact that reports no result, such as StepStalled. It is nil unless that fact is newer than Result.
 	Notice    *message.Fact `json:"notice,omitempty"`
 	NoticeSeq int           `json:"noticeSeq,omitempty"`
-	// Accepted is set once a person has agreed to live with a refused undo.
+	// Accepted is set once a person has agreed to let a refused undo stand.
 	Accepted bool `json:"accepted,omitempty"`
-	// Overruled is set if a result followed one that is meant to be the last: a person said "not done",
-	// and a call did it.
+	// Overruled is set if the step reported another result after one that is normally its last. That happens when a person resolves the
+	// action as not done, and the provider then does it after all.
 	Overruled bool `json:"overruled,omitempty"`
-	// InDoubt comes with the result. See message.Fact.
+	// InDoubt is copied from the fact that reported Result. See message.Fact.InDoubt.
 	InDoubt message.Result `json:"inDoubt,omitempty"`
-	// WasPending is set for good once a declared step has said that it will finish later.
+	// WasPending is set once a declared step has said that it will finish later. It is never cleared.
 	WasPending bool `json:"wasPending,omitempty"`
 	// Skipped says that the step is undone without ever having acted.
 	Skipped bool `json:"skipped,omitempty"`
-	// Data and, for a payment, ExpiresAt come and stay with the Reference.
+	// Data and, for a hold, ExpiresAt come from the fact that reported the action as done. They are kept after the action is undone.
 	Data      document.Object `json:"data,omitempty"`
 	ExpiresAt *time.Time      `json:"expiresAt,omitempty"`
 }
 
-// Uneventful reports that each step which has reported is simply done, as is so for most orders.
+// Uneventful reports that every step which has reported is done, with no notice and nothing in doubt. That is true of most orders.
 func (p Progress) Uneventful() bool {
 	for _, report := range p {
 		if report.Result != message.Done || report.Notice != nil || report.InDoubt != "" {
@@ -51,14 +51,14 @@ func (p Progress) Uneventful() bool {
 	return true
 }
 
-// Record takes in a step's fact, and reports whether it was news.
+// Record applies a step's fact to that step's report, and reports whether the report changed.
 func (p Progress) Record(m *message.Message) (news bool) {
 	step := KindOf(&m.Fact).Step
 	p[step], news = p[step].With(StepNamed(step), m)
 	return news
 }
 
-// With returns the report once it has taken in a fact, and whether that was news.
+// With returns the report with a fact applied, and whether the fact changed it. Facts may arrive twice or in any order.
 func (r Report) With(step *Step, m *message.Message) (Report, bool) {
 	report, kind := r, KindOf(&m.Fact)
 	if kind.Result == message.Done {
@@ -93,8 +93,9 @@ func (r *Report) takeResult(step *Step, result message.Result, m *message.Messag
 	}
 }
 
-// meantToBeLast reports a result that only a call which overrules a person can follow. An undo is such a result only
-// where a refused undo would fulfil the order: a refund, by contrast, may fail days after it was accepted.
+// meantToBeLast reports whether a result is normally the step's last. A later result then means that the provider did what a person had
+// resolved as not done. Refused is such a result for every step. Undone is one only for shipping, whose refused undo fulfils the order. It
+// is not for payment, because a refund may fail days after it was accepted.
 func (s *Step) meantToBeLast(result message.Result) bool {
 	return result == message.Refused || (result == message.Undone && s.Undo.RefusalFulfils)
 }
@@ -102,13 +103,13 @@ func (s *Step) meantToBeLast(result message.Result) bool {
 // HoldsNothing reports that the step has refused the order or has been undone.
 func (r Report) HoldsNothing() bool { return r.Result == message.Refused || r.Result == message.Undone }
 
-// Pending reports that a declared step has taken the order on, and has yet to finish.
+// Pending reports that a declared step has accepted the order and said that it will finish later, and has not finished yet.
 func (r Report) Pending() bool { return r.WasPending && r.Result == "" }
 
 // LatestSeq is the Seq of the step's newest fact, or 0 if it has reported nothing.
 func (r Report) LatestSeq() int { return max(r.Seq, r.NoticeSeq) }
 
-// refused reports that the step turned the order back, whatever it did later.
+// refused reports that the step has refused the order at some time, even if it has reported another result since.
 func (r Report) refused() bool { return r.Result == message.Refused || r.Overruled }
 
 func (r Report) noticed(t message.Type) bool { return r.Notice != nil && r.Notice.Type == t }
@@ -116,8 +117,8 @@ func (r Report) noticed(t message.Type) bool { return r.Notice != nil && r.Notic
 // Stalled reports that the step's provider has long given no clear answer to the action or its undo.
 func (r Report) Stalled() bool { return r.noticed(message.StepStalled) && r.Notice.InDoubt == "" }
 
-// Doubt returns the result that the provider may have brought about although a person settled the
-// step otherwise. It is empty once either of them has said which it was.
+// Doubt returns the result that a call may have had, although a person resolved the step differently. It returns "" once the provider or a
+// person has confirmed what really happened.
 func (r Report) Doubt() message.Result {
 	if r.Notice == nil || r.DoubtNeedsPerson() {
 		return r.InDoubt
@@ -125,17 +126,19 @@ func (r Report) Doubt() message.Result {
 	return ""
 }
 
-// DoubtNeedsPerson reports that the provider has been asked about the Doubt, and cannot or does not answer.
+// DoubtNeedsPerson reports that the provider was asked whether the call in doubt took effect, and cannot or does not answer.
 func (r Report) DoubtNeedsPerson() bool {
 	return r.noticed(message.StepStalled) && r.Notice.InDoubt != ""
 }
 
-// WrittenOff reports a parcel that was booked after the order had been undone, and that a person has let go.
+// WrittenOff reports that the carrier booked a parcel after the order was undone and refused to cancel it, and that a person has accepted
+// the loss.
 func (r Report) WrittenOff() bool {
 	return r.Result == message.UndoRefused && r.Overruled && r.Accepted
 }
 
-// Blocked reports a refused undo that still waits for a person. A newer notice means that it is being retried.
+// Blocked reports that the step's undo was refused, and waits for a person. It is false if there is a newer Notice, which means that the
+// undo is being retried.
 func (r Report) Blocked() bool {
 	return r.Result == message.UndoRefused && r.Notice == nil && !r.Accepted
 }

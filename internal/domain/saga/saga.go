@@ -10,13 +10,14 @@ import (
 	"ordersaga/internal/domain/message"
 )
 
-// Position is where an order stands. With no Step it has ended: completed, or failed if Undoing.
+// Position is where an order stands: the step whose action it waits for, or whose undo if Undoing is set. With no Step, the order has
+// ended: it has failed if Undoing is set, and has completed otherwise.
 type Position struct {
 	Step    message.Step
 	Undoing bool
 }
 
-// Locate derives the position from the facts so far, so their order of arrival cannot matter.
+// Locate derives the order's position from all that the steps have reported, so the order in which their facts arrived cannot matter.
 func (p Plan) Locate(progress Progress, cancelling bool) Position {
 	switch {
 	case p.CannotBeUndone(progress):
@@ -50,8 +51,8 @@ func (p Plan) turnedBack(progress Progress) bool {
 	return slices.ContainsFunc(p, func(step message.Step) bool { return progress[step].HoldsNothing() || progress[step].refused() })
 }
 
-// CannotBeUndone reports that the parcel is on its way, and that the steps which lead to it all still stand.
-// The order is then fulfilled, although the steps after shipping have been undone or were refused.
+// CannotBeUndone reports that the carrier has refused to cancel the shipment, and that no step up to shipping has been refused or undone.
+// The order is then fulfilled, even if steps after shipping have been undone or refused.
 func (p Plan) CannotBeUndone(progress Progress) bool {
 	for i, step := range p {
 		if progress[step].Result == message.UndoRefused && StepNamed(step).Undo.RefusalFulfils {
@@ -61,8 +62,8 @@ func (p Plan) CannotBeUndone(progress Progress) bool {
 	return false
 }
 
-// reachable leaves out the steps after a refusal, which nothing will ever start. Without a refusal
-// any step may be about to start, so a cancellation must hear from all of them.
+// reachable returns the steps that a cancellation must wait for. The steps after a refused step will never start, so they are left out. If
+// no step has refused, any step may be about to start, so all are returned.
 func (p Plan) reachable(progress Progress) Plan {
 	for i, step := range p {
 		if progress[step].refused() {

@@ -12,10 +12,10 @@ import (
 // Step is all that the product knows of one step. Topics, subscriptions, both flows, statuses and resolutions derive from it.
 type Step struct {
 	Name message.Step
-	// Service runs the step, and keeps one Record, such as a "reservation", for each order.
+	// Service names the service that runs the step. Record is what that service calls its row for an order, such as "reservation".
 	Service, Record  string
 	Events, Commands message.Topic
-	// Status is the order's status while this is its next built-in step. It is empty for a declared step.
+	// Status is the order's status while this step is the next built-in step to be done. It is empty for the shop's own (declared) steps.
 	Status string
 	// Local marks a step that calls no provider: its effects are in its service's own database.
 	Local  bool
@@ -23,30 +23,30 @@ type Step struct {
 	Undo   Undo
 	// WithPurchase lists the step's events whose readers need the order's lines and total.
 	WithPurchase []message.Type
-	// Choreography is how the step reacts to the other services' events in that flow. A step starts when the one before
-	// it is done, and is undone when the one after it holds nothing, which makes the undo run in reverse.
+	// Choreography maps other services' events to what they ask of this step in a choreographed order. A step starts when the previous step
+	// is done. It is undone when the next step has refused or has been undone, so the undos run in reverse order.
 	Choreography map[message.Type]Signal
 	Resolutions  []Resolution
 	Explanations map[Trouble]string
 }
 
-// Action is a step's way forward.
+// Action describes the work that a step does for an order, such as a charge: its call, its command and its events.
 type Action struct {
 	Operation call.Operation
 	// Command is what the orchestrator sends on entering State.
 	Command message.Type
 	State   State
-	// Done and Refused are the events that report the result. Reason is a refusal's, unless the provider gives another.
+	// Done and Refused are the events that report the result. Reason is the reason for a refusal, unless the provider gives another.
 	Done, Refused message.Type
 	Reason        message.Reason
-	// Pending, if set, reports that the step has taken the order on and will finish later. The order's deadline then
-	// stands still, a callback may end the step, and a cancellation goes straight to the undo.
+	// Pending, if set, is the event which says that the step has accepted the order and will finish later. While the step is pending, the
+	// order's timeout is paused, a callback may end the step, and a cancellation calls the undo without waiting.
 	Pending message.Type
 }
 
-// Undo is a step's way back.
+// Undo describes how a step's action is reversed, such as by a refund: its call, its command and its events.
 type Undo struct {
-	// Operation is empty for the payment, whose undo is as many operations as its balance calls for. See package cashier.
+	// Operation is empty for the payment step, whose undo may need several refunds and releases. See package cashier.
 	Operation call.Operation
 	Command   message.Type
 	State     State
@@ -68,10 +68,10 @@ func StepNamed(name message.Step) *Step {
 	return &step
 }
 
-// Declared reports a step of the shop's own.
+// Declared reports whether the step is one of the shop's own, declared with --step, and not a built-in step.
 func (s *Step) Declared() bool { return s.Service == declared.Service }
 
-// DeclaredName is the step's name if it is declared, or else "". Built-in steps are told apart by their types and tables.
+// DeclaredName returns the name of a declared step, or "" for a built-in step, which its message types and table already identify.
 func (s *Step) DeclaredName() message.Step {
 	if s.Declared() {
 		return s.Name
@@ -99,7 +99,7 @@ type Signal int
 const (
 	SignalNone Signal = iota
 	SignalDo
-	// SignalForbid stops a step that has not started. One that has started waits for SignalUndo.
+	// SignalForbid keeps a step from starting. A step that has already started is not undone until it gets SignalUndo.
 	SignalForbid
 	SignalUndo
 )

@@ -91,7 +91,7 @@ var Shipping = &Step{
 // BuiltIn lists the steps that every deployment has.
 var BuiltIn = []*Step{Inventory, Payment, Shipping}
 
-// declared is every step of the shop's own. They differ only in their names.
+// declared is the template for all of the shop's own steps, which differ only in their names.
 var declared = Step{
 	Service: "steps", Record: "step",
 	Events: message.StepEvents, Commands: message.StepCommands,

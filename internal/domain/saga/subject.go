@@ -5,16 +5,16 @@ import (
 	"ordersaga/internal/domain/purchase"
 )
 
-// Subject is the order that messages are about, and the part of it: see call.ID.
+// Subject has the fields that all messages about one order share. Part is set if they are about a request after checkout: see call.ID.
 type Subject struct {
 	OrderID, Part string
 	Flow          message.Flow
 	Purchase      *purchase.Purchase
-	// Simulated has the order's steps that no real provider was behind. Only the order service knows them.
+	// Simulated lists the order's steps that ran against a simulated provider. Only the order service sets it.
 	Simulated []message.Step
 }
 
-// Message addresses a fact or a command.
+// Message builds the message for a fact or a command about the subject.
 func (s Subject) Message(fact message.Fact, seq int) message.Message {
 	m := message.Message{Fact: fact, OrderID: s.OrderID, Part: s.Part, Seq: seq, Flow: s.Flow}
 	if kind := catalogue[fact.Type]; kind.CarriesPurchase {
@@ -28,7 +28,7 @@ func (s Subject) Message(fact message.Fact, seq int) message.Message {
 	return m
 }
 
-// Messages addresses the journal's facts from the given index on.
+// Messages builds a message for each fact from the given index on. It skips the placeholders of lost facts.
 func (s Subject) Messages(journal message.Facts, from int) []message.Message {
 	messages := make([]message.Message, 0, len(journal)-from)
 	for i := from; i < len(journal); i++ {

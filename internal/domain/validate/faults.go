@@ -12,7 +12,7 @@ type Fault struct {
 // Faults lists every field at fault in one request.
 type Faults []Fault
 
-// Add records a problem. An empty problem, or a second one for the field just named, is left out.
+// Add records a problem with a field. It ignores an empty problem, and a problem with the same field as the last fault in the list.
 func (f *Faults) Add(field, problem string) {
 	repeatsLastField := len(*f) > 0 && (*f)[len(*f)-1].Field == field
 	if problem != "" && !repeatsLastField {

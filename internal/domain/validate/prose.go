@@ -5,8 +5,9 @@ import "fmt"
 // MaxNoteLength bounds, in characters, a note or a reason that a person writes.
 const MaxNoteLength = 1000
 
-// Prose is Text for what a person types into a field, with a limit in characters and not in bytes. It counts as a browser's
-// maxlength does, where an emoji is two characters, so whatever fits the field is accepted. A character takes at most three bytes.
+// Prose is like Text, but its limit is in characters and not in bytes. It is for text that a person types into a form. It counts like a
+// browser's maxlength, where an emoji is two characters, so whatever fits the form's field is accepted. Counted that way, a character
+// takes at most three bytes.
 func Prose(text string, maxCharacters int) string {
 	length := 0
 	for _, character := range text {
