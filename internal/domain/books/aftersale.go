@@ -11,9 +11,9 @@ import (
 	"ordersaga/internal/domain/purchase"
 )
 
-// This file holds an order's account against what inventory has done about it.
+// This file checks an order's shipments, shortages and returns against inventory's records.
 
-// accountIsReadable checks what the other rules take for granted.
+// accountIsReadable checks that the order's entries are well formed and refer to its own lines, which the other checks assume.
 func (c *checker) accountIsReadable() bool {
 	offTheOrder := func(units aftersale.Units) bool {
 		return units.Line > len(c.Order.Items) || units.SKU != c.Order.Items[units.Line-1].SKU
@@ -70,8 +70,8 @@ func (c *checker) move(sale *order.AfterSale) {
 	}
 }
 
-// capture is "nothing ships unpaid" for an order whose money is only held at checkout: its first dispatch asks for the
-// capture. One that is refused flags the order.
+// capture checks that nothing ships unpaid when checkout only put the money on hold: once units are dispatched, the capture must have been
+// requested. A refused capture is no violation, because it flags the order.
 func (c *checker) capture() {
 	o := c.Order
 	if o.CaptureMode != purchase.OnDispatch || o.Balance().Authorized == 0 {

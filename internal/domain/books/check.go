@@ -27,8 +27,8 @@ func (c *checker) violate(rule, format string, args ...any) {
 	})
 }
 
-// Check returns the rules that the records break once no message about the order is under way.
-// While one is, they may break them for a moment.
+// Check returns the rules that the order's records break. The result is reliable only while no message about the order is in flight, since
+// the records may disagree until such a message is handled.
 func (r *Records) Check() []Violation {
 	c := checker{Records: r}
 	if r.Order == nil {
@@ -58,7 +58,7 @@ func (r *Records) Check() []Violation {
 	return c.violations
 }
 
-// noun is what a violation calls a step's record.
+// noun returns the name for a step's record in a violation's text, such as "reservation".
 func noun(step *saga.Step) string {
 	return strings.TrimSpace(step.Record + " " + string(step.DeclaredName()))
 }
@@ -71,7 +71,8 @@ func (c *checker) stepsOutside(plan saga.Plan, problem string) {
 	}
 }
 
-// orphans leaves notifications alone: another program may have asked for one.
+// orphans reports the records that exist for an order id that has no order. It skips notifications, since another program may request
+// those.
 func (c *checker) orphans() {
 	c.stepsOutside(nil, "no order")
 	if c.Saga != nil {
@@ -127,8 +128,8 @@ func (c *checker) step(step *saga.Step) {
 	}
 }
 
-// shipment holds in every status: whatever is booked is taken from stock and paid for, if its plan has those steps. Where
-// money is captured on dispatch, a hold is enough until then: see capture.
+// shipment checks, in every status, that a booked shipment has stock reserved and is paid for, if the plan has those steps. If the money
+// is captured on dispatch, a hold counts as paid here, and checker.capture checks the rest.
 func (c *checker) shipment() {
 	shipment := c.state(message.Shipping)
 	if !shipment.Holds() && shipment != participant.Doing {

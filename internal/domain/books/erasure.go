@@ -10,7 +10,7 @@ import (
 	"ordersaga/internal/domain/saga"
 )
 
-// Remark is a listener's row, as far as erasure is concerned.
+// Remark has the parts of a notification's row or an audit row that may hold personal data.
 type Remark struct {
 	Service string
 	Time    time.Time
@@ -19,7 +19,7 @@ type Remark struct {
 	HasCustomer bool
 }
 
-// erasure names each service that still holds personal data of an erased order.
+// erasure reports each service that still holds personal data of an erased order.
 func (c *checker) erasure() {
 	if !c.Order.Erased {
 		return

@@ -12,23 +12,24 @@ import (
 	"ordersaga/internal/domain/money"
 )
 
-// This file has the list of differences with the payment provider, which every comparison shares, and the advice on each difference.
+// This file has the findings, which are the stored differences between the money journal and the provider, and the advice on each.
 
-// Finding is a difference on the list. It stays there until a comparison finds it mended, or a person accepts it.
+// Finding is a stored difference between the money journal and the provider's records. It stays open until a later comparison no longer
+// finds the difference, or a person accepts it.
 type Finding struct {
 	Violation
-	// Kind, ProviderReference and Amount are those of the provider's movement, or of the journal's if the provider has none.
+	// Kind, ProviderReference and Amount describe the provider's movement, or the journal's row if the provider has no such movement.
 	Kind              call.MovementKind `json:"kind"`
 	ProviderReference string            `json:"providerReference,omitempty"`
 	Amount            money.Money       `json:"amount"`
 	FoundAt           time.Time         `json:"foundAt"`
-	// RecordedAt is set once a person has entered the provider's movement. That takes the finding off the list at once,
-	// and the next comparison either deletes the finding or lists it again.
+	// RecordedAt is set once a person has entered the provider's movement in the journal. That closes the finding at once. The next
+	// comparison deletes the finding, or opens it again if the difference remains.
 	RecordedAt time.Time   `json:"recordedAt,omitzero"`
 	Acceptance *Acceptance `json:"acceptance,omitempty"`
 }
 
-// Acceptance is a person's word that a difference cannot be mended.
+// Acceptance records that a person has accepted a difference that cannot be corrected.
 type Acceptance struct {
 	Actor string    `json:"actor,omitempty"`
 	Time  time.Time `json:"time"`
@@ -45,16 +46,16 @@ func (f *Finding) Erase(erasedAt time.Time) {
 	}
 }
 
-// History is one order's movements on both sides, with what the payment service knows of the order.
+// History has one order's movements of money, in the money journal (Ours) and in the provider's records (Theirs).
 type History struct {
 	OrderID, OrderReference string
 	Ours                    []Expected
 	Theirs                  []call.Movement
-	// Known says that the payment service has a record of the order, and Paid that by this record the order's payment stands.
+	// Known says that the payment service has a record of the order. Paid says that this record shows a payment that has not been undone.
 	Known, Paid bool
 }
 
-// Findings compares the two sides. The same difference gets the same id in every comparison.
+// Findings compares the journal's movements with the provider's. The same difference gets the same id in every comparison.
 func (h History) Findings() (findings []Finding) {
 	alike := map[string]int{}
 	for _, d := range Compare(h.Ours, h.Theirs) {
@@ -64,7 +65,7 @@ func (h History) Findings() (findings []Finding) {
 		f.Rule, f.Detail = h.explain(d)
 		f.Recordable = d.Ours == nil && m.Kind != call.MovementCharge && h.Known
 		identity := fmt.Sprintf("%q %s %s %q %s", h.OrderID, f.Rule, m.Kind, m.Reference, m.Amount)
-		alike[identity]++ // Refunds without a reference can be alike in everything.
+		alike[identity]++ // Number identical differences, such as two equal refunds without a reference, so that their ids differ.
 		digest := sha256.Sum256(fmt.Append(nil, identity, " ", alike[identity]))
 		f.ID = hex.EncodeToString(digest[:8])
 		findings = append(findings, f)
@@ -104,8 +105,8 @@ var whenMissing = map[call.MovementKind]string{
 	call.MovementChargeback:   checkReport, call.MovementChargebackReversed: checkReport,
 }
 
-// whenUnknown is the advice on a movement that only the provider has. It advises a refund only where the books show that the
-// charge pays for nothing, since a good sale must not be given back because a record of it is lost.
+// whenUnknown returns the advice on a movement that only the provider has. It advises refunding a charge only if ordersaga's records show
+// that the charge pays for nothing. A valid sale must not be refunded just because its record was lost.
 func (h History) whenUnknown(m *call.Movement) string {
 	const record = `Record it, in the console or with "ordersaga orders record".`
 	charged := slices.ContainsFunc(h.Ours, func(own Expected) bool { return own.Kind == call.MovementCharge })
@@ -129,9 +130,9 @@ func (h History) whenUnknown(m *call.Movement) string {
 	return "The order was declined or cancelled. See at the provider whether the customer has this money back, and refund it there if not."
 }
 
-// Verdict is how the journal stands against the provider's records: the list of differences, and the latest comparison.
+// Verdict is the state of reconciliation with the provider: the open differences, and the latest comparison.
 type Verdict struct {
-	// Comparison and CheckedAt are those of the latest comparison that ran to its end, whoever began it.
+	// Comparison and CheckedAt describe the latest comparison that finished, whether a person or the schedule started it.
 	Comparison
 	CheckedAt time.Time `json:"checkedAt,omitzero"`
 	// Violations are the open findings of all comparisons.

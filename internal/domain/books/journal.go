@@ -8,7 +8,7 @@ import (
 	"ordersaga/internal/domain/payment"
 )
 
-// journal checks that the money journal has each movement that the payment service's rows stand for, and no other.
+// journal checks that the money journal has exactly the rows that follow from the payment service's ledger.
 func (c *checker) journal() {
 	unexplained := slices.Clone(c.Transactions)
 	for _, derived := range c.OrderPayments.Transactions() {
@@ -31,12 +31,12 @@ func (c *checker) journal() {
 	}
 }
 
-// operations checks that the order and the payment service have the same ledger, and that its balance is one that may stand.
+// operations checks that the order and the payment service have the same ledger, and that an order with money owed either way is flagged.
 func (c *checker) operations() {
 	o, own := c.Order, c.OrderPayments.Ledger
 	for i := range o.Ledger {
 		switch op, stored := &o.Ledger[i], own.Find(o.Ledger[i].ID()); {
-		case op.Part == payment.CheckoutPart && stored == nil: // The rule for the step names a payment that is missing.
+		case op.Part == payment.CheckoutPart && stored == nil: // checker.step already reports a missing payment.
 		case stored == nil:
 			c.violate("missing-"+nounOf(op), "the payment service has no record of the %s of %s", op.Kind, c.money(op.Amount.Minor))
 		case op.Amount != stored.Amount:
@@ -60,7 +60,7 @@ func (c *checker) operations() {
 	}
 }
 
-// nounOf is what a rule calls an operation.
+// nounOf returns the word for an operation in a rule's name, as in "missing-refund".
 func nounOf(op *payment.Operation) string {
 	if op.Kind == payment.Refund || op.Kind == payment.Capture {
 		return string(op.Kind)

@@ -7,9 +7,9 @@ import (
 	"ordersaga/internal/domain/call"
 )
 
-// This file holds the money journal against the payment provider's own records.
+// This file compares the money journal with the payment provider's own records.
 
-// Comparison says what was held against the provider's records.
+// Comparison gives the period that was compared with the provider's records, and the number of rows on each side.
 type Comparison struct {
 	// From is inclusive and To is not.
 	From time.Time `json:"from,omitzero"`
@@ -22,22 +22,23 @@ type Comparison struct {
 // Covers reports whether a time is in the period.
 func (c *Comparison) Covers(at time.Time) bool { return !at.Before(c.From) && at.Before(c.To) }
 
-// Expected is a movement as ordersaga knows it.
+// Expected is a movement that ordersaga expects to find in the provider's records.
 type Expected struct {
 	call.Movement
-	// Optional marks one that the provider need not have: a call that has no outcome yet, or money that a person moved.
+	// Optional marks a movement that the provider may lack: a call that has no outcome yet, or money that a person moved by hand.
 	Optional bool
 }
 
-// UnderWay reports a call that has no outcome yet, and so no time.
+// UnderWay reports that the movement is a call that has no outcome yet. Such a movement has no Time.
 func (e Expected) UnderWay() bool { return e.Optional && e.Time.IsZero() }
 
-// Difference is a movement that only one side has, or that each has for another amount.
+// Difference is a movement that only the journal (Ours) or only the provider (Theirs) has, or that both have with different amounts.
 type Difference struct {
 	Ours, Theirs *call.Movement
 }
 
-// Compare matches all of one order's movements, and returns those that are left.
+// Compare pairs one order's movements in the journal with those at the provider. It returns the unpaired movements, and the pairs whose
+// amounts differ.
 func Compare(ours []Expected, theirs []call.Movement) (differences []Difference) {
 	ours, theirs = slices.Clone(ours), slices.Clone(theirs)
 	pair := func(fits func(Expected, call.Movement) bool, paired func(Expected, call.Movement)) {
@@ -55,13 +56,15 @@ func Compare(ours []Expected, theirs []call.Movement) (differences []Difference)
 			differences = append(differences, Difference{&own.Movement, &their})
 		}
 	}
-	// The first release kept no refund's reference, and a provider's statement may name a movement otherwise than its answer did.
+	// Pair by reference first, and then by amount. A stored refund may have no reference, and a provider's statement may give a movement
+	// another reference than the answer to the call did.
 	pair(func(own Expected, their call.Movement) bool {
 		return own.Reference != "" && own.Reference == their.Reference
 	}, compareAmounts)
 	pair(func(own Expected, their call.Movement) bool { return !own.Optional && own.Amount == their.Amount }, compareAmounts)
 	theirs = withoutFailedRefunds(theirs)
-	// A person's refund may be a bank transfer, so only its reference makes it one of the provider's. See payment.Question.
+	// Pair the optional movements by amount, except a refund made by hand. That refund may be a bank transfer, so only an equal reference
+	// shows that it is the provider's refund. See payment.Question.
 	pair(func(own Expected, their call.Movement) bool {
 		return own.Amount == their.Amount && (own.Kind != call.MovementRefund || own.UnderWay())
 	}, compareAmounts)
@@ -81,8 +84,8 @@ func Compare(ours []Expected, theirs []call.Movement) (differences []Difference)
 	return differences
 }
 
-// withoutFailedRefunds drops each refund that has failed, with its failure. Together they move no money, and the
-// two sides may differ on whether it had succeeded before.
+// withoutFailedRefunds drops each failed refund together with its failure. The pair moves no money, and one side may list the pair while
+// the other side saw only a refusal.
 func withoutFailedRefunds(movements []call.Movement) []call.Movement {
 	for _, failure := range slices.Clone(movements) {
 		refund := slices.IndexFunc(movements, func(m call.Movement) bool {
@@ -97,8 +100,8 @@ func withoutFailedRefunds(movements []call.Movement) []call.Movement {
 	return movements
 }
 
-// withoutRefundedCharges drops the charges that only the provider has if its refunds have given all of them back.
-// That is how an extra charge is mended, and what "provider check" leaves.
+// withoutRefundedCharges drops the charges and refunds that only the provider has, if they add up to zero. Such a pair remains when
+// somebody has refunded a duplicate charge, and after the command "provider check".
 func withoutRefundedCharges(movements []call.Movement) []call.Movement {
 	signs, net := map[call.MovementKind]int64{call.MovementCharge: 1, call.MovementRefund: -1}, int64(0)
 	for _, m := range movements {

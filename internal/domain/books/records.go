@@ -15,14 +15,14 @@ import (
 	"ordersaga/internal/domain/sales"
 )
 
-// Violation is a broken rule, about an order, a SKU, or an hour's sales, which has neither.
+// Violation is a broken rule of reconciliation. It is about an order, a SKU, or an hour's sales total, which may have neither id.
 type Violation struct {
 	OrderID        string `json:"orderId,omitempty"`
 	OrderReference string `json:"orderReference,omitempty"`
 	SKU            string `json:"sku,omitempty"`
 	Rule           string `json:"rule"`
 	Detail         string `json:"detail"`
-	// Time is apart from Detail, so that a page can show it in the shop's time zone.
+	// Time is a field of its own, and not part of Detail, so that a page can show it in the shop's time zone.
 	Time time.Time `json:"time,omitzero" doc:"When the money moved, or the start of the hour whose sales total is wrong."`
 	// ID and Recordable are for a difference with the payment provider.
 	ID         string `json:"id,omitempty" doc:"Names a difference with the provider, so that a person can accept it."`
@@ -41,7 +41,7 @@ type Entry struct {
 	Seq  int
 }
 
-// News is a notification.
+// News identifies a notification by the type and the part of the event that it reports.
 type News struct {
 	Type message.Type
 	Part string
@@ -53,20 +53,20 @@ type Records struct {
 	Order   *order.Order
 	Saga    *saga.Saga
 	Steps   map[message.Step]*participant.Record
-	// Charge is the payment's amount as its own columns have it.
+	// Charge is the amount in the payment row's own columns, which is checked against the order's total.
 	Charge money.Money
 	// OrderPayments is the payment service's row, whose record is also among the Steps.
 	OrderPayments cashier.OrderPayments
 	Transactions  []*cashier.Transaction
-	// Stock is the reservation's.
+	// Stock is what the reservation records about its units: whether they were dispatched, short or returned.
 	Stock    inventory.Progress
 	Moves    []*inventory.AppliedEntry
 	Audit    []Entry
 	Notified []News
 	Sale     *sales.Sale
-	// ErasedByFraud says that the fraud service has recorded the order's erasure. It keeps no row by order that could be checked.
+	// ErasedByFraud says that the fraud service has recorded the order's erasure. That service has no row for each order to check instead.
 	ErasedByFraud bool
-	// Remarks has what the rows of notifications and of the audit trail hold that may be personal.
+	// Remarks has the fields of the order's notifications and audit rows that may hold personal data.
 	Remarks []Remark
 }
 
@@ -75,8 +75,8 @@ func NewRecords(orderID string) *Records {
 	return &Records{OrderID: orderID, Steps: map[message.Step]*participant.Record{}}
 }
 
-// WithoutPurchases returns a copy that lacks the purchase, of which each service has its own. A stored
-// purchase changes only by an erasure, so what is left is small and still shows whether anything has happened to the order.
+// WithoutPurchases returns a copy without each service's copy of the purchase. The result is small, and still shows whether anything has
+// happened to the order, because only an erasure changes a stored purchase.
 func (r *Records) WithoutPurchases() *Records {
 	light := *r
 	if r.Order != nil {
@@ -96,7 +96,7 @@ func (r *Records) WithoutPurchases() *Records {
 	return &light
 }
 
-// orderWithSaga joins the two rows, since an order's plan is in its saga's.
+// orderWithSaga returns a copy of the order with its saga attached, since the order's plan is stored in the saga's row.
 func (r *Records) orderWithSaga() *order.Order {
 	o := *r.Order
 	o.Saga = r.Saga

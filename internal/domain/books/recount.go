@@ -27,7 +27,7 @@ func (r *Recount) at(key totalKey) *bothFigures {
 		if r.figures == nil {
 			r.figures = map[totalKey]*bothFigures{}
 		}
-		key.sku, figures = strings.Clone(key.sku), new(bothFigures) // The SKU may share its memory with the whole order.
+		key.sku, figures = strings.Clone(key.sku), new(bothFigures) // Clone the SKU, or the key could keep a whole order in memory.
 		r.figures[key] = figures
 	}
 	return figures
@@ -41,7 +41,7 @@ func (r *Recount) Sale(sale *sales.Sale) {
 	}
 }
 
-// Total takes a stored total.
+// Total adds a stored hourly total, to be compared with the sum of the sales.
 func (r *Recount) Total(total sales.Total) {
 	figures := r.at(totalKey{total.Hour.UTC(), total.Currency, total.SKU})
 	figures.stored = figures.stored.Plus(total.Figure)
@@ -52,12 +52,12 @@ func (r *Recount) Len() int { return len(r.figures) }
 
 // WrongTotal is a stored total that is not the sum of its sales.
 type WrongTotal struct {
-	// Total is as the sales add up.
+	// Total is the correct total, recounted from the sales.
 	sales.Total
 	Stored sales.Figure
 }
 
-// WrongTotals ends the recount.
+// WrongTotals returns the stored totals that differ from the sum of their sales. Call it after all sales and totals have been added.
 func (r *Recount) WrongTotals() (wrong []WrongTotal) {
 	for key, figures := range r.figures {
 		if !figures.counted.Equal(figures.stored) {
@@ -71,7 +71,7 @@ func (r *Recount) WrongTotals() (wrong []WrongTotal) {
 	return wrong
 }
 
-// Violations names the WrongTotals.
+// Violations returns a violation for each of the WrongTotals.
 func (r *Recount) Violations() (violations []Violation) {
 	for _, total := range r.WrongTotals() {
 		things := "units"

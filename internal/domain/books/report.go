@@ -11,7 +11,7 @@ import (
 	"ordersaga/internal/domain/purchase"
 )
 
-// MaxViolations bounds a report. The rest are only counted.
+// MaxViolations bounds the violations that a report lists. Any further violations are only counted.
 const MaxViolations = 1000
 
 // Report is the result of a reconciliation.
@@ -30,9 +30,9 @@ type Report struct {
 	// Unlisted counts the violations past MaxViolations.
 	Unlisted  int       `json:"unlistedViolations,omitempty"`
 	CheckedAt time.Time `json:"checkedAt"`
-	// Provider is set if the journal was also held against the payment provider's records.
+	// Provider is set if the money journal was also compared with the payment provider's records.
 	Provider *Comparison `json:"provider,omitempty"`
-	// ProviderDifferences are among the violations only if Provider is set.
+	// ProviderDifferences counts the open differences with the provider. They are listed in Violations only if Provider is set.
 	ProviderDifferences int `json:"providerDifferences,omitempty" doc:"The differences with the provider that are neither mended nor accepted."`
 }
 
@@ -42,7 +42,7 @@ type Payments struct {
 	Declined              int64 `json:"declined"`
 	Refunded              int64 `json:"refunded"`
 	CancelledBeforeCharge int64 `json:"cancelledBeforeCharge"`
-	// Held counts the holds that are not captured. One that has been released was cancelled before the charge.
+	// Held counts the holds that are neither captured nor released. A released hold counts as CancelledBeforeCharge.
 	Held int64 `json:"held,omitempty"`
 }
 
@@ -96,5 +96,5 @@ func (r *Report) Violate(violations []Violation) {
 	r.Balanced = len(r.Violations) == 0
 }
 
-// Settled reports that nothing is left to happen or to be dealt with.
+// Settled reports that there are no open orders and no dead letters.
 func (r *Report) Settled() bool { return r.Open == 0 && r.DeadLetters == 0 }

@@ -7,7 +7,7 @@ import (
 	"ordersaga/internal/domain/sales"
 )
 
-// sale checks the row from which the order counts in the sales figures, or is known not to.
+// sale checks the sales service's row for the order: every fulfilled or cancelled order must have one, and it must match the order.
 func (c *checker) sale() {
 	o, sale := c.Order, c.Sale
 	cancelled := o.Facts.Has(message.OrderCancelled)

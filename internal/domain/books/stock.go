@@ -9,17 +9,17 @@ import (
 	"ordersaga/internal/domain/inventory"
 )
 
-// Stocktake checks that no unit has appeared or vanished. Give it every reservation and move, every movement in the
-// order of their numbers, and last every product, all from one snapshot.
+// Stocktake checks that no unit has appeared or vanished. Give it every reservation and applied entry, then every movement in the order of
+// their numbers, and last every product. All must come from one snapshot.
 type Stocktake struct {
 	skus       map[string]*skuSums
 	violations []Violation
 }
 
-// skuSums is what the rows other than its product say of one SKU.
+// skuSums adds up what the reservations, applied entries and movements say about one SKU, for comparison with the product's row.
 type skuSums struct {
 	held, committed int64
-	// tallied is according to the reservations, and moved according to the moves.
+	// tallied sums the reservations' tallies, and moved sums the applied entries. The two must be equal.
 	tallied, moved inventory.Tally
 	// returnedOrLost is the units of the returns and write-offs among the movements.
 	returnedOrLost int64
@@ -31,7 +31,7 @@ func (s *Stocktake) of(sku string) *skuSums {
 		s.skus = map[string]*skuSums{}
 	}
 	if s.skus[sku] == nil {
-		s.skus[strings.Clone(sku)] = new(skuSums) // The SKU may share its memory with a whole order.
+		s.skus[strings.Clone(sku)] = new(skuSums) // Clone the SKU, or the key could keep a whole order in memory.
 	}
 	return s.skus[sku]
 }
@@ -101,7 +101,7 @@ func spellTally(t inventory.Tally) string {
 func (s *Stocktake) checkMovements(p *inventory.Product, sums *skuSums) {
 	const rule = "stock-movements"
 	last, tallied := sums.last, sums.tallied
-	// A product of the first release has no stored movement until its count first changes.
+	// A product may have stock but no stored movement yet, if that stock has never changed. There is then no sum to compare.
 	opened := p.LastMovement != 0 || p.Sold != 0
 	switch reported := tallied.Short + tallied.Restocked + tallied.Discarded; {
 	case p.LastMovement != last.Number:
@@ -115,7 +115,7 @@ func (s *Stocktake) checkMovements(p *inventory.Product, sums *skuSums) {
 	}
 }
 
-// Violations ends the stocktake.
+// Violations returns all violations, including rows for a product that does not exist. Call it last.
 func (s *Stocktake) Violations() []Violation {
 	for _, sku := range slices.Sorted(maps.Keys(s.skus)) {
 		if sums := s.skus[sku]; *sums != (skuSums{}) {

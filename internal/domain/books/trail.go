@@ -10,14 +10,14 @@ import (
 
 // trail checks that the audit trail has each fact that a service remembers, and no other.
 func (c *checker) trail() {
-	// These two are the only facts that no journal holds.
+	// Skip OrderRedriven and FraudDetected. They are the only audited facts that no service stores in its list of facts.
 	unexplained := slices.DeleteFunc(slices.Clone(c.Audit), func(e Entry) bool {
 		return e.OrderID == c.OrderID && (e.Type == message.OrderRedriven || e.Type == message.FraudDetected)
 	})
 	expect := func(service, part string, journal message.Facts) {
 		for i, fact := range journal {
 			if fact.Type == "" {
-				continue // Its record was lost, so its entry has nothing to match.
+				continue // This is the placeholder of a lost fact, so there is nothing to look for in the audit trail.
 			}
 			step := saga.StepNamed(fact.Step).DeclaredName()
 			entry := Entry{OrderID: c.OrderID, Service: service, Step: step, Part: part, Type: fact.Type, Seq: i + 1}
@@ -44,7 +44,7 @@ func (c *checker) trail() {
 	for _, entry := range unexplained {
 		c.violate("orphaned-audit-record", "the audit trail has %s, which %s has no record of", entry.Type, entry.Service)
 	}
-	// The fraud service forgets its finding about an erased order, so no retry could mend that gap.
+	// Do not require FraudDetected for an erased order. The fraud service has forgotten that order, so no retry could publish it again.
 	if c.Order.Reason == message.Fraud && !c.Order.Erased && !slices.ContainsFunc(c.Audit, func(e Entry) bool {
 		return e.Type == message.FraudDetected
 	}) {

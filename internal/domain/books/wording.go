@@ -14,7 +14,7 @@ import (
 	"ordersaga/internal/domain/participant"
 )
 
-// This file has the words in which a violation is told. Its reader is a bookkeeper, who does not know the services' own names.
+// This file puts violations into plain words. Their reader is a bookkeeper, who does not know the internal names of states and events.
 
 var stateWords = map[participant.State]string{
 	participant.Doing: "under way", participant.Undoing: "being undone", participant.UndoRefused: "done and could not be undone",
@@ -33,7 +33,7 @@ func apart(name string) string {
 	return string(words)
 }
 
-// inPlainWords rewrites a value that a violation's sentence names.
+// inPlainWords converts a status, a state or an event type to plain words for a violation's text. It returns other values unchanged.
 func inPlainWords(value any) any {
 	lower := func(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", " ")) }
 	switch value := value.(type) {
@@ -47,7 +47,7 @@ func inPlainWords(value any) any {
 	return value
 }
 
-// sizeOf tells a request after checkout from the order's others, as in "of 9.43 USD".
+// sizeOf describes a request after checkout by its units or amount, as in "with 2 × MUG" or "of 9.43 USD", so that a reader can find it.
 func (c *checker) sizeOf(sale *order.AfterSale) string {
 	if len(sale.Entry.Lines) > 0 {
 		first := sale.Entry.Lines[0]

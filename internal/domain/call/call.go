@@ -15,7 +15,7 @@ import (
 // Operation is what a call asks for.
 type Operation string
 
-// The operations. Those of the inventory service never leave it.
+// The operations. Inventory's Reserve and Release run in its own database, and call no provider.
 const (
 	Reserve Operation = "reserve"
 	Release Operation = "release"
@@ -23,7 +23,7 @@ const (
 	Refund  Operation = "refund"
 	Book    Operation = "book"
 	Cancel  Operation = "cancel"
-	// Authorize holds the money that Capture later takes. Release gives up a hold.
+	// Authorize puts money on hold, and Capture later takes it. For a payment, Release ends the hold without taking the money.
 	Authorize Operation = "authorize"
 	Capture   Operation = "capture"
 	// Do and Undo are the operations of every declared step.
@@ -32,7 +32,7 @@ const (
 
 	NotifyFulfilled Operation = "order.fulfilled"
 	NotifyCancelled Operation = "order.cancelled"
-	// NotifyCancellationRefused tells the shop that an order stays fulfilled although it was to be cancelled.
+	// NotifyCancellationRefused tells the shop that an order stays fulfilled, because the carrier refused to cancel its shipment.
 	NotifyCancellationRefused Operation = "order.cancellation_refused"
 	NotifyShipped             Operation = "order.shipped"
 	NotifyReturned            Operation = "order.returned"
@@ -40,59 +40,60 @@ const (
 	NotifyDisputed            Operation = "order.disputed"
 )
 
-// Intent is what the caller wants to become of an operation.
+// Intent says what a request wants the provider to do about its operation: perform it, call it off, or check it.
 type Intent string
 
-// The intents. Only the first two may ever cause the operation's effect.
+// The intents. Only Perform and Abandon may ever cause the provider to carry out the operation.
 const (
 	// Perform wants the operation done.
 	Perform Intent = ""
-	// Abandon is for an action that may have arrived and is no longer wanted. A provider that can call
-	// it off does. Any other is asked to finish it, so that it can be undone.
+	// Abandon is for an action that is no longer wanted, but whose request may have reached the provider. The provider calls the action off
+	// if it can. Otherwise it is asked to finish the action, so that the action can then be undone.
 	Abandon Intent = "abandon"
-	// Void is for an operation that a person has settled in the provider's place. It is called off, or
-	// reported Done if it is too late for that.
+	// Void is for an operation whose outcome is unknown and that a person has resolved by hand. The provider calls the operation off, or
+	// answers Done if it has already carried it out.
 	Void Intent = "void"
-	// Recheck asks whether an undo that was reported Done still stands.
+	// Recheck asks whether a refund that was reported Done has failed since.
 	Recheck Intent = "recheck"
 )
 
 // Request is one operation. Its zero value means that nothing is to be asked.
 type Request struct {
 	Operation Operation
-	// Key is the same on every attempt, and safe in an HTTP header.
+	// Key is the idempotency key. It is the same on every attempt, and safe in an HTTP header.
 	Key      string
 	OrderID  string
 	Purchase *purchase.Purchase
 	// Amount is set if the call is for another amount than the purchase's total: a partial refund or capture.
 	// In the notification of a dispute, it is what the bank has taken.
 	Amount money.Optional
-	// PartID names an operation after checkout, as the order shows it. Entry is what a notification says of it.
+	// PartID is the id of the request after checkout, such as a refund, as the API shows it. Entry has its details, for a notification.
 	PartID string
 	Entry  *aftersale.Entry
-	// Step is set for a declared step. StepData has the data of the steps before it, and on an undo its own too.
+	// Step is set for a declared step. StepData has the data that the earlier steps returned, and for an undo also this step's own data.
 	Step     message.Step
 	StepData map[message.Step]document.Object
 	// Provider is the kind of provider that the step began with.
 	Provider string
-	// Reference is what the provider called the action that an undo reverses.
+	// Reference is the provider's id for the earlier action that this call refers to, such as the charge that is to be refunded.
 	Reference string
-	// Checkpoint is the one from this operation's last Pending outcome. It is durable by now.
+	// Checkpoint comes from this operation's Pending outcome, and lets the provider's adapter resume. It is stored before this call is made.
 	Checkpoint string
 	Intent     Intent
-	// Repeat says that an earlier request with this key may have left, so only the provider can refuse it.
+	// Repeat says that an earlier request with this key may have reached the provider. The adapter must then not refuse the call on its own,
+	// because the provider may have carried it out.
 	Repeat bool
-	// Restored says that the order is older than a restore, so the original database may have made the call, even if this
-	// is no Repeat, and may have stored and acted on a checkpoint that the row lacks.
+	// Restored says that the order dates from before a restore. The original database may then have made this call, even if Repeat is false,
+	// and may have stored and used a checkpoint that the restored row lacks.
 	Restored bool
-	// Prompt counts the reasons so far to ask the provider again, such as its webhooks. An answer covers
-	// only those that came before its request.
+	// Prompt is the number of events so far, such as webhooks, that called for asking the provider again. The answer to this request settles
+	// only those. An event that arrives during the call causes another call.
 	Prompt int
 	// Reason, Detail and Time describe the event that a notification reports.
 	Reason message.Reason
 	Detail string
 	Time   time.Time
-	// Simulated has, for a notification, the order's steps that no real provider was behind.
+	// Simulated lists, for a notification, the order's steps that ran against a simulated provider.
 	Simulated []message.Step
 }
 
@@ -113,16 +114,16 @@ func (r Request) Same(other Request) bool {
 // Status is how a call ended.
 type Status string
 
-// The statuses. Only a provider's own clear word is Done, Refused or Abandoned.
+// The statuses. Done, Refused and Abandoned are only for an outcome that is certain. A timeout, for example, is Unknown.
 const (
-	// Unknown may or may not have had its effect. It is asked again with the same key.
+	// Unknown means that the call may or may not have taken effect. It is repeated with the same key.
 	Unknown Status = "unknown"
-	// Pending is known to be unfinished. It is asked again, at once if its Checkpoint is new.
+	// Pending means that the provider has not finished the operation. It is asked again later, or at once if the Checkpoint is new.
 	Pending Status = "pending"
 	Done    Status = "done"
-	// Refused was not done and never will be.
+	// Refused means that the operation was not done and never will be.
 	Refused Status = "refused"
-	// Abandoned was called off, as asked, before it had any effect.
+	// Abandoned means that the operation was called off, as requested, before it had any effect.
 	Abandoned Status = "abandoned"
 	// Unsupported means that the provider has no way to do what a Void or a Recheck asks.
 	Unsupported Status = "unsupported"
@@ -134,29 +135,29 @@ type Outcome struct {
 	Reference string
 	// Reason overrides the step's usual reason for a refusal.
 	Reason message.Reason
-	// Detail explains a refusal or an unknown to a person.
+	// Detail explains to a person why the call was refused, or why its outcome is unknown.
 	Detail     string
 	Checkpoint string
 	Action     *message.Action
 	Data       document.Object
-	// Amount is set on a Done refund or capture that moved another amount than was asked: the rest had gone back already,
-	// a person had made it at the provider, or the original of a restored database had asked for that under the same key.
+	// Amount is set on a Done refund or capture that moved another amount than was requested. That happens if part of the money was already
+	// refunded, if a person had made the operation at the provider, or if the same key was used for another amount before a restore.
 	Amount money.Optional
-	// ExpiresAt is when a hold lapses, if the provider says so. On a Pending payment that cannot be called off,
-	// such as a direct debit, it is how long the order waits for the outcome, whatever its timeout.
+	// ExpiresAt is when a hold expires, if the provider says so. On a Pending payment that cannot be called off, such as a direct debit, it
+	// is the time until which the order waits for the outcome, even past the order's timeout.
 	ExpiresAt time.Time
 	// RetryAfter is the least time to wait before asking again.
 	RetryAfter time.Duration
-	// Unsent marks an Unknown whose request certainly never left, as when no connection could be made.
+	// Unsent marks an Unknown outcome whose request was certainly never sent, as when no connection could be made.
 	Unsent bool
-	// Throttled marks an Unknown that only asks for fewer calls, such as HTTP 429.
+	// Throttled marks an Unknown outcome in which the provider only asks for fewer calls, such as HTTP 429.
 	Throttled bool
-	// Local marks an outcome that was reached without asking the provider, so it says nothing of its health.
+	// Local marks an outcome that the adapter decided without calling the provider, so it says nothing about the provider's health.
 	Local bool
 }
 
-// Notice is word from a provider that nobody asked for, such as a webhook. Notices repeat, come in
-// any order and may be about another deployment's payment, so one only prompts a call that finds out.
+// Notice is a message that a provider sends without being asked, such as a webhook. Notices repeat, arrive in any order, and may be about
+// another deployment's payment. So the Status in a notice is not trusted, and only causes a call that finds out.
 type Notice struct {
 	OrderID string
 	// Operation and Status are what the notice claims.
@@ -164,14 +165,15 @@ type Notice struct {
 	Status    Status
 	// Part is set if the notice is about an operation after checkout.
 	Part string
-	// Reference is the provider's name for the action that the notice is about.
+	// Reference is the provider's id for the action that the notice is about, such as a charge.
 	Reference string
-	// FailedRefund is the provider's name for a refund that ordersaga asked for, if the notice says that this refund has failed.
+	// FailedRefund is set if the notice says that a refund which ordersaga asked for has failed. It is the provider's id for that refund.
 	FailedRefund string
-	// Movements has all that has happened to that payment without ordersaga asking. It is no claim, but is read
-	// from the provider's current records, so a later notice repeats it.
+	// Movements lists all refunds and chargebacks of the payment that ordersaga did not ask for. The adapter reads the list from the
+	// provider's current records, so it can be trusted, and a later notice repeats it.
 	Movements []Movement
-	// Captured is set if the payment was a hold that has ended, and is zero if all of it was released. It is no claim either.
+	// Captured is set if the payment was a hold that has ended. It is the amount captured, or zero if the whole hold was released. It is
+	// read from the provider's records, so it can be trusted.
 	Captured *money.Money
 }
 

@@ -6,14 +6,14 @@ import (
 )
 
 const (
-	// A provider is down once this many calls in a row have failed and none has been answered for
-	// downAfter. A few orders whose calls always fail do not make an outage while others get through.
+	// A provider counts as down once downFailures calls in a row have failed and no call has been answered for downAfter. So a few orders
+	// whose calls always fail do not count as an outage while other calls succeed.
 	downFailures = 10
 	downAfter    = time.Second
-	// probeRate is the calls a second that go to a provider that is down.
+	// probeRate is how many calls a second are sent to a provider that is down.
 	probeRate = 3
-	// A provider that is back gets recoveryRate calls a second, doubling every recoveryDoubling, so
-	// that the backlog does not knock it over again. After recoveryTime the rate is past any need.
+	// A provider that has recovered gets recoveryRate calls a second at first, so that the backlog does not overload it. The rate doubles
+	// every recoveryDoubling. After recoveryTime it would be 65,536 a second, so the limit is lifted.
 	recoveryRate     = 16
 	recoveryDoubling = 500 * time.Millisecond
 	recoveryTime     = 12 * recoveryDoubling
@@ -23,7 +23,7 @@ const (
 type Health struct {
 	// DownSince is zero while the provider is up.
 	DownSince time.Time
-	// Throttled says that the provider is down only in that it asks for fewer calls.
+	// Throttled says that the latest failure was a request for fewer calls, such as HTTP 429, and not an outage.
 	Throttled bool
 	// Cause explains the latest failure.
 	Cause string
@@ -32,24 +32,24 @@ type Health struct {
 	answeredAt, failedAt, recoveredAt time.Time
 }
 
-// Down reports that only probes may go out.
+// Down reports that the circuit is open, so only a few probing calls may be sent.
 func (h *Health) Down() bool { return !h.DownSince.IsZero() }
 
-// FailingFor reports that the provider has been down for a given time, and not by its own request.
+// FailingFor reports that the provider has been down for at least the duration. It is false if the provider is only throttling calls.
 func (h *Health) FailingFor(duration time.Duration, now time.Time) bool {
 	return h.Down() && !h.Throttled && now.Sub(h.DownSince) >= duration
 }
 
-// Patchy reports that the provider is down, or that calls have failed again since it came back. The
-// oldest calls may then be ones that always fail, so others must be given turns too.
+// Patchy reports that the provider is down, or that calls have failed again during its recovery. The oldest calls may then be ones that
+// always fail, so the caller must try newer calls too. See ProbePicker.
 func (h *Health) Patchy(now time.Time) bool {
 	return h.Down() || h.recovering(now) && h.failedAt.After(h.recoveredAt)
 }
 
 func (h *Health) recovering(now time.Time) bool { return now.Sub(h.recoveredAt) < recoveryTime }
 
-// Observe takes in how a call ended. A 429 counts at once only on a call's first try: one that meets it
-// again and again may be limited for reasons of its own.
+// Observe updates the provider's health with a call's outcome. A single HTTP 429 marks the provider as down only on a call's first try. A
+// call that gets 429 again and again may have hit a limit that applies to that call alone.
 func (h *Health) Observe(outcome Outcome, firstTry bool, now time.Time) {
 	switch {
 	case outcome.Local:

@@ -9,15 +9,16 @@ import (
 	"ordersaga/internal/domain/message"
 )
 
-// ID is the identity of one thing that is done once for an order, and undone at most once. The checkout's
-// reservation, charge and booking have only an OrderID, since each has a table and operations of its own.
+// ID identifies one thing that is done once for an order, and undone at most once. For the checkout's reservation, charge and booking the
+// OrderID is enough, since each of those has its own table and its own operation names.
 type ID struct {
 	OrderID string
 	// Step is set for a declared step.
 	Step message.Step
-	// Part tells apart the operations after checkout, of which an order may have many. It has no underscore.
+	// Part identifies one of an order's many requests after checkout, such as a refund. It must contain no underscore: see PartOf.
 	Part string
-	// Stable says that keys begin with the Fingerprint of the order's id, and not with the whole id. See purchase.Purchase.StableKeys.
+	// Stable makes idempotency keys begin with the Fingerprint of the order's id, and not with the whole id, so that they are the same if
+	// the order is placed again after a restore. See purchase.Purchase.StableKeys.
 	Stable bool
 }
 
@@ -31,14 +32,14 @@ func Fingerprint(orderID string) string {
 	return orderID
 }
 
-// PartID is the name by which the shop and providers know an operation after checkout. No two orders share one.
+// PartID returns the id by which the shop and providers know a request after checkout. It is unique across all orders.
 func (id ID) PartID() string { return headerSafe(id.OrderID) + "_" + id.Part }
 
-// PartOf returns the Part of a PartID, or "" if that is empty.
+// PartOf extracts the Part from a PartID. It returns "" for an empty PartID.
 func PartOf(partID string) string { return partID[strings.LastIndex(partID, "_")+1:] }
 
-// Key is the idempotency key of an operation. The version counts the earlier requests for it that were
-// refused: a provider would answer their key with the same refusal for ever.
+// Key returns the idempotency key of an operation. The version counts the operation's earlier attempts that were refused. Each retry needs
+// a new key, because a provider would answer the old key with the same refusal for ever.
 func (id ID) Key(operation Operation, version int) string {
 	name := strings.ReplaceAll(string(operation), ".", "-") // Standard Webhooks forbids a dot in an id.
 	for _, qualifier := range [...]string{string(id.Step), id.Part} {

@@ -24,14 +24,14 @@ const (
 // Movement is money that has moved, by the payment provider's own records. Its kind and reference identify it.
 type Movement struct {
 	Kind MovementKind
-	// Reference is the one that the Done outcome gave, if ordersaga asked for the movement.
+	// Reference is the provider's id for the movement. If ordersaga asked for the movement, it equals the Reference of the call's outcome.
 	OrderID, Reference string
 	// Amount is positive.
 	Amount money.Money
 	Time   time.Time
-	// Unmarked says that the provider's record does not tell which deployment's order it is of.
+	// Unmarked says that the provider's record names no deployment, so the order may belong to another deployment on the same account.
 	Unmarked bool
 }
 
-// ErrNoStatement is a provider that has no way to list its movements.
+// ErrNoStatement says that the provider has no way to list its movements.
 var ErrNoStatement = errors.New("the payment provider does not declare the capability statement")

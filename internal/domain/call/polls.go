@@ -3,12 +3,12 @@ package call
 import "time"
 
 const (
-	// pollsPerSecond is how often a step is asked in vain, however many orders wait at it.
+	// pollsPerSecond is the sustained rate of polls that find a step still pending, however many orders are waiting at that step.
 	pollsPerSecond = 5
-	// maxPolls lets a few dozen waiting orders keep to their own schedules.
+	// maxPolls is the size of the token bucket. It is enough for a few dozen waiting orders to be polled without delay.
 	maxPolls = 100
-	// pollsPerResult is what a poll earns by finding a result. It is more than the polls that an order needs
-	// in its first minute, so a step that finishes its work soon is never held back.
+	// pollsPerResult is how many tokens are given back when a poll finds its operation finished. An order needs fewer polls than that in its
+	// first minute, so a step that finishes its work quickly never runs out of tokens.
 	pollsPerResult = 10
 )
 
@@ -20,8 +20,8 @@ type PollBudget struct {
 	refilledAt time.Time
 }
 
-// Available returns how many polls may be made now. Tokens come back a whole second's worth at a time,
-// so that the polls which they pay for share their commits.
+// Available returns how many polls may be made now. Tokens are refilled once a second, and not one by one, so that several polls are made
+// together and share a database commit.
 func (b *PollBudget) Available(now time.Time) int {
 	if seconds := int(min(now.Sub(b.refilledAt), time.Hour) / time.Second); seconds > 0 {
 		b.spent, b.refilledAt = max(0, b.spent-seconds*pollsPerSecond), now
@@ -32,5 +32,5 @@ func (b *PollBudget) Available(now time.Time) int {
 // Spend pays for one poll.
 func (b *PollBudget) Spend() { b.spent++ }
 
-// Reward notes a poll that found its operation finished.
+// Reward gives tokens back for a poll that found its operation finished.
 func (b *PollBudget) Reward() { b.spent = max(0, b.spent-pollsPerResult) }

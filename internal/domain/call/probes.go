@@ -5,12 +5,12 @@ import (
 	"time"
 )
 
-// maxRemembered bounds each list of a ProbePicker. A call that is forgotten only waits for its place in the queue.
+// maxRemembered bounds each list in a ProbePicker. A call that is dropped from a list is still made when its turn in the queue comes.
 const maxRemembered = 4000
 
-// ProbePicker chooses the few calls that an unhealthy provider gets. Sending only the oldest would keep an outage
-// from ending if those always fail, or if every call fails at first and would succeed when repeated.
-// So it picks in rotation: a repeat, the newest untried call, the oldest call. Row identifies a call's row.
+// ProbePicker chooses the few calls that are sent to an unhealthy provider. With only the oldest calls, the outage would never seem to end
+// if those calls always fail, or if every call fails once and succeeds when repeated. So it picks in rotation: a call that has failed
+// before, the newest untried call, and the oldest call. Row identifies the database row of a call.
 type ProbePicker[Row comparable] struct {
 	untried []Row
 	repeats []repeat[Row]
@@ -33,7 +33,8 @@ func (p *ProbePicker[Row]) Failed(row Row, schedule Schedule) {
 
 func newest[T any](list []T) []T { return list[max(0, len(list)-maxRemembered):] }
 
-// Pick returns as many rows as it is given of the oldest. It may return one whose call has been made since it was noted.
+// Pick is given the rows of the oldest due calls, and returns the same number of rows to call. A row that it returns may be stale: its
+// call may have been made since Untried or Failed noted it.
 func (p *ProbePicker[Row]) Pick(oldest []Row, now time.Time) []Row {
 	rows := make([]Row, len(oldest))
 	for i := range rows {

@@ -10,12 +10,13 @@ import (
 // A call waits until it is due, and is then leased to one worker. The lease ends when the worker
 // reports, when it gives the call back unmade, or when time runs out, which makes the call due again.
 type Schedule struct {
-	// DueAt is when to call, or, if Leased, when the worker counts as dead. It is zero while no call is wanted.
+	// DueAt is when to make the call. While Leased is set, it is when the lease expires. It is zero while no call is wanted.
 	DueAt  time.Time
 	Leased bool
-	// Unsent is set while it is certain that no request has left from this database. The original of a restored one may have sent it.
+	// Unsent is set while it is certain that this database has never sent the request. If the database was restored from a backup, the
+	// original database may still have sent it.
 	Unsent bool
-	// Attempts counts the calls that settled nothing.
+	// Attempts counts the calls that have brought no final result.
 	Attempts int
 	// UnknownSince is when the current run of unknown outcomes began, and LastError explains the latest.
 	UnknownSince time.Time
@@ -23,7 +24,7 @@ type Schedule struct {
 	Trace        string
 }
 
-// Lease is a worker's right to make one call. It remembers what the schedule was before.
+// Lease is a worker's sole right to make one call. It remembers the schedule's earlier state, so that Return can restore that.
 type Lease struct {
 	Until  time.Time
 	dueAt  time.Time
@@ -32,7 +33,7 @@ type Lease struct {
 
 // NewSchedule makes a request due now.
 func NewSchedule(request Request, trace string, now time.Time) Schedule {
-	// Every other intent is about a request that was made before.
+	// Only a Perform request starts as unsent. Every other intent follows up a request that may already have been sent.
 	return Schedule{DueAt: now, Unsent: request.Intent == Perform, Trace: trace}
 }
 
@@ -60,14 +61,14 @@ func (s *Schedule) Return(lease Lease) {
 // Revoke ends the lease of a process that is known to be dead.
 func (s *Schedule) Revoke(dueAt time.Time) { s.DueAt, s.Leased = dueAt, false }
 
-// Hurry ends a backoff.
+// Hurry makes a call that is waiting for its next attempt due now.
 func (s *Schedule) Hurry(now time.Time) {
 	if !s.Leased && s.DueAt.After(now) {
 		s.DueAt = now
 	}
 }
 
-// Finish ends a lease with its call's outcome, and sets when to ask again if that settles nothing.
+// Finish ends a lease with its call's outcome. It schedules the next attempt, which is made if the outcome is not a final result.
 func (s *Schedule) Finish(lease Lease, key string, outcome Outcome, now time.Time, longestBackoff time.Duration) {
 	if !s.Holds(lease) {
 		return
@@ -75,7 +76,7 @@ func (s *Schedule) Finish(lease Lease, key string, outcome Outcome, now time.Tim
 	s.Leased, s.Unsent = false, lease.unsent && outcome.Unsent
 	switch {
 	case outcome.Throttled:
-		s.Attempts++ // The provider is at work, so this does not count towards a stall.
+		s.Attempts++ // The provider is up and only throttles, so UnknownSince is not set and the call does not stall.
 		s.DueAt = now.Add(max(outcome.RetryAfter, Backoff(key, s.Attempts, 0, longestBackoff)))
 	case outcome.Status == Unknown:
 		if s.UnknownSince.IsZero() {
@@ -92,8 +93,8 @@ func (s *Schedule) Finish(lease Lease, key string, outcome Outcome, now time.Tim
 	}
 }
 
-// Continue follows Finish when the request has changed meanwhile, as by a new checkpoint. The next call
-// is a different one, so it needs no backoff, and it goes ahead of calls that have not begun.
+// Continue is called after Finish if the request has changed, as when the provider gave a new checkpoint. The next call is then not a
+// retry, so it gets the earlier due time back. It has no backoff, and goes ahead of calls that have not begun.
 func (s *Schedule) Continue(lease Lease) { s.DueAt = lease.dueAt }
 
 // Stalled reports that the call's outcome has been unknown for a given time.
@@ -103,21 +104,21 @@ func (s *Schedule) Stalled(now time.Time, after time.Duration) bool {
 
 const (
 	firstDelay = 250 * time.Millisecond
-	// briskDelay caps the wait early in an outage, so that a short one ends with a short drain.
+	// briskDelay caps the backoff early in an outage, so that after a short outage all waiting calls are retried within seconds.
 	briskDelay = 8 * time.Second
-	// Later the wait may grow to this part of the outage so far.
+	// Later the cap is the outage's length divided by outagePart: 3 minutes after an hour, for example.
 	outagePart = 20
-	// longestPoll is how rarely a pending operation is asked about. Some stay pending for weeks, and
-	// providers limit how often one may be read.
+	// longestPoll is the longest wait between two polls of a pending operation. Some operations stay pending for weeks, and providers limit
+	// how often one may be read.
 	longestPoll = 6 * time.Hour
 )
 
-// Backoff is how long to wait after a number of unknown outcomes, the first of them age ago.
+// Backoff returns how long to wait before the next attempt, after tries unknown outcomes. The argument age is the time since the first.
 func Backoff(key string, tries int, age, longest time.Duration) time.Duration {
 	return doubling(key, tries, min(max(briskDelay, age/outagePart), longest))
 }
 
-// doubling grows a delay with each try. Jitter spreads different keys over the upper half of the range.
+// doubling returns a delay that doubles with each try, up to longest. Jitter from the key puts it between 50% and 100% of that value.
 func doubling(key string, tries int, longest time.Duration) time.Duration {
 	delay := min(firstDelay<<min(tries-1, 20), longest)
 	return delay/2 + time.Duration(fraction(key+strconv.Itoa(tries))*float64(delay/2))

@@ -6,8 +6,8 @@ import (
 	"time"
 )
 
-// Restored returns the record of a copy of the database. The copy has an id of its own, so that it is never mistaken
-// for the original. It may run on any bus, and keeps the rest, such as the provider and the fraud rules.
+// Restored returns the record for a restored copy of the database. The copy gets its own ID, so that it is never mistaken for the
+// original. Its bus and its peers are cleared, so it may run on any bus. Other fields, such as the provider and the fraud rules, are kept.
 func (r Record) Restored(at time.Time) Record {
 	r.ID = fmt.Sprintf("%s.%017d", Origin(r.ID), at.UnixMicro())
 	r.New, r.Peers, r.Bus = false, nil, ""
@@ -22,7 +22,7 @@ func Origin(id string) string {
 	return origin
 }
 
-// Supersedes reports that the first id is that of a restored copy, and the other that of its original or of an earlier copy.
+// Supersedes reports that id belongs to a restored copy, and other to the original of that copy or to an earlier restored copy.
 func Supersedes(id, other string) bool {
 	origin, restoredAt, _ := strings.Cut(id, ".")
 	otherOrigin, otherRestoredAt, _ := strings.Cut(other, ".")

@@ -27,7 +27,8 @@ func (r *Record) Witness(watermarks map[string]time.Time) {
 	}
 }
 
-// AcceptAdopted forgets the watermarks that the adopted databases would be held against, and those that they have stored of others.
+// AcceptAdopted forgets the watermarks that would reject a database named by --adopt-store. An adopted database forgets all of its
+// PeerWatermarks, and every other database forgets the watermark that it has stored for the adopted one.
 func (r *Record) AcceptAdopted(databases []Database) {
 	for _, other := range databases {
 		if other.Adopted && other.Service == r.Service {
@@ -40,14 +41,14 @@ func (r *Record) AcceptAdopted(databases []Database) {
 
 // OlderCopy is a database that lacks changes which another database knows it to have had.
 type OlderCopy struct {
-	// Service owns the older copy, and KnownTo owns the database that knows better.
+	// Service owns the older copy. KnownTo owns the database that has stored a higher watermark for Service.
 	Service, KnownTo string
 	// Reached is the watermark that Service's database once had.
 	Reached time.Time
 }
 
-// FindOlderCopies checks databases that belong together, as FindMismatch has it. Other processes may be raising the watermarks, so
-// each Watermark must have been read after all PeerWatermarks.
+// FindOlderCopies returns the databases whose Watermark is below the one that a peer has stored for them. The databases must have passed
+// FindMismatch. Other processes may be raising watermarks, so each Watermark must have been read after all PeerWatermarks.
 func FindOlderCopies(databases []Database) (copies []OlderCopy) {
 	for _, candidate := range databases {
 		older := OlderCopy{Service: candidate.Service, Reached: candidate.Watermark}

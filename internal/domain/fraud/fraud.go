@@ -11,7 +11,7 @@ import (
 	"ordersaga/internal/domain/message"
 )
 
-// Rule says that MaxOrders orders within Window are all fraud.
+// Rule says that if one customer places MaxOrders orders within Window, all of those orders are fraud.
 type Rule struct {
 	MaxOrders int           `json:"maxOrders"`
 	Window    time.Duration `json:"window"`
@@ -44,11 +44,11 @@ type Span struct {
 	Sightings []Sighting
 }
 
-// windowsPerSpan trades the size of a span against how often an order needs two of them.
+// windowsPerSpan is the length of a span, in windows. Longer spans hold more orders each, but an order less often needs two spans.
 const windowsPerSpan = 4
 
-// Spans returns the starts of the one or two spans that hold every order within a window of at.
-// That is all that a verdict reads, however long the customer's history.
+// Spans returns the start times of the one or two spans that hold every order within one window before or after at. Judging an order reads
+// only those spans, however long the customer's history is.
 func (r Rule) Spans(at time.Time) []time.Time {
 	width := r.Window * windowsPerSpan
 	return slices.Compact([]time.Time{at.Add(-r.Window).Truncate(width), at.Add(r.Window).Truncate(width)})
@@ -64,8 +64,8 @@ func Find(spans []*Span, orderID string, at time.Time) *Sighting {
 	return nil
 }
 
-// Add adds a new order to the spans that Spans named. It returns the orders that are fraud now
-// and were not before.
+// Add inserts a new order into the spans, which must be those that Spans returned for it. It returns the orders that have newly become
+// fraud.
 func (r Rule) Add(spans []*Span, seen Sighting) []Sighting {
 	target := spans[len(spans)-1]
 	if seen.AtMicros < target.Start.UnixMicro() {
@@ -74,7 +74,7 @@ func (r Rule) Add(spans []*Span, seen Sighting) []Sighting {
 	i, _ := slices.BinarySearchFunc(target.Sightings, seen, compare)
 	target.Sightings = slices.Insert(target.Sightings, i, seen)
 
-	// Any new run of MaxOrders includes the new order, so only its near neighbours matter.
+	// A new burst of MaxOrders orders must include the new order, so only the MaxOrders-1 orders on each side of it matter.
 	var near []*Sighting
 	for _, span := range spans {
 		i, _ := slices.BinarySearchFunc(span.Sightings, seen, compare)
@@ -101,11 +101,10 @@ func (r Rule) Add(spans []*Span, seen Sighting) []Sighting {
 	return flagged
 }
 
-// compact forgets the orders in the middle of a burst, so that a span stays small however long the burst is.
+// compact drops the orders in the middle of a burst, so that a span stays small however long the burst is.
 //
-// It drops an order only if MaxOrders others stay on either side of it, all within one window. Any
-// window that holds the order then holds one of those sides whole, so no verdict changes. A dropped
-// order that is seen again is simply found to be fraud again.
+// It drops an order only if MaxOrders others remain on each side of it, all within one window. Any window that contains the dropped order
+// then contains all the orders of one side, so no verdict changes. A dropped order that is seen again is found to be fraud again.
 func (r Rule) compact(span *Span) {
 	kept := span.Sightings[:0]
 	for i, sighting := range span.Sightings {

@@ -10,7 +10,7 @@ type Period struct {
 	Rule
 	// Since is zero for the rule that a deployment began with.
 	Since time.Time `json:"since,omitzero"`
-	// InheritedAt is set if the rule was first recorded at that time. That it was in force before then is only inferred.
+	// InheritedAt is set if the rule was already in use before it was first recorded, at this time. Since is then only an estimate.
 	InheritedAt time.Time `json:"inheritedAt,omitzero"`
 }
 
@@ -26,7 +26,7 @@ func (h History) Adopt(rule Rule, now time.Time) History {
 	return append(slices.Clip(h), Period{Rule: rule, Since: now})
 }
 
-// At returns the period in which an order was placed. Its rule is Off if the order is older than all.
+// At returns the period in which an order was placed. If the order is older than every period, the returned rule is Off.
 func (h History) At(placedAt time.Time) Period {
 	for _, period := range slices.Backward(h) {
 		if !placedAt.Before(period.Since) {

@@ -9,22 +9,22 @@ import (
 	"ordersaga/internal/domain/validate"
 )
 
-// Setting is what an operator says of a product. What it leaves out stays as it is.
+// Setting is an operator's update of a product, such as a stock count. A field that is unset leaves the product's value as it is.
 type Setting struct {
 	SKU, Name string
-	// At most one of these is set. OnHand is a count of the warehouse, and includes the units committed to orders.
+	// At most one of Available and OnHand is set. OnHand counts all units in the warehouse, including those committed to orders.
 	Available, OnHand *int64
 	Tracked           *bool
 	Reason            string
 	// Imported says that the setting comes from a file.
 	Imported bool
-	// CountedAt is when Available or OnHand was true. It is zero for a number that is true now.
+	// CountedAt is when the units in Available or OnHand were counted. It is zero if the number is current.
 	CountedAt time.Time
 	// ExcludesBooked says that OnHand leaves out the units of booked parcels, even those that are still in the warehouse.
 	ExcludesBooked bool
 }
 
-// TakenAt returns when the setting's number was true. A time that is ahead of the clock is taken for the present.
+// TakenAt returns when the units were counted. It returns now if CountedAt is unset or in the future.
 func (s Setting) TakenAt(now time.Time) time.Time {
 	if s.CountedAt.IsZero() || s.CountedAt.After(now) {
 		return now
@@ -71,21 +71,21 @@ func levelProblem(units *int64) string {
 }
 
 const (
-	// BookedParcelsStay is how long a parcel may stand in the warehouse after its booking has taken its units out of the count.
+	// BookedParcelsStay is how long a parcel is assumed to stay in the warehouse after its booking has taken its units out of stock.
 	BookedParcelsStay = 24 * time.Hour
-	// clockTolerance is how far the clock of whoever sends a count may be ahead of ours.
+	// clockTolerance is how far in the future a count's CountedAt may be, to allow for a sender whose clock is ahead.
 	clockTolerance = time.Minute
-	// earliestYear refuses the time that a program sends when it has none, such as 1970-01-01.
+	// earliestYear is the earliest year allowed in CountedAt. It catches placeholders for "no time", such as 1970-01-01.
 	earliestYear = 2000
 )
 
-// Past is what a count must know of the time before it. The zero value is right for a new product.
+// Past has a product's earlier totals, which Set needs in order to apply a count. The zero value is right for a new product.
 type Past struct {
 	// AtCount is the product's totals when the count was taken, and BeforeBookings its totals BookedParcelsStay earlier.
 	AtCount, BeforeBookings Totals
 }
 
-// NeedsPast reports whether Set reads its Past for this setting.
+// NeedsPast reports whether the caller must look up the product's Past before it passes this setting to Shelf.Set.
 func (s Setting) NeedsPast() bool { return !s.CountedAt.IsZero() || s.mayIncludeBooked() }
 
 func (s Setting) mayIncludeBooked() bool { return s.OnHand != nil && !s.ExcludesBooked }
@@ -148,7 +148,8 @@ func (s *Shelf) Set(setting Setting, past Past, actor string) (*Product, error) 
 	return p, nil
 }
 
-// countedBy returns the units that a setting says were on hand when it was taken, and the units that it makes on hand now.
+// countedBy returns the units on hand when the count was taken, and the units on hand now, after the orders and adjustments since. The
+// argument then is the product's totals at the time of the count.
 func (p *Product) countedBy(setting Setting, then Totals, untracked bool) (counted, onHand int64) {
 	now := p.Totals()
 	switch {
@@ -156,15 +157,16 @@ func (p *Product) countedBy(setting Setting, then Totals, untracked bool) (count
 		return 0, max(0, p.OnHand())
 	case untracked:
 		counted = *cmp.Or(setting.OnHand, setting.Available)
-		return counted, counted // Orders leave an untracked product's count alone.
+		return counted, counted // Orders do not change an untracked product's stock, so the count still holds.
 	case setting.OnHand != nil:
 		counted = *setting.OnHand
 	case *setting.Available == 0 && p.Short > 0 && then == now:
-		return p.OnHand(), p.OnHand() // Saying that none is available does not say that the missing units were found.
+		// The product is already short, so "0 available" is no change. It does not mean that the missing units were found.
+		return p.OnHand(), p.OnHand()
 	default:
 		counted = *setting.Available + then.Committed
 	}
-	// If the count found 1 where 3 were promised, a later report that 2 are short is the same loss, and is not taken out again.
+	// Do not subtract a loss twice. If the count found 1 unit where orders were promised 3, a later shortage of 2 is the same loss.
 	knownMissing := min(now.Missing-then.Missing, max(0, then.Committed-counted))
 	return counted, counted + (now.Adjusted - then.Adjusted) - (now.left() - then.left()) + knownMissing
 }
@@ -174,7 +176,7 @@ func (p *Product) set(onHand int64, untracked bool) {
 	p.add(onHand - p.OnHand())
 }
 
-// Adjust adds units, or takes some of those available away. It refuses to leave the range of a stock level.
+// Adjust adds delta to the product's stock. It returns false, and changes nothing, if Available would fall below 0 or rise above MaxUnits.
 func (s *Shelf) Adjust(p *Product, delta int64, actor, reason string) bool {
 	if delta < -p.Available || delta > max(0, MaxUnits-p.Available) {
 		return false

@@ -8,15 +8,15 @@ type Details struct {
 	Untracked bool
 }
 
-// DetailsEdited is the reason of the movement that a change of tracking leaves. It is a count in kind, though nobody has counted.
+// DetailsEdited is the Reason of the movement that records switching tracking on or off. Its Kind is Count, although nobody counted.
 const DetailsEdited = "the details were edited"
 
-// ErrRenamed refuses a new name from a person who has not seen the present one.
+// ErrRenamed refuses a new name if somebody else has renamed the product since the person loaded the form.
 var ErrRenamed = errors.New("somebody else has renamed the product")
 
-// Edit applies the details that a person has changed from those that were shown, so a colleague's change to the others stays.
+// Edit applies only the details that differ between shown and wanted, so that a colleague's change to another detail is not overwritten.
 //
-// Tracking starts again only if the product's last count still holds. Otherwise the product stays untracked until it is counted.
+// Tracking is switched back on only if the product's last count is still valid. Otherwise the product stays untracked until it is counted.
 func (s *Shelf) Edit(p *Product, shown, wanted Details, actor string) error {
 	if wanted.Name != shown.Name {
 		if p.Name != shown.Name && p.Name != wanted.Name {

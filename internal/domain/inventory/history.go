@@ -7,8 +7,8 @@ import (
 	"time"
 )
 
-// Totals are a product's running sums. Subtracting those of an earlier moment tells what has happened since that moment.
-// Movements cannot tell it, because one movement sums up a whole day's sales. A count changes none of the totals.
+// Totals are a product's running sums. Subtracting the totals of an earlier moment gives what has happened since that moment. The
+// product's movements cannot give that, because one movement sums up a whole day's sales. A count changes none of the totals.
 type Totals struct {
 	Reserved, Committed, Adjusted, Booked, Missing int64
 }
@@ -53,10 +53,10 @@ func (h History) At(moment time.Time) (_ Totals, found bool, _ error) {
 	return Totals{}, false, nil
 }
 
-// remember adds the product's totals to its history. Call it before changing any of them.
+// remember appends the product's current totals to its history. Call it before changing any of the totals.
 //
-// The changes of one commit have one time, and share a line. So does a change by an instance whose clock is behind,
-// which keeps the lines in order.
+// It adds no line unless the time is later than the last line's. So the changes of one commit share a line, and an instance whose clock is
+// behind cannot put the lines out of order.
 func (s *Shelf) remember(p *Product) {
 	if s.Now.UnixMicro() <= p.ChangedAt.UnixMicro() {
 		return

@@ -10,17 +10,18 @@ import (
 	"ordersaga/internal/domain/aftersale"
 )
 
-// AppliedEntry is an entry of an order's account that inventory has applied. Keeping it is the guard against applying it twice.
+// AppliedEntry records a shipment, a shortage or a return that inventory has applied. It is stored so that a duplicate is not applied
+// again.
 type AppliedEntry struct {
 	OrderID, Part string
 	Entry         *aftersale.Entry
 	Time          time.Time
 }
 
-// ErrNoReservation refuses a move for an order that never took any units.
+// ErrNoReservation refuses a shipment, a shortage or a return for an order that never reserved any units.
 var ErrNoReservation = errors.New("the order has no reservation whose units could be moved")
 
-// Count adds units of an entry of the given kind.
+// Count adds the units of a shipment, a shortage or a return to the tally.
 func (t *Tally) Count(kind aftersale.Kind, units aftersale.Units) {
 	switch {
 	case kind == aftersale.Shipment:
@@ -60,7 +61,7 @@ func (s *Shelf) Move(r Reservation, entry *aftersale.Entry, reason string) error
 		s.dispatch(p, uncommitted)
 		switch {
 		case entry.Kind == aftersale.Shipment:
-			// A release that overtook the shipment has given these units back, so they are taken again.
+			// If the order's release arrived before this shipment, it put these units back on sale. Take them out again.
 			p.commit(taken)
 			s.dispatch(p, taken)
 		case units.Restock:
@@ -72,7 +73,8 @@ func (s *Shelf) Move(r Reservation, entry *aftersale.Entry, reason string) error
 	return nil
 }
 
-// Attribute names who reported the returns and write-offs that the shelf has collected, if that is known.
+// Attribute sets the actor on the collected movements that belong to an order, such as returns and write-offs. An empty actor changes
+// nothing.
 func (s *Shelf) Attribute(actor string) {
 	for _, movement := range s.Movements {
 		if movement.OrderID != "" {
@@ -81,12 +83,12 @@ func (s *Shelf) Attribute(actor string) {
 	}
 }
 
-// absorb returns how many units of a shortage a count has left out already, so that they are not taken out twice.
+// absorb returns how many units of a shortage an earlier stock count had already found missing. Those must not be subtracted again.
 func (r Reservation) absorb(p *Product, units int64) (absorbed int64) {
 	if p.Untracked {
 		return 0
 	}
-	if !r.Released { // A released order has no part in the lack that is left.
+	if !r.Released { // The product's Short is about open orders only, so a released order cannot use it.
 		absorbed = min(units, p.Short)
 	}
 	for i, line := range r.Items {
@@ -99,7 +101,7 @@ func (r Reservation) absorb(p *Product, units int64) (absorbed int64) {
 	return absorbed
 }
 
-// fit says why an entry cannot be about this reservation, or returns nil.
+// fit returns an error if the entry's lines or quantities do not match this reservation.
 func (r Reservation) fit(entry *aftersale.Entry) error {
 	if entry == nil || !slices.Contains([]aftersale.Kind{aftersale.Shipment, aftersale.Shortage, aftersale.Return}, entry.Kind) {
 		return errors.New("a move of stock needs the entry of a shipment, a shortage or a return")

@@ -7,12 +7,12 @@ type Kind string
 
 // The kinds of movement.
 const (
-	// Opening is what a product of the first release had before its first movement, with the units of orders that were open then.
+	// Opening records stock that no other movement explains: units that a product had before its first movement, or see Shelf.Commit.
 	Opening    Kind = "opening"
 	Count      Kind = "count"
 	Import     Kind = "import"
 	Adjustment Kind = "adjustment"
-	// Sales is the units dispatched on one day (in UTC), between two other movements.
+	// Sales sums up the units dispatched on one day (in UTC). Any other movement on that day starts a new sum.
 	Sales Kind = "sales"
 	// Cancellation is the units that a cancelled order gave back after they had counted as dispatched.
 	Cancellation Kind = "cancellation"
@@ -23,7 +23,7 @@ const (
 
 // The actors.
 const (
-	// ByAdmin is whoever changes stock on a server without tokens.
+	// ByAdmin is the actor of a manual change of stock on a server that runs without tokens, where the person is unknown.
 	ByAdmin   = "admin"
 	ByOrder   = "order"
 	ByUpgrade = "upgrade"
@@ -36,16 +36,16 @@ type Cause struct {
 	OrderID       string
 }
 
-// Movement is one line in the explanation of a product's count. It never changes once it is stored.
+// Movement is one row of a product's stock log: a change of the units on hand, with its cause. It never changes once it is stored.
 type Movement struct {
 	SKU string
 	// Number counts the product's movements from 1, without gaps.
 	Number int64
 	Time   time.Time
 	Cause
-	// Delta is the change of the count, and OnHand the count after it.
+	// Delta is the change in the units on hand, and OnHand is their number afterwards.
 	Delta, OnHand int64
-	// Units is how many a return or a write-off was about. Delta leaves out those that the count had allowed for already.
+	// Units is the quantity of a return or a write-off. Delta may be smaller, as when a stock count had already found the units missing.
 	Units int64
 	// Untracked is the product's setting after the movement.
 	Untracked bool
@@ -54,7 +54,7 @@ type Movement struct {
 	Counted   int64
 }
 
-// Pending returns the movement that explains the rest of the count and is not stored yet, or nil.
+// Pending returns the movement for the change of stock that no stored movement covers yet, or nil. That is usually the latest day's sales.
 func (p *Product) Pending(now time.Time) *Movement {
 	movement := &Movement{SKU: p.SKU, Number: p.LastMovement + 1, OnHand: p.OnHand(), Untracked: p.Untracked}
 	switch {
@@ -77,7 +77,7 @@ type Shelf struct {
 	Pages     []*HistoryPage
 }
 
-// record makes a change to a product's count, and explains it with a movement.
+// record runs change, which alters the product's stock, and adds a movement that logs the difference and its cause.
 func (s *Shelf) record(p *Product, cause Cause, units int64, change func()) {
 	s.remember(p)
 	s.storePending(p)

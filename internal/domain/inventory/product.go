@@ -20,29 +20,30 @@ type Product struct {
 	Supplied int64
 	// Committed is the part of Reserved that has yet to be dispatched.
 	Committed int64
-	// Short is the units that orders were promised beyond those on hand.
+	// Short is how many more units are committed to orders than are on hand, as after a count that found too few.
 	Short int64
-	// Untracked marks a product that never runs out. Orders leave its count alone, but still keep Reserved and Committed,
-	// so that a later count knows what is promised.
+	// Untracked marks a product that never runs out. Orders do not change its units on hand. They still update Reserved and Committed, so
+	// that a later count knows how many units are promised to orders.
 	Untracked bool
 
 	// LastMovement is the number of the latest stored movement.
 	LastMovement int64
-	// Sold is the units dispatched since that movement, all on the day of SoldAt. Keeping them here spares each order a row.
+	// Sold is the units dispatched since the latest stored movement, all on the day of SoldAt. Summing them here saves a row for each order.
 	Sold   int64
 	SoldAt time.Time
 
-	// Adjusted is the sum of all adjustments. Booked is the units that bookings have taken out of the count, and Missing
-	// those that orders were reported short of. Only their changes over time are used: see Totals.
+	// Adjusted is the sum of all adjustments. Booked is the units that counted as dispatched when their shipment was booked. Missing is the
+	// units reported as shortages. Only the changes of these sums over time are used: see Totals.
 	Adjusted, Booked, Missing int64
 	// History is the newest part of the product's history, and ChangedAt the time of its last line.
 	History   History
 	ChangedAt time.Time
-	// CountedAt is when the latest count was taken. It is zero if there is none, or if units have left untracked since.
+	// CountedAt is when the latest count was taken. It is zero if there is no count, or if units have since left while the product was
+	// untracked.
 	CountedAt time.Time
 }
 
-// Promised is the part of the count that is committed to orders. An untracked product promises none of it.
+// Promised returns the units on hand that are committed to orders. It is 0 for an untracked product.
 func (p *Product) Promised() int64 {
 	if p.Untracked {
 		return 0
@@ -53,16 +54,16 @@ func (p *Product) Promised() int64 {
 // OnHand is the units in the warehouse. It is negative if more have been dispatched than the last count found.
 func (p *Product) OnHand() int64 { return p.Available + p.Promised() - p.Short }
 
-// add brings units in, which cover a lack before any is available. It takes them out if the number is negative,
-// and what is not there is then short.
+// add changes the units on hand. Added units first reduce Short, and the rest become Available. A negative number first reduces Available,
+// and the rest increases Short.
 func (p *Product) add(units int64) {
 	free := p.Available - p.Short + units
 	p.Supplied += max(0, free) - p.Available
 	p.Available, p.Short = max(0, free), max(0, -free)
 }
 
-// lend hands units to an order, or takes them back if the number is negative. Units that do not come out of Available,
-// because the product is untracked or short, count as supplied.
+// lend moves units from the free stock to Reserved, or back if the number is negative. If the product is untracked or has too few
+// available, the difference is added to Supplied, so that Available + Reserved = Supplied still holds.
 func (p *Product) lend(units int64) {
 	p.Reserved += units
 	p.Supplied += units

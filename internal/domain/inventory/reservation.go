@@ -14,18 +14,18 @@ type Dispatch string
 
 // The states of dispatch.
 const (
-	// Unmarked is that of a reservation of the first release. It counts as dispatched until its order turns out to be open.
+	// Unmarked is a reservation that does not say whether its units have left. They count as dispatched, unless Shelf.Commit is called.
 	Unmarked Dispatch = ""
 	// Open keeps each unit committed until it is reported shipped or short.
 	Open Dispatch = "OPEN"
-	// Done says that a booking has dispatched everything.
+	// Done says that all units counted as dispatched when the shipment was booked.
 	Done Dispatch = "DONE"
 )
 
 // Progress is what has become of a reservation's units.
 type Progress struct {
 	Dispatch Dispatch
-	// Lines has an element for each of the order's lines, or none while all would be zero.
+	// Lines has a tally for each of the order's lines. It is empty while all tallies would be zero.
 	Lines []Tally
 }
 
@@ -36,12 +36,13 @@ type Tally struct {
 	// Restocked and Discarded are the returned units that can and cannot be sold again.
 	Restocked int64 `json:"restocked,omitempty"`
 	Discarded int64 `json:"discarded,omitempty"`
-	// Covered is how much of the product's lack the line has made up for with units that it gave back. A shortage that
-	// arrives later absorbs that much, as it would have done had it come first.
+	// Covered counts the units that this line gave back and that went to reduce the product's Short. If a shortage of this line arrives
+	// afterwards, that many of its units are not subtracted again. So the stock is the same whichever message came first.
 	Covered int64 `json:"covered,omitempty"`
 }
 
-// gone is the units that have left, or never will. A return proves its units' shipment, which may not have arrived yet.
+// gone returns the units that have been shipped or reported short. Returned units count as shipped, even if the message about their
+// shipment has not arrived yet.
 func (t Tally) gone() int64 { return t.Short + max(t.Shipped, t.Restocked+t.Discarded) }
 
 // Reservation is the units that an order has taken. It is the authority on what the order still holds.
@@ -76,8 +77,8 @@ func (r Reservation) edit(index int) *Tally {
 	return &r.Lines[index]
 }
 
-// Held is a line's part of its product's Reserved. Units that were reported shipped or short stay held after a release,
-// since they are not in the warehouse. Only a return brings them back.
+// Held returns how many units the line at index contributes to its product's Reserved. Units that were reported shipped or short stay held
+// after a release, since they are not in the warehouse. Only a restocked return brings them back.
 func (r Reservation) Held(index int) int64 {
 	tally := r.Tally(index)
 	if r.Released {
@@ -86,7 +87,7 @@ func (r Reservation) Held(index int) int64 {
 	return r.Items[index].Quantity - tally.Restocked
 }
 
-// Committed is a line's part of its product's Committed.
+// Committed returns how many units the line at index contributes to its product's Committed.
 func (r Reservation) Committed(index int) int64 {
 	if r.Released || r.Dispatch != Open {
 		return 0
@@ -118,7 +119,8 @@ func (s *Shelf) Reserve(lines []purchase.Line, progress *Progress) call.Outcome 
 		}
 		product.commit(line.Quantity)
 	}
-	// That was a trial. A refused order must leave no line in a product's history, so the units are taken for good only now.
+	// The loop above only tested that all lines fit, without writing history, because a refused order must leave none. Now undo the test,
+	// and take the units again with history.
 	s.putBack(lines)
 	for _, line := range lines {
 		product := s.Find(line.SKU)
@@ -161,7 +163,8 @@ func (r Reservation) giveBack(p *Product, index int, units int64) {
 	p.lend(-units)
 }
 
-// DispatchAll takes a booking for the dispatch of all that is left. It reports whether that changed anything.
+// DispatchAll marks all of the reservation's remaining units as dispatched, for an order whose booking counts as its dispatch. It reports
+// whether anything changed.
 func (s *Shelf) DispatchAll(r Reservation) bool {
 	if r.Released || r.Dispatch == Done {
 		return false
@@ -177,7 +180,7 @@ func (s *Shelf) DispatchAll(r Reservation) bool {
 	return true
 }
 
-// Commit counts the units of a reservation of the first release as being in the warehouse. It reports whether that changed anything.
+// Commit records that the units of an Unmarked reservation are still in the warehouse. It reports whether anything changed.
 func (s *Shelf) Commit(r Reservation) bool {
 	if r.Released || r.Dispatch != Unmarked {
 		return false

@@ -14,26 +14,29 @@ import (
 	"ordersaga/internal/domain/purchase"
 )
 
-// These bound what one order's row can grow to. Beyond them it still takes the requests that finish it.
+// MaxAfterSales and MaxAfterSaleLines bound the size of an order's row. An order that has reached either limit accepts only requests for
+// all that is left of a line or of the money, so that it can still be completed.
 const (
 	MaxAfterSales     = 1000
 	MaxAfterSaleLines = 4 * purchase.MaxLines
 )
 
-// AfterSale is an entry of the order's account, with the facts about it. Its money is in the operations that have the same part.
+// AfterSale is one entry of the order's account, such as a return, with the facts published about it. Its refund or capture is in the
+// order's Ledger, in the operations that have the same Part.
 type AfterSale struct {
-	// Part tells it from the order's others. See call.ID.
+	// Part identifies the entry within its order. See call.ID.
 	Part string `json:"part"`
-	// Digest stands for the request as it was sent, to tell a repeat from another request under the same key.
+	// Digest is a hash of the request. It tells a repeated request from a different request under the same idempotency key.
 	Digest string           `json:"digest,omitempty"`
 	Entry  *aftersale.Entry `json:"entry"`
-	// Facts begins with the fact that it was admitted, whose Detail is the shop's reason.
+	// Facts lists the facts about the entry. The first says that the request was accepted, and its Detail is the shop's reason.
 	Facts message.Facts `json:"journal"`
-	// Moved says that inventory has moved its units.
+	// Moved says that inventory has confirmed the change of stock for the entry's units.
 	Moved bool `json:"moved,omitempty"`
-	// Seen says that a person has acknowledged this movement at the provider, and those before it.
+	// Seen says that a person has acknowledged this chargeback, reversal or failed refund, and all earlier ones.
 	Seen bool `json:"seen,omitempty"`
-	// PaidAs is the provider's reference for the request's refund, if the provider paid it before a restore. No call is made for it.
+	// PaidAs is set if the provider had already paid the request's refund before a restore. It is the provider's id for that refund, and the
+	// provider is not called again.
 	PaidAs string `json:"paidAs,omitempty"`
 }
 
@@ -73,16 +76,17 @@ func (o *Order) AfterSale(part string) *AfterSale {
 	return nil
 }
 
-// Admission is the answer to a request after checkout.
+// Admission is the result of accepting a request after checkout, such as a return.
 type Admission struct {
 	Part string
-	// Replayed says that an earlier request had the same effect.
+	// Replayed says that the request repeats an earlier one, and has changed nothing.
 	Replayed bool
 	// Plan is what the request does. It is empty if the request is Replayed.
 	Plan aftersale.Plan
 }
 
-// Admit holds a request against the order's account, and sets it going. Under a key that it has seen, it changes nothing.
+// Admit checks a request after checkout, such as a return, against the order's account. It then records the request, and returns the
+// commands for inventory and payment. A request that is repeated under the same idempotency key changes nothing.
 func (o *Order) Admit(key string, request aftersale.Request, reason string, now time.Time) (Admission, Effect, error) {
 	receipt := Receipt{Key: aftersale.Part(key), Digest: o.Digest(request, reason)}
 	if earlier, known := o.receiptFor(receipt.Key); known && earlier.Digest == receipt.Digest {
@@ -115,7 +119,8 @@ func (o *Order) Admit(key string, request aftersale.Request, reason string, now 
 	}
 	paidAs, err := o.matchLostRefund(&plan, now)
 	if nothingLeftToPay := len(o.LostMovements) > 0 && !o.providerHoldsMoney(); err != nil && len(plan.Entry.Lines) > 0 && nothingLeftToPay {
-		request.KeepMoney, request.Fee = true, "" // All the money has gone back since the backup, but the units still count.
+		// The provider has given all the money back since the backup. So record the units without a refund.
+		request.KeepMoney, request.Fee = true, ""
 		plan, err = units.Plan(receipt.Key, request, now)
 	}
 	if err != nil {
@@ -126,21 +131,21 @@ func (o *Order) Admit(key string, request aftersale.Request, reason string, now 
 	return Admission{Part: plan.Part, Plan: plan}, o.advance(now).after(messages), nil
 }
 
-// admitMovement takes the shop's word for a movement at the provider, and keeps its key.
+// admitMovement records a refund or a chargeback that the shop reports from the provider, and stores the request's idempotency key.
 func (o *Order) admitMovement(receipt Receipt, request aftersale.Request, reason string, now time.Time) (Admission, Effect, error) {
 	plan, effect, err := o.takeReport(request, reason, now)
 	if err != nil {
 		return Admission{}, Effect{}, err
 	}
 	admission := Admission{Part: plan.Part, Replayed: !effect.Changed, Plan: plan}
-	if len(o.Receipts) < MaxAfterSales { // Without its key, a repeat is still known by its reference.
+	if len(o.Receipts) < MaxAfterSales { // Past the limit the key is not stored. The provider's reference still identifies a repeat.
 		receipt.Part, effect.Changed = plan.Part, true
 		o.Receipts = append(o.Receipts, receipt)
 	}
 	return admission, effect, nil
 }
 
-// takeReport changes nothing for a movement that the order knows already.
+// takeReport records a refund or a chargeback that happened at the provider. It changes nothing if the order already has that movement.
 func (o *Order) takeReport(request aftersale.Request, reason string, now time.Time) (aftersale.Plan, Effect, error) {
 	account := o.Account()
 	plan, err := account.Plan("", request, now)
@@ -158,26 +163,26 @@ func (o *Order) takeReport(request aftersale.Request, reason string, now time.Ti
 	return plan, o.advance(now).after(messages), nil
 }
 
-// Digest stands for a request, to tell a repeat from another request under the same key.
+// Digest returns a hash of a request, which tells a repeated request from a different request under the same idempotency key.
 func (o *Order) Digest(request aftersale.Request, reason string) string {
 	return request.Digest(reason, o.Amount().Currency)
 }
 
-// enterRequest adds one of the shop's requests. A shipment also clears the flag for a refused report of the same parcel, and the flag
-// for a carrier that would not cancel.
+// enterRequest adds an accepted request to the order's account. A shipment may also clear two flags: the flag for an earlier, refused
+// report of the same parcel, and the flag for a carrier that refused to cancel.
 func (o *Order) enterRequest(sale AfterSale, reason string, now time.Time) []message.Message {
 	messages := o.add(sale, reason, now)
 	o.forgetRefusedParcel(sale)
 	if shipping := o.Progress[message.Shipping]; shipping.Blocked() && o.unitsHaveMoved() {
-		shipping.Accepted = true // The shop knows that the parcel has left.
+		shipping.Accepted = true // The shop has reported the parcel as shipped, so it accepts the carrier's refusal.
 		o.Progress[message.Shipping] = shipping
 	}
 	return messages
 }
 
-// Receipt ties an idempotency key to the request that it came with, and to the part that was its answer.
+// Receipt remembers an idempotency key, with the digest of its request and the part under which that request was recorded.
 type Receipt struct {
-	// Key is the aftersale.Part of the key.
+	// Key is the hash of the idempotency key, as aftersale.Part makes it.
 	Key    string `json:"key"`
 	Digest string `json:"digest"`
 	Part   string `json:"part"`
@@ -222,7 +227,7 @@ func (o *Order) checkRoom(entry *aftersale.Entry, finishes bool) error {
 	return nil
 }
 
-// add appends an entry to the order's account, and returns its first fact and what it asks of inventory.
+// add appends an entry to the order's account. It returns the event that announces the entry, and any command for inventory.
 func (o *Order) add(sale AfterSale, reason string, now time.Time) []message.Message {
 	o.beginWork(now)
 	o.AfterSales = append(o.AfterSales, sale)
@@ -234,7 +239,8 @@ func (o *Order) about(sale *AfterSale, fact message.Fact, seq int) message.Messa
 	subject := o.subject()
 	subject.Part = sale.Part
 	m := subject.Message(fact, seq)
-	if m.Entry = sale.Entry; sale.Entry.Credit != nil { // An earlier release would take the refund for what the sale falls by.
+	// If Credit is set, it differs from Refund. A reader that ignores Credit would lower the sale by the wrong amount, so set Format.
+	if m.Entry = sale.Entry; sale.Entry.Credit != nil {
 		m.Format = message.Format
 	}
 	return m
@@ -246,7 +252,7 @@ func (o *Order) publishAbout(sale *AfterSale, fact message.Fact, now time.Time) 
 	return []message.Message{o.about(sale, fact, len(sale.Facts))}
 }
 
-// moveStock returns the command for a request's units, if it has any. Inventory acts once, however often it is asked.
+// moveStock returns the MoveStock command for a request's units, if it has any. Inventory ignores a repeat of the command.
 func (o *Order) moveStock(sale *AfterSale, now time.Time) []message.Message {
 	if !o.MovesStock(sale) {
 		return nil
@@ -254,7 +260,7 @@ func (o *Order) moveStock(sale *AfterSale, now time.Time) []message.Message {
 	return []message.Message{o.about(sale, message.Fact{Type: message.MoveStock, Time: now, Actor: sale.Facts[0].Actor}, 1)}
 }
 
-// noteStockMoved takes inventory's answer to moveStock, and reports whether that was news.
+// noteStockMoved records inventory's answer to moveStock. It returns false for a duplicate answer or an unknown part.
 func (o *Order) noteStockMoved(part string) (news bool) {
 	sale := o.AfterSale(part)
 	if news = sale != nil && !sale.Moved; news {

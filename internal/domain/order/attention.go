@@ -13,9 +13,10 @@ import (
 	"ordersaga/internal/domain/saga"
 )
 
-// This file flags an order that needs a person, and takes that person's word.
+// This file flags an order that needs a person, and applies that person's resolution.
 
-// Resolution is what a person found or settled outside the system. Each step names its own: see saga.Step.
+// Resolution is a person's answer to an order's flag, such as "charged". It states what the person found out or did outside ordersaga.
+// Each step defines its own resolutions: see saga.Step.
 type Resolution string
 
 // AllResolutions lists every resolution that some order may take.
@@ -26,7 +27,7 @@ func AllResolutions() (all []Resolution) {
 	return append(all, Refunded, NotRefunded, SameRefund, SeparateRefund, SamePayment, SeparatePayment, Acknowledged, NotShipped, Recorded, Cleared)
 }
 
-// with is how the audit trail spells a resolution and its note.
+// with returns the text that the audit trail shows for a resolution and its note, such as "resolved as charged: seen in the dashboard".
 func (r Resolution) with(note string) string {
 	return message.ResolutionDetail(string(r), note)
 }
@@ -34,9 +35,9 @@ func (r Resolution) with(note string) string {
 // ResolveRequest is a person's resolution of an order.
 type ResolveRequest struct {
 	Resolution Resolution
-	// Which is a step's name or a refund's id. It may be "" unless the resolution fits several.
+	// Which names the step or the refund that is meant. It may be "" if the resolution applies to only one.
 	Which, Note string
-	// Reference is the provider's name for a refund or a capture that the person has made there.
+	// Reference is the provider's id for a refund or a capture that the person has made at the provider.
 	Reference string
 }
 
@@ -44,12 +45,12 @@ func (w ResolveRequest) detail() string { return w.Resolution.with(w.Note) }
 
 // trouble is one reason why the order needs a person.
 type trouble struct {
-	// explanation is empty for a trouble that takes resolutions but raises no flag of its own.
+	// explanation is the text of the order's flag. It is empty for a trouble that can be resolved but does not flag the order.
 	explanation string
-	// A person names the trouble by its step, or by the refund's id that name returns. Either may be missing.
+	// ResolveRequest.Which selects the trouble by its step, or by the refund id that name returns. Either field may be unset.
 	step message.Step
 	name func() string
-	// stake is the minor units that the trouble is about.
+	// stake is the amount of money that the trouble is about, in minor units.
 	stake  int64
 	offers []offer
 }
@@ -83,7 +84,8 @@ func (t trouble) which() string {
 
 func (o *Order) troubles() []trouble { return append(o.stepTroubles(), o.moneyTroubles()...) }
 
-// stepTroubles has resolutions only for steps that are themselves stuck: one that can go on alone would do again what the person did by hand.
+// stepTroubles returns the troubles of the order's steps. It offers resolutions only for a step that is itself stuck. A step that can
+// still continue by itself would repeat what the person did by hand.
 func (o *Order) stepTroubles() (troubles []trouble) {
 	if !o.Overdue && o.Progress.Uneventful() {
 		return nil
@@ -107,11 +109,11 @@ func (o *Order) stepTroubles() (troubles []trouble) {
 	return troubles
 }
 
-// allows has the conditions that lie in the order, and not in the step's own trouble.
+// allows reports whether the state of the whole order permits resolving a step with the given result.
 func (o *Order) allows(step *saga.Step, settled message.Result) bool {
 	switch report := o.Progress[step.Name]; {
 	case settled == message.UndoRefused:
-		// A person may let a refusal stand only if no other step waits for that undo.
+		// A person may accept a refused undo only if no other step is waiting for that undo.
 		return !report.Accepted && (o.Status == Fulfilled || report.Overruled)
 	case step == saga.Shipping:
 		return !o.unitsHaveMoved() || o.Status != Fulfilled
@@ -122,7 +124,8 @@ func (o *Order) allows(step *saga.Step, settled message.Result) bool {
 func (o *Order) correctStep(step message.Step, settled message.Result, correction saga.Correction) remedy {
 	return func(word ResolveRequest, now time.Time) []message.Message {
 		report := o.Progress[step]
-		if correction == saga.GiveUp && report.Pending() { // The step has the order in hand, so it must hear of this by its undo.
+		// The step is still working on the order. So refuse in its name and call its undo, which tells it to stop.
+		if correction == saga.GiveUp && report.Pending() {
 			effect, _ := o.Answer(Answer{Step: step, Result: message.Refused, Detail: word.detail(), Undo: true}, now)
 			return effect.Messages
 		}
@@ -133,7 +136,7 @@ func (o *Order) correctStep(step message.Step, settled message.Result, correctio
 	}
 }
 
-// Resolutions lists those that fit the order now.
+// Resolutions lists the resolutions that the order would accept now.
 func (o *Order) Resolutions() (fitting []Resolution) {
 	add := func(resolutions ...Resolution) {
 		for _, resolution := range resolutions {
@@ -160,7 +163,8 @@ func (o *Order) Resolutions() (fitting []Resolution) {
 // Choice is a resolution that the order would accept.
 type Choice struct {
 	Resolution Resolution
-	// About is the step or the refund that the resolution is about. Which repeats it if the resolution fits several, and is empty otherwise.
+	// About names the step or the refund that the resolution applies to. Which is the value to send as ResolveRequest.Which: the same name
+	// if the resolution applies to several, and otherwise "".
 	About, Which string
 	// Stake is the money that the resolution is about. It is zero if there is none.
 	Stake money.Money
@@ -183,13 +187,13 @@ func (o *Order) Choices() (choices []Choice) {
 	return choices
 }
 
-// ErrUnfitting is an action that does not fit the state that the order is in.
+// ErrUnfitting refuses an action that the order's current state does not allow.
 var ErrUnfitting = aftersale.ErrUnfitting
 
-// Resolve passes a person's word to the step or the operation that it concerns.
+// Resolve applies a person's resolution to the flag, the step or the payment operation that it is about.
 func (o *Order) Resolve(word ResolveRequest, now time.Time) (Effect, error) {
 	switch resolution := word.Resolution; {
-	case resolution == Cleared && o.Suspect(): // The fact names no step, so none acts on it.
+	case resolution == Cleared && o.Suspect(): // An OrderResolved with no Step clears the fraud flag, and every step ignores it.
 		return o.advance(now, message.Fact{Type: message.OrderResolved, Detail: word.detail()}), nil
 	case resolution == Recorded && o.mayRecordLostMovements():
 		o.acceptLostMovements()
@@ -211,13 +215,14 @@ func (o *Order) Resolve(word ResolveRequest, now time.Time) (Effect, error) {
 		return Effect{}, err
 	}
 	messages := fitting[0].remedyFor(word.Resolution)(word, now)
-	if fitting[0].name == nil && fitting[0].step != "" { // A step's remedy has advanced the order.
+	if fitting[0].name == nil && fitting[0].step != "" { // The remedy for a step has already called advance.
 		return Effect{Changed: true, Messages: messages}, nil
 	}
 	return o.advance(now).after(messages), nil
 }
 
-// checkReference refuses the reference of a refund that the order has already, unless that can be the refund which the person means.
+// checkReference refuses a resolution whose reference belongs to a refund that the ledger already has. The exception is a successful
+// refund made at the provider, for the amount at stake and not yet matched, since the person may mean that very refund.
 func (o *Order) checkReference(word ResolveRequest, stake int64) error {
 	known := o.Ledger.Known(payment.Refund, word.Reference)
 	if known == nil || (known.Origin == payment.Reported && known.State() == payment.Succeeded && known.Size() == stake && !known.Has(payment.Same)) {
@@ -236,7 +241,7 @@ func (o *Order) whyNoResolutionFits() error {
 	return fmt.Errorf("%w: none of its steps is stuck", ErrUnfitting)
 }
 
-// flag says anew why the order needs a person, if it does.
+// flag recomputes Attention, the text that says why the order needs a person, and sets or clears FlaggedAt.
 func (o *Order) flag(now time.Time) {
 	o.Attention = joinSentences(o.explainLostMovements(), o.explainTroubles(), o.explainRefusedParcels(), o.explainSuspicion())
 	switch {

@@ -11,10 +11,10 @@ import (
 	"ordersaga/internal/domain/purchase"
 )
 
-// This file keeps an order off the warehouse's list when its goods would leave unpaid, or when a person says so.
+// This file blocks an order's dispatch when its goods would leave unpaid, or when a person asks for a block.
 //
-// Each block is a DispatchBlocked fact in the order's journal, and a DispatchUnblocked fact lifts all the blocks before it.
-// A cause blocks the order once. So a person who has unblocked a refunded order can ship it, and a later chargeback blocks it again.
+// Each block is a DispatchBlocked fact of the order, and a DispatchUnblocked fact lifts all the blocks before it. Each cause blocks the
+// order only once. So a person can unblock a refunded order and ship it, but a later chargeback blocks it again.
 
 // The causes of a block, as the Reason of its fact.
 const (
@@ -36,7 +36,7 @@ var blockExplanations = map[message.Reason]string{
 // maxBlocks bounds what blocking and unblocking an order can add to its row.
 const maxBlocks = 100
 
-// Dispatch says how much of the order has left, or that the rest must not leave.
+// Dispatch says how much of the order has left the warehouse, or returns Blocked if the remaining units must not leave.
 func (o *Order) Dispatch() aftersale.Dispatch {
 	if o.DispatchBlocked() != "" {
 		return aftersale.Blocked
@@ -69,8 +69,8 @@ func (o *Order) HasUnitsToDispatch() bool {
 	return o.DispatchMode == purchase.OnReport && o.Status != Cancelling && o.Status != Cancelled && o.Account().Unshipped() > 0
 }
 
-// blocks lists the blocks that stand. The block for suspected fraud ends when a person clears the order, and the block for
-// a refused capture ends when the money is captured after all. Any other block stands until a person unblocks the order.
+// blocks lists the blocks that are in force. The block for suspected fraud ends when a person clears the order, and the block for a
+// refused capture ends when the money is captured after all. Any other block lasts until a person unblocks the order.
 func (o *Order) blocks() (standing []message.Fact) {
 	for _, fact := range o.Facts {
 		switch {
@@ -85,7 +85,7 @@ func (o *Order) blocks() (standing []message.Fact) {
 	return append(standing, o.newBlocks()...)
 }
 
-// newBlocks returns a fact for each cause that has not blocked the order before.
+// newBlocks returns a DispatchBlocked fact for each cause that applies now and has never blocked the order before.
 func (o *Order) newBlocks() (blocks []message.Fact) {
 	blockIf := func(holds bool, cause message.Reason, reference string) {
 		known := func(f message.Fact) bool {
@@ -112,7 +112,7 @@ func (o *Order) refundedInFull() bool {
 	return o.Total.Units > 0 && slices.Contains(o.Steps(), message.Payment) && o.Account().Worth().Total() == 0
 }
 
-// recordNewBlocks enters the new blocks in the journal. They are nobody's request, so they bear no person's name.
+// recordNewBlocks appends the new blocks to the order's facts. The blocks are automatic, so the facts have no Actor.
 func (o *Order) recordNewBlocks(now time.Time) {
 	if !o.HasUnitsToDispatch() {
 		return
@@ -153,7 +153,8 @@ func (o *Order) Unblock(note string, now time.Time) (Effect, error) {
 	return o.advance(now, message.Fact{Type: message.DispatchUnblocked, Detail: note}), nil
 }
 
-// WhyNotUnblock returns nil unless the order is blocked for a cause that must itself be seen to.
+// WhyNotUnblock returns an error if a person may not lift the block: the order is about to be cancelled, or money has moved that a restore
+// has lost. Otherwise it returns nil.
 func (o *Order) WhyNotUnblock() error {
 	switch {
 	case o.DeferredCancel != nil:
@@ -169,7 +170,7 @@ func (o *Order) RefusesShipments() bool {
 	return o.Status == Cancelling || o.Status == Cancelled || (o.DispatchBlocked() != "" && !o.shipmentMendsCapture())
 }
 
-// RecordBlocks enters in the order's journal each cause for a block that is not there yet.
+// RecordBlocks adds a DispatchBlocked fact for each cause of a block that the order has not recorded yet.
 func (o *Order) RecordBlocks(now time.Time) Effect {
 	if !o.HasUnitsToDispatch() || len(o.newBlocks()) == 0 {
 		return Effect{}

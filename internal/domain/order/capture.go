@@ -13,11 +13,12 @@ import (
 
 // This file says when a hold is captured, and for how much.
 
-// CaptureMargin is how long before its end a hold is captured. It outlasts a night's outage of the provider or of ordersaga.
+// CaptureMargin is how long before its expiry a hold is captured, even if nothing has been dispatched. The margin is long enough for an
+// overnight outage of the provider or of ordersaga.
 const CaptureMargin = 12 * time.Hour
 
-// vouchedHoldLife is taken as the life of a hold that is known only from a person's word. The shortest that Stripe
-// lists for a card online is 4 days and 18 hours.
+// vouchedHoldLife is the assumed lifetime of a hold that a person has resolved as charged, since no expiry is known for such a hold. The
+// shortest lifetime that Stripe lists for an online card payment is 4 days and 18 hours.
 const vouchedHoldLife = 4 * 24 * time.Hour
 
 // mayCapture reports that the order's money has been put on hold, and that nothing has asked for its capture.
@@ -58,7 +59,8 @@ func (o *Order) CaptureAtDispatch() int64 {
 	return o.amountToCapture().Minor
 }
 
-// amountToCapture is the order's worth by now. So a shortage or a refund that comes before the capture needs no refund of its own.
+// amountToCapture returns the order's current worth, up to its total. A shortage or a refund before the capture therefore lowers the
+// capture, and no money needs to be paid back.
 func (o *Order) amountToCapture() payment.Amount {
 	worth := aftersale.AmountOf(o.Account().Worth())
 	return worth.Portion(min(worth.Minor, o.Total.Units))
@@ -70,7 +72,7 @@ func (o *Order) captureIfDue(now time.Time) []message.Message {
 	}
 	a, due, reason := o.Account(), o.CaptureDueAt(), ""
 	switch {
-	case a.Balance().Hold == 0: // The provider will refuse, which flags the order and blocks its dispatch.
+	case a.Balance().Hold == 0: // The hold is gone. Ask anyway: the provider's refusal flags the order and blocks its dispatch.
 		reason = "the hold was released at the provider"
 	case a.Dispatch() != aftersale.None:
 	case a.Worth().Total() == 0 && a.Unshipped() == 0:
@@ -93,8 +95,8 @@ func (o *Order) noteCapture(amount payment.Amount, reason string, now time.Time)
 	return o.add(AfterSale{Part: payment.CapturePart, Entry: entry}, reason, now)
 }
 
-// followCaptureAtProvider enters a capture that a person has made at the provider. The shortages and refunds that were to come off
-// the capture, but did not, are refunded like any later one.
+// followCaptureAtProvider records a capture that a person has made at the provider. If the person captured more than the order is worth,
+// as by overlooking a shortage, the excess is refunded at once.
 func (o *Order) followCaptureAtProvider(op *payment.Operation, now time.Time) []message.Message {
 	if o.AfterSale(payment.CapturePart) != nil {
 		return nil
@@ -106,7 +108,8 @@ func (o *Order) followCaptureAtProvider(op *payment.Operation, now time.Time) []
 	return append(messages, o.payDebt("more was captured at the provider than was due", now)...)
 }
 
-// refusedCapture returns the capture that the provider has refused, while that money is still due or on hold. It may be nil.
+// refusedCapture returns the capture that the provider has refused, as long as the money is still due or on hold. Otherwise it returns
+// nil.
 func (o *Order) refusedCapture() *payment.Operation {
 	capture := o.Ledger.CaptureOf(payment.First)
 	if capture == nil || !capture.Failed() || o.cancelling() || o.Ledger.Any((*payment.Operation).UnderWay) {

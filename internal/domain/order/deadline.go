@@ -8,17 +8,18 @@ import (
 	"ordersaga/internal/domain/saga"
 )
 
-// maxTimeoutDoublings bounds how rarely the deadline drives a stuck order: every 64 timeouts.
+// maxTimeoutDoublings caps the backoff for a stuck order. The wait between redrives doubles each time, up to 64 times the timeout.
 const maxTimeoutDoublings = 6
 
-// Waiting reports that the order waits for a declared step's callback, and so needs nothing of the services.
+// Waiting reports that the order is waiting for a declared step's callback, so no service has work to do for it.
 func (o *Order) Waiting() bool { return !o.WaitingSince.IsZero() }
 
 // Active reports that the services are at work on the order, so that its timeout runs.
 func (o *Order) Active() bool { return (!o.Status.Final() || o.Settling()) && !o.Waiting() }
 
-// setClocks starts the timeout of a declared step that the order has reached, and stops the order's own while that
-// step is pending. An answer ends both at once, so that no deadline can overtake an answer that has been accepted.
+// setClocks starts the timeout of a declared step when the order reaches that step, and pauses the order's own timeout while the step is
+// pending. An accepted callback ends the step's timeout and the pause at once, so the step cannot time out after its callback was
+// accepted.
 func (o *Order) setClocks(position saga.Position, now time.Time) {
 	step := position.DeclaredStep()
 	if position.Undoing || (step != "" && o.answerTo(step).Settled != "") {
@@ -41,9 +42,9 @@ func (o *Order) setClocks(position saga.Position, now time.Time) {
 // paid reports that the customer's money has been taken, or is held.
 func (o *Order) paid() bool { return o.Progress[message.Payment].Result == message.Done }
 
-// Expire applies the deadline. It cancels an order that has not been paid. It flags any other order, since a paid order
-// that is late waits for a provider or a service that is down, and an outage is no reason to give up a sale. Either way it drives the
-// order again, in case its messages were lost. The cutoff is the last moment since which the whole timeout has run: see Uptime.
+// Expire handles an order whose timeout has run out. An unpaid order is cancelled. Any other order is only flagged: a paid order that is
+// late is waiting for a provider or a service that is down, and an outage is no reason to give up a sale. In both cases the order is
+// driven again, in case its messages were lost. The timeout has run out if it started by cutoff: see Uptime.Cutoff.
 func (o *Order) Expire(timeout time.Duration, cutoff, now time.Time) Effect {
 	if !o.Active() || o.TimedFrom.After(cutoff) {
 		return Effect{}
@@ -56,15 +57,15 @@ func (o *Order) Expire(timeout time.Duration, cutoff, now time.Time) Effect {
 	case o.catchingUp(), o.paymentIsProcessing(now):
 		o.TimedFrom = later
 	default:
-		o.Cancel(message.Timeout, "", now) // The redrive publishes what this recorded.
+		o.Cancel(message.Timeout, "", now) // The result is not needed, because the redrive below publishes all facts.
 	}
 	effect := o.redrive("the deadline passed", false, now)
 	effect.Messages = append(effect.Messages, o.redriveAfterSales(false, now)...)
 	return effect
 }
 
-// ExpireStep cancels an order that has been at a declared step since the cutoff of that step's timeout.
-// If the order is paid and the step has not even answered that it is pending, the step is down, and its time starts anew.
+// ExpireStep cancels an order that has been at a declared step for that step's whole timeout, which means since cutoff or earlier. If the
+// order is paid and the step has not even answered "pending", the step is taken to be down, and its timeout restarts instead.
 func (o *Order) ExpireStep(step message.Step, timeout time.Duration, cutoff, now time.Time) Effect {
 	if o.AtStep != step || o.AtStepSince.After(cutoff) || o.catchingUp() {
 		return Effect{}

@@ -12,7 +12,7 @@ import (
 	"ordersaga/internal/domain/purchase"
 )
 
-// ErrStillNeeded refuses to erase an order that a provider, the warehouse or a person may yet need the customer's details for.
+// ErrStillNeeded refuses to erase an order while a provider, the warehouse or a person may still need the customer's details.
 var ErrStillNeeded = errors.New("the customer's data is still needed")
 
 // WhyNotErase returns nil for an order that can be erased, or has been.
@@ -37,8 +37,8 @@ func (o *Order) WhyNotErase() error {
 	return fmt.Errorf("%w: order %s %s", ErrStillNeeded, o.ID, problem)
 }
 
-// awaitsProvider reports a call that a final order can still have: a void, or a refused undo that is being repeated.
-// Each attempt at it must send the same body.
+// awaitsProvider reports that a finished order still has a call under way: a call in doubt that is being voided, or a refused undo that is
+// being retried. Every attempt at a call must send the same body, so the customer's data cannot be erased yet.
 func (o *Order) awaitsProvider() bool {
 	return o.Ledger.Any((*payment.Operation).InDoubt) || slices.ContainsFunc(o.Steps(), func(step message.Step) bool {
 		report := o.Progress[step]
@@ -66,7 +66,8 @@ func (o *Order) Erase(now time.Time) (Effect, error) {
 	return effect.after(o.eraseCommand()), nil
 }
 
-// notBeforeItsFacts keeps an instance whose clock is behind from taking earlier text for text written after the erasure.
+// notBeforeItsFacts returns now, or the time of the order's newest fact if that is later. An erasure keeps text that is dated after it, so
+// an instance whose clock is behind would otherwise leave recent text unerased.
 func (o *Order) notBeforeItsFacts(now time.Time) time.Time {
 	facts := slices.Clone(o.Facts)
 	for i := range o.AfterSales {
@@ -91,7 +92,7 @@ func (o *Order) ErasedAt() time.Time {
 	return time.Time{}
 }
 
-// eraseCommand is empty unless the order has been erased.
+// eraseCommand returns the EraseOrder command for the other services, or nil if the order has not been erased.
 func (o *Order) eraseCommand() []message.Message {
 	if !o.Erased {
 		return nil

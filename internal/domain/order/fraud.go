@@ -12,7 +12,7 @@ import (
 // Cleared says that a person has looked at an order that was flagged as fraud, and lets it stand.
 const Cleared Resolution = "cleared"
 
-// FlagFraud takes a finding of fraud as a reason to ask a person, and lets the order go on meanwhile.
+// FlagFraud flags the order as possible fraud, for a person to cancel or clear. The order's checkout continues meanwhile.
 func (o *Order) FlagFraud(finding string, now time.Time) Effect {
 	if o.turningBack() || o.DeferredCancel != nil || o.Facts.Has(message.FraudFlagged) {
 		return Effect{}
@@ -20,8 +20,8 @@ func (o *Order) FlagFraud(finding string, now time.Time) Effect {
 	return o.advance(now, message.Fact{Type: message.FraudFlagged, Detail: finding})
 }
 
-// cancelForFraud leaves an order to the person whom it was flagged for, since a finding is published again on each retry,
-// perhaps after the shop has changed its --fraud-action.
+// cancelForFraud cancels the order, unless it has been flagged as fraud for a person to decide. The fraud service repeats its finding on
+// each retry, and a flagged order must not be cancelled just because the shop has changed --fraud-action since.
 func (o *Order) cancelForFraud(finding string, now time.Time) Effect {
 	if o.Facts.Has(message.FraudFlagged) {
 		return Effect{}
@@ -29,7 +29,7 @@ func (o *Order) cancelForFraud(finding string, now time.Time) Effect {
 	return o.CancelOnceCaughtUp(message.Fraud, finding, now)
 }
 
-// Suspect reports that the order is flagged as fraud, and has been neither cleared nor turned back.
+// Suspect reports that the order is flagged as fraud, and that nobody has cleared it or begun to cancel it.
 func (o *Order) Suspect() bool {
 	clears := func(fact message.Fact) bool { return fact.Type == message.OrderResolved && fact.Step == "" }
 	return o.Facts.Has(message.FraudFlagged) && !o.turningBack() && !slices.ContainsFunc(o.Facts, clears)
@@ -40,7 +40,7 @@ func (o *Order) explainSuspicion() string {
 		return ""
 	}
 	i := slices.IndexFunc(o.Facts, func(fact message.Fact) bool { return fact.Type == message.FraudFlagged })
-	finding := cmp.Or(o.Facts[i].Detail, "it was one of a burst") // An erasure removes the words.
+	finding := cmp.Or(o.Facts[i].Detail, "it was one of a burst") // The Detail is empty if the order has been erased.
 	if o.unitsHaveMoved() {
 		return fmt.Sprintf("This may be fraud: %s. Units of it have left, so it can only be refunded or cleared.", finding)
 	}

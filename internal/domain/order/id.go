@@ -10,9 +10,12 @@ import (
 
 // IDForKey returns the id of an order that is placed under an Idempotency-Key.
 //
-// The id is a UUIDv7. It begins with the time, so that new rows land at the end of every index. Its other 74 bits are a keyed
-// hash of the Idempotency-Key, and the keys of the order's calls are made from those bits alone: see call.Fingerprint. So an order
-// that is sent again after a restore has lost it reaches providers under its first keys. Without the secret, nobody can guess the id.
+// The id is a UUIDv7. It begins with the time, so that new rows land at the end of every index. An id that was only a hash would write
+// every index at random, which cost 40% of the order rate at 500,000 stored orders.
+//
+// The other 74 bits are a keyed hash of the Idempotency-Key, so nobody can guess an id without the secret. The chance of any collision
+// among ten million orders is 3 in a billion. The idempotency keys of the order's calls are made from those bits alone: see
+// call.Fingerprint. So if a restore loses the order and the shop sends it again, providers see the same keys as the first time.
 func IDForKey(secret, key string, placedAt time.Time) string {
 	mac := hmac.New(sha256.New, []byte(secret))
 	mac.Write([]byte(key))

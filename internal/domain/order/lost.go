@@ -15,13 +15,13 @@ import (
 	"ordersaga/internal/domain/payment"
 )
 
-// This file deals with money that moved at the provider after a backup was taken, and that the restored books therefore lack.
+// This file handles lost movements: money that moved at the provider after a backup, and that is missing from the restored database.
 //
-// Until the books have it, the order is flagged, its dispatch is blocked, and it pays no refund. It is mended in one of three ways.
-// A call that is made again under its first key brings its movement into the books. A request that is entered again for the
-// amount of a lost refund is taken to be that refund, and calls nobody. Or a person has the rest recorded as made at the provider.
+// While an order has a lost movement, it is flagged, its dispatch is blocked, and it pays no refund. The movement is recorded in one of
+// three ways. A call is repeated under its original key, and the provider returns the original result. Or the shop sends a request again,
+// and its amount matches a lost refund, so no call is made. Or a person resolves the order as "recorded".
 
-// Recorded has the order's lost movements entered in the books as they stand in the provider's records.
+// Recorded is the resolution that enters the order's lost movements in its ledger, as the provider's records show them.
 const Recorded Resolution = "recorded"
 
 // ErrRecovering refuses a request for now, because the order may lack changes that a restore has lost. The same request can be sent again.
@@ -29,11 +29,11 @@ var ErrRecovering = errors.New("the shop has been restored from a backup")
 
 var errNotCompared = fmt.Errorf("%w, and the payment provider's records since that backup have not been read yet", ErrRecovering)
 
-// repeatGuard is how long after a lost refund was mended the order refuses another refund of that amount. A shop may send the
-// request again after a person has entered it by hand, or the reverse, and nothing tells that second request from a new one.
+// repeatGuard is how long the order refuses another refund of the same amount after a lost refund has been entered again. Both the shop's
+// system and a person may re-enter the same lost refund, and the second request would look like a new refund and be paid.
 const repeatGuard = 24 * time.Hour
 
-// LostMovement is a movement in the provider's records that the restored books lack.
+// LostMovement is money that moved at the provider after a backup was taken, and that is missing from the restored database.
 type LostMovement struct {
 	Kind      call.MovementKind `json:"kind"`
 	Reference string            `json:"reference"`
@@ -50,14 +50,15 @@ func (m LostMovement) same(other LostMovement) bool {
 	return m.Kind == other.Kind && m.Reference == other.Reference
 }
 
-// NoteLostMovements takes the provider's word for movements that the books lacked when they were compared, oldest first.
+// NoteLostMovements stores the movements, oldest first, that a comparison found in the provider's records but not in the restored
+// database.
 func (o *Order) NoteLostMovements(movements []LostMovement, now time.Time) Effect {
 	if len(movements) == 0 {
 		return Effect{}
 	}
 	for _, movement := range movements {
 		if !slices.ContainsFunc(o.LostMovements, movement.same) {
-			// The shop has no request that could repeat a chargeback, so nobody need be asked about it.
+			// Accept a chargeback without asking a person, since no request that the shop sends again could duplicate it.
 			movement.Accepted = movement.Kind == call.MovementChargeback
 			o.LostMovements = append(o.LostMovements, movement)
 		}
@@ -65,14 +66,14 @@ func (o *Order) NoteLostMovements(movements []LostMovement, now time.Time) Effec
 	return o.advance(now)
 }
 
-// forgetMendedMovements drops the lost movements that the books have by now.
+// forgetMendedMovements removes from LostMovements the movements that the ledger now has.
 func (o *Order) forgetMendedMovements() {
 	if len(o.LostMovements) == 0 {
 		return
 	}
 	captured := o.Balance().Paid
 	if neverPaid := o.Status == Cancelled && captured == 0; neverPaid && lostNet(o.LostMovements) == 0 {
-		o.LostMovements = nil // The customer had all of it back, so the provider and the books agree that the shop has nothing.
+		o.LostMovements = nil // The lost movements cancel out, and the ledger shows no payment, so there is nothing to record.
 	}
 	o.LostMovements = slices.DeleteFunc(o.LostMovements, func(lost LostMovement) bool {
 		if lost.Kind == call.MovementCharge {
@@ -83,7 +84,7 @@ func (o *Order) forgetMendedMovements() {
 	})
 }
 
-// lostNet is what the movements have left with the shop.
+// lostNet returns the net effect of the movements on the shop's money: charges and money that came back, less refunds and chargebacks.
 func lostNet(movements []LostMovement) (minor int64) {
 	for _, lost := range movements {
 		if lost.Kind == call.MovementRefund || lost.Kind == call.MovementChargeback {
@@ -95,7 +96,7 @@ func lostNet(movements []LostMovement) (minor int64) {
 	return minor
 }
 
-// unexplainedMovements leaves out the lost movements that a call under way is about to bring into the books.
+// unexplainedMovements returns the lost movements, except those that match a call under way, whose answer will record them.
 func (o *Order) unexplainedMovements() []LostMovement {
 	if len(o.LostMovements) == 0 {
 		return nil
@@ -114,7 +115,7 @@ func (o *Order) unexplainedMovements() []LostMovement {
 	return left
 }
 
-// lostCapture returns the amount of a capture that the provider has made and the order has yet to ask for, or 0.
+// lostCapture returns the amount of a capture that the provider made after the backup and that the restored order has not asked for, or 0.
 func (o *Order) lostCapture() int64 {
 	i := slices.IndexFunc(o.LostMovements, func(lost LostMovement) bool { return lost.Kind == call.MovementCharge })
 	if i < 0 || !o.mayCapture() {
@@ -123,20 +124,21 @@ func (o *Order) lostCapture() int64 {
 	return o.LostMovements[i].Minor
 }
 
-// capturedAnotherAmount reports a lost capture for less than the order would ask now. The shortages or refunds that lowered it
-// must be entered again first, or they would be paid back a second time.
+// capturedAnotherAmount reports a lost capture whose amount differs from the order's current worth. The shortages or refunds that lowered
+// the capture must be entered again before it is recorded. Entered afterwards, they would be paid out a second time.
 func (o *Order) capturedAnotherAmount() bool {
 	return o.lostCapture() > 0 && o.lostCapture() != o.Worth()
 }
 
-// shipmentMendsCapture reports that a shipment which is reported again would ask for just the capture that was lost, and
-// that nothing else blocks it. It is false if all the money has gone back since, because the order may then have been cancelled.
+// shipmentMendsCapture reports that a shipment should be accepted despite a lost movement, because it would request exactly the lost
+// capture, and nothing else blocks dispatch. It is false if all the money has since gone back, because the order may have been cancelled.
 func (o *Order) shipmentMendsCapture() bool {
 	return o.lostCapture() > 0 && !o.capturedAnotherAmount() && lostNet(o.LostMovements) > 0 && len(o.blocks()) == 0
 }
 
-// matchLostRefund lets a request give money back only if that explains what the provider has done already. If the request stands for
-// a lost refund, its operation is marked as paid, and the reference of that refund is returned.
+// matchLostRefund keeps a request from paying a refund twice after a restore. While the order has lost movements, a request may pay out
+// only the amount of a lost refund. Its operation is then marked as paid, and the lost refund's reference is returned. The match is by
+// amount, because a provider's statement does not say which idempotency key paid a refund.
 func (o *Order) matchLostRefund(plan *aftersale.Plan, now time.Time) (reference string, _ error) {
 	unexplained, payout := o.unexplainedMovements(), plan.Payout()
 	switch {
@@ -172,7 +174,7 @@ func (o *Order) checkRepeatsNoMendedRefund(payout int64, now time.Time) error {
 	return nil
 }
 
-// mayRecordLostMovements reports lost movements that will not reach the books unless a person mends the order.
+// mayRecordLostMovements reports that the order has lost movements which will not be recorded unless a person acts.
 func (o *Order) mayRecordLostMovements() bool {
 	return !o.catchingUp() && slices.ContainsFunc(o.unexplainedMovements(), func(lost LostMovement) bool { return !lost.Accepted })
 }
@@ -188,8 +190,9 @@ func (o *Order) acceptLostMovements() {
 	}
 }
 
-// recordAcceptedMovements enters the accepted movements in their turn, once no call that may be the same movement is under way.
-// A movement that cannot be entered, such as the charge of a cancelled order, is left to the comparison with the provider, which names it.
+// recordAcceptedMovements records the accepted lost movements, oldest first. It waits while any payment call is under way, since that call
+// may be the same movement. A movement that cannot be recorded, such as the charge of a cancelled order, is dropped here, and the
+// comparison with the provider then reports it as a difference.
 func (o *Order) recordAcceptedMovements(now time.Time) (messages []message.Message) {
 	for len(o.LostMovements) > 0 && o.LostMovements[0].Accepted && !o.catchingUp() && !o.moneyIsMoving() {
 		lost := o.LostMovements[0]

@@ -10,27 +10,29 @@ import (
 	"ordersaga/internal/domain/payment"
 )
 
-// This file says when an order's money needs a person, and what that person's word does. Every amount comes from the order's balance.
+// This file says when an order's money needs a person, and what each resolution does. Every amount comes from the order's balance.
 
 // The resolutions that are about money after checkout.
 const (
-	// Refunded and Charged say that a person has moved the money in the provider's place.
+	// Refunded and Charged say that a person has refunded or collected the money by hand.
 	Refunded Resolution = "refunded"
 	Charged  Resolution = "charged"
 	// NotRefunded gives up a refund, which raises the order's worth again. NotCharged writes off a capture.
 	NotRefunded Resolution = "not-refunded"
 	NotCharged  Resolution = "not-charged"
-	// SameRefund and SeparateRefund answer a payment.Question.
+	// SameRefund and SeparateRefund say whether a refund at the provider is the refund that a person has recorded by hand. See
+	// payment.Question.
 	SameRefund     Resolution = "same-refund"
 	SeparateRefund Resolution = "separate-refund"
 	// SamePayment and SeparatePayment say whether a capture at the provider is the payment that a person has recorded by hand.
 	SamePayment     Resolution = "same-payment"
 	SeparatePayment Resolution = "separate-payment"
-	// Acknowledged says that a person has seen a dispute, a failed refund of the provider's own, or a shortfall, and clears its flag.
+	// Acknowledged clears the flag for a dispute, for a failed refund that was made at the provider, or for a customer who has paid too
+	// little.
 	Acknowledged Resolution = "acknowledged"
 )
 
-// moneyTroubles is empty for the usual order, whose ledger has only its charge.
+// moneyTroubles lists the reasons why the order's money needs a person. The usual order, whose ledger has only its charge, has none.
 func (o *Order) moneyTroubles() (troubles []trouble) {
 	if len(o.Ledger) <= 1 && o.Status != Cancelling {
 		return nil
@@ -67,13 +69,14 @@ func (o *Order) moneyTroubles() (troubles []trouble) {
 	return slices.Concat(troubles, o.stuckUndo(), o.unacknowledged(b))
 }
 
-// troubleWith describes a trouble of one operation.
+// troubleWith builds a trouble about one operation, with an explanation formatted from format and args.
 func (o *Order) troubleWith(op *payment.Operation, stake int64, format string, args ...any) trouble {
 	name := func() string { return o.refundNamed(op) }
 	return trouble{explanation: fmt.Sprintf(format, args...), step: o.stepOf(op), name: name, stake: stake}
 }
 
-// stepOf is the step by which a person may name the operation too.
+// stepOf returns the payment step for an operation of a cancellation, so that a person can also select it by that step's name. Otherwise
+// "".
 func (o *Order) stepOf(op *payment.Operation) message.Step {
 	if op.Part == payment.CancellationPart {
 		return message.Payment
@@ -88,7 +91,8 @@ func inBrackets(detail string) string {
 	return " (" + detail + ")"
 }
 
-// unconfirmed is a call that has long had no clear answer. An order that is overdue offers the same resolutions, and has a flag of its own.
+// unconfirmed returns the trouble for an operation that the provider has not answered. If the call has not stalled and the order is only
+// overdue, the trouble has no explanation, because an overdue order gets its own flag.
 func (o *Order) unconfirmed(op *payment.Operation, last payment.Outcome) trouble {
 	what := map[payment.Kind]string{payment.Refund: "the refund of %s", payment.Capture: "the capture of %s", payment.Release: "that the hold of %s is released"}
 	t := o.troubleWith(op, op.Amount.Minor, "The payment provider has not confirmed "+what[op.Kind]+"%s.", o.money(op.Amount.Minor), inBrackets(last.Detail))
@@ -98,7 +102,8 @@ func (o *Order) unconfirmed(op *payment.Operation, last payment.Outcome) trouble
 	return t.offering(o.byHand(op, op.Amount))
 }
 
-// stuckUndo is a cancellation that the payment service has not begun, because it is down or its database has lost the order.
+// stuckUndo returns a trouble for each refund or release of a cancellation that the payment service has failed to begin, because that
+// service is down or its database has lost the order.
 func (o *Order) stuckUndo() (troubles []trouble) {
 	report := o.Progress[message.Payment]
 	if position := o.position(); position.Step != message.Payment || (!report.Stalled() && !o.Overdue) {
@@ -130,7 +135,7 @@ func (o *Order) refusedRefund(claim payment.Claim) trouble {
 			"Do not pay the customer by hand: that would pay twice.", owed, inBrackets(op.Result().Detail))
 	}
 	if t = t.offering(o.byHand(op, op.Amount.Portion(claim.Minor))); o.cancelling() {
-		return t // A cancelled order is worth nothing, so the shop cannot keep any of its money.
+		return t // Do not offer NotRefunded: the shop cannot keep any money of a cancelled order.
 	}
 	return t.offering(NotRefunded, func(word ResolveRequest, now time.Time) []message.Message {
 		messages := o.noteWord(op.Part, word, message.UndoRefused, now)
@@ -153,7 +158,8 @@ func (o *Order) unpaid(capture *payment.Operation) trouble {
 	})
 }
 
-// byHand is the resolution by which a person has carried out an operation themselves, for the amount that the order showed them.
+// byHand returns the resolution, and its remedy, by which a person says that they have carried out an operation themselves. The remedy
+// records the given amount, which is the amount that the order showed to the person.
 func (o *Order) byHand(op *payment.Operation, amount payment.Amount) (Resolution, remedy) {
 	manual := payment.Operation{Payment: op.Payment, Part: op.Part, Attempt: op.Attempt, Origin: payment.ByHand, Kind: op.Kind, Amount: amount}
 	resolution := Refunded
@@ -183,7 +189,8 @@ func (o *Order) doubtAbout(op *payment.Operation) trouble {
 func (o *Order) askWhetherSame(q payment.Question) trouble {
 	answer := func(status payment.Status) remedy {
 		return func(word ResolveRequest, now time.Time) []message.Message {
-			if status == payment.Separate && q.Other.State() == payment.Succeeded { // The person knows that the customer has got both.
+			// The person confirms that the customer got both refunds, so do not flag the resulting shortfall again.
+			if status == payment.Separate && q.Other.State() == payment.Succeeded {
 				o.AcceptedShortfall = min(o.Balance().Shortfall(), o.AcceptedShortfall+q.Other.Size())
 			}
 			said := payment.Outcome{Status: status, Other: q.Vouched.ID(), Detail: word.detail()}
@@ -198,7 +205,8 @@ func (o *Order) askWhetherSame(q payment.Question) trouble {
 	}
 	t := o.troubleWith(q.Vouched, q.Other.Size(), text, o.money(q.Other.Size()), inBrackets(q.Other.Reference()))
 	if t = t.offering(SameRefund, answer(payment.Same)).offering(SeparateRefund, answer(payment.Separate)); q.Other.Origin == payment.Called {
-		return t.offering(Refunded, answer(payment.Same)) // The customer has been refunded once, or has given one of the two back.
+		// "refunded" counts as "same-refund" here: the customer was refunded once, or has given one of the two refunds back.
+		return t.offering(Refunded, answer(payment.Same))
 	}
 	return t
 }
@@ -218,7 +226,7 @@ func (o *Order) askWhetherPaidTwice(vouched *payment.Operation) trouble {
 		offering(SeparatePayment, answer(payment.Outcome{Status: payment.Separate}))
 }
 
-// owing is money that the shop owes, and for which no refund has been asked.
+// owing returns the trouble for money that the shop owes, and for which no refund has been requested.
 func (o *Order) owing(debt int64) trouble {
 	t := trouble{
 		explanation: fmt.Sprintf("The customer is owed %s, and no refund of that has been asked for. Retry the order to pay it.", o.money(debt)),
@@ -237,7 +245,8 @@ func (o *Order) owing(debt int64) trouble {
 	})
 }
 
-// unacknowledged is what a person can only take note of: a dispute, a refund of the provider's own that has failed, and a shortfall.
+// unacknowledged returns one trouble for all that a person can only acknowledge: a dispute, a failed refund that was made at the provider,
+// and a customer who has paid too little.
 func (o *Order) unacknowledged(b payment.Balance) []trouble {
 	var t trouble
 	unseen := o.unseenMovement()
@@ -281,7 +290,8 @@ func (o *Order) unseenMovement() *AfterSale {
 	return nil
 }
 
-// unexplainedShortfall leaves out a shortfall that a person has accepted, or that another flag or a call under way is about.
+// unexplainedShortfall returns how much the customer has paid too little, beyond what a person has accepted. It returns 0 while a call
+// under way or another flag may account for the shortfall.
 func (o *Order) unexplainedShortfall(b payment.Balance) int64 {
 	if !o.Status.Final() || o.Ledger.Any((*payment.Operation).UnderWay) || o.refusedCapture() != nil || len(o.Ledger.Questions()) > 0 {
 		return 0
@@ -289,7 +299,7 @@ func (o *Order) unexplainedShortfall(b payment.Balance) int64 {
 	return max(0, b.Shortfall()-o.AcceptedShortfall)
 }
 
-// forgetMendedShortfall lowers the accepted shortfall to what is left of it, so that a later loss is flagged again.
+// forgetMendedShortfall lowers AcceptedShortfall when the real shortfall has shrunk, so that a later loss is flagged again.
 func (o *Order) forgetMendedShortfall() {
 	if o.AcceptedShortfall > 0 {
 		o.AcceptedShortfall = min(o.AcceptedShortfall, o.Balance().Shortfall())
@@ -304,7 +314,8 @@ func (o *Order) explainShortfall(b payment.Balance, shortfall int64) string {
 	return fmt.Sprintf("The customer has got back %s more than was owed. Ask for it back, or resolve the order as acknowledged.", o.money(shortfall))
 }
 
-// noteWord enters a person's word about money in the audit trail: with the request that it concerns, or else with the order.
+// noteWord publishes an OrderResolved fact for a resolution about money. The fact goes with the request that part names, or with the order
+// itself if there is no such request.
 func (o *Order) noteWord(part string, word ResolveRequest, settled message.Result, now time.Time) []message.Message {
 	fact := message.Fact{Type: message.OrderResolved, Step: message.Payment, Settled: settled, Detail: word.detail(), ProviderReference: word.Reference}
 	if sale := o.AfterSale(part); sale != nil {

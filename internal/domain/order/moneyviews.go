@@ -14,7 +14,7 @@ import (
 	"ordersaga/internal/domain/purchase"
 )
 
-// This file shows the order's money as the API spells it. Every figure comes from payment.Ledger.Balance.
+// This file has the API's views of an order's money. Every figure comes from payment.Ledger.Balance.
 
 // BalanceView is the order's balance.
 type BalanceView struct {
@@ -26,7 +26,7 @@ type BalanceView struct {
 	Due      money.Decimal  `json:"due" doc:"The worth less what the shop holds: positive if the customer owes, and negative if the shop does."`
 }
 
-// BalanceView spells the order's Balance.
+// BalanceView returns the order's Balance as the API shows it.
 func (o *Order) BalanceView() BalanceView {
 	b := o.Balance()
 	return BalanceView{
@@ -42,7 +42,7 @@ func (o *Order) unlessZero(minor int64) money.Optional {
 	return money.Given(o.Decimal(minor))
 }
 
-// Sums is what has moved for one payment, or for all of them.
+// Sums has the totals of the money that has moved, for one payment or for all of an order's payments.
 type Sums struct {
 	Authorized money.Decimal `json:"authorized"`
 	Captured   money.Decimal `json:"captured"`
@@ -86,7 +86,7 @@ func (o *Order) Waives(sale *AfterSale) bool {
 	return sale.Entry.Refund.Split().Total() > 0 && !o.Ledger.Any(paysOut)
 }
 
-// CancellationRefund is the minor units that cancelling the order now would refund. See payment.Ledger.Rest.
+// CancellationRefund returns the minor units that would be refunded if the order were cancelled now. See payment.Ledger.Rest.
 func (o *Order) CancellationRefund() int64 { return payment.Payout(o.Ledger.Rest()).Minor }
 
 // PaymentStatus is how far one payment has got.
@@ -164,17 +164,17 @@ type Refund struct {
 	Cause     string         `json:"cause" enum:"refund,return,shortage,provider-refund,cancellation"`
 	Reason    string         `json:"reason,omitempty"`
 	Detail    string         `json:"detail,omitempty" doc:"Why it failed, or what it waits for."`
-	// operations has the ids of the attempts that the refund stands for.
+	// operations has the ids of the ledger's operations, one for each attempt, that are shown as this one refund.
 	operations []string
 }
 
 // PartID is the id by which the shop knows a request after checkout.
 func (o *Order) PartID(part string) string { return call.ID{OrderID: o.ID, Part: part}.PartID() }
 
-// Refunds lists the refunds after checkout, oldest first, and then those of a cancellation.
+// Refunds lists the refunds after checkout, oldest first, and then the refunds of a cancellation.
 //
-// The attempts at one part are one refund for as long as their amount is the same. An attempt for another amount, or one that has
-// been paid beside another, is a refund of its own, whose id ends in a number.
+// A retry for the same amount is shown as the same refund. A retry for another amount, or an attempt that follows a successful one, is
+// shown as a separate refund, whose id ends in "-2", "-3" and so on.
 func (o *Order) Refunds() []Refund {
 	refunds, latest, counts := []Refund{}, map[string]int{}, map[string]int{}
 	for _, op := range o.refundOperations() {
@@ -199,7 +199,8 @@ func (r Refund) continuedBy(next Refund) bool {
 	return r.Status != RefundSucceeded && r.Amount == next.Amount && r.PaymentID == next.PaymentID
 }
 
-// refundOperations leaves out the refunds that never reached the provider, and those that count as a refund which a person vouched for.
+// refundOperations returns the refund operations to show, in display order. It leaves out those that were dropped before any call, and a
+// provider's refund that is the same as one recorded by hand.
 func (o *Order) refundOperations() []payment.Operation {
 	refunds := slices.DeleteFunc(slices.Concat(o.Ledger, o.comingOperations()), func(op payment.Operation) bool {
 		return op.Kind != payment.Refund || op.State() == payment.Dropped || op.Has(payment.Same)
@@ -226,7 +227,8 @@ func (o *Order) refundOf(op *payment.Operation) Refund {
 	} else if op.Part != payment.CancellationPart {
 		refund.Cause = string(aftersale.Refund)
 	}
-	if merged := op.Find(payment.Merged); merged != nil { // The provider's own record says how this refund stands.
+	// This refund by hand is the same as a refund at the provider, so show the status of the provider's refund.
+	if merged := op.Find(payment.Merged); merged != nil {
 		op = cmp.Or(o.Ledger.Find(merged.Other), op)
 	}
 	refund.Reference, refund.Detail = op.Reference(), op.Result().Detail

@@ -16,7 +16,7 @@ import (
 
 // This file keeps the order's copy of its ledger: it asks the payment service for operations, and follows what becomes of them.
 
-// Worth is what the customer should pay in the end. It is 0 while the order is being turned back.
+// Worth is what the customer should pay in the end. It is 0 if the order is being cancelled, or has been.
 func (o *Order) Worth() int64 {
 	if o.cancelling() {
 		return 0
@@ -26,7 +26,7 @@ func (o *Order) Worth() int64 {
 	return o.Account().Worth().Total()
 }
 
-// Balance holds the order's worth against its payments. Nothing is ever due for an order whose plan has no payment.
+// Balance compares the order's worth with its payments. Nothing is ever due for an order whose plan has no payment step.
 func (o *Order) Balance() payment.Balance {
 	b := o.Ledger.Balance(o.Worth())
 	if !slices.Contains(o.Steps(), message.Payment) {
@@ -41,7 +41,8 @@ func (o *Order) money(minor int64) money.Money {
 	return money.Money{Minor: minor, Currency: o.Amount().Currency}
 }
 
-// ask enters new operations, or a person's words on operations, in the order's ledger, and returns the commands for them.
+// ask adds new operations to the order's ledger, and returns the commands that send them to the payment service. For an operation that the
+// ledger already has, it stores and sends only the outcome that a person has Stated.
 func (o *Order) ask(now time.Time, operations ...payment.Operation) (commands []message.Message) {
 	o.beginWork(now)
 	for _, op := range operations {
@@ -55,14 +56,14 @@ func (o *Order) ask(now time.Time, operations ...payment.Operation) (commands []
 	return commands
 }
 
-// say passes on a person's word about an operation.
+// say stores an outcome that a person has stated for an operation, and returns the command that sends it to the payment service.
 func (o *Order) say(op *payment.Operation, word payment.Outcome, now time.Time) []message.Message {
 	said := op.Clone()
 	word.Time, said.Stated = now, &word
 	return o.ask(now, said)
 }
 
-// commandFor asks for an operation. The payment service acts on it once, however often it is asked.
+// commandFor returns the command that sends an operation to the payment service, which ignores a repeat of the command.
 func (o *Order) commandFor(op *payment.Operation, now time.Time) message.Message {
 	command := message.Fact{Type: message.RefundPart, Time: now}
 	if op.Kind == payment.Capture {
@@ -90,7 +91,7 @@ func (o *Order) Unheard(now time.Time) (commands []message.Message) {
 	return commands
 }
 
-// takeOperations merges what the payment service has told into the order's ledger, and reports whether any of it was news.
+// takeOperations merges operations from the payment service into the order's ledger, and reports whether the ledger changed.
 func (o *Order) takeOperations(told payment.Ledger) (news bool) {
 	for i := range told {
 		news = o.Ledger.Merge(&told[i]) || news
@@ -98,10 +99,10 @@ func (o *Order) takeOperations(told payment.Ledger) (news bool) {
 	return news
 }
 
-// followOperations appends the entries and publishes the facts that the ledger calls for, each of them once.
-// The reason is the shop's, if it has reported a movement itself.
+// followOperations brings the order's account in line with its ledger. It adds an entry for each movement made at the provider, and
+// publishes OrderRefunded for each paid refund, each only once. The reason is set if the shop reported the movement itself.
 func (o *Order) followOperations(reason string, now time.Time) (messages []message.Message) {
-	for i := range o.Ledger { // An operation that is added meanwhile has no outcome yet.
+	for i := range o.Ledger { // The loop skips operations that it appends itself, which have no outcome yet.
 		op := o.Ledger[i].Clone()
 		switch {
 		case op.Part == payment.CheckoutPart || !op.Has(payment.Succeeded) || op.Kind == payment.Release:
@@ -120,8 +121,8 @@ func (o *Order) followOperations(reason string, now time.Time) (messages []messa
 	return messages
 }
 
-// followMovement enters a refund, a chargeback or a reversal that the provider has made by itself. If such a refund fails,
-// or turns out to be one that a person had vouched for, the worth that it took off the order comes back.
+// followMovement adds the entry for a refund, a chargeback or a reversal made at the provider. If such a refund fails, or turns out to be
+// a refund that a person had already recorded by hand, a second entry restores the worth that the refund took off the order.
 func (o *Order) followMovement(op *payment.Operation, reason string, now time.Time) (messages []message.Message) {
 	if o.AfterSale(op.Part) == nil {
 		sale := AfterSale{Part: op.Part, Entry: o.Account().EntryFor(op)}
@@ -149,7 +150,7 @@ func (o *Order) followMovement(op *payment.Operation, reason string, now time.Ti
 	return messages
 }
 
-// correct raises the order's worth again by some of a part's credit.
+// correct adds a Correction entry, which reverses minor units of the credit of the request that part names. The order's worth rises again.
 func (o *Order) correct(part string, minor int64, now time.Time) []message.Message {
 	var earlier *aftersale.Entry
 	if sale := o.AfterSale(part); sale != nil {
@@ -166,7 +167,8 @@ func correctionPart(part string, count int) string {
 	return aftersale.PartAtProvider(aftersale.Correction, part+"/"+strconv.Itoa(count))
 }
 
-// correctTax has the journal's tax put right, if it differs from that of a fulfilled order which is paid in full.
+// correctTax requests a tax correction if a fulfilled order is paid exactly, but its tax in the money journal differs from its worth's
+// tax.
 func (o *Order) correctTax(now time.Time) []message.Message {
 	if o.Status != Fulfilled || len(o.AfterSales) == 0 || len(o.Ledger) == 0 {
 		return nil
@@ -177,7 +179,7 @@ func (o *Order) correctTax(now time.Time) []message.Message {
 	return nil
 }
 
-// planDebt returns the plan that pays what the shop owes and nobody has asked for. It leaves the order's worth as it is.
+// planDebt plans a refund of the money that the shop owes and that no refund has been requested for. The order's worth stays the same.
 func (o *Order) planDebt(now time.Time) aftersale.Plan {
 	count := 1
 	for o.AfterSale("owed"+strconv.Itoa(count)) != nil {
@@ -189,7 +191,7 @@ func (o *Order) planDebt(now time.Time) aftersale.Plan {
 	return plan
 }
 
-// payDebt asks the provider to pay what the shop owes and nobody has asked for.
+// payDebt requests a refund of the money that the shop owes and that no refund has been requested for yet.
 func (o *Order) payDebt(reason string, now time.Time) []message.Message {
 	plan := o.planDebt(now)
 	if len(plan.Operations) == 0 {
@@ -198,8 +200,8 @@ func (o *Order) payDebt(reason string, now time.Time) []message.Message {
 	return append(o.add(AfterSale{Part: plan.Part, Entry: plan.Entry}, reason, now), o.ask(now, plan.Operations...)...)
 }
 
-// retryRefused asks again, each under a new key, for the refused refunds and the refused capture, and for any other money that
-// the shop owes. The amounts are those of today's balance. The payment service itself retries the refund of a cancellation.
+// retryRefused retries the refused refunds and a refused capture, and refunds any other money that the shop owes. Each attempt has a new
+// idempotency key, and an amount from the current balance. The payment service itself retries the refund of a cancellation.
 func (o *Order) retryRefused(now time.Time) (messages []message.Message) {
 	var attempts []payment.Operation
 	for _, claim := range o.Balance().Claims {
@@ -219,7 +221,8 @@ func (o *Order) retryRefused(now time.Time) (messages []message.Message) {
 	return messages
 }
 
-// unclaimedDebt is what the shop owes for a fulfilled order and nobody has asked for, as when a dispute is won after a return.
+// unclaimedDebt returns what the shop owes on a fulfilled order beyond the refunds that have been requested. Such a debt arises when units
+// are returned during a dispute, and the shop then wins the dispute.
 func (o *Order) unclaimedDebt() int64 {
 	if o.Status != Fulfilled || o.Ledger.Any((*payment.Operation).Unheard) {
 		return 0
@@ -227,14 +230,16 @@ func (o *Order) unclaimedDebt() int64 {
 	return o.Balance().Unclaimed
 }
 
-// awaitsRefund reports a refund in part that has yet to be paid or refused. A cancellation refunds only the rest, so it waits for these.
+// awaitsRefund reports that a refund from before the cancellation, such as a return's, has not been paid or refused yet. A cancellation
+// refunds only the rest of the money, so the order stays CANCELLING until that refund ends.
 func (o *Order) awaitsRefund() bool {
 	return o.Ledger.Any(func(op *payment.Operation) bool {
 		return op.Kind == payment.Refund && op.Part != payment.CancellationPart && op.State() == payment.Open && o.Ledger.Current(op)
 	})
 }
 
-// comingOperations returns what the payment service will do for the order's cancellation, while it has not said that it has begun.
+// comingOperations predicts the refunds and releases that the payment service will make for the order's cancellation. It returns nil once
+// that service has reported starting them.
 func (o *Order) comingOperations() []payment.Operation {
 	begun := func(op *payment.Operation) bool {
 		return op.Part == payment.CancellationPart && (op.UnderWay() || (op.Failed() && o.Ledger.Current(op)))
@@ -245,12 +250,12 @@ func (o *Order) comingOperations() []payment.Operation {
 	return o.Ledger.Rest()
 }
 
-// MovesStock reports that inventory has a part in the request.
+// MovesStock reports whether the request changes stock: it has units, and the order's plan has the inventory step.
 func (o *Order) MovesStock(sale *AfterSale) bool {
 	return len(sale.Entry.Lines) > 0 && slices.Contains(o.Steps(), message.Inventory)
 }
 
-// SettlingSince is when the oldest refund, capture or move of stock began that is still under way, or the zero time.
+// SettlingSince returns the start time of a stock change, refund or capture that is still under way, or the zero time if there is none.
 func (o *Order) SettlingSince() time.Time {
 	for i := range o.AfterSales {
 		if sale := &o.AfterSales[i]; sale.Entry != nil && len(sale.Facts) > 0 && !sale.Moved && o.MovesStock(sale) {
@@ -269,7 +274,7 @@ func (o *Order) SettlingSince() time.Time {
 // Settling reports that a refund, a capture or a move of stock is under way.
 func (o *Order) Settling() bool { return !o.SettlingSince().IsZero() }
 
-// beginWork starts the timeout of a finished order on which nothing was under way.
+// beginWork restarts the timeout when new work, such as a refund, begins on a finished order that had nothing under way.
 func (o *Order) beginWork(now time.Time) {
 	if o.Status.Final() && !o.Settling() {
 		o.TimedFrom = now

@@ -13,7 +13,7 @@ import (
 	"ordersaga/internal/domain/saga"
 )
 
-// Status is an order's position in the shop's words.
+// Status is how far an order has got, as the API shows it.
 type Status string
 
 // The statuses.
@@ -29,10 +29,11 @@ const (
 // Statuses lists every status.
 var Statuses = [...]Status{PendingStock, PendingPayment, Paid, Fulfilled, Cancelling, Cancelled}
 
-// OpenStatuses lists those that are not final.
+// OpenStatuses lists the statuses that are not final.
 func OpenStatuses() []Status { return []Status{PendingStock, PendingPayment, Paid, Cancelling} }
 
-// Final reports that no work is under way. A final order reopens if it is cancelled, or if a cancelled one owes a refund again.
+// Final reports whether the status is FULFILLED or CANCELLED. An order can still leave a final status: a fulfilled order can be cancelled,
+// and a cancelled order reopens if its refund fails later.
 func (s Status) Final() bool { return s == Fulfilled || s == Cancelled }
 
 // Order is the order service's record of one order.
@@ -52,34 +53,36 @@ type Order struct {
 	Ledger payment.Ledger
 	// AcceptedShortfall is the minor units that the customer has paid too little, and that a person has agreed to do without.
 	AcceptedShortfall int64
-	// Receipts has the keys under which movements at the provider were reported. Any other request's key is its Part.
+	// Receipts has the idempotency keys of the requests that reported a movement at the provider. Other requests need no receipt, because
+	// their Part is derived from their key.
 	Receipts []Receipt
 	// RefusedParcels has the shipments that were reported while the order was cancelled or blocked, until a person resolves them.
 	RefusedParcels []RefusedParcel
-	// Attention says why the order needs a person, since FlaggedAt.
+	// Attention says why the order needs a person, or is empty. FlaggedAt is when the order was flagged.
 	Attention  string
 	FlaggedAt  time.Time
 	FinishedAt time.Time
-	// TimedFrom is when the timeout starts to run. Overdue is set when it ran out and could not cancel the order.
+	// TimedFrom is when the order's timeout started. Overdue is set if the timeout ran out but the order was not cancelled, as when it is
+	// paid.
 	TimedFrom time.Time
 	Overdue   bool
-	// WaitingSince is set while a declared step is pending. The timeout stands still meanwhile.
+	// WaitingSince is set while a declared step is pending. The order's timeout is paused meanwhile.
 	WaitingSince time.Time
-	// AtStep is the declared step whose own timeout runs, from AtStepSince.
+	// AtStep is the declared step that the order is at. That step has its own timeout, which started at AtStepSince.
 	AtStep      message.Step
 	AtStepSince time.Time
 	Redrives    int
-	// Restored says that providers may have had calls about the order which a restore has lost. Uncompared says that their
-	// records are yet to be read for those. Neither is stored.
+	// Restored says that a restore may have lost provider calls about this order. Uncompared says that the provider's records have not yet
+	// been checked for such calls. Neither field is stored.
 	Restored, Uncompared bool
-	// LostMovements has the money that moved between a backup and its restore, until the books have it again.
+	// LostMovements has the money that moved at the provider between a backup and its restore, until the ledger has recorded it.
 	LostMovements  []LostMovement
 	DeferredCancel *DeferredCancel
-	// actor is set for the time of ActAs.
+	// actor is the name to put on new facts. It is set only during a call of ActAs.
 	actor string
 }
 
-// Clone returns a copy that later decisions on the order leave alone.
+// Clone returns a copy that later changes to the order do not affect.
 func (o *Order) Clone() Order {
 	clone := *o
 	clone.AfterSales, clone.RefusedParcels = slices.Clone(o.AfterSales), slices.Clone(o.RefusedParcels)
@@ -96,14 +99,14 @@ type Effect struct {
 	Messages []message.Message
 }
 
-// after puts messages before those of the effect.
+// after returns the effect with the given messages placed before its own.
 func (e Effect) after(messages []message.Message) Effect {
 	e.Messages = append(messages, e.Messages...)
 	return e
 }
 
-// Place accepts a purchase. The plan counts only in orchestration. A purchase that waited in a queue
-// keeps the time at which it was sent, or a backlog would look like a burst of fraud.
+// Place creates an order from a purchase. The plan is used only in orchestration. A purchase that waited in a queue keeps the PlacedAt at
+// which it was sent. Otherwise a backlog would look like a burst of orders, which counts as fraud.
 func Place(id string, bought purchase.Purchase, flow message.Flow, plan saga.Plan, now time.Time) (*Order, Effect) {
 	if bought.PlacedAt.Unix() <= 0 || bought.PlacedAt.After(now) {
 		bought.PlacedAt = now
@@ -113,7 +116,7 @@ func Place(id string, bought purchase.Purchase, flow message.Flow, plan saga.Pla
 		o.Saga = &saga.Saga{OrderID: id, Plan: plan}
 	}
 	if !slices.Contains(o.Steps(), message.Shipping) {
-		o.DispatchMode = purchase.OnBooking // There is no parcel to report.
+		o.DispatchMode = purchase.OnBooking // The plan has no shipping step, so there is no parcel to report.
 	}
 	return o, o.advance(now, message.Fact{Type: message.OrderPlaced})
 }
@@ -153,7 +156,7 @@ func (o *Order) Receive(m *message.Message, now time.Time) Effect {
 	if o.Reason == "" && stepNews {
 		o.Reason = m.Reason
 	}
-	// A step's own "ok" may cross a refusal that has been accepted in its name. The refusal stands.
+	// A callback has refused this step, but the step's own reply of "done" crossed that callback. The accepted refusal wins, so cancel.
 	if answer := o.answerTo(step); answer.Settled == message.Refused && o.Progress[step].Result == message.Done && !o.turningBack() {
 		return o.Cancel(message.RefusedByStep, answer.Detail, now)
 	}
@@ -167,7 +170,8 @@ func (o *Order) noteProgress(now time.Time) {
 	}
 }
 
-// Cancel turns the order back, unless that has been done or tried before, or WhyNotCancel has a reason.
+// Cancel starts the order's cancellation. It does nothing if a cancellation has been requested before, or if units have been shipped or
+// returned. See WhyNotCancel for the reason to give to a caller.
 func (o *Order) Cancel(reason message.Reason, note string, now time.Time) Effect {
 	if o.turningBack() || o.unitsHaveMoved() {
 		return Effect{}
@@ -200,18 +204,19 @@ func (o *Order) CancelRefused() bool {
 	return o.Status == Fulfilled && o.Steps().CannotBeUndone(o.Progress)
 }
 
-// GaveUp reports a step after shipping that no longer stands, in an order which the carrier would not cancel.
+// GaveUp reports that the step comes after shipping, in an order that stays fulfilled because the carrier refused to cancel. Such a step
+// has been undone or refused, although the order is fulfilled.
 func (o *Order) GaveUp(step message.Step) bool {
 	return o.CancelRefused() && slices.Index(o.Steps(), step) > slices.Index(o.Steps(), message.Shipping)
 }
 
-// Consistent reports that the status and the saga's state are those that the facts lead to.
+// Consistent reports whether the stored status and saga state agree with the order's facts and its steps' reports.
 func (o *Order) Consistent() bool {
 	position := o.position()
 	return o.Status == o.statusAt(position) && (o.Saga == nil || o.Saga.At(position))
 }
 
-// advance records the facts, derives everything else from them, and returns what is to be sent.
+// advance appends the facts, and then recomputes the order's status, timeouts, blocks and flag. It returns the messages to send.
 func (o *Order) advance(now time.Time, facts ...message.Fact) Effect {
 	published, before := len(o.Facts), o.Status
 	for _, fact := range facts {
@@ -240,8 +245,8 @@ func (o *Order) advance(now time.Time, facts ...message.Fact) Effect {
 	return Effect{Changed: true, Messages: append(messages, commands...)}
 }
 
-// withRefusal adds the news that the order stays fulfilled, if it does. That follows from the carrier's own
-// fact, so it takes no place in the journal or the audit trail.
+// withRefusal appends CancellationRefused if the carrier has refused to cancel the order. That event is derived from the carrier's own
+// fact, so it is stored neither in the order's facts nor in the audit trail.
 func (o *Order) withRefusal(messages []message.Message, now time.Time) []message.Message {
 	if !o.CancelRefused() {
 		return messages
@@ -250,7 +255,8 @@ func (o *Order) withRefusal(messages []message.Message, now time.Time) []message
 	return append(messages, o.subject().Message(refusal, 1))
 }
 
-// sayWhatIsReached lets a step whose database has lost the order tell that from never having heard of it.
+// sayWhatIsReached adds to each message the Seq of every step's latest fact. A step that has no row for the order can then tell whether
+// its database has lost the row, or whether it never had one.
 func (o *Order) sayWhatIsReached(messages []message.Message) {
 	reached := map[message.Step]int{}
 	for _, step := range o.Steps() {
@@ -264,7 +270,7 @@ func (o *Order) sayWhatIsReached(messages []message.Message) {
 	}
 }
 
-// SimulatedSteps lists the steps that no real provider was behind.
+// SimulatedSteps lists the order's steps that ran against a simulated provider.
 func (o *Order) SimulatedSteps() (steps []message.Step) {
 	for _, step := range o.Steps() {
 		if o.Progress[step].Simulated {
@@ -274,7 +280,8 @@ func (o *Order) SimulatedSteps() (steps []message.Step) {
 	return steps
 }
 
-// Detail explains the Reason to a person: the SKU that was short, the provider's words or an operator's.
+// Detail explains the cancellation's Reason to a person: it is the SKU that was out of stock, the provider's message or an operator's
+// note.
 func (o *Order) Detail() string {
 	for _, fact := range o.Facts {
 		if fact.Type == message.CancellationRequested || fact.Type == message.OrderCancelled {
@@ -340,7 +347,7 @@ func (o *Order) publish(fact message.Fact, now time.Time) {
 	o.Facts = append(o.Facts, fact)
 }
 
-// withCommand adds what the orchestrator asks for at a position, unless the order has ended there.
+// withCommand appends the orchestrator's command for the position. It appends nothing if the order has ended.
 func (o *Order) withCommand(messages []message.Message, position saga.Position, now time.Time) []message.Message {
 	if position.Step == "" {
 		return messages

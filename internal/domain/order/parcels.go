@@ -22,7 +22,7 @@ const (
 	NotShipped Resolution = "not-shipped"
 )
 
-// maxRefusedParcels bounds the reports that an order keeps. The first of them has flagged it.
+// maxRefusedParcels bounds the refused reports that an order keeps. Further reports are dropped, since the order is already flagged.
 const maxRefusedParcels = 20
 
 // RefusedParcel is a report of a shipment that the order has refused.
@@ -33,7 +33,8 @@ type RefusedParcel struct {
 	Entry  *aftersale.Entry `json:"entry"`
 }
 
-// keepRefusedParcel keeps the report of a shipment, if the warehouse has been told to ship the order and has units of it.
+// keepRefusedParcel stores a refused report of a shipment, which flags the order. It does so only if the order was once fulfilled, so that
+// the warehouse may have packed it, and if the reported units are still unshipped.
 func (o *Order) keepRefusedParcel(receipt Receipt, request aftersale.Request, reason string, now time.Time) Effect {
 	if request.Kind != aftersale.Shipment || o.DispatchMode != purchase.OnReport || !o.Facts.Has(message.OrderFulfilled) {
 		return Effect{}
@@ -50,7 +51,8 @@ func (o *Order) keepRefusedParcel(receipt Receipt, request aftersale.Request, re
 	return o.advance(now, message.Fact{Type: message.ParcelReported, Detail: strings.TrimSpace(describeParcel(entry) + ". " + reason)})
 }
 
-// forgetRefusedParcel drops the report that an admitted shipment repeats. A shipment with another tracking number is another parcel.
+// forgetRefusedParcel drops the refused report of a parcel that has now been reported again and accepted. A shipment with another tracking
+// number is another parcel.
 func (o *Order) forgetRefusedParcel(admitted AfterSale) {
 	repeated := slices.IndexFunc(o.RefusedParcels, func(parcel RefusedParcel) bool {
 		sameUnits := admitted.Entry.Kind == aftersale.Shipment && slices.Equal(parcel.Entry.Lines, admitted.Entry.Lines)
@@ -62,13 +64,13 @@ func (o *Order) forgetRefusedParcel(admitted AfterSale) {
 	}
 }
 
-// fits reports that the account still has the parcel's units to ship.
+// fits reports whether the parcel's units are still unshipped in the account.
 func (p RefusedParcel) fits(units *aftersale.Account) bool {
 	_, err := units.Plan(p.Part, aftersale.Request{Kind: aftersale.Shipment, Lines: p.Entry.Lines}, time.Time{})
 	return err == nil
 }
 
-// checkSparesRefusedParcels refuses to refund as short the units that may be in a parcel.
+// checkSparesRefusedParcels refuses a shortage of units that may have left in a parcel whose report was refused.
 func (o *Order) checkSparesRefusedParcels(entry *aftersale.Entry) error {
 	if entry.Kind != aftersale.Shortage || len(o.RefusedParcels) == 0 {
 		return nil
@@ -81,8 +83,8 @@ func (o *Order) checkSparesRefusedParcels(entry *aftersale.Entry) error {
 	return nil
 }
 
-// parcelResolutions is empty while the carrier has yet to answer the order's cancellation. If the carrier refuses, the order is
-// fulfilled again, and what a parcel means for its money depends on that.
+// parcelResolutions returns the resolutions for the order's refused parcels. It offers none until the carrier has answered the order's
+// cancellation, because that answer decides whether the order is fulfilled again, and so whether the customer pays for the parcel.
 func (o *Order) parcelResolutions() []Resolution {
 	if len(o.RefusedParcels) == 0 || (o.Status != Fulfilled && !o.Progress[message.Shipping].HoldsNothing()) {
 		return nil
@@ -118,7 +120,7 @@ func (o *Order) explainRefusedParcels() string {
 	return fmt.Sprintf("The warehouse reported a parcel (%s) while the order was blocked or cancelled. %s", parcels, advice)
 }
 
-// describeParcel spells a shipment, such as "3 × MUG, DPD 15501234".
+// describeParcel formats a shipment, such as "3 × MUG, DPD 15501234".
 func describeParcel(entry *aftersale.Entry) string {
 	const linesNamed = 3
 	var parts []string

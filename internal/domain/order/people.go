@@ -11,7 +11,7 @@ import (
 
 // This file has what an order remembers of the people who work on it.
 
-// ActAs makes a decision in somebody's name, which each fact that it records then bears.
+// ActAs runs decide, and sets actor as the Actor of every fact that the order records meanwhile.
 func (o *Order) ActAs(actor string, decide func() Effect) Effect {
 	o.actor = actor
 	defer func() { o.actor = "" }()
@@ -28,7 +28,7 @@ type StaffNote struct {
 	Note  string    `json:"note"`
 }
 
-// Notes lists them oldest first.
+// Notes lists the staff's notes on the order, oldest first.
 func (o *Order) Notes() (notes []StaffNote) {
 	for _, fact := range o.Facts {
 		if erased := fact.Detail == ""; fact.Type == message.NoteAdded && !erased {
@@ -38,11 +38,11 @@ func (o *Order) Notes() (notes []StaffNote) {
 	return notes
 }
 
-// resendWindow is how long after a note the same text is taken for the same request, sent again after a lost reply.
+// resendWindow is how long a note with the same text counts as a repeat of the same request, sent again after a lost reply.
 const resendWindow = 5 * time.Minute
 
-// NoteIsResent reports that the writer's last note has the same text and is only minutes old. So a request to add a note needs
-// no idempotency key, and "rang, no answer" can still be noted on Monday and again on Tuesday.
+// NoteIsResent reports that the writer's last note has the same text and is less than resendWindow old. This check replaces an idempotency
+// key for notes. The same text, such as "rang, no answer", can still be added on Monday and again on Tuesday.
 func (o *Order) NoteIsResent(text string, now time.Time) bool {
 	for _, note := range slices.Backward(o.Notes()) {
 		if note.Actor == o.actor {
@@ -61,8 +61,8 @@ func (o *Order) AddNote(text string, now time.Time) (Effect, error) {
 	return Effect{Changed: true, Messages: o.subject().Messages(o.Facts, len(o.Facts)-1)}, nil
 }
 
-// Decision is a request that has changed the order's course: a cancellation, a resolution, an answer, a block
-// or a request after checkout.
+// Decision is a request that has changed the order's course: a cancellation, a resolution, a step's callback, a block or a request after
+// checkout.
 type Decision struct {
 	message.Fact
 	// Sale is set if the decision is about a request after checkout.
@@ -74,7 +74,8 @@ var decisionTypes = []message.Type{
 	message.DispatchUnblocked, message.ParcelResolved, message.LostMovementsAccepted,
 }
 
-// Decisions lists them oldest first. The list only grows, so its length tells whether anyone has acted since an earlier look.
+// Decisions lists the order's decisions, oldest first. The list only grows, so a caller can compare its length with an earlier one to see
+// whether anyone has acted on the order since.
 func (o *Order) Decisions() (decisions []Decision) {
 	for _, fact := range o.Facts {
 		if slices.Contains(decisionTypes, fact.Type) || isBlockByPerson(fact) {

@@ -31,12 +31,12 @@ type Preview struct {
 	Balance    BalanceView   `json:"balance" doc:"The balance once the request is accepted, and before any money has moved."`
 }
 
-// Offers reports that the order as it stands would take some request of an action.
+// Offers reports whether the action is possible on the order now, for at least some units or some amount.
 func (o *Order) Offers(action *aftersale.Action) bool {
 	return o.checkFits(aftersale.Request{Kind: action.Kinds[0]}) == nil && action.Possible(o.Account())
 }
 
-// PreviewOf spells the plan of a request. After is the copy of the order that has admitted the request.
+// PreviewOf returns the amounts of a request's plan. The argument after is a copy of the order that has accepted the request.
 func (o *Order) PreviewOf(plan aftersale.Plan, after *Order) Preview {
 	p := after.previewPaying(plan.Operations)
 	if sale := after.AfterSale(plan.Part); sale != nil && o.AfterSale(plan.Part) == nil {
@@ -51,8 +51,8 @@ func (o *Order) PreviewOf(plan aftersale.Plan, after *Order) Preview {
 	return p
 }
 
-// PreviewOfCancellation spells what cancelling the order does. After is the copy of the order that has been asked to cancel.
-// A cancellation that has begun already, or whose money the provider gave back before a restore, pays nothing more.
+// PreviewOfCancellation returns the amounts of a cancellation. The argument after is a copy of the order that has been asked to cancel. A
+// cancellation pays nothing more if it has begun already, or if the provider gave the money back before a restore.
 func (o *Order) PreviewOfCancellation(after *Order) Preview {
 	if o.turningBack() || o.mayRecordLostMovements() {
 		return after.previewPaying(nil)
@@ -72,7 +72,8 @@ func (o *Order) PreviewOfCancellation(after *Order) Preview {
 	return p
 }
 
-// previewPaying is the preview of a request that leaves the order as it is now, and that asks for the given operations.
+// previewPaying returns the amounts that all previews have: what the operations pay out, and the balance. Call it on the copy of the order
+// that has accepted the request.
 func (o *Order) previewPaying(operations []payment.Operation) Preview {
 	payout := payment.Payout(operations)
 	var refundable int64

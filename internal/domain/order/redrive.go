@@ -11,7 +11,7 @@ import (
 	"ordersaga/internal/domain/saga"
 )
 
-// ErrLeftOut is an order that an action on several orders passes over, because it needs a decision of its own.
+// ErrLeftOut says that a bulk action has skipped an order, because a person must decide on that order separately.
 var ErrLeftOut = errors.New("left out")
 
 // Retry drives the order again for an operator, which also repeats an undo that was refused.
@@ -19,8 +19,8 @@ func (o *Order) Retry(note string, now time.Time) Effect {
 	blocked := slices.ContainsFunc(o.Steps(), func(step message.Step) bool { return o.Progress[step].Blocked() })
 	retryRefused := (blocked || o.asksCarrierAgain()) && o.mayRetryRefusals()
 	if shipping := o.Progress[message.Shipping]; retryRefused && o.CancelRefused() && shipping.Blocked() {
-		// The carrier may cancel from now on, so the order must take no request that the cancellation could overtake.
-		// The step's own next fact replaces this notice.
+		// The carrier may now cancel at any moment, so the order must refuse shipments and returns until the carrier answers. This placeholder
+		// notice has that effect (see asksCarrierAgain), and the shipping step's next fact replaces it.
 		shipping.Notice, shipping.NoticeSeq = &message.Fact{Type: message.StepWaiting, Step: message.Shipping, Time: now}, shipping.Seq
 		o.Progress[message.Shipping] = shipping
 	}
@@ -31,7 +31,7 @@ func (o *Order) Retry(note string, now time.Time) Effect {
 			effect.Messages = append(effect.Messages, o.advance(now).after(asked).Messages...)
 		}
 	}
-	for i := range effect.Messages { // The sales service must know that it may have counted these events before.
+	for i := range effect.Messages { // Mark the events as repeats, since the sales service may have counted them before.
 		if m := &effect.Messages[i]; saga.KindOf(&m.Fact).Topic == message.OrderEvents {
 			m.Redrive = o.Redrives
 		}
@@ -49,7 +49,7 @@ func (o *Order) HasRefusedRefund() bool {
 	return o.Progress[message.Payment].Blocked() || len(o.Balance().Claims) > 0 || o.unclaimedDebt() > 0
 }
 
-// WhyNotRetryInBulk returns nil for an order that can be retried without a look at it. A refused refund needs that look,
+// WhyNotRetryInBulk returns an error if the order has a refused refund, and nil otherwise. A person must check such an order first,
 // because somebody may have paid the customer by bank transfer and not yet resolved the order.
 func (o *Order) WhyNotRetryInBulk() error {
 	if !o.HasRefusedRefund() {
@@ -58,14 +58,15 @@ func (o *Order) WhyNotRetryInBulk() error {
 	return fmt.Errorf("%w: a retry would send its refused refund again, and someone may have paid that by hand", ErrLeftOut)
 }
 
-// mayRetryRefusals is false while a refused refund may have been paid in a way that a restore has lost.
+// mayRetryRefusals is false after a restore, until the provider's records are compared and all lost movements are recorded. A refund that
+// the backup shows as refused may have been paid since.
 func (o *Order) mayRetryRefusals() bool { return !o.Uncompared && len(o.LostMovements) == 0 }
 
-// redrive says everything again, and asks the other services to do the same.
+// redrive publishes all of the order's facts again, and asks the other services to publish theirs again.
 func (o *Order) redrive(note string, retryRefused bool, now time.Time) Effect {
 	o.Redrives++
 	messages := o.subject().Messages(o.Facts, 0)
-	// A step that missed both must hear of the cancellation first, or it would act only to undo.
+	// Send the cancellation before OrderPlaced. A step that missed both would otherwise do its action, only to undo it.
 	if i := slices.IndexFunc(messages, func(m message.Message) bool { return m.Type == message.CancellationRequested }); i > 0 {
 		messages[0], messages[i] = messages[i], messages[0]
 	}
@@ -79,7 +80,8 @@ func (o *Order) redrive(note string, retryRefused bool, now time.Time) Effect {
 	return Effect{Changed: true, Messages: messages}.after(o.eraseCommand())
 }
 
-// redriveAfterSales says everything again about the requests that are under way, or for an operator about all of them.
+// redriveAfterSales sends the events and commands of the unfinished requests after checkout again. For an operator's retry it sends those
+// of finished requests too.
 func (o *Order) redriveAfterSales(byOperator bool, now time.Time) (messages []message.Message) {
 	for i := range o.AfterSales {
 		sale := &o.AfterSales[i]

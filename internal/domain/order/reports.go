@@ -19,7 +19,7 @@ type UnitsReport struct {
 	Reason         string            `json:"reason,omitempty"`
 }
 
-// Reports lists those of one kind, oldest first.
+// Reports lists the order's shipments, shortages or returns, as kind selects, oldest first.
 func (o *Order) Reports(kind aftersale.Kind) []UnitsReport {
 	reports := []UnitsReport{}
 	for _, sale := range o.AfterSales {

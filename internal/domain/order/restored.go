@@ -9,24 +9,24 @@ import (
 	"ordersaga/internal/domain/payment"
 )
 
-// This file makes a cancellation wait until the steps know all that it must undo. There are two cases.
+// This file defers a cancellation until the steps know everything that it must undo. There are two cases.
 //
-// An order that was open in a backup may have been paid and shipped since. The steps learn that only by making their calls
-// again, and an undo that came first would pass over what they have yet to learn.
+// An order that was open in a backup may have been paid and shipped before the restore. The steps find that out only by repeating their
+// calls. An undo that came first would miss the charge or the parcel.
 //
-// A cancellation can also overtake an earlier request on its way to a step. Inventory would then put on sale units that
-// were reported short, and payment would refund money that has gone back already.
+// A cancellation can also overtake an earlier request on its way to a step. Inventory would then put units back on sale that were reported
+// short, and payment would refund money that has been refunded already.
 
-// DeferredCancel is a cancellation that waits for its order to catch up.
+// DeferredCancel is a cancellation that has been accepted, and is held back until cancelMustWait is false.
 type DeferredCancel struct {
 	Reason message.Reason `json:"reason"`
 	Note   string         `json:"note,omitempty"`
 	Actor  string         `json:"actor,omitempty"`
 }
 
-// catchingUp reports that the order is repeating a checkout which it may have been through before a restore. That is so for an order
-// that was open in the backup, and for one that may be a lost order sent again. Catching up ends with the checkout, or where a provider
-// says that it waits for someone, since the first checkout got no further either.
+// catchingUp reports that the order is repeating a checkout which it may already have been through before a restore. That applies to an
+// order that was open in the backup, and to a new order that may be a lost one sent again. Catching up ends when checkout ends. It also
+// ends when a provider says that it is waiting, as for the customer, because the first checkout cannot have got further.
 func (o *Order) catchingUp() bool {
 	if restored := o.Restored || len(o.LostMovements) > 0; !restored || o.Status.Final() || o.turningBack() {
 		return false
@@ -38,14 +38,14 @@ func (o *Order) catchingUp() bool {
 
 func (o *Order) cancelMustWait() bool {
 	if o.turningBack() || o.unitsHaveMoved() {
-		return false // Cancel will do nothing.
+		return false // There is no need to wait, because Cancel will do nothing for this order.
 	}
 	unmovedShortage := func(s AfterSale) bool { return s.Entry.Kind == aftersale.Shortage && o.MovesStock(&s) && !s.Moved }
 	return o.catchingUp() || len(o.LostMovements) > 0 || o.Ledger.Any((*payment.Operation).Unheard) || slices.ContainsFunc(o.AfterSales, unmovedShortage)
 }
 
-// CancelOnceCaughtUp is Cancel, deferred for as long as it must wait. If the order's lost movements have given all its
-// money back, they are recorded first, so the cancellation refunds nothing.
+// CancelOnceCaughtUp cancels the order, or defers the cancellation while earlier requests or a restore's lost movements are outstanding.
+// If the lost movements have already given all the money back, they are recorded first, so the cancellation refunds nothing.
 func (o *Order) CancelOnceCaughtUp(reason message.Reason, note string, now time.Time) Effect {
 	switch {
 	case !o.cancelMustWait():
@@ -57,7 +57,8 @@ func (o *Order) CancelOnceCaughtUp(reason message.Reason, note string, now time.
 	return Effect{Changed: true}
 }
 
-// Resume follows each change of an order. It records the accepted movements and makes the deferred cancellation, if their time has come.
+// Resume must be called after each change of an order. It records the accepted lost movements and starts a deferred cancellation, once
+// nothing holds them back.
 func (o *Order) Resume(now time.Time) []message.Message {
 	deferred := o.DeferredCancel
 	if deferred != nil && len(o.LostMovements) > 0 && !o.providerHoldsMoney() {

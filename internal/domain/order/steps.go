@@ -11,7 +11,7 @@ import (
 	"ordersaga/internal/domain/saga"
 )
 
-// StepState is how far one step has got with an order, in the shop's words.
+// StepState is how far one step has got with an order, as the API shows it.
 type StepState string
 
 // The states of a step.
@@ -87,7 +87,7 @@ type Answer struct {
 	Detail    string
 	Reference string
 	Data      document.Object
-	// Undo goes with a refusal that the step itself does not know of, and has the step's undo called.
+	// Undo is set with a refusal that did not come from the step itself. The step's undo is then called, so that the step stops its work.
 	Undo bool
 }
 
@@ -97,10 +97,10 @@ var (
 	ErrNotWaiting = errors.New("the order is not waiting at this step")
 )
 
-// Answer ends the step that the order waits at. The first answer counts, and repeating it is harmless.
+// Answer ends the declared step that the order is waiting at. The first answer counts, and repeating it is harmless.
 //
-// A callback can be quicker than the step's own reply of "pending". It is then kept in the journal,
-// and passed on once that reply has come, or has long failed to. A refusal by the step itself wins over it.
+// A callback can arrive before the step's own reply of "pending". The answer is then kept in the order's facts, and passed on to the step
+// once that reply has come or the call has stalled. If the step's own reply is a refusal, the refusal wins.
 func (o *Order) Answer(answer Answer, now time.Time) (Effect, error) {
 	if !slices.Contains(o.Steps().DeclaredSteps(), answer.Step) {
 		return Effect{}, ErrNoStep
@@ -127,7 +127,8 @@ func (o *Order) Answer(answer Answer, now time.Time) (Effect, error) {
 	return o.advance(now, facts...), nil
 }
 
-// statusFits keeps a late "ok" from being welcomed by an order that is about to undo the step.
+// statusFits is false for an answer of "done" that arrives after the order's cancellation has begun. The caller then gets an error, and
+// not a success for a step that is about to be undone.
 func (o *Order) statusFits(answer Answer) bool {
 	return answer.Result == message.Refused || !o.turningBack()
 }
@@ -148,7 +149,7 @@ func (o *Order) hasAnswerToPassOn(position saga.Position) bool {
 	return !position.Undoing && waits && o.answerTo(position.Step).Settled != ""
 }
 
-// completeDoStep gives the command the data of the earlier steps, and the step's answer if it waits for one.
+// completeDoStep adds the earlier steps' data to a DoStep command. It also adds the callback's answer, if the step is waiting for that.
 func (o *Order) completeDoStep(command *message.Message, position saga.Position) {
 	command.EarlierData = map[message.Step]document.Object{}
 	for _, earlier := range o.Steps()[:slices.Index(o.Steps(), position.Step)] {
@@ -158,7 +159,7 @@ func (o *Order) completeDoStep(command *message.Message, position saga.Position)
 	}
 	if o.hasAnswerToPassOn(position) {
 		answer := o.answerTo(position.Step)
-		command.Seq++ // It is a second command to the step, and needs an id of its own.
+		command.Seq++ // This is the second DoStep for the step, so it needs its own message id.
 		command.Settled, command.Detail, command.Data = answer.Settled, answer.Detail, answer.Data
 		command.ProviderReference = answer.ProviderReference
 	}

@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// maxOutages bounds what an Uptime remembers. Beyond it the two oldest count as one, with the time between them.
+// maxOutages bounds the outages that an Uptime stores. Beyond that number, the two oldest are merged, including the uptime between them.
 const maxOutages = 50
 
 // Outage is a stretch of time in which no instance of the order service was at work.
@@ -23,7 +23,7 @@ type Uptime struct {
 	Outages []Outage
 }
 
-// Beat records that the service is at work. All but the first grace of the time since the last beat was an outage.
+// Beat records a heartbeat of the service. If the previous heartbeat is more than grace ago, the time beyond grace counts as an outage.
 func (u *Uptime) Beat(now time.Time, grace time.Duration) {
 	if from := u.LastBeat.Add(grace); from.Before(now) {
 		u.Outages = append(u.Outages, Outage{From: from, To: now})
@@ -36,10 +36,11 @@ func (u *Uptime) Beat(now time.Time, grace time.Duration) {
 	}
 }
 
-// Cutoff returns the last moment since which the service has been up for the whole of a timeout, or the zero time.
+// Cutoff returns the moment since which the service has been up for exactly the timeout, not counting outages. An order whose timeout
+// started by that moment has expired. Cutoff returns the zero time if no order can have expired.
 //
-// An outage that is longer than the timeout starts every order's time anew. The databases may then be an
-// old copy, whose orders must first catch up with what the providers have done since.
+// An outage that is longer than the timeout restarts every order's timeout. The databases may have been restored from an old copy, and
+// their orders must first catch up with what the providers have done since.
 func (u *Uptime) Cutoff(timeout time.Duration) time.Time {
 	end, left := u.LastBeat, timeout
 	for _, outage := range slices.Backward(u.Outages) {

@@ -13,7 +13,7 @@ type Figure struct {
 	Count int64
 	// Revenue is the whole amount, less what is Refunded.
 	Revenue, Refunded money.Sum
-	// Shipping, Fees and Tax are parts of the revenue of orders. The rest is goods, as all of it was in the first release.
+	// Shipping, Fees and Tax are parts of Revenue, in a figure for whole orders. The rest of Revenue is for goods.
 	Shipping, Fees, Tax money.Sum
 }
 
@@ -35,7 +35,7 @@ func (f Figure) Equal(other Figure) bool {
 		same(f.Shipping, other.Shipping) && same(f.Fees, other.Fees) && same(f.Tax, other.Tax)
 }
 
-// Breakdown spells the parts that are not zero, as in ", tax 1.20, refunded 5.00".
+// Breakdown formats the components that are not zero, as in ", tax 1.20, refunded 5.00".
 func (f Figure) Breakdown() (text string) {
 	names := [...]string{"shipping", "fees", "tax", "refunded"}
 	for i, part := range [...]money.Sum{f.Shipping, f.Fees, f.Tax, f.Refunded} {
@@ -46,7 +46,7 @@ func (f Figure) Breakdown() (text string) {
 	return text
 }
 
-// Total is a figure of one hour and currency: for one product, or with no SKU, for whole orders.
+// Total is the figure of one hour in one currency. It is for one product, or for whole orders if SKU is empty.
 type Total struct {
 	Hour     time.Time
 	Currency string
@@ -54,19 +54,19 @@ type Total struct {
 	Figure
 }
 
-// Totals returns what the sale adds to the totals of its hour: that of orders first, then those of products, of which
-// one may stand several times. A sign of -1 negates them. A sale that is nil or cancelled adds nothing.
+// Totals returns what the sale adds to its hour's totals: first the total for whole orders, then those for products. A product may appear
+// several times. A sign of -1 negates the figures. A sale that is nil, cancelled or Early adds nothing.
 func (s *Sale) Totals(sign int64) []Total {
 	if s == nil || s.Cancelled || s.Early || len(s.Items) == 0 {
 		return nil
 	}
-	// An order's total was checked to fit a Decimal, and each amount here is a part of it.
+	// These amounts cannot overflow: each is a part of the order's total, which was checked to fit a Decimal.
 	sum := func(minor int64) money.Sum {
 		return money.SumOf(money.Decimal{Units: sign * minor, Scale: s.Items[0].UnitPrice.Scale})
 	}
 	rare := func(minor int64) money.Sum {
 		if minor == 0 {
-			return money.Sum{} // This allocates nothing.
+			return money.Sum{} // Most of these amounts are zero, and the zero Sum needs no allocation.
 		}
 		return sum(minor)
 	}

@@ -18,9 +18,10 @@ type Sale struct {
 	Charges     []purchase.Charge
 	TaxIncluded bool
 	Deductions  []Deduction
-	// Cancelled is final, so an event that arrives later, or twice, changes nothing.
+	// Cancelled is never cleared, so an event that arrives after the cancellation, or twice, changes nothing.
 	Cancelled bool
-	// Early marks a sale that does not count yet: all that is known is a refund at the provider, which any paid order can have.
+	// Early marks a sale that does not count yet, because its only event so far is a refund made at the provider. Such a refund can come
+	// before fulfilment, so it does not show that the order was fulfilled.
 	Early bool
 }
 
@@ -30,8 +31,8 @@ type Deduction struct {
 	aftersale.Entry
 }
 
-// Deducts reports whether an entry of an order's account lowers its sale.
-// A chargeback does not: it is in the money journal only.
+// Deducts reports whether an entry of an order's account changes the sales figures. A chargeback does not: it appears only in the money
+// journal.
 func Deducts(entry *aftersale.Entry) bool {
 	return entry != nil && !slices.Contains([]aftersale.Kind{
 		aftersale.Shipment, aftersale.Capture, aftersale.Chargeback, aftersale.ChargebackReversed,
@@ -43,8 +44,8 @@ func Of(orderID string, p *purchase.Purchase) *Sale {
 	return &Sale{OrderID: orderID, Time: p.PlacedAt, Currency: p.Currency, Items: p.Items, Charges: p.Charges, TaxIncluded: p.TaxIncluded}
 }
 
-// MergedInto joins the sale as one event reports it with the stored one, which is nil if there is none. It returns nil if
-// the event brings no news. A shortage, return or refund that overtakes the fulfilment stands for that too.
+// MergedInto merges the sale as one event reports it into the stored sale, which may be nil. It returns nil if the event changes nothing.
+// If a shortage, a return or a refund arrives before OrderFulfilled, the sale counts from that event on.
 func (s *Sale) MergedInto(stored *Sale) *Sale {
 	if stored == nil {
 		return s
