@@ -46,7 +46,7 @@ var mutants = []struct{ without, file, from, to string }{
 	{"a feed's position following the commit", "engine/inbox.go", "err := e.receive(ctx, records); err != nil", "e.receive(ctx, records) != nil && false"},
 	{"trimming behind the slowest reader", "engine/feed.go", "Store.Trim(ctx, slowest)", "Store.Trim(ctx, head)"},
 	{"keeping a payment by transfer from the provider's refunds", "domain/cashier/undo.go", "if d.checkUnsent(); d.undoAnswered {", "if false {"},
-	{"asking whether a customer has paid twice", "domain/cashier/notices.go", "captured > 0 && d.payments.paidPastProvider", "captured < 0 && d.payments.paidPastProvider"},
+	{"asking whether a customer has paid twice", "domain/cashier/notices.go", "captured > 0 && d.payments.paidOutsideProvider", "captured < 0 && d.payments.paidOutsideProvider"},
 	{"a cancellation taking over the refunds that a provider cannot make", "domain/cashier/calls.go", ", OnlyInFull: outcome.Local", ""},
 	{"the check of stock", "domain/inventory/reservation.go", "product.Available < line.Quantity", "product.Available < 1"},
 	{"giving back a refused order's other lines", "domain/inventory/reservation.go", "s.putBack(lines[:i])", "_ = i"},

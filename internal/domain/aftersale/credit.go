@@ -22,7 +22,7 @@ func (a *Account) partNamed(charge purchase.ChargeKind, line int) (part int, nam
 	return a.feesPart(), charge == purchase.Fee
 }
 
-func (a *Account) placedPart(part int) purchase.Split {
+func (a *Account) originalWorthOf(part int) purchase.Split {
 	switch part {
 	case a.shippingPart():
 		return a.placed.Shipping
@@ -33,12 +33,12 @@ func (a *Account) placedPart(part int) purchase.Split {
 }
 
 // leftOf returns what a line, shipping or the fees are still worth, tax included.
-func (a *Account) leftOf(part int) int64 { return a.placedPart(part).Total() - a.credited[part] }
+func (a *Account) leftOf(part int) int64 { return a.originalWorthOf(part).Total() - a.credited[part] }
 
 // priceOf splits a new credit of minor units on a part into net and tax, given how much of the part is already credited. It rounds the tax
 // of the running total, and not of each credit, so that all of a part's credits add up to exactly the part's tax.
 func (a *Account) priceOf(part int, credited, minor int64) purchase.Split {
-	placed := a.placedPart(part)
+	placed := a.originalWorthOf(part)
 	taxUpTo := func(minor int64) int64 {
 		return money.Share(placed.Tax, min(max(minor, 0), placed.Total()), placed.Total())
 	}
@@ -61,10 +61,10 @@ func (a *Account) priceUnits(lines []Units) (credit purchase.Split, shares []int
 		part := units.Line - 1
 		left, unpaid := a.leftOf(part)-credited[part], a.Lines[part].Ordered-a.repaid[part]-repaid[part]
 		// No unit is worth more than it was bought for. The 1 allows for rounding.
-		dearest := a.placedPart(part).Total()/a.Lines[part].Ordered + 1
+		maxUnitWorth := a.originalWorthOf(part).Total()/a.Lines[part].Ordered + 1
 		shares[i] = money.Share(max(left, 0), units.Quantity, unpaid)
-		if shares[i]/units.Quantity > dearest {
-			shares[i] = dearest * units.Quantity
+		if shares[i]/units.Quantity > maxUnitWorth {
+			shares[i] = maxUnitWorth * units.Quantity
 		}
 		credit = credit.Plus(a.priceOf(part, a.credited[part]+credited[part], shares[i]))
 		credited[part], repaid[part] = credited[part]+shares[i], repaid[part]+units.Quantity
@@ -123,7 +123,7 @@ func (a *Account) creditUnits(part string, entry *Entry, credit purchase.Split, 
 	refund := spread(credit.Total()-max(withheld, 0), credit)
 	// Take the units' whole price off goods and shipping, and count the amount that the shop keeps under fees.
 	credit = credit.Plus(purchase.Split{Goods: kept.Goods, Shipping: kept.Shipping, Fees: -kept.Goods - kept.Shipping})
-	a.spellMoney(entry, refund, credit)
+	a.setAmounts(entry, refund, credit)
 	for i, share := range money.Spread(refund.Total(), shares) {
 		if entry.Lines[i].Refunded = a.given(share); share != shares[i] {
 			entry.Lines[i].Worth = a.given(shares[i])
@@ -132,9 +132,9 @@ func (a *Account) creditUnits(part string, entry *Entry, credit purchase.Split, 
 	return Plan{Part: part, Entry: entry, Operations: a.ledger.Refund(part, AmountOf(credit).Portion(owed))}
 }
 
-func (a *Account) spellMoney(entry *Entry, refund, credit purchase.Split) {
+func (a *Account) setAmounts(entry *Entry, refund, credit purchase.Split) {
 	if entry.Refund = AmountsOf(refund, a.purchase); credit != refund {
-		entry.Credit = spell(credit, a.purchase)
+		entry.Credit = toAmounts(credit, a.purchase)
 	}
 }
 

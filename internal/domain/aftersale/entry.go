@@ -148,10 +148,10 @@ func AmountsOf(split purchase.Split, p *purchase.Purchase) *Amounts {
 	if split == (purchase.Split{}) {
 		return nil
 	}
-	return spell(split, p)
+	return toAmounts(split, p)
 }
 
-func spell(split purchase.Split, p *purchase.Purchase) *Amounts {
+func toAmounts(split purchase.Split, p *purchase.Purchase) *Amounts {
 	return &Amounts{
 		p.Decimal(split.Total()), p.Decimal(split.Goods), p.Decimal(split.Shipping), p.Decimal(split.Fees), p.Decimal(split.Tax),
 	}

@@ -129,7 +129,7 @@ func (a *Account) EntryFor(op *payment.Operation) *Entry {
 		debt := op.Amount.Portion(op.Size() - credit.Total())
 		refund := credit.Plus(purchase.Split{Goods: debt.Minor - debt.Tax, Tax: debt.Tax})
 		entry.Kind, entry.Tax = ProviderRefund, a.given(refund.Tax)
-		a.spellMoney(entry, refund, credit)
+		a.setAmounts(entry, refund, credit)
 	}
 	return entry
 }
@@ -137,6 +137,6 @@ func (a *Account) EntryFor(op *payment.Operation) *Entry {
 // FailureOf returns the entry for the failure of a refund made at the provider. The entry raises the order's worth again by credit.
 func (a *Account) FailureOf(refund *Entry, credit purchase.Split) *Entry {
 	entry := &Entry{Kind: ProviderRefundFailed, Amount: refund.Amount, Reference: refund.Reference}
-	a.spellMoney(entry, purchase.Split{}.Minus(refund.Refund.Split()), purchase.Split{}.Minus(credit))
+	a.setAmounts(entry, purchase.Split{}.Minus(refund.Refund.Split()), purchase.Split{}.Minus(credit))
 	return entry
 }

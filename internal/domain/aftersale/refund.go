@@ -93,7 +93,7 @@ func (a *Account) planRefund(part string, request Request, _ time.Time) (Plan, e
 	}
 	refund := credit.Plus(a.debt(debt))
 	entry := &Entry{Kind: Refund, For: request.For, Line: request.Line}
-	a.spellMoney(entry, refund, credit)
+	a.setAmounts(entry, refund, credit)
 	// Pay an explicit refund in full even during a chargeback: treat the disputed money as belonging to another part of the order.
 	payout := debt + a.owedFor(b.Worth-b.Disputed, credit.Total())
 	return Plan{Part: part, Entry: entry, Operations: a.ledger.Refund(part, AmountOf(refund).Portion(payout))}, nil

@@ -46,7 +46,7 @@ func (c *checker) afterSales() {
 		}
 		for _, fact := range sale.Facts {
 			if slices.Contains(notified, fact.Type) && !slices.Contains(c.Notified, News{fact.Type, sale.Part}) {
-				c.violate("missing-notification", "no notification of %s is recorded for the %s %s", fact.Type, sale.Entry.Kind, c.sizeOf(sale))
+				c.violate("missing-notification", "no notification of %s is recorded for the %s %s", fact.Type, sale.Entry.Kind, c.describeSize(sale))
 			}
 		}
 	}
@@ -64,9 +64,9 @@ func (c *checker) move(sale *order.AfterSale) {
 	at := slices.IndexFunc(c.Moves, func(m *inventory.AppliedEntry) bool { return m.Part == sale.Part })
 	switch kind := sale.Entry.Kind; {
 	case at < 0 || !sale.Moved:
-		c.violate("missing-move", "the stock has not been updated for the %s %s, or the order has not heard of that", kind, c.sizeOf(sale))
+		c.violate("missing-move", "the stock has not been updated for the %s %s, or the order has not heard of that", kind, c.describeSize(sale))
 	case c.Moves[at].Entry == nil || c.Moves[at].Entry.Kind != kind || !slices.Equal(c.Moves[at].Entry.Lines, sale.Entry.Lines):
-		c.violate("wrong-move", "the stock has other units than the order has for the %s %s", kind, c.sizeOf(sale))
+		c.violate("wrong-move", "the stock has other units than the order has for the %s %s", kind, c.describeSize(sale))
 	}
 }
 

@@ -102,9 +102,9 @@ func (c *checker) order() {
 	if len(faults) > 0 || checked.Total != o.Total {
 		c.violate("wrong-amount", "the order's total is %s, but its lines make %s", o.Amount(), checked.Amount())
 	}
-	for _, news := range []message.Type{message.OrderFulfilled, message.OrderCancelled} {
-		if o.Facts.Has(news) && !slices.Contains(c.Notified, News{Type: news}) {
-			c.violate("missing-notification", "no notification of %s is recorded", news)
+	for _, event := range []message.Type{message.OrderFulfilled, message.OrderCancelled} {
+		if o.Facts.Has(event) && !slices.Contains(c.Notified, News{Type: event}) {
+			c.violate("missing-notification", "no notification of %s is recorded", event)
 		}
 	}
 }

@@ -30,8 +30,8 @@ func (c *checker) erasure() {
 	for step, record := range c.Steps {
 		note(saga.StepNamed(step).Service, holdsPersonalData(record, erasedAt))
 	}
-	for _, journal := range c.OrderPayments.PartFacts {
-		note(saga.Payment.Service, holdsPersonalData(&participant.Record{Facts: journal}, erasedAt))
+	for _, facts := range c.OrderPayments.PartFacts {
+		note(saga.Payment.Service, holdsPersonalData(&participant.Record{Facts: facts}, erasedAt))
 	}
 	for _, remark := range c.Remarks {
 		note(remark.Service, remark.HasCustomer || remark.Detail != message.ErasedDetail(remark.Detail, remark.Time, erasedAt))

@@ -41,9 +41,9 @@ func (c *checker) deductions() {
 		expected++
 		switch deduction, entry := c.Sale.Deduction(admitted.Part), admitted.Entry; {
 		case deduction == nil:
-			c.violate("wrong-sale", "the sale lacks the order's %s %s", entry.Kind, c.sizeOf(&admitted))
+			c.violate("wrong-sale", "the sale lacks the order's %s %s", entry.Kind, c.describeSize(&admitted))
 		case !slices.Equal(deduction.Lines, entry.Lines) || deduction.Credited() != entry.Credited():
-			c.violate("wrong-sale", "the sale has other units or amounts than the order for the %s %s", entry.Kind, c.sizeOf(&admitted))
+			c.violate("wrong-sale", "the sale has other units or amounts than the order for the %s %s", entry.Kind, c.describeSize(&admitted))
 		}
 	}
 	if counted := len(c.Sale.Deductions); counted > expected {

@@ -89,12 +89,12 @@ func (s *Stocktake) Product(p *inventory.Product) {
 		s.violate(p.SKU, "stock-short", "%d units are short, which no count explains; %d are available", p.Short, p.Available)
 	}
 	if sums.tallied != sums.moved {
-		s.violate(p.SKU, "stock-moves", "the reservations have %s, but the moves have %s", spellTally(sums.tallied), spellTally(sums.moved))
+		s.violate(p.SKU, "stock-moves", "the reservations have %s, but the moves have %s", formatTally(sums.tallied), formatTally(sums.moved))
 	}
 	s.checkMovements(p, sums)
 }
 
-func spellTally(t inventory.Tally) string {
+func formatTally(t inventory.Tally) string {
 	return fmt.Sprintf("%d units shipped, %d short, %d restocked and %d discarded", t.Shipped, t.Short, t.Restocked, t.Discarded)
 }
 

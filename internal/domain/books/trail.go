@@ -14,8 +14,8 @@ func (c *checker) trail() {
 	unexplained := slices.DeleteFunc(slices.Clone(c.Audit), func(e Entry) bool {
 		return e.OrderID == c.OrderID && (e.Type == message.OrderRedriven || e.Type == message.FraudDetected)
 	})
-	expect := func(service, part string, journal message.Facts) {
-		for i, fact := range journal {
+	expect := func(service, part string, facts message.Facts) {
+		for i, fact := range facts {
 			if fact.Type == "" {
 				continue // This is the placeholder of a lost fact, so there is nothing to look for in the audit trail.
 			}

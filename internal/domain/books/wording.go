@@ -21,8 +21,8 @@ var stateWords = map[participant.State]string{
 	participant.Skipped: "left out",
 }
 
-// apart turns OrderFulfilled into "order fulfilled".
-func apart(name string) string {
+// splitCamelCase turns OrderFulfilled into "order fulfilled".
+func splitCamelCase(name string) string {
 	var words []rune
 	for i, letter := range name {
 		if i > 0 && unicode.IsUpper(letter) {
@@ -42,13 +42,14 @@ func inPlainWords(value any) any {
 	case participant.State:
 		return cmp.Or(stateWords[value], lower(string(value)))
 	case message.Type:
-		return strconv.Quote(apart(string(value)))
+		return strconv.Quote(splitCamelCase(string(value)))
 	}
 	return value
 }
 
-// sizeOf describes a request after checkout by its units or amount, as in "with 2 × MUG" or "of 9.43 USD", so that a reader can find it.
-func (c *checker) sizeOf(sale *order.AfterSale) string {
+// describeSize describes a request after checkout by its units or amount, as in "with 2 × MUG" or "of 9.43 USD", so that a reader can find
+// it.
+func (c *checker) describeSize(sale *order.AfterSale) string {
 	if len(sale.Entry.Lines) > 0 {
 		first := sale.Entry.Lines[0]
 		return fmt.Sprintf("with %d × %s", first.Quantity, first.SKU)

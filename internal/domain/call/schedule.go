@@ -104,10 +104,10 @@ func (s *Schedule) Stalled(now time.Time, after time.Duration) bool {
 
 const (
 	firstDelay = 250 * time.Millisecond
-	// briskDelay caps the backoff early in an outage, so that after a short outage all waiting calls are retried within seconds.
-	briskDelay = 8 * time.Second
-	// Later the cap is the outage's length divided by outagePart: 3 minutes after an hour, for example.
-	outagePart = 20
+	// earlyMaxDelay caps the backoff early in an outage, so that after a short outage all waiting calls are retried within seconds.
+	earlyMaxDelay = 8 * time.Second
+	// Later the cap is the outage's length divided by outageDivisor: 3 minutes after an hour, for example.
+	outageDivisor = 20
 	// longestPoll is the longest wait between two polls of a pending operation. Some operations stay pending for weeks, and providers limit
 	// how often one may be read.
 	longestPoll = 6 * time.Hour
@@ -115,7 +115,7 @@ const (
 
 // Backoff returns how long to wait before the next attempt, after tries unknown outcomes. The argument age is the time since the first.
 func Backoff(key string, tries int, age, longest time.Duration) time.Duration {
-	return doubling(key, tries, min(max(briskDelay, age/outagePart), longest))
+	return doubling(key, tries, min(max(earlyMaxDelay, age/outageDivisor), longest))
 }
 
 // doubling returns a delay that doubles with each try, up to longest. Jitter from the key puts it between 50% and 100% of that value.

@@ -15,13 +15,13 @@ import (
 var callOperations = map[payment.Kind]call.Operation{payment.Capture: call.Capture, payment.Release: call.Release, payment.Refund: call.Refund}
 
 // CallFor returns the call that an operation waits on, or the zero Request.
-func (t *OrderPayments) CallFor(op *payment.Operation) call.Request {
-	if op == nil || op.Origin != payment.Called || op.Part == payment.CheckoutPart || t.Purchase == nil {
+func (p *OrderPayments) CallFor(op *payment.Operation) call.Request {
+	if op == nil || op.Origin != payment.Called || op.Part == payment.CheckoutPart || p.Purchase == nil {
 		return call.Request{}
 	}
 	var intent call.Intent
 	switch prompted := op.Prompts > op.Answered; {
-	case op.State() == payment.Open && (op.Kind == payment.Capture || !t.capturing(op.Payment)):
+	case op.State() == payment.Open && (op.Kind == payment.Capture || !p.capturing(op.Payment)):
 	case prompted && op.State() == payment.Replaced:
 		intent = call.Void
 	case prompted && op.State() == payment.Succeeded && op.Kind == payment.Refund:
@@ -30,22 +30,22 @@ func (t *OrderPayments) CallFor(op *payment.Operation) call.Request {
 		return call.Request{}
 	}
 	request := call.Request{
-		Operation: callOperations[op.Kind], Key: t.key(op), OrderID: t.OrderID, Purchase: t.Purchase, Provider: t.Provider,
-		Reference: t.Ledger.Reference(op.Payment), Checkpoint: op.Checkpoint, Intent: intent, Prompt: op.Prompts,
+		Operation: callOperations[op.Kind], Key: p.key(op), OrderID: p.OrderID, Purchase: p.Purchase, Provider: p.Provider,
+		Reference: p.Ledger.Reference(op.Payment), Checkpoint: op.Checkpoint, Intent: intent, Prompt: op.Prompts,
 	}
 	if op.Part != payment.CancellationPart {
-		request.PartID = call.ID{OrderID: t.OrderID, Part: op.Part}.PartID()
+		request.PartID = call.ID{OrderID: p.OrderID, Part: op.Part}.PartID()
 	}
-	if request.PartID != "" || op.Amount.Minor != t.Purchase.Total.Units {
-		request.Amount = money.Given(t.Purchase.Decimal(op.Amount.Minor))
+	if request.PartID != "" || op.Amount.Minor != p.Purchase.Total.Units {
+		request.Amount = money.Given(p.Purchase.Decimal(op.Amount.Minor))
 	}
 	return request
 }
 
 // key returns an operation's idempotency key. The key depends only on the order, the payment, the part and the attempt, so it is the same
 // after a restore.
-func (t *OrderPayments) key(op *payment.Operation) string {
-	id := call.ID{OrderID: t.OrderID, Part: op.Part, Stable: t.Purchase.StableKeys}
+func (p *OrderPayments) key(op *payment.Operation) string {
+	id := call.ID{OrderID: p.OrderID, Part: op.Part, Stable: p.Purchase.StableKeys}
 	if op.Part == payment.CancellationPart {
 		id.Part = ""
 	}
@@ -56,8 +56,8 @@ func (t *OrderPayments) key(op *payment.Operation) string {
 }
 
 // capturing reports that a payment's capture is under way. Its other operations wait for that, since only captured money can be refunded.
-func (t *OrderPayments) capturing(paymentID string) bool {
-	capture := t.Ledger.CaptureOf(paymentID)
+func (p *OrderPayments) capturing(paymentID string) bool {
+	capture := p.Ledger.CaptureOf(paymentID)
 	return capture != nil && capture.State() == payment.Open
 }
 
@@ -69,7 +69,7 @@ func (d *Decision) Report(id string, request call.Request, outcome call.Outcome)
 	}
 	if outcome.Status != call.Pending && request.Prompt > op.Answered {
 		op.Answered = request.Prompt
-		d.touch(op)
+		d.markChanged(op)
 	}
 	switch state, status := op.State(), outcome.Status; {
 	case state == payment.Open && status == call.Pending:
@@ -81,7 +81,7 @@ func (d *Decision) Report(id string, request call.Request, outcome call.Outcome)
 		}
 		d.succeed(op, minor, outcome.Reference, outcome.Detail)
 		d.mergeByReference(op)
-	case status == call.Refused && op.Kind == payment.Refund && (state == payment.Open || op.InDoubt()) && hadRefund(request, outcome):
+	case status == call.Refused && op.Kind == payment.Refund && (state == payment.Open || op.InDoubt()) && mayHaveBeenAccepted(request, outcome):
 		d.record(op, payment.Outcome{
 			Status: payment.FailedLater, Reference: outcome.Reference, Detail: outcome.Detail, Disputed: outcome.Reason == message.Disputed,
 		})
@@ -101,10 +101,10 @@ func (d *Decision) Report(id string, request call.Request, outcome call.Outcome)
 	}
 }
 
-// hadRefund reports that the provider may have accepted this refund before it failed, although ordersaga never saw it succeed. A person
-// may have seen the refund in the provider's records meanwhile, and recorded it by hand. So the caller must record FailedLater and not
-// Refused, which would mean that the refund never existed.
-func hadRefund(request call.Request, refusal call.Outcome) bool {
+// mayHaveBeenAccepted reports that the provider may have accepted this refund before it failed, although ordersaga never saw it succeed. A
+// person may have seen the refund in the provider's records meanwhile, and recorded it by hand. So the caller must record FailedLater and
+// not Refused, which would mean that the refund never existed.
+func mayHaveBeenAccepted(request call.Request, refusal call.Outcome) bool {
 	return refusal.Reference != "" || request.Intent == call.Void
 }
 
@@ -113,7 +113,7 @@ func hadRefund(request call.Request, refusal call.Outcome) bool {
 func (d *Decision) wait(op *payment.Operation, outcome call.Outcome) {
 	if op.Checkpoint == "" && outcome.Checkpoint != "" {
 		op.Checkpoint = outcome.Checkpoint
-		d.touch(op)
+		d.markChanged(op)
 	}
 	if op.Last().Status == payment.Stalled {
 		d.record(op, payment.Outcome{Status: payment.Waiting, Detail: outcome.Detail})
@@ -134,32 +134,32 @@ func (d *Decision) Stall(id, detail string) {
 
 func (d *Decision) prompt(op *payment.Operation) {
 	op.Prompts++
-	d.touch(op)
+	d.markChanged(op)
 }
 
 // checkUnsent is the last check before a call, and ends the open operations that no longer fit the balance. The order accepted each
 // operation by its own copy of the ledger, and a chargeback or a cancellation may have come since. If a request may already have reached
 // the provider, the operation is normally left for the provider to answer.
 func (d *Decision) checkUnsent() {
-	t := d.payments
-	for _, id := range t.Ledger.Payments() {
-		b, capturing := t.Ledger.Of(id).Balance(0), t.capturing(id)
-		for i := len(t.Ledger) - 1; i >= 0; i-- { // Go from newest to oldest, so that if money is short the newest refund is ended.
-			op := &t.Ledger[i]
+	p := d.payments
+	for _, id := range p.Ledger.Payments() {
+		b, capturing := p.Ledger.Of(id).Balance(0), p.capturing(id)
+		for i := len(p.Ledger) - 1; i >= 0; i-- { // Go from newest to oldest, so that if money is short the newest refund is ended.
+			op := &p.Ledger[i]
 			if op.Payment != id || op.State() != payment.Open || op.Origin != payment.Called || (capturing && op.Kind != payment.Capture) {
 				continue
 			}
-			if outcome := d.objectionTo(op, b); outcome.Status != payment.Open {
+			if outcome := d.outcomeWithoutCall(op, b); outcome.Status != payment.Open {
 				d.record(op, outcome)
-				b, capturing = t.Ledger.Of(id).Balance(0), t.capturing(id)
+				b, capturing = p.Ledger.Of(id).Balance(0), p.capturing(id)
 			}
 		}
 	}
 }
 
-// objectionTo returns the outcome with which to end an open operation without calling the provider, or the zero Outcome if the call should
-// go ahead. The argument b is the balance of the operation's payment.
-func (d *Decision) objectionTo(op *payment.Operation, b payment.Balance) payment.Outcome {
+// outcomeWithoutCall returns the outcome with which to end an open operation without calling the provider, or the zero Outcome if the call
+// should go ahead. The argument b is the balance of the operation's payment.
+func (d *Decision) outcomeWithoutCall(op *payment.Operation, b payment.Balance) payment.Outcome {
 	switch left := b.Kept() - (b.Refunding - op.Amount.Minor); {
 	case op.Kind == payment.Refund && b.Paid == 0:
 		return payment.Outcome{Status: payment.Dropped, Detail: "the money was never captured"}
@@ -167,7 +167,7 @@ func (d *Decision) objectionTo(op *payment.Operation, b payment.Balance) payment
 	case op.Kind != payment.Refund && b.Hold == 0 && op.Part == payment.CancellationPart:
 		return payment.Outcome{Status: payment.Dropped, Detail: "the hold has ended at the provider"}
 	case !d.unsent(op):
-	case op.Kind == payment.Refund && d.payments.paidPastProvider(op.Payment):
+	case op.Kind == payment.Refund && d.payments.paidOutsideProvider(op.Payment):
 		return payment.Outcome{Status: payment.Refused, Unsent: true, Detail: "the provider never got this payment, so pay the customer by hand"}
 	case op.Kind != payment.Refund || op.Amount.Minor <= left:
 	case op.Part == payment.CancellationPart:
@@ -181,15 +181,15 @@ func (d *Decision) objectionTo(op *payment.Operation, b payment.Balance) payment
 	return payment.Outcome{}
 }
 
-// paidPastProvider reports that the provider refused the capture, and that a person then recorded the money as received in another way,
+// paidOutsideProvider reports that the provider refused the capture, and that a person then recorded the money as received in another way,
 // such as by bank transfer. If the person had captured at the provider, their operation would have a reference.
-func (t *OrderPayments) paidPastProvider(paymentID string) bool {
-	capture := t.Ledger.CaptureOf(paymentID)
-	return capture != nil && capture.Origin == payment.ByHand && capture.Reference() == "" && t.Ledger.Any(func(op *payment.Operation) bool {
+func (p *OrderPayments) paidOutsideProvider(paymentID string) bool {
+	capture := p.Ledger.CaptureOf(paymentID)
+	return capture != nil && capture.Origin == payment.ByHand && capture.Reference() == "" && p.Ledger.Any(func(op *payment.Operation) bool {
 		return op.Kind == payment.Capture && op.Payment == paymentID && op.Attempt == capture.Attempt && op.Has(payment.Refused)
 	})
 }
 
-func (t *OrderPayments) undoing() bool {
-	return t.State == participant.Undoing || t.State == participant.Undone || t.State == participant.UndoRefused
+func (p *OrderPayments) undoing() bool {
+	return p.State == participant.Undoing || p.State == participant.Undone || p.State == participant.UndoRefused
 }

@@ -31,14 +31,14 @@ type OrderPayments struct {
 }
 
 // Step returns the payment step as it applies to the order.
-func (t *OrderPayments) Step() *saga.Step { return saga.PaymentOf(t.Purchase) }
+func (p *OrderPayments) Step() *saga.Step { return saga.PaymentOf(p.Purchase) }
 
 // Erase removes the customer's personal data.
-func (t *OrderPayments) Erase(erasedAt time.Time) {
-	t.Record.Erase(erasedAt)
-	t.Ledger = t.Ledger.Anonymous(erasedAt)
-	for part, journal := range t.PartFacts {
-		t.PartFacts[part] = journal.Anonymous(erasedAt)
+func (p *OrderPayments) Erase(erasedAt time.Time) {
+	p.Record.Erase(erasedAt)
+	p.Ledger = p.Ledger.Anonymous(erasedAt)
+	for part, facts := range p.PartFacts {
+		p.PartFacts[part] = facts.Anonymous(erasedAt)
 	}
 }
 
@@ -52,7 +52,7 @@ type Decision struct {
 	// unsent reports that no request for an operation has ever been sent, so the operation can be dropped without asking the provider.
 	unsent func(*payment.Operation) bool
 	// changed has the ids of the operations that this decision has changed. told has the ids of those that must be sent to the order.
-	changed, told map[string]bool
+	changed, toSend map[string]bool
 	// published gives, for each part with facts to send, the index in PartFacts of the first fact to send.
 	published map[string]int
 	// undoAnswered is set once an operation of the cancellation has been paid, refused or made by hand.
@@ -100,7 +100,7 @@ func (d *Decision) redrive() {
 	}
 	for i := range d.payments.Ledger {
 		op := &d.payments.Ledger[i]
-		if put(&d.told, op.ID(), true); op.InDoubt() {
+		if put(&d.toSend, op.ID(), true); op.InDoubt() {
 			d.prompt(op)
 		}
 	}
@@ -116,7 +116,7 @@ type Result struct {
 
 // Finish brings the ledger and the step's state in line with each other, and returns what must be stored and published.
 func (d *Decision) Finish() Result {
-	d.noteCheckout()
+	d.recordCheckout()
 	d.checkUnsent()
 	d.followUndo()
 	for id := range d.changed {
@@ -127,30 +127,30 @@ func (d *Decision) Finish() Result {
 
 // messages returns the messages to publish. All changed operations go on the first message, so that the order never sees half a change.
 func (d *Decision) messages() (messages []message.Message) {
-	t := d.payments
+	p := d.payments
 	for _, part := range slices.Sorted(maps.Keys(d.published)) {
-		messages = append(messages, t.messagesOf(part, d.published[part])...)
+		messages = append(messages, p.messagesOf(part, d.published[part])...)
 	}
 	messages = append(messages, d.Checkout.Messages()...)
-	told := slices.DeleteFunc(slices.Clone(t.Ledger), func(op payment.Operation) bool { return !d.told[op.ID()] })
-	if len(told) > 0 && len(messages) == 0 {
-		messages = append(messages, t.Announcement(told, d.now))
-	} else if len(told) > 0 {
-		messages[0].Carry(told)
+	toSend := slices.DeleteFunc(slices.Clone(p.Ledger), func(op payment.Operation) bool { return !d.toSend[op.ID()] })
+	if len(toSend) > 0 && len(messages) == 0 {
+		messages = append(messages, p.Announcement(toSend, d.now))
+	} else if len(toSend) > 0 {
+		messages[0].Carry(toSend)
 	}
 	for i := range messages {
-		if messages[i].Simulated = t.Provider == deployment.Simulated; messages[i].Type == message.PaymentApproved {
-			messages[i].Provider = t.Provider
+		if messages[i].Simulated = p.Provider == deployment.Simulated; messages[i].Type == message.PaymentApproved {
+			messages[i].Provider = p.Provider
 		}
 	}
 	return messages
 }
 
 // Announcement returns a PaymentChanged message, which carries operations to the order when there is no other event to carry them.
-func (t *OrderPayments) Announcement(operations payment.Ledger, now time.Time) message.Message {
-	subject, versions := t.Subject, 0
-	for i := range t.Ledger {
-		versions += t.Ledger[i].Version
+func (p *OrderPayments) Announcement(operations payment.Ledger, now time.Time) message.Message {
+	subject, versions := p.Subject, 0
+	for i := range p.Ledger {
+		versions += p.Ledger[i].Version
 	}
 	subject.Part = operations[len(operations)-1].Part
 	m := subject.Message(message.Fact{Type: message.PaymentChanged, Time: now}, max(versions, 1))
@@ -158,10 +158,10 @@ func (t *OrderPayments) Announcement(operations payment.Ledger, now time.Time) m
 	return m
 }
 
-// touch marks an operation as changed, so that its version rises and it is sent to the order.
-func (d *Decision) touch(op *payment.Operation) {
+// markChanged marks an operation as changed, so that its version rises and it is sent to the order.
+func (d *Decision) markChanged(op *payment.Operation) {
 	put(&d.changed, op.ID(), true)
-	put(&d.told, op.ID(), true)
+	put(&d.toSend, op.ID(), true)
 }
 
 // put adds to a map that is made on first use, since most decisions leave it empty.
@@ -176,7 +176,7 @@ func put[V bool | int | message.Facts](to *map[string]V, key string, value V) {
 func (d *Decision) add(op payment.Operation) *payment.Operation {
 	d.payments.Ledger = append(d.payments.Ledger, op)
 	added := &d.payments.Ledger[len(d.payments.Ledger)-1]
-	d.touch(added)
+	d.markChanged(added)
 	return added
 }
 
@@ -187,7 +187,7 @@ func (d *Decision) record(op *payment.Operation, outcome payment.Outcome) {
 		outcome.Row = rowNumber(op, outcome)
 	}
 	op.Outcomes = append(slices.Clone(op.Outcomes), outcome)
-	d.touch(op)
+	d.markChanged(op)
 	if outcome.Row != "" && d.payments.Purchase != nil {
 		d.transactions = append(d.transactions, d.payments.transaction(op, outcome))
 	}
@@ -204,24 +204,24 @@ func (d *Decision) succeed(op *payment.Operation, minor int64, reference, detail
 	d.record(op, payment.Outcome{Status: payment.Succeeded, Moved: d.payments.Ledger.Movement(op, minor), Reference: reference, Detail: detail})
 }
 
-// noteCheckout enters the result of the checkout's charge or hold in the ledger.
-func (d *Decision) noteCheckout() {
-	t := d.payments
-	if t.Purchase == nil || t.State == participant.Doing {
+// recordCheckout enters the result of the checkout's charge or hold in the ledger.
+func (d *Decision) recordCheckout() {
+	p := d.payments
+	if p.Purchase == nil || p.State == participant.Doing {
 		return
 	}
-	status := map[participant.State]payment.Status{participant.Refused: payment.Refused, participant.Skipped: payment.Dropped}[t.State]
+	status := map[participant.State]payment.Status{participant.Refused: payment.Refused, participant.Skipped: payment.Dropped}[p.State]
 	if status == "" {
 		status = payment.Succeeded
 	}
-	op := t.Ledger.Latest(func(op *payment.Operation) bool { return op.Part == payment.CheckoutPart })
+	op := p.Ledger.Latest(func(op *payment.Operation) bool { return op.Part == payment.CheckoutPart })
 	if op == nil {
-		op = d.add(CheckoutOf(t.Purchase))
+		op = d.add(CheckoutOf(p.Purchase))
 	}
 	switch {
 	case op.State() == status:
 	case status == payment.Succeeded:
-		d.succeed(op, op.Amount.Minor, t.Reference, "")
+		d.succeed(op, op.Amount.Minor, p.Reference, "")
 	default:
 		d.record(op, payment.Outcome{Status: status})
 	}

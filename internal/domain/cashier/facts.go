@@ -25,7 +25,7 @@ var resultTypes = map[payment.Kind]map[payment.Status]message.Type{
 // publish adds the event that reports an outcome, if there is one. It adds none for the result of the checkout or of a cancellation, which
 // the payment step's own facts report.
 func (d *Decision) publish(op *payment.Operation, outcome payment.Outcome) {
-	t := d.payments
+	p := d.payments
 	paidTwice := outcome.Status == payment.Succeeded && op.Has(payment.Replaced)
 	atProvider := op.Origin == payment.Reported && op.Kind != payment.Capture && op.Kind != payment.Release
 	fact, part := factOf(remarkTypes[outcome.Status], outcome), op.Part
@@ -47,7 +47,7 @@ func (d *Decision) publish(op *payment.Operation, outcome payment.Outcome) {
 	case ofCancellation(op):
 		d.undoAnswered = d.undoAnswered || outcome.Status == payment.Succeeded || op.Failed()
 	case outcome.Status == payment.Succeeded:
-		fact = t.factOfSuccess(resultTypes[op.Kind][outcome.Status], op)
+		fact = p.factOfSuccess(resultTypes[op.Kind][outcome.Status], op)
 	default:
 		fact.Type = resultTypes[op.Kind][outcome.Status]
 	}
@@ -57,9 +57,9 @@ func (d *Decision) publish(op *payment.Operation, outcome payment.Outcome) {
 		d.Checkout.Remark(fact)
 	default:
 		if _, listed := d.published[part]; !listed {
-			put(&d.published, part, len(t.PartFacts[part]))
+			put(&d.published, part, len(p.PartFacts[part]))
 		}
-		put(&t.PartFacts, part, append(t.PartFacts[part], fact))
+		put(&p.PartFacts, part, append(p.PartFacts[part], fact))
 	}
 }
 
@@ -73,35 +73,35 @@ func factOf(t message.Type, outcome payment.Outcome) message.Fact {
 
 // factOfSuccess returns the fact for an operation that has succeeded. It sets Settled if a person did the operation by hand, and InDoubt
 // if the provider may have carried it out as well.
-func (t *OrderPayments) factOfSuccess(factType message.Type, op *payment.Operation) message.Fact {
+func (p *OrderPayments) factOfSuccess(factType message.Type, op *payment.Operation) message.Fact {
 	fact := factOf(factType, op.Result())
 	if op.Origin == payment.ByHand {
 		fact.Settled = message.Undone
 	}
-	if t.Ledger.Any(func(other *payment.Operation) bool { return other.Part == op.Part && other.InDoubt() }) {
+	if p.Ledger.Any(func(other *payment.Operation) bool { return other.Part == op.Part && other.InDoubt() }) {
 		fact.InDoubt = message.Undone
 	}
 	return fact
 }
 
 // messagesOf builds the messages for a part's facts, from the given index on.
-func (t *OrderPayments) messagesOf(part string, from int) []message.Message {
-	subject := t.Subject
+func (p *OrderPayments) messagesOf(part string, from int) []message.Message {
+	subject := p.Subject
 	subject.Part = part
-	messages := subject.Messages(t.PartFacts[part], from)
+	messages := subject.Messages(p.PartFacts[part], from)
 	for i := range messages {
 		if messages[i].Type == message.TransactionRecorded {
-			messages[i].Entry = t.entryOf(part, messages[i].ProviderReference)
+			messages[i].Entry = p.entryOf(part, messages[i].ProviderReference)
 		}
 	}
 	return messages
 }
 
 // entryOf returns the entry that describes the movement at the provider with this part and reference, or nil.
-func (t *OrderPayments) entryOf(part, reference string) *aftersale.Entry {
+func (p *OrderPayments) entryOf(part, reference string) *aftersale.Entry {
 	for entry, kind := range aftersale.OperationKinds {
-		if op := t.Ledger.Known(kind, reference); op != nil && aftersale.PartAtProvider(entry, reference) == part {
-			return &aftersale.Entry{Kind: entry, Amount: money.Given(t.Purchase.Decimal(op.Size())), Reference: reference}
+		if op := p.Ledger.Known(kind, reference); op != nil && aftersale.PartAtProvider(entry, reference) == part {
+			return &aftersale.Entry{Kind: entry, Amount: money.Given(p.Purchase.Decimal(op.Size())), Reference: reference}
 		}
 	}
 	return nil

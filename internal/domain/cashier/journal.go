@@ -44,21 +44,21 @@ func (t *Transaction) Movement() call.Movement {
 }
 
 // Transactions derives all of the order's rows of the money journal from its ledger.
-func (t *OrderPayments) Transactions() (transactions []Transaction) {
-	for i := range t.Ledger {
-		for _, outcome := range t.Ledger[i].Outcomes {
-			if outcome.Row != "" && t.Purchase != nil {
-				transactions = append(transactions, t.transaction(&t.Ledger[i], outcome))
+func (p *OrderPayments) Transactions() (transactions []Transaction) {
+	for i := range p.Ledger {
+		for _, outcome := range p.Ledger[i].Outcomes {
+			if outcome.Row != "" && p.Purchase != nil {
+				transactions = append(transactions, p.transaction(&p.Ledger[i], outcome))
 			}
 		}
 	}
 	return transactions
 }
 
-func (t *OrderPayments) transaction(op *payment.Operation, outcome payment.Outcome) Transaction {
+func (p *OrderPayments) transaction(op *payment.Operation, outcome payment.Outcome) Transaction {
 	row := Transaction{
-		OrderID: t.OrderID, Number: outcome.Row, Time: outcome.Time, OrderReference: t.Purchase.Reference, Kind: MovementOf(op, outcome.Status),
-		Amount: outcome.Moved, Currency: t.Purchase.Amount().Currency, Provider: t.Provider, ProviderReference: outcome.Reference,
+		OrderID: p.OrderID, Number: outcome.Row, Time: outcome.Time, OrderReference: p.Purchase.Reference, Kind: MovementOf(op, outcome.Status),
+		Amount: outcome.Moved, Currency: p.Purchase.Amount().Currency, Provider: p.Provider, ProviderReference: outcome.Reference,
 	}
 	if op.Origin == payment.ByHand {
 		row.Provider = ByHand

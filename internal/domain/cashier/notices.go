@@ -28,13 +28,13 @@ var ErrTooEarly = errors.New("the call that this notice is about has no outcome 
 // Notice handles a provider's notice, such as a webhook. The status that the notice claims is not trusted, and only causes a call that
 // finds out. Its Movements and Captured were read from the provider's records, so they are recorded as they are.
 func (d *Decision) Notice(notice call.Notice) error {
-	t := d.payments
-	if t.Purchase == nil {
+	p := d.payments
+	if p.Purchase == nil {
 		return nil
 	}
 	claim := notice
 	if claim.Operation == call.Charge { // A provider's notices call a hold a charge too, so use the order's own operation.
-		claim.Operation = t.Step().Action.Operation
+		claim.Operation = p.Step().Action.Operation
 	}
 	if notice.Part == "" {
 		d.Checkout.Notice(claim)
@@ -42,13 +42,13 @@ func (d *Decision) Notice(notice call.Notice) error {
 	d.promptFor(notice)
 	// Until the charge has an outcome, there is no reference to show whether a movement or the end of a hold belongs to this payment.
 	// Ignoring the notice would lose the movement, so have the provider send it again.
-	unknown := t.State == participant.Doing || t.Facts.Last().InDoubt == message.Done
+	unknown := p.State == participant.Doing || p.Facts.Last().InDoubt == message.Done
 	if unknown && (len(notice.Movements) > 0 || notice.Captured != nil) {
 		return ErrTooEarly
 	}
 	// A payment that a person resolved as charged may have no reference to compare. Any reference is then accepted.
-	vouchedFor := t.Reference == "" && t.State != participant.Doing && t.Ledger.Balance(0).Authorized > 0
-	references := []string{t.Reference, t.Checkpoint, t.Ledger.Reference(payment.First)}
+	vouchedFor := p.Reference == "" && p.State != participant.Doing && p.Ledger.Balance(0).Authorized > 0
+	references := []string{p.Reference, p.Checkpoint, p.Ledger.Reference(payment.First)}
 	if ours := notice.Reference != "" && (vouchedFor || slices.Contains(references, notice.Reference)); !ours {
 		return nil
 	}
@@ -62,7 +62,7 @@ func (d *Decision) Notice(notice call.Notice) error {
 	}
 	for _, movement := range notice.Movements {
 		// Skip a movement in another currency. Reconciliation with the provider will report it.
-		if kind := KindAtProvider(movement.Kind); kind != "" && movement.Amount.Currency == t.Purchase.Amount().Currency {
+		if kind := KindAtProvider(movement.Kind); kind != "" && movement.Amount.Currency == p.Purchase.Amount().Currency {
 			d.takeMovement(kind, movement.Reference, movement.Amount.Minor)
 		}
 	}
@@ -99,7 +99,7 @@ func (d *Decision) takeFailureOfLostCall(notice call.Notice) error {
 	case known == nil && !d.payments.Ledger.Any(isTheCall):
 		return ErrTooEarly
 	case known != nil && known.Origin != payment.ByHand && !isTheCall(known):
-		d.takeWord(known, payment.Outcome{Status: payment.FailedLater})
+		d.appendStated(known, payment.Outcome{Status: payment.FailedLater})
 	}
 	return nil
 }
@@ -116,7 +116,7 @@ func (d *Decision) takeMovement(kind aftersale.Kind, reference string, minor int
 		d.takeReported(ledger.Report(payment.First, aftersale.PartAtProvider(kind, reference), operation, minor), reference)
 	}
 	if refund := ledger.Known(operation, reference); failure && refund != nil {
-		d.takeWord(refund, payment.Outcome{Status: payment.FailedLater})
+		d.appendStated(refund, payment.Outcome{Status: payment.FailedLater})
 	}
 }
 
@@ -134,7 +134,7 @@ func (d *Decision) takeReported(op payment.Operation, reference string) {
 	hasFailed := known != nil && known.Has(payment.FailedLater) && !known.Has(payment.Succeeded)
 	added := d.add(op)
 	if d.succeed(added, op.Amount.Minor, reference, ""); hasFailed {
-		d.takeWord(added, payment.Outcome{Status: payment.FailedLater})
+		d.appendStated(added, payment.Outcome{Status: payment.FailedLater})
 	}
 	d.mergeByReference(added)
 }
@@ -149,7 +149,7 @@ func (d *Decision) endHold(captured int64, reference string) error {
 	}
 	hold := ledger.Balance(0).Hold
 	if hold == 0 {
-		if vouched := ledger.CaptureOf(payment.First); captured > 0 && d.payments.paidPastProvider(payment.First) && !vouched.Has(payment.CapturedToo) {
+		if vouched := ledger.CaptureOf(payment.First); captured > 0 && d.payments.paidOutsideProvider(payment.First) && !vouched.Has(payment.CapturedToo) {
 			d.record(vouched, payment.Outcome{Status: payment.CapturedToo, Minor: captured, Reference: reference})
 		}
 		return nil

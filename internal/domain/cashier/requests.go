@@ -11,47 +11,47 @@ import (
 
 // takeOperations applies the operations and stated outcomes in a command. A repeated command changes nothing, but is answered again.
 func (d *Decision) takeOperations(asked payment.Ledger) error {
-	t := d.payments
+	p := d.payments
 	unknown := func(op *payment.Operation) bool {
-		if t.Ledger.Find(op.ID()) != nil {
+		if p.Ledger.Find(op.ID()) != nil {
 			return false
 		}
 		// If the payment's record is a placeholder for a lost one, it has no Purchase. Only an operation made by hand is accepted then.
-		return op.Version > 0 || t.State == "" || (t.Purchase == nil && op.Origin != payment.ByHand)
+		return op.Version > 0 || p.State == "" || (p.Purchase == nil && op.Origin != payment.ByHand)
 	}
 	if asked.Any(unknown) {
 		return ErrNoPayment
 	}
 	for i := range asked {
-		if t.Ledger.Find(asked[i].ID()) == nil {
-			d.begin(&asked[i])
+		if p.Ledger.Find(asked[i].ID()) == nil {
+			d.addRequested(&asked[i])
 		}
-		if word := asked[i].Stated; word != nil {
-			d.takeWord(t.Ledger.Find(asked[i].ID()), *word)
+		if stated := asked[i].Stated; stated != nil {
+			d.appendStated(p.Ledger.Find(asked[i].ID()), *stated)
 		}
-		put(&d.told, asked[i].ID(), true)
+		put(&d.toSend, asked[i].ID(), true)
 	}
 	return nil
 }
 
-func (d *Decision) begin(asked *payment.Operation) {
-	t, success := d.payments, asked.Find(payment.Succeeded)
+func (d *Decision) addRequested(asked *payment.Operation) {
+	p, success := d.payments, asked.Find(payment.Succeeded)
 	fresh := payment.Operation{
 		Payment: asked.Payment, Part: asked.Part, Attempt: asked.Attempt, Origin: asked.Origin, Kind: asked.Kind, Amount: asked.Amount,
 		VouchedAt: asked.VouchedAt,
 	}
 	switch {
 	case asked.Kind == payment.TaxCorrection:
-		d.record(d.add(fresh), payment.Outcome{Status: payment.Succeeded, Moved: t.Ledger.Corrected(asked)})
+		d.record(d.add(fresh), payment.Outcome{Status: payment.Succeeded, Moved: p.Ledger.Corrected(asked)})
 	case asked.Origin == payment.ByHand:
 		d.takeByHand(fresh, asked.Last())
 	case asked.Origin == payment.Reported:
 		d.takeReported(fresh, asked.Reference())
 	case success != nil: // The provider paid this refund before a restore, so record it without a call.
 		d.succeed(d.add(fresh), fresh.Amount.Minor, success.Reference, success.Detail)
-	case asked.Kind == payment.Capture && t.State != participant.Done:
+	case asked.Kind == payment.Capture && p.State != participant.Done:
 		d.record(d.add(fresh), payment.Outcome{Status: payment.Dropped, Detail: "the order's cancellation releases the hold"})
-	case asked.Kind == payment.Capture && t.Ledger.Any(isDone(payment.Capture, asked.Payment)):
+	case asked.Kind == payment.Capture && p.Ledger.Any(isDone(payment.Capture, asked.Payment)):
 		d.record(d.add(fresh), payment.Outcome{Status: payment.Dropped, Detail: "the hold has been captured already"})
 	default:
 		d.add(fresh)
@@ -69,9 +69,9 @@ func isDone(kind payment.Kind, paymentID string) func(*payment.Operation) bool {
 // The person checked the provider's records some time ago, and ordersaga's request may have arrived since. So a refund whose request may
 // have been sent is marked as in doubt, and its call is voided. If the provider has paid it after all, both refunds count: see
 // payment.Question.
-func (d *Decision) takeByHand(manual payment.Operation, word payment.Outcome) {
-	t := d.payments
-	doneAlready := t.Ledger.Any(func(op *payment.Operation) bool {
+func (d *Decision) takeByHand(manual payment.Operation, stated payment.Outcome) {
+	p := d.payments
+	doneAlready := p.Ledger.Any(func(op *payment.Operation) bool {
 		if manual.Kind != payment.Refund {
 			return isDone(manual.Kind, manual.Payment)(op)
 		}
@@ -81,22 +81,22 @@ func (d *Decision) takeByHand(manual payment.Operation, word payment.Outcome) {
 		d.record(d.add(manual), payment.Outcome{Status: payment.Dropped, Detail: "it had been done already"})
 		return
 	}
-	for i := range t.Ledger {
-		op := &t.Ledger[i]
+	for i := range p.Ledger {
+		op := &p.Ledger[i]
 		if op.Part != manual.Part || op.Payment != manual.Payment || op.Origin != payment.Called {
 			continue
 		}
-		mayHaveLeft := op.State() == payment.Open && op.Kind == payment.Refund && !d.unsent(op)
-		if op.State() == payment.Open || (op.Failed() && t.Ledger.Current(op)) {
+		mayHaveBeenSent := op.State() == payment.Open && op.Kind == payment.Refund && !d.unsent(op)
+		if op.State() == payment.Open || (op.Failed() && p.Ledger.Current(op)) {
 			d.record(op, payment.Outcome{Status: payment.Replaced, Other: manual.ID()})
 		}
-		if mayHaveLeft {
+		if mayHaveBeenSent {
 			d.record(op, payment.Outcome{Status: payment.Doubted})
 			d.prompt(op)
 		}
 	}
 	added := d.add(manual)
-	d.succeed(added, manual.Amount.Minor, word.Reference, word.Detail)
+	d.succeed(added, manual.Amount.Minor, stated.Reference, stated.Detail)
 	d.mergeByReference(added)
 }
 
@@ -110,32 +110,32 @@ func (d *Decision) mergeByReference(op *payment.Operation) {
 		})
 	}
 	if vouched, other := named(true), named(false); reference != "" && vouched != nil && other != nil {
-		d.takeWord(other, payment.Outcome{Status: payment.Same, Other: vouched.ID()})
+		d.appendStated(other, payment.Outcome{Status: payment.Same, Other: vouched.ID()})
 	}
 }
 
-// takeWord appends an outcome that a person or a notice has stated, unless the operation has it already. It does so even if the provider's
-// answer has made the outcome pointless, because the order waits to see the outcome in the ledger.
-func (d *Decision) takeWord(op *payment.Operation, word payment.Outcome) {
-	if op.HasHeard(&word) {
+// appendStated appends an outcome that a person or a notice has stated, unless the operation has it already. It does so even if the
+// provider's answer has made the outcome pointless, because the order waits to see the outcome in the ledger.
+func (d *Decision) appendStated(op *payment.Operation, stated payment.Outcome) {
+	if op.HasHeard(&stated) {
 		return
 	}
-	switch word.Status {
+	switch stated.Status {
 	case payment.FailedLater:
-		d.failLater(op, payment.Outcome{Detail: cmp.Or(word.Detail, "the money of "+op.Reference()+" has come back")})
+		d.failLater(op, payment.Outcome{Detail: cmp.Or(stated.Detail, "the money of "+op.Reference()+" has come back")})
 	case payment.Same:
 		// One refund at the provider can be merged with only one refund by hand.
-		isTaken := op.Has(payment.Same)
-		d.record(op, payment.Outcome{Status: payment.Same, Other: word.Other, Detail: word.Detail})
-		if vouched := d.payments.Ledger.Find(word.Other); vouched != nil && vouched.State() == payment.Succeeded && !isTaken {
+		alreadyMerged := op.Has(payment.Same)
+		d.record(op, payment.Outcome{Status: payment.Same, Other: stated.Other, Detail: stated.Detail})
+		if vouched := d.payments.Ledger.Find(stated.Other); vouched != nil && vouched.State() == payment.Succeeded && !alreadyMerged {
 			d.record(vouched, payment.Outcome{
 				Status: payment.Merged, Moved: d.payments.Ledger.Return(vouched), Reference: vouched.Reference(), Other: op.ID(),
 			})
 		}
 	case payment.GivenUp, payment.Confirmed, payment.Separate:
 		second := op.SecondCapture()
-		d.record(op, payment.Outcome{Status: word.Status, Other: word.Other, Reference: word.Reference, Detail: word.Detail})
-		if second != nil && word.Status == payment.Separate {
+		d.record(op, payment.Outcome{Status: stated.Status, Other: stated.Other, Reference: stated.Reference, Detail: stated.Detail})
+		if second != nil && stated.Status == payment.Separate {
 			d.takeReported(d.payments.Ledger.Report(op.Payment, op.Part, op.Kind, second.Minor), second.Reference)
 		}
 	}

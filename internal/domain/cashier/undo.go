@@ -17,18 +17,18 @@ func ofCancellation(op *payment.Operation) bool { return op.Part == payment.Canc
 // followUndo starts a cancellation's refunds and releases, and keeps the step's state in line with the balance. The state can change long
 // after the cancellation, because money comes back to the shop when a refund fails or a dispute is won.
 func (d *Decision) followUndo() {
-	t := d.payments
+	p := d.payments
 	underWay := func(op *payment.Operation) bool {
 		return op.State() == payment.Open && (ofCancellation(op) || op.Kind == payment.Capture)
 	}
-	if !t.undoing() || t.Purchase == nil || t.Ledger.Any(underWay) {
+	if !p.undoing() || p.Purchase == nil || p.Ledger.Any(underWay) {
 		return
 	}
-	switch rest := t.Ledger.Rest(); {
-	case len(rest) == 0 && t.State != participant.Undone:
-		d.Checkout.EndUndo(participant.Undone, t.undone())
+	switch rest := p.Ledger.Rest(); {
+	case len(rest) == 0 && p.State != participant.Undone:
+		d.Checkout.EndUndo(participant.Undone, p.undoneFact())
 	case len(rest) == 0:
-	case t.State == participant.Undoing && !d.undoAnswered:
+	case p.State == participant.Undoing && !d.undoAnswered:
 		for _, op := range rest {
 			d.add(op)
 		}
@@ -43,9 +43,9 @@ func (d *Decision) followUndo() {
 // leaveToPerson makes sure that all the money which a cancellation still owes is recorded as refused, which flags the order. Money that
 // has come back is not refunded again automatically, because somebody may have paid the customer by hand meanwhile.
 func (d *Decision) leaveToPerson(rest []payment.Operation) {
-	t := d.payments
+	p := d.payments
 	for _, op := range rest {
-		own := t.Ledger.Of(op.Payment)
+		own := p.Ledger.Of(op.Payment)
 		refused := own.Any(func(other *payment.Operation) bool {
 			return ofCancellation(other) && other.Kind == op.Kind && other.Origin == payment.Called && other.Failed() && own.Current(other)
 		})
@@ -55,30 +55,30 @@ func (d *Decision) leaveToPerson(rest []payment.Operation) {
 			})
 		}
 	}
-	if t.State != participant.UndoRefused {
-		refusal := t.Ledger.Latest(func(op *payment.Operation) bool { return ofCancellation(op) && op.Failed() }).Result()
+	if p.State != participant.UndoRefused {
+		refusal := p.Ledger.Latest(func(op *payment.Operation) bool { return ofCancellation(op) && op.Failed() }).Result()
 		d.Checkout.EndUndo(participant.UndoRefused, factOf(message.RefundFailed, refusal))
 	}
 }
 
-// undone returns the fact that ends the step's undo: PaymentCancelled if a hold was never captured, and otherwise PaymentRefunded. Its
+// undoneFact returns the fact that ends the step's undo: PaymentCancelled if a hold was never captured, and otherwise PaymentRefunded. Its
 // amount is what the cancellation has refunded since the previous PaymentRefunded.
-func (t *OrderPayments) undone() message.Fact {
+func (p *OrderPayments) undoneFact() message.Fact {
 	fact, refunded := message.Fact{Type: message.PaymentRefunded}, int64(0)
-	earlier := slices.DeleteFunc(slices.Clone(t.Facts), func(f message.Fact) bool { return f.Type != message.PaymentRefunded }).Last()
+	earlier := slices.DeleteFunc(slices.Clone(p.Facts), func(f message.Fact) bool { return f.Type != message.PaymentRefunded }).Last()
 	var tax int64
-	for i := range t.Ledger {
-		op := &t.Ledger[i]
+	for i := range p.Ledger {
+		op := &p.Ledger[i]
 		if success := op.Result(); ofCancellation(op) && success.Status == payment.Succeeded && success.Time.After(earlier.Time) {
-			fact = t.factOfSuccess(message.PaymentRefunded, op)
+			fact = p.factOfSuccess(message.PaymentRefunded, op)
 			refunded, tax = refunded-success.Moved.Minor, tax-success.Moved.Tax
 		}
 	}
-	wasHeld := t.Ledger.Any(func(op *payment.Operation) bool { return op.Kind == payment.Authorize })
-	if wasHeld && !t.Ledger.Any(isDone(payment.Capture, payment.First)) {
+	wasHeld := p.Ledger.Any(func(op *payment.Operation) bool { return op.Kind == payment.Authorize })
+	if wasHeld && !p.Ledger.Any(isDone(payment.Capture, payment.First)) {
 		fact.Type = message.PaymentCancelled
-	} else if refunded != t.Purchase.Total.Units {
-		fact.RefundAmount, fact.RefundTax = money.Given(t.Purchase.Decimal(refunded)), money.Given(t.Purchase.Decimal(tax))
+	} else if refunded != p.Purchase.Total.Units {
+		fact.RefundAmount, fact.RefundTax = money.Given(p.Purchase.Decimal(refunded)), money.Given(p.Purchase.Decimal(tax))
 	}
 	return fact
 }

@@ -110,11 +110,11 @@ func (d *Database) rejects(candidate Database, inSaga func(service string) bool)
 		return peerID != candidate.ID
 	}
 	// If d has orders but has recorded no peers, every service of the saga must still have had a database. So a new one is a replacement.
-	return candidate.New && d.predatesRecords() && inSaga(candidate.Service)
+	return candidate.New && d.usedWithoutPeers() && inSaga(candidate.Service)
 }
 
-// predatesRecords reports that the database has orders, but has never recorded its peers.
-func (d *Database) predatesRecords() bool { return d.HoldsOrders && !d.New && d.Peers == nil }
+// usedWithoutPeers reports that the database has orders, but has never recorded its peers.
+func (d *Database) usedWithoutPeers() bool { return d.HoldsOrders && !d.New && d.Peers == nil }
 
 // RecordPeers records the other databases' ids as peers.
 func (r *Record) RecordPeers(databases []Database) {

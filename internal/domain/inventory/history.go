@@ -53,11 +53,11 @@ func (h History) At(moment time.Time) (_ Totals, found bool, _ error) {
 	return Totals{}, false, nil
 }
 
-// remember appends the product's current totals to its history. Call it before changing any of the totals.
+// appendHistory appends the product's current totals to its history. Call it before changing any of the totals.
 //
 // It adds no line unless the time is later than the last line's. So the changes of one commit share a line, and an instance whose clock is
 // behind cannot put the lines out of order.
-func (s *Shelf) remember(p *Product) {
+func (s *Shelf) appendHistory(p *Product) {
 	if s.Now.UnixMicro() <= p.ChangedAt.UnixMicro() {
 		return
 	}

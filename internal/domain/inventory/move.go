@@ -49,7 +49,7 @@ func (s *Shelf) Move(r Reservation, entry *aftersale.Entry, reason string) error
 		if entry.Kind == aftersale.Shortage {
 			s.record(p, r.cause(WriteOff, cmp.Or(reason, "short when the order was picked")), units.Quantity, func() {
 				p.add(r.absorb(p, units.Quantity))
-				p.lend(taken)
+				p.allocate(taken)
 				p.Committed -= uncommitted
 				p.Missing += units.Quantity
 				if p.Untracked {
@@ -67,7 +67,7 @@ func (s *Shelf) Move(r Reservation, entry *aftersale.Entry, reason string) error
 		case units.Restock:
 			s.record(p, r.cause(Return, reason), units.Quantity, func() { r.giveBack(p, index, -taken) })
 		default:
-			s.record(p, r.cause(WriteOff, cmp.Or(reason, "returned, and not restocked")), units.Quantity, func() { p.lend(taken) })
+			s.record(p, r.cause(WriteOff, cmp.Or(reason, "returned, and not restocked")), units.Quantity, func() { p.allocate(taken) })
 		}
 	}
 	return nil

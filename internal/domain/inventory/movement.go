@@ -79,7 +79,7 @@ type Shelf struct {
 
 // record runs change, which alters the product's stock, and adds a movement that logs the difference and its cause.
 func (s *Shelf) record(p *Product, cause Cause, units int64, change func()) {
-	s.remember(p)
+	s.appendHistory(p)
 	s.storePending(p)
 	before := p.OnHand()
 	change()
@@ -101,7 +101,7 @@ const day = 24 * time.Hour
 
 // dispatch takes committed units out of the warehouse, and adds them to the day's sales.
 func (s *Shelf) dispatch(p *Product, units int64) {
-	s.remember(p)
+	s.appendHistory(p)
 	switch {
 	case units == 0:
 	case p.Untracked:

@@ -62,9 +62,9 @@ func (p *Product) add(units int64) {
 	p.Available, p.Short = max(0, free), max(0, -free)
 }
 
-// lend moves units from the free stock to Reserved, or back if the number is negative. If the product is untracked or has too few
+// allocate moves units from the free stock to Reserved, or back if the number is negative. If the product is untracked or has too few
 // available, the difference is added to Supplied, so that Available + Reserved = Supplied still holds.
-func (p *Product) lend(units int64) {
+func (p *Product) allocate(units int64) {
 	p.Reserved += units
 	p.Supplied += units
 	if !p.Untracked {
@@ -74,6 +74,6 @@ func (p *Product) lend(units int64) {
 
 // commit promises units to an order. They stay on hand.
 func (p *Product) commit(units int64) {
-	p.lend(units)
+	p.allocate(units)
 	p.Committed += units
 }

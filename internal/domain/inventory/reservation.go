@@ -124,7 +124,7 @@ func (s *Shelf) Reserve(lines []purchase.Line, progress *Progress) call.Outcome 
 	s.putBack(lines)
 	for _, line := range lines {
 		product := s.Find(line.SKU)
-		s.remember(product)
+		s.appendHistory(product)
 		product.commit(line.Quantity)
 	}
 	progress.Dispatch = Open
@@ -150,7 +150,7 @@ func (s *Shelf) Release(r Reservation) {
 		if hadLeft := units > committed && !p.Untracked; hadLeft {
 			s.record(p, r.cause(Cancellation, ""), 0, release)
 		} else {
-			s.remember(p)
+			s.appendHistory(p)
 			release()
 		}
 	}
@@ -160,7 +160,7 @@ func (r Reservation) giveBack(p *Product, index int, units int64) {
 	if covered := min(units, p.Short); covered > 0 {
 		r.edit(index).Covered += covered
 	}
-	p.lend(-units)
+	p.allocate(-units)
 }
 
 // DispatchAll marks all of the reservation's remaining units as dispatched, for an order whose booking counts as its dispatch. It reports

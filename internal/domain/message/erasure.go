@@ -23,9 +23,9 @@ func (f Fact) Anonymous(erasedAt time.Time) Fact {
 }
 
 // Anonymous returns a copy in which every fact is anonymous.
-func (j Facts) Anonymous(erasedAt time.Time) Facts {
-	anonymous := make(Facts, len(j))
-	for i, fact := range j {
+func (facts Facts) Anonymous(erasedAt time.Time) Facts {
+	anonymous := make(Facts, len(facts))
+	for i, fact := range facts {
 		anonymous[i] = fact.Anonymous(erasedAt)
 	}
 	return anonymous

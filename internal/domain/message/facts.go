@@ -9,13 +9,13 @@ import (
 type Facts []Fact
 
 // Has reports whether a fact of the type was published.
-func (j Facts) Has(t Type) bool {
-	return slices.ContainsFunc(j, func(f Fact) bool { return f.Type == t })
+func (facts Facts) Has(t Type) bool {
+	return slices.ContainsFunc(facts, func(f Fact) bool { return f.Type == t })
 }
 
 // Count returns how many facts of the type were published.
-func (j Facts) Count(t Type) (count int) {
-	for _, fact := range j {
+func (facts Facts) Count(t Type) (count int) {
+	for _, fact := range facts {
 		if fact.Type == t {
 			count++
 		}
@@ -24,9 +24,9 @@ func (j Facts) Count(t Type) (count int) {
 }
 
 // Last returns the newest fact, or the zero Fact.
-func (j Facts) Last() Fact {
-	if len(j) == 0 {
+func (facts Facts) Last() Fact {
+	if len(facts) == 0 {
 		return Fact{}
 	}
-	return j[len(j)-1]
+	return facts[len(facts)-1]
 }

@@ -114,11 +114,11 @@ func (o *Order) Admit(key string, request aftersale.Request, reason string, now 
 	if err != nil {
 		return Admission{}, Effect{}, err
 	}
-	if err := cmp.Or(o.checkRoom(plan.Entry, units.Finishes(plan.Entry)), o.checkSparesRefusedParcels(plan.Entry)); err != nil {
+	if err := cmp.Or(o.checkRoom(plan.Entry, units.Finishes(plan.Entry)), o.checkShortageNotInParcel(plan.Entry)); err != nil {
 		return Admission{}, Effect{}, err
 	}
 	paidAs, err := o.matchLostRefund(&plan, now)
-	if nothingLeftToPay := len(o.LostMovements) > 0 && !o.providerHoldsMoney(); err != nil && len(plan.Entry.Lines) > 0 && nothingLeftToPay {
+	if nothingLeftToPay := len(o.LostMovements) > 0 && !o.shopHoldsMoney(); err != nil && len(plan.Entry.Lines) > 0 && nothingLeftToPay {
 		// The provider has given all the money back since the backup. So record the units without a refund.
 		request.KeepMoney, request.Fee = true, ""
 		plan, err = units.Plan(receipt.Key, request, now)
@@ -127,13 +127,13 @@ func (o *Order) Admit(key string, request aftersale.Request, reason string, now 
 		return Admission{}, Effect{}, err
 	}
 	messages := o.enterRequest(AfterSale{Part: plan.Part, Digest: receipt.Digest, Entry: plan.Entry, PaidAs: paidAs}, reason, now)
-	messages = append(messages, o.ask(now, plan.Operations...)...)
+	messages = append(messages, o.requestOperations(now, plan.Operations...)...)
 	return Admission{Part: plan.Part, Plan: plan}, o.advance(now).after(messages), nil
 }
 
 // admitMovement records a refund or a chargeback that the shop reports from the provider, and stores the request's idempotency key.
 func (o *Order) admitMovement(receipt Receipt, request aftersale.Request, reason string, now time.Time) (Admission, Effect, error) {
-	plan, effect, err := o.takeReport(request, reason, now)
+	plan, effect, err := o.recordMovement(request, reason, now)
 	if err != nil {
 		return Admission{}, Effect{}, err
 	}
@@ -145,8 +145,8 @@ func (o *Order) admitMovement(receipt Receipt, request aftersale.Request, reason
 	return admission, effect, nil
 }
 
-// takeReport records a refund or a chargeback that happened at the provider. It changes nothing if the order already has that movement.
-func (o *Order) takeReport(request aftersale.Request, reason string, now time.Time) (aftersale.Plan, Effect, error) {
+// recordMovement records a refund or a chargeback that happened at the provider. It changes nothing if the order already has that movement.
+func (o *Order) recordMovement(request aftersale.Request, reason string, now time.Time) (aftersale.Plan, Effect, error) {
 	account := o.Account()
 	plan, err := account.Plan("", request, now)
 	if err != nil || len(plan.Operations) == 0 {
@@ -158,7 +158,7 @@ func (o *Order) takeReport(request aftersale.Request, reason string, now time.Ti
 	if err := o.checkRoom(new(aftersale.Entry), finishes); err != nil {
 		return plan, Effect{}, err
 	}
-	commands := o.ask(now, op)
+	commands := o.requestOperations(now, op)
 	messages := append(o.followOperations(reason, now), commands...)
 	return plan, o.advance(now).after(messages), nil
 }
@@ -229,13 +229,13 @@ func (o *Order) checkRoom(entry *aftersale.Entry, finishes bool) error {
 
 // add appends an entry to the order's account. It returns the event that announces the entry, and any command for inventory.
 func (o *Order) add(sale AfterSale, reason string, now time.Time) []message.Message {
-	o.beginWork(now)
+	o.restartTimeoutIfIdle(now)
 	o.AfterSales = append(o.AfterSales, sale)
 	added := &o.AfterSales[len(o.AfterSales)-1]
 	return append(o.publishAbout(added, message.Fact{Type: admissions[sale.Entry.Kind], Detail: reason}, now), o.moveStock(added, now)...)
 }
 
-func (o *Order) about(sale *AfterSale, fact message.Fact, seq int) message.Message {
+func (o *Order) afterSaleMessage(sale *AfterSale, fact message.Fact, seq int) message.Message {
 	subject := o.subject()
 	subject.Part = sale.Part
 	m := subject.Message(fact, seq)
@@ -249,7 +249,7 @@ func (o *Order) about(sale *AfterSale, fact message.Fact, seq int) message.Messa
 func (o *Order) publishAbout(sale *AfterSale, fact message.Fact, now time.Time) []message.Message {
 	fact.Time, fact.Actor = now, o.actor
 	sale.Facts = append(sale.Facts, fact)
-	return []message.Message{o.about(sale, fact, len(sale.Facts))}
+	return []message.Message{o.afterSaleMessage(sale, fact, len(sale.Facts))}
 }
 
 // moveStock returns the MoveStock command for a request's units, if it has any. Inventory ignores a repeat of the command.
@@ -257,14 +257,14 @@ func (o *Order) moveStock(sale *AfterSale, now time.Time) []message.Message {
 	if !o.MovesStock(sale) {
 		return nil
 	}
-	return []message.Message{o.about(sale, message.Fact{Type: message.MoveStock, Time: now, Actor: sale.Facts[0].Actor}, 1)}
+	return []message.Message{o.afterSaleMessage(sale, message.Fact{Type: message.MoveStock, Time: now, Actor: sale.Facts[0].Actor}, 1)}
 }
 
 // noteStockMoved records inventory's answer to moveStock. It returns false for a duplicate answer or an unknown part.
-func (o *Order) noteStockMoved(part string) (news bool) {
+func (o *Order) noteStockMoved(part string) (changed bool) {
 	sale := o.AfterSale(part)
-	if news = sale != nil && !sale.Moved; news {
+	if changed = sale != nil && !sale.Moved; changed {
 		sale.Moved = true
 	}
-	return news
+	return changed
 }

@@ -27,8 +27,8 @@ func AllResolutions() (all []Resolution) {
 	return append(all, Refunded, NotRefunded, SameRefund, SeparateRefund, SamePayment, SeparatePayment, Acknowledged, NotShipped, Recorded, Cleared)
 }
 
-// with returns the text that the audit trail shows for a resolution and its note, such as "resolved as charged: seen in the dashboard".
-func (r Resolution) with(note string) string {
+// withNote returns the text that the audit trail shows for a resolution and its note, such as "resolved as charged: seen in the dashboard".
+func (r Resolution) withNote(note string) string {
 	return message.ResolutionDetail(string(r), note)
 }
 
@@ -41,7 +41,7 @@ type ResolveRequest struct {
 	Reference string
 }
 
-func (w ResolveRequest) detail() string { return w.Resolution.with(w.Note) }
+func (r ResolveRequest) detail() string { return r.Resolution.withNote(r.Note) }
 
 // trouble is one reason why the order needs a person.
 type trouble struct {
@@ -122,16 +122,16 @@ func (o *Order) allows(step *saga.Step, settled message.Result) bool {
 }
 
 func (o *Order) correctStep(step message.Step, settled message.Result, correction saga.Correction) remedy {
-	return func(word ResolveRequest, now time.Time) []message.Message {
+	return func(request ResolveRequest, now time.Time) []message.Message {
 		report := o.Progress[step]
 		// The step is still working on the order. So refuse in its name and call its undo, which tells it to stop.
 		if correction == saga.GiveUp && report.Pending() {
-			effect, _ := o.Answer(Answer{Step: step, Result: message.Refused, Detail: word.detail(), Undo: true}, now)
+			effect, _ := o.Answer(Answer{Step: step, Result: message.Refused, Detail: request.detail(), Undo: true}, now)
 			return effect.Messages
 		}
 		report.Accepted = report.Accepted || correction == saga.Accept
 		o.Progress[step] = report
-		resolved := message.Fact{Type: message.OrderResolved, Step: step, Settled: settled, InDoubt: report.Doubt(), Detail: word.detail()}
+		resolved := message.Fact{Type: message.OrderResolved, Step: step, Settled: settled, InDoubt: report.Doubt(), Detail: request.detail()}
 		return o.advance(now, resolved).Messages
 	}
 }
@@ -191,18 +191,18 @@ func (o *Order) Choices() (choices []Choice) {
 var ErrUnfitting = aftersale.ErrUnfitting
 
 // Resolve applies a person's resolution to the flag, the step or the payment operation that it is about.
-func (o *Order) Resolve(word ResolveRequest, now time.Time) (Effect, error) {
-	switch resolution := word.Resolution; {
+func (o *Order) Resolve(request ResolveRequest, now time.Time) (Effect, error) {
+	switch resolution := request.Resolution; {
 	case resolution == Cleared && o.Suspect(): // An OrderResolved with no Step clears the fraud flag, and every step ignores it.
-		return o.advance(now, message.Fact{Type: message.OrderResolved, Detail: word.detail()}), nil
+		return o.advance(now, message.Fact{Type: message.OrderResolved, Detail: request.detail()}), nil
 	case resolution == Recorded && o.mayRecordLostMovements():
 		o.acceptLostMovements()
-		return o.advance(now, message.Fact{Type: message.LostMovementsAccepted, Detail: word.detail()}), nil
+		return o.advance(now, message.Fact{Type: message.LostMovementsAccepted, Detail: request.detail()}), nil
 	case slices.Contains(o.parcelResolutions(), resolution):
-		return o.resolveParcels(resolution, word.Note, now), nil
+		return o.resolveParcels(resolution, request.Note, now), nil
 	}
 	fitting := slices.DeleteFunc(o.troubles(), func(t trouble) bool {
-		return t.remedyFor(word.Resolution) == nil || (word.Which != "" && word.Which != string(t.step) && word.Which != t.which())
+		return t.remedyFor(request.Resolution) == nil || (request.Which != "" && request.Which != string(t.step) && request.Which != t.which())
 	})
 	switch {
 	case len(fitting) == 0:
@@ -211,10 +211,10 @@ func (o *Order) Resolve(word ResolveRequest, now time.Time) (Effect, error) {
 		return Effect{}, fmt.Errorf("%w: both %s and %s are stuck, so say which step or refund is meant", ErrUnfitting,
 			fitting[0].which(), fitting[len(fitting)-1].which())
 	}
-	if err := o.checkReference(word, fitting[0].stake); err != nil {
+	if err := o.checkReference(request, fitting[0].stake); err != nil {
 		return Effect{}, err
 	}
-	messages := fitting[0].remedyFor(word.Resolution)(word, now)
+	messages := fitting[0].remedyFor(request.Resolution)(request, now)
 	if fitting[0].name == nil && fitting[0].step != "" { // The remedy for a step has already called advance.
 		return Effect{Changed: true, Messages: messages}, nil
 	}
@@ -223,12 +223,12 @@ func (o *Order) Resolve(word ResolveRequest, now time.Time) (Effect, error) {
 
 // checkReference refuses a resolution whose reference belongs to a refund that the ledger already has. The exception is a successful
 // refund made at the provider, for the amount at stake and not yet matched, since the person may mean that very refund.
-func (o *Order) checkReference(word ResolveRequest, stake int64) error {
-	known := o.Ledger.Known(payment.Refund, word.Reference)
+func (o *Order) checkReference(request ResolveRequest, stake int64) error {
+	known := o.Ledger.Known(payment.Refund, request.Reference)
 	if known == nil || (known.Origin == payment.Reported && known.State() == payment.Succeeded && known.Size() == stake && !known.Has(payment.Same)) {
 		return nil
 	}
-	return fmt.Errorf("%w: the refund %s has been recorded already, for %s", ErrUnfitting, word.Reference, o.money(known.Size()))
+	return fmt.Errorf("%w: the refund %s has been recorded already, for %s", ErrUnfitting, request.Reference, o.money(known.Size()))
 }
 
 func (o *Order) whyNoResolutionFits() error {
@@ -241,8 +241,8 @@ func (o *Order) whyNoResolutionFits() error {
 	return fmt.Errorf("%w: none of its steps is stuck", ErrUnfitting)
 }
 
-// flag recomputes Attention, the text that says why the order needs a person, and sets or clears FlaggedAt.
-func (o *Order) flag(now time.Time) {
+// updateFlag recomputes Attention, the text that says why the order needs a person, and sets or clears FlaggedAt.
+func (o *Order) updateFlag(now time.Time) {
 	o.Attention = joinSentences(o.explainLostMovements(), o.explainTroubles(), o.explainRefusedParcels(), o.explainSuspicion())
 	switch {
 	case o.Attention == "":

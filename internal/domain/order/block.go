@@ -167,7 +167,7 @@ func (o *Order) WhyNotUnblock() error {
 
 // RefusesShipments reports that a shipment would be refused because the order is blocked or is being cancelled.
 func (o *Order) RefusesShipments() bool {
-	return o.Status == Cancelling || o.Status == Cancelled || (o.DispatchBlocked() != "" && !o.shipmentMendsCapture())
+	return o.Status == Cancelling || o.Status == Cancelled || (o.DispatchBlocked() != "" && !o.shipmentRepeatsLostCapture())
 }
 
 // RecordBlocks adds a DispatchBlocked fact for each cause of a block that the order has not recorded yet.

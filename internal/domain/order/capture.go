@@ -17,9 +17,9 @@ import (
 // overnight outage of the provider or of ordersaga.
 const CaptureMargin = 12 * time.Hour
 
-// vouchedHoldLife is the assumed lifetime of a hold that a person has resolved as charged, since no expiry is known for such a hold. The
+// assumedHoldLifetime is the assumed lifetime of a hold that a person has resolved as charged, since no expiry is known for such a hold. The
 // shortest lifetime that Stripe lists for an online card payment is 4 days and 18 hours.
-const vouchedHoldLife = 4 * 24 * time.Hour
+const assumedHoldLifetime = 4 * 24 * time.Hour
 
 // mayCapture reports that the order's money has been put on hold, and that nothing has asked for its capture.
 func (o *Order) mayCapture() bool {
@@ -34,7 +34,7 @@ func (o *Order) CaptureDueAt() time.Time {
 	case expiresAt != nil:
 		return expiresAt.Add(-CaptureMargin)
 	case slices.ContainsFunc(o.Facts, vouchesForPayment):
-		return o.PlacedAt.Add(vouchedHoldLife - CaptureMargin)
+		return o.PlacedAt.Add(assumedHoldLifetime - CaptureMargin)
 	}
 	return time.Time{}
 }
@@ -87,7 +87,7 @@ func (o *Order) captureIfDue(now time.Time) []message.Message {
 
 func (o *Order) capture(amount payment.Amount, reason string, now time.Time) []message.Message {
 	messages := o.noteCapture(amount, reason, now)
-	return append(messages, o.ask(now, o.Ledger.Next(payment.First, payment.CapturePart, payment.Capture, amount))...)
+	return append(messages, o.requestOperations(now, o.Ledger.Next(payment.First, payment.CapturePart, payment.Capture, amount))...)
 }
 
 func (o *Order) noteCapture(amount payment.Amount, reason string, now time.Time) []message.Message {

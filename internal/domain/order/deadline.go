@@ -17,10 +17,10 @@ func (o *Order) Waiting() bool { return !o.WaitingSince.IsZero() }
 // Active reports that the services are at work on the order, so that its timeout runs.
 func (o *Order) Active() bool { return (!o.Status.Final() || o.Settling()) && !o.Waiting() }
 
-// setClocks starts the timeout of a declared step when the order reaches that step, and pauses the order's own timeout while the step is
-// pending. An accepted callback ends the step's timeout and the pause at once, so the step cannot time out after its callback was
+// updateTimeouts starts the timeout of a declared step when the order reaches that step, and pauses the order's own timeout while the step
+// is pending. An accepted callback ends the step's timeout and the pause at once, so the step cannot time out after its callback was
 // accepted.
-func (o *Order) setClocks(position saga.Position, now time.Time) {
+func (o *Order) updateTimeouts(position saga.Position, now time.Time) {
 	step := position.DeclaredStep()
 	if position.Undoing || (step != "" && o.answerTo(step).Settled != "") {
 		step = ""
@@ -53,7 +53,7 @@ func (o *Order) Expire(timeout time.Duration, cutoff, now time.Time) Effect {
 	switch {
 	case o.Status == Cancelling || o.Status.Final() || o.paid():
 		o.Overdue, o.TimedFrom = true, later
-		o.flag(now)
+		o.updateFlag(now)
 	case o.catchingUp(), o.paymentIsProcessing(now):
 		o.TimedFrom = later
 	default:

@@ -52,7 +52,7 @@ func (o *Order) Erase(now time.Time) (Effect, error) {
 	if err := o.WhyNotErase(); err != nil || o.Erased {
 		return Effect{}, err
 	}
-	now = o.notBeforeItsFacts(now)
+	now = o.erasureTime(now)
 	o.Purchase, o.Facts = *o.Anonymous(), o.Facts.Anonymous(now)
 	for step, report := range o.Progress {
 		o.Progress[step] = report.Anonymous()
@@ -66,9 +66,9 @@ func (o *Order) Erase(now time.Time) (Effect, error) {
 	return effect.after(o.eraseCommand()), nil
 }
 
-// notBeforeItsFacts returns now, or the time of the order's newest fact if that is later. An erasure keeps text that is dated after it, so
+// erasureTime returns now, or the time of the order's newest fact if that is later. An erasure keeps text that is dated after it, so
 // an instance whose clock is behind would otherwise leave recent text unerased.
-func (o *Order) notBeforeItsFacts(now time.Time) time.Time {
+func (o *Order) erasureTime(now time.Time) time.Time {
 	facts := slices.Clone(o.Facts)
 	for i := range o.AfterSales {
 		facts = append(facts, o.AfterSales[i].Facts...)

@@ -14,7 +14,7 @@ const Cleared Resolution = "cleared"
 
 // FlagFraud flags the order as possible fraud, for a person to cancel or clear. The order's checkout continues meanwhile.
 func (o *Order) FlagFraud(finding string, now time.Time) Effect {
-	if o.turningBack() || o.DeferredCancel != nil || o.Facts.Has(message.FraudFlagged) {
+	if o.cancellationBegun() || o.DeferredCancel != nil || o.Facts.Has(message.FraudFlagged) {
 		return Effect{}
 	}
 	return o.advance(now, message.Fact{Type: message.FraudFlagged, Detail: finding})
@@ -32,7 +32,7 @@ func (o *Order) cancelForFraud(finding string, now time.Time) Effect {
 // Suspect reports that the order is flagged as fraud, and that nobody has cleared it or begun to cancel it.
 func (o *Order) Suspect() bool {
 	clears := func(fact message.Fact) bool { return fact.Type == message.OrderResolved && fact.Step == "" }
-	return o.Facts.Has(message.FraudFlagged) && !o.turningBack() && !slices.ContainsFunc(o.Facts, clears)
+	return o.Facts.Has(message.FraudFlagged) && !o.cancellationBegun() && !slices.ContainsFunc(o.Facts, clears)
 }
 
 func (o *Order) explainSuspicion() string {

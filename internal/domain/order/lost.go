@@ -29,9 +29,9 @@ var ErrRecovering = errors.New("the shop has been restored from a backup")
 
 var errNotCompared = fmt.Errorf("%w, and the payment provider's records since that backup have not been read yet", ErrRecovering)
 
-// repeatGuard is how long the order refuses another refund of the same amount after a lost refund has been entered again. Both the shop's
-// system and a person may re-enter the same lost refund, and the second request would look like a new refund and be paid.
-const repeatGuard = 24 * time.Hour
+// duplicateRefundWindow is how long the order refuses another refund of the same amount after a lost refund has been entered again. Both
+// the shop's system and a person may re-enter the same lost refund, and the second request would look like a new refund and be paid.
+const duplicateRefundWindow = 24 * time.Hour
 
 // LostMovement is money that moved at the provider after a backup was taken, and that is missing from the restored database.
 type LostMovement struct {
@@ -66,8 +66,8 @@ func (o *Order) NoteLostMovements(movements []LostMovement, now time.Time) Effec
 	return o.advance(now)
 }
 
-// forgetMendedMovements removes from LostMovements the movements that the ledger now has.
-func (o *Order) forgetMendedMovements() {
+// dropRecordedMovements removes from LostMovements the movements that the ledger now has.
+func (o *Order) dropRecordedMovements() {
 	if len(o.LostMovements) == 0 {
 		return
 	}
@@ -107,7 +107,7 @@ func (o *Order) unexplainedMovements() []LostMovement {
 			left = slices.Delete(left, i, i+1)
 		}
 	}
-	for _, op := range slices.Concat(o.Ledger, o.comingOperations()) {
+	for _, op := range slices.Concat(o.Ledger, o.expectedUndoOperations()) {
 		if op.State() == payment.Open && op.Kind != payment.Release {
 			explain(cashier.MovementOf(&op, payment.Succeeded), op.Amount.Minor)
 		}
@@ -130,9 +130,9 @@ func (o *Order) capturedAnotherAmount() bool {
 	return o.lostCapture() > 0 && o.lostCapture() != o.Worth()
 }
 
-// shipmentMendsCapture reports that a shipment should be accepted despite a lost movement, because it would request exactly the lost
+// shipmentRepeatsLostCapture reports that a shipment should be accepted despite a lost movement, because it would request exactly the lost
 // capture, and nothing else blocks dispatch. It is false if all the money has since gone back, because the order may have been cancelled.
-func (o *Order) shipmentMendsCapture() bool {
+func (o *Order) shipmentRepeatsLostCapture() bool {
 	return o.lostCapture() > 0 && !o.capturedAnotherAmount() && lostNet(o.LostMovements) > 0 && len(o.blocks()) == 0
 }
 
@@ -145,7 +145,7 @@ func (o *Order) matchLostRefund(plan *aftersale.Plan, now time.Time) (reference 
 	case plan.Entry.Refund == nil:
 		return "", nil
 	case len(unexplained) == 0:
-		return "", o.checkRepeatsNoMendedRefund(payout, now)
+		return "", o.checkNotRepeatOfLostRefund(payout, now)
 	case payout == 0 && o.Worth()-plan.Entry.Minor() >= o.lostCapture():
 		return "", nil
 	}
@@ -162,10 +162,10 @@ func (o *Order) matchLostRefund(plan *aftersale.Plan, now time.Time) (reference 
 	return "", fmt.Errorf("%w: it would refund %s. %s", ErrUnfitting, o.money(plan.Entry.Minor()), o.describeLost(unexplained))
 }
 
-func (o *Order) checkRepeatsNoMendedRefund(payout int64, now time.Time) error {
+func (o *Order) checkNotRepeatOfLostRefund(payout int64, now time.Time) error {
 	for _, earlier := range o.AfterSales {
-		mended := o.Ledger.Known(payment.Refund, earlier.PaidAs)
-		if mended != nil && mended.Size() == payout && now.Before(earlier.Facts[0].Time.Add(repeatGuard)) {
+		reentered := o.Ledger.Known(payment.Refund, earlier.PaidAs)
+		if reentered != nil && reentered.Size() == payout && now.Before(earlier.Facts[0].Time.Add(duplicateRefundWindow)) {
 			return fmt.Errorf("%w: the refund %s of %s, from before the restore, is in the books already, and this may be the same. "+
 				`If it is, enter a return's units with "refund":false. If it is another, send it tomorrow under a new key`,
 				ErrUnfitting, earlier.PaidAs, o.money(payout))
@@ -179,8 +179,8 @@ func (o *Order) mayRecordLostMovements() bool {
 	return !o.catchingUp() && slices.ContainsFunc(o.unexplainedMovements(), func(lost LostMovement) bool { return !lost.Accepted })
 }
 
-// providerHoldsMoney reports that some of the order's money is still with the shop, counting its lost movements too.
-func (o *Order) providerHoldsMoney() bool {
+// shopHoldsMoney reports that some of the order's money is still with the shop, counting its lost movements too.
+func (o *Order) shopHoldsMoney() bool {
 	return o.Balance().Kept()+lostNet(o.LostMovements) > 0
 }
 
@@ -198,7 +198,7 @@ func (o *Order) recordAcceptedMovements(now time.Time) (messages []message.Messa
 		lost := o.LostMovements[0]
 		if kind := cashier.KindAtProvider(lost.Kind); kind != "" {
 			request := aftersale.Request{Kind: kind, Amount: money.Given(o.Decimal(lost.Minor)), Reference: lost.Reference}
-			_, effect, _ := o.takeReport(request, "it is in the provider's records since the backup", now)
+			_, effect, _ := o.recordMovement(request, "it is in the provider's records since the backup", now)
 			messages = append(messages, effect.Messages...)
 		} else if o.mayCapture() {
 			messages = append(messages, o.capture(o.amountToCapture().Portion(lost.Minor), "the provider captured it after the backup", now)...)
@@ -210,7 +210,7 @@ func (o *Order) recordAcceptedMovements(now time.Time) (messages []message.Messa
 }
 
 func (o *Order) moneyIsMoving() bool {
-	return o.Ledger.Any(func(op *payment.Operation) bool { return op.State() == payment.Open }) || len(o.comingOperations()) > 0
+	return o.Ledger.Any(func(op *payment.Operation) bool { return op.State() == payment.Open }) || len(o.expectedUndoOperations()) > 0
 }
 
 func (o *Order) explainLostMovements() string {

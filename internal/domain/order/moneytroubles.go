@@ -55,13 +55,13 @@ func (o *Order) moneyTroubles() (troubles []trouble) {
 		troubles = append(troubles, o.refusedRefund(claim))
 	}
 	if capture := o.refusedCapture(); capture != nil {
-		troubles = append(troubles, o.unpaid(capture))
+		troubles = append(troubles, o.unpaidCapture(capture))
 	}
 	for _, question := range o.Ledger.Questions() {
 		troubles = append(troubles, o.askWhetherSame(question))
 	}
 	if debt := o.unclaimedDebt(); debt > 0 {
-		troubles = append(troubles, o.owing(debt))
+		troubles = append(troubles, o.unrequestedRefund(debt))
 	}
 	if len(troubles) == 0 && o.Progress[message.Payment].Blocked() && !o.Ledger.Any((*payment.Operation).UnderWay) {
 		troubles = append(troubles, trouble{explanation: "The refund was refused, and the order has not heard what is still owed. Retry the order."})
@@ -109,7 +109,7 @@ func (o *Order) stuckUndo() (troubles []trouble) {
 	if position := o.position(); position.Step != message.Payment || (!report.Stalled() && !o.Overdue) {
 		return nil
 	}
-	for _, op := range o.comingOperations() {
+	for _, op := range o.expectedUndoOperations() {
 		var last payment.Outcome
 		if report.Stalled() {
 			last = payment.Outcome{Status: payment.Stalled, Detail: report.Notice.Detail}
@@ -137,24 +137,24 @@ func (o *Order) refusedRefund(claim payment.Claim) trouble {
 	if t = t.offering(o.byHand(op, op.Amount.Portion(claim.Minor))); o.cancelling() {
 		return t // Do not offer NotRefunded: the shop cannot keep any money of a cancelled order.
 	}
-	return t.offering(NotRefunded, func(word ResolveRequest, now time.Time) []message.Message {
-		messages := o.noteWord(op.Part, word, message.UndoRefused, now)
-		messages = append(messages, o.say(op, payment.Outcome{Status: payment.GivenUp, Detail: word.detail()}, now)...)
+	return t.offering(NotRefunded, func(request ResolveRequest, now time.Time) []message.Message {
+		messages := o.publishResolution(op.Part, request, message.UndoRefused, now)
+		messages = append(messages, o.stateOutcome(op, payment.Outcome{Status: payment.GivenUp, Detail: request.detail()}, now)...)
 		return append(messages, o.correct(op.Part, claim.Minor, now)...)
 	})
 }
 
-func (o *Order) unpaid(capture *payment.Operation) trouble {
+func (o *Order) unpaidCapture(capture *payment.Operation) trouble {
 	amount := o.amountToCapture()
 	t := o.troubleWith(capture, amount.Minor, "The capture of %s was refused%s, so the order is not paid.", o.money(amount.Minor),
 		inBrackets(capture.Result().Detail))
 	if amount.Minor == 0 {
 		t.explanation = "Nothing is left to pay, but the customer's money is still on hold. Retry the order to release it."
 	}
-	return t.offering(o.byHand(capture, amount)).offering(NotCharged, func(word ResolveRequest, now time.Time) []message.Message {
+	return t.offering(o.byHand(capture, amount)).offering(NotCharged, func(request ResolveRequest, now time.Time) []message.Message {
 		o.AcceptedShortfall = o.Balance().Shortfall()
-		messages := o.noteWord(capture.Part, word, message.UndoRefused, now)
-		return append(messages, o.say(capture, payment.Outcome{Status: payment.GivenUp, Detail: word.detail()}, now)...)
+		messages := o.publishResolution(capture.Part, request, message.UndoRefused, now)
+		return append(messages, o.stateOutcome(capture, payment.Outcome{Status: payment.GivenUp, Detail: request.detail()}, now)...)
 	})
 }
 
@@ -166,12 +166,12 @@ func (o *Order) byHand(op *payment.Operation, amount payment.Amount) (Resolution
 	if op.Kind == payment.Capture {
 		resolution = Charged
 	}
-	return resolution, func(word ResolveRequest, now time.Time) []message.Message {
+	return resolution, func(request ResolveRequest, now time.Time) []message.Message {
 		manual.VouchedAt = &now
 		manual.Outcomes = []payment.Outcome{{
-			Status: payment.Succeeded, Time: now, Moved: o.Ledger.Movement(&manual, amount.Minor), Reference: word.Reference, Detail: word.detail(),
+			Status: payment.Succeeded, Time: now, Moved: o.Ledger.Movement(&manual, amount.Minor), Reference: request.Reference, Detail: request.detail(),
 		}}
-		return append(o.noteWord(manual.Part, word, message.Undone, now), o.ask(now, manual)...)
+		return append(o.publishResolution(manual.Part, request, message.Undone, now), o.requestOperations(now, manual)...)
 	}
 }
 
@@ -181,20 +181,20 @@ func (o *Order) doubtAbout(op *payment.Operation) trouble {
 		return o.troubleWith(op, op.Amount.Minor, doubt, o.money(op.Amount.Minor), "It is being asked.")
 	}
 	next := "That could not be ruled out" + inBrackets(op.Last().Detail) + ": look at its records again, and resolve once more."
-	return o.troubleWith(op, op.Amount.Minor, doubt, o.money(op.Amount.Minor), next).offering(Refunded, func(word ResolveRequest, now time.Time) []message.Message {
-		return append(o.noteWord(op.Part, word, "", now), o.say(op, payment.Outcome{Status: payment.Confirmed, Detail: word.detail()}, now)...)
+	return o.troubleWith(op, op.Amount.Minor, doubt, o.money(op.Amount.Minor), next).offering(Refunded, func(request ResolveRequest, now time.Time) []message.Message {
+		return append(o.publishResolution(op.Part, request, "", now), o.stateOutcome(op, payment.Outcome{Status: payment.Confirmed, Detail: request.detail()}, now)...)
 	})
 }
 
 func (o *Order) askWhetherSame(q payment.Question) trouble {
 	answer := func(status payment.Status) remedy {
-		return func(word ResolveRequest, now time.Time) []message.Message {
+		return func(request ResolveRequest, now time.Time) []message.Message {
 			// The person confirms that the customer got both refunds, so do not flag the resulting shortfall again.
 			if status == payment.Separate && q.Other.State() == payment.Succeeded {
 				o.AcceptedShortfall = min(o.Balance().Shortfall(), o.AcceptedShortfall+q.Other.Size())
 			}
-			said := payment.Outcome{Status: status, Other: q.Vouched.ID(), Detail: word.detail()}
-			return append(o.noteWord(q.Vouched.Part, word, "", now), o.say(q.Other, said, now)...)
+			stated := payment.Outcome{Status: status, Other: q.Vouched.ID(), Detail: request.detail()}
+			return append(o.publishResolution(q.Vouched.Part, request, "", now), o.stateOutcome(q.Other, stated, now)...)
 		}
 	}
 	text := "The provider refunded %s%s and a person recorded a refund too, so the customer may have got it twice. " +
@@ -213,10 +213,10 @@ func (o *Order) askWhetherSame(q payment.Question) trouble {
 
 func (o *Order) askWhetherPaidTwice(vouched *payment.Operation) trouble {
 	capture := vouched.SecondCapture()
-	answer := func(said payment.Outcome) remedy {
-		return func(word ResolveRequest, now time.Time) []message.Message {
-			said.Detail = word.detail()
-			return append(o.noteWord(vouched.Part, word, "", now), o.say(vouched, said, now)...)
+	answer := func(stated payment.Outcome) remedy {
+		return func(request ResolveRequest, now time.Time) []message.Message {
+			stated.Detail = request.detail()
+			return append(o.publishResolution(vouched.Part, request, "", now), o.stateOutcome(vouched, stated, now)...)
 		}
 	}
 	const text = "The provider captured %s%s and a person recorded a payment too, so the customer may have paid twice. " +
@@ -226,22 +226,22 @@ func (o *Order) askWhetherPaidTwice(vouched *payment.Operation) trouble {
 		offering(SeparatePayment, answer(payment.Outcome{Status: payment.Separate}))
 }
 
-// owing returns the trouble for money that the shop owes, and for which no refund has been requested.
-func (o *Order) owing(debt int64) trouble {
+// unrequestedRefund returns the trouble for money that the shop owes, and for which no refund has been requested.
+func (o *Order) unrequestedRefund(debt int64) trouble {
 	t := trouble{
 		explanation: fmt.Sprintf("The customer is owed %s, and no refund of that has been asked for. Retry the order to pay it.", o.money(debt)),
 		name:        func() string { return o.PartID(o.planDebt(o.PlacedAt).Part) }, stake: debt,
 	}
-	return t.offering(Refunded, func(word ResolveRequest, now time.Time) (messages []message.Message) {
+	return t.offering(Refunded, func(request ResolveRequest, now time.Time) (messages []message.Message) {
 		plan := o.planDebt(now)
 		messages = o.add(AfterSale{Part: plan.Part, Entry: plan.Entry}, "the shop owed this", now)
 		for _, op := range plan.Operations {
 			_, pay := o.byHand(&op, op.Amount)
-			messages = append(messages, pay(word, now)...)
+			messages = append(messages, pay(request, now)...)
 		}
 		return messages
-	}).offering(NotRefunded, func(word ResolveRequest, now time.Time) []message.Message {
-		return append(o.noteWord("", word, "", now), o.correct("owed", debt, now)...)
+	}).offering(NotRefunded, func(request ResolveRequest, now time.Time) []message.Message {
+		return append(o.publishResolution("", request, "", now), o.correct("owed", debt, now)...)
 	})
 }
 
@@ -269,12 +269,12 @@ func (o *Order) unacknowledged(b payment.Balance) []trouble {
 	if t.explanation == "" {
 		return nil
 	}
-	return []trouble{t.offering(Acknowledged, func(word ResolveRequest, now time.Time) []message.Message {
+	return []trouble{t.offering(Acknowledged, func(request ResolveRequest, now time.Time) []message.Message {
 		part := ""
 		if o.AcceptedShortfall += shortfall; unseen != nil {
 			unseen.Seen, part = true, unseen.Part
 		}
-		return o.noteWord(part, word, "", now)
+		return o.publishResolution(part, request, "", now)
 	})}
 }
 
@@ -299,8 +299,8 @@ func (o *Order) unexplainedShortfall(b payment.Balance) int64 {
 	return max(0, b.Shortfall()-o.AcceptedShortfall)
 }
 
-// forgetMendedShortfall lowers AcceptedShortfall when the real shortfall has shrunk, so that a later loss is flagged again.
-func (o *Order) forgetMendedShortfall() {
+// lowerAcceptedShortfall lowers AcceptedShortfall when the real shortfall has shrunk, so that a later loss is flagged again.
+func (o *Order) lowerAcceptedShortfall() {
 	if o.AcceptedShortfall > 0 {
 		o.AcceptedShortfall = min(o.AcceptedShortfall, o.Balance().Shortfall())
 	}
@@ -314,15 +314,15 @@ func (o *Order) explainShortfall(b payment.Balance, shortfall int64) string {
 	return fmt.Sprintf("The customer has got back %s more than was owed. Ask for it back, or resolve the order as acknowledged.", o.money(shortfall))
 }
 
-// noteWord publishes an OrderResolved fact for a resolution about money. The fact goes with the request that part names, or with the order
-// itself if there is no such request.
-func (o *Order) noteWord(part string, word ResolveRequest, settled message.Result, now time.Time) []message.Message {
-	fact := message.Fact{Type: message.OrderResolved, Step: message.Payment, Settled: settled, Detail: word.detail(), ProviderReference: word.Reference}
+// publishResolution publishes an OrderResolved fact for a resolution about money. The fact goes with the request that part names, or with
+// the order itself if there is no such request.
+func (o *Order) publishResolution(part string, request ResolveRequest, settled message.Result, now time.Time) []message.Message {
+	fact := message.Fact{Type: message.OrderResolved, Step: message.Payment, Settled: settled, Detail: request.detail(), ProviderReference: request.Reference}
 	if sale := o.AfterSale(part); sale != nil {
 		return o.publishAbout(sale, fact, now)
 	}
 	o.publish(fact, now)
 	messages := o.subject().Messages(o.Facts, len(o.Facts)-1)
-	o.sayWhatIsReached(messages)
+	o.attachReached(messages)
 	return messages
 }

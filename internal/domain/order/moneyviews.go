@@ -202,7 +202,7 @@ func (r Refund) continuedBy(next Refund) bool {
 // refundOperations returns the refund operations to show, in display order. It leaves out those that were dropped before any call, and a
 // provider's refund that is the same as one recorded by hand.
 func (o *Order) refundOperations() []payment.Operation {
-	refunds := slices.DeleteFunc(slices.Concat(o.Ledger, o.comingOperations()), func(op payment.Operation) bool {
+	refunds := slices.DeleteFunc(slices.Concat(o.Ledger, o.expectedUndoOperations()), func(op payment.Operation) bool {
 		return op.Kind != payment.Refund || op.State() == payment.Dropped || op.Has(payment.Same)
 	})
 	first := map[string]int{}

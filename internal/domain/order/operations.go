@@ -41,10 +41,10 @@ func (o *Order) money(minor int64) money.Money {
 	return money.Money{Minor: minor, Currency: o.Amount().Currency}
 }
 
-// ask adds new operations to the order's ledger, and returns the commands that send them to the payment service. For an operation that the
-// ledger already has, it stores and sends only the outcome that a person has Stated.
-func (o *Order) ask(now time.Time, operations ...payment.Operation) (commands []message.Message) {
-	o.beginWork(now)
+// requestOperations adds new operations to the order's ledger, and returns the commands that send them to the payment service. For an
+// operation that the ledger already has, it stores and sends only the outcome that a person has Stated.
+func (o *Order) requestOperations(now time.Time, operations ...payment.Operation) (commands []message.Message) {
+	o.restartTimeoutIfIdle(now)
 	for _, op := range operations {
 		if known := o.Ledger.Find(op.ID()); known != nil {
 			known.Stated = op.Stated
@@ -56,11 +56,11 @@ func (o *Order) ask(now time.Time, operations ...payment.Operation) (commands []
 	return commands
 }
 
-// say stores an outcome that a person has stated for an operation, and returns the command that sends it to the payment service.
-func (o *Order) say(op *payment.Operation, word payment.Outcome, now time.Time) []message.Message {
-	said := op.Clone()
-	word.Time, said.Stated = now, &word
-	return o.ask(now, said)
+// stateOutcome stores an outcome that a person has stated for an operation, and returns the command that sends it to the payment service.
+func (o *Order) stateOutcome(op *payment.Operation, stated payment.Outcome, now time.Time) []message.Message {
+	withStated := op.Clone()
+	stated.Time, withStated.Stated = now, &stated
+	return o.requestOperations(now, withStated)
 }
 
 // commandFor returns the command that sends an operation to the payment service, which ignores a repeat of the command.
@@ -91,12 +91,12 @@ func (o *Order) Unheard(now time.Time) (commands []message.Message) {
 	return commands
 }
 
-// takeOperations merges operations from the payment service into the order's ledger, and reports whether the ledger changed.
-func (o *Order) takeOperations(told payment.Ledger) (news bool) {
-	for i := range told {
-		news = o.Ledger.Merge(&told[i]) || news
+// mergeOperations merges operations from the payment service into the order's ledger, and reports whether the ledger changed.
+func (o *Order) mergeOperations(incoming payment.Ledger) (changed bool) {
+	for i := range incoming {
+		changed = o.Ledger.Merge(&incoming[i]) || changed
 	}
-	return news
+	return changed
 }
 
 // followOperations brings the order's account in line with its ledger. It adds an entry for each movement made at the provider, and
@@ -174,7 +174,7 @@ func (o *Order) correctTax(now time.Time) []message.Message {
 		return nil
 	}
 	if correction := o.Ledger.CorrectTax(aftersale.AmountOf(o.Account().Worth()), now); correction != nil {
-		return o.ask(now, *correction)
+		return o.requestOperations(now, *correction)
 	}
 	return nil
 }
@@ -197,7 +197,7 @@ func (o *Order) payDebt(reason string, now time.Time) []message.Message {
 	if len(plan.Operations) == 0 {
 		return nil
 	}
-	return append(o.add(AfterSale{Part: plan.Part, Entry: plan.Entry}, reason, now), o.ask(now, plan.Operations...)...)
+	return append(o.add(AfterSale{Part: plan.Part, Entry: plan.Entry}, reason, now), o.requestOperations(now, plan.Operations...)...)
 }
 
 // retryRefused retries the refused refunds and a refused capture, and refunds any other money that the shop owes. Each attempt has a new
@@ -216,7 +216,7 @@ func (o *Order) retryRefused(now time.Time) (messages []message.Message) {
 		messages = o.payDebt("the shop owed this", now)
 	}
 	if len(attempts) > 0 {
-		messages = append(messages, o.ask(now, attempts...)...)
+		messages = append(messages, o.requestOperations(now, attempts...)...)
 	}
 	return messages
 }
@@ -238,9 +238,9 @@ func (o *Order) awaitsRefund() bool {
 	})
 }
 
-// comingOperations predicts the refunds and releases that the payment service will make for the order's cancellation. It returns nil once
-// that service has reported starting them.
-func (o *Order) comingOperations() []payment.Operation {
+// expectedUndoOperations predicts the refunds and releases that the payment service will make for the order's cancellation. It returns nil
+// once that service has reported starting them.
+func (o *Order) expectedUndoOperations() []payment.Operation {
 	begun := func(op *payment.Operation) bool {
 		return op.Part == payment.CancellationPart && (op.UnderWay() || (op.Failed() && o.Ledger.Current(op)))
 	}
@@ -274,8 +274,8 @@ func (o *Order) SettlingSince() time.Time {
 // Settling reports that a refund, a capture or a move of stock is under way.
 func (o *Order) Settling() bool { return !o.SettlingSince().IsZero() }
 
-// beginWork restarts the timeout when new work, such as a refund, begins on a finished order that had nothing under way.
-func (o *Order) beginWork(now time.Time) {
+// restartTimeoutIfIdle restarts the timeout when new work, such as a refund, begins on a finished order that had nothing under way.
+func (o *Order) restartTimeoutIfIdle(now time.Time) {
 	if o.Status.Final() && !o.Settling() {
 		o.TimedFrom = now
 	}

@@ -144,27 +144,27 @@ func (o *Order) Receive(m *message.Message, now time.Time) Effect {
 	if !slices.Contains(o.Steps(), step) {
 		return Effect{}
 	}
-	moneyNews, stepNews := o.takeOperations(m.Operations), m.Part == "" && o.Progress.Record(m)
-	if !moneyNews && !stepNews && (m.Type != message.StockMoved || !o.noteStockMoved(m.Part)) {
+	ledgerChanged, stepChanged := o.mergeOperations(m.Operations), m.Part == "" && o.Progress.Record(m)
+	if !ledgerChanged && !stepChanged && (m.Type != message.StockMoved || !o.noteStockMoved(m.Part)) {
 		return Effect{}
 	}
-	o.noteProgress(now)
+	o.clearOverdue(now)
 	var messages []message.Message
-	if moneyNews {
+	if ledgerChanged {
 		messages = o.followOperations("", now)
 	}
-	if o.Reason == "" && stepNews {
+	if o.Reason == "" && stepChanged {
 		o.Reason = m.Reason
 	}
 	// A callback has refused this step, but the step's own reply of "done" crossed that callback. The accepted refusal wins, so cancel.
-	if answer := o.answerTo(step); answer.Settled == message.Refused && o.Progress[step].Result == message.Done && !o.turningBack() {
+	if answer := o.answerTo(step); answer.Settled == message.Refused && o.Progress[step].Result == message.Done && !o.cancellationBegun() {
 		return o.Cancel(message.RefusedByStep, answer.Detail, now)
 	}
 	return o.advance(now).after(messages)
 }
 
-// noteProgress gives an overdue order a new timeout, since it is moving again.
-func (o *Order) noteProgress(now time.Time) {
+// clearOverdue gives an overdue order a new timeout, since it is moving again.
+func (o *Order) clearOverdue(now time.Time) {
 	if o.Overdue {
 		o.Overdue, o.TimedFrom = false, now
 	}
@@ -173,7 +173,7 @@ func (o *Order) noteProgress(now time.Time) {
 // Cancel starts the order's cancellation. It does nothing if a cancellation has been requested before, or if units have been shipped or
 // returned. See WhyNotCancel for the reason to give to a caller.
 func (o *Order) Cancel(reason message.Reason, note string, now time.Time) Effect {
-	if o.turningBack() || o.unitsHaveMoved() {
+	if o.cancellationBegun() || o.unitsHaveMoved() {
 		return Effect{}
 	}
 	o.Reason = reason
@@ -189,13 +189,13 @@ func (o *Order) WhyNotCancel() error {
 		return fmt.Errorf("%w: the carrier has refused to cancel it, so only an operator can take it further", ErrUnfitting)
 	case o.Status == Fulfilled && o.Uncompared:
 		return errNotCompared
-	case !o.turningBack() && o.mayRecordLostMovements() && o.providerHoldsMoney():
+	case !o.cancellationBegun() && o.mayRecordLostMovements() && o.shopHoldsMoney():
 		return fmt.Errorf("%w: %s", ErrUnfitting, o.explainLostMovements())
 	}
 	return nil
 }
 
-func (o *Order) turningBack() bool {
+func (o *Order) cancellationBegun() bool {
 	return o.Status == Cancelling || o.Status == Cancelled || o.CancelRefused() || o.Facts.Has(message.CancellationRequested)
 }
 
@@ -223,15 +223,15 @@ func (o *Order) advance(now time.Time, facts ...message.Fact) Effect {
 		o.publish(fact, now)
 	}
 	position := o.position()
-	o.setClocks(position, now)
+	o.updateTimeouts(position, now)
 	if status := o.statusAt(position); status != o.Status {
 		o.enter(status, now)
 	}
 	commands := append(o.captureIfDue(now), o.correctTax(now)...)
-	o.forgetMendedMovements()
-	o.forgetMendedShortfall()
+	o.dropRecordedMovements()
+	o.lowerAcceptedShortfall()
 	o.recordNewBlocks(now)
-	o.flag(now)
+	o.updateFlag(now)
 	messages := o.subject().Messages(o.Facts, published)
 	if o.Status != before {
 		messages = o.withRefusal(messages, now)
@@ -240,7 +240,7 @@ func (o *Order) advance(now time.Time, facts ...message.Fact) Effect {
 		messages = o.withCommand(messages, position, now)
 	}
 	if o.Status == Cancelling {
-		o.sayWhatIsReached(messages)
+		o.attachReached(messages)
 	}
 	return Effect{Changed: true, Messages: append(messages, commands...)}
 }
@@ -255,9 +255,9 @@ func (o *Order) withRefusal(messages []message.Message, now time.Time) []message
 	return append(messages, o.subject().Message(refusal, 1))
 }
 
-// sayWhatIsReached adds to each message the Seq of every step's latest fact. A step that has no row for the order can then tell whether
+// attachReached adds to each message the Seq of every step's latest fact. A step that has no row for the order can then tell whether
 // its database has lost the row, or whether it never had one.
-func (o *Order) sayWhatIsReached(messages []message.Message) {
+func (o *Order) attachReached(messages []message.Message) {
 	reached := map[message.Step]int{}
 	for _, step := range o.Steps() {
 		if seq := o.Progress[step].LatestSeq(); seq > 0 {

@@ -70,8 +70,8 @@ func (p RefusedParcel) fits(units *aftersale.Account) bool {
 	return err == nil
 }
 
-// checkSparesRefusedParcels refuses a shortage of units that may have left in a parcel whose report was refused.
-func (o *Order) checkSparesRefusedParcels(entry *aftersale.Entry) error {
+// checkShortageNotInParcel refuses a shortage of units that may have left in a parcel whose report was refused.
+func (o *Order) checkShortageNotInParcel(entry *aftersale.Entry) error {
 	if entry.Kind != aftersale.Shortage || len(o.RefusedParcels) == 0 {
 		return nil
 	}
@@ -101,7 +101,7 @@ func (o *Order) resolveParcels(resolution Resolution, note string, now time.Time
 			messages = append(messages, o.enterRequest(AfterSale{Part: parcel.Part, Digest: parcel.Digest, Entry: parcel.Entry}, note, now)...)
 		}
 	}
-	return o.advance(now, message.Fact{Type: message.ParcelResolved, Detail: resolution.with(note)}).after(messages)
+	return o.advance(now, message.Fact{Type: message.ParcelResolved, Detail: resolution.withNote(note)}).after(messages)
 }
 
 func (o *Order) explainRefusedParcels() string {

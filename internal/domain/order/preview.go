@@ -54,7 +54,7 @@ func (o *Order) PreviewOf(plan aftersale.Plan, after *Order) Preview {
 // PreviewOfCancellation returns the amounts of a cancellation. The argument after is a copy of the order that has been asked to cancel. A
 // cancellation pays nothing more if it has begun already, or if the provider gave the money back before a restore.
 func (o *Order) PreviewOfCancellation(after *Order) Preview {
-	if o.turningBack() || o.mayRecordLostMovements() {
+	if o.cancellationBegun() || o.mayRecordLostMovements() {
 		return after.previewPaying(nil)
 	}
 	rest := o.Ledger.Rest()

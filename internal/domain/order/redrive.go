@@ -76,7 +76,7 @@ func (o *Order) redrive(note string, retryRefused bool, now time.Time) Effect {
 	if o.Saga != nil {
 		messages = o.withCommand(messages, o.position(), now)
 	}
-	o.sayWhatIsReached(messages)
+	o.attachReached(messages)
 	return Effect{Changed: true, Messages: messages}.after(o.eraseCommand())
 }
 
@@ -90,7 +90,7 @@ func (o *Order) redriveAfterSales(byOperator bool, now time.Time) (messages []me
 			continue
 		}
 		for n, fact := range sale.Facts {
-			messages = append(messages, o.about(sale, fact, n+1))
+			messages = append(messages, o.afterSaleMessage(sale, fact, n+1))
 		}
 		messages = append(messages, o.moveStock(sale, now)...)
 	}

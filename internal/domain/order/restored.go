@@ -28,7 +28,7 @@ type DeferredCancel struct {
 // order that was open in the backup, and to a new order that may be a lost one sent again. Catching up ends when checkout ends. It also
 // ends when a provider says that it is waiting, as for the customer, because the first checkout cannot have got further.
 func (o *Order) catchingUp() bool {
-	if restored := o.Restored || len(o.LostMovements) > 0; !restored || o.Status.Final() || o.turningBack() {
+	if restored := o.Restored || len(o.LostMovements) > 0; !restored || o.Status.Final() || o.cancellationBegun() {
 		return false
 	}
 	report := o.Progress[o.position().Step]
@@ -37,7 +37,7 @@ func (o *Order) catchingUp() bool {
 }
 
 func (o *Order) cancelMustWait() bool {
-	if o.turningBack() || o.unitsHaveMoved() {
+	if o.cancellationBegun() || o.unitsHaveMoved() {
 		return false // There is no need to wait, because Cancel will do nothing for this order.
 	}
 	unmovedShortage := func(s AfterSale) bool { return s.Entry.Kind == aftersale.Shortage && o.MovesStock(&s) && !s.Moved }
@@ -61,7 +61,7 @@ func (o *Order) CancelOnceCaughtUp(reason message.Reason, note string, now time.
 // nothing holds them back.
 func (o *Order) Resume(now time.Time) []message.Message {
 	deferred := o.DeferredCancel
-	if deferred != nil && len(o.LostMovements) > 0 && !o.providerHoldsMoney() {
+	if deferred != nil && len(o.LostMovements) > 0 && !o.shopHoldsMoney() {
 		o.acceptLostMovements()
 	}
 	messages := o.recordAcceptedMovements(now)

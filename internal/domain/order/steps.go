@@ -57,7 +57,7 @@ func (o *Order) StepViews() []StepView {
 	return views
 }
 
-func stepState(report saga.Report, current, turningBack bool) StepState {
+func stepState(report saga.Report, current, undoing bool) StepState {
 	switch {
 	case report.Result == message.Refused:
 		return StepRefused
@@ -67,7 +67,7 @@ func stepState(report saga.Report, current, turningBack bool) StepState {
 		return StepUndone
 	case report.Result == message.UndoRefused && report.Notice == nil:
 		return StepUndoRefused
-	case report.Result == message.UndoRefused, current && turningBack:
+	case report.Result == message.UndoRefused, current && undoing:
 		return StepUndoing
 	case report.Result == message.Done:
 		return StepDone
@@ -130,7 +130,7 @@ func (o *Order) Answer(answer Answer, now time.Time) (Effect, error) {
 // statusFits is false for an answer of "done" that arrives after the order's cancellation has begun. The caller then gets an error, and
 // not a success for a step that is about to be undone.
 func (o *Order) statusFits(answer Answer) bool {
-	return answer.Result == message.Refused || !o.turningBack()
+	return answer.Result == message.Refused || !o.cancellationBegun()
 }
 
 // answerTo returns the answer that was accepted for a step, or the zero Fact.

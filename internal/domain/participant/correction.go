@@ -96,17 +96,17 @@ func (d *Decision) undoLate(reference string) {
 // Notice handles a provider's notice, such as a webhook. If the notice may change the step's result, it schedules a call to find out.
 func (d *Decision) Notice(notice call.Notice) {
 	r := d.record
-	var news bool
+	var mayChangeResult bool
 	switch {
 	case r.State == Doing:
-		news = true
+		mayChangeResult = true
 	case r.gaveUp():
 		if r.Checkpoint == "" && r.givenUpWithoutDoubt() {
 			r.Checkpoint = notice.Reference
 		}
-		news = notice.Operation == d.step.Action.Operation && notice.Status == call.Done && notice.Reference == r.Checkpoint
+		mayChangeResult = notice.Operation == d.step.Action.Operation && notice.Status == call.Done && notice.Reference == r.Checkpoint
 	}
-	if news {
+	if mayChangeResult {
 		r.Prompts++
 	}
 }

@@ -70,7 +70,7 @@ func Concerns(step *saga.Step, m *message.Message) bool {
 func (d *Decision) Receive(m *message.Message) error {
 	r, signal := d.record, d.step.Interpret(m)
 	d.reached = m.Reached
-	turningBack := signal == saga.SignalUndo || m.Type == message.CancellationRequested
+	cancelling := signal == saga.SignalUndo || m.Type == message.CancellationRequested
 	switch {
 	case m.Type == message.OrderRedriven:
 		d.redrive(m)
@@ -78,7 +78,7 @@ func (d *Decision) Receive(m *message.Message) error {
 		return d.receiveLost(m, signal)
 	case m.Type == message.OrderResolved:
 		d.resolve(m)
-	case turningBack && r.State == Doing && d.Unsent:
+	case cancelling && r.State == Doing && d.Unsent:
 		d.finishAction(call.Outcome{Status: call.Abandoned, Detail: neverSent})
 	case signal == saga.SignalNone:
 	case r.State == "":

@@ -179,7 +179,7 @@ func (l Ledger) Rest() (rest []Operation) {
 		if b.Hold > 0 && b.Held == 0 {
 			rest = append(rest, l.Next(id, CancellationPart, Release, Amount{Minor: b.Hold}))
 		} else if left > 0 {
-			rest = append(rest, l.Next(id, CancellationPart, Refund, l.Of(id).unspokenFor().Portion(left)))
+			rest = append(rest, l.Next(id, CancellationPart, Refund, l.Of(id).netAfterOwedRefunds().Portion(left)))
 		}
 	}
 	return rest

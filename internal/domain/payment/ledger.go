@@ -92,18 +92,18 @@ func (l Ledger) Current(op *Operation) bool {
 
 // Merge applies the payment service's version of an operation to the order's copy of the ledger, and reports whether the ledger changed.
 // Versions may arrive twice or in any order.
-func (l *Ledger) Merge(told *Operation) (news bool) {
-	op := l.Find(told.ID())
+func (l *Ledger) Merge(incoming *Operation) (changed bool) {
+	op := l.Find(incoming.ID())
 	switch {
 	case op == nil:
-		*l = append(*l, told.Clone())
+		*l = append(*l, incoming.Clone())
 		return true
-	case told.Version < op.Version, told.Version == op.Version && (op.Stated == nil || !told.HasHeard(op.Stated)):
+	case incoming.Version < op.Version, incoming.Version == op.Version && (op.Stated == nil || !incoming.HasHeard(op.Stated)):
 		return false
 	}
-	word := op.Stated
-	if *op = told.Clone(); word != nil && !op.HasHeard(word) {
-		op.Stated = word
+	stated := op.Stated
+	if *op = incoming.Clone(); stated != nil && !op.HasHeard(stated) {
+		op.Stated = stated
 	}
 	return true
 }
@@ -126,8 +126,8 @@ func (l Ledger) Anonymous(erasedAt time.Time) Ledger {
 				outcome.Detail = ""
 			}
 		}
-		if word := anonymous[i].Stated; word != nil && !word.Time.After(erasedAt) {
-			anonymous[i].Stated = new(*word)
+		if stated := anonymous[i].Stated; stated != nil && !stated.Time.After(erasedAt) {
+			anonymous[i].Stated = new(*stated)
 			anonymous[i].Stated.Detail = ""
 		}
 	}

@@ -195,8 +195,8 @@ func (op *Operation) Find(status Status) *Outcome {
 func (op *Operation) Has(status Status) bool { return op.Find(status) != nil }
 
 // HasHeard reports whether an outcome that a person has stated is already among the operation's outcomes.
-func (op *Operation) HasHeard(word *Outcome) bool {
-	return slices.ContainsFunc(op.Outcomes, func(o Outcome) bool { return o.Status == word.Status && o.Other == word.Other })
+func (op *Operation) HasHeard(stated *Outcome) bool {
+	return slices.ContainsFunc(op.Outcomes, func(o Outcome) bool { return o.Status == stated.Status && o.Other == stated.Other })
 }
 
 // Last returns the newest outcome, or the zero Outcome.

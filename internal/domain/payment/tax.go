@@ -32,9 +32,9 @@ func (l Ledger) Net() (net Amount) {
 	return net
 }
 
-// unspokenFor returns what the shop holds or is capturing, less the refunds that are under way or have been refused. A cancellation's
-// refunds are not subtracted.
-func (l Ledger) unspokenFor() Amount {
+// netAfterOwedRefunds returns what the shop holds or is capturing, less the refunds that are under way or have been refused. A
+// cancellation's refunds are not subtracted.
+func (l Ledger) netAfterOwedRefunds() Amount {
 	left := l.Net()
 	for i := range l {
 		switch op := &l[i]; {
@@ -55,7 +55,7 @@ func (l Ledger) unspokenFor() Amount {
 // refunds, and takes their tax. A reversal brings back the tax that the chargebacks took.
 func (l Ledger) Report(paymentID, part string, kind Kind, minor int64) Operation {
 	own, amount := l.Of(paymentID), Amount{}
-	source := own.unspokenFor()
+	source := own.netAfterOwedRefunds()
 	switch kind {
 	case Refund:
 		for _, cover := range own.Covers(minor) {

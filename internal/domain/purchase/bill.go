@@ -126,11 +126,11 @@ func (b *bill) checkShippingDiscounts(charges []Charge) {
 		case charge.For != Shipping:
 		case charge.Amount.Units > priceLeft:
 			b.fault(ChargeField(i, "amount"), fmt.Sprintf("%s is more than the %s of shipping that is left to discount",
-				charge.Amount, b.spell(priceLeft)))
+				charge.Amount, b.toDecimal(priceLeft)))
 			return
 		case tax > taxLeft:
 			b.fault(ChargeField(i, "tax"), fmt.Sprintf("%s is more than the %s of tax on shipping that is left to discount",
-				charge.Tax, b.spell(taxLeft)))
+				charge.Tax, b.toDecimal(taxLeft)))
 			return
 		default:
 			priceLeft, taxLeft = priceLeft-charge.Amount.Units, taxLeft-tax
@@ -138,7 +138,7 @@ func (b *bill) checkShippingDiscounts(charges []Charge) {
 	}
 }
 
-func (b *bill) spell(minor int64) money.Decimal {
+func (b *bill) toDecimal(minor int64) money.Decimal {
 	return money.Decimal{Units: minor, Scale: b.currency.Digits}
 }
 
@@ -162,17 +162,17 @@ func gross(price, tax int64, taxIncluded bool) int64 {
 }
 
 func (b *bill) total(expected money.Optional) money.Decimal {
-	total := b.spell(b.due.gross - b.off.gross)
+	total := b.toDecimal(b.due.gross - b.off.gross)
 	switch {
 	case b.overflowed:
 		b.faults.Add("total", "is too large: the limit is 2^63-1 minor units")
 	case b.incomplete || !b.currencyKnown:
 	case total.Units < 0:
 		b.faults.Add("charges", fmt.Sprintf("has discounts of %s, but the rest of the order costs only %s",
-			b.spell(b.off.gross), b.spell(b.due.gross)))
+			b.toDecimal(b.off.gross), b.toDecimal(b.due.gross)))
 	case b.off.tax > b.due.tax:
 		b.faults.Add("charges", fmt.Sprintf("has discounts with %s of tax, but the rest of the order has only %s",
-			b.spell(b.off.tax), b.spell(b.due.tax)))
+			b.toDecimal(b.off.tax), b.toDecimal(b.due.tax)))
 	case expected != "" && expected.Decimal().Compare(total) != 0:
 		b.faults.Add("expectedTotal", fmt.Sprintf("is %s, but the order adds up to %s", expected, total))
 	}

@@ -52,10 +52,10 @@ func (p Progress) Uneventful() bool {
 }
 
 // Record applies a step's fact to that step's report, and reports whether the report changed.
-func (p Progress) Record(m *message.Message) (news bool) {
+func (p Progress) Record(m *message.Message) (changed bool) {
 	step := KindOf(&m.Fact).Step
-	p[step], news = p[step].With(StepNamed(step), m)
-	return news
+	p[step], changed = p[step].With(StepNamed(step), m)
+	return changed
 }
 
 // With returns the report with a fact applied, and whether the fact changed it. Facts may arrive twice or in any order.
@@ -71,7 +71,7 @@ func (r Report) With(step *Step, m *message.Message) (Report, bool) {
 		report.WasPending, report.Reference = true, cmp.Or(report.Reference, m.ProviderReference)
 	}
 	switch {
-	case m.Seq < report.Seq && step.meantToBeLast(kind.Result):
+	case m.Seq < report.Seq && step.normallyFinal(kind.Result):
 		report.Overruled = true
 	case m.Seq <= report.Seq:
 		report.Skipped = report.Skipped && kind.Result != message.Done && !report.WasPending
@@ -84,7 +84,7 @@ func (r Report) With(step *Step, m *message.Message) (Report, bool) {
 }
 
 func (r *Report) takeResult(step *Step, result message.Result, m *message.Message) {
-	r.Overruled = r.Overruled || step.meantToBeLast(r.Result)
+	r.Overruled = r.Overruled || step.normallyFinal(r.Result)
 	r.Skipped = m.Type == step.Undo.Skipped && r.Result == "" && !r.WasPending
 	r.Result, r.Seq, r.Detail, r.Accepted = result, m.Seq, m.Detail, false
 	r.InDoubt, r.Simulated = m.InDoubt, m.Simulated
@@ -93,10 +93,10 @@ func (r *Report) takeResult(step *Step, result message.Result, m *message.Messag
 	}
 }
 
-// meantToBeLast reports whether a result is normally the step's last. A later result then means that the provider did what a person had
+// normallyFinal reports whether a result is normally the step's last. A later result then means that the provider did what a person had
 // resolved as not done. Refused is such a result for every step. Undone is one only for shipping, whose refused undo fulfils the order. It
 // is not for payment, because a refund may fail days after it was accepted.
-func (s *Step) meantToBeLast(result message.Result) bool {
+func (s *Step) normallyFinal(result message.Result) bool {
 	return result == message.Refused || (result == message.Undone && s.Undo.RefusalFulfils)
 }
 

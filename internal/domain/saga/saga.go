@@ -22,7 +22,7 @@ func (p Plan) Locate(progress Progress, cancelling bool) Position {
 	switch {
 	case p.CannotBeUndone(progress):
 		return Position{}
-	case cancelling || p.turnedBack(progress):
+	case cancelling || p.refusedOrUndone(progress):
 		return p.nextToUndo(progress)
 	}
 	return p.nextToDo(progress)
@@ -46,8 +46,8 @@ func (p Plan) nextToUndo(progress Progress) Position {
 	return Position{Undoing: true}
 }
 
-// turnedBack reports that one of the steps has refused the order, or has been undone.
-func (p Plan) turnedBack(progress Progress) bool {
+// refusedOrUndone reports that one of the steps has refused the order, or has been undone.
+func (p Plan) refusedOrUndone(progress Progress) bool {
 	return slices.ContainsFunc(p, func(step message.Step) bool { return progress[step].HoldsNothing() || progress[step].refused() })
 }
 
@@ -56,7 +56,7 @@ func (p Plan) turnedBack(progress Progress) bool {
 func (p Plan) CannotBeUndone(progress Progress) bool {
 	for i, step := range p {
 		if progress[step].Result == message.UndoRefused && StepNamed(step).Undo.RefusalFulfils {
-			return !p[:i+1].turnedBack(progress)
+			return !p[:i+1].refusedOrUndone(progress)
 		}
 	}
 	return false

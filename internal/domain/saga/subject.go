@@ -29,11 +29,11 @@ func (s Subject) Message(fact message.Fact, seq int) message.Message {
 }
 
 // Messages builds a message for each fact from the given index on. It skips the placeholders of lost facts.
-func (s Subject) Messages(journal message.Facts, from int) []message.Message {
-	messages := make([]message.Message, 0, len(journal)-from)
-	for i := from; i < len(journal); i++ {
-		if journal[i].Type != "" {
-			messages = append(messages, s.Message(journal[i], i+1))
+func (s Subject) Messages(facts message.Facts, from int) []message.Message {
+	messages := make([]message.Message, 0, len(facts)-from)
+	for i := from; i < len(facts); i++ {
+		if facts[i].Type != "" {
+			messages = append(messages, s.Message(facts[i], i+1))
 		}
 	}
 	return messages

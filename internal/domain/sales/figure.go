@@ -64,7 +64,7 @@ func (s *Sale) Totals(sign int64) []Total {
 	sum := func(minor int64) money.Sum {
 		return money.SumOf(money.Decimal{Units: sign * minor, Scale: s.Items[0].UnitPrice.Scale})
 	}
-	rare := func(minor int64) money.Sum {
+	sumUnlessZero := func(minor int64) money.Sum {
 		if minor == 0 {
 			return money.Sum{} // Most of these amounts are zero, and the zero Sum needs no allocation.
 		}
@@ -72,7 +72,7 @@ func (s *Sale) Totals(sign int64) []Total {
 	}
 	hour, totals := s.Time.UTC().Truncate(time.Hour), make([]Total, 1, 1+len(s.Items))
 	product := func(sku string, units, revenue, refunded int64) {
-		totals = append(totals, Total{hour, s.Currency, sku, Figure{Count: sign * units, Revenue: sum(revenue), Refunded: rare(refunded)}})
+		totals = append(totals, Total{hour, s.Currency, sku, Figure{Count: sign * units, Revenue: sum(revenue), Refunded: sumUnlessZero(refunded)}})
 	}
 
 	bought := purchase.Purchase{Draft: purchase.Draft{Items: s.Items, Charges: s.Charges, TaxIncluded: s.TaxIncluded}}
@@ -90,8 +90,8 @@ func (s *Sale) Totals(sign int64) []Total {
 	}
 	net := worth.Sum().Minus(refunded)
 	totals[0] = Total{Hour: hour, Currency: s.Currency, Figure: Figure{
-		Count: sign, Revenue: sum(net.Total()), Refunded: rare(refunded.Total()),
-		Shipping: rare(net.Shipping), Fees: rare(net.Fees), Tax: rare(net.Tax),
+		Count: sign, Revenue: sum(net.Total()), Refunded: sumUnlessZero(refunded.Total()),
+		Shipping: sumUnlessZero(net.Shipping), Fees: sumUnlessZero(net.Fees), Tax: sumUnlessZero(net.Tax),
 	}}
 	return totals
 }

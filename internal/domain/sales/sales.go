@@ -50,10 +50,10 @@ func (s *Sale) MergedInto(stored *Sale) *Sale {
 	if stored == nil {
 		return s
 	}
-	news := slices.DeleteFunc(slices.Clone(s.Deductions), func(d Deduction) bool { return stored.Deduction(d.Part) != nil })
+	added := slices.DeleteFunc(slices.Clone(s.Deductions), func(d Deduction) bool { return stored.Deduction(d.Part) != nil })
 	merged := *stored
-	merged.Cancelled, merged.Early, merged.Deductions = s.Cancelled, s.Early && stored.Early, slices.Concat(stored.Deductions, news)
-	if stored.Cancelled || (!s.Cancelled && len(news) == 0 && merged.Early == stored.Early) {
+	merged.Cancelled, merged.Early, merged.Deductions = s.Cancelled, s.Early && stored.Early, slices.Concat(stored.Deductions, added)
+	if stored.Cancelled || (!s.Cancelled && len(added) == 0 && merged.Early == stored.Early) {
 		return nil
 	}
 	return &merged
