@@ -105,7 +105,7 @@ var mutants = []struct{ without, file, from, to string }{
 	{"asking whether two refunds are the same", "domain/payment/question.go", "return other.Origin == Reported &&", "return false &&"},
 	{"asking about a refund that has failed", "domain/cashier/calls.go",
 		"return refusal.Reference != \"\" || request.Intent == call.Void", "return false"},
-	{"doubting a refund that a person has replaced", "domain/cashier/requests.go", "if mayHaveLeft {", "if mayHaveLeft && false {"},
+	{"doubting a refund that a person has replaced", "domain/cashier/requests.go", "if mayHaveBeenSent {", "if mayHaveBeenSent && false {"},
 	{"counting a reference once", "domain/cashier/requests.go", "reference != \"\" && vouched != nil", "false && vouched != nil"},
 	{"no tax without money", "domain/payment/tax.go", "min(max(after.Tax, 0), max(after.Minor, 0)) - before.Tax", "after.Tax - before.Tax"},
 	{"correcting the journal's tax", "domain/order/operations.go", "now); correction != nil {", "now); false {"},
