@@ -100,7 +100,7 @@ type Request struct {
 	Kind Kind
 	// Lines needs only Line, Quantity and Restock to be set. A shipment with no lines ships all the units that are left.
 	Lines []Units
-	// Amount is that of a refund, or of a movement at the provider.
+	// Amount is the amount to refund, or the amount of a movement at the provider.
 	Amount money.Optional
 	// For or Line limits a refund to one part of the order: shipping or the fees, or one line.
 	For  purchase.ChargeKind

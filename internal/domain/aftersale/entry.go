@@ -92,7 +92,7 @@ func (e *Entry) Minor() int64 {
 	return e.Refund.Split().Total()
 }
 
-// Problem says what is wrong with an entry that has come from outside, or returns "".
+// Problem says what is wrong with an entry that was read from a message or a database, or returns "".
 func (e *Entry) Problem() string {
 	badUnits := func(u Units) bool { return u.Line < 1 || u.Quantity < 1 }
 	switch {
@@ -126,7 +126,7 @@ type Units struct {
 // Credited is how far the units lower the worth of their line. It is absent for units that the customer goes on paying for.
 func (u Units) Credited() money.Optional { return cmp.Or(u.Worth, u.Refunded) }
 
-// Amounts is money, with what it is for. Amount is the sum of the others.
+// Amounts is a sum of money, broken down by what it pays for. Amount is the total of the other fields.
 type Amounts struct {
 	Amount   money.Decimal `json:"amount"`
 	Goods    money.Decimal `json:"goods"`

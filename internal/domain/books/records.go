@@ -29,7 +29,7 @@ type Violation struct {
 	Recordable bool   `json:"recordable,omitempty" doc:"POST /orders/{id}/transactions can enter the provider's movement in the journal."`
 }
 
-// Entry is a fact as the audit trail has it.
+// Entry identifies one fact in the audit trail.
 type Entry struct {
 	OrderID string
 	Service string

@@ -19,7 +19,7 @@ type Report struct {
 	// Balanced means that no rule is broken. Orders may still be open.
 	Balanced bool  `json:"balanced"`
 	Open     int64 `json:"open"`
-	// Waiting counts those of the open orders that wait at a pending step.
+	// Waiting counts the open orders that are waiting for a declared step's callback.
 	Waiting     int64                  `json:"waiting,omitempty"`
 	DeadLetters int                    `json:"deadLetters"`
 	Orders      map[order.Status]int64 `json:"orders"`

@@ -57,7 +57,7 @@ const (
 	Recheck Intent = "recheck"
 )
 
-// Request is one operation. Its zero value means that nothing is to be asked.
+// Request is one call to a provider. Its zero value means that no call is needed.
 type Request struct {
 	Operation Operation
 	// Key is the idempotency key. It is the same on every attempt, and safe in an HTTP header.
@@ -106,7 +106,7 @@ func (r Request) Money() money.Money {
 	return amount
 }
 
-// Same reports whether two requests about one order ask the same thing.
+// Same reports whether two requests about one order are the same call, with the same key, checkpoint, intent and prompt.
 func (r Request) Same(other Request) bool {
 	return r.Key == other.Key && r.Checkpoint == other.Checkpoint && r.Intent == other.Intent && r.Prompt == other.Prompt
 }
@@ -177,9 +177,9 @@ type Notice struct {
 	Captured *money.Money
 }
 
-// ErrForgedNotice is a notice that the provider has not signed.
+// ErrForgedNotice refuses a notice that lacks the provider's valid signature.
 var ErrForgedNotice = errors.New("the notice is not the provider's")
 
-// ErrUnusableNotice is a notice that the provider has signed, but that is about nothing which ordersaga can look up.
-// Sending it again would not help.
+// ErrUnusableNotice refuses a notice that is correctly signed, but refers to nothing that ordersaga can look up. Sending the notice again
+// would not help.
 var ErrUnusableNotice = errors.New("the notice cannot be used")

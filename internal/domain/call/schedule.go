@@ -5,10 +5,10 @@ import (
 	"time"
 )
 
-// Schedule is where a durable call stands. It is stored on the business row that wants the call.
+// Schedule is the state of a provider call that must survive a crash. It is stored on the row that needs the call, such as a payment.
 //
-// A call waits until it is due, and is then leased to one worker. The lease ends when the worker
-// reports, when it gives the call back unmade, or when time runs out, which makes the call due again.
+// A call waits until it is due, and is then leased to one worker. The lease ends when the worker reports an outcome or gives the call back
+// without making it. A lease also expires, which makes the call due again.
 type Schedule struct {
 	// DueAt is when to make the call. While Leased is set, it is when the lease expires. It is zero while no call is wanted.
 	DueAt  time.Time

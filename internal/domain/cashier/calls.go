@@ -55,7 +55,8 @@ func (p *OrderPayments) key(op *payment.Operation) string {
 	return id.Key(callOperations[op.Kind], op.Attempt)
 }
 
-// capturing reports that a payment's capture is under way. Its other operations wait for that, since only captured money can be refunded.
+// capturing reports that a payment's capture is under way. The payment's other operations wait for the capture, since only captured money
+// can be refunded.
 func (p *OrderPayments) capturing(paymentID string) bool {
 	capture := p.Ledger.CaptureOf(paymentID)
 	return capture != nil && capture.State() == payment.Open

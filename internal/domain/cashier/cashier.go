@@ -30,7 +30,7 @@ type OrderPayments struct {
 	PartFacts map[string]message.Facts
 }
 
-// Step returns the payment step as it applies to the order.
+// Step returns the payment step for this order, whose action is either a charge or a hold.
 func (p *OrderPayments) Step() *saga.Step { return saga.PaymentOf(p.Purchase) }
 
 // Erase removes the customer's personal data.
@@ -164,7 +164,7 @@ func (d *Decision) markChanged(op *payment.Operation) {
 	put(&d.toSend, op.ID(), true)
 }
 
-// put adds to a map that is made on first use, since most decisions leave it empty.
+// put sets a key in a map, and creates the map if it is nil. Most decisions leave their maps empty, so they are not made in advance.
 func put[V bool | int | message.Facts](to *map[string]V, key string, value V) {
 	if *to == nil {
 		*to = map[string]V{}

@@ -22,7 +22,7 @@ type Transaction struct {
 	OrderID string
 	// Number identifies the row within its order.
 	Number string
-	// Time is when ordersaga learnt of it.
+	// Time is when ordersaga recorded the movement, which may be later than when the money moved.
 	Time           time.Time
 	OrderReference string
 	Kind           call.MovementKind

@@ -33,7 +33,7 @@ type Record struct {
 	// Restoring is set while a restore is still loading the databases. RestoredAt is when the restore finished.
 	Restoring  bool
 	RestoredAt time.Time
-	// BackupAt is when the backup was taken that the database was last restored from.
+	// BackupAt is the time of the backup from which the database was last restored.
 	BackupAt time.Time
 	// JoinedAt is when the database joined the deployment: by a restore, by --adopt-store, or when the first step was declared. It is zero
 	// for a database that has been there from the start.
@@ -75,7 +75,7 @@ type Database struct {
 
 // Mismatch describes a database that does not belong to the same deployment as another database.
 type Mismatch struct {
-	// Service owns the rejected database, and KnownTo owns one that has run with a different database for Service.
+	// Service is the service whose database was rejected. KnownTo is a service that has run with a different database for Service.
 	Service, KnownTo string
 	// Missing says that the database has only just been created.
 	Missing bool

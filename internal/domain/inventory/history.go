@@ -18,7 +18,7 @@ func (p *Product) Totals() Totals {
 	return Totals{Reserved: p.Reserved, Committed: p.Committed, Adjusted: p.Adjusted, Booked: p.Booked, Missing: p.Missing}
 }
 
-// left is the units that orders have taken out of the warehouse and not brought back.
+// left returns the units that orders have taken out of the warehouse and not brought back.
 func (t Totals) left() int64 { return t.Reserved - t.Committed }
 
 // History has a line for each moment at which a product changed, oldest first: the time in microseconds, and the
@@ -37,8 +37,8 @@ type HistoryPage struct {
 	Lines History
 }
 
-// At returns the totals as they were at a moment, which are those before the first change after it.
-// It returns false if the history has no change after that moment.
+// At returns the product's totals at a moment. They are in the first line after that moment, since each line has the totals from before
+// its change. At returns false if the history has no line after the moment.
 func (h History) At(moment time.Time) (_ Totals, found bool, _ error) {
 	for line := range strings.Lines(string(h)) {
 		var micros int64

@@ -7,7 +7,8 @@ type Kind string
 
 // The kinds of movement.
 const (
-	// Opening records stock that no other movement explains: units that a product had before its first movement, or see Shelf.Commit.
+	// Opening records stock that no other movement explains: the units that a product had before its first movement, and the units of an
+	// Unmarked reservation that turn out to be still in the warehouse.
 	Opening    Kind = "opening"
 	Count      Kind = "count"
 	Import     Kind = "import"

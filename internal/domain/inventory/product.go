@@ -16,7 +16,7 @@ type Product struct {
 	Available int64
 	// Reserved is the units that orders have taken and not given back, dispatched and written-off ones included.
 	Reserved int64
-	// Supplied is the net of all that operators have put in and taken out.
+	// Supplied is all the units that operators have put into stock, less those that they have taken out.
 	Supplied int64
 	// Committed is the part of Reserved that has yet to be dispatched.
 	Committed int64

@@ -68,7 +68,7 @@ func (o *Order) unitsHaveMoved() bool {
 	})
 }
 
-// AfterSale returns the request that has a part, or nil.
+// AfterSale returns the request after checkout that has the given Part, or nil.
 func (o *Order) AfterSale(part string) *AfterSale {
 	if i := slices.IndexFunc(o.AfterSales, func(s AfterSale) bool { return s.Part == part }); i >= 0 {
 		return &o.AfterSales[i]

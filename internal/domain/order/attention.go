@@ -170,7 +170,7 @@ type Choice struct {
 	Stake money.Money
 }
 
-// Choices lists each call of Resolve that would be accepted now.
+// Choices lists every resolution that Resolve would accept now, once for each step or refund that it applies to.
 func (o *Order) Choices() (choices []Choice) {
 	troubles := o.troubles()
 	for _, resolution := range o.Resolutions() {

@@ -14,7 +14,7 @@ const maxTimeoutDoublings = 6
 // Waiting reports that the order is waiting for a declared step's callback, so no service has work to do for it.
 func (o *Order) Waiting() bool { return !o.WaitingSince.IsZero() }
 
-// Active reports that the services are at work on the order, so that its timeout runs.
+// Active reports that the services have work to do for the order, which means that the order's timeout is running.
 func (o *Order) Active() bool { return (!o.Status.Final() || o.Settling()) && !o.Waiting() }
 
 // updateTimeouts starts the timeout of a declared step when the order reaches that step, and pauses the order's own timeout while the step

@@ -80,7 +80,8 @@ func (o *Order) Payment() Payment {
 	return sum
 }
 
-// Waives reports a shortage, a return or a refund that pays nothing out, because it lowers what the customer has yet to pay.
+// Waives reports that a shortage, a return or a refund pays nothing out, and instead lowers what the customer has yet to pay, as before a
+// hold is captured.
 func (o *Order) Waives(sale *AfterSale) bool {
 	paysOut := func(op *payment.Operation) bool { return op.Part == sale.Part && op.State() != payment.Dropped }
 	return sale.Entry.Refund.Split().Total() > 0 && !o.Ledger.Any(paysOut)
@@ -92,7 +93,7 @@ func (o *Order) CancellationRefund() int64 { return payment.Payout(o.Ledger.Rest
 // PaymentStatus is how far one payment has got.
 type PaymentStatus string
 
-// The statuses of a payment. One that has been refunded stays PAID.
+// The statuses of a payment. A payment that has been refunded stays PAID.
 const (
 	PaymentPending   PaymentStatus = "PENDING"
 	PaymentHeld      PaymentStatus = "HELD"
@@ -146,7 +147,7 @@ func (o *Order) Payments() []PaymentView {
 // RefundStatus is how far a refund has got.
 type RefundStatus string
 
-// The statuses of a refund. One that has succeeded can still fail, and one that has failed can be retried.
+// The statuses of a refund. A refund that has succeeded can still fail, and a failed refund can be retried.
 const (
 	RefundPending   RefundStatus = "PENDING"
 	RefundSucceeded RefundStatus = "SUCCEEDED"

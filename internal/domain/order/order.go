@@ -51,7 +51,7 @@ type Order struct {
 	AfterSales []AfterSale
 	// Ledger is the order's copy of the operations on its payments. It says what has been paid.
 	Ledger payment.Ledger
-	// AcceptedShortfall is the minor units that the customer has paid too little, and that a person has agreed to do without.
+	// AcceptedShortfall is how much the customer has underpaid, in minor units, that a person has agreed to write off.
 	AcceptedShortfall int64
 	// Receipts has the idempotency keys of the requests that reported a movement at the provider. Other requests need no receipt, because
 	// their Part is derived from their key.

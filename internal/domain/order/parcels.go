@@ -27,7 +27,7 @@ const maxRefusedParcels = 20
 
 // RefusedParcel is a report of a shipment that the order has refused.
 type RefusedParcel struct {
-	// Part and Digest are those that the shipment would have had. See AfterSale.
+	// Part and Digest are the values that the shipment's AfterSale would have had, if the order had accepted the report.
 	Part   string           `json:"part"`
 	Digest string           `json:"digest"`
 	Entry  *aftersale.Entry `json:"entry"`

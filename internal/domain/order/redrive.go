@@ -14,7 +14,8 @@ import (
 // ErrLeftOut says that a bulk action has skipped an order, because a person must decide on that order separately.
 var ErrLeftOut = errors.New("left out")
 
-// Retry drives the order again for an operator, which also repeats an undo that was refused.
+// Retry is an operator's redrive: every service publishes its facts about the order again. It also retries refused undos, refunds and
+// captures.
 func (o *Order) Retry(note string, now time.Time) Effect {
 	blocked := slices.ContainsFunc(o.Steps(), func(step message.Step) bool { return o.Progress[step].Blocked() })
 	retryRefused := (blocked || o.asksCarrierAgain()) && o.mayRetryRefusals()

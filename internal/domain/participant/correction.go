@@ -42,7 +42,7 @@ func (d *Decision) trouble(answering message.Result) saga.Trouble {
 	return saga.NoTrouble
 }
 
-// giveUp records that the action was not done. It keeps the checkpoint, which voiding the action needs.
+// giveUp records that a person has resolved the action as not done. It keeps the checkpoint, which the call that voids the action needs.
 func (d *Decision) giveUp(detail string) {
 	r := d.record
 	fact := message.Fact{Type: d.step.Action.Refused, Reason: d.step.Action.Reason, Detail: detail, InDoubt: d.raiseDoubt()}

@@ -15,7 +15,7 @@ import (
 // State is how far a step has got with an order.
 type State string
 
-// The states. A record that has none has not been stored.
+// The states. A record with an empty State is new, and has not been stored yet.
 const (
 	Doing   State = "DOING"
 	Done    State = "DONE"

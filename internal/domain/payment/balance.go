@@ -130,14 +130,14 @@ func (op *Operation) uncovered() int64 {
 	return minor
 }
 
-// Kept is the money that has come to the shop and has not left again.
+// Kept is the money that the shop has now: what was paid, less refunds and chargebacks.
 func (b Balance) Kept() int64 { return b.Paid - b.Refunded - b.Disputed }
 
 // Owed is what the shop owes the customer, less the refunds that are under way.
 func (b Balance) Owed() int64 { return max(0, -b.Due-b.Refunding) }
 
-// Shortfall is what the customer has paid too little, or has got back too much, once the refunds under way are paid.
-// It leaves out what the customer's bank has taken, since the shop may yet win that dispute.
+// Shortfall is how much the customer has underpaid or been over-refunded, once the refunds under way are paid. It excludes chargebacks,
+// since the shop may still win those disputes.
 func (b Balance) Shortfall() int64 { return max(0, b.Due+b.Refunding-b.Disputed) }
 
 // Free returns the money that is available for a new refund: what the shop holds or is capturing, less the refunds that are under way or

@@ -10,7 +10,7 @@ import (
 	"time"
 )
 
-// Amount is minor units, with the tax that is in them.
+// Amount is a sum of money in minor units. Tax is the part of Minor that is tax.
 type Amount struct {
 	Minor int64 `json:"minor"`
 	Tax   int64 `json:"tax,omitempty"`
@@ -95,7 +95,7 @@ type Operation struct {
 // Status says what happened to an operation in one Outcome. It is either a result or a remark.
 type Status string
 
-// The results. The latest of them is the operation's State.
+// The statuses that are results. An operation's latest result is its State.
 const (
 	// Open is the State of an operation that has no result yet.
 	Open      Status = ""
@@ -113,9 +113,9 @@ const (
 	Merged Status = "merged"
 )
 
-// The remarks, which leave the operation's State as it is.
+// The statuses that are remarks. They add to an operation's history, and do not change its State.
 const (
-	// Waiting says that the provider is working on the operation, and Stalled that it has long given no clear answer.
+	// Waiting says that the provider is working on the operation. Stalled says that the provider has given no clear answer for a long time.
 	Waiting Status = "waiting"
 	Stalled Status = "stalled"
 	// Doubted says that a request for a Replaced operation may have reached the provider, and Confirmed that the provider did not carry it
@@ -260,7 +260,7 @@ func (op *Operation) Clone() Operation {
 	return clone
 }
 
-// Problem says what is wrong with an operation that has come from outside, or returns "".
+// Problem says what is wrong with an operation that was read from a message, or returns "".
 func (op *Operation) Problem() string {
 	switch {
 	case op.Payment == "" || op.Part == "" || op.Attempt < 0:

@@ -36,7 +36,7 @@ const (
 	Discount ChargeKind = "discount"
 )
 
-// Charge is an amount that belongs to the whole order.
+// Charge is an amount on the whole order and not on one line: shipping, a fee or a discount. It is not a payment.
 type Charge struct {
 	Kind   ChargeKind     `json:"kind" enum:"shipping,fee,discount"`
 	Code   string         `json:"code,omitempty"`
@@ -73,7 +73,7 @@ const (
 	OnDispatch  CaptureMode = "on-dispatch"
 )
 
-// Draft is an order as the shop states it.
+// Draft is an order as the shop has sent it, before it is checked.
 type Draft struct {
 	CustomerID      string          `json:"customerId"`
 	Items           []Line          `json:"items"`
@@ -95,7 +95,7 @@ type Draft struct {
 	ExpectedTotal money.Optional `json:"expectedTotal,omitempty"`
 }
 
-// Purchase is a checked draft: it names its currency, and every amount has that currency's digits.
+// Purchase is a checked draft: it names its currency, and every amount has that currency's number of decimal places.
 type Purchase struct {
 	Draft
 	Total    money.Decimal `json:"total"`

@@ -2,7 +2,7 @@ package purchase
 
 // Subtotals has the sums that a receipt shows between the lines and the total, in minor units.
 type Subtotals struct {
-	// Goods is the price of all lines before LineDiscounts. Tax is that of the lines and the charges together.
+	// Goods is the price of all lines before LineDiscounts. Tax is the tax of the lines and the charges together.
 	Goods, LineDiscounts, Tax int64
 }
 

@@ -142,7 +142,7 @@ func Known(t message.Type) bool {
 	return known
 }
 
-// Facts lists every type that the audit trail records: all types except the commands and PaymentChanged.
+// Facts lists the types of event that the audit service listens to: every type except the commands and PaymentChanged.
 func Facts() []message.Type {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(catalogue)), func(t message.Type) bool {
 		return catalogue[t].Command || t == message.PaymentChanged

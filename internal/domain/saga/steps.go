@@ -58,7 +58,8 @@ var hold = func() *Step {
 	return &step
 }()
 
-// PaymentOf returns the payment step as it applies to a purchase, which may be nil.
+// PaymentOf returns the payment step for a purchase: a hold if the money is captured on dispatch, and otherwise a charge. The purchase may
+// be nil.
 func PaymentOf(bought *purchase.Purchase) *Step {
 	if bought != nil && bought.CaptureMode == purchase.OnDispatch {
 		return hold

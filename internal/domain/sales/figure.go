@@ -8,7 +8,7 @@ import (
 	"ordersaga/internal/domain/purchase"
 )
 
-// Figure is a count with the money that goes with it: orders, or units of one product.
+// Figure is a number of orders, or of units of one product, with the revenue that they brought.
 type Figure struct {
 	Count int64
 	// Revenue is the whole amount, less what is Refunded.

@@ -9,7 +9,7 @@ import (
 	"ordersaga/internal/domain/purchase"
 )
 
-// Sale is one order's contribution to the figures. All of it counts at the time the order was placed.
+// Sale is one order's contribution to the sales figures. All of it, even a later refund, counts at the time when the order was placed.
 type Sale struct {
 	OrderID     string
 	Time        time.Time
