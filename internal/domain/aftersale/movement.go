@@ -64,7 +64,7 @@ func (a *Account) planMovement(_ string, request Request, now time.Time) (Plan, 
 		return kind == payment.Refund && op.Kind == kind && op.State() == payment.Open && op.Amount.Minor == minor
 	}
 	if a.ledger.Any(mayBeTheSame) {
-		return Plan{}, fmt.Errorf("%w: a refund of that amount is under way and may be the same, so report this once it has ended", ErrUnfitting)
+		return Plan{}, fmt.Errorf("%w: a refund of that amount is under way and may be the same refund, so wait until it has ended", ErrUnfitting)
 	}
 	op := a.ledger.Report(payment.First, part, kind, minor)
 	op.Outcomes = []payment.Outcome{{Status: payment.Succeeded, Time: now, Moved: a.ledger.Movement(&op, minor), Reference: request.Reference}}
@@ -106,7 +106,7 @@ func (a *Account) planKnownMovement(part string, known *payment.Operation, reque
 	switch {
 	case request.Kind != ProviderRefundFailed || !isNews:
 	case known.Stated != nil:
-		return Plan{}, fmt.Errorf("%w: the payment service has yet to take the last word on that refund, so report this in a moment", ErrUnfitting)
+		return Plan{}, fmt.Errorf("%w: an earlier change to that refund is still being recorded, so send this report again in a moment", ErrUnfitting)
 	default:
 		failed := known.Clone()
 		failed.Stated = &payment.Outcome{Status: payment.FailedLater, Time: now, Detail: "the shop reports that the refund has failed"}

@@ -89,7 +89,7 @@ func (s *Stocktake) Product(p *inventory.Product) {
 		s.violate(p.SKU, "stock-short", "%d units are short, which no count explains; %d are available", p.Short, p.Available)
 	}
 	if sums.tallied != sums.moved {
-		s.violate(p.SKU, "stock-moves", "the reservations have %s, but the moves have %s", formatTally(sums.tallied), formatTally(sums.moved))
+		s.violate(p.SKU, "stock-moves", "the reservations have %s, but the recorded shipments, shortages and returns have %s", formatTally(sums.tallied), formatTally(sums.moved))
 	}
 	s.checkMovements(p, sums)
 }

@@ -172,7 +172,7 @@ func (d *Decision) outcomeWithoutCall(op *payment.Operation, b payment.Balance) 
 		return payment.Outcome{Status: payment.Refused, Unsent: true, Detail: "the provider never got this payment, so pay the customer by hand"}
 	case op.Kind != payment.Refund || op.Amount.Minor <= left:
 	case op.Part == payment.CancellationPart:
-		return payment.Outcome{Status: payment.Dropped, Detail: "less of the payment is left by now"}
+		return payment.Outcome{Status: payment.Dropped, Detail: "less of the payment is left than this refund was for"}
 	case d.payments.undoing() && b.Disputed == 0:
 		return payment.Outcome{Status: payment.Dropped, Detail: "the refund of the order's cancellation includes it"}
 	default:

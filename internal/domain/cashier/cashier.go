@@ -51,7 +51,7 @@ type Decision struct {
 	now      time.Time
 	// unsent reports that no request for an operation has ever been sent, so the operation can be dropped without asking the provider.
 	unsent func(*payment.Operation) bool
-	// changed has the ids of the operations that this decision has changed. told has the ids of those that must be sent to the order.
+	// changed has the ids of the operations that this decision has changed. toSend has the ids of those that must be sent to the order.
 	changed, toSend map[string]bool
 	// published gives, for each part with facts to send, the index in PartFacts of the first fact to send.
 	published map[string]int

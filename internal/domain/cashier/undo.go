@@ -51,7 +51,7 @@ func (d *Decision) leaveToPerson(rest []payment.Operation) {
 		})
 		if !refused || (op.Kind == payment.Refund && own.Free() > 0) {
 			d.record(d.add(op), payment.Outcome{
-				Status: payment.Refused, Unsent: true, Detail: "this money has come back, or the provider paid less than was asked",
+				Status: payment.Refused, Unsent: true, Detail: "the money came back after the cancellation, or the provider refunded too little",
 			})
 		}
 	}

@@ -210,7 +210,7 @@ func (o *Order) checkFits(request aftersale.Request) error {
 	case o.asksCarrierAgain():
 		return fmt.Errorf("%w: the carrier is being asked again to cancel it", ErrUnfitting)
 	case fromWarehouse && o.DispatchMode != purchase.OnReport:
-		return fmt.Errorf("%w: 0 units are left to ship, since its booking counted as the dispatch of all (see --dispatch)", ErrUnfitting)
+		return fmt.Errorf("%w: 0 units are left to ship, since all units counted as dispatched on booking (see --dispatch)", ErrUnfitting)
 	}
 	return nil
 }

@@ -127,7 +127,7 @@ func (o *Order) recordNewBlocks(now time.Time) {
 func (o *Order) Block(note string, now time.Time) (Effect, error) {
 	switch {
 	case o.DispatchMode != purchase.OnReport:
-		return Effect{}, fmt.Errorf("%w: its booking counts as its dispatch (see --dispatch), so only cancelling it stops the parcel",
+		return Effect{}, fmt.Errorf("%w: the order counts as dispatched once it is booked (see --dispatch), so cancel it to stop the parcel",
 			ErrUnfitting)
 	case !o.HasUnitsToDispatch():
 		return Effect{}, fmt.Errorf("%w: 0 units are left to ship", ErrUnfitting)
@@ -160,7 +160,7 @@ func (o *Order) WhyNotUnblock() error {
 	case o.DeferredCancel != nil:
 		return fmt.Errorf("%w: it is about to be cancelled", ErrUnfitting)
 	case len(o.unexplainedMovements()) > 0:
-		return fmt.Errorf("%w: %s Mend that first", ErrUnfitting, o.describeLost(o.unexplainedMovements()))
+		return fmt.Errorf("%w: %s Record those movements first", ErrUnfitting, o.describeLost(o.unexplainedMovements()))
 	}
 	return nil
 }

@@ -30,7 +30,7 @@ func (o *Order) WhyNotErase() error {
 	case o.awaitsProvider():
 		problem = "has a call whose outcome is not known yet"
 	case o.Attention != "":
-		problem = "is flagged, and whoever sees to it may need to reach the customer"
+		problem = "is flagged, and whoever resolves the flag may need to reach the customer"
 	default:
 		return nil
 	}

@@ -166,8 +166,8 @@ func (o *Order) checkNotRepeatOfLostRefund(payout int64, now time.Time) error {
 	for _, earlier := range o.AfterSales {
 		reentered := o.Ledger.Known(payment.Refund, earlier.PaidAs)
 		if reentered != nil && reentered.Size() == payout && now.Before(earlier.Facts[0].Time.Add(duplicateRefundWindow)) {
-			return fmt.Errorf("%w: the refund %s of %s, from before the restore, is in the books already, and this may be the same. "+
-				`If it is, enter a return's units with "refund":false. If it is another, send it tomorrow under a new key`,
+			return fmt.Errorf("%w: the refund %s of %s, from before the restore, is in the books already, and this may be the same refund. "+
+				`If it is, enter a return's units with "refund":false. If it is a new refund, send it tomorrow under a new key`,
 				ErrUnfitting, earlier.PaidAs, o.money(payout))
 		}
 	}

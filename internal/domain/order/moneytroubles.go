@@ -178,11 +178,13 @@ func (o *Order) byHand(op *payment.Operation, amount payment.Amount) (Resolution
 func (o *Order) doubtAbout(op *payment.Operation) trouble {
 	const doubt = "It was resolved as refunded, but a refund of %s may still have reached the provider. %s"
 	if op.Last().Status != payment.Stalled {
-		return o.troubleWith(op, op.Amount.Minor, doubt, o.money(op.Amount.Minor), "It is being asked.")
+		return o.troubleWith(op, op.Amount.Minor, doubt, o.money(op.Amount.Minor), "ordersaga is asking whether the request took effect.")
 	}
 	next := "That could not be ruled out" + inBrackets(op.Last().Detail) + ": look at its records again, and resolve once more."
-	return o.troubleWith(op, op.Amount.Minor, doubt, o.money(op.Amount.Minor), next).offering(Refunded, func(request ResolveRequest, now time.Time) []message.Message {
-		return append(o.publishResolution(op.Part, request, "", now), o.stateOutcome(op, payment.Outcome{Status: payment.Confirmed, Detail: request.detail()}, now)...)
+	t := o.troubleWith(op, op.Amount.Minor, doubt, o.money(op.Amount.Minor), next)
+	return t.offering(Refunded, func(request ResolveRequest, now time.Time) []message.Message {
+		confirmed := payment.Outcome{Status: payment.Confirmed, Detail: request.detail()}
+		return append(o.publishResolution(op.Part, request, "", now), o.stateOutcome(op, confirmed, now)...)
 	})
 }
 
@@ -200,7 +202,7 @@ func (o *Order) askWhetherSame(q payment.Question) trouble {
 	text := "The provider refunded %s%s and a person recorded a refund too, so the customer may have got it twice. " +
 		"Both count until you resolve the order as same-refund or separate-refund."
 	if q.Other.Has(payment.FailedLater) {
-		text = "The provider refunded %s%s and a person recorded a refund too. The provider's has failed since, so if they are the same, " +
+		text = "The provider refunded %s%s and a person recorded a refund too. The provider's refund has since failed, so if they are the same, " +
 			"the customer has got nothing. Resolve the order as same-refund or separate-refund."
 	}
 	t := o.troubleWith(q.Vouched, q.Other.Size(), text, o.money(q.Other.Size()), inBrackets(q.Other.Reference()))
@@ -309,7 +311,7 @@ func (o *Order) lowerAcceptedShortfall() {
 func (o *Order) explainShortfall(b payment.Balance, shortfall int64) string {
 	if b.Paid < b.Worth {
 		return fmt.Sprintf("%s was captured, which is %s less than was due. Report the shortage or refund that this was for: "+
-			"up to that amount, it pays nothing out.", o.money(b.Paid), o.money(shortfall))
+			"up to the missing amount, that report pays nothing to the customer.", o.money(b.Paid), o.money(shortfall))
 	}
 	return fmt.Sprintf("The customer has got back %s more than was owed. Ask for it back, or resolve the order as acknowledged.", o.money(shortfall))
 }
@@ -317,7 +319,9 @@ func (o *Order) explainShortfall(b payment.Balance, shortfall int64) string {
 // publishResolution publishes an OrderResolved fact for a resolution about money. The fact goes with the request that part names, or with
 // the order itself if there is no such request.
 func (o *Order) publishResolution(part string, request ResolveRequest, settled message.Result, now time.Time) []message.Message {
-	fact := message.Fact{Type: message.OrderResolved, Step: message.Payment, Settled: settled, Detail: request.detail(), ProviderReference: request.Reference}
+	fact := message.Fact{
+		Type: message.OrderResolved, Step: message.Payment, Settled: settled, Detail: request.detail(), ProviderReference: request.Reference,
+	}
 	if sale := o.AfterSale(part); sale != nil {
 		return o.publishAbout(sale, fact, now)
 	}

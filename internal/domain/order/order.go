@@ -186,7 +186,7 @@ func (o *Order) WhyNotCancel() error {
 	case o.Status == Fulfilled && o.unitsHaveMoved():
 		return fmt.Errorf("%w: units of it have been shipped or returned, so report a return, a shortage or a refund instead", ErrUnfitting)
 	case o.CancelRefused():
-		return fmt.Errorf("%w: the carrier has refused to cancel it, so only an operator can take it further", ErrUnfitting)
+		return fmt.Errorf("%w: the carrier has refused to cancel the shipment, so an operator must retry or resolve the order", ErrUnfitting)
 	case o.Status == Fulfilled && o.Uncompared:
 		return errNotCompared
 	case !o.cancellationBegun() && o.mayRecordLostMovements() && o.shopHoldsMoney():

@@ -52,7 +52,7 @@ func (s *Step) Explain(report Report, undoing bool, amount money.Money) string {
 	if detail != "" {
 		detail = " (" + detail + ")"
 	}
-	next := "It is being asked."
+	next := "ordersaga is asking whether the request took effect."
 	if report.DoubtNeedsPerson() {
 		next = "That could not be ruled out" + detail + ": look at its records again, and resolve once more."
 	}
