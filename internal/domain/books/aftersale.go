@@ -11,9 +11,9 @@ import (
 	"ordersaga/internal/domain/purchase"
 )
 
-// This file holds an order's account against what inventory has done about it.
+// This file checks an order's shipments, shortages and returns against inventory's records.
 
-// accountIsReadable checks what the other rules take for granted.
+// accountIsReadable checks that the order's entries are well formed and refer to its own lines, which the other checks assume.
 func (c *checker) accountIsReadable() bool {
 	offTheOrder := func(units aftersale.Units) bool {
 		return units.Line > len(c.Order.Items) || units.SKU != c.Order.Items[units.Line-1].SKU
@@ -46,7 +46,7 @@ func (c *checker) afterSales() {
 		}
 		for _, fact := range sale.Facts {
 			if slices.Contains(notified, fact.Type) && !slices.Contains(c.Notified, News{fact.Type, sale.Part}) {
-				c.violate("missing-notification", "no notification of %s is recorded for the %s %s", fact.Type, sale.Entry.Kind, c.sizeOf(sale))
+				c.violate("missing-notification", "no notification of %s is recorded for the %s %s", fact.Type, sale.Entry.Kind, c.describeSize(sale))
 			}
 		}
 	}
@@ -64,14 +64,14 @@ func (c *checker) move(sale *order.AfterSale) {
 	at := slices.IndexFunc(c.Moves, func(m *inventory.AppliedEntry) bool { return m.Part == sale.Part })
 	switch kind := sale.Entry.Kind; {
 	case at < 0 || !sale.Moved:
-		c.violate("missing-move", "the stock has not been updated for the %s %s, or the order has not heard of that", kind, c.sizeOf(sale))
+		c.violate("missing-move", "the stock has not been updated for the %s %s, or the order has not heard of that", kind, c.describeSize(sale))
 	case c.Moves[at].Entry == nil || c.Moves[at].Entry.Kind != kind || !slices.Equal(c.Moves[at].Entry.Lines, sale.Entry.Lines):
-		c.violate("wrong-move", "the stock has other units than the order has for the %s %s", kind, c.sizeOf(sale))
+		c.violate("wrong-move", "the stock has other units than the order has for the %s %s", kind, c.describeSize(sale))
 	}
 }
 
-// capture is "nothing ships unpaid" for an order whose money is only held at checkout: its first dispatch asks for the
-// capture. One that is refused flags the order.
+// capture checks that nothing ships unpaid when checkout only put the money on hold: once units are dispatched, the capture must have been
+// requested. A refused capture is no violation, because it flags the order.
 func (c *checker) capture() {
 	o := c.Order
 	if o.CaptureMode != purchase.OnDispatch || o.Balance().Authorized == 0 {

@@ -7,7 +7,7 @@ import (
 	"ordersaga/internal/domain/sales"
 )
 
-// sale checks the row from which the order counts in the sales figures, or is known not to.
+// sale checks the sales service's row for the order: every fulfilled or cancelled order must have one, and it must match the order.
 func (c *checker) sale() {
 	o, sale := c.Order, c.Sale
 	cancelled := o.Facts.Has(message.OrderCancelled)
@@ -41,9 +41,9 @@ func (c *checker) deductions() {
 		expected++
 		switch deduction, entry := c.Sale.Deduction(admitted.Part), admitted.Entry; {
 		case deduction == nil:
-			c.violate("wrong-sale", "the sale lacks the order's %s %s", entry.Kind, c.sizeOf(&admitted))
+			c.violate("wrong-sale", "the sale lacks the order's %s %s", entry.Kind, c.describeSize(&admitted))
 		case !slices.Equal(deduction.Lines, entry.Lines) || deduction.Credited() != entry.Credited():
-			c.violate("wrong-sale", "the sale has other units or amounts than the order for the %s %s", entry.Kind, c.sizeOf(&admitted))
+			c.violate("wrong-sale", "the sale has other units or amounts than the order for the %s %s", entry.Kind, c.describeSize(&admitted))
 		}
 	}
 	if counted := len(c.Sale.Deductions); counted > expected {

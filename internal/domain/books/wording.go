@@ -14,15 +14,15 @@ import (
 	"ordersaga/internal/domain/participant"
 )
 
-// This file has the words in which a violation is told. Its reader is a bookkeeper, who does not know the services' own names.
+// This file puts violations into plain words. Their reader is a bookkeeper, who does not know the internal names of states and events.
 
 var stateWords = map[participant.State]string{
 	participant.Doing: "under way", participant.Undoing: "being undone", participant.UndoRefused: "done and could not be undone",
 	participant.Skipped: "left out",
 }
 
-// apart turns OrderFulfilled into "order fulfilled".
-func apart(name string) string {
+// splitCamelCase turns OrderFulfilled into "order fulfilled".
+func splitCamelCase(name string) string {
 	var words []rune
 	for i, letter := range name {
 		if i > 0 && unicode.IsUpper(letter) {
@@ -33,7 +33,7 @@ func apart(name string) string {
 	return string(words)
 }
 
-// inPlainWords rewrites a value that a violation's sentence names.
+// inPlainWords converts a status, a state or an event type to plain words for a violation's text. It returns other values unchanged.
 func inPlainWords(value any) any {
 	lower := func(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", " ")) }
 	switch value := value.(type) {
@@ -42,13 +42,14 @@ func inPlainWords(value any) any {
 	case participant.State:
 		return cmp.Or(stateWords[value], lower(string(value)))
 	case message.Type:
-		return strconv.Quote(apart(string(value)))
+		return strconv.Quote(splitCamelCase(string(value)))
 	}
 	return value
 }
 
-// sizeOf tells a request after checkout from the order's others, as in "of 9.43 USD".
-func (c *checker) sizeOf(sale *order.AfterSale) string {
+// describeSize describes a request after checkout by its units or amount, as in "with 2 × MUG" or "of 9.43 USD", so that a reader can find
+// it.
+func (c *checker) describeSize(sale *order.AfterSale) string {
 	if len(sale.Entry.Lines) > 0 {
 		first := sale.Entry.Lines[0]
 		return fmt.Sprintf("with %d × %s", first.Quantity, first.SKU)

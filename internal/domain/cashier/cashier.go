@@ -1,7 +1,7 @@
 // Package cashier owns the rules of the payment service: which calls an order's operations need, and what each answer does to them.
 //
-// The order says which operations it wants after checkout. The cashier adds those of the checkout and of a cancellation, since in
-// choreography nobody commands these. It appends every outcome, writes the money journal, and tells the order what has changed.
+// After checkout, the order asks for each operation that it wants. The cashier itself adds the operations of checkout and cancellation,
+// since no command asks for those in choreography. It appends every outcome, writes the money journal, and tells the order what changed.
 package cashier
 
 import (
@@ -21,46 +21,46 @@ import (
 
 // OrderPayments is all that the payment service keeps of one order.
 type OrderPayments struct {
-	// Record is the saga's payment step. Its journal has the facts about the checkout's payment and about a cancellation.
+	// Record is the state of the saga's payment step. Its facts are about the checkout's payment and about a cancellation.
 	participant.Record
-	// Provider is the kind of provider that the process had when the payment began.
+	// Provider is the kind of provider, such as "stripe", that the service was running with when the payment began.
 	Provider string
 	Ledger   payment.Ledger
-	// PartFacts has the facts that were published about each other part, so that a redrive can publish them again.
+	// PartFacts has the facts published about each request after checkout, keyed by its part, so that a redrive can publish them again.
 	PartFacts map[string]message.Facts
 }
 
-// Step returns the payment step as it applies to the order.
-func (t *OrderPayments) Step() *saga.Step { return saga.PaymentOf(t.Purchase) }
+// Step returns the payment step for this order, whose action is either a charge or a hold.
+func (p *OrderPayments) Step() *saga.Step { return saga.PaymentOf(p.Purchase) }
 
 // Erase removes the customer's personal data.
-func (t *OrderPayments) Erase(erasedAt time.Time) {
-	t.Record.Erase(erasedAt)
-	t.Ledger = t.Ledger.Anonymous(erasedAt)
-	for part, journal := range t.PartFacts {
-		t.PartFacts[part] = journal.Anonymous(erasedAt)
+func (p *OrderPayments) Erase(erasedAt time.Time) {
+	p.Record.Erase(erasedAt)
+	p.Ledger = p.Ledger.Anonymous(erasedAt)
+	for part, facts := range p.PartFacts {
+		p.PartFacts[part] = facts.Anonymous(erasedAt)
 	}
 }
 
-// Decision is one change to one payments. Begin it, tell it what happened, and then call Finish.
+// Decision is one change to an order's payments. Call Begin, then a method such as Receive or Report, and then Finish.
 type Decision struct {
-	// Checkout takes the events of the checkout's charge or hold, which follows the rules of every step.
+	// Checkout decides on the checkout's charge or hold, by the rules that all steps of the saga share.
 	Checkout *participant.Decision
 
 	payments *OrderPayments
 	now      time.Time
-	// unsent reports that no request for an operation's call has ever left. Such a call can simply be dropped.
+	// unsent reports that no request for an operation has ever been sent, so the operation can be dropped without asking the provider.
 	unsent func(*payment.Operation) bool
-	// changed has the ids of the operations that the decision has changed, and told those that the order must hear of.
-	changed, told map[string]bool
-	// published is how many facts of each part's journal need not be sent. A part that is absent has nothing to send.
+	// changed has the ids of the operations that this decision has changed. toSend has the ids of those that must be sent to the order.
+	changed, toSend map[string]bool
+	// published gives, for each part with facts to send, the index in PartFacts of the first fact to send.
 	published map[string]int
 	// undoAnswered is set once an operation of the cancellation has been paid, refused or made by hand.
 	undoAnswered bool
 	transactions []Transaction
 }
 
-// Begin starts a decision that changes the payments in place.
+// Begin starts a decision that changes the order's payments in place.
 func Begin(payments *OrderPayments, unsent func(*payment.Operation) bool, now time.Time) *Decision {
 	return &Decision{Checkout: participant.Begin(payments.Step(), &payments.Record, now), payments: payments, now: now, unsent: unsent}
 }
@@ -70,7 +70,7 @@ func Reads() []message.Type {
 	return append(participant.Reads(saga.Payment), message.RefundPart, message.CapturePayment, message.RecordTransaction)
 }
 
-// Concerns reports whether Receive may act on the message, which saves loading a payments if not.
+// Concerns reports whether Receive may act on the message. If not, the caller need not load the order's payments.
 func Concerns(m *message.Message) bool {
 	return asksForOperations(m) || participant.Concerns(saga.Payment, m)
 }
@@ -93,14 +93,14 @@ func (d *Decision) Receive(m *message.Message) error {
 	return d.Checkout.Receive(m)
 }
 
-// redrive says everything again, and has each doubt put to the provider once more.
+// redrive publishes the facts of every part and all operations again, and asks the provider again about each operation that is in doubt.
 func (d *Decision) redrive() {
 	for part := range d.payments.PartFacts {
 		put(&d.published, part, 0)
 	}
 	for i := range d.payments.Ledger {
 		op := &d.payments.Ledger[i]
-		if put(&d.told, op.ID(), true); op.InDoubt() {
+		if put(&d.toSend, op.ID(), true); op.InDoubt() {
 			d.prompt(op)
 		}
 	}
@@ -108,15 +108,15 @@ func (d *Decision) redrive() {
 
 // Result is what follows from a decision.
 type Result struct {
-	// Changed says that the payments must be stored.
+	// Changed says that the OrderPayments must be stored.
 	Changed      bool
 	Messages     []message.Message
 	Transactions []Transaction
 }
 
-// Finish draws the conclusions of what has happened, and returns what must be stored and published with the payments.
+// Finish brings the ledger and the step's state in line with each other, and returns what must be stored and published.
 func (d *Decision) Finish() Result {
-	d.noteCheckout()
+	d.recordCheckout()
 	d.checkUnsent()
 	d.followUndo()
 	for id := range d.changed {
@@ -125,32 +125,32 @@ func (d *Decision) Finish() Result {
 	return Result{Changed: d.Checkout.Changed() || len(d.changed) > 0, Messages: d.messages(), Transactions: d.transactions}
 }
 
-// messages puts all the operations that the order must hear of on the first message, so that the order never sees half a change.
+// messages returns the messages to publish. All changed operations go on the first message, so that the order never sees half a change.
 func (d *Decision) messages() (messages []message.Message) {
-	t := d.payments
+	p := d.payments
 	for _, part := range slices.Sorted(maps.Keys(d.published)) {
-		messages = append(messages, t.messagesOf(part, d.published[part])...)
+		messages = append(messages, p.messagesOf(part, d.published[part])...)
 	}
 	messages = append(messages, d.Checkout.Messages()...)
-	told := slices.DeleteFunc(slices.Clone(t.Ledger), func(op payment.Operation) bool { return !d.told[op.ID()] })
-	if len(told) > 0 && len(messages) == 0 {
-		messages = append(messages, t.Announcement(told, d.now))
-	} else if len(told) > 0 {
-		messages[0].Carry(told)
+	toSend := slices.DeleteFunc(slices.Clone(p.Ledger), func(op payment.Operation) bool { return !d.toSend[op.ID()] })
+	if len(toSend) > 0 && len(messages) == 0 {
+		messages = append(messages, p.Announcement(toSend, d.now))
+	} else if len(toSend) > 0 {
+		messages[0].Carry(toSend)
 	}
 	for i := range messages {
-		if messages[i].Simulated = t.Provider == deployment.Simulated; messages[i].Type == message.PaymentApproved {
-			messages[i].Provider = t.Provider
+		if messages[i].Simulated = p.Provider == deployment.Simulated; messages[i].Type == message.PaymentApproved {
+			messages[i].Provider = p.Provider
 		}
 	}
 	return messages
 }
 
-// Announcement tells the order of some operations, where no fact does.
-func (t *OrderPayments) Announcement(operations payment.Ledger, now time.Time) message.Message {
-	subject, versions := t.Subject, 0
-	for i := range t.Ledger {
-		versions += t.Ledger[i].Version
+// Announcement returns a PaymentChanged message, which carries operations to the order when there is no other event to carry them.
+func (p *OrderPayments) Announcement(operations payment.Ledger, now time.Time) message.Message {
+	subject, versions := p.Subject, 0
+	for i := range p.Ledger {
+		versions += p.Ledger[i].Version
 	}
 	subject.Part = operations[len(operations)-1].Part
 	m := subject.Message(message.Fact{Type: message.PaymentChanged, Time: now}, max(versions, 1))
@@ -158,13 +158,13 @@ func (t *OrderPayments) Announcement(operations payment.Ledger, now time.Time) m
 	return m
 }
 
-// touch notes that an operation has changed.
-func (d *Decision) touch(op *payment.Operation) {
+// markChanged marks an operation as changed, so that its version rises and it is sent to the order.
+func (d *Decision) markChanged(op *payment.Operation) {
 	put(&d.changed, op.ID(), true)
-	put(&d.told, op.ID(), true)
+	put(&d.toSend, op.ID(), true)
 }
 
-// put adds to a map that is made on first use, since most decisions leave it empty.
+// put sets a key in a map, and creates the map if it is nil. Most decisions leave their maps empty, so they are not made in advance.
 func put[V bool | int | message.Facts](to *map[string]V, key string, value V) {
 	if *to == nil {
 		*to = map[string]V{}
@@ -172,11 +172,11 @@ func put[V bool | int | message.Facts](to *map[string]V, key string, value V) {
 	(*to)[key] = value
 }
 
-// add appends a new operation to the ledger. The pointers to the others are no longer good afterwards.
+// add appends a new operation to the ledger. That invalidates all earlier pointers to the ledger's operations.
 func (d *Decision) add(op payment.Operation) *payment.Operation {
 	d.payments.Ledger = append(d.payments.Ledger, op)
 	added := &d.payments.Ledger[len(d.payments.Ledger)-1]
-	d.touch(added)
+	d.markChanged(added)
 	return added
 }
 
@@ -187,14 +187,15 @@ func (d *Decision) record(op *payment.Operation, outcome payment.Outcome) {
 		outcome.Row = rowNumber(op, outcome)
 	}
 	op.Outcomes = append(slices.Clone(op.Outcomes), outcome)
-	d.touch(op)
+	d.markChanged(op)
 	if outcome.Row != "" && d.payments.Purchase != nil {
 		d.transactions = append(d.transactions, d.payments.transaction(op, outcome))
 	}
 	d.publish(op, outcome)
 }
 
-// succeed records that an operation has moved some minor units. Money that the ledger has under the same reference counts once.
+// succeed records that an operation has moved some minor units. If the ledger already has a successful operation with the same reference,
+// it records 0, so that the money counts once. Refunds made by hand are matched separately, by mergeByReference.
 func (d *Decision) succeed(op *payment.Operation, minor int64, reference, detail string) {
 	if known := d.payments.Ledger.Known(op.Kind, reference); known != nil && known.Has(payment.Succeeded) &&
 		known.Origin != payment.ByHand && op.Origin != payment.ByHand {
@@ -203,24 +204,24 @@ func (d *Decision) succeed(op *payment.Operation, minor int64, reference, detail
 	d.record(op, payment.Outcome{Status: payment.Succeeded, Moved: d.payments.Ledger.Movement(op, minor), Reference: reference, Detail: detail})
 }
 
-// noteCheckout enters the result of the checkout's charge or hold in the ledger.
-func (d *Decision) noteCheckout() {
-	t := d.payments
-	if t.Purchase == nil || t.State == participant.Doing {
+// recordCheckout enters the result of the checkout's charge or hold in the ledger.
+func (d *Decision) recordCheckout() {
+	p := d.payments
+	if p.Purchase == nil || p.State == participant.Doing {
 		return
 	}
-	status := map[participant.State]payment.Status{participant.Refused: payment.Refused, participant.Skipped: payment.Dropped}[t.State]
+	status := map[participant.State]payment.Status{participant.Refused: payment.Refused, participant.Skipped: payment.Dropped}[p.State]
 	if status == "" {
 		status = payment.Succeeded
 	}
-	op := t.Ledger.Latest(func(op *payment.Operation) bool { return op.Part == payment.CheckoutPart })
+	op := p.Ledger.Latest(func(op *payment.Operation) bool { return op.Part == payment.CheckoutPart })
 	if op == nil {
-		op = d.add(CheckoutOf(t.Purchase))
+		op = d.add(CheckoutOf(p.Purchase))
 	}
 	switch {
 	case op.State() == status:
 	case status == payment.Succeeded:
-		d.succeed(op, op.Amount.Minor, t.Reference, "")
+		d.succeed(op, op.Amount.Minor, p.Reference, "")
 	default:
 		d.record(op, payment.Outcome{Status: status})
 	}

@@ -7,8 +7,8 @@ import (
 	"time"
 )
 
-// Totals are a product's running sums. Subtracting those of an earlier moment tells what has happened since that moment.
-// Movements cannot tell it, because one movement sums up a whole day's sales. A count changes none of the totals.
+// Totals are a product's running sums. Subtracting the totals of an earlier moment gives what has happened since that moment. The
+// product's movements cannot give that, because one movement sums up a whole day's sales. A count changes none of the totals.
 type Totals struct {
 	Reserved, Committed, Adjusted, Booked, Missing int64
 }
@@ -18,7 +18,7 @@ func (p *Product) Totals() Totals {
 	return Totals{Reserved: p.Reserved, Committed: p.Committed, Adjusted: p.Adjusted, Booked: p.Booked, Missing: p.Missing}
 }
 
-// left is the units that orders have taken out of the warehouse and not brought back.
+// left returns the units that orders have taken out of the warehouse and not brought back.
 func (t Totals) left() int64 { return t.Reserved - t.Committed }
 
 // History has a line for each moment at which a product changed, oldest first: the time in microseconds, and the
@@ -37,8 +37,8 @@ type HistoryPage struct {
 	Lines History
 }
 
-// At returns the totals as they were at a moment, which are those before the first change after it.
-// It returns false if the history has no change after that moment.
+// At returns the product's totals at a moment. They are in the first line after that moment, since each line has the totals from before
+// its change. At returns false if the history has no line after the moment.
 func (h History) At(moment time.Time) (_ Totals, found bool, _ error) {
 	for line := range strings.Lines(string(h)) {
 		var micros int64
@@ -53,11 +53,11 @@ func (h History) At(moment time.Time) (_ Totals, found bool, _ error) {
 	return Totals{}, false, nil
 }
 
-// remember adds the product's totals to its history. Call it before changing any of them.
+// appendHistory appends the product's current totals to its history. Call it before changing any of the totals.
 //
-// The changes of one commit have one time, and share a line. So does a change by an instance whose clock is behind,
-// which keeps the lines in order.
-func (s *Shelf) remember(p *Product) {
+// It adds no line unless the time is later than the last line's. So the changes of one commit share a line, and an instance whose clock is
+// behind cannot put the lines out of order.
+func (s *Shelf) appendHistory(p *Product) {
 	if s.Now.UnixMicro() <= p.ChangedAt.UnixMicro() {
 		return
 	}

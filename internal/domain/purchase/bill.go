@@ -14,16 +14,16 @@ type bill struct {
 	currency                   money.Currency
 	currencyKnown, taxIncluded bool
 	faults                     validate.Faults
-	// due is what the lines, shipping and fees cost, and off what the order's discounts take away.
+	// due is the cost of the lines, shipping and fees. off is the sum of the discounts on the whole order.
 	due, off cost
-	// incomplete says that an amount was at fault, so that the total means nothing.
+	// incomplete is set if some amount was invalid, and overflowed if a sum was too large. In both cases the total is meaningless.
 	incomplete, overflowed bool
 }
 
-// cost is an amount with its tax in it, and that tax.
+// cost is an amount including tax (gross), and the tax that it includes.
 type cost struct{ gross, tax int64 }
 
-// fieldName gives a field its full name. It is called only for a fault.
+// fieldName turns a field's name into its path, such as "items[2].tax". It is a function so that the path is built only for a fault.
 type fieldName func(string) string
 
 // AmountProblem reads an amount in a currency, and says what is wrong with it, or returns "".
@@ -109,8 +109,8 @@ func (b *bill) addCharge(charge *Charge, name fieldName) {
 	}
 }
 
-// checkShippingDiscounts names the first discount for shipping that takes off more shipping, or more of its tax, than is left.
-// It must run after addCharge has read every charge, since a discount may be listed before its shipping.
+// checkShippingDiscounts reports the first shipping discount that exceeds the shipping price, or the shipping tax, that earlier discounts
+// have left. It must run after addCharge has read every charge, since a discount may be listed before its shipping.
 func (b *bill) checkShippingDiscounts(charges []Charge) {
 	if b.incomplete || b.overflowed || !b.currencyKnown {
 		return
@@ -126,11 +126,11 @@ func (b *bill) checkShippingDiscounts(charges []Charge) {
 		case charge.For != Shipping:
 		case charge.Amount.Units > priceLeft:
 			b.fault(ChargeField(i, "amount"), fmt.Sprintf("%s is more than the %s of shipping that is left to discount",
-				charge.Amount, b.spell(priceLeft)))
+				charge.Amount, b.toDecimal(priceLeft)))
 			return
 		case tax > taxLeft:
 			b.fault(ChargeField(i, "tax"), fmt.Sprintf("%s is more than the %s of tax on shipping that is left to discount",
-				charge.Tax, b.spell(taxLeft)))
+				charge.Tax, b.toDecimal(taxLeft)))
 			return
 		default:
 			priceLeft, taxLeft = priceLeft-charge.Amount.Units, taxLeft-tax
@@ -138,7 +138,7 @@ func (b *bill) checkShippingDiscounts(charges []Charge) {
 	}
 }
 
-func (b *bill) spell(minor int64) money.Decimal {
+func (b *bill) toDecimal(minor int64) money.Decimal {
 	return money.Decimal{Units: minor, Scale: b.currency.Digits}
 }
 
@@ -162,17 +162,17 @@ func gross(price, tax int64, taxIncluded bool) int64 {
 }
 
 func (b *bill) total(expected money.Optional) money.Decimal {
-	total := b.spell(b.due.gross - b.off.gross)
+	total := b.toDecimal(b.due.gross - b.off.gross)
 	switch {
 	case b.overflowed:
 		b.faults.Add("total", "is too large: the limit is 2^63-1 minor units")
 	case b.incomplete || !b.currencyKnown:
 	case total.Units < 0:
 		b.faults.Add("charges", fmt.Sprintf("has discounts of %s, but the rest of the order costs only %s",
-			b.spell(b.off.gross), b.spell(b.due.gross)))
+			b.toDecimal(b.off.gross), b.toDecimal(b.due.gross)))
 	case b.off.tax > b.due.tax:
 		b.faults.Add("charges", fmt.Sprintf("has discounts with %s of tax, but the rest of the order has only %s",
-			b.spell(b.off.tax), b.spell(b.due.tax)))
+			b.toDecimal(b.off.tax), b.toDecimal(b.due.tax)))
 	case expected != "" && expected.Decimal().Compare(total) != 0:
 		b.faults.Add("expectedTotal", fmt.Sprintf("is %s, but the order adds up to %s", expected, total))
 	}

@@ -58,7 +58,8 @@ var hold = func() *Step {
 	return &step
 }()
 
-// PaymentOf returns the payment step as it applies to a purchase, which may be nil.
+// PaymentOf returns the payment step for a purchase: a hold if the money is captured on dispatch, and otherwise a charge. The purchase may
+// be nil.
 func PaymentOf(bought *purchase.Purchase) *Step {
 	if bought != nil && bought.CaptureMode == purchase.OnDispatch {
 		return hold
@@ -91,7 +92,7 @@ var Shipping = &Step{
 // BuiltIn lists the steps that every deployment has.
 var BuiltIn = []*Step{Inventory, Payment, Shipping}
 
-// declared is every step of the shop's own. They differ only in their names.
+// declared is the template for all of the shop's own steps, which differ only in their names.
 var declared = Step{
 	Service: "steps", Record: "step",
 	Events: message.StepEvents, Commands: message.StepCommands,

@@ -9,7 +9,7 @@ import (
 	"ordersaga/internal/domain/purchase"
 )
 
-// Sale is one order's contribution to the figures. All of it counts at the time the order was placed.
+// Sale is one order's contribution to the sales figures. All of it, even a later refund, counts at the time when the order was placed.
 type Sale struct {
 	OrderID     string
 	Time        time.Time
@@ -18,9 +18,10 @@ type Sale struct {
 	Charges     []purchase.Charge
 	TaxIncluded bool
 	Deductions  []Deduction
-	// Cancelled is final, so an event that arrives later, or twice, changes nothing.
+	// Cancelled is never cleared, so an event that arrives after the cancellation, or twice, changes nothing.
 	Cancelled bool
-	// Early marks a sale that does not count yet: all that is known is a refund at the provider, which any paid order can have.
+	// Early marks a sale that does not count yet, because its only event so far is a refund made at the provider. Such a refund can come
+	// before fulfilment, so it does not show that the order was fulfilled.
 	Early bool
 }
 
@@ -30,8 +31,8 @@ type Deduction struct {
 	aftersale.Entry
 }
 
-// Deducts reports whether an entry of an order's account lowers its sale.
-// A chargeback does not: it is in the money journal only.
+// Deducts reports whether an entry of an order's account changes the sales figures. A chargeback does not: it appears only in the money
+// journal.
 func Deducts(entry *aftersale.Entry) bool {
 	return entry != nil && !slices.Contains([]aftersale.Kind{
 		aftersale.Shipment, aftersale.Capture, aftersale.Chargeback, aftersale.ChargebackReversed,
@@ -43,16 +44,16 @@ func Of(orderID string, p *purchase.Purchase) *Sale {
 	return &Sale{OrderID: orderID, Time: p.PlacedAt, Currency: p.Currency, Items: p.Items, Charges: p.Charges, TaxIncluded: p.TaxIncluded}
 }
 
-// MergedInto joins the sale as one event reports it with the stored one, which is nil if there is none. It returns nil if
-// the event brings no news. A shortage, return or refund that overtakes the fulfilment stands for that too.
+// MergedInto merges the sale as one event reports it into the stored sale, which may be nil. It returns nil if the event changes nothing.
+// If a shortage, a return or a refund arrives before OrderFulfilled, the sale counts from that event on.
 func (s *Sale) MergedInto(stored *Sale) *Sale {
 	if stored == nil {
 		return s
 	}
-	news := slices.DeleteFunc(slices.Clone(s.Deductions), func(d Deduction) bool { return stored.Deduction(d.Part) != nil })
+	added := slices.DeleteFunc(slices.Clone(s.Deductions), func(d Deduction) bool { return stored.Deduction(d.Part) != nil })
 	merged := *stored
-	merged.Cancelled, merged.Early, merged.Deductions = s.Cancelled, s.Early && stored.Early, slices.Concat(stored.Deductions, news)
-	if stored.Cancelled || (!s.Cancelled && len(news) == 0 && merged.Early == stored.Early) {
+	merged.Cancelled, merged.Early, merged.Deductions = s.Cancelled, s.Early && stored.Early, slices.Concat(stored.Deductions, added)
+	if stored.Cancelled || (!s.Cancelled && len(added) == 0 && merged.Early == stored.Early) {
 		return nil
 	}
 	return &merged
