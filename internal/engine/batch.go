@@ -50,7 +50,9 @@ func Together(tasks ...*Task) *Task {
 	return &Task{
 		Need: func(b *Batch) {
 			for _, task := range tasks {
-				task.Need(b)
+				if task.Need != nil {
+					task.Need(b)
+				}
 			}
 		},
 		Decide: func(b *Batch) {

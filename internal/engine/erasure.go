@@ -213,9 +213,12 @@ func (e *Engine) Compact(ctx context.Context) error {
 		// Messages in the outbox may still hold erased data. Leave NeedsCompaction set, so that the next shutdown compacts again.
 		return err
 	}
-	record.NeedsCompaction = false
 	return e.Step(ctx, []*Task{{
-		Need:   func(b *Batch) { Deployments.Need(b.Rows, e.Name()) },
-		Decide: func(b *Batch) { Deployments.Put(b.Rows, &record) },
+		Need: func(b *Batch) { Deployments.Need(b.Rows, e.Name()) },
+		Decide: func(b *Batch) { // The record is read again, because another process may have changed it during the compaction.
+			current := Deployments.Get(b.Rows, e.Name())
+			current.NeedsCompaction = false
+			Deployments.Put(b.Rows, current)
+		},
 	}})
 }

@@ -22,6 +22,8 @@ const (
 	sweepEvery   = orderTimeout / 10
 	// maxCalmRounds is far more than any order needs once faults have stopped.
 	maxCalmRounds = 200
+	// maxWorkRounds is far more steps than a process needs to work off all that is waiting for it.
+	maxWorkRounds = 3000
 )
 
 // Outcome is how a seed went.
@@ -206,8 +208,10 @@ func (w *world) pauseFaults() (resume func()) {
 
 // workOff has every process take some steps, until none has any to take.
 func (w *world) workOff(steps func(*process) []bool) {
-	for busy := true; busy && w.broken == nil; {
-		busy = false
+	for round, busy := 0, true; busy && w.broken == nil; round++ {
+		if busy = false; round == maxWorkRounds {
+			w.fail("the services keep each other busy without end")
+		}
 		for _, p := range w.processes {
 			if slices.Contains(steps(p), true) {
 				busy = true

@@ -142,7 +142,7 @@ func (b *orderBuilder) skipUnlessOpen() {
 	switch first := b.rows[0]; {
 	case words[done] != "":
 		b.leaveOut(Skipped, first, fmt.Sprintf("it is %.60s, so it is not charged or booked; "+
-			"recording past orders (--history) is not in this release", words[done]))
+			"ordersaga cannot record past orders", words[done]))
 	case words[withdrawn] != "" && words[open] != "":
 		b.refuse(first, "only some of its rows are %.60s", words[withdrawn])
 	case words[withdrawn] != "":
