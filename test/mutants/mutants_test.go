@@ -35,11 +35,11 @@ var mutants = []struct{ without, file, from, to string }{
 	{"an undo that waits for the call", "domain/participant/decision.go",
 		"r.UndoWanted = true", "d.enter(Skipped, message.Fact{Type: d.step.Undo.Skipped})"},
 
-	{"C1: withdrawing a queued call", "engine/jobs.go", "j.caller.withdraw(j.ref(row))", ""},
-	{"C1: doubting a person's word", "domain/participant/correction.go", "if d.Unsent {", "if true {"},
-	{"C2: dropping an unsent call", "service/step/remote.go", "s.engine.NeverSent(&row.Schedule, row.Purchase),", "false,"},
-	{"C3: leaving downtime out of deadlines", "domain/order/uptime.go", "from.Before(now)", "from.IsZero()"},
-	{"O4: judging by the rule of the order's time", "domain/fraud/history.go", "!placedAt.Before(period.Since)", "true"},
+	{"withdrawing a queued call", "engine/jobs.go", "j.caller.withdraw(j.ref(row))", ""},
+	{"doubting a person's word", "domain/participant/correction.go", "if d.Unsent {", "if true {"},
+	{"dropping an unsent call", "service/step/remote.go", "s.engine.NeverSent(&row.Schedule, row.Purchase),", "false,"},
+	{"leaving downtime out of deadlines", "domain/order/uptime.go", "from.Before(now)", "from.IsZero()"},
+	{"judging by the rule of the order's time", "domain/fraud/history.go", "!placedAt.Before(period.Since)", "true"},
 	{"a lease counting as sent", "domain/call/schedule.go", "s.DueAt, s.Leased, s.Unsent = until, true, false", "s.DueAt, s.Leased = until, true"},
 	{"a lease that runs out", "domain/call/schedule.go", "return !s.DueAt.IsZero() &&", "return !s.Leased && !s.DueAt.IsZero() &&"},
 	{"a notice that outlasts the call in flight", "domain/participant/decision.go", "max(r.Answered, request.Prompt)", "r.Prompts"},
@@ -67,8 +67,8 @@ var mutants = []struct{ without, file, from, to string }{
 	{"a step's name in its key", "domain/call/key.go", "{string(id.Step), id.Part}", "{id.Part}"},
 	{"passing data on", "domain/order/steps.go", "command.EarlierData[earlier] = data", ""},
 
-	{"A1: the limit of a refund", "domain/aftersale/refund.go", "min(b.Worth+b.Unclaimed, free)", "max(b.Worth+b.Unclaimed, free)"},
-	{"A2: the limit of a return", "domain/aftersale/units.go", "return l.Shipped - l.Returned", "return l.Shipped"},
+	{"the limit of a refund", "domain/aftersale/refund.go", "min(b.Worth+b.Unclaimed, free)", "max(b.Worth+b.Unclaimed, free)"},
+	{"the limit of a return", "domain/aftersale/units.go", "return l.Shipped - l.Returned", "return l.Shipped"},
 	{"shortages counting against what can ship", "domain/aftersale/units.go", "l.Ordered - l.Shipped - l.Short", "l.Ordered - l.Shipped"},
 	{"one effect for a key", "domain/order/aftersale.go", "Key: aftersale.Part(key),", "Key: aftersale.Part(key + now.String()),"},
 	{"no cancellation once units have moved", "domain/order/aftersale.go", " || s.Entry.Kind == aftersale.Return", ""},
@@ -125,10 +125,10 @@ var mutants = []struct{ without, file, from, to string }{
 	{"no new refund until a lost one is mended", "domain/order/aftersale.go", "paidAs, err := o.matchLostRefund(&plan, now)",
 		"paidAs, _ := o.matchLostRefund(&plan, now)"},
 
-	{"E1: erasing a step's journal", "domain/participant/record.go", "r.Facts.Anonymous(erasedAt)", "r.Facts"},
-	{"E2: refusing to erase an open order", "domain/order/erasure.go", "case !o.Status.Final():", "case false:"},
-	{"E3: making late messages anonymous", "engine/erasure.go", "m.Anonymous(erasure.ErasedAt)", "m"},
-	{"E4: acknowledging an erasure last", "engine/erasure.go", "e.report(ctx, \"erasing\", err)\n\treturn err", "_ = err\n\treturn nil"},
+	{"erasing a step's journal", "domain/participant/record.go", "r.Facts.Anonymous(erasedAt)", "r.Facts"},
+	{"refusing to erase an open order", "domain/order/erasure.go", "case !o.Status.Final():", "case false:"},
+	{"making late messages anonymous", "engine/erasure.go", "m.Anonymous(erasure.ErasedAt)", "m"},
+	{"acknowledging an erasure last", "engine/erasure.go", "e.report(ctx, \"erasing\", err)\n\treturn err", "_ = err\n\treturn nil"},
 }
 
 var brokenPromise = regexp.MustCompile(`seed (\d+) broke a promise: .*`)
