@@ -14,7 +14,7 @@ import (
 )
 
 // The types of this file only describe the requests that the provider package sends, and their answers.
-// TestR5 holds the real requests against them.
+// TestNotificationsAndProviderCallsAreAsDescribed, in test/faults, holds the real requests against them.
 
 type notification struct {
 	Type      string           `json:"type" enum:"order.fulfilled,order.cancelled,order.cancellation_refused,order.shipped,order.returned,order.refunded,order.disputed"`

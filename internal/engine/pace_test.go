@@ -88,7 +88,7 @@ func (b *backlog) expect(what string, period time.Duration, least, most int) {
 	}
 }
 
-func TestC4_ADeadProviderGetsThreeCallsASecondAndItsBacklogGradually(t *testing.T) {
+func TestADeadProviderGetsThreeCallsASecondAndItsBacklogGradually(t *testing.T) {
 	b := newBacklog(t, 3000, 0, call.Outcome{Status: call.Unknown})
 	b.expect("the outage", time.Minute, 170, 195)
 	b.recipient.outcome.Status = call.Done
@@ -98,11 +98,11 @@ func TestC4_ADeadProviderGetsThreeCallsASecondAndItsBacklogGradually(t *testing.
 	}
 }
 
-func TestT5_CallsKeepToTheirRate(t *testing.T) {
+func TestCallsKeepToTheirRate(t *testing.T) {
 	newBacklog(t, 1000, 48, call.Outcome{Status: call.Done}).expect("at 48 a second", 10*time.Second, 470, 485)
 }
 
-func TestP7_ABacklogOfCallsThatAlwaysFailStarvesNoOthers(t *testing.T) {
+func TestABacklogOfCallsThatAlwaysFailStarvesNoOthers(t *testing.T) {
 	for size, failure := range map[int]call.Outcome{2000: {Status: call.Unknown}, 20: {Status: call.Unknown, Throttled: true}} {
 		b := newBacklog(t, size, 0, failure)
 		b.callsIn(30 * time.Second)
@@ -113,7 +113,7 @@ func TestP7_ABacklogOfCallsThatAlwaysFailStarvesNoOthers(t *testing.T) {
 	}
 }
 
-func TestP3_ABacklogOfCallsThatEachFailAtFirstIsNoLastingOutage(t *testing.T) {
+func TestABacklogOfCallsThatEachFailAtFirstIsNoLastingOutage(t *testing.T) {
 	for failures := 1; failures <= 3; failures++ {
 		b := newBacklog(t, 1000, 0, call.Outcome{Status: call.Unknown})
 		b.recipient.recoversAfter = failures

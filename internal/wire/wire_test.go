@@ -177,7 +177,7 @@ func TestAnotherProgramsFulfilmentCountsHoweverItSpellsItsTime(t *testing.T) {
 	}
 }
 
-func TestR4_AnOrderFromKafkaMeetsTheSameShape(t *testing.T) {
+func TestAnOrderFromKafkaHasTheSameLimitsOfShapeAsOneByHTTP(t *testing.T) {
 	_, err := wire.ParseMessage(message.Orders, []byte(`{"orderId":"a","orderId":"b","customerId":"b","items":[`+item+`]}`), currencies)
 	if err == nil || err.Error() != "orderId is given twice" {
 		t.Error(err)

@@ -26,7 +26,7 @@ func bothFlows(t *testing.T) (shops []*rig.Shop) {
 
 func oneA(int) purchase.Draft { return rig.Basket("bob", "A") }
 
-func TestM2_OrdersAreAcceptedWhileTheBrokerIsDown(t *testing.T) {
+func TestOrdersAreAcceptedWhileTheBrokerIsDown(t *testing.T) {
 	stack := rig.OwnStack(t)
 	shops := bothFlows(t)
 	stack.Run("kill", "kafka")
@@ -51,7 +51,7 @@ func TestM2_OrdersAreAcceptedWhileTheBrokerIsDown(t *testing.T) {
 	}
 }
 
-func TestM3_ADatabaseOutageDelaysOrdersAndParksNothing(t *testing.T) {
+func TestADatabaseOutageDelaysOrdersAndParksNothing(t *testing.T) {
 	stack := rig.OwnStack(t)
 	shops := bothFlows(t)
 	var gates []*providertest.Gate

@@ -133,7 +133,7 @@ func broken(s *rig.Shop) []string {
 	return slices.Compact(slices.Sorted(slices.Values(rules)))
 }
 
-func TestO7_WrongOrLostSalesAreAViolation(t *testing.T) {
+func TestWrongOrLostSalesAreAViolation(t *testing.T) {
 	rig.EachIn(t, []message.Flow{message.Choreography}, func(s *rig.Shop) {
 		s.Start()
 		s.Stock("A", 1)
@@ -147,7 +147,7 @@ func TestO7_WrongOrLostSalesAreAViolation(t *testing.T) {
 	}, rig.Embedded, rig.Platform{Store: "postgres"})
 }
 
-func TestO7_TrafficRaisesNoFalseAlarm(t *testing.T) {
+func TestReconciliationDuringTrafficRaisesNoFalseAlarm(t *testing.T) {
 	rig.EachIn(t, []message.Flow{message.Choreography}, func(s *rig.Shop) {
 		s.Start()
 		s.Stock("A", 1_000_000)

@@ -87,7 +87,7 @@ func resumes(s *rig.Shop, accepted map[string]string) {
 	}
 }
 
-func TestB1_ABackupUnderLoadRestoresWithEveryAcceptedOrder(t *testing.T) {
+func TestABackupUnderLoadRestoresWithEveryAcceptedOrder(t *testing.T) {
 	rig.Each(t, func(s *rig.Shop) {
 		forRestores(s)
 		s.Start()
@@ -103,7 +103,7 @@ func TestB1_ABackupUnderLoadRestoresWithEveryAcceptedOrder(t *testing.T) {
 	}, rig.Embedded, rig.Servers)
 }
 
-func TestB1_AShopMovesUnderLoadToKafkaAndPostgreSQLAndBackToSQLite(t *testing.T) {
+func TestAShopMovesUnderLoadToKafkaAndPostgreSQLAndBackToSQLite(t *testing.T) {
 	rig.Each(t, func(s *rig.Shop) {
 		forRestores(s)
 		s.MoveTo(rig.Embedded)
@@ -119,7 +119,7 @@ func TestB1_AShopMovesUnderLoadToKafkaAndPostgreSQLAndBackToSQLite(t *testing.T)
 	}, rig.Servers)
 }
 
-func TestB1_ADatabaseForEachServiceIsBackedUpAtOneMoment(t *testing.T) {
+func TestADatabaseForEachServiceIsBackedUpAtOneMoment(t *testing.T) {
 	rig.EachIn(t, []message.Flow{message.Choreography}, func(s *rig.Shop) {
 		forRestores(s)
 		for _, service := range []string{"inventory", "payment", "shipping", "audit"} {
@@ -138,7 +138,7 @@ func TestB1_ADatabaseForEachServiceIsBackedUpAtOneMoment(t *testing.T) {
 	}, rig.Platform{Store: "postgres"}, rig.Servers)
 }
 
-func TestB2_WhatWasOnKafkaIsRestoredAndWhatCameLaterIsPassedOver(t *testing.T) {
+func TestUnreadKafkaRecordsAreRestoredAndThoseAfterTheBackupAreSkipped(t *testing.T) {
 	rig.Each(t, func(s *rig.Shop) {
 		forRestores(s)
 		ops := s.Launch([]string{"ops", "orders", "inventory", "payment", "shipping", "fraud"}).Ready()
@@ -172,7 +172,7 @@ func TestB2_WhatWasOnKafkaIsRestoredAndWhatCameLaterIsPassedOver(t *testing.T) {
 	}, rig.Servers, rig.Platform{Store: "sqlite", Kafka: true})
 }
 
-func TestB2_ACopyDoesNotStartBesideItsOriginal(t *testing.T) {
+func TestARestoredCopyDoesNotStartBesideItsOriginal(t *testing.T) {
 	rig.EachIn(t, []message.Flow{message.Choreography}, func(s *rig.Shop) {
 		open(s)
 		s.Ends(s.Buy(oneA(1)), "FULFILLED")
@@ -187,7 +187,7 @@ func TestB2_ACopyDoesNotStartBesideItsOriginal(t *testing.T) {
 	}, rig.Servers)
 }
 
-func TestB2_AStepThatIsDeclaredAfterARestoreIsHeard(t *testing.T) {
+func TestAStepThatIsDeclaredAfterARestoreHasItsMessagesRead(t *testing.T) {
 	rig.EachIn(t, []message.Flow{message.Orchestration}, func(s *rig.Shop) {
 		open(s)
 		file := s.Backup()
@@ -200,7 +200,7 @@ func TestB2_AStepThatIsDeclaredAfterARestoreIsHeard(t *testing.T) {
 	}, rig.Servers)
 }
 
-func TestB3_NoOrderIsTurnedBackBeforeItHasCaughtUp(t *testing.T) {
+func TestNoRestoredOrderIsCancelledBeforeItHasCaughtUpWithItsProviders(t *testing.T) {
 	rig.Each(t, func(s *rig.Shop) {
 		forRestores(s)
 		open(s)
@@ -229,7 +229,7 @@ func TestB3_NoOrderIsTurnedBackBeforeItHasCaughtUp(t *testing.T) {
 	}, everywhere...)
 }
 
-func TestB3_NoRefundIsPaidTwiceAndTheProviderNamesWhatCameAfterTheBackup(t *testing.T) {
+func TestNoRefundIsPaidTwiceAndTheProviderNamesWhatCameAfterTheBackup(t *testing.T) {
 	rig.Each(t, func(s *rig.Shop) {
 		forRestores(s.WithAllCapabilities())
 		open(s)
@@ -260,7 +260,7 @@ func TestB3_NoRefundIsPaidTwiceAndTheProviderNamesWhatCameAfterTheBackup(t *test
 	}, rig.Embedded)
 }
 
-func TestB3_APartialRefundThatTheProviderDoesNotSupportFailsAfterARestoreToo(t *testing.T) {
+func TestAPartialRefundThatTheProviderDoesNotSupportFailsAfterARestoreToo(t *testing.T) {
 	rig.EachIn(t, oneFlow, func(s *rig.Shop) {
 		forRestores(s)
 		open(s)
@@ -276,7 +276,7 @@ func TestB3_APartialRefundThatTheProviderDoesNotSupportFailsAfterARestoreToo(t *
 	}, rig.Embedded)
 }
 
-func TestB4_ABadArchiveOrAUsedStoreIsRefusedAndNothingChanges(t *testing.T) {
+func TestABadArchiveOrAUsedStoreIsRefusedAndNothingChanges(t *testing.T) {
 	rig.EachIn(t, []message.Flow{message.Choreography}, func(s *rig.Shop) {
 		open(s)
 		s.Ends(s.Buy(oneA(1)), "FULFILLED")
@@ -320,7 +320,7 @@ func TestB4_ABadArchiveOrAUsedStoreIsRefusedAndNothingChanges(t *testing.T) {
 	}, rig.Embedded, rig.Platform{Store: "postgres"})
 }
 
-func TestB4_ABackupThatFailsLeavesTheEarlierOneAndNoOtherFile(t *testing.T) {
+func TestABackupThatFailsLeavesTheEarlierOneAndNoOtherFile(t *testing.T) {
 	s := forRequests(t)
 	file := s.Backup()
 	whole, err := os.ReadFile(file)
@@ -343,7 +343,7 @@ func TestB4_ABackupThatFailsLeavesTheEarlierOneAndNoOtherFile(t *testing.T) {
 	s.Equal("over a database", strings.Contains(s.CLI(2, "backup", filepath.Join(s.Data, "orders.db")).Err, "is not a backup"), "true")
 }
 
-func TestB4_ABackupIsRefusedWhileADatabaseCannotBeHeldAndOrdersGoOn(t *testing.T) {
+func TestABackupIsRefusedWhileADatabaseCannotBeHeldAndOrdersGoOn(t *testing.T) {
 	s := forRequests(t)
 	relay := flock.New(filepath.Join(s.Data, "sales.db-turn")) // So a relay would hold it that hangs in another process.
 	s.Must(relay.Lock())
@@ -354,7 +354,7 @@ func TestB4_ABackupIsRefusedWhileADatabaseCannotBeHeldAndOrdersGoOn(t *testing.T
 	s.Backup()
 }
 
-func TestB5_AStoreIsNotServedUntilItsRestoreHasFinished(t *testing.T) {
+func TestAStoreIsNotServedUntilItsRestoreHasFinished(t *testing.T) {
 	rig.EachIn(t, []message.Flow{message.Choreography}, func(s *rig.Shop) {
 		open(s)
 		s.Rush(20, oneA)

@@ -50,7 +50,7 @@ var givenUp = map[call.Operation]struct {
 	after string
 }{call.Charge: {"not-charged", "[]"}, call.Book: {"not-booked", "[charge refund]"}}
 
-func TestC1_QueuedCallsOfResolvedOrdersNeverGoOut(t *testing.T) {
+func TestQueuedCallsOfResolvedOrdersNeverGoOut(t *testing.T) {
 	t.Parallel()
 	for operation, giving := range givenUp {
 		t.Run(string(operation), func(t *testing.T) {
@@ -88,7 +88,7 @@ func TestC1_QueuedCallsOfResolvedOrdersNeverGoOut(t *testing.T) {
 	}
 }
 
-func TestC1_WhatCannotBeVoidedStaysFlaggedUntilAPersonHasLookedAgain(t *testing.T) {
+func TestWhatCannotBeVoidedStaysFlaggedUntilAPersonHasLookedAgain(t *testing.T) {
 	rig.Each(t, func(s *rig.Shop) {
 		open(s.With("--stall-after=100ms"))
 		s.Provider.Script(func(c providertest.Call) providertest.Behaviour {
@@ -116,7 +116,7 @@ func TestC1_WhatCannotBeVoidedStaysFlaggedUntilAPersonHasLookedAgain(t *testing.
 	}, rig.Embedded)
 }
 
-func TestC2_AChargeThatWaitsForAWorkerIsDroppedWithItsOrder(t *testing.T) {
+func TestAChargeThatWaitsForAWorkerIsDroppedWithItsOrder(t *testing.T) {
 	rig.Each(t, func(s *rig.Shop) {
 		open(s.With("--worker-pool-size=1", "--provider-timeout=2m"))
 		s.Ends(s.Rush(20, oneA)[19], "FULFILLED") // A provider that has been fast has calls leased ahead.
@@ -137,7 +137,7 @@ func TestC2_AChargeThatWaitsForAWorkerIsDroppedWithItsOrder(t *testing.T) {
 	}, everywhere...)
 }
 
-func TestC2_AChargeThatHasNeverConnectedIsDroppedWithItsOrder(t *testing.T) {
+func TestAChargeThatHasNeverConnectedIsDroppedWithItsOrder(t *testing.T) {
 	rig.Each(t, func(s *rig.Shop) {
 		plugIn := s.Provider.Unplug()
 		open(s.With("--stall-after=100ms"))
@@ -154,7 +154,7 @@ func TestC2_AChargeThatHasNeverConnectedIsDroppedWithItsOrder(t *testing.T) {
 	}, rig.Embedded)
 }
 
-func TestC2_AChargeThatMayHaveArrivedIsVoidedWhereTheProviderCan(t *testing.T) {
+func TestAChargeThatMayHaveArrivedIsVoidedWhereTheProviderCan(t *testing.T) {
 	t.Parallel()
 	for canVoid, effects := range map[bool]string{true: "[]", false: "[charge refund]"} {
 		t.Run(fmt.Sprint("void=", canVoid), func(t *testing.T) {
@@ -181,7 +181,7 @@ func age(s *rig.Shop) {
 		"; UPDATE uptime SET last_beat = last_beat - "+twoHours+", outages = '[]'")
 }
 
-func TestC3_OrdersGoOnAfterALongStopOrALateRestore(t *testing.T) {
+func TestOrdersGoOnAfterALongStopOrALateRestore(t *testing.T) {
 	rig.Each(t, func(s *rig.Shop) {
 		open(s)
 		gate := s.Provider.Hold(call.Charge, providertest.BeforeActing)
@@ -217,7 +217,7 @@ func metric(s *rig.Shop, series string) func() any {
 	}
 }
 
-func TestC4_ADeadProviderOrWebhookGetsOnlyProbes(t *testing.T) {
+func TestADeadProviderOrWebhookGetsOnlyProbes(t *testing.T) {
 	t.Parallel()
 	for service, operation := range map[string]call.Operation{"payment": call.Charge, "notification": call.NotifyFulfilled} {
 		t.Run(service, func(t *testing.T) {
@@ -244,7 +244,7 @@ func TestC4_ADeadProviderOrWebhookGetsOnlyProbes(t *testing.T) {
 	}
 }
 
-func TestC5_CallsGoOutOldestFirst(t *testing.T) {
+func TestCallsGoOutOldestFirst(t *testing.T) {
 	rig.EachIn(t, rig.Flows[:1], func(s *rig.Shop) {
 		open(s.With("--worker-pool-size=1", "--provider-timeout=2m"))
 		var charged []string
@@ -267,7 +267,7 @@ func TestC5_CallsGoOutOldestFirst(t *testing.T) {
 	}, rig.Embedded)
 }
 
-func TestC6_AnOrderIsFlaggedOnTimeDuringALongRetryAfter(t *testing.T) {
+func TestAnOrderIsFlaggedOnTimeDuringALongRetryAfter(t *testing.T) {
 	rig.Each(t, func(s *rig.Shop) {
 		open(s.With("--stall-after=200ms"))
 		s.Provider.Always(call.Charge, providertest.Postpone)
@@ -286,7 +286,7 @@ func notified(s *rig.Shop, id string, operation call.Operation) string {
 	return s.Provider.Calls(id, operation)[0].Body
 }
 
-func TestC7_TheShopIsToldWhatReallyHappened(t *testing.T) {
+func TestNotificationsTellOfAResolutionAndOfARefusedCancellation(t *testing.T) {
 	rig.Each(t, func(s *rig.Shop) {
 		s.Provider.SupportVoid()
 		open(s.With("--stall-after=100ms"))
@@ -304,7 +304,7 @@ func TestC7_TheShopIsToldWhatReallyHappened(t *testing.T) {
 	}, everywhere...)
 }
 
-func TestC1_AParcelThatLeavesAfterAWrongWordIsFlaggedUntilItIsWrittenOff(t *testing.T) {
+func TestAParcelThatWasWronglyResolvedAsNotBookedIsFlaggedUntilItIsWrittenOff(t *testing.T) {
 	rig.Each(t, func(s *rig.Shop) {
 		s.Provider.SupportVoid()
 		open(s.With("--stall-after=100ms"))

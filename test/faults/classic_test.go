@@ -181,7 +181,7 @@ func TestF7_ARepeatedFulfilmentNotifiesOnce(t *testing.T) {
 		sent := `"msg":"Notification sent","service":"notification","type":"order.fulfilled","orderId":"` + id()
 		s.Until("it was sent", func() any { return strings.Contains(first.Log()+s.Main.Log(), sent) }, "true")
 		s.Main.Stop()
-		// The crash may have come between the sending and its record, which P9 allows to repeat it.
+		// The crash may have come between the sending and its record, and then the notification is sent again.
 		s.Equal("sent more than once by one process", max(strings.Count(first.Log(), sent), strings.Count(s.Main.Log(), sent)) > 1, "false")
 	}, everywhere...)
 }

@@ -55,7 +55,7 @@ func lose(s *rig.Shop, service string) {
 
 var oneFlow = rig.Flows[:1]
 
-func TestO1_AForgottenProviderFlagRefusesTheStart(t *testing.T) {
+func TestAForgottenProviderFlagRefusesTheStart(t *testing.T) {
 	rig.EachIn(t, oneFlow, func(s *rig.Shop) {
 		refusesToStart(s, append(without(s, "--payment-provider"), "--stripe-secret-key=sk_test_1"), "--payment-provider stripe")
 		genuine := fulfilledAndStopped(s)
@@ -69,7 +69,7 @@ func TestO1_AForgottenProviderFlagRefusesTheStart(t *testing.T) {
 	}, everywhere...)
 }
 
-func TestO2_AMissingDatabaseRefusesTheStart(t *testing.T) {
+func TestAMissingDatabaseRefusesTheStart(t *testing.T) {
 	t.Parallel()
 	for _, service := range []string{"orders", "payment", "sales"} {
 		t.Run(service, func(t *testing.T) {
@@ -85,7 +85,7 @@ func TestO2_AMissingDatabaseRefusesTheStart(t *testing.T) {
 	}
 }
 
-func TestO2_AServiceOnItsOwnLearnsFromKafkaThatItsDatabaseIsLost(t *testing.T) {
+func TestAServiceOnItsOwnLearnsFromKafkaThatItsDatabaseIsLost(t *testing.T) {
 	rig.EachIn(t, oneFlow, func(s *rig.Shop) {
 		fulfilledAndStopped(s)
 		lose(s, "payment")
@@ -94,7 +94,7 @@ func TestO2_AServiceOnItsOwnLearnsFromKafkaThatItsDatabaseIsLost(t *testing.T) {
 	}, rig.Servers)
 }
 
-func TestO2_AStepThatHasLostAnOrderNeverActsOnItAnew(t *testing.T) {
+func TestAStepThatHasLostAnOrderNeverActsOnItAnew(t *testing.T) {
 	byHand := map[string]order.Resolution{"payment": "refunded", "shipping": "shipment-cancelled"}
 	t.Parallel()
 	for _, service := range []string{"inventory", "payment", "shipping"} {
@@ -123,7 +123,7 @@ func TestO2_AStepThatHasLostAnOrderNeverActsOnItAnew(t *testing.T) {
 	}
 }
 
-func TestO2_AnAdoptedDatabaseForgetsNoProviderAndJudgesNoOldOrder(t *testing.T) {
+func TestAnAdoptedDatabaseKeepsTheKindOfProviderAndSparesOldOrdersTheFraudRule(t *testing.T) {
 	rig.EachIn(t, oneFlow, func(s *rig.Shop) {
 		open(s)
 		old := s.Rush(3, func(int) purchase.Draft { return rig.Basket("bob", "A") })
@@ -137,7 +137,7 @@ func TestO2_AnAdoptedDatabaseForgetsNoProviderAndJudgesNoOldOrder(t *testing.T) 
 	}, rig.Embedded)
 }
 
-func TestO3_AnotherShopsFileRefusesTheStart(t *testing.T) {
+func TestAnotherShopsFileRefusesTheStart(t *testing.T) {
 	rig.EachIn(t, oneFlow, func(s *rig.Shop) {
 		other := rig.New(s.T, rig.Embedded, s.Flow)
 		fulfilledAndStopped(s)
@@ -147,7 +147,7 @@ func TestO3_AnotherShopsFileRefusesTheStart(t *testing.T) {
 	}, rig.Embedded)
 }
 
-func TestO3_AnEmptyPostgreSQLBesideTheShopsFolderRefusesTheStart(t *testing.T) {
+func TestAnEmptyPostgreSQLBesideTheShopsFolderRefusesTheStart(t *testing.T) {
 	rig.EachIn(t, oneFlow, func(s *rig.Shop) {
 		onPostgres := slices.Clone(s.Flags)
 		id := fulfilledAndStopped(s.With("--store=sqlite"))
@@ -159,7 +159,7 @@ func TestO3_AnEmptyPostgreSQLBesideTheShopsFolderRefusesTheStart(t *testing.T) {
 	}, rig.Platform{Store: "postgres"})
 }
 
-func TestO3_TwoStoresCannotShareBrokersAndPrefix(t *testing.T) {
+func TestTwoStoresCannotShareBrokersAndPrefix(t *testing.T) {
 	rig.EachIn(t, oneFlow, func(s *rig.Shop) {
 		open(s)
 		s.Ends(s.Buy(oneA(1)), "FULFILLED")
@@ -169,7 +169,7 @@ func TestO3_TwoStoresCannotShareBrokersAndPrefix(t *testing.T) {
 	}, rig.Servers)
 }
 
-func TestO4_ANewFraudRuleLeavesOldOrdersAlone(t *testing.T) {
+func TestANewFraudRuleLeavesOldOrdersAlone(t *testing.T) {
 	t.Parallel()
 	for name, before := range map[string]string{"turned on": "--fraud-max-orders=0", "tightened": "--fraud-max-orders=50"} {
 		t.Run(name, func(t *testing.T) {
@@ -193,7 +193,7 @@ func TestO4_ANewFraudRuleLeavesOldOrdersAlone(t *testing.T) {
 	}
 }
 
-func TestO5_CheckoutGoesOnWhileAListenersDatabaseIsLocked(t *testing.T) {
+func TestCheckoutGoesOnWhileAListenersDatabaseIsLocked(t *testing.T) {
 	t.Parallel()
 	for _, service := range []string{"sales", "audit"} {
 		t.Run(service, func(t *testing.T) {
@@ -219,7 +219,7 @@ func TestO5_CheckoutGoesOnWhileAListenersDatabaseIsLocked(t *testing.T) {
 	}
 }
 
-func TestO6_AProcessStopsOnceANewerReleaseHasMigratedItsDatabase(t *testing.T) {
+func TestAProcessStopsOnceANewerReleaseHasMigratedItsDatabase(t *testing.T) {
 	rig.EachIn(t, oneFlow, func(s *rig.Shop) {
 		open(s)
 		s.Tamper("payment", "INSERT INTO schema_migrations VALUES (999)")
@@ -231,7 +231,7 @@ func TestO6_AProcessStopsOnceANewerReleaseHasMigratedItsDatabase(t *testing.T) {
 	}, everywhere...)
 }
 
-func TestO6_ARecordFromANewerReleaseIsNeverDroppedInSilence(t *testing.T) {
+func TestARecordFromANewerReleaseIsNeverDroppedInSilence(t *testing.T) {
 	rig.EachIn(t, oneFlow, func(s *rig.Shop) {
 		open(s)
 		const event = `{"orderId":"o","seq":1,"flow":"choreography","time":"2030-01-01T00:00:00Z",`

@@ -11,7 +11,7 @@ import (
 )
 
 // The kernel's limit on the size of a file stands in for the disk: a write past it fails, part-way too.
-func TestM13_AFullDiskRefusesIntakeAndLosesNothing(t *testing.T) {
+func TestAFullDiskRefusesIntakeAndLosesNothing(t *testing.T) {
 	rig.Each(t, func(s *rig.Shop) {
 		open(s)
 		room := func(bytes uint64) {

@@ -51,7 +51,7 @@ func forgotten(s *rig.Shop, text string) {
 	s.Equal("where "+text+" is left", s.Search(text), "[]")
 }
 
-func TestE1_NothingOfAnErasedCustomerIsLeftAndTheMoneyIsKept(t *testing.T) {
+func TestNothingOfAnErasedCustomerIsLeftAndTheMoneyIsKept(t *testing.T) {
 	rig.Each(t, func(s *rig.Shop) {
 		openWithB(s.With("--fraud-max-orders=50", "--capture=on-dispatch", "--dispatch=reported"))
 		var shipped []string
@@ -86,7 +86,7 @@ func TestE1_NothingOfAnErasedCustomerIsLeftAndTheMoneyIsKept(t *testing.T) {
 	}, rig.Embedded, rig.Platform{Store: "postgres"}, rig.Platform{Store: "sqlite", Kafka: true}, rig.Servers)
 }
 
-func TestE1_TheDataOfStepsIsErased(t *testing.T) {
+func TestTheDataOfStepsIsErased(t *testing.T) {
 	withSteps(t, func(s *rig.Shop) {
 		s.Provider.Always(doCredit, providertest.Pend)
 		openWithB(s)
@@ -102,7 +102,7 @@ func TestE1_TheDataOfStepsIsErased(t *testing.T) {
 	}, everywhere...)
 }
 
-func TestE1_StripesClientSecretIsErased(t *testing.T) {
+func TestStripesClientSecretIsErased(t *testing.T) {
 	onStripe(t, func(s stripeShop) {
 		var secrets []string
 		for _, customer := range []string{stayer, leaver} {
@@ -120,7 +120,7 @@ func TestE1_StripesClientSecretIsErased(t *testing.T) {
 	})
 }
 
-func TestE1_ANotificationThatWaitsGoesOutWithoutTheCustomer(t *testing.T) {
+func TestANotificationThatWaitsGoesOutWithoutTheCustomer(t *testing.T) {
 	rig.EachIn(t, oneFlow, func(s *rig.Shop) {
 		s.Provider.Always(call.NotifyFulfilled, providertest.Fail)
 		openWithB(s)
@@ -136,7 +136,7 @@ func TestE1_ANotificationThatWaitsGoesOutWithoutTheCustomer(t *testing.T) {
 	}, rig.Embedded)
 }
 
-func TestE2_ACustomerIsNotErasedWhileAnOrderNeedsTheData(t *testing.T) {
+func TestACustomerIsNotErasedWhileAnOrderNeedsTheData(t *testing.T) {
 	rig.Each(t, func(s *rig.Shop) {
 		openWithB(s.With("--dispatch=reported"))
 		finished := s.Ends(s.Buy(personal(leaver)), "FULFILLED").OrderID
@@ -169,7 +169,7 @@ func TestE2_ACustomerIsNotErasedWhileAnOrderNeedsTheData(t *testing.T) {
 	}, rig.Embedded, rig.Platform{Store: "memory"})
 }
 
-func TestE3_NoRepeatBringsAnErasedCustomerBack(t *testing.T) {
+func TestNoRepeatedRequestOrMessageBringsAnErasedCustomerBack(t *testing.T) {
 	rig.Each(t, func(s *rig.Shop) {
 		openWithB(s.With("--fraud-max-orders=4", "--fraud-window=1h"))
 		write := s.Inject
@@ -213,7 +213,7 @@ func TestE3_NoRepeatBringsAnErasedCustomerBack(t *testing.T) {
 	}, everywhere...)
 }
 
-func TestE3_ADeadLetterIsReplayedWithoutTheCustomer(t *testing.T) {
+func TestADeadLetterIsReplayedWithoutTheCustomer(t *testing.T) {
 	rig.Each(t, func(s *rig.Shop) {
 		openWithB(s)
 		id := s.Ends(s.Buy(personal(leaver)), "FULFILLED").OrderID
@@ -235,7 +235,7 @@ func TestE3_ADeadLetterIsReplayedWithoutTheCustomer(t *testing.T) {
 	}, everywhere...)
 }
 
-func TestE3_NoReasonOfADeadLetterKeepsTheCustomer(t *testing.T) {
+func TestNoReasonOfADeadLetterKeepsTheCustomer(t *testing.T) {
 	rig.EachIn(t, oneFlow, func(s *rig.Shop) {
 		openWithB(s)
 		id := s.Ends(s.Buy(personal(leaver)), "FULFILLED").OrderID
@@ -260,7 +260,7 @@ func TestE3_NoReasonOfADeadLetterKeepsTheCustomer(t *testing.T) {
 	}, rig.Embedded)
 }
 
-func TestE3_TheNoteOfACancellationThatARestoreDeferredIsErased(t *testing.T) {
+func TestTheNoteOfACancellationThatARestoreDeferredIsErased(t *testing.T) {
 	rig.Each(t, func(s *rig.Shop) {
 		forRestores(s)
 		openWithB(s)
@@ -284,7 +284,7 @@ func TestE3_TheNoteOfACancellationThatARestoreDeferredIsErased(t *testing.T) {
 	}, rig.Embedded)
 }
 
-func TestE4_AnErasureSurvivesACrashInTheMiddle(t *testing.T) {
+func TestAnErasureSurvivesACrashInTheMiddle(t *testing.T) {
 	const many = 300 // More than one batch.
 	for name, trap := range map[string]rig.Trap{
 		"between two batches":     {Fate: rig.Die, Moment: rig.AfterCommit, Service: "orders", Text: "OrderErased"},
@@ -313,7 +313,7 @@ func TestE4_AnErasureSurvivesACrashInTheMiddle(t *testing.T) {
 	}
 }
 
-func TestE4_AServiceThatWasDownErasesWhenItIsBack(t *testing.T) {
+func TestAServiceThatWasDownErasesWhenItIsBack(t *testing.T) {
 	rig.EachIn(t, oneFlow, func(s *rig.Shop) {
 		s.With("--fraud-max-orders=50").Use(s.Launch([]string{"orders", "inventory", "ops"}).Ready())
 		s.Stock("A", 10)
@@ -329,7 +329,7 @@ func TestE4_AServiceThatWasDownErasesWhenItIsBack(t *testing.T) {
 	}, rig.Servers, rig.Platform{Store: "sqlite", Kafka: true})
 }
 
-func TestE5_ReconciliationNamesAServiceThatHasNotErasedAndARetryMendsIt(t *testing.T) {
+func TestReconciliationNamesAServiceThatHasNotErasedAndARetryMendsIt(t *testing.T) {
 	rig.EachIn(t, oneFlow, func(s *rig.Shop) {
 		open(s)
 		id := s.Ends(s.Buy(rig.Basket(leaver, "A")), "FULFILLED").OrderID
@@ -354,7 +354,7 @@ func TestE5_ReconciliationNamesAServiceThatHasNotErasedAndARetryMendsIt(t *testi
 	}, rig.Embedded)
 }
 
-func TestE6_OrdersAreErasedOnceTheyHaveBeenFinishedLongEnough(t *testing.T) {
+func TestOrdersAreErasedOnceTheyHaveBeenFinishedLongEnough(t *testing.T) {
 	rig.EachIn(t, oneFlow, func(s *rig.Shop) {
 		open(s.With("--dispatch=reported", "--fraud-max-orders=50", "--erase-after=1h"))
 		ids := s.Rush(3, func(int) purchase.Draft { return rig.Basket(leaver, "A") })
@@ -382,7 +382,7 @@ func TestE6_OrdersAreErasedOnceTheyHaveBeenFinishedLongEnough(t *testing.T) {
 	}, everywhere...)
 }
 
-func TestE6_WithEraseAfterNothingOfACustomerIsLeft(t *testing.T) {
+func TestWithEraseAfterNothingOfACustomerIsLeft(t *testing.T) {
 	rig.Each(t, func(s *rig.Shop) {
 		open(s.With("--fraud-max-orders=3", "--fraud-window=1h", "--erase-after=1ms"))
 		for _, id := range s.Rush(20, func(int) purchase.Draft { return rig.Basket(leaver, "A") }) {

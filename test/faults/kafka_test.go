@@ -90,7 +90,7 @@ func (s managedShop) isUnready(p *rig.Process) {
 	s.Until("/ready", func() any { return s.HTTP("GET", "/ready", "").Status }, "503")
 }
 
-func TestI4_EachServiceWorksWithItsLeastACLs(t *testing.T) {
+func TestEachServiceWorksWithItsLeastACLs(t *testing.T) {
 	rig.EachIn(t, []message.Flow{message.Orchestration}, func(shop *rig.Shop) {
 		s := onManagedKafka(shop)
 		_, err := s.admin.CreateACLs(s.Context(), literally().Allow("User:orders").Topics("fraud-events.dlq").Operations(kadm.OpDescribe))
@@ -116,7 +116,7 @@ func TestI4_EachServiceWorksWithItsLeastACLs(t *testing.T) {
 	}, rig.Embedded)
 }
 
-func TestI4_ADeniedGroupOrTopicIsNamedAndMakesTheProcessUnready(t *testing.T) {
+func TestADeniedGroupOrTopicIsNamedAndMakesTheProcessUnready(t *testing.T) {
 	deny := func() *kadm.ACLBuilder {
 		return literally().Deny("User:fraud")
 	}
@@ -146,7 +146,7 @@ func TestI4_ADeniedGroupOrTopicIsNamedAndMakesTheProcessUnready(t *testing.T) {
 	}
 }
 
-func TestI4_ADeniedTopicBlocksNoOtherServiceOfTheProcess(t *testing.T) {
+func TestADeniedTopicBlocksNoOtherServiceOfTheProcess(t *testing.T) {
 	t.Parallel()
 	s := onManagedKafka(rig.New(t, rig.Embedded, message.Choreography))
 	all := func() *kadm.ACLBuilder { return literally().Operations(kadm.OpAll) }
@@ -158,7 +158,7 @@ func TestI4_ADeniedTopicBlocksNoOtherServiceOfTheProcess(t *testing.T) {
 	s.AwaitEvent(s.Buy(oneA(1)), message.OrderPlaced)
 }
 
-func TestI4_AClientCertificateOpensABrokerThatAsksForOne(t *testing.T) {
+func TestAClientCertificateOpensABrokerThatAsksForOne(t *testing.T) {
 	t.Parallel()
 	s := rig.New(t, rig.Embedded, message.Choreography)
 	certified := httptest.NewTLSServer(nil) // For its certificate, which names 127.0.0.1 and serves both sides here.
@@ -188,7 +188,7 @@ func TestI4_AClientCertificateOpensABrokerThatAsksForOne(t *testing.T) {
 	s.Ends(s.Buy(oneA(1)), "FULFILLED")
 }
 
-func TestI3_OrdersThatRetentionDeletedUnreadAreLoggedAndCounted(t *testing.T) {
+func TestOrdersThatRetentionDeletedUnreadAreLoggedAndCounted(t *testing.T) {
 	t.Parallel()
 	s := onManagedKafka(rig.New(t, rig.Embedded, message.Choreography))
 	for _, id := range []string{"o-1", "o-2", "o-3"} {

@@ -18,7 +18,7 @@ import (
 	"ordersaga/test/rig"
 )
 
-func TestM1_NoLaterCommitPassesOverABatchThatFailed(t *testing.T) {
+func TestNoLaterOffsetCommitSkipsABatchThatFailed(t *testing.T) {
 	rig.Each(t, func(s *rig.Shop) {
 		open(s, rig.Trap{Fate: rig.Fail, Moment: rig.BeforeCommit, Service: "inventory", Text: "StockReserved"},
 			rig.Trap{Fate: rig.Fail, Moment: rig.AfterCommit, Service: "payment", Text: "DOING"},
@@ -30,7 +30,7 @@ func TestM1_NoLaterCommitPassesOverABatchThatFailed(t *testing.T) {
 	}, everywhere...)
 }
 
-func TestM5_AFrozenProcessIsReplacedAndWakesHarmlessly(t *testing.T) {
+func TestAFrozenProcessIsReplacedAndWakesHarmlessly(t *testing.T) {
 	for name, trap := range map[string]rig.Trap{
 		"relay":    {Fate: rig.Freeze, Moment: rig.BeforePublish, Service: "inventory", Text: "StockReserved"},
 		"consumer": {Fate: rig.Freeze, Moment: rig.BeforeCommit, Service: "inventory", Text: "StockReserved"},
@@ -90,7 +90,7 @@ func underLoad(s *rig.Shop, disturb func(more func())) int64 {
 	return placed.Load()
 }
 
-func TestM6_InstancesJoinAndLeaveUnderLoad(t *testing.T) {
+func TestEveryOrderFinishesOnceWhileInstancesJoinAndLeave(t *testing.T) {
 	rig.Each(t, func(s *rig.Shop) {
 		s.With("--provider-timeout=3s").Start()
 		s.Stock("A", 1_000_000)
@@ -109,7 +109,7 @@ func TestM6_InstancesJoinAndLeaveUnderLoad(t *testing.T) {
 	}, rig.Servers)
 }
 
-func TestM8_ARecordTooLargeForItsTopicIsParked(t *testing.T) {
+func TestARecordTooLargeForItsTopicIsParked(t *testing.T) {
 	rig.Each(t, func(s *rig.Shop) {
 		open(s)
 		s.Topics().Limit(message.InventoryEvents, 10_000)
@@ -125,7 +125,7 @@ func TestM8_ARecordTooLargeForItsTopicIsParked(t *testing.T) {
 	}, rig.Servers)
 }
 
-func TestM9_ReplaysPileUpNothingAndChargeNobody(t *testing.T) {
+func TestReplayedRecordsPileUpNoHeadersAndChargeNobody(t *testing.T) {
 	rig.Each(t, func(s *rig.Shop) {
 		open(s)
 		s.Topics().Write(message.Orders, "o1", `{"orderId":"o1"}`)
@@ -150,7 +150,7 @@ func TestM9_ReplaysPileUpNothingAndChargeNobody(t *testing.T) {
 	}, rig.Servers)
 }
 
-func TestM10_TextThatCannotBeStoredCausesNoRetryLoop(t *testing.T) {
+func TestTextThatCannotBeStoredCausesNoRetryLoop(t *testing.T) {
 	rig.Each(t, func(s *rig.Shop) {
 		open(s)
 		for text, status := range map[string]string{`\u0000`: "422", "\xff": "400"} {
@@ -178,7 +178,7 @@ func TestM10_TextThatCannotBeStoredCausesNoRetryLoop(t *testing.T) {
 	}, everywhere...)
 }
 
-func TestM11_OrdersEndFromTheDatabasesAfterTheTopicsAreWiped(t *testing.T) {
+func TestOrdersEndFromTheDatabasesAfterTheTopicsAreWiped(t *testing.T) {
 	for _, way := range []string{"retry", "deadline"} {
 		t.Run(way, func(t *testing.T) {
 			rig.Each(t, func(s *rig.Shop) {
@@ -207,7 +207,7 @@ func TestM11_OrdersEndFromTheDatabasesAfterTheTopicsAreWiped(t *testing.T) {
 	t.Parallel()
 }
 
-func TestM11_ARunningProcessCreatesWipedTopicsAgain(t *testing.T) {
+func TestARunningProcessCreatesWipedTopicsAgain(t *testing.T) {
 	rig.Each(t, func(s *rig.Shop) {
 		open(s)
 		gate := s.Provider.Hold(call.Charge, providertest.AfterActing)
@@ -222,7 +222,7 @@ func TestM11_ARunningProcessCreatesWipedTopicsAgain(t *testing.T) {
 	}, rig.Servers)
 }
 
-func TestM12_ARestartInTheOtherFlowFinishesPendingWork(t *testing.T) {
+func TestARestartInTheOtherFlowFinishesPendingWork(t *testing.T) {
 	rig.Each(t, func(s *rig.Shop) {
 		open(s.With("--provider-timeout=3s"))
 		gate := s.Provider.Hold(call.Book, providertest.BeforeActing)

@@ -17,7 +17,7 @@ import (
 	"ordersaga/test/rig"
 )
 
-func TestP1_OneKeyFiftyTimesAtOnceIsOneOrder(t *testing.T) {
+func TestOneKeyFiftyTimesAtOnceIsOneOrder(t *testing.T) {
 	rig.Each(t, func(s *rig.Shop) {
 		open(s)
 		at, ids := instances(s), make([]string, 50)
@@ -64,7 +64,7 @@ func crashAt(s *rig.Shop, gate *providertest.Gate) {
 
 var fourCalls = []call.Operation{call.Charge, call.Book, call.Cancel, call.Refund}
 
-func TestP2_ACrashAfterTheProviderActedRepeatsTheKeyNotTheEffect(t *testing.T) {
+func TestACrashAfterTheProviderActedRepeatsTheKeyNotTheEffect(t *testing.T) {
 	rig.Each(t, func(s *rig.Shop) {
 		open(s)
 		var gates []*providertest.Gate
@@ -85,7 +85,7 @@ func TestP2_ACrashAfterTheProviderActedRepeatsTheKeyNotTheEffect(t *testing.T) {
 	}, rig.Embedded)
 }
 
-func TestP3_ALostAnswerIsNeverARefusal(t *testing.T) {
+func TestAProvidersLostAnswerIsNeverTakenForARefusal(t *testing.T) {
 	rig.Each(t, func(s *rig.Shop) {
 		open(s)
 		tries := map[string]int{}
@@ -103,7 +103,7 @@ func TestP3_ALostAnswerIsNeverARefusal(t *testing.T) {
 	}, everywhere...)
 }
 
-func TestP4_ACancellationDuringTheChargeAwaitsItsOutcome(t *testing.T) {
+func TestACancellationDuringTheChargeAwaitsItsOutcome(t *testing.T) {
 	for reason, flags := range map[string][]string{"REQUESTED": nil, "FRAUD": {"--fraud-max-orders=2", "--fraud-window=1h"}, "TIMEOUT": nil} {
 		t.Run(reason, func(t *testing.T) {
 			rig.Each(t, func(s *rig.Shop) {
@@ -132,7 +132,7 @@ func TestP4_ACancellationDuringTheChargeAwaitsItsOutcome(t *testing.T) {
 	t.Parallel()
 }
 
-func TestP5_ACrashAtEachStepOfTheUndoStillEndsCancelled(t *testing.T) {
+func TestACrashAtEachStepOfTheUndoStillEndsCancelled(t *testing.T) {
 	rig.Each(t, func(s *rig.Shop) {
 		var id string
 		crashThrough(s, func() {
@@ -147,7 +147,7 @@ func TestP5_ACrashAtEachStepOfTheUndoStillEndsCancelled(t *testing.T) {
 	}, rig.Embedded, rig.Platform{Store: "postgres"})
 }
 
-func TestP6_ARefusedRefundIsFlaggedUntilAnOperatorActs(t *testing.T) {
+func TestARefusedRefundIsFlaggedUntilAnOperatorActs(t *testing.T) {
 	rig.Each(t, func(s *rig.Shop) {
 		open(s)
 		s.Provider.Always(call.Refund, providertest.Refuse)
@@ -172,7 +172,7 @@ func TestP6_ARefusedRefundIsFlaggedUntilAnOperatorActs(t *testing.T) {
 	}, everywhere...)
 }
 
-func TestP7_AnOrderWhoseCallsAlwaysFailHoldsUpNoOther(t *testing.T) {
+func TestAnOrderWhoseCallsAlwaysFailHoldsUpNoOther(t *testing.T) {
 	rig.Each(t, func(s *rig.Shop) {
 		open(s.With("--stall-after=200ms", "--worker-pool-size=1"))
 		s.Provider.Script(func(c providertest.Call) providertest.Behaviour {
@@ -198,7 +198,7 @@ func TestP7_AnOrderWhoseCallsAlwaysFailHoldsUpNoOther(t *testing.T) {
 	}, everywhere...)
 }
 
-func TestP8_AShipmentThatCannotBeCancelledStaysPaidFor(t *testing.T) {
+func TestAShipmentThatCannotBeCancelledStaysPaidFor(t *testing.T) {
 	rig.Each(t, func(s *rig.Shop) {
 		open(s)
 		s.Provider.Always(call.Cancel, providertest.Refuse)
@@ -214,7 +214,7 @@ func TestP8_AShipmentThatCannotBeCancelledStaysPaidFor(t *testing.T) {
 	}, everywhere...)
 }
 
-func TestP9_ANotificationSurvivesACrashOnEitherSideOfItsSending(t *testing.T) {
+func TestANotificationSurvivesACrashOnEitherSideOfItsSending(t *testing.T) {
 	rig.Each(t, func(s *rig.Shop) {
 		open(s)
 		before, after := s.Provider.Hold(call.NotifyFulfilled, providertest.BeforeActing), s.Provider.Hold(call.NotifyFulfilled, providertest.AfterActing)
@@ -226,7 +226,7 @@ func TestP9_ANotificationSurvivesACrashOnEitherSideOfItsSending(t *testing.T) {
 	}, rig.Embedded)
 }
 
-func TestP10_AmountsAreExact(t *testing.T) {
+func TestAmountsAreExactInEveryCurrency(t *testing.T) {
 	rig.Each(t, func(s *rig.Shop) {
 		open(s)
 		post := func(currency string, prices ...string) rig.Answer {
@@ -245,7 +245,7 @@ func TestP10_AmountsAreExact(t *testing.T) {
 	}, everywhere...)
 }
 
-func TestP11_ABacklogOfOneCustomersOrdersIsNoBurst(t *testing.T) {
+func TestABacklogOfOneCustomersOrdersIsNotTakenForFraud(t *testing.T) {
 	rig.Each(t, func(s *rig.Shop) {
 		open(s.With("--fraud-max-orders=3")).Stop()
 		for n := range 3 {
@@ -257,7 +257,7 @@ func TestP11_ABacklogOfOneCustomersOrdersIsNoBurst(t *testing.T) {
 	}, rig.Embedded)
 }
 
-func TestP11_EveryOrderOfABurstIsUndoneAndNoOther(t *testing.T) {
+func TestEveryOrderOfAFraudulentBurstIsUndoneAndNoOtherOrder(t *testing.T) {
 	rig.Each(t, func(s *rig.Shop) {
 		open(s.With("--fraud-max-orders=5", "--fraud-window=1h"))
 		at := instances(s)

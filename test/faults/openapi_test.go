@@ -59,7 +59,7 @@ func (d description) check(s *rig.Shop, webhook, id string, operation call.Opera
 	}
 }
 
-func TestR5_NotificationsAndProviderCallsAreAsDescribed(t *testing.T) {
+func TestNotificationsAndProviderCallsAreAsDescribed(t *testing.T) {
 	s := forRequests(t)
 	draft := oneA(1)
 	draft.Reference, draft.Channel, draft.Email, draft.PaymentMethod, draft.PaymentCustomer = "r", "c", "e", "m", "p"
@@ -75,13 +75,13 @@ func TestR5_NotificationsAndProviderCallsAreAsDescribed(t *testing.T) {
 	}
 }
 
-func TestR5_StripesWebhookIsDescribedWhereItIsServed(t *testing.T) {
+func TestStripesWebhookIsDescribedWhereItIsServed(t *testing.T) {
 	onStripe(t, func(s stripeShop) {
 		s.Equal("the route is described", describe(s.Shop).Paths["/webhooks/stripe"] != nil, "true")
 	})
 }
 
-func TestR5_EveryAmountIsDescribedAsExactAndEveryReasonIsListed(t *testing.T) {
+func TestEveryAmountIsDescribedAsExactAndEveryReasonIsListed(t *testing.T) {
 	s := forRequests(t)
 	document := s.HTTP("GET", "/openapi.json", "").Body
 	numbers, exact := strings.Count(document, `"type":"number"`), strings.Count(document, `"type":"number","x-go-type":"json.Number"`)

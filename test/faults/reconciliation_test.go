@@ -9,7 +9,7 @@ import (
 	"ordersaga/test/rig"
 )
 
-func TestO7_AnOrderRefundedTwiceIsAViolationUntilItIsResolved(t *testing.T) {
+func TestAnOrderRefundedTwiceIsAViolationUntilItIsResolved(t *testing.T) {
 	rig.EachIn(t, []message.Flow{message.Choreography}, func(s *rig.Shop) {
 		open(s.With("--stall-after=100ms", "--provider-timeout=2m"))
 		s.Provider.Always(call.Refund, providertest.Fail)

@@ -57,7 +57,7 @@ func refusedWithin(s *rig.Shop, maxBytes, status int, route, body string, header
 	}
 }
 
-func TestR1_ABodyOfManyUnknownFieldsGetsASmall422OnEveryRoute(t *testing.T) {
+func TestABodyOfManyUnknownFieldsGetsASmall422OnEveryRoute(t *testing.T) {
 	s := forRequests(t)
 	var described struct {
 		Paths map[string]map[string]struct{ RequestBody json.RawMessage }
@@ -84,7 +84,7 @@ func TestR1_ABodyOfManyUnknownFieldsGetsASmall422OnEveryRoute(t *testing.T) {
 	}
 }
 
-func TestR1_NoAnswerToABadRequestPassesAMegabyte(t *testing.T) {
+func TestNoAnswerToABadRequestPassesAMegabyte(t *testing.T) {
 	s := forRequests(t).With("--api-token=shop-token", "--admin-token="+rig.AdminToken)
 	const megabyte = 1_000_000
 	swelling := strings.Repeat("<", 500_000) // JSON and HTML both spell this character in four bytes or more.
@@ -124,7 +124,7 @@ func stall(s *rig.Shop, answered chan<- int) net.Conn {
 	return connection
 }
 
-func TestR2_StalledUploadsAreBoundedByBytesAndSmallOrdersGetThrough(t *testing.T) {
+func TestStalledUploadsAreBoundedByBytesAndSmallOrdersGetThrough(t *testing.T) {
 	s := forRequests(t)
 	const uploads, mostHeld = 100, 64 // That many are 32 MiB.
 	answered := make(chan int, uploads)
@@ -153,7 +153,7 @@ func TestR2_StalledUploadsAreBoundedByBytesAndSmallOrdersGetThrough(t *testing.T
 	s.Equal("a byte too many, with no length declared", tooLong.StatusCode, "413")
 }
 
-func TestR4_DeepNestingARepeatedFieldAndAMisspeltFilterAreRefusedByName(t *testing.T) {
+func TestDeepNestingARepeatedFieldAndAMisspeltFilterAreRefusedByName(t *testing.T) {
 	s := forRequests(t)
 	with := func(address string) string {
 		return `{"customerId":"bob","items":[` + aLine + `],"shippingAddress":` + address + `}`
@@ -186,7 +186,7 @@ func TestR4_DeepNestingARepeatedFieldAndAMisspeltFilterAreRefusedByName(t *testi
 	s.Equal("a form with a field twice", []any{page.Status, strings.Contains(page.Body, "Count is given twice")}, "[422 true]")
 }
 
-func TestR6_AWaitUntilActionEndsWhenTheCustomerMustAct(t *testing.T) {
+func TestAWaitUntilActionEndsWhenTheCustomerMustAct(t *testing.T) {
 	onStripe(t, func(s stripeShop) {
 		id := s.pay(stripetest.NeedsAction)
 		// The wait outlasts the client's patience, so only an early answer arrives.

@@ -16,7 +16,7 @@ import (
 	"ordersaga/test/rig"
 )
 
-func TestS1_TwoHundredBuyersForTenUnits(t *testing.T) {
+func TestOnlyTenOfTwoHundredBuyersGetTheTenUnits(t *testing.T) {
 	rig.Each(t, func(s *rig.Shop) {
 		s.Start()
 		s.Stock("A", 10)
@@ -30,7 +30,7 @@ func TestS1_TwoHundredBuyersForTenUnits(t *testing.T) {
 	}, everywhere...)
 }
 
-func TestS2_TwoLinesOfOneSKUCountTogether(t *testing.T) {
+func TestTwoLinesOfOneSKUCountTogether(t *testing.T) {
 	rig.Each(t, func(s *rig.Shop) {
 		s.Start()
 		s.Stock("A", 3)
@@ -42,7 +42,7 @@ func TestS2_TwoLinesOfOneSKUCountTogether(t *testing.T) {
 	}, rig.Embedded)
 }
 
-func TestS3_OpposedBasketsAllFinish(t *testing.T) {
+func TestBasketsWithTheirLinesInOppositeOrderDoNotDeadlock(t *testing.T) {
 	rig.Each(t, func(s *rig.Shop) {
 		open(s)
 		s.Stock("B", 1000)
@@ -51,7 +51,7 @@ func TestS3_OpposedBasketsAllFinish(t *testing.T) {
 	}, everywhere...)
 }
 
-func TestS4_AReleaseBeforeItsReserveHoldsNoStock(t *testing.T) {
+func TestAReleaseBeforeItsReserveHoldsNoStock(t *testing.T) {
 	rig.Each(t, func(s *rig.Shop) {
 		s.Use(s.Launch([]string{"orders", "payment", "shipping", "notification", "fraud", "audit", "sales", "ops"}).Ready())
 		s.Stock("A", 5)
@@ -76,7 +76,7 @@ func TestS4_AReleaseBeforeItsReserveHoldsNoStock(t *testing.T) {
 	}, rig.Servers)
 }
 
-func TestS5_ARefusedOrderStaysRefusedAfterARestock(t *testing.T) {
+func TestARefusedOrderStaysRefusedAfterARestock(t *testing.T) {
 	rig.Each(t, func(s *rig.Shop) {
 		s.Start()
 		s.Stock("A", 0)
@@ -90,7 +90,7 @@ func TestS5_ARefusedOrderStaysRefusedAfterARestock(t *testing.T) {
 	}, everywhere...)
 }
 
-func TestS6_StockChangesWhileOrdersReserveIt(t *testing.T) {
+func TestNoChangeOfStockIsLostWhileOrdersReserveIt(t *testing.T) {
 	rig.Each(t, func(s *rig.Shop) {
 		open(s)
 		s.Stock("B", 1000)
@@ -113,7 +113,7 @@ func TestS6_StockChangesWhileOrdersReserveIt(t *testing.T) {
 	}, everywhere...)
 }
 
-func TestS7_AStockSyncDuringTrafficNeverOversells(t *testing.T) {
+func TestAStockSyncDuringTrafficNeverOversells(t *testing.T) {
 	rig.Each(t, func(s *rig.Shop) {
 		// While the carrier books nothing, nothing leaves the warehouse, so its count stays true.
 		carrier := s.Provider.Hold(call.Book, providertest.BeforeActing)

@@ -49,7 +49,7 @@ func (s stripeShop) ledger(id, want string) {
 	s.Until("Stripe's ledger", func() any { return s.stripe.Ledger(id) }, want)
 }
 
-func TestP12_NothingShipsWhileStripeWaitsForTheCustomer(t *testing.T) {
+func TestNothingShipsWhileStripeWaitsForTheCustomer(t *testing.T) {
 	onStripe(t, func(s stripeShop) {
 		var ids []string
 		for range 3 {
@@ -66,7 +66,7 @@ func TestP12_NothingShipsWhileStripeWaitsForTheCustomer(t *testing.T) {
 	})
 }
 
-func TestP12_APaymentThatIsProcessingIsAwaitedAndThenRefunded(t *testing.T) {
+func TestAPaymentThatIsProcessingIsAwaitedAndThenRefunded(t *testing.T) {
 	onStripe(t, func(s stripeShop) {
 		id := s.pay(stripetest.Processing)
 		s.ledger(id, "[processing 250 usd]")
@@ -79,7 +79,7 @@ func TestP12_APaymentThatIsProcessingIsAwaitedAndThenRefunded(t *testing.T) {
 	})
 }
 
-func TestP12_AStored500AndExpiredKeysNeverChargeTwice(t *testing.T) {
+func TestAStored500AndExpiredKeysNeverChargeTwice(t *testing.T) {
 	onStripe(t, func(s stripeShop) {
 		s.stripe.Fail("confirm", stripetest.Fault{Status: 500, Acts: true})
 		s.ledger(s.Ends(s.pay("pm_card"), "FULFILLED").OrderID, "[succeeded 250 usd]")
@@ -97,7 +97,7 @@ func TestP12_AStored500AndExpiredKeysNeverChargeTwice(t *testing.T) {
 	})
 }
 
-func TestP12_ARefundThatFailsLaterReopensTheOrder(t *testing.T) {
+func TestARefundThatFailsLaterReopensTheOrder(t *testing.T) {
 	onStripe(t, func(s stripeShop) {
 		s.Provider.Always(call.Book, providertest.Refuse)
 		id := s.Ends(s.pay("pm_card"), "CANCELLED SHIPPING_REFUSED").OrderID
@@ -114,7 +114,7 @@ func TestP12_ARefundThatFailsLaterReopensTheOrder(t *testing.T) {
 	})
 }
 
-func TestP12_AnIntentThatIsPaidAfterAnOperatorGaveItUpIsRefunded(t *testing.T) {
+func TestAnIntentThatIsPaidAfterAnOperatorGaveItUpIsRefunded(t *testing.T) {
 	onStripe(t, func(s stripeShop) {
 		id := s.Await(s.pay(stripetest.NeedsAction), "waiting for 3-D Secure", func(o api.Order) bool { return o.PaymentAction != nil }).OrderID
 		s.stripe.Revoke(true)
@@ -128,7 +128,7 @@ func TestP12_AnIntentThatIsPaidAfterAnOperatorGaveItUpIsRefunded(t *testing.T) {
 	})
 }
 
-func TestP12_ARefusedKeyPausesOrdersAndDeclinesNone(t *testing.T) {
+func TestARefusedStripeKeyPausesOrdersAndDeclinesNone(t *testing.T) {
 	onStripe(t, func(s stripeShop) {
 		s.stripe.Revoke(true)
 		id := s.pay("pm_card")
@@ -143,7 +143,7 @@ func (s stripeShop) fulfilled(method string) string {
 	return s.Ends(s.pay(method), "FULFILLED").OrderID
 }
 
-func TestT1_ADashboardRefundThatFailsLaterReopensTheOrder(t *testing.T) {
+func TestADashboardRefundThatFailsLaterReopensTheOrder(t *testing.T) {
 	onStripe(t, func(s stripeShop) {
 		id := s.fulfilled("pm_card")
 		s.deliver(s.stripe.RefundInDashboard(id, 250))
@@ -156,7 +156,7 @@ func TestT1_ADashboardRefundThatFailsLaterReopensTheOrder(t *testing.T) {
 	})
 }
 
-func TestT2_ARefundThatADisputePreventsWarnsAgainstPayingByHand(t *testing.T) {
+func TestARefundThatADisputePreventsWarnsAgainstPayingByHand(t *testing.T) {
 	onStripe(t, func(s stripeShop) {
 		id := s.fulfilled(stripetest.Disputed)
 		s.Regret(id)
@@ -168,7 +168,7 @@ func TestT2_ARefundThatADisputePreventsWarnsAgainstPayingByHand(t *testing.T) {
 	})
 }
 
-func TestT3_AnErrorAboutTheAccountIsAnOutage(t *testing.T) {
+func TestAnErrorAboutTheStripeAccountIsAnOutage(t *testing.T) {
 	onStripe(t, func(s stripeShop) {
 		for request, code := range map[string]string{"create": "testmode_charges_only", "confirm": "account_invalid"} {
 			s.stripe.Fail(request, stripetest.Fault{Status: 400, Code: code}) // Stripe stores it under the key.
@@ -177,7 +177,7 @@ func TestT3_AnErrorAboutTheAccountIsAnOutage(t *testing.T) {
 	})
 }
 
-func TestT4_AWebhookOnlyPromptsALookUpOfOurOwnIntent(t *testing.T) {
+func TestAWebhookOnlyPromptsALookUpOfOurOwnIntent(t *testing.T) {
 	onStripe(t, func(s stripeShop) {
 		waiting := func() string {
 			return s.Await(s.pay(stripetest.NeedsAction), "waiting for 3-D Secure", func(o api.Order) bool { return o.PaymentAction != nil }).OrderID
@@ -199,7 +199,7 @@ func TestT4_AWebhookOnlyPromptsALookUpOfOurOwnIntent(t *testing.T) {
 	})
 }
 
-func TestT5_ARateLimitFlagsNothing(t *testing.T) {
+func TestStripesRateLimitFlagsNoOrder(t *testing.T) {
 	onStripe(t, func(s stripeShop) {
 		s.stripe.Fail("create", slices.Repeat([]stripetest.Fault{{Status: 429, Code: "rate_limit"}}, 8)...)
 		ids := s.Rush(8, func(n int) purchase.Draft {
@@ -215,7 +215,7 @@ func TestT5_ARateLimitFlagsNothing(t *testing.T) {
 	})
 }
 
-func TestT6_ARefundThatStripeCompletesAfterOneByHandIsFlagged(t *testing.T) {
+func TestARefundThatStripeCompletesAfterOneByHandIsFlagged(t *testing.T) {
 	onStripe(t, func(s stripeShop) {
 		id := s.fulfilled("pm_card")
 		s.stripe.Fail("refund", stripetest.Fault{Status: 500})
@@ -230,7 +230,7 @@ func TestT6_ARefundThatStripeCompletesAfterOneByHandIsFlagged(t *testing.T) {
 	})
 }
 
-func TestT6_AnImportedOrderDoesNotWaitForAnAbsentCustomer(t *testing.T) {
+func TestAnImportedOrderDoesNotWaitForAnAbsentCustomer(t *testing.T) {
 	onStripe(t, func(s stripeShop) {
 		draft := oneA(1)
 		draft.PaymentMethod, draft.Channel = stripetest.NeedsAction, purchase.ChannelImport
@@ -238,7 +238,7 @@ func TestT6_AnImportedOrderDoesNotWaitForAnAbsentCustomer(t *testing.T) {
 	})
 }
 
-func TestT6_AnAmountThatStripeCannotExpressIsNamed(t *testing.T) {
+func TestAnAmountThatStripeCannotExpressIsRefusedWithItsOwnReason(t *testing.T) {
 	onStripe(t, func(s stripeShop) {
 		draft := oneA(1)
 		draft.PaymentMethod, draft.Currency, draft.Items[0].UnitPrice.Units = "pm_card", "MGA", 500040

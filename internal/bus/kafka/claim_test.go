@@ -49,7 +49,7 @@ func (s *shop) usedBy(storeID string) {
 	p.write(2)
 }
 
-func TestO2_ADatabaseThatWasMadeAnewIsRefusedAndTheOldOneGoesOn(t *testing.T) {
+func TestADatabaseThatWasMadeAnewIsRefusedAndTheOldOneGoesOn(t *testing.T) {
 	onBoth(t, func(s *shop) {
 		s.usedBy("old")
 		s.process("new").isRefused(true)
@@ -59,7 +59,7 @@ func TestO2_ADatabaseThatWasMadeAnewIsRefusedAndTheOldOneGoesOn(t *testing.T) {
 	})
 }
 
-func TestO2_ATakeoverKeepsTheOffsetsAndIsNeededOnce(t *testing.T) {
+func TestATakeoverKeepsTheOffsetsAndIsNeededOnce(t *testing.T) {
 	onBoth(t, func(s *shop) {
 		s.usedBy("old")
 		taker := s.process("new")
@@ -76,7 +76,7 @@ func TestO2_ATakeoverKeepsTheOffsetsAndIsNeededOnce(t *testing.T) {
 	})
 }
 
-func TestO2_CommitsOfTheFirstReleaseStandUnlessTheDatabaseIsBlank(t *testing.T) {
+func TestOffsetsThatTheFirstReleaseCommittedAreKeptUnlessTheDatabaseIsBlank(t *testing.T) {
 	onBoth(t, func(s *shop) {
 		s.process("").write(5)
 		s.commit(3, s.releasedMetadata())
@@ -86,7 +86,7 @@ func TestO2_CommitsOfTheFirstReleaseStandUnlessTheDatabaseIsBlank(t *testing.T) 
 	})
 }
 
-func TestO2_AnOperatorsCommitNamesNoDatabase(t *testing.T) {
+func TestOffsetsThatAnOperatorCommitsTieTheGroupToNoDatabase(t *testing.T) {
 	onBoth(t, func(s *shop) {
 		s.usedBy("old")
 		s.commit(4, "")
@@ -104,7 +104,7 @@ func TestACommitForADeletedTopicNamesNoDatabaseAndSkipsNoRecord(t *testing.T) {
 	})
 }
 
-func TestO3_AGroupWithoutTrafficBelongsToItsMembers(t *testing.T) {
+func TestAGroupWithoutOffsetsBelongsToTheDatabaseOfItsMembers(t *testing.T) {
 	onBoth(t, func(s *shop) {
 		first := s.process("first").claims(true)
 		reader := first.read()
@@ -120,7 +120,7 @@ func TestO3_AGroupWithoutTrafficBelongsToItsMembers(t *testing.T) {
 	})
 }
 
-func TestO3_AStrangerThatJoinsLateIsStoppedAndTheOwnerIsNot(t *testing.T) {
+func TestAnotherDatabaseThatJoinsAGroupLateIsStoppedAndTheOwnerIsNot(t *testing.T) {
 	for name, prepare := range map[string]func(*shop) *process{
 		"it has the lesser id": func(s *shop) *process { return s.process("a") },
 		"it gets no partition": func(s *shop) *process {
@@ -155,7 +155,7 @@ func TestO3_AStrangerThatJoinsLateIsStoppedAndTheOwnerIsNot(t *testing.T) {
 	}
 }
 
-func TestO3_OfTwoDatabasesThatJoinTogetherOneStays(t *testing.T) {
+func TestOnlyOneOfTwoDatabasesThatJoinAGroupTogetherStays(t *testing.T) {
 	t.Parallel()
 	cluster := fakeCluster(t)
 	s := newShop(t, cluster.ListenAddrs())
@@ -177,7 +177,7 @@ func TestO3_OfTwoDatabasesThatJoinTogetherOneStays(t *testing.T) {
 	}
 }
 
-func TestO3_AStartDoesNotWaitForKafkaAndAWrongDatabasePublishesNothingLater(t *testing.T) {
+func TestAStartDoesNotWaitForKafkaAndAWrongDatabasePublishesNothingLater(t *testing.T) {
 	t.Parallel()
 	cluster := fakeCluster(t)
 	s := newShop(t, cluster.ListenAddrs())
@@ -219,7 +219,7 @@ func TestAClaimEndsWhenABrokerNeverAnswers(t *testing.T) {
 	s.must(silent.Close())
 }
 
-func TestB2_ARestoredCopyTakesTheGroupFromItsOriginalAndFromEarlierCopies(t *testing.T) {
+func TestARestoredCopyTakesTheGroupFromItsOriginalAndFromEarlierCopies(t *testing.T) {
 	onBoth(t, func(s *shop) {
 		s.usedBy("shop")
 		s.process("another.1").isRefused(false)

@@ -32,7 +32,7 @@ func (p *process) hasLost(count int64) {
 	}
 }
 
-func TestI3_RecordsDeletedWhileTheGroupWasAwayAreCountedOnce(t *testing.T) {
+func TestRecordsDeletedWhileTheGroupWasAwayAreCountedOnce(t *testing.T) {
 	onBoth(t, func(s *shop) {
 		s.usedBy("db")
 		s.expire(5)
@@ -51,7 +51,7 @@ func TestI3_RecordsDeletedWhileTheGroupWasAwayAreCountedOnce(t *testing.T) {
 	})
 }
 
-func TestI3_RecordsDeletedBeforeTheFirstStartAreCounted(t *testing.T) {
+func TestRecordsDeletedBeforeTheFirstStartAreCounted(t *testing.T) {
 	onBoth(t, func(s *shop) {
 		p := s.process("db")
 		p.write(5)
@@ -61,7 +61,7 @@ func TestI3_RecordsDeletedBeforeTheFirstStartAreCounted(t *testing.T) {
 	})
 }
 
-func TestI3_RecordsDeletedAfterTheyWereReadAreNoLoss(t *testing.T) {
+func TestRecordsDeletedAfterTheyWereReadAreNoLoss(t *testing.T) {
 	onBoth(t, func(s *shop) {
 		s.usedBy("db")
 		s.expire(3)
@@ -71,7 +71,7 @@ func TestI3_RecordsDeletedAfterTheyWereReadAreNoLoss(t *testing.T) {
 	})
 }
 
-func TestI3_RecordsDeletedUnderARunningMemberAreCounted(t *testing.T) {
+func TestRecordsDeletedUnderARunningMemberAreCounted(t *testing.T) {
 	onBoth(t, func(s *shop) {
 		p := s.process("db")
 		var handled atomic.Int64

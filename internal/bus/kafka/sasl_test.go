@@ -44,7 +44,7 @@ func (p *process) isUnready(because string) (err error) {
 	return err
 }
 
-func TestI4_OAuthBearerWithClientCredentials(t *testing.T) {
+func TestOAuthBearerSignsInWithClientCredentials(t *testing.T) {
 	s := bearerShop(t, "n,,\x01auth=Bearer granted\x01logicalCluster=lkc-1\x01\x01")
 	var granted atomic.Int64
 	issuer := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -75,7 +75,7 @@ func TestI4_OAuthBearerWithClientCredentials(t *testing.T) {
 	}
 }
 
-func TestI4_ARenewedTokenFileIsReadWithoutARestart(t *testing.T) {
+func TestARenewedTokenFileIsReadWithoutARestart(t *testing.T) {
 	s := bearerShop(t, "n,,\x01auth=Bearer renewed\x01\x01")
 	file := filepath.Join(t.TempDir(), "token")
 	s.must(os.WriteFile(file, []byte("expired\n"), 0o600))

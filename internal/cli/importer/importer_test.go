@@ -176,7 +176,7 @@ func heapBytes() int {
 	return int(stats.HeapAlloc)
 }
 
-func TestR2_AnImportHoldsLittleMoreThanItsFileThoughNoRowsAreAdjacent(t *testing.T) {
+func TestAnImportHoldsLittleMoreThanItsFileThoughNoRowsAreAdjacent(t *testing.T) {
 	const count, lines = 50_000, 3
 	var text strings.Builder
 	text.WriteString("order_id,sku,note,quantity,unit_price\n")

@@ -174,7 +174,7 @@ func TestEachErrorInAnOrdersRecordsBreaksItsRule(t *testing.T) {
 	})
 }
 
-func TestO7_ASecondRefundOrAWrongSaleBreaksARule(t *testing.T) {
+func TestASecondRefundOrAWrongSaleIsAViolation(t *testing.T) {
 	resolve := func(h history) {
 		effect, _ := h.Order.Resolve(order.ResolveRequest{Resolution: order.SameRefund}, now)
 		h.publish(effect.Messages[0])
@@ -194,7 +194,7 @@ func TestO7_ASecondRefundOrAWrongSaleBreaksARule(t *testing.T) {
 	})
 }
 
-func TestR2_RecordsWithoutTheirPurchasesStillShowAChange(t *testing.T) {
+func TestRecordsWithoutTheirPurchasesStillShowAChange(t *testing.T) {
 	h := fulfilled()
 	light := h.WithoutPurchases()
 	if light.Order.Items != nil || light.Sale.Items != nil || light.Steps[message.Inventory].Purchase != nil ||

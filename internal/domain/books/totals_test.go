@@ -34,7 +34,7 @@ func TestAStocktakeFindsUnitsThatAppearedOrVanished(t *testing.T) {
 	}
 }
 
-func TestO7_ARecountFindsEachWrongTotal(t *testing.T) {
+func TestARecountFindsEachWrongTotal(t *testing.T) {
 	hour := now.Truncate(time.Hour)
 	total := func(hour time.Time, currency, sku string, count, revenue int64) sales.Total {
 		return sales.Total{Hour: hour, Currency: currency, SKU: sku, Figure: sales.Figure{Count: count, Revenue: money.SumOf(cents(revenue))}}

@@ -86,7 +86,7 @@ func TestEachWayThatALeaseCanEnd(t *testing.T) {
 	}
 }
 
-func TestT5_APaymentThatStaysPendingIsReadSomeDozenTimesInAWeek(t *testing.T) {
+func TestAPaymentThatStaysPendingIsReadSomeDozenTimesInAWeek(t *testing.T) {
 	schedule, reads := call.NewSchedule(call.Request{}, "", start), 0
 	for ; schedule.DueAt.Before(start.AddDate(0, 0, 7)); reads++ {
 		now := schedule.DueAt

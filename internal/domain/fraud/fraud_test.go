@@ -57,7 +57,7 @@ func TestTheVerdictIsThatOfBruteForceInAnyOrderOfArrival(t *testing.T) {
 	})
 }
 
-func TestO5_ASpanStaysSmallThroughAnEndlessBurst(t *testing.T) {
+func TestACustomersFraudRecordStaysSmallThroughAnEndlessBurst(t *testing.T) {
 	rule, span := fraud.Rule{MaxOrders: 5, Window: 10 * time.Second}, &fraud.Span{}
 	flagged := 0
 	for n := range 20_000 {
@@ -68,7 +68,7 @@ func TestO5_ASpanStaysSmallThroughAnEndlessBurst(t *testing.T) {
 	}
 }
 
-func TestO4_ARuleAppliesFromItsAdoptionUntilTheNext(t *testing.T) {
+func TestAFraudRuleAppliesFromItsAdoptionUntilTheNextRule(t *testing.T) {
 	loose, tight := fraud.Rule{MaxOrders: 9, Window: time.Second}, fraud.Rule{MaxOrders: 2, Window: time.Hour}
 	at := func(seconds int64) time.Time { return time.Unix(seconds, 0) }
 	history := fraud.History{}.Adopt(loose, at(10)).Adopt(loose, at(20)).Adopt(tight, at(30))

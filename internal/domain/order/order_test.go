@@ -93,7 +93,7 @@ func permutations[T any](items []T) iter.Seq[[]T] {
 
 var flows = []message.Flow{message.Choreography, message.Orchestration}
 
-func TestM7EventsInEveryOrderEachTwiceGiveTheSameOrder(t *testing.T) {
+func TestEventsInEveryOrderEachTwiceGiveTheSameOrder(t *testing.T) {
 	for _, h := range histories {
 		for _, flow := range flows {
 			for arrivals := range permutations(h.messages()) {

@@ -9,7 +9,7 @@ import (
 	"ordersaga/internal/domain/order"
 )
 
-func TestC3_TheCutoffCountsOnlyTheTimeInWhichTheServiceWasUp(t *testing.T) {
+func TestADeadlineCountsOnlyTheTimeInWhichTheServiceWasUp(t *testing.T) {
 	const grace, timeout = 2, 30
 	rapid.Check(t, func(t *rapid.T) {
 		second := func(n int) time.Time { return now.Add(time.Duration(n) * time.Second) }

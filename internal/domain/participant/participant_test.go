@@ -148,7 +148,7 @@ func (p *payment) types() (types []message.Type) {
 	return types
 }
 
-func TestC1_AfterAPersonsWordAChargeIsOnlyEverVoided(t *testing.T) {
+func TestAChargeThatAPersonHasResolvedIsOnlyEverVoided(t *testing.T) {
 	notCharged := message.Fact{Type: message.OrderResolved, Step: message.Payment, Settled: message.Refused}
 	for status, want := range map[call.Status]string{
 		call.Unknown:     "[PaymentFailed], in doubt: done, next: void charge",
@@ -169,7 +169,7 @@ func TestC1_AfterAPersonsWordAChargeIsOnlyEverVoided(t *testing.T) {
 	}
 }
 
-func TestC2_ACallThatNeverLeftEndsWithNoOtherCall(t *testing.T) {
+func TestACallThatWasNeverSentIsDroppedWithoutAnotherCall(t *testing.T) {
 	for _, fact := range []message.Fact{
 		{Type: message.CancellationRequested}, {Type: message.RefundPayment},
 		{Type: message.OrderResolved, Step: message.Payment, Settled: message.Refused},
@@ -186,7 +186,7 @@ func TestC2_ACallThatNeverLeftEndsWithNoOtherCall(t *testing.T) {
 	}
 }
 
-func TestT4_ANoticeNamesThePaymentOnlyWhereTheFirstReleaseForgotIt(t *testing.T) {
+func TestANoticeNamesThePaymentOnlyWhereTheFirstReleaseForgotIt(t *testing.T) {
 	for detail, want := range map[string]string{"resolved as not-charged": "pi_2", "the card was declined": ""} {
 		var p payment
 		p.OrderID, p.Purchase, p.State = "o", new(purchase.Purchase), participant.Refused

@@ -85,7 +85,7 @@ func TestMoreRowsThanAnEntryHoldsKeepTheirOrder(t *testing.T) {
 	}
 }
 
-func TestB4_NoByteCanBeChangedRemovedOrAddedUnnoticed(t *testing.T) {
+func TestNoByteOfAnArchiveCanBeChangedRemovedOrAddedUnnoticed(t *testing.T) {
 	whole := write(t, things, store.Row{{Text: "a"}, {Int: 1}})
 	damaged := [][]byte{append(slices.Clone(whole), 0), slices.Concat(whole, whole)}
 	for i := range whole {
@@ -106,7 +106,7 @@ func TestB4_NoByteCanBeChangedRemovedOrAddedUnnoticed(t *testing.T) {
 	}
 }
 
-func TestB4_DataThatThisReleaseHasNoPlaceForIsRefused(t *testing.T) {
+func TestAnArchiveWithDataThatThisReleaseDoesNotKnowIsRefused(t *testing.T) {
 	reshaped := count
 	reshaped.Reshaped = 2
 	for name, newer := range map[string]store.Schema{

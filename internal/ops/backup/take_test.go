@@ -41,7 +41,7 @@ func newSource(t *testing.T, services ...string) *backup.Source {
 	return source
 }
 
-func TestB1_NoBackupHasAnEffectWithoutItsCause(t *testing.T) {
+func TestNoBackupHasAnEffectWithoutItsCause(t *testing.T) {
 	source := newSource(t, "cause", "effect")
 	source.Engines[1].Store = slow{source.Engines[1].Store}
 	writing, stop := context.WithCancel(t.Context())

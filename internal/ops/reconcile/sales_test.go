@@ -14,7 +14,7 @@ import (
 	"ordersaga/internal/store/memory"
 )
 
-func TestO7_EveryHourOfALongHistoryIsRecountedOnce(t *testing.T) {
+func TestEveryHourOfALongHistoryIsRecountedOnce(t *testing.T) {
 	changes := map[string]*store.Change{}
 	for _, table := range sales.Schema.Tables {
 		changes[table.Name] = &store.Change{Table: table}

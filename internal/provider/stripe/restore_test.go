@@ -10,7 +10,7 @@ import (
 	"ordersaga/internal/provider/stripe/stripetest"
 )
 
-func TestB6_APaymentMadeAfterTheBackupIsFoundAndNotMadeAgain(t *testing.T) {
+func TestAPaymentMadeAfterTheBackupIsFoundAndNotMadeAgain(t *testing.T) {
 	for name, c := range map[string]struct {
 		age         time.Duration
 		intent      call.Intent
@@ -41,7 +41,7 @@ func TestB6_APaymentMadeAfterTheBackupIsFoundAndNotMadeAgain(t *testing.T) {
 	}
 }
 
-func TestB6_ARestoredOrderThatWasNeverPaidIsChargedOnce(t *testing.T) {
+func TestARestoredOrderThatWasNeverPaidIsChargedOnce(t *testing.T) {
 	p := newPayment(t, "pm_card_visa", "2.50", "USD")
 	p.request.Restored = true
 	p.expectCalls(call.Pending, call.Done)

@@ -36,7 +36,7 @@ var dialects = []struct {
 	syntax sqlstore.Syntax
 }{{"SQLite", sqlite.Syntax}, {"PostgreSQL", postgres.Syntax}, {"DuckDB", duckdb.Syntax}}
 
-func TestO6_AMigrationNeverChanges(t *testing.T) {
+func TestAMigrationNeverChanges(t *testing.T) {
 	for _, schema := range service.Schemas {
 		for number := 1; number <= schema.Version(); number++ {
 			var ddl strings.Builder
@@ -50,7 +50,7 @@ func TestO6_AMigrationNeverChanges(t *testing.T) {
 }
 
 // Only the current version can be checked, since the older Go types are gone. Their files stay as a record.
-func TestO6_AJSONColumnChangesOnlyWithTheSchemasVersion(t *testing.T) {
+func TestAJSONColumnChangesOnlyWithTheSchemasVersion(t *testing.T) {
 	for _, schema := range service.Schemas {
 		var lines []string
 		for _, table := range schema.Tables {
@@ -65,7 +65,7 @@ func TestO6_AJSONColumnChangesOnlyWithTheSchemasVersion(t *testing.T) {
 	}
 }
 
-func TestO6_NoMigrationIsTakenBack(t *testing.T) {
+func TestNoMigrationIsTakenBack(t *testing.T) {
 	known := map[string]bool{}
 	for _, schema := range service.Schemas {
 		for number := 1; number <= schema.Version(); number++ {

@@ -70,7 +70,7 @@ func onPost(t *testing.T, url, statement string) {
 }
 
 // A read-only session answers a write just as a standby does.
-func TestI1_AConnectionThatCannotWriteIsDropped(t *testing.T) {
+func TestAConnectionThatCannotWriteIsDropped(t *testing.T) {
 	url := testenv.Postgres(t)
 	s := openWith(t, url, 0)
 	setDefault(t, url, "default_transaction_read_only = on")
@@ -86,7 +86,7 @@ func TestI1_AConnectionThatCannotWriteIsDropped(t *testing.T) {
 	must(t, postTo(t.Context(), s))
 }
 
-func TestI1_AStandbyIsWaitedForAndAnUnfitServerIsRefusedByName(t *testing.T) {
+func TestAStandbyIsWaitedForAndAnUnfitServerIsRefusedByName(t *testing.T) {
 	for _, c := range []struct {
 		version, encoding, inRecovery, says string
 		transient                           bool
@@ -113,7 +113,7 @@ func TestI1_AStandbyIsWaitedForAndAnUnfitServerIsRefusedByName(t *testing.T) {
 	}
 }
 
-func TestI2_SettingsHoldBehindAProxyThatDropsStartUpParameters(t *testing.T) {
+func TestSettingsHoldBehindAProxyThatDropsStartUpParameters(t *testing.T) {
 	url := testenv.Postgres(t)
 	setDefault(t, url, "synchronous_commit = off")
 	s := openWith(t, behindProxy(t, url), 0)
@@ -124,7 +124,7 @@ func TestI2_SettingsHoldBehindAProxyThatDropsStartUpParameters(t *testing.T) {
 	}
 }
 
-func TestI2_NoTransactionRunsInASessionThatLostItsSettings(t *testing.T) {
+func TestNoTransactionRunsInASessionThatLostItsSettings(t *testing.T) {
 	url := testenv.Postgres(t)
 	s := openWith(t, url, 0)
 	onPost(t, url, "PERFORM set_config('"+sessionSetting+"', 'another service', false)") // As if a pooler had passed the session on.
@@ -135,7 +135,7 @@ func TestI2_NoTransactionRunsInASessionThatLostItsSettings(t *testing.T) {
 	must(t, postTo(t.Context(), s))
 }
 
-func TestR3_AQueryThatHasBegunEndsWithItsRequest(t *testing.T) {
+func TestAQueryThatHasBegunEndsWithItsRequest(t *testing.T) {
 	url := testenv.Postgres(t)
 	s := openWith(t, url, 0)
 	_, err := connectAs(t, url, "holder").Exec(t.Context(), "BEGIN; LOCK TABLE conformance.outbox")

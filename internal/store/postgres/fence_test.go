@@ -61,7 +61,7 @@ func migrateToNewer(ctx context.Context, url string) error {
 	return newer.Close()
 }
 
-func TestO6_AMigrationWaitsForWritersAndThoseBehindItAreRefused(t *testing.T) {
+func TestAMigrationWaitsForWritersAndLaterWritersOfTheOldSchemaAreRefused(t *testing.T) {
 	url, ctx := testenv.Postgres(t), t.Context()
 	var instances [2]store.Store
 	for i := range instances {

@@ -36,7 +36,7 @@ func openWith(t *testing.T, url string, idleTimeout time.Duration) store.Store {
 
 const post = "INSERT INTO conformance.outbox (created_at, messages, payload) VALUES (now(), 1, '%s')"
 
-func TestM4_ALowerIDThatCommitsLateIsStillPublished(t *testing.T) {
+func TestAnOutboxRowWithALowerIDThatCommitsLateIsStillPublished(t *testing.T) {
 	url := testenv.Postgres(t)
 	s := openWith(t, url, time.Minute)
 	slow, err := pgx.Connect(t.Context(), url)

@@ -16,7 +16,7 @@ func ask(ctx context.Context, session sqlstore.Session, sql string) ([]store.Row
 	return session.Query(ctx, sqlstore.Select{SQL: sql, Columns: []store.Column{{Kind: store.KindInt}}})
 }
 
-func TestI5_EveryConnectionAsksForAFullSync(t *testing.T) {
+func TestEveryConnectionAsksForAFullSync(t *testing.T) {
 	c := &connection{path: filepath.Join(t.TempDir(), "a.db"), cacheKiB: writerCacheKiB}
 	if err := c.open(); err != nil {
 		t.Fatal(err)
@@ -29,7 +29,7 @@ func TestI5_EveryConnectionAsksForAFullSync(t *testing.T) {
 	}
 }
 
-func TestR3_AQueryThatHasBegunEndsWithItsRequest(t *testing.T) {
+func TestAQueryThatHasBegunEndsWithItsRequest(t *testing.T) {
 	d := &dialect{readers: newPool(filepath.Join(t.TempDir(), "a.db"), 1, readerCacheKiB)}
 	defer d.readers.close()
 	ctx, hangUp := context.WithCancel(t.Context())
