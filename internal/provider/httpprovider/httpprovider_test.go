@@ -104,6 +104,17 @@ func TestOnlyAClearAnswerUnder200SettlesACall(t *testing.T) {
 	}
 }
 
+func TestAnUnavailableProvidersStatusWordsAndRetryAfterArePassedOn(t *testing.T) {
+	outcome := ask(t.Context(), t, func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Retry-After", "3600")
+		http.Error(w, "closed for maintenance", http.StatusServiceUnavailable)
+	})
+	explained := strings.Contains(outcome.Detail, "503") && strings.Contains(outcome.Detail, "closed for maintenance")
+	if outcome.Status != call.Unknown || outcome.Throttled || outcome.RetryAfter != time.Hour || !explained {
+		t.Errorf("%+v", outcome)
+	}
+}
+
 func TestRetryAfterIsPassedOn(t *testing.T) {
 	for _, header := range []string{"3600", time.Now().Add(2 * time.Hour).UTC().Format(http.TimeFormat)} {
 		outcome := ask(t.Context(), t, func(w http.ResponseWriter, _ *http.Request) {
