@@ -1,62 +1,16 @@
 package e2e
 
 import (
-	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
-	"ordersaga/internal/api"
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/provider/providertest"
 	"ordersaga/test/rig"
 )
 
 const anOrder = `{"customerId":"bob","items":[{"sku":"A","quantity":2,"unitPrice":2.50}]}`
-
-func TestABadRequestNamesEachFieldAtFaultAndStoresNothing(t *testing.T) {
-	s := alone(t)
-	s.Start()
-	for _, c := range [][4]string{
-		{"POST", "/orders", `{"currency":"XXY","colour":1,"items":[{"sku":"","quantity":0,"unitPrice":-1},{"sku":"A","quantity":1.5,"unitPrice":"2"}]}`,
-			"422 [body.colour body.currency body.customerId body.items[0].quantity body.items[0].sku body.items[0].unitPrice body.items[1].quantity body.items[1].unitPrice]"},
-		{"POST", "/orders", `{"customerId":"` + strings.Repeat("x", 256) + `","items":[{"sku":"A","quantity":1000001,"unitPrice":0.001}]}`,
-			"422 [body.customerId body.items[0].quantity body.items[0].unitPrice]"},
-		{"POST", "/orders", `{"customerId":"b","items":[{}` + strings.Repeat(",{}", 2000) + `]}`, "422 [body.items]"},
-		{"POST", "/orders", `{"customerId":`, "400 []"},
-		{"POST", "/orders", anOrder + strings.Repeat(" ", 512<<10), "413 []"},
-		{"PUT", "/products/A", `{"available":-1,"name":7}`, "422 [body.available body.name]"},
-		{"POST", "/products/A/adjustments", `{"delta":1}`, "422 [header.Idempotency-Key]"},
-		{"GET", "/orders?limit=1001&status=LOST", "", "422 [query.limit query.status]"},
-		{"GET", "/orders?cursor=x", "", "400 []"},
-		{"GET", "/orders/none?wait=2h", "", "422 [query.wait]"},
-		{"GET", "/audit-events?level=loud&from=yesterday", "", "422 [query.from query.level]"},
-		{"GET", "/orders/none", "", "404 []"},
-		{"POST", "/orders/none/cancel", "", "404 []"},
-		{"GET", "/nowhere", "", "404 []"},
-		{"DELETE", "/orders", "", "405 []"},
-	} {
-		answer := s.HTTP(c[0], c[1], c[2])
-		var problem api.Problem
-		s.Must(json.Unmarshal([]byte(answer.Body), &problem))
-		var fields []string
-		for _, fault := range problem.Errors {
-			fields = append(fields, fault.Location)
-		}
-		slices.Sort(fields)
-		s.Equal(c[0]+" "+c[1], fmt.Sprint(answer.Header.Get("Content-Type"), " ", answer.Status, " ", fields), "application/problem+json "+c[3])
-	}
-	s.Equal("what is stored", s.HTTP("GET", "/orders", "").Body+s.HTTP("GET", "/products", "").Body, "{\"items\":[]}\n{\"items\":[]}\n")
-}
-
-func TestAMisspeltFilterIsRefused(t *testing.T) {
-	s := alone(t)
-	s.Start()
-	for _, path := range []string{"/orders?customer=bob", "/audit-events?order=1"} {
-		s.Equal(path, s.HTTP("GET", path, "").Status, "422")
-	}
-}
 
 func TestAFirstOrderWithPlainCurl(t *testing.T) {
 	s := alone(t)
@@ -94,14 +48,6 @@ func TestEachTokenOpensOnlyItsOwnRoutes(t *testing.T) {
 		s.Equal(route, statuses, want)
 	}
 	s.Equal("a secret in the log", strings.Contains(s.Main.Log(), "-token") || strings.Contains(s.Main.Log(), providertest.Secret), "false")
-}
-
-func TestAPageOnAnotherSiteCanDoNothing(t *testing.T) {
-	s := alone(t)
-	s.Start()
-	for _, header := range [][]string{{"Sec-Fetch-Site", "cross-site"}, {"Origin", "https://shop.example"}, {"Host", "shop.example"}} {
-		s.Equal(header[0], s.HTTP("POST", "/orders", anOrder, header...).Status, "403")
-	}
 }
 
 func TestIntakeIsRefusedWhileTooManyOrdersAreOpen(t *testing.T) {

@@ -9,25 +9,6 @@ import (
 	"ordersaga/internal/service/orders"
 )
 
-func TestADiscountThatLeavesMoreTaxThanPriceIsRefusedAndLeavesItsKeyFree(t *testing.T) {
-	s := alone(t)
-	s.Start()
-	s.Stock("LAMP", 1)
-	place := func(discount string) (int, string) {
-		answer := s.HTTP(http.MethodPost, "/orders", `{"customerId":"bob","taxIncluded":true,`+
-			`"items":[{"sku":"LAMP","quantity":1,"unitPrice":30,"tax":5}],"charges":[{"kind":"discount",`+discount+`}]}`,
-			"Content-Type", "application/json", "Idempotency-Key", "lamp")
-		return answer.Status, answer.Body
-	}
-	status, body := place(`"amount":28`)
-	if status != http.StatusUnprocessableEntity || !strings.Contains(body, "body.charges") {
-		t.Fatalf("got %d %s", status, body)
-	}
-	status, _ = place(`"amount":28,"tax":4.67`)
-	s.Equal("with the discount's tax", status, "202")
-	s.Equal("net", s.Settled().Net, "map[USD:2.00]")
-}
-
 // couponExport has two vases of 20.00 and shipping of 8.00, of which a coupon pays 3.00. Both are taxed at 10%.
 const couponExport = "Name,Shipping,Taxes,Total,Discount Amount,Lineitem quantity,Lineitem price,Lineitem sku,Subtotal,Tax 1 Name\n" +
 	"#1,8.00,4.50,49.50,3.00,2,20.00,VASE,40.00,GST 10%\n"

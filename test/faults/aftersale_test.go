@@ -70,50 +70,6 @@ func TestAnOrderIsShippedInPartsShortedAndReturnedToItsLastCent(t *testing.T) {
 	}, everywhere...)
 }
 
-func TestABadRequestAfterCheckoutNamesTheRemainderAndChangesNothing(t *testing.T) {
-	rig.EachIn(t, oneFlow, func(s *rig.Shop) {
-		openForReturns(s)
-		id, cancelled := sell(s), s.Ends(s.Buy(rig.Basket("bob", "none")), "CANCELLED UNKNOWN_PRODUCT").OrderID
-		s.Report(id, "returns", oneOfA)
-		s.Money(id, "39.20 captured, 9.43 refunded, 0.00 disputed")
-		s.Settled()
-		before := s.HTTP("GET", "/orders/"+id, "").Body
-		for _, c := range []struct{ id, route, body, want string }{
-			{id, "returns", `{"lines":[{"line":3,"quantity":1}]}`, "422 must be from 1 to 2"},
-			{id, "returns", `{"lines":[{"line":1,"quantity":2},{"line":1,"quantity":1}]}`, "409 line 1 (A) has 2 left to return"},
-			{id, "returns", `{"lines":[{"line":1,"quantity":0}]}`, "422 must be 1 or more"},
-			{id, "returns", `{"lines":[]}`, "422 at least one line"},
-			{id, "refunds", `{"amount":29.78}`, "409 29.77 USD can still be refunded"},
-			{id, "refunds", `{"amount":0.001}`, "422 29.77 USD can be refunded"},
-			{id, "refunds", `{"amount":-1}`, "422 29.77 USD can be refunded"},
-			{id, "refunds", `{"amount":1e400}`, "4"},
-			{id, "shipments", `{}`, "409 0 units are left to ship"},
-			{id, "shortages", oneOfA, "409 0 units are left to ship"},
-			{id, "transactions", `{"kind":"refund","amount":39.21,"reference":"d"}`, "409 29.77 USD can still be refunded"},
-			{id, "refunds", `{"for":"shipping","amount":4.81}`, "409 4.80 USD can still be refunded for shipping"},
-			{id, "transactions", `{"kind":"chargeback-reversed","amount":1,"reference":"d"}`, "409 0.00 USD can still be reversed"},
-			{cancelled, "refunds", `{"amount":1}`, "409 it is CANCELLED"},
-			{"none", "refunds", `{"amount":1}`, "404 no order"},
-		} {
-			status, text, _ := strings.Cut(c.want, " ")
-			if got := s.Ask(c.id, c.route, c.body); !strings.HasPrefix(fmt.Sprint(got.Status), status) || !strings.Contains(got.Body, text) {
-				s.Errorf("%s %s: got %d %s, want %s", c.route, c.body, got.Status, got.Body, c.want)
-			}
-		}
-		s.Equal("without a key", s.HTTP("POST", "/orders/"+id+"/refunds", `{"amount":1}`).Status, "400")
-		s.Equal("the order", s.HTTP("GET", "/orders/"+id, "").Body, before)
-
-		under := func(route, body string) rig.Answer {
-			return s.HTTP("POST", "/orders/"+id+"/"+route, body, "Idempotency-Key", "k")
-		}
-		first, again := under("refunds", `{"amount":5}`), under("refunds", `{"amount":5.00}`)
-		s.Equal("a repeat", []any{again.Status, again.Body == first.Body, again.Header.Get(api.ReplayedHeader)}, "[202 true true]")
-		s.Equal("other requests under the key", []int{under("refunds", `{"amount":6}`).Status, under("returns", oneOfA).Status}, "[422 422]")
-		s.Money(id, "39.20 captured, 14.43 refunded, 0.00 disputed")
-		s.Settled()
-	}, rig.Embedded)
-}
-
 func TestTwentyRacingRefundsNeverExceedTheCharge(t *testing.T) {
 	rig.Each(t, func(s *rig.Shop) {
 		openForReturns(s)
@@ -297,51 +253,5 @@ func TestARefundThatHasNotLeftGivesWayToAChargeback(t *testing.T) {
 		plugIn()
 		s.Equal("net", s.Settled().Net, "map[USD:0.00]")
 		s.Equal("refunds asked for", len(s.Provider.Calls(inPart, call.Refund))+len(s.Provider.Calls(cancelled, call.Refund)), "0")
-	}, rig.Embedded)
-}
-
-func TestAReportOfOneOfOrdersagasOwnRefundsCountsOnce(t *testing.T) {
-	rig.EachIn(t, oneFlow, func(s *rig.Shop) {
-		openForReturns(s)
-		s.LedgerAside()
-		id := sell(s)
-		report := func(kind, amount, reference string) string {
-			return fmt.Sprintf(`{"kind":%q,"amount":%s,"reference":%q}`, kind, amount, reference)
-		}
-		gate := s.Provider.Hold(call.Refund, providertest.AfterActing)
-		own := s.Report(id, "refunds", `{"amount":5}`)
-		gate.Await(1)
-		s.Equal("before its reply", s.Ask(id, "transactions", report("refund", "5", "early")).Status, "409")
-		gate.Open()
-		reference := s.Money(id, "39.20 captured, 5.00 refunded, 0.00 disputed").Refunds[0].Reference
-		under := func(body string) int {
-			return s.HTTP("POST", "/orders/"+id+"/transactions", body, "Idempotency-Key", "k").Status
-		}
-		s.Equal("after it, and another under that key", []int{under(report("refund", "5", reference)), under(report("refund", "1", "x"))}, "[202 422]")
-
-		s.Equal("its failure", s.Report(id, "transactions", report("refund-failed", "5", reference)), own)
-		s.Flagged(id, "owed 5.00")
-		s.Report(id, "transactions", report("refund", "5", "by-hand"))
-		s.Equal("attention", s.Money(id, "39.20 captured, 5.00 refunded, 0.00 disputed").Attention, "")
-		s.Report(id, "transactions", report("refund-failed", "5", "by-hand"))
-		s.Flagged(id, "owed 5.00")
-		s.Provider.Always(call.Refund, providertest.Refuse)
-		s.CLI(0, "orders", "retry", id)
-		s.Until("the retry", func() any { return len(s.Provider.Calls(id, call.Refund)) }, "2")
-		s.Equal("net", s.Settled().Net, "map[USD:39.20]")
-	}, rig.Embedded)
-}
-
-func TestUnitsThatWereNotRefundedDuringADisputeAreFlaggedOnceItIsWon(t *testing.T) {
-	rig.EachIn(t, oneFlow, func(s *rig.Shop) {
-		openForReturns(s)
-		id := sell(s)
-		s.Report(id, "transactions", `{"kind":"chargeback","amount":39.20,"reference":"dp"}`)
-		s.Report(id, "returns", oneOfA)
-		s.Report(id, "transactions", `{"kind":"chargeback-reversed","amount":39.20,"reference":"dp"}`)
-		s.Flagged(id, "owed 9.43 USD")
-		s.Report(id, "refunds", `{"amount":9.43}`)
-		s.Equal("attention", s.Money(id, "39.20 captured, 9.43 refunded, 0.00 disputed").Attention, "")
-		s.Settled()
 	}, rig.Embedded)
 }

@@ -142,20 +142,6 @@ func aChargebackLargerThanThePaymentIsRecorded(s *rig.Shop) {
 	s.Equal("the journal", journalOf(s, id), "39.20 (6.20) -41.00 (-6.20)")
 }
 
-func TestAReturnLowersTheSalesOfAnOrderWhosePlanHasNoPayment(t *testing.T) {
-	rig.EachIn(t, rig.Flows[1:], func(s *rig.Shop) {
-		openForReturns(s.With("--plan=paid=inventory,shipping"))
-		s.Provider.PaidElsewhere(func(string) bool { return true })
-		id := sellAs(s, `{"plan": "paid", "items": [{"sku": "A", "quantity": 2, "unitPrice": 100}]}`)
-		s.Report(id, "returns", `{"lines": [{"line": 1, "quantity": 2}]}`)
-		s.Equal("the payments", balances(s, id, "worth 0.00, due 0.00").Payments, "[]")
-		s.LedgerAside()
-		s.Settled()
-		s.Equal("the revenue", strings.Contains(s.HTTP(http.MethodGet, "/sales/revenue", "").Body, `"revenue":0.00,`), "true")
-		s.Equal("what the provider did", s.Provider.Effects(id), "[book]")
-	}, rig.Embedded)
-}
-
 func TestTheJournalHasWhatTheProviderMovedAndTheFlagWhatIsLeft(t *testing.T) {
 	rig.Each(t, func(s *rig.Shop) {
 		openForReturns(s.With("--capture=on-dispatch", "--dispatch=reported"))

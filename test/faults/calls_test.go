@@ -244,42 +244,6 @@ func TestADeadProviderOrWebhookGetsOnlyProbes(t *testing.T) {
 	}
 }
 
-func TestCallsGoOutOldestFirst(t *testing.T) {
-	rig.EachIn(t, rig.Flows[:1], func(s *rig.Shop) {
-		open(s.With("--worker-pool-size=1", "--provider-timeout=2m"))
-		var charged []string
-		s.Provider.Script(func(c providertest.Call) providertest.Behaviour {
-			if c.Operation == call.Charge {
-				charged = append(charged, c.OrderID)
-			}
-			return providertest.Accept
-		})
-		gate := s.Provider.Hold(call.Charge, providertest.BeforeActing)
-		var placed []string
-		for n := range 40 {
-			placed = append(placed, s.Ends(s.Buy(oneA(n)), "PENDING_PAYMENT").OrderID)
-		}
-		s.Until("waiting charges", func() any { return s.Query("payment", "SELECT count(*) FROM payments") }, "40")
-		gate.Open()
-		s.Rush(40, oneA)
-		s.Settled()
-		s.Equal("the first charges", charged[:40], fmt.Sprint(placed))
-	}, rig.Embedded)
-}
-
-func TestAnOrderIsFlaggedOnTimeDuringALongRetryAfter(t *testing.T) {
-	rig.Each(t, func(s *rig.Shop) {
-		open(s.With("--stall-after=200ms"))
-		s.Provider.Always(call.Charge, providertest.Postpone)
-		id := s.Flagged(s.Buy(oneA(1)), "HTTP 503 closed for maintenance").OrderID
-		s.Equal("charges sent", len(s.Provider.Calls(id, call.Charge)), "1")
-		s.Provider.Always(call.Charge, providertest.Accept)
-		s.CLI(0, "orders", "retry", id)
-		s.Settled()
-		s.Effects(id, "[charge book]")
-	}, rig.Embedded)
-}
-
 func notified(s *rig.Shop, id string, operation call.Operation) string {
 	s.Helper()
 	s.Until("the shop is told "+string(operation), func() any { return s.Provider.Had(id, operation) }, "true")

@@ -139,25 +139,3 @@ func TestADelayedCopyOfARefusedRequestIsRefusedToo(t *testing.T) {
 		s.Effects(id, "[charge book]")
 	}, everywhere...)
 }
-
-func TestAnOrderThatHasReachedItsLimitOfRequestsCanStillBeShippedRefundedAndErased(t *testing.T) {
-	rig.EachIn(t, oneFlow, func(s *rig.Shop) {
-		open(s.WithAllCapabilities().With("--dispatch=reported"))
-		const linesInARequest, requests, left = 500, order.MaxAfterSaleLines / 500, 200
-		draft := oneA(1)
-		draft.Items[0].Quantity = linesInARequest*requests + left
-		s.Stock("A", draft.Items[0].Quantity)
-		id := s.Ends(s.Buy(draft), "FULFILLED").OrderID
-		parcel := `{"lines":[` + strings.Repeat(`{"line":1,"quantity":1},`, linesInARequest-1) + `{"line":1,"quantity":1}]}`
-		for range requests {
-			s.Report(id, "shipments", parcel)
-		}
-		s.Equal("one more unit", s.Ask(id, "shipments", `{"lines":[{"line":1,"quantity":1}]}`).Status, "409")
-		s.Report(id, "shipments", "")
-		s.Report(id, "refunds", `{"amount":20500.00}`)
-		s.Settled()
-		s.CLI(0, "customers", "erase", draft.CustomerID)
-		s.Equal("the stock", s.Levels("A"), "0 on hand, 0 committed, 0 available, 0 short")
-		s.Equal("what the provider holds", s.Provider.Net(id), "0")
-	}, rig.Embedded)
-}

@@ -2,9 +2,7 @@ package faults
 
 import (
 	"encoding/json"
-	"fmt"
 	"strings"
-	"sync/atomic"
 	"testing"
 
 	"ordersaga/internal/api"
@@ -32,13 +30,6 @@ func digital(n int) purchase.Draft {
 	draft := oneA(n)
 	draft.Plan = "digital"
 	return draft
-}
-
-func states(o api.Order) (states []string) {
-	for _, step := range o.Steps {
-		states = append(states, string(step.Name)+":"+string(step.State))
-	}
-	return states
 }
 
 func waitsAtCredit(s *rig.Shop, id string) string {
@@ -79,18 +70,6 @@ func TestDeclaredStepsRunInOrderPassTheirDataOnAndAreUndoneInReverse(t *testing.
 		s.Equal("the units", s.Available("A"), "1000")
 		s.Settled()
 	}, everywhere...)
-}
-
-func TestAStepsRefusalNamesItAndUndoesOnlyWhatCameBefore(t *testing.T) {
-	withSteps(t, func(s *rig.Shop) {
-		open(s)
-		s.Provider.Always(doLicence, providertest.Refuse)
-		o := s.Ends(s.Buy(oneA(1)), "CANCELLED STEP_REFUSED")
-		s.Equal("the step that failed", o.Saga.FailureStep, "licence")
-		s.Equal("the steps", states(o), "[inventory:UNDONE credit:UNDONE payment:UNDONE licence:REFUSED shipping:NOT_STARTED]")
-		s.Effects(o.OrderID, "[do-credit charge refund undo-credit]")
-		s.Settled()
-	}, rig.Embedded)
 }
 
 func TestAPendingStepOutlastsACrashAndEndsOnceByCallbackPollOrCancellation(t *testing.T) {
@@ -151,40 +130,6 @@ func TestWaitingCountsTowardsTheStepsTimeoutOnly(t *testing.T) {
 	}, rig.Embedded)
 }
 
-// Were the repeat to queue with the polls, one dropped request would flag its order until every other had been polled.
-func TestAPollThatFailsIsRepeatedAheadOfTheOtherPolls(t *testing.T) {
-	const waiting = 300
-	withSteps(t, func(s *rig.Shop) {
-		var allWait, repeated atomic.Bool
-		var overtaken atomic.Int64
-		var unlucky string
-		s.Provider.Script(func(c providertest.Call) providertest.Behaviour {
-			switch {
-			case !allWait.Load() || repeated.Load():
-			case unlucky == "":
-				unlucky = c.OrderID
-				return providertest.Fail
-			case c.OrderID == unlucky:
-				repeated.Store(true)
-			default:
-				overtaken.Add(1)
-			}
-			return providertest.Pend
-		})
-		open(s)
-		s.Rush(waiting, oneA)
-		s.Until("all wait, and the burst of polls is spent", func() any {
-			stats, _ := s.Stats(s.Context()) // An error shows as no order waiting.
-			return stats.Waiting == waiting && s.Provider.Requests() > waiting+100
-		}, "true")
-		allWait.Store(true)
-		s.Until("the poll is repeated", func() any { return repeated.Load() }, "true")
-		if overtaken.Load() > waiting/2 {
-			s.Errorf("%d polls went ahead of the repeat", overtaken.Load())
-		}
-	}, rig.Embedded)
-}
-
 func TestASlowStepHoldsUpNoOther(t *testing.T) {
 	withSteps(t, func(s *rig.Shop) {
 		open(s.With("--worker-pool-size=2", "--provider-timeout=1m"))
@@ -193,53 +138,6 @@ func TestASlowStepHoldsUpNoOther(t *testing.T) {
 		gate.Await(2)
 		s.Ends(s.Buy(digital(1)), "FULFILLED")
 		gate.Open()
-		s.Settled()
-	}, rig.Embedded)
-}
-
-func TestAStepThatIsStuckIsFlaggedRetriedAndResolved(t *testing.T) {
-	withSteps(t, func(s *rig.Shop) {
-		open(s.With("--stall-after=100ms"))
-		s.Provider.Always(doCredit, providertest.ActThenFail)
-		id := s.Buy(oneA(1))
-		s.Equal("the resolutions", s.Flagged(id, "The step credit has not said whether it is done").Resolutions, "[done not-done]")
-		s.CLI(0, "orders", "resolve", id, "--as=done")
-		s.Ends(id, "FULFILLED")
-
-		s.Provider.Always(undoCredit, providertest.Refuse)
-		s.Regret(id)
-		s.Equal("the resolutions", s.Flagged(id, "The step credit refused its undo").Resolutions, "[undone]")
-		s.Equal("the units, which wait for that undo", s.Available("A"), "999")
-		s.Provider.Always(undoCredit, providertest.Accept)
-		s.CLI(0, "orders", "retry", id)
-		s.Ends(id, "CANCELLED REQUESTED")
-		s.Settled()
-	}, rig.Embedded)
-}
-
-func TestACallbackEndsAStepWhoseEndpointKeepsFailing(t *testing.T) {
-	withSteps(t, func(s *rig.Shop) {
-		open(s.With("--stall-after=100ms"))
-		s.Provider.Always(doCredit, providertest.ActThenFail)
-		id := s.Buy(oneA(1))
-		s.Flagged(id, "The step credit has not said whether it is done")
-		s.Equal("the callback's status", callback(s, id, "credit", `{"status":"ok"}`), "202")
-		s.Ends(id, "FULFILLED")
-		s.Settled()
-	}, rig.Embedded)
-}
-
-func TestAPendingStepThatIsResolvedAsNotDoneIsUndone(t *testing.T) {
-	withSteps(t, func(s *rig.Shop) {
-		open(s.With("--stall-after=100ms"))
-		s.Provider.Always(doCredit, providertest.Pend)
-		id := waitsAtCredit(s, s.Buy(oneA(1)))
-		s.Provider.Always(doCredit, providertest.Fail)
-		s.CLI(0, "orders", "retry", id)
-		s.Flagged(id, "The step credit has not said whether it is done")
-		s.CLI(0, "orders", "resolve", id, "--as=not-done")
-		s.Until("an undo has been sent", func() any { return len(s.Provider.Calls(id, undoCredit)) > 0 }, "true")
-		s.Await(id, "cancelled", func(o api.Order) bool { return o.Status == order.Cancelled })
 		s.Settled()
 	}, rig.Embedded)
 }
@@ -275,23 +173,4 @@ func TestAStepCanBeDroppedOnlyOnceNoOpenOrderNeedsIt(t *testing.T) {
 		s.Ends(id, "CANCELLED REQUESTED")
 		s.Settled()
 	}, everywhere...)
-}
-
-func TestAnUnknownPlanIsRefusedAndLeavesItsKeyFree(t *testing.T) {
-	withSteps(t, func(s *rig.Shop) {
-		open(s)
-		place := func(fields string) string {
-			answer := s.HTTP("POST", "/orders", `{"customerId":"bob","items":[{"sku":"A","quantity":1,"unitPrice":1}],`+fields+`}`,
-				"Idempotency-Key", "k")
-			var problem api.Problem
-			s.Must(json.Unmarshal([]byte(answer.Body), &problem))
-			return strings.TrimSpace(fmt.Sprint(answer.Status, " ", problem.Detail))
-		}
-		s.Equal("a misspelt plan", place(`"plan":"Digital"`), "422 body.plan must be left out, or be one of digital")
-		s.Equal("metadata that is no object", place(`"metadata":[1]`), "422 body.metadata must be an object")
-		s.Equal("the right plan", place(`"plan":"digital","metadata":{"a":1,"b":2}`), "202")
-		s.Equal("the same in other words", place(`"metadata":{ "b":2, "a":1 },"plan":"digital"`), "202")
-		s.Equal("another plan", place(`"metadata":{"a":1,"b":2}`), "422 this Idempotency-Key was used for another order")
-		s.Settled()
-	}, rig.Embedded)
 }

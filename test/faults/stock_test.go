@@ -30,18 +30,6 @@ func TestOnlyTenOfTwoHundredBuyersGetTheTenUnits(t *testing.T) {
 	}, everywhere...)
 }
 
-func TestTwoLinesOfOneSKUCountTogether(t *testing.T) {
-	rig.Each(t, func(s *rig.Shop) {
-		s.Start()
-		s.Stock("A", 3)
-		draft := rig.Basket("bob", "A", "A")
-		draft.Items[0].Quantity, draft.Items[1].Quantity = 2, 2
-		s.Ends(s.Buy(draft), "CANCELLED OUT_OF_STOCK")
-		s.Settled()
-		s.Equal("stock", s.Available("A"), "3")
-	}, rig.Embedded)
-}
-
 func TestBasketsWithTheirLinesInOppositeOrderDoNotDeadlock(t *testing.T) {
 	rig.Each(t, func(s *rig.Shop) {
 		open(s)

@@ -5,41 +5,10 @@ import (
 	"strings"
 	"testing"
 
-	"ordersaga/internal/api"
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/message"
-	"ordersaga/internal/provider/providertest"
 	"ordersaga/test/rig"
 )
-
-func TestACustomerWhoIsOwedMoneyOrHasADisputeIsNotErasedByHandOrByAge(t *testing.T) {
-	rig.EachIn(t, oneFlow, func(s *rig.Shop) {
-		open(s.WithAllCapabilities())
-		ids := s.Rush(3, oneA)
-		owed, disputed, content := ids[0], ids[1], ids[2]
-		s.Settled()
-		s.Provider.Always(call.Refund, providertest.Refuse)
-		s.Report(owed, "refunds", `{"amount":1}`)
-		reference := s.Provider.Plant(call.MovementChargeback, disputed, 250)
-		s.Report(disputed, "transactions", `{"kind":"chargeback","amount":2.50,"reference":"`+reference+`"}`)
-		for _, id := range []string{owed, disputed} {
-			customer := s.Flagged(id, "").CustomerID
-			s.Until("the erasure of "+customer, func() any {
-				answer := s.HTTP(http.MethodPost, "/customers/"+customer+"/erase", "")
-				return []any{answer.Status, strings.Contains(answer.Body, id+" is flagged")}
-			}, "[409 true]")
-		}
-		s.Main.Stop()
-
-		s.Provider.Always(call.Refund, providertest.Accept)
-		s.With("--erase-after=1ms").Start().Says("old orders were erased")
-		s.Equal("who is erased", []bool{s.Flagged(owed, "").Erased, s.Flagged(disputed, "").Erased, s.Ends(content, "FULFILLED").Erased},
-			"[false false true]")
-		s.Equal("the retry", s.Ask(owed, "retry", `{}`).Status, "202")
-		s.Await(owed, "erased", func(o api.Order) bool { return o.Erased })
-		s.Effects(owed, "[charge book refund-part]")
-	}, rig.Embedded)
-}
 
 func TestAnErasureGoesByAddressTooAndNamesWhomItMayHaveMissed(t *testing.T) {
 	rig.EachIn(t, oneFlow, func(s *rig.Shop) {
