@@ -105,7 +105,7 @@ func expect(t *testing.T, records []bus.Record, from, to int) {
 func Run(t *testing.T, open func(*testing.T) bus.Bus) {
 	for name, test := range map[string]func(*testing.T, bus.Bus){
 		"each group gets its own topics, in order for a key":       groups,
-		"M1: no later batch passes over one that failed":           failedBatch,
+		"no later batch passes over one that failed":               failedBatch,
 		"a group that comes back gets what it missed, and no more": resumption,
 		"bytes and headers arrive as they were":                    bytesAndHeaders,
 	} {

@@ -76,7 +76,7 @@ func RunShared(t *testing.T, newDatabase func(*testing.T) Opener) {
 		race(instances)
 		relayTogether(instances)
 	})
-	t.Run("O6 a running instance stops writing once a newer release has migrated", func(t *testing.T) {
+	t.Run("a running instance stops writing once a newer release has migrated", func(t *testing.T) {
 		opener := newDatabase(t)
 		older := open(t, opener, Schema)
 		older.post("left for the newer release")
