@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 
@@ -103,5 +104,18 @@ func TestARefundThatHasComeBackWithoutItsTaxDoesNotComeBackAgain(t *testing.T) {
 	}
 	if again := ledger.Return(&ledger[1]); again != (payment.Amount{}) {
 		t.Errorf("it brings back %+v", again)
+	}
+}
+
+func TestATaxCorrectionThatChangedNothingIsNotAskedForAgain(t *testing.T) {
+	worth := payment.Amount{Minor: 1000, Tax: 200}
+	ledger := payment.Ledger{{Kind: payment.Charge, Version: 1, Outcomes: []payment.Outcome{{Status: payment.Succeeded, Moved: payment.Amount{Minor: 1000}}}}}
+	first := ledger.CorrectTax(worth, time.Time{})
+	if first == nil || first.Moved().Tax != 200 {
+		t.Fatalf("the first correction is %+v", first)
+	}
+	first.Version, first.Outcomes[0].Moved = 1, payment.Amount{}
+	if again := append(ledger, *first).CorrectTax(worth, time.Time{}); again != nil {
+		t.Errorf("it asks again for %+v", again)
 	}
 }

@@ -142,6 +142,11 @@ func (l Ledger) CorrectTax(worth Amount, now time.Time) *Operation {
 	if net.Minor != worth.Minor || max(difference, -difference) <= rounding || l.Balance(0).Disputed != 0 || l.Any((*Operation).UnderWay) {
 		return nil
 	}
+	// If the last correction changed nothing, the payment service knows of a movement that this copy of the ledger lacks.
+	// Asking again before that movement arrives would get the same answer, without end.
+	if last := &l[len(l)-1]; last.Kind == TaxCorrection && last.Moved() == (Amount{}) {
+		return nil
+	}
 	correction := l.Next(First, TaxPart, TaxCorrection, Amount{})
 	correction.Outcomes = []Outcome{{Status: Succeeded, Time: now, Moved: Amount{Tax: difference}}}
 	return &correction
