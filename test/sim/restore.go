@@ -147,7 +147,7 @@ func (a *account) hasOnlyStrays(o *order.Order) bool {
 // webhook could be about, so the comparison with the provider must name the money.
 func (s *shop) mendFailedStrayRefund(r *request) {
 	w, a := s.world, s.world.outside.account(r.id)
-	if !a.forgotten || a.net() <= 0 || !a.hasOnlyStrays(s.read(r.id)) {
+	if !a.forgotten || a.net() <= 0 || !a.hasOnlyStrays(s.read(r.id)) || s.read(r.id).Attention != "" {
 		return
 	}
 	if !slices.ContainsFunc(w.compareWithProvider(), func(f books.Finding) bool { return f.OrderID == r.id }) {

@@ -64,6 +64,17 @@ func isDone(kind payment.Kind, paymentID string) func(*payment.Operation) bool {
 	}
 }
 
+// dropByHand records that a person's operation had been done already. If the person has recorded a payment without a reference,
+// and the hold was meanwhile captured in the provider's dashboard, the customer may have paid twice.
+func (d *Decision) dropByHand(manual payment.Operation, stated payment.Outcome) {
+	dropped := d.add(manual)
+	d.record(dropped, payment.Outcome{Status: payment.Dropped, Detail: "it had been done already"})
+	capture := d.payments.Ledger.CaptureOf(manual.Payment)
+	if manual.Kind == payment.Capture && manual.Amount.Minor > 0 && stated.Reference == "" && capture.Origin == payment.Reported {
+		d.record(dropped, payment.Outcome{Status: payment.CapturedToo, Minor: capture.Size(), Reference: capture.Reference()})
+	}
+}
+
 // takeByHand records an operation that a person has carried out instead of the provider. The provider is never asked to pay it again.
 //
 // The person checked the provider's records some time ago, and ordersaga's request may have arrived since. So a refund whose request may
@@ -75,10 +86,12 @@ func (d *Decision) takeByHand(manual payment.Operation, stated payment.Outcome) 
 		if manual.Kind != payment.Refund {
 			return isDone(manual.Kind, manual.Payment)(op)
 		}
-		return op.Part == manual.Part && op.Origin == payment.ByHand && op.Attempt >= manual.Attempt && op.State() == payment.Succeeded
+		// A transfer that has no time may be a repeat of one that the ledger has under a later attempt. Any other transfer always counts.
+		mayBeRepeat := manual.VouchedAt == nil && op.Attempt >= manual.Attempt
+		return mayBeRepeat && op.Part == manual.Part && op.Origin == payment.ByHand && op.State() == payment.Succeeded
 	})
 	if doneAlready {
-		d.record(d.add(manual), payment.Outcome{Status: payment.Dropped, Detail: "it had been done already"})
+		d.dropByHand(manual, stated)
 		return
 	}
 	for i := range p.Ledger {
@@ -135,7 +148,10 @@ func (d *Decision) appendStated(op *payment.Operation, stated payment.Outcome) {
 	case payment.GivenUp, payment.Confirmed, payment.Separate:
 		second := op.SecondCapture()
 		d.record(op, payment.Outcome{Status: stated.Status, Other: stated.Other, Reference: stated.Reference, Detail: stated.Detail})
-		if second != nil && stated.Status == payment.Separate {
+		switch paidTwice := second != nil && stated.Status == payment.Separate; {
+		case paidTwice && op.State() == payment.Dropped:
+			d.succeed(op, op.Amount.Minor, "", stated.Detail)
+		case paidTwice:
 			d.takeReported(d.payments.Ledger.Report(op.Payment, op.Part, op.Kind, second.Minor), second.Reference)
 		}
 	}

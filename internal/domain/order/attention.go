@@ -174,7 +174,14 @@ type Choice struct {
 func (o *Order) Choices() (choices []Choice) {
 	troubles := o.troubles()
 	for _, resolution := range o.Resolutions() {
-		fitting := slices.DeleteFunc(slices.Clone(troubles), func(t trouble) bool { return t.remedyFor(resolution) == nil })
+		var fitting []trouble
+		for _, t := range troubles {
+			// Two attempts at one refund share its name, and Resolve applies to the first. The second is offered once the first is settled.
+			sameName := func(earlier trouble) bool { return earlier.which() == t.which() }
+			if t.remedyFor(resolution) != nil && !slices.ContainsFunc(fitting, sameName) {
+				fitting = append(fitting, t)
+			}
+		}
 		for _, t := range fitting {
 			if choices = append(choices, Choice{Resolution: resolution, About: t.which(), Stake: o.money(t.stake)}); len(fitting) > 1 {
 				choices[len(choices)-1].Which = t.which()

@@ -201,6 +201,22 @@ func TestACaptureAtTheProviderAfterAPaymentByHandIsPutToAPerson(t *testing.T) {
 	}
 }
 
+func TestAPaymentByHandThatCrossesACaptureAtTheProviderIsPutToAPerson(t *testing.T) {
+	for answer, paid := range map[order.Resolution]int64{order.SamePayment: 10000, order.SeparatePayment: 20000} {
+		d := held()
+		must(d.ask(aftersale.Request{Kind: aftersale.Shipment}))
+		d.refuseAll()
+		must(0, d.resolve(order.ResolveRequest{Resolution: order.Charged}))
+		d.onPayments(func(decision *cashier.Decision) {
+			must(0, decision.Notice(call.Notice{Reference: d.payments.Reference, Captured: new(d.order.Amount())}))
+		})
+		d.deliverAll()
+		if d.say(answer); d.order.Balance().Paid != paid {
+			t.Errorf("after %s the order has %+v", answer, d.order.Balance())
+		}
+	}
+}
+
 func TestARefundThatIsKnownOnlyByItsReferenceCanStillFail(t *testing.T) {
 	d := hundred(message.Choreography)
 	notify := func() (err error) {

@@ -124,8 +124,8 @@ const (
 	Confirmed Status = "confirmed"
 	// Covered says that a refund made at the provider has paid some of a refused refund.
 	Covered Status = "covered"
-	// CapturedToo says that the provider has captured a hold after a person had recorded the order as paid in another way. The capture does
-	// not count until a person answers: Confirmed if both are the same payment, or Separate if the customer has paid twice.
+	// CapturedToo says that the provider has captured a hold, and that a person has recorded the order as paid in another way. Only the first
+	// of the two counts until a person answers: Confirmed if both are the same payment, or Separate if the customer has paid twice.
 	CapturedToo Status = "captured-too"
 	// Same and Separate are a person's answers to a Question: the two refunds are one and the same, or the customer got both.
 	Same     Status = "same"

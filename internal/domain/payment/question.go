@@ -14,12 +14,15 @@ type Question struct {
 	Vouched, Other *Operation
 }
 
-// Questions lists the questions that no person has answered. A refund by hand raises no question until the payment service has
-// acknowledged it, because the answer must refer to that refund.
+// Questions lists the questions that no person has answered. There are none until the payment service has acknowledged every refund
+// by hand, because the refund that it has yet to acknowledge may be the one that the provider's refund belongs with.
 func (l Ledger) Questions() (questions []Question) {
+	if l.Any(func(op *Operation) bool { return op.Kind == Refund && op.Origin == ByHand && op.Unheard() }) {
+		return nil
+	}
 	for i := range l {
 		vouched := &l[i]
-		if vouched.Kind != Refund || vouched.Origin != ByHand || vouched.State() != Succeeded || vouched.Unheard() || l.Any(isAnsweredAs(vouched)) {
+		if vouched.Kind != Refund || vouched.Origin != ByHand || vouched.State() != Succeeded || l.Any(isAnsweredAs(vouched)) {
 			continue
 		}
 		for n := range l {
