@@ -6,6 +6,7 @@ import (
 
 	"ordersaga/internal/domain/books"
 	"ordersaga/internal/domain/call"
+	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/ops/reconcile"
 )
@@ -181,6 +182,9 @@ func (s *shop) mendStray(r *request, lost []call.Request, findings []books.Findi
 			a.onHold, a.released = false, true
 		case request.Operation == call.Release && !cancelled:
 			a.endedAtProvider, a.released = true, false
+			w.outside.notify(func() call.Notice { // The operator has the provider send its webhook about the hold again.
+				return call.Notice{OrderID: r.id, Reference: chargeOf(r.id), Captured: &money.Money{Currency: r.bought.Amount().Currency}}
+			})
 		case request.Operation == call.Book && cancelled:
 			a.cancellations = a.bookings
 		case request.Operation == call.Do && cancelled:
