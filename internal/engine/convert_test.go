@@ -42,7 +42,7 @@ func newAccounts(t *testing.T) store.Store {
 // interceptedStore counts transactions, and lets a test step in at one of the writing ones.
 type interceptedStore struct {
 	store.Store
-	reads, updates int
+	updates int
 	// intercept is called instead of the Update whose number, counted from 1, is at.
 	at        int
 	intercept func(update func() error) error

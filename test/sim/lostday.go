@@ -130,7 +130,7 @@ func (d *drill) trade() {
 		}
 		w.finishCalls()
 		a := w.outside.account(r.id)
-		if asked := a.amounts[keyOf(r.id, call.Refund, 0)]; asked != previewed && turningBack(d.read(r.id)) && (a.received == 0 || asked > 0) {
+		if asked := a.amounts[keyOf(r.id, call.Refund)]; asked != previewed && turningBack(d.read(r.id)) && (a.received == 0 || asked > 0) {
 			w.fail("the cancellation of %s asks for %d, and its preview showed %d", r.id, asked, previewed)
 		}
 	case roll < 3 && d.hasStatement:
@@ -178,7 +178,7 @@ func (d *drill) cancelAgain(r *request) {
 	}
 	// The order keeps its units until the money that it still owes is paid, and the day's later orders may need those units.
 	d.world.finishCalls()
-	if o := d.read(r.id); o.Status == order.Cancelling && d.world.outside.account(r.id).standing[keyOf(r.id, call.Refund, 0)] > 0 {
+	if o := d.read(r.id); o.Status == order.Cancelling && d.world.outside.account(r.id).standing[keyOf(r.id, call.Refund)] > 0 {
 		for _, choice := range choicesOf(o, order.Refunded) {
 			d.vouch("transfers a refund of", d.read(r.id), choice, "")
 		}
@@ -201,10 +201,12 @@ func (d *drill) enterAgain(r *request, key string, asked aftersale.Request) {
 	if err != nil && asked.Kind == aftersale.Shipment {
 		err = d.try("confirms a refused parcel of", resolve(order.Shipped, ""), r.id)
 	}
-	if err != nil && d.refused[r] > 0 && asked.Kind != aftersale.Shipment {
+	switch {
+	case err == nil:
+	case d.refused[r] > 0 && asked.Kind != aftersale.Shipment:
 		d.mendByHand(r)
 		d.enterUnits(r, key, asked)
-	} else if err != nil && !paid && slices.Contains(d.read(r.id).Resolutions(), order.Recorded) {
+	case !paid && slices.Contains(d.read(r.id).Resolutions(), order.Recorded):
 		// The provider never paid this one, so it would be a new refund, and a flagged order must not take that.
 		d.onceMended = append(d.onceMended, func() {
 			_, err := d.ask(r, key, asked)
@@ -213,7 +215,7 @@ func (d *drill) enterAgain(r *request, key string, asked aftersale.Request) {
 				w.fail("%+v of %s is still refused after the whole day has been sent again: %w", asked, r.id, err)
 			}
 		})
-	} else if err != nil {
+	default:
 		w.fail("%+v of %s was accepted before the restore, and is refused after it: %w", asked, r.id, err)
 	}
 }

@@ -55,10 +55,10 @@ func (s *shop) resolveStall(r *request) bool {
 	case slices.Contains(fitting, order.Cleared):
 		s.apply("clears", resolve(order.Cleared, ""), id)
 	case slices.Contains(fitting, "charged") && (payment.Result == "" || payment.Doubt() == message.Done):
-		s.resolveAction(o, message.Payment, keyOf(id, saga.PaymentOf(&o.Purchase).Action.Operation, 0), a.charges > 0,
+		s.resolveAction(o, message.Payment, keyOf(id, saga.PaymentOf(&o.Purchase).Action.Operation), a.charges > 0,
 			"charged", "not-charged")
 	case slices.Contains(fitting, "booked"):
-		s.resolveAction(o, message.Shipping, keyOf(id, call.Book, 0), a.bookings > 0, "booked", "not-booked")
+		s.resolveAction(o, message.Shipping, keyOf(id, call.Book), a.bookings > 0, "booked", "not-booked")
 	case s.resolveStep(o):
 	default:
 		return s.settleMoney(r, o)

@@ -64,9 +64,9 @@ func (s *shop) shortNames() *strings.Replacer {
 	return strings.NewReplacer(names...)
 }
 
-// keyOf is the idempotency key of one of an order's calls.
-func keyOf(orderID string, operation call.Operation, version int) string {
-	return call.ID{OrderID: orderID, Stable: true}.Key(operation, version)
+// keyOf is the idempotency key of an order's first call of an operation.
+func keyOf(orderID string, operation call.Operation) string {
+	return call.ID{OrderID: orderID, Stable: true}.Key(operation, 0)
 }
 
 func (s *shop) open() {
