@@ -53,7 +53,8 @@ type notificationData struct {
 	ProviderReference string        `json:"providerReference,omitempty" doc:"The payment provider's name for the refund or dispute."`
 }
 
-type providerCall struct {
+// ProviderCall is the body of a call to a provider. It is exported because the document leaves out the fields of an unexported embedded struct.
+type ProviderCall struct {
 	OrderID string `json:"orderId"`
 	purchase.Draft
 	Amount         money.Decimal `json:"amount"`
@@ -63,7 +64,8 @@ type providerCall struct {
 	RefundID       string        `json:"refundId,omitempty" doc:"Only on a refund after checkout. It stays the same if a refused one gets a new key."`
 }
 
-type providerAnswer struct {
+// ProviderAnswer is what a provider answers. It is exported for the same reason as ProviderCall.
+type ProviderAnswer struct {
 	_         struct{} `additionalProperties:"true"`
 	Status    string   `json:"status" enum:"ok,refused" doc:"ok: it is done. refused: it is not done, and never will be."`
 	Reference string   `json:"reference,omitempty" doc:"The provider's name for what it did."`
@@ -71,7 +73,7 @@ type providerAnswer struct {
 }
 
 type holdAnswer struct {
-	providerAnswer
+	ProviderAnswer
 	_         struct{}  `additionalProperties:"true"`
 	ExpiresAt time.Time `json:"expiresAt,omitzero" doc:"When the hold lapses. ordersaga captures it before then."`
 }
@@ -93,7 +95,7 @@ type statementItem struct {
 }
 
 type stepCall struct {
-	providerCall
+	ProviderCall
 	Step  message.Step                     `json:"step"`
 	Steps map[message.Step]document.Object `json:"steps" doc:"The data of earlier steps, and on an undo the step's own."`
 }
@@ -155,19 +157,19 @@ func (s *Server) describeOutbound() {
 		{"book", "--shipping-provider", "Book an order's shipment"},
 		{"cancel", "--shipping-provider", "Cancel an order's shipment"},
 	} {
-		post("provider."+c.path, "providers", c.summary, "Sent to /"+c.path+" under the URL of "+c.flag+".", jsonRequest[providerCall](s),
-			map[string]*huma.Response{"200": jsonResponse[providerAnswer](s, "The outcome")})
+		post("provider."+c.path, "providers", c.summary, "Sent to /"+c.path+" under the URL of "+c.flag+".", jsonRequest[ProviderCall](s),
+			map[string]*huma.Response{"200": jsonResponse[ProviderAnswer](s, "The outcome")})
 	}
 	post("provider.authorize", "providers", "With capture: hold an order's amount",
 		"Sent to /authorize under the URL of --payment-provider, in place of /charge, with --capture on-dispatch.",
-		jsonRequest[providerCall](s), map[string]*huma.Response{"200": jsonResponse[holdAnswer](s, "The outcome")})
+		jsonRequest[ProviderCall](s), map[string]*huma.Response{"200": jsonResponse[holdAnswer](s, "The outcome")})
 	for path, summary := range map[string]string{"do": "Do a declared step", "undo": "Undo a declared step, if there is anything to undo"} {
 		post("step."+path, "providers", summary, "Sent to /"+path+" under the URL of --step.", jsonRequest[stepCall](s),
 			map[string]*huma.Response{"200": jsonResponse[stepReply](s, "The outcome")})
 	}
 	post("provider.void", "providers", "Call off a request whose outcome is unknown",
 		"Sent to /void under the URL of a provider that supports void, with the key and body of the request that is no longer wanted.",
-		jsonRequest[providerCall](s), map[string]*huma.Response{"200": jsonResponse[voidAnswer](s, "The outcome")})
+		jsonRequest[ProviderCall](s), map[string]*huma.Response{"200": jsonResponse[voidAnswer](s, "The outcome")})
 	webhooks["provider.statement"] = &huma.PathItem{Get: &huma.Operation{
 		OperationID: "provider-statement", Tags: []string{"providers"}, Summary: "With statement: list the money that has moved",
 		Description: "Sent to /statement under the URL of --payment-provider.",

@@ -112,7 +112,7 @@ func TestCancellingSaysThatARefusedRefundStaysApart(t *testing.T) {
 	p := tryOut(s, id, "cancel", "")
 	s.Equal("the dry run", fmt.Sprint(p.Amount, " ", p.Apart), "34.20 5.00")
 	for _, form := range []string{"/console/orders/" + id + "/cancel?seen=1", "/console/selection/cancel?id=::" + id} {
-		has(s, s.HTTP("GET", form, "").Body, "34.20 USD will be refunded", "The refused refund of 5.00 USD stays apart")
+		has(s, s.HTTP("GET", form, "").Body, "34.20 USD will be refunded", "The refused refund of 5.00 USD is not included")
 	}
 	has(s, s.Post("", "/console/selection/cancel", url.Values{"id": {"::" + id}, "promised": {"3920_0_0"}}), "The amount has changed")
 	s.Regret(id)

@@ -125,7 +125,8 @@ const (
 	Refused Status = "refused"
 	// Abandoned means that the operation was called off, as requested, before it had any effect.
 	Abandoned Status = "abandoned"
-	// Unsupported means that the provider has no way to do what a Void or a Recheck asks.
+	// Unsupported means that the provider has no way to call off an unanswered request (a Void), or to say whether a refund that it
+	// has reported as done has failed since (a Recheck).
 	Unsupported Status = "unsupported"
 )
 

@@ -113,7 +113,8 @@ func (o *Order) stepTroubles() (troubles []trouble) {
 func (o *Order) allows(step *saga.Step, settled message.Result) bool {
 	switch report := o.Progress[step.Name]; {
 	case settled == message.UndoRefused:
-		// A person may accept a refused undo only if no other step is waiting for that undo.
+		// A person may accept a refused undo only if no other step is waiting for that undo. None waits if the order has stayed
+		// fulfilled, or if the other steps were undone after a person had said that this step's action never happened.
 		return !report.Accepted && (o.Status == Fulfilled || report.Overruled)
 	case step == saga.Shipping:
 		return !o.unitsHaveMoved() || o.Status != Fulfilled

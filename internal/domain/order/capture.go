@@ -108,8 +108,8 @@ func (o *Order) followCaptureAtProvider(op *payment.Operation, now time.Time) []
 	return append(messages, o.payDebt("more was captured at the provider than was due", now)...)
 }
 
-// refusedCapture returns the capture that the provider has refused, as long as the money is still due or on hold. Otherwise it returns
-// nil.
+// refusedCapture returns the capture that the provider has refused, if a person must see to it. It returns nil once the money is
+// neither due nor on hold, and also while the order is being cancelled or any of its operations is under way.
 func (o *Order) refusedCapture() *payment.Operation {
 	capture := o.Ledger.CaptureOf(payment.First)
 	if capture == nil || !capture.Failed() || o.cancelling() || o.Ledger.Any((*payment.Operation).UnderWay) {

@@ -159,7 +159,8 @@ func (o *Order) completeDoStep(command *message.Message, position saga.Position)
 	}
 	if o.hasAnswerToPassOn(position) {
 		answer := o.answerTo(position.Step)
-		command.Seq++ // This is the second DoStep for the step, so it needs its own message id.
+		// This DoStep carries the callback's answer. It follows the DoStep that began the step, so it needs a message id of its own.
+		command.Seq++
 		command.Settled, command.Detail, command.Data = answer.Settled, answer.Detail, answer.Data
 		command.ProviderReference = answer.ProviderReference
 	}

@@ -27,7 +27,8 @@ type Config struct {
 	FlagFraud bool
 	// StepTimeouts has how long an order may wait at each declared step that has a limit.
 	StepTimeouts map[message.Step]time.Duration
-	// Timeout is how long an order may stay open.
+	// Timeout is how long an order may stay open, not counting time at a pending step. An unpaid order is then cancelled,
+	// and a paid one is flagged.
 	Timeout time.Duration
 	// SweepEvery is the pause between sweeps for overdue orders.
 	SweepEvery time.Duration
