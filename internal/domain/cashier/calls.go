@@ -75,7 +75,7 @@ func (d *Decision) Report(id string, request call.Request, outcome call.Outcome)
 	switch state, status := op.State(), outcome.Status; {
 	case state == payment.Open && status == call.Pending:
 		d.wait(op, outcome)
-	case status == call.Done && (state == payment.Open || (state == payment.Replaced && op.Has(payment.Doubted))):
+	case status == call.Done && (state == payment.Open || op.MayYetSucceed()):
 		minor := op.Amount.Minor
 		if outcome.Amount != "" {
 			minor = outcome.Amount.Decimal().Units

@@ -80,7 +80,7 @@ func (d *Decision) promptFor(notice call.Notice) {
 		failed := ofRefund && notice.Status == call.Refused && op.State() == payment.Succeeded
 		// The provider may have paid a refund that a person has replaced by hand. Ask whatever the notice claims, because the notice of a
 		// refund's failure can arrive before the notice of its success.
-		replaced := ofRefund && op.State() == payment.Replaced && op.Has(payment.Doubted)
+		replaced := ofRefund && op.MayYetSucceed()
 		if op.State() == payment.Open || failed || replaced {
 			d.prompt(op)
 		}

@@ -236,7 +236,13 @@ func (op *Operation) Moved() (sum Amount) {
 
 // InDoubt reports that a person has done the operation by hand, and that the provider may have carried it out as well.
 func (op *Operation) InDoubt() bool {
-	return op.Has(Doubted) && !op.Has(Confirmed) && op.State() == Replaced
+	return op.MayYetSucceed() && !op.Has(Confirmed)
+}
+
+// MayYetSucceed reports that a person has replaced the operation after its request may have been sent, and that the provider
+// has never reported on that request. An operation that has succeeded, has failed later and was then replaced has no such request.
+func (op *Operation) MayYetSucceed() bool {
+	return op.Has(Doubted) && op.State() == Replaced && !op.Has(Succeeded) && !op.Has(FailedLater)
 }
 
 // SecondCapture returns the operation's CapturedToo outcome, until a person has said whether the customer paid twice. Otherwise it is nil.
