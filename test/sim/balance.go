@@ -53,7 +53,7 @@ func (w *world) refundOfCancellation(r *request, v shown) span {
 		return free
 	}
 	askedInFull := slices.ContainsFunc(a.keys, func(key string) bool { return strings.Contains(key, "_refund") && a.amounts[key] == a.amount })
-	if len(a.movements) == 1 && a.net() == a.amount && len(a.byHand) == 0 && !askedInFull {
+	if len(a.movements) == 1 && a.net() == a.amount && !a.capturedByHand && len(a.byHand) == 0 && !askedInFull {
 		return span{v.owed(0), v.owed(0)}
 	}
 	return span{free.least, v.owed(0)}

@@ -227,7 +227,10 @@ func (o *Order) unclaimedDebt() int64 {
 	if o.Status != Fulfilled || o.Ledger.Any((*payment.Operation).Unheard) {
 		return 0
 	}
-	return o.Balance().Unclaimed
+	if b := o.Balance(); b.Held == 0 { // The shop owes nothing of a capture that the provider may yet refuse.
+		return b.Unclaimed
+	}
+	return 0
 }
 
 // awaitsRefund reports that a refund from before the cancellation, such as a return's, has not been paid or refused yet. A cancellation
