@@ -3,6 +3,7 @@ package sim
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -72,6 +73,9 @@ func (s *shop) actAfterSale() {
 		asked := s.inventRequest(r)
 		if _, admitted := s.admit(r, asked); admitted && asked.Fee != "" && w.chance(0.5) {
 			s.admit(r, aftersale.Request{Kind: aftersale.Refund, For: purchase.Fee})
+		} else if admitted && asked.Kind == aftersale.Shortage && w.broker != nil && w.chance(0.3) {
+			s.apply("cancels", cancellation, r.id)
+			w.overtake(message.InventoryCommands)
 		}
 	case roll < 12:
 		s.happenAtProvider(r)
@@ -225,6 +229,22 @@ func (w *world) letHoldsExpire() {
 		w.now = w.now.Add(100 * time.Hour)
 		w.instance("orders").sweep()
 		w.calm()
+	}
+}
+
+// checkPreviewsWerePaid holds that each refund which a preview has promised was asked of the provider without a person's help.
+// That is certain if no message or database was lost, and nothing but ordersaga's own calls has touched the payment.
+func (w *world) checkPreviewsWerePaid(r *request, o *order.Order) {
+	a := w.outside.account(r.id)
+	anythingLost := w.seen["wipe"]+w.seen["restore from a copy"] > 0 || w.inDrill()
+	touched := len(a.unasked)+len(a.byHand)+a.capturesRefused > 0 || a.deviation > 0 || a.endedAtProvider || a.resolved || a.cancelRefused
+	if anythingLost || touched || o.Status != order.Fulfilled {
+		return
+	}
+	for _, part := range slices.Sorted(maps.Keys(a.promised)) {
+		if a.promised[part] > 0 && len(a.keysOf(part)) == 0 {
+			w.fail("the preview of the request %s of %s showed %d, and that refund was never sent", part, r.id, a.promised[part])
+		}
 	}
 }
 

@@ -141,6 +141,7 @@ func (w *world) checkEnding() {
 		}
 		w.checkRefunds(r, o)
 		w.checkAfterSales(r, o)
+		w.checkPreviewsWerePaid(r, o)
 		w.checkStepsEnding(r, o)
 	}
 	if stored := len(w.database("orders").rows["orders"]); stored != len(placed) {

@@ -221,7 +221,11 @@ func (p *process) callWith(caller *engine.Caller) bool {
 	if job == nil {
 		return false
 	}
+	refunds := len(w.outside.refunds)
 	outcome := caller.Perform(w.ctx, job)
+	if len(w.outside.refunds) > refunds && w.fault("refund that fails at once", 1.5) {
+		w.outside.failNewestRefundAtOnce()
+	}
 	if w.fault("frozen worker", 1) {
 		w.thaw = append(w.thaw, func() {
 			w.log("a worker of %s wakes and records its call", p)

@@ -192,10 +192,20 @@ func (o *outside) endHold(r *request) int64 {
 // failable is a refund that has been paid, and may yet fail.
 type failable struct{ orderID, part, reference string }
 
-// failRefund takes back a refund that was reported done, and says so in a webhook.
-func (o *outside) failRefund() {
+// failNewestRefundAtOnce has a refund fail, and its webhooks arrive, before ordersaga has recorded the provider's answer to the call.
+func (o *outside) failNewestRefundAtOnce() {
+	w, waiting := o.world, len(o.world.thaw)
+	o.failRefund(len(o.refunds) - 1)
+	webhooks := slices.Clone(w.thaw[waiting:])
+	w.thaw = w.thaw[:waiting]
+	for _, deliver := range webhooks {
+		deliver()
+	}
+}
+
+// failRefund takes back a refund that was reported done, and says so in a webhook. The index is into the refunds that may yet fail.
+func (o *outside) failRefund(i int) {
 	w := o.world
-	i := w.rng.IntN(len(o.refunds))
 	refund := o.refunds[i]
 	a := o.account(refund.orderID)
 	o.refunds = slices.Delete(o.refunds, i, i+1)

@@ -181,7 +181,7 @@ func (w *world) storm() {
 	case w.fault("crash", 0.5):
 		pick(w, w.hosts).crash()
 	case len(w.outside.refunds) > 0 && w.fault("late refund failure", 0.5):
-		w.outside.failRefund()
+		w.outside.failRefund(w.rng.IntN(len(w.outside.refunds)))
 	default:
 		// Most processes have nothing to do, so look until one has.
 		for range len(w.processes) {
