@@ -99,30 +99,29 @@ func (b bench) compare(ctx context.Context, rounds int) error {
 	if err := measureAll(ctx, runs, rounds); err != nil {
 		return err
 	}
-	fmt.Println("\n| | Median | Range | Target |\n|---|--:|--:|--:|")
+	fmt.Println("\n| | Median | Range |\n|---|--:|--:|")
 	for _, line := range []struct {
 		name   string
 		values sample
-		target string
 	}{
-		{"Embedded, times DBOS", embedded.over(rate, dbos16, dbos32), "15 or more"},
-		{"Embedded, times Restate", embedded.over(rate, restate2, restate4), "6.5 or more"},
-		{"HTTP providers, times Restate", overHTTP.over(rate, restate2, restate4), "3.5 or more"},
-		{"Kafka and PostgreSQL, times DBOS", servers.over(rate, dbos16, dbos32), "5.5 or more"},
-		{"Embedded, times the earlier build", embedded.over(rate, wasEmbedded), "1.5 or more"},
-		{"HTTP providers, times the earlier build", overHTTP.over(rate, wasOverHTTP), "1.5 or more"},
-		{"Kafka and PostgreSQL, times the earlier build", servers.over(rate, wasServers), "1.5 or more"},
-		{"KB an order", embedded.each(kilobytesPerOrder), "2.7 or less"},
-		{"KB an order, the earlier build", wasEmbedded.each(kilobytesPerOrder), ""},
-		{"Two instances, of one", twoInstances.over(rate, servers), "1 or more"},
-		{"Orchestration, of choreography", orchestrated.over(rate, embedded), "0.7 or more"},
-		{"One hot SKU, of 100 SKUs", hot.over(rate, embedded), "0.8 or more"},
-		{"p50 one at a time, of the earlier build's", serial.over(p50, wasSerial), "1 or less"},
-		{"p99 at half the peak, ms", half.each(p99), "under 70"},
-		{"500 orders with 50 ms calls, s", burst.each(seconds), "under 2"},
+		{"Embedded, times DBOS", embedded.over(rate, dbos16, dbos32)},
+		{"Embedded, times Restate", embedded.over(rate, restate2, restate4)},
+		{"HTTP providers, times Restate", overHTTP.over(rate, restate2, restate4)},
+		{"Kafka and PostgreSQL, times DBOS", servers.over(rate, dbos16, dbos32)},
+		{"Embedded, times the earlier build", embedded.over(rate, wasEmbedded)},
+		{"HTTP providers, times the earlier build", overHTTP.over(rate, wasOverHTTP)},
+		{"Kafka and PostgreSQL, times the earlier build", servers.over(rate, wasServers)},
+		{"KB an order", embedded.each(kilobytesPerOrder)},
+		{"KB an order, the earlier build", wasEmbedded.each(kilobytesPerOrder)},
+		{"Two instances, of one", twoInstances.over(rate, servers)},
+		{"Orchestration, of choreography", orchestrated.over(rate, embedded)},
+		{"One hot SKU, of 100 SKUs", hot.over(rate, embedded)},
+		{"p50 one at a time, of the earlier build's", serial.over(p50, wasSerial)},
+		{"p99 at half the peak, ms", half.each(p99)},
+		{"500 orders with 50 ms calls, s", burst.each(seconds)},
 	} {
 		if s := line.values; len(s) > 0 {
-			fmt.Printf("| %s | %.3g | %.3g to %.3g | %s |\n", line.name, s.median(), s[0], s[len(s)-1], line.target)
+			fmt.Printf("| %s | %.3g | %.3g to %.3g |\n", line.name, s.median(), s[0], s[len(s)-1])
 		}
 	}
 	return nil

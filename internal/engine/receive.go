@@ -91,7 +91,20 @@ func (e *Engine) receive(ctx context.Context, records []*bus.Record) error {
 			return err
 		}
 	}
+	if e.pauses && len(tasks) > e.MaxBatch {
+		groupByOrder(tasks)
+	}
 	return e.submit(ctx, tasks)
+}
+
+// groupByOrder moves each order's tasks up to the order's first task, and keeps their sequence. A delivery that needs several batches
+// then has all of an order's messages in one batch, so the order's rows are written once and not once a batch.
+func groupByOrder(tasks []*Task) {
+	first := make(map[string]int, len(tasks))
+	for i, task := range slices.Backward(tasks) {
+		first[task.orderID] = i
+	}
+	slices.SortStableFunc(tasks, func(a, b *Task) int { return first[a.orderID] - first[b.orderID] })
 }
 
 // interpret turns a record into a task, or returns nil if the service has nothing to do for the record. An error means that a newer release
