@@ -3,6 +3,7 @@ package faults
 import (
 	"encoding/csv"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -258,8 +259,8 @@ func TestStripeHoldsAreCapturedReleasedAndFlaggedOnceExpired(t *testing.T) {
 		s.Regret(cancelled)
 		s.ledger(cancelled, "[canceled 250 usd]")
 		s.deliver(s.stripe.ExpireHold(expired))
-		s.Report(expired, "shipments", "")
 		s.Flagged(expired, "not paid")
+		s.Equal("a shipment of the unpaid order", s.HTTP(http.MethodPost, "/orders/"+expired+"/shipments", "{}", "Idempotency-Key", "late").Status, "409")
 		s.Report(shipped, "returns", oneOfA)
 		s.agrees(shipped, "charge 2.00, refund -2.00")
 	})
