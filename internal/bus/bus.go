@@ -96,9 +96,7 @@ type Subscription struct {
 	// Takeover is an operator's word that the database is new. The group's offsets then stand, whichever database made
 	// them. A process that still runs on another database is not displaced.
 	Takeover bool
-	// Pauses asks for a Pacer's pause after each batch that leaves no records waiting.
-	Pauses bool
-	// Listens is Pacer.Listens.
+	// Listens asks for a listener's pause (see Pacer) after each batch that leaves no records waiting.
 	Listens bool
 }
 

@@ -6,16 +6,16 @@ import "time"
 // gather. An order that comes alone never waits.
 const (
 	longestPause = 200 * time.Millisecond
-	// A loop that checkout waits for is busy if one round has busyRound records. A listener is busy if busyListener records come within
-	// longestPause.
-	busyRound, busyListener = 100, 20
-	pauseFactor             = 3
+	// A loop is busy if busyRecords come within longestPause.
+	busyRecords = 20
+	pauseFactor = 3
 )
 
-// Pacer works out how long one loop pauses after each round.
+// Pacer works out how long a relay or a listener pauses after each round. No other loop pauses: a relay's pause already gathers the records
+// for every service that reads them.
 type Pacer struct {
 	// Listens says that checkout does not wait for the loop. When it is busy it takes the longest pause, and leaves the processor to checkout.
-	// Any other loop pauses for three times as long as its round took.
+	// A relay pauses for three times as long as its round took.
 	Listens bool
 
 	recent int
@@ -28,10 +28,10 @@ func (p *Pacer) Pause(records int, began, now time.Time) time.Duration {
 		p.recent, p.since = 0, began
 	}
 	switch p.recent += records; {
-	case p.Listens && p.recent >= busyListener:
+	case p.recent < busyRecords || records == 0:
+		return 0
+	case p.Listens:
 		return longestPause
-	case records >= busyRound:
-		return min(pauseFactor*now.Sub(began), longestPause)
 	}
-	return 0
+	return min(pauseFactor*now.Sub(began), longestPause)
 }

@@ -13,7 +13,7 @@ func TestAPauseFollowsOnlyABusyRoundAndIsBounded(t *testing.T) {
 		took, want time.Duration
 	}{
 		"one order on a slow link":      {1, 80 * ms, 0},
-		"busy, with time to spare":      {100, 2 * ms, 6 * ms},
+		"busy, with time to spare":      {20, 2 * ms, 6 * ms},
 		"near its peak":                 {500, 40 * ms, 120 * ms},
 		"after a wait for the database": {500, time.Minute, 200 * ms},
 	} {

@@ -78,13 +78,14 @@ type Engine struct {
 	// feed serves this engine's outbox to the other engines, and inbox reads the feeds of all engines. Both are nil unless Join was called.
 	feed  *Feed
 	inbox *inbox
-	// pauses and listens are set by PauseUnderLoad and Listen.
-	pauses, listens bool
+	// listens is set by Listen.
+	listens bool
 	// queue collects tasks for shared commits. It is nil before Start, and until then Do commits on the caller's goroutine.
 	queue     atomic.Pointer[queue]
 	wakeRelay retry.Signal
-	// relayLimit is the most outbox rows that the next Relay publishes. It has no lock, as only Relay's goroutine uses it.
+	// relayLimit is the most outbox rows that the next Relay publishes. It and relayPacer have no lock, as only Relay's goroutine uses them.
 	relayLimit int
+	relayPacer bus.Pacer
 	health     health
 	skipped    atomic.Int64
 }

@@ -32,16 +32,12 @@ func (e *Engine) Read(types []message.Type, handle func(*message.Message) *Task)
 	e.reading.types[e.reading.erasure] = true
 }
 
-// Listen is Read for services such as sales, which may lag because checkout does not wait for them. Under load they pause after each
+// Listen is Read for services such as sales and notification, which may lag because checkout does not wait for them. Under load they pause after each
 // delivery.
 func (e *Engine) Listen(types []message.Type, handle func(*message.Message) *Task) {
 	e.Read(types, handle)
-	e.pauses, e.listens = true, true
+	e.listens = true
 }
-
-// PauseUnderLoad makes a busy service pause after each delivery from a broker. More messages about the same order then arrive in one batch,
-// and the order's rows are written once for all of those messages. Without a broker that pause would gain nothing.
-func (e *Engine) PauseUnderLoad() { e.pauses = true }
 
 // Subscription returns the service's subscription. It covers the topics of the types that the service reads, and the topics that the
 // service owns, since a topic's owner parks its malformed records.
@@ -53,7 +49,7 @@ func (e *Engine) Subscription() bus.Subscription {
 	topics := slices.DeleteFunc(saga.Topics(e.DeclaredSteps), func(topic message.Topic) bool {
 		return saga.Owner(topic) != e.Name() && !slices.Contains(read, topic)
 	})
-	return bus.Subscription{Group: e.Name(), Topics: topics, StoreID: e.StoreID, Takeover: e.Takeover, Pauses: e.pauses, Listens: e.listens}
+	return bus.Subscription{Group: e.Name(), Topics: topics, StoreID: e.StoreID, Takeover: e.Takeover, Listens: e.listens}
 }
 
 // Receive is the service's bus.Handler: it returns nil only once the records' effects are durable.
@@ -92,7 +88,7 @@ func (e *Engine) receive(ctx context.Context, records []*bus.Record) error {
 			return err
 		}
 	}
-	if e.pauses && len(tasks) > e.MaxBatch {
+	if len(tasks) > e.MaxBatch {
 		groupByOrder(tasks)
 	}
 	return e.submit(ctx, tasks)

@@ -35,7 +35,7 @@ func (e *Engine) relayAndPause(ctx context.Context) (more bool, err error) {
 	began := time.Now()
 	published, more, err := e.relay(ctx)
 	if err == nil && !more {
-		retry.Sleep(ctx, new(bus.Pacer).Pause(published, began, time.Now()))
+		retry.Sleep(ctx, e.relayPacer.Pause(published, began, time.Now()))
 	}
 	return more, err
 }

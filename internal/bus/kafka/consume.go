@@ -150,14 +150,14 @@ func (m *member) run(ctx context.Context) {
 	}
 	var committing sync.WaitGroup
 	committing.Go(func() { m.offsets.run(ctx, clientCtx, m.client) })
-	pacer := bus.Pacer{Listens: m.Listens}
+	pacer := bus.Pacer{Listens: true}
 	for ctx.Err() == nil {
 		fetches, outOfRange := m.poll(ctx)
 		began := time.Now()
 		retry.Until(ctx, m.deliver)
 		if outOfRange {
 			cancel()
-		} else if m.Pauses && !behind(fetches) {
+		} else if m.Listens && !behind(fetches) {
 			retry.Sleep(ctx, pacer.Pause(fetches.NumRecords(), began, time.Now()))
 		}
 	}

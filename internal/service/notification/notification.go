@@ -98,7 +98,7 @@ func New(e *engine.Engine, recipient engine.Provider, limits engine.CallLimits) 
 			}
 		},
 	})}
-	e.Read(slices.Collect(maps.Keys(operations)), s.handle)
+	e.Listen(slices.Collect(maps.Keys(operations)), s.handle)
 	e.OnErasure(engine.EraseRows(e, Notifications.Table, (*Notification).erase))
 	return s
 }

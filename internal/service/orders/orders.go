@@ -72,7 +72,6 @@ type Service struct {
 func New(e *engine.Engine, config Config) *Service {
 	s := &Service{engine: e, config: config, comparison: comparison{startedAt: e.Now()}}
 	e.Read(append(order.Reads(), message.OrderRequested), s.handle)
-	e.PauseUnderLoad()
 	e.Every(config.SweepEvery, "deadlines", s.Sweep)
 	e.Every(signEvery, "the search index", s.Sign)
 	if config.EraseAfter > 0 {
