@@ -139,7 +139,8 @@ func (n *Notification) withLines(b *engine.Batch) *purchase.Purchase {
 }
 
 func request(b *engine.Batch, n *Notification) call.Request {
-	if !n.SentAt.IsZero() {
+	// The fulfilment of an order of history is no news. Its row is kept only for its lines, which later notifications take.
+	if !n.SentAt.IsZero() || (n.Type == message.OrderFulfilled && n.Purchase.History != nil) {
 		return call.Request{}
 	}
 	operation, id := operations[n.Type], call.ID{OrderID: n.OrderID, Part: n.Part, Stable: n.Purchase.StableKeys}
@@ -156,9 +157,6 @@ func request(b *engine.Batch, n *Notification) call.Request {
 }
 
 func (s *Service) handle(m *message.Message) *engine.Task {
-	if m.Type == message.OrderFulfilled && m.History != nil {
-		return nil // The order has only been recorded.
-	}
 	key, part := store.Key(m.OrderID, string(m.Type)), m.Part
 	if m.Type == message.PaymentRequired {
 		if m.Action == nil {
@@ -194,12 +192,12 @@ func (s *Service) handle(m *message.Message) *engine.Task {
 	}
 }
 
-// OfOrder returns the notifications about an order, without their purchases.
+// OfOrder returns the notifications about an order that have been sent or will be, without their purchases.
 func (s *Service) OfOrder(ctx context.Context, orderID string) ([]*Notification, error) {
 	const enough = 1000
 	query := store.Query{Where: Notifications.Under(orderID), Limit: enough, Omit: "purchase"}
 	page, err := Notifications.Page(ctx, s.engine.Reader(), query)
-	return page.Items, err
+	return slices.DeleteFunc(page.Items, func(n *Notification) bool { return n.SentAt.IsZero() && n.Schedule.DueAt.IsZero() }), err
 }
 
 // CountUndelivered counts the notifications that the shop has yet to accept.
