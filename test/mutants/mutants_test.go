@@ -157,7 +157,7 @@ var mutants = []struct{ without, file, from, to string }{
 		"paidAs, _ := o.matchLostMovements(&plan, now)"},
 
 	{"history taking no stock", "domain/inventory/reservation.go", "if bought.WasDispatched() {", "if false {"},
-	{"history notifying nobody", "service/notification/notification.go", "&& m.History != nil {", "&& false {"},
+	{"history notifying nobody", "service/notification/notification.go", "n.Purchase.History != nil", "false"},
 	{"history lowering the sales by its refund", "domain/order/operations.go", "case op.Part == payment.HistoryRefundPart:", "case false:"},
 	{"logging a fact once", "service/audit/audit.go", "checkout != nil && !checkout.Times[milestone].IsZero():", "false:"},
 	{"logging a change of stock once", "service/audit/log.go", "logged.Version < m.Seq", "logged.Version <= m.Seq"},
