@@ -55,6 +55,17 @@ func (w *world) addPrices(draft *purchase.Draft) {
 	} else if !rated && w.chance(0.5) {
 		voucher.Tax = money.Given(cents(min(voucher.Amount.Units, lineTaxes)/4 + 1))
 	}
+	if voucher.TaxRate == "" { // Such a voucher leaves the taxes at stated rates alone, so the shop states them as they are after it.
+		prices := make([]int64, len(draft.Items))
+		for i, line := range draft.Items {
+			prices[i] = line.Quantity*line.UnitPrice.Units - line.Discount.Decimal().Units
+		}
+		for i, off := range money.Spread(voucher.Amount.Units, prices) {
+			if line := &draft.Items[i]; line.TaxRate != "" {
+				line.Tax = taxOn(prices[i]-off, 0, line.TaxRate)
+			}
+		}
+	}
 	draft.Charges = []purchase.Charge{postage, voucher}
 	if w.chance(0.3) {
 		fee, rate := cents(200), inventRate()

@@ -28,34 +28,56 @@ func ParseRate(rate money.Optional) (_ money.Optional, problem string) {
 	if err != nil || exact.Minor < 0 || exact.Minor > whole {
 		return "", fmt.Sprintf("must be a percentage from 0 to 100, with at most %d decimal places", rateDigits)
 	}
-	short := exact.Decimal()
+	return spell(exact.Minor), ""
+}
+
+// spell is the reverse of partsOf.
+func spell(parts int64) money.Optional {
+	short := money.Decimal{Units: parts, Scale: rateDigits}
 	for short.Scale > 0 && short.Units%10 == 0 {
 		short = money.Decimal{Units: short.Units / 10, Scale: short.Scale - 1}
 	}
-	return money.Given(short), ""
+	return money.Given(short)
 }
 
-// On returns the tax that a rate puts on a price, rounded down. Included says that the price includes that tax.
-func On(price int64, rate money.Optional, included bool) int64 {
-	down, _ := rounded(price, rate, included)
-	return down
+// Combined returns the rate of several taxes on one price, such as 12 for 5 and 7. No percentage may be negative. It drops the decimal
+// places that a rate cannot have, and the result is at most 100.
+func Combined(percentages ...money.Decimal) money.Optional {
+	var parts int64
+	for _, percentage := range percentages {
+		for percentage.Scale > rateDigits {
+			percentage = money.Decimal{Units: percentage.Units / 10, Scale: percentage.Scale - 1}
+		}
+		if percentage.Compare(money.Decimal{Units: 100}) > 0 {
+			return spell(whole)
+		}
+		parts += partsOf(money.Given(percentage))
+	}
+	return spell(min(parts, whole))
 }
 
-func rounded(price int64, rate money.Optional, included bool) (down, up int64) {
+// Rounding is a way to make a tax a whole number of minor units.
+type Rounding int
+
+// The roundings. Nearest rounds a half up.
+const (
+	Nearest Rounding = iota
+	Down
+	Up
+)
+
+// On returns the tax that a rate puts on a price. Included says that the price includes that tax.
+func (r Rounding) On(price int64, rate money.Optional, included bool) int64 {
 	parts, of := partsOf(rate), int64(whole)
 	if included {
 		of += parts
 	}
-	return money.Share(price, parts, of), price - money.Share(price, of-parts, of)
+	tax, fraction := money.Share(price, parts, of), price%of*parts%of
+	if (r == Up && fraction > 0) || (r == Nearest && 2*fraction >= of) {
+		tax++
+	}
+	return tax
 }
 
-// Fits reports whether a tax is what the rate gives for the price of some units. A shop may round up or down, and for the whole line or
-// for each unit. One more minor unit either way is allowed, for a shop that rounds the whole order and puts the difference on a line.
-func Fits(tax, price, units int64, rate money.Optional, included bool) bool {
-	if partsOf(rate) == 0 {
-		return tax == 0
-	}
-	lowest, _ := rounded(price/units, rate, included)
-	_, highest := rounded(price/units+min(price%units, 1), rate, included)
-	return tax >= lowest*units-1 && (tax < 2 || (tax-2)/units < highest) // The division keeps highest*units from overflowing.
-}
+// On returns the tax that a rate puts on a price, rounded down.
+func On(price int64, rate money.Optional, included bool) int64 { return Down.On(price, rate, included) }

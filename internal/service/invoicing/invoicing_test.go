@@ -171,30 +171,6 @@ func TestATaxThatDoesNotFitItsRateIsRefusedByName(t *testing.T) {
 	}
 }
 
-func TestADiscountDoesNotExcuseATaxThatFitsNoRate(t *testing.T) {
-	const full, zero = `{"sku":"A","quantity":1,"unitPrice":100,"tax":20,"taxRate":20}`, `{"sku":"A","quantity":1,"unitPrice":100,"taxRate":0}`
-	taxed := func(line, tax string) string {
-		return strings.Replace(strings.Replace(line, `"tax":20,`, "", 1), `"taxRate"`, `"tax":`+tax+`,"taxRate"`, 1)
-	}
-	s := inprocess.New(t)
-	for _, c := range []struct{ items, discount, refused string }{
-		{full, `"amount":50`, ""},
-		{taxed(full, "10"), `"amount":50`, ""},
-		{full, `"amount":50,"tax":10`, ""},
-		{full + "," + zero, `"amount":20,"tax":4,"taxRate":20`, ""},
-		{full + "," + zero, `"amount":20,"tax":4`, "charges[0].taxRate is required"},
-		{full, `"amount":10,"tax":15`, "charges[0].taxRate is required"},
-		{taxed(full, "0") + "," + taxed(full, "40"), `"amount":0`, "items[0].taxRate"},
-		{taxed(full, "0") + "," + taxed(full, "38"), `"amount":10`, "items[1].taxRate"},
-		{taxed(zero, "0.01"), `"amount":1`, "items[0].taxRate"},
-	} {
-		_, err := s.Orders.Place(s.Context(), "", s.Parse(`{"customerId":"bob","items":[`+c.items+`],"charges":[{"kind":"discount",`+c.discount+`}]}`))
-		if (err == nil) != (c.refused == "") || (err != nil && !strings.HasPrefix(err.Error(), c.refused)) {
-			t.Errorf("%s with %s: got %v, want %q", c.items, c.discount, err, c.refused)
-		}
-	}
-}
-
 func TestARefundThatIsTakenBackLeavesEachLineAsItWas(t *testing.T) {
 	for line := range 2 {
 		s := inprocess.New(t)
