@@ -168,6 +168,7 @@ var mutants = []struct{ without, file, from, to string }{
 	{"crediting a cancellation", "domain/invoice/file.go", "if len(f.Balance) > 0 {", "if false {"},
 	{"crediting a line at its own rate", "domain/aftersale/credit.go", "return value{goods, tax.Sum(goods.At(a.Items[part-firstLinePart].TaxRate))}",
 		"return value{goods, tax.Sum(goods.At(a.Items[0].TaxRate))}"},
+	{"moving a refund out of a return's way", "domain/aftersale/credit.go", "entry.CreditedByRate().Toward(wanted.rates)", "entry.CreditedByRate().Toward(wanted.rates[:0])"},
 	{"a discount keeping to its rate", "domain/purchase/discounts.go", "if off.rate == \"\" || off.rate == from.rate {", "if true {"},
 	{"credit notes lowering the tax report", "domain/invoice/report.go", "range d.Signed().In(d.Total.Scale) {", "range d.Taxes {"},
 	{"erasing the buyer of a document", "domain/invoice/document.go", "{ d.Buyer = nil }", "{}"},

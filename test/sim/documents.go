@@ -88,6 +88,7 @@ func (w *world) addUp(documents []*invoice.Document) (sum shares) {
 		if lines != taxes || int64(taxes.total()) != d.Total.Units {
 			w.fail("%s has a total of %s, lines of %v and taxes of %v", d.Number, d.Total, lines, taxes)
 		}
+		w.checkRatesOfGoods(d)
 		if d.Kind == invoice.Invoice {
 			invoices, sum = append(invoices, d.Number), sum.plus(1, taxes)
 		} else if sum = sum.plus(-1, taxes); !slices.Contains(invoices, d.Invoice) || sum.least() < 0 {
@@ -95,6 +96,18 @@ func (w *world) addUp(documents []*invoice.Document) (sum shares) {
 		}
 	}
 	return sum
+}
+
+// checkRatesOfGoods holds that a credit note for units has no rate but those of its goods.
+func (w *world) checkRatesOfGoods(d *invoice.Document) {
+	if d.Kind != invoice.CreditNote || d.Reason == invoice.ForCancellation || d.Lines[0].Quantity == 0 {
+		return
+	}
+	for _, amounts := range d.Taxes {
+		if !slices.ContainsFunc(d.Lines, func(l invoice.DocumentLine) bool { return l.Quantity > 0 && l.Rate == amounts.Rate }) {
+			w.fail("%s credits the rate %q for the goods %+v", d.Number, amounts.Rate, d.Lines)
+		}
+	}
 }
 
 // checkRates holds an order's documents against the checker's own figures for each tax rate.

@@ -106,8 +106,11 @@ func (r *reckoning) reckon(name string, asked aftersale.Request, v shown) (payou
 		r.worth.lower(name, asked.Amount.Decimal().Units-minor, part)
 		minor += v.owedApartFromDisputes(r.worth.minor) - v.owedApartFromDisputes(before)
 	case asked.Kind != aftersale.Shipment && !asked.KeepMoney:
-		r.worth.repay(name, asked.Lines, asked.Fee.Decimal().Units)
+		price := r.worth.repay(name, asked.Lines, asked.Fee.Decimal().Units)
 		minor = v.owed(r.worth.minor) - v.owed(before)
+		if withheld := v.owedApartFromDisputes(r.worth.minor) - v.owedApartFromDisputes(before) - minor; withheld > 0 {
+			r.worth.withheld = append(r.worth.withheld, price.scaledTo(float64(withheld)))
+		}
 	}
 	payouts = []span{{min(minor, free.least), min(minor, free.most)}}
 	if v.onHold {

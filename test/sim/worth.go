@@ -94,6 +94,8 @@ type worth struct {
 	parts []part
 	// credits are kept by the part of a request's id, or by the provider's reference.
 	credits map[string]credit
+	// withheld has the worth of the units that had no refund because of a dispute, oldest first.
+	withheld []shares
 }
 
 // worthOf takes the discounts off an order. All of its shipping has one tax rate, and so have its fees.
@@ -152,7 +154,7 @@ func worthOf(bought *purchase.Purchase) worth {
 
 func (v *worth) clone() worth {
 	clone := *v
-	clone.parts, clone.credits = slices.Clone(v.parts), maps.Clone(v.credits)
+	clone.parts, clone.credits, clone.withheld = slices.Clone(v.parts), maps.Clone(v.credits), slices.Clone(v.withheld)
 	return clone
 }
 
@@ -176,26 +178,29 @@ func (v *worth) lower(name string, minor int64, part int) {
 	v.credits[name] = credit{minor, v.take(minor, preferred), part}
 }
 
-// take takes an amount off the worth, and returns its shares. They are the preferred ones as far as the order still has such shares. Net
-// stands in for tax of the same rate, and the other way round. Any rest, and all of an amount without preferred shares, is made like what
-// is left of the order.
-func (v *worth) take(minor int64, preferred shares) (taken shares) {
-	for i, wanted := range preferred {
-		has := v.shares[i]
-		gross := max(0, min(wanted.net+wanted.tax, has.net+has.tax))
-		itsTax := max(0, min(max(wanted.tax, gross-has.net), has.tax, gross))
-		taken[i] = share{gross - itsTax, itsTax}
-	}
-	taken = taken.plus(1, v.shares.plus(-1, taken).scaledTo(float64(minor)-taken.total()))
+// take takes an amount off the worth, and returns its shares.
+func (v *worth) take(minor int64, preferred shares) shares {
+	taken := v.shares.pick(float64(minor), preferred)
 	v.minor, v.shares = v.minor-minor, v.shares.plus(-1, taken)
 	v.rounding++
 	return taken
 }
 
-// repay takes units off the worth. The fee stays with the shop, and has the units' tax.
-func (v *worth) repay(name string, lines []aftersale.Units, fee int64) {
+// pick returns the shares of an amount. They are the preferred ones as far as s has such shares. Net stands in for tax of the same rate,
+// and the other way round. Any rest, and all of an amount without preferred shares, is made like what is left of s.
+func (s shares) pick(minor float64, preferred shares) (taken shares) {
+	for i, wanted := range preferred {
+		has := s[i]
+		gross := max(0, min(wanted.net+wanted.tax, has.net+has.tax))
+		itsTax := max(0, min(max(wanted.tax, gross-has.net), has.tax, gross))
+		taken[i] = share{gross - itsTax, itsTax}
+	}
+	return taken.plus(1, s.plus(-1, taken).scaledTo(minor-taken.total()))
+}
+
+// repay takes units off the worth. The fee stays with the shop, and has the units' tax. It returns the units' full price.
+func (v *worth) repay(name string, lines []aftersale.Units, fee int64) (preferred shares) {
 	var price int64
-	var preferred shares
 	prices := make([]int64, len(lines))
 	for i, units := range lines {
 		prices[i] = v.priceOf(units.Line-1, units.Quantity)
@@ -215,15 +220,21 @@ func (v *worth) repay(name string, lines []aftersale.Units, fee int64) {
 	}
 	v.credits[name] = credit{price - fee, taken.plus(-1, kept), wholeOrder}
 	v.rounding += float64(min(fee, 1))
+	return preferred
 }
 
-// raise takes back some of a credit. Money that the named credit does not account for is made like all that the order has lost.
-// Money beyond the order's total, as when a customer has paid twice, has no tax.
+// raise takes back some of a credit. Money that the named credit does not account for is that of the withheld units, newest first, and
+// then made like all that the order has lost. Money beyond the order's total, as when a customer has paid twice, has no tax.
 func (v *worth) raise(name string, minor int64) {
 	c, known := v.credits[name]
 	back := c.shares.scaledTo(float64(min(minor, c.minor)))
 	lost := v.placed.plus(-1, v.shares).plus(-1, back)
-	back = back.plus(1, lost.scaledTo(max(0, min(float64(minor)-back.total(), lost.total()))))
+	rest := max(0, min(float64(minor)-back.total(), lost.total()))
+	var preferred shares
+	for _, units := range slices.Backward(v.withheld) {
+		preferred = preferred.plus(1, units.scaledTo(min(units.total(), rest-preferred.total())))
+	}
+	back = back.plus(1, lost.pick(rest, preferred))
 	back[0].net += float64(minor) - back.total()
 	if v.minor, v.shares = v.minor+minor, v.shares.plus(1, back); known && c.part != wholeOrder {
 		v.parts[c.part].left += minor

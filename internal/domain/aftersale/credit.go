@@ -1,6 +1,8 @@
 package aftersale
 
 import (
+	"slices"
+
 	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/payment"
 	"ordersaga/internal/domain/purchase"
@@ -49,9 +51,17 @@ func (a *Account) priceOf(part int, credited, minor int64) value {
 	return value{goods, tax.Sum(goods.At(a.Items[part-firstLinePart].TaxRate))}
 }
 
-// priceUnits returns what the units are worth in total, and the share of each element of lines. The remaining worth of a line is divided
-// equally among the units that the customer still pays for. The total is capped at the order's current worth.
+// priceUnits returns what the units are worth in total, and the share of each element of lines. The total is capped at the order's current
+// worth.
 func (a *Account) priceUnits(lines []Units) (credit value, shares []int64) {
+	credit, shares = a.fullPriceOf(lines)
+	credit = a.take(credit)
+	return credit, money.Spread(credit.Total(), shares)
+}
+
+// fullPriceOf is priceUnits without the cap. The remaining worth of a line is divided equally among the units that the customer still pays
+// for.
+func (a *Account) fullPriceOf(lines []Units) (credit value, shares []int64) {
 	credited, repaid := map[int]int64{}, map[int]int64{}
 	shares = make([]int64, len(lines))
 	for i, units := range lines {
@@ -66,8 +76,7 @@ func (a *Account) priceUnits(lines []Units) (credit value, shares []int64) {
 		credit = credit.plus(a.priceOf(part, a.parts[part].credited+credited[part], shares[i]))
 		credited[part], repaid[part] = credited[part]+shares[i], repaid[part]+units.Quantity
 	}
-	credit = a.take(credit)
-	return credit, money.Spread(credit.Total(), shares)
+	return credit, shares
 }
 
 // take returns as much of the order's worth as wanted comes to, or all of the worth if that is less. It follows wanted as far as the order
@@ -119,6 +128,7 @@ func (a *Account) creditUnits(part string, entry *Entry, credit value, shares []
 	// Take the units' whole price off goods and shipping, and count the amount that the shop keeps under fees.
 	credit.Split = credit.Plus(purchase.Split{Goods: kept.Goods, Shipping: kept.Shipping, Fees: -kept.Goods - kept.Shipping})
 	a.setAmounts(entry, refund, credit)
+	a.nameUnits(entry)
 	for i, share := range money.Spread(refund.Total(), shares) {
 		if entry.Lines[i].Refunded = a.given(share); share != shares[i] {
 			entry.Lines[i].Worth = a.given(shares[i])
@@ -136,27 +146,17 @@ func (a *Account) setAmounts(entry *Entry, refund purchase.Split, credit value) 
 	}
 }
 
-// Correction returns an entry that reverses minor units of an earlier entry's credit, which raises the order's worth again. The argument
-// earlier is nil if the debt belongs to no single request, as for units that were returned during a dispute.
-func (a *Account) Correction(part string, earlier *Entry, minor int64) *Entry {
-	entry, back := &Entry{Kind: Correction, Reference: part}, value{}
-	if earlier != nil {
-		entry.For, entry.Line, back = earlier.For, earlier.Line, takeBack(minor, earlier.credit())
+// setNamed records the rates of what an entry is about, unless its credit has those rates anyway.
+func (a *Account) setNamed(entry *Entry, named tax.ByRate) {
+	if !slices.Equal(named, entry.CreditedByRate()) {
+		entry.Named = named.In(a.purchase.Total.Scale)
 	}
-	back = back.plus(takeBack(minor-back.Total(), a.placed.minus(a.worth).minus(back)))
-	// Count any rest as goods. There is a rest if the provider captured too much, so that the shop owed more than was credited.
-	back = back.plus(valueAmong(purchase.Split{Goods: minor - back.Total()}, nil))
-	credit := value{}.minus(back)
-	a.setAmounts(entry, credit.Split, credit)
-	return entry
 }
 
-// takeBack returns minor units of a credit, with a proportional share of the credit's tax. It computes the tax first, because a return
-// with a fee has a negative Fees component, and a plain spread over the components would then give too little tax.
-func takeBack(minor int64, credit value) value {
-	share := AmountOf(credit.Split).Portion(min(minor, max(credit.Total(), 0)))
-	credit.Tax = 0
-	return valueAmong(spread(share.Minor-share.Tax, credit.Split).Plus(purchase.Split{Tax: share.Tax}), credit.rates)
+// nameUnits is setNamed for an entry that credits its units.
+func (a *Account) nameUnits(entry *Entry) {
+	wanted, _ := a.fullPriceOf(entry.Lines)
+	a.setNamed(entry, entry.CreditedByRate().Toward(wanted.rates))
 }
 
 // WorthOf returns what some units are worth now, tax included.

@@ -113,6 +113,11 @@ type Entry struct {
 	Credit *Amounts `json:"credit,omitempty"`
 	// Taxes breaks the credit down by tax rate. It is absent if none of that money has a stated rate.
 	Taxes []tax.AtRate `json:"taxes,omitempty"`
+	// Named is the credit at the rates of the goods or charges that the entry is about. It is absent if it equals Taxes, which is usual. The
+	// two differ if a refund for the whole order has left too little at those rates. Their difference moves that refund to other rates.
+	Named []tax.AtRate `json:"named,omitempty"`
+	// Corrected is set on a Correction. It has the lines whose credits are reversed, each with the whole of that credit.
+	Corrected []LineCredit `json:"corrected,omitempty"`
 	// For or Line is set if a refund is for one part of the order: shipping or the fees, or one line.
 	For  purchase.ChargeKind `json:"for,omitempty"`
 	Line int                 `json:"line,omitempty"`
@@ -164,6 +169,21 @@ func (e *Entry) CreditedByRate() tax.ByRate {
 	return tax.SumOf(e.Taxes)
 }
 
+// NamedByRate is Credited, at the rates of the goods or charges that the entry is about.
+func (e *Entry) NamedByRate() tax.ByRate {
+	if e.Named == nil {
+		return e.CreditedByRate()
+	}
+	return tax.SumOf(e.Named)
+}
+
+// LineCredit is what an entry has taken off one of the order's lines. Amount includes Tax.
+type LineCredit struct {
+	Line   int           `json:"line"`
+	Amount money.Decimal `json:"amount"`
+	Tax    money.Decimal `json:"tax"`
+}
+
 func (e *Entry) credit() value { return value{e.Credited(), e.CreditedByRate()} }
 
 // Quantity counts the entry's units: those of its Lines, or those that it adds.
@@ -200,7 +220,7 @@ func (e *Entry) Problem() string {
 	case e.Amount.Decimal().Units < 0 || e.Tax.Decimal().Units < 0,
 		e.Refund.Split().Total() < 0 && e.Kind != ProviderRefundFailed && e.Kind != Correction:
 		return "has a negative amount"
-	case e.CreditedByRate().Total() != e.Credited().At(""):
+	case e.CreditedByRate().Total() != e.Credited().At(""), e.NamedByRate().Total().Gross() != e.Credited().Total():
 		return "has taxes that do not add up to its credit"
 	case e.Kind.AtProvider():
 		return validate.Name(e.Reference)

@@ -91,6 +91,7 @@ func (a *Account) PlanExchange(part string, addition *Entry) Plan {
 	owed = max(0, min(owed, surplus.Minor)) // Any more that the shop owes is an overpayment, which goes back the way it came.
 	entry := &Entry{Kind: Exchange, Of: addition.Of, Lines: lines}
 	a.setAmounts(entry, spread(owed, credit.Split), credit)
+	a.nameUnits(entry)
 	for i, refunded := range money.Spread(owed, shares) {
 		lines[i].Refunded, lines[i].Worth = a.given(refunded), a.given(shares[i])
 	}

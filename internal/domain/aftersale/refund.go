@@ -110,12 +110,15 @@ func (a *Account) planRefund(part string, request Request, _ time.Time) (Plan, e
 	b := a.Balance()
 	debt := min(minor, b.Unclaimed)
 	credit := a.worth.portion(minor - debt)
+	wanted := credit
 	if named {
-		debt, credit = 0, a.take(a.priceOf(target, a.parts[target].credited, minor))
+		wanted = a.priceOf(target, a.parts[target].credited, minor)
+		debt, credit = 0, a.take(wanted)
 	}
 	refund := credit.Plus(a.debt(debt))
 	entry := &Entry{Kind: Refund, For: request.For, Line: request.Line}
 	a.setAmounts(entry, refund, credit)
+	a.setNamed(entry, credit.rates.Toward(wanted.rates))
 	// Pay an explicit refund in full even during a chargeback: treat the disputed money as belonging to another part of the order.
 	payout := debt + a.owedFor(b.Worth-b.Disputed, credit.Total())
 	return Plan{Part: part, Entry: entry, Operations: a.ledger.Refund(part, AmountOf(refund).Portion(payout))}, nil

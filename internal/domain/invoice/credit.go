@@ -9,9 +9,10 @@ import (
 	"ordersaga/internal/domain/tax"
 )
 
-// This file writes credit notes. The order has decided how much a credit note has at each tax rate, so only its lines are left to work out.
+// This file writes credit notes, and the invoices that correct them. The order has decided how much such a document has at each tax rate,
+// so only its lines are left to work out.
 
-// claim is what a credit note would take off one open line, if the order had that much left at the line's rate.
+// claim is what a document would have for one open line, if the document had that much at the line's rate.
 type claim struct {
 	// open is an index of File.Open.
 	open                 int
@@ -53,39 +54,83 @@ func (f *File) allThatIsLeft() (claims []claim) {
 // kindOfRest is the kind of line for the money of an entry that belongs to no open line.
 func kindOfRest(entry *aftersale.Entry) LineKind { return cmp.Or(LineKind(entry.For), Other) }
 
-// credit issues a credit note for exactly the given rates. Each rate's money goes to the claims of that rate, and any rest gets a line of
-// the kind rest. If a rate has less than is claimed, as after a fee or a refund for the whole order, its claims are lowered in proportion.
-func (f *File) credit(note *Document, rates tax.ByRate, claims []claim, rest LineKind, issue func(*Document)) {
-	digits, granted := note.Total.Scale, make([]tax.Share, len(claims))
+// correctedBy lists the lines whose credits a correction reverses.
+func (f *File) correctedBy(entry *aftersale.Entry) (claims []claim) {
+	for _, credit := range entry.Corrected {
+		claims = append(claims, claim{open: f.openLine(credit.Line), gross: credit.Amount.Units, tax: credit.Tax.Units})
+	}
+	return claims
+}
+
+// write gives a document its lines, for exactly the given rates. Each rate's money goes to the claims of that rate, and any rest gets a line
+// of the kind rest, which comes last. If a rate has less than is claimed, as after a fee, its claims are lowered in proportion. The result
+// has the index in Open for each line of a claim.
+func (f *File) write(d *Document, rates tax.ByRate, claims []claim, rest LineKind) (opens []int) {
+	digits, granted := d.Total.Scale, make([]tax.Share, len(claims))
 	var rests []DocumentLine
 	for _, share := range rates {
 		if left := f.grant(share, claims, granted); left.Gross() > 0 {
 			rests = append(rests, DocumentLine{Kind: rest}.costing(left, digits))
 		}
 	}
-	lowered := map[string]bool{}
 	for i, claim := range claims {
 		if granted[i].Gross() == 0 && claim.quantity == 0 {
 			continue
 		}
-		open := &f.Open[claim.open]
-		line, left := open.DocumentLine, open.share()
-		line.Quantity, granted[i].Rate = claim.quantity, open.Rate
-		note.Lines, lowered[open.Invoice] = append(note.Lines, line.costing(granted[i], digits)), true
-		left.Net, left.Tax, open.Quantity = left.Net-granted[i].Net, left.Tax-granted[i].Tax, open.Quantity-claim.quantity
-		open.DocumentLine = open.costing(left, digits)
+		line := f.Open[claim.open].DocumentLine
+		line.Quantity, granted[i].Rate = claim.quantity, line.Rate
+		d.Lines, opens = append(d.Lines, line.costing(granted[i], digits)), append(opens, claim.open)
 	}
-	note.Lines = append(note.Lines, rests...)
+	d.Lines = append(d.Lines, rests...)
+	d.addUp()
+	return opens
+}
+
+// credit issues a credit note with the lines that write gives it, and lowers the open lines.
+func (f *File) credit(note *Document, rates tax.ByRate, claims []claim, rest LineKind, issue func(*Document)) {
+	opens, lowered := f.write(note, rates, claims, rest), map[string]bool{}
+	for i, index := range opens {
+		open, line := &f.Open[index], note.Lines[i]
+		left := open.share()
+		left.Net, left.Tax, open.Quantity = left.Net-line.Net.Units, left.Tax-line.Tax.Units, open.Quantity-line.Quantity
+		open.DocumentLine, lowered[open.Invoice] = open.costing(left, note.Total.Scale), true
+	}
 	invoices := slices.DeleteFunc(slices.Clone(f.Invoices), func(number string) bool { return len(lowered) > 0 && !lowered[number] })
 	if note.Invoice = invoices[0]; len(invoices) > 1 {
 		note.OtherInvoices = invoices[1:]
 	}
-	for _, line := range rests {
+	for _, line := range note.Lines[len(opens):] {
 		f.adjust(note.Invoice, line, tax.Share{Rate: line.Rate, Net: -line.Net.Units, Tax: -line.Tax.Units})
 	}
-	note.addUp()
 	issue(note)
 	f.Balance = f.Balance.Plus(note.Signed())
+}
+
+// correct issues an invoice that takes back credit notes, with the lines that write gives it.
+func (f *File) correct(d *Document, rates tax.ByRate, claims []claim, rest LineKind, issue func(*Document)) {
+	f.write(d, rates, claims, rest)
+	issue(d)
+	f.enterInvoice(d)
+}
+
+// moveRefund issues the documents that move some of a refund for the whole order to other tax rates, if the entry of a change needs that.
+// An invoice takes the refund back where it was, and a credit note for the same total gives it again.
+//
+// Say that a refund has taken 12.00 off a lamp of 120.00 at 20%, and that the lamp comes back for its full price. Those 12.00 are then a
+// refund on what the customer keeps, so they move to the rates of that, and the lamp can be credited at its own rate.
+func (f *File) moveRefund(first *Document, change Change, issue func(*Document)) {
+	var from, to tax.ByRate
+	for _, share := range change.Entry.NamedByRate().Minus(change.Entry.CreditedByRate()) {
+		if share.Gross() > 0 {
+			from = append(from, share)
+		} else {
+			to = append(to, share)
+		}
+	}
+	if len(from) > 0 {
+		f.correct(first.following(Invoice, ForCorrection, change.Part+"/moved-from"), from, nil, Other, issue)
+		f.credit(first.following(CreditNote, ForCorrection, change.Part+"/moved-to"), to.Negated(), nil, Other, issue)
+	}
 }
 
 // grant divides one rate's money among the claims of that rate, and adds the results to granted. It returns what the claims do not cover.

@@ -46,7 +46,7 @@ type Document struct {
 	IssuedAt       time.Time `json:"issuedAt"`
 	Date           string    `json:"date" doc:"The day of issue, in the server's time zone."`
 	DueDate        string    `json:"dueDate,omitempty" doc:"The day by which an order on terms must be paid."`
-	Reason         Reason    `json:"reason" enum:"order,addition,correction,cancellation,line-cancellation,shortage,return,exchange,refund,provider-refund" doc:"A correction is the invoice that takes back a credit note, as when its refund is given up."`
+	Reason         Reason    `json:"reason" enum:"order,addition,correction,cancellation,line-cancellation,shortage,return,exchange,refund,provider-refund" doc:"A correction is the invoice that takes back a credit note, as when its refund is given up. An invoice and a credit note that move a refund to other tax rates are corrections too."`
 	// Invoice and OtherInvoices are set on a credit note.
 	Invoice       string         `json:"invoice,omitempty" doc:"The number of the invoice that a credit note lowers."`
 	OtherInvoices []string       `json:"otherInvoices,omitempty" nullable:"false" doc:"The order's further invoices that it lowers too."`
@@ -59,7 +59,8 @@ type Document struct {
 	TaxCountry    string         `json:"taxCountry,omitempty"`
 	Buyer         *Buyer         `json:"buyer,omitempty" doc:"Absent once the customer has been erased."`
 	Seller        string         `json:"seller,omitempty" doc:"The text of --seller-file at the time of issue."`
-	// Part names the change of the order that has caused the document: FirstPart, CancellationPart or an entry's part.
+	// Part names the change of the order that has caused the document: FirstPart, CancellationPart or an entry's part. The
+	// further documents of one entry have a suffix.
 	Part string `json:"-"`
 	// Position counts all documents of the shop in the order of issue, from 1.
 	Position int64 `json:"-"`

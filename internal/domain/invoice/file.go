@@ -75,8 +75,9 @@ func (f *File) isReady(change Change) bool {
 	if entry == nil {
 		return false
 	}
-	unknown := func(units aftersale.Units) bool { return f.openLine(units.Line) < 0 }
-	if slices.ContainsFunc(entry.Lines, unknown) || (entry.Line > 0 && f.openLine(entry.Line) < 0) {
+	unknown := func(c claim) bool { return c.open < 0 }
+	if slices.ContainsFunc(entry.Lines, func(units aftersale.Units) bool { return f.openLine(units.Line) < 0 }) ||
+		(entry.Line > 0 && f.openLine(entry.Line) < 0) || slices.ContainsFunc(f.correctedBy(entry), unknown) {
 		return false
 	}
 	return !f.Balance.Minus(entry.CreditedByRate()).Negative()
@@ -87,30 +88,23 @@ func (f *File) openLine(position int) int {
 	return slices.IndexFunc(f.Open, func(open OpenLine) bool { return open.Line == position })
 }
 
+// follow issues the documents of one change. Each credit note comes after the invoices whose money it needs.
 func (f *File) follow(first *Document, change Change, issue func(*Document)) {
-	entry, credited := change.Entry, change.Entry.CreditedByRate()
-	if credited.Total().Gross() > 0 {
+	switch entry, credited := change.Entry, change.Entry.NamedByRate(); {
+	case entry.Kind == aftersale.Added:
+		d := first.following(Invoice, ForAddition, change.Part)
+		d.bill(entry.Added.Items, entry.FirstLine, entry.Added.Worth())
+		issue(d)
+		f.enterInvoice(d)
+	case credited.Total().Gross() > 0:
+		f.moveRefund(first, change, issue)
 		note := first.following(CreditNote, Reason(entry.Kind), change.Part)
 		note.Fee = entry.Fee
 		f.credit(note, credited, f.claimsOf(entry), kindOfRest(entry), issue)
-		return
+	default:
+		f.correct(first.following(Invoice, ForCorrection, change.Part), credited.Negated(), f.correctedBy(entry), kindOfRest(entry), issue)
+		f.moveRefund(first, change, issue)
 	}
-	d := first.following(Invoice, ForCorrection, change.Part)
-	if entry.Kind == aftersale.Added {
-		d.Reason = ForAddition
-		d.bill(entry.Added.Items, entry.FirstLine, entry.Added.Worth())
-	} else {
-		for _, share := range credited.Negated() {
-			line := DocumentLine{Kind: kindOfRest(entry)}
-			if i := f.openLine(entry.Line); entry.Line > 0 && f.Open[i].Rate == share.Rate {
-				line = DocumentLine{Kind: Goods, Line: entry.Line, SKU: f.Open[i].SKU, Name: f.Open[i].Name}
-			}
-			d.Lines = append(d.Lines, line.costing(share, d.Total.Scale))
-		}
-		d.addUp()
-	}
-	issue(d)
-	f.enterInvoice(d)
 }
 
 func (f *File) enterInvoice(d *Document) {

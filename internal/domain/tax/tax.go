@@ -106,22 +106,48 @@ func Divide(net, tax int64, over []Share) []Share {
 func (r ByRate) Take(wanted ByRate) ByRate {
 	shares := make([]Share, len(wanted))
 	for i, want := range wanted {
-		has := r.At(want.Rate)
-		gross := max(0, min(want.Gross(), has.Gross()))
-		tax := max(0, min(max(want.Tax, gross-has.Net), has.Tax, gross))
-		shares[i] = Share{Rate: want.Rate, Net: gross - tax, Tax: tax}
+		shares[i] = r.At(want.Rate).upTo(want.Gross(), want.Tax)
 	}
 	taken := Sum(shares...)
-	left := r.Minus(taken)
-	grosses := make([]int64, len(left))
-	for i, share := range left {
+	return taken.Plus(r.Minus(taken).part(wanted.Total().Gross() - taken.Total().Gross()))
+}
+
+// part spreads an amount including tax over the rates of r, each with its share of that rate's tax. The result is never more than r has.
+func (r ByRate) part(amount int64) ByRate {
+	grosses, shares := make([]int64, len(r)), make([]Share, len(r))
+	for i, share := range r {
 		grosses[i] = max(share.Gross(), 0)
 	}
-	for i, gross := range money.Spread(max(0, wanted.Total().Gross()-taken.Total().Gross()), grosses) {
-		tax := money.Share(min(max(left[i].Tax, 0), grosses[i]), gross, grosses[i])
-		left[i].Net, left[i].Tax = gross-tax, tax
+	for i, gross := range money.Spread(max(amount, 0), grosses) {
+		tax := money.Share(min(max(r[i].Tax, 0), grosses[i]), gross, grosses[i])
+		shares[i] = Share{Rate: r[i].Rate, Net: gross - tax, Tax: tax}
 	}
-	return taken.Plus(left)
+	return Sum(shares...)
+}
+
+// Toward returns as much as r comes to, but at the wanted rates as far as wanted has room. So it undoes what Take does with a rate that has
+// too little: 108.00 at 20% and 12.00 at 0% become 120.00 at 20%, if that is what is wanted.
+func (r ByRate) Toward(wanted ByRate) ByRate {
+	excess, room := r.beyond(wanted), wanted.beyond(r)
+	moved := min(excess.Total().Gross(), room.Total().Gross())
+	return r.Minus(excess.part(moved)).Plus(room.part(moved))
+}
+
+// beyond returns what r has more than other, at each rate where it has more.
+func (r ByRate) beyond(other ByRate) ByRate {
+	shares := make([]Share, len(r))
+	for i, share := range r {
+		less := other.At(share.Rate)
+		shares[i] = share.upTo(share.Gross()-less.Gross(), share.Tax-less.Tax)
+	}
+	return Sum(shares...)
+}
+
+// upTo returns as much of an amount including tax as the share has. The result's tax is as near to the given tax as the share allows.
+func (s Share) upTo(gross, tax int64) Share {
+	gross = max(0, min(gross, s.Gross()))
+	tax = max(0, min(max(tax, gross-s.Net), s.Tax, gross))
+	return Share{Rate: s.Rate, Net: gross - tax, Tax: tax}
 }
 
 // AtRate is a Share in major units, as the API and the messages have it.
