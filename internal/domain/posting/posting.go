@@ -4,6 +4,7 @@ package posting
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"ordersaga/internal/domain/cashier"
@@ -37,7 +38,8 @@ type Posting struct {
 
 // Entry is postings that belong together.
 type Entry struct {
-	// Name is a document's number, a transaction's id, or the provider's name and its id for a line.
+	// Name is a document's number, a transaction's id, or the provider's name and its id for a line. The second and later entries of
+	// one line end in their count, as in stripe/txn_1#2.
 	Name                    string
 	Time                    time.Time
 	OrderID, OrderReference string
@@ -90,6 +92,22 @@ func OfTransaction(t *cashier.Transaction) Entry {
 		account = Manual
 	}
 	e.move(t.Money(), account, Receivable)
+	return e
+}
+
+// OfAmendment posts how a line of a provider's balance has changed. Before is nil for a new line, and after for a line that the provider has
+// withdrawn. The entry has no postings if the change moves no money between accounts.
+func OfAmendment(before, after *settlement.Line, provider string) Entry {
+	e := OfLine(cmp.Or(after, before), provider)
+	if after == nil {
+		e.Postings = nil
+	}
+	if before != nil {
+		for _, p := range OfLine(before, provider).Postings {
+			e.post(p.Account, -p.Amount.Minor, p.Amount.Currency)
+		}
+	}
+	e.Postings = slices.DeleteFunc(e.Postings, func(p Posting) bool { return p.Amount.Minor == 0 })
 	return e
 }
 

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"ordersaga/internal/domain/posting"
-	"ordersaga/internal/domain/settlement"
 	"ordersaga/internal/service"
 	"ordersaga/internal/service/invoicing"
 	"ordersaga/internal/service/payment"
@@ -54,12 +53,7 @@ func sourcesOf(ctx context.Context, set *service.Set, from, to time.Time) []sour
 			return post(transactions, posting.OfTransaction), err
 		},
 		func(after store.Cursor, limit int) (store.Page[posting.Entry], error) {
-			lines, err := set.Payment.Lines(ctx, from, to, after, limit)
-			page := post(lines, func(l *settlement.Line) posting.Entry { return posting.OfLine(l, set.Payment.JournalName(l.Provider)) })
-			if err == nil {
-				err = nameOrders(ctx, set, page.Items)
-			}
-			return page, err
+			return set.Payment.LinePostings(ctx, from, to, after, limit)
 		},
 	}
 }
@@ -73,20 +67,4 @@ func post[R any](rows store.Page[R], entryOf func(*R) posting.Entry) store.Page[
 		}
 	}
 	return page
-}
-
-// nameOrders gives entries the references of their orders, which a provider's lines lack. The orders' rows in the journal have them.
-func nameOrders(ctx context.Context, set *service.Set, entries []*posting.Entry) error {
-	for _, entry := range entries {
-		if entry.OrderID == "" {
-			continue
-		}
-		rows, err := set.Payment.List(ctx, payment.Filter{OrderID: entry.OrderID}, nil, 1)
-		if err != nil {
-			return err
-		} else if len(rows.Items) > 0 {
-			entry.OrderReference = rows.Items[0].OrderReference
-		}
-	}
-	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"hash/maphash"
 	"iter"
+	"maps"
 	"slices"
 	"time"
 
@@ -26,6 +27,8 @@ type mirror struct {
 	// itemizer is nil if the provider's lines name their own payouts.
 	itemizer Itemizer
 	began    time.Time
+	// covered is what had been read before this comparison.
+	covered coverage
 }
 
 // listing remembers which lines a provider has listed, in eight bytes each.
@@ -55,14 +58,15 @@ func (m *mirror) copyFrom(ctx context.Context, from time.Time) error {
 	if kept.After(from) {
 		from = kept
 	}
-	return m.changeUnlisted(ctx, linesIn(m.name, from, m.began), listed, func(b *engine.Batch, line *settlement.Line) {
+	return m.changeUnlisted(ctx, linesIn(m.name, from, m.began), listed, func(line settlement.Line) *settlement.Line {
 		payout := line.Payout
 		if line.IsTransfer() {
 			payout = line.Reference
 		}
 		if payout == "" || listed.payouts[payout] {
-			lines.Delete(b.Rows, lineKey(line))
+			return nil
 		}
+		return &line
 	})
 }
 
@@ -72,9 +76,9 @@ func (m *mirror) copyPayout(ctx context.Context, reference string) error {
 	if err != nil {
 		return err
 	}
-	return m.changeUnlisted(ctx, linesNaming(m.name, reference), listed, func(b *engine.Batch, line *settlement.Line) {
+	return m.changeUnlisted(ctx, linesNaming(m.name, reference), listed, func(line settlement.Line) *settlement.Line {
 		line.Payout = ""
-		lines.Put(b.Rows, line)
+		return &line
 	})
 }
 
@@ -112,9 +116,15 @@ func (m *mirror) copy(ctx context.Context, source iter.Seq2[settlement.Line, err
 }
 
 func (m *mirror) store(ctx context.Context, listed []settlement.Line) error {
-	keys := make([]string, len(listed))
-	for i := range listed {
-		keys[i] = lineKey(&listed[i])
+	// Of a line that is listed twice, the later listing counts.
+	byKey := map[string]settlement.Line{}
+	for _, line := range listed {
+		byKey[lineKey(&line)] = line
+	}
+	keys := slices.Sorted(maps.Keys(byKey))
+	listed = listed[:len(keys)]
+	for i, key := range keys {
+		listed[i] = byKey[key]
 	}
 	rows, err := lines.Find(ctx, m.engine.Reader(), keys...)
 	if err != nil {
@@ -129,11 +139,17 @@ func (m *mirror) store(ctx context.Context, listed []settlement.Line) error {
 		return stored[line.ID] != nil && m.merged(line, stored[line.ID]) == *stored[line.ID]
 	}
 	listed = slices.DeleteFunc(listed, unchanged)
-	if err := m.dropUnknownOrders(ctx, listed); err != nil {
+	references, err := m.referencesOf(ctx, listed)
+	if err != nil {
 		return err
 	}
-	return m.change(ctx, slices.DeleteFunc(listed, unchanged), func(b *engine.Batch, line settlement.Line, stored *settlement.Line) {
-		lines.Put(b.Rows, new(m.merged(line, stored)))
+	for i := range listed {
+		if _, known := references[listed[i].OrderID]; !known {
+			listed[i].OrderID = ""
+		}
+	}
+	return m.change(ctx, slices.DeleteFunc(listed, unchanged), references, func(line settlement.Line, stored *settlement.Line) *settlement.Line {
+		return new(m.merged(line, stored))
 	})
 }
 
@@ -145,36 +161,8 @@ func (m *mirror) merged(listed settlement.Line, stored *settlement.Line) settlem
 	return listed
 }
 
-// dropUnknownOrders clears each OrderID that has no payment here, such as that of another deployment on the same account.
-func (m *mirror) dropUnknownOrders(ctx context.Context, listed []settlement.Line) error {
-	var orderIDs []string
-	for _, line := range listed {
-		if line.OrderID != "" {
-			orderIDs = append(orderIDs, line.OrderID)
-		}
-	}
-	known := map[string]bool{}
-	// A row of Payments has the whole purchase, so only a few are loaded at a time.
-	const rowsPerRead = 50
-	for some := range slices.Chunk(orderIDs, rowsPerRead) {
-		rows, err := Payments.Find(ctx, m.engine.Reader(), some...)
-		if err != nil {
-			return err
-		}
-		for _, row := range rows {
-			known[row.OrderID] = true
-		}
-	}
-	for i := range listed {
-		if !known[listed[i].OrderID] {
-			listed[i].OrderID = ""
-		}
-	}
-	return nil
-}
-
-// changeUnlisted applies a change to each stored line of a query that the provider has not listed.
-func (m *mirror) changeUnlisted(ctx context.Context, query store.Query, listed *listing, apply func(*engine.Batch, *settlement.Line)) error {
+// changeUnlisted amends each stored line of a query that the provider has not listed. A line for which amend returns nil is deleted.
+func (m *mirror) changeUnlisted(ctx context.Context, query store.Query, listed *listing, amend func(settlement.Line) *settlement.Line) error {
 	for query.Limit = linesPerCommit; ; {
 		page, err := lines.Page(ctx, store.Reporting(m.engine.Store), query)
 		if err != nil {
@@ -186,10 +174,15 @@ func (m *mirror) changeUnlisted(ctx context.Context, query store.Query, listed *
 				unlisted = append(unlisted, *line)
 			}
 		}
-		err = m.change(ctx, unlisted, func(b *engine.Batch, _ settlement.Line, stored *settlement.Line) {
-			if stored != nil {
-				apply(b, stored)
+		references, err := m.referencesOf(ctx, unlisted)
+		if err != nil {
+			return err
+		}
+		err = m.change(ctx, unlisted, references, func(_ settlement.Line, stored *settlement.Line) *settlement.Line {
+			if stored == nil {
+				return nil
 			}
+			return amend(*stored)
 		})
 		if query.After = page.Next; err != nil || page.Next == nil {
 			return err
@@ -197,8 +190,11 @@ func (m *mirror) changeUnlisted(ctx context.Context, query store.Query, listed *
 	}
 }
 
-// change calls apply for each line, with the stored row of that line or nil, in one commit.
-func (m *mirror) change(ctx context.Context, some []settlement.Line, apply func(*engine.Batch, settlement.Line, *settlement.Line)) error {
+// amendment returns what a line's row is to become, given the stored row. Nil stands for no row.
+type amendment func(line settlement.Line, stored *settlement.Line) *settlement.Line
+
+// change amends the rows of some lines and posts the differences, in one commit.
+func (m *mirror) change(ctx context.Context, some []settlement.Line, references orderReferences, amend amendment) error {
 	if len(some) == 0 {
 		return nil
 	}
@@ -206,11 +202,20 @@ func (m *mirror) change(ctx context.Context, some []settlement.Line, apply func(
 		Need: func(b *engine.Batch) {
 			for i := range some {
 				lines.Need(b.Rows, lineKey(&some[i]))
+				nextPosting(b, &some[i])
 			}
 		},
 		Decide: func(b *engine.Batch) {
 			for _, line := range some {
-				apply(b, line, lines.Get(b.Rows, lineKey(&line)))
+				before := lines.Get(b.Rows, lineKey(&line))
+				switch after := amend(line, before); {
+				case after == nil && before != nil:
+					m.post(b, before, nil, references)
+					lines.Delete(b.Rows, lineKey(&line))
+				case after != nil && (before == nil || *after != *before):
+					m.post(b, before, after, references)
+					lines.Put(b.Rows, after)
+				}
 			}
 		},
 	})

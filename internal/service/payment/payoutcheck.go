@@ -80,7 +80,7 @@ func (c *payoutCheck) load(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	} else if len(rows) > 0 {
-		c.coverage = *rows[0]
+		c.coverage, c.covered = *rows[0], *rows[0]
 	}
 	return payouts.Visit(ctx, c.engine.Reader(), store.Query{Where: payouts.Under(c.name)}, func(p *settlement.Payout) { c.stored[p.Reference] = p })
 }

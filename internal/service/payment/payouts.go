@@ -78,18 +78,8 @@ func (s *Service) Payout(ctx context.Context, id string) (*settlement.Payout, er
 func (s *Service) PayoutLines(ctx context.Context, payout *settlement.Payout, after store.Cursor, limit int) (store.Page[settlement.Line], error) {
 	query := linesOf(s.JournalName(payout.Provider), payout)
 	query.After, query.Limit = after, limit
-	page, err := s.pageOfLines(ctx, query)
-	page.Items = slices.DeleteFunc(page.Items, payout.IsMadeBy)
-	return page, err
-}
-
-// Lines returns a page of the lines of all providers, oldest first. From is inclusive and to is exclusive. A zero time is no bound.
-func (s *Service) Lines(ctx context.Context, from, to time.Time, after store.Cursor, limit int) (store.Page[settlement.Line], error) {
-	return s.pageOfLines(ctx, store.Query{Index: linesByTime, Where: store.Period("time", from, to), After: after, Limit: limit})
-}
-
-func (s *Service) pageOfLines(ctx context.Context, query store.Query) (store.Page[settlement.Line], error) {
 	page, err := lines.Page(ctx, store.Reporting(s.engine.Store), query)
+	page.Items = slices.DeleteFunc(page.Items, payout.IsMadeBy)
 	for _, line := range page.Items {
 		line.Provider = s.providerNamed(line.Provider)
 	}

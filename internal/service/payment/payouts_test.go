@@ -274,9 +274,9 @@ func TestEachProviderHasPayoutsOfItsOwnOfAnySize(t *testing.T) {
 		}
 		s.Equal("the payouts of a period", ids, want)
 	}
-	page, err := s.Payment.Lines(s.Context(), time.Time{}, late, nil, 1)
+	page, err := s.Payment.LinePostings(s.Context(), time.Time{}, late, nil, 1)
 	s.Must(err)
-	s.Equal("the first line's provider", []string{page.Items[0].Provider, s.Payment.JournalName(page.Items[0].Provider)}, "[default http]")
+	s.Equal("the first entry", page.Items[0].Name, "http/0")
 	for _, id := range []string{"", "other", "http:po", "gift:", "po\x00"} {
 		_, err := s.Payment.Payout(s.Context(), id)
 		s.Refused(fmt.Sprintf("the id %q", id), err, payment.ErrNoPayout)
@@ -318,7 +318,7 @@ func TestAPayoutStaysAsItIsIfTheProviderDropsItOrListsItTwice(t *testing.T) {
 	fake.FailPayout(fake.PayOut())
 	s.expect("payout-failed payout-1")
 	stored := func() string {
-		page, err := s.Payment.Lines(s.Context(), time.Time{}, time.Time{}, nil, 100)
+		page, err := s.Payment.LinePostings(s.Context(), time.Time{}, time.Time{}, nil, 100)
 		s.Must(err)
 		return fmt.Sprint(len(page.Items), s.payout("payout-1"), s.linesOf("payout-1"))
 	}

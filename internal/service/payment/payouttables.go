@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"ordersaga/internal/domain/call"
+	"ordersaga/internal/domain/posting"
 	"ordersaga/internal/domain/settlement"
 	"ordersaga/internal/store"
 )
@@ -54,6 +55,25 @@ func transferredAt(l *settlement.Line) (at time.Time) {
 	return at
 }
 
+// linePosting is an entry of the books for a provider's line: for the line as it was first read, or for one later change.
+type linePosting struct {
+	// Key is the line's key with a count from 1.
+	Key string
+	posting.Entry
+}
+
+// linePostings only grows, so the postings of a past day stay as they are when a provider amends its records.
+var linePostings = store.NewTable("provider_postings",
+	store.Text("key", func(p *linePosting) *string { return &p.Key }),
+	store.Text("entry", func(p *linePosting) *string { return &p.Name }),
+	store.Time("time", func(p *linePosting) *time.Time { return &p.Time }),
+	store.Text("order_id", func(p *linePosting) *string { return &p.OrderID }).Optional(),
+	store.Text("order_reference", func(p *linePosting) *string { return &p.OrderReference }).Optional(),
+	store.JSON("postings", func(p *linePosting) *[]posting.Posting { return &p.Postings }),
+).AddedBy(3)
+
+var linePostingsByTime = linePostings.Index("time")
+
 func payoutKey(p *settlement.Payout) string { return store.Key(p.Provider, p.Reference) }
 
 // payouts has a row for each payout, with the sums of its lines.
@@ -83,6 +103,9 @@ type coverage struct {
 	// The lines have been read from From to ReadAt, which is when the latest complete reading began.
 	From, ReadAt time.Time
 }
+
+// covers reports that a complete reading has taken in a time.
+func (c coverage) covers(at time.Time) bool { return !at.Before(c.From) && at.Before(c.ReadAt) }
 
 var coverages = store.NewTable("provider_readings",
 	store.Text("provider", func(c *coverage) *string { return &c.Provider }),

@@ -89,4 +89,4 @@ var byTime, byCurrency = Transactions.Index("time"), Transactions.Index("currenc
 
 // Schema is the service's database.
 var Schema = engine.NewSchema("payment", Payments.Spec, Calls.Spec, Transactions.Spec, verdicts.Spec, findings.Spec,
-	lines.Spec, payouts.Spec, coverages.Spec, journalDays.Spec, lateRows.Spec)
+	lines.Spec, linePostings.Spec, payouts.Spec, coverages.Spec, journalDays.Spec, lateRows.Spec)

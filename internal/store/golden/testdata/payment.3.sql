@@ -14,6 +14,8 @@ CREATE INDEX "provider_lines_by_time" ON "provider_lines" ("time", "key") WHERE 
 CREATE INDEX "provider_lines_by_payout" ON "provider_lines" ("payout", "time", "key") WHERE "payout" IS NOT NULL;
 CREATE INDEX "provider_lines_by_transferred_at" ON "provider_lines" ("transferred_at", "key") WHERE "transferred_at" IS NOT NULL;
 CREATE INDEX "provider_lines_by_unpaid_since" ON "provider_lines" ("unpaid_since", "key") WHERE "unpaid_since" IS NOT NULL;
+CREATE TABLE "provider_postings" ("key" TEXT PRIMARY KEY, "entry" TEXT NOT NULL, "time" INTEGER, "order_id" TEXT, "order_reference" TEXT, "postings" TEXT NOT NULL) ;
+CREATE INDEX "provider_postings_by_time" ON "provider_postings" ("time", "key") WHERE "time" IS NOT NULL;
 CREATE TABLE "payouts" ("key" TEXT PRIMARY KEY, "provider" TEXT NOT NULL, "reference" TEXT NOT NULL, "time" INTEGER, "status" TEXT NOT NULL, "amount_minor" INTEGER NOT NULL, "currency" TEXT NOT NULL, "currency_digits" INTEGER NOT NULL, "itemized" INTEGER NOT NULL, "movements" INTEGER NOT NULL, "gross_minor" INTEGER NOT NULL, "fees_minor" INTEGER NOT NULL, "unexplained_minor" INTEGER NOT NULL, "since" INTEGER, "left_minor" INTEGER NOT NULL) WITHOUT ROWID;
 CREATE INDEX "payouts_by_time" ON "payouts" ("time", "key") WHERE "time" IS NOT NULL;
 CREATE TABLE "provider_readings" ("provider" TEXT PRIMARY KEY, "read_at" INTEGER, "read_from" INTEGER) WITHOUT ROWID;
@@ -45,6 +47,8 @@ CREATE INDEX "provider_lines_by_time" ON "provider_lines" ("time", "key") WHERE 
 CREATE INDEX "provider_lines_by_payout" ON "provider_lines" ("payout", "time", "key") WHERE "payout" IS NOT NULL;
 CREATE INDEX "provider_lines_by_transferred_at" ON "provider_lines" ("transferred_at", "key") WHERE "transferred_at" IS NOT NULL;
 CREATE INDEX "provider_lines_by_unpaid_since" ON "provider_lines" ("unpaid_since", "key") WHERE "unpaid_since" IS NOT NULL;
+CREATE TABLE "provider_postings" ("key" TEXT COLLATE "C" PRIMARY KEY, "entry" TEXT COLLATE "C" NOT NULL, "time" TIMESTAMPTZ, "order_id" TEXT COLLATE "C", "order_reference" TEXT COLLATE "C", "postings" TEXT COLLATE "C" NOT NULL) ;
+CREATE INDEX "provider_postings_by_time" ON "provider_postings" ("time", "key") WHERE "time" IS NOT NULL;
 CREATE TABLE "payouts" ("key" TEXT COLLATE "C" PRIMARY KEY, "provider" TEXT COLLATE "C" NOT NULL, "reference" TEXT COLLATE "C" NOT NULL, "time" TIMESTAMPTZ, "status" TEXT COLLATE "C" NOT NULL, "amount_minor" BIGINT NOT NULL, "currency" TEXT COLLATE "C" NOT NULL, "currency_digits" BIGINT NOT NULL, "itemized" BIGINT NOT NULL, "movements" BIGINT NOT NULL, "gross_minor" BIGINT NOT NULL, "fees_minor" BIGINT NOT NULL, "unexplained_minor" BIGINT NOT NULL, "since" TIMESTAMPTZ, "left_minor" BIGINT NOT NULL) ;
 CREATE INDEX "payouts_by_time" ON "payouts" ("time", "key") WHERE "time" IS NOT NULL;
 CREATE TABLE "provider_readings" ("provider" TEXT COLLATE "C" PRIMARY KEY, "read_at" TIMESTAMPTZ, "read_from" TIMESTAMPTZ) ;
@@ -67,6 +71,7 @@ ALTER TABLE "payments" ADD COLUMN "part_journals" VARCHAR;
 CREATE TABLE "calls" ("key" VARCHAR PRIMARY KEY, "order_id" VARCHAR NOT NULL, "operation_id" VARCHAR NOT NULL, "provider" VARCHAR NOT NULL, "polls" BIGINT NOT NULL, "lane" VARCHAR, "due_at" TIMESTAMP, "leased" BIGINT NOT NULL, "tries" BIGINT NOT NULL, "unknown_since" TIMESTAMP, "traceparent" VARCHAR, "unsent" BIGINT NOT NULL, "last_error" VARCHAR);
 CREATE TABLE "provider_differences" ("key" VARCHAR PRIMARY KEY, "id" VARCHAR NOT NULL, "provider" VARCHAR NOT NULL, "open_since" TIMESTAMP, "accepted_at" TIMESTAMP, "finding" VARCHAR NOT NULL);
 CREATE TABLE "provider_lines" ("key" VARCHAR PRIMARY KEY, "provider" VARCHAR NOT NULL, "id" VARCHAR NOT NULL, "time" TIMESTAMP, "kind" VARCHAR NOT NULL, "order_id" VARCHAR, "reference" VARCHAR, "amount_minor" BIGINT NOT NULL, "currency" VARCHAR NOT NULL, "currency_digits" BIGINT NOT NULL, "settled_minor" BIGINT NOT NULL, "fee_minor" BIGINT NOT NULL, "settled_currency" VARCHAR NOT NULL, "settled_currency_digits" BIGINT NOT NULL, "payout" VARCHAR, "transferred_at" TIMESTAMP, "unpaid_since" TIMESTAMP);
+CREATE TABLE "provider_postings" ("key" VARCHAR PRIMARY KEY, "entry" VARCHAR NOT NULL, "time" TIMESTAMP, "order_id" VARCHAR, "order_reference" VARCHAR, "postings" VARCHAR NOT NULL);
 CREATE TABLE "payouts" ("key" VARCHAR PRIMARY KEY, "provider" VARCHAR NOT NULL, "reference" VARCHAR NOT NULL, "time" TIMESTAMP, "status" VARCHAR NOT NULL, "amount_minor" BIGINT NOT NULL, "currency" VARCHAR NOT NULL, "currency_digits" BIGINT NOT NULL, "itemized" BIGINT NOT NULL, "movements" BIGINT NOT NULL, "gross_minor" BIGINT NOT NULL, "fees_minor" BIGINT NOT NULL, "unexplained_minor" BIGINT NOT NULL, "since" TIMESTAMP, "left_minor" BIGINT NOT NULL);
 CREATE TABLE "provider_readings" ("provider" VARCHAR PRIMARY KEY, "read_at" TIMESTAMP, "read_from" TIMESTAMP);
 CREATE TABLE "journal_by_day" ("key" VARCHAR PRIMARY KEY, "day" TIMESTAMP, "totals" VARCHAR NOT NULL);
