@@ -14,19 +14,19 @@ import (
 	"ordersaga/internal/domain/tax"
 )
 
-// This file has the CSV files of the books. The command line and the console write the same files.
+// This file has the columns of the CSV files of the books.
 
 // byteOrderMark makes Excel read a file as UTF-8.
 const byteOrderMark = "\ufeff"
 
-// Sheet says how items become the rows of a CSV file.
-type Sheet[T any] struct {
+// sheet says how items become the rows of a CSV file.
+type sheet[T any] struct {
 	header string
 	rows   func(T) [][]string
 }
 
-// Write writes the items as CSV for a spreadsheet. It writes nothing if the first item cannot be read.
-func (s Sheet[T]) Write(w io.Writer, items iter.Seq2[T, error]) error {
+// write writes the items as CSV for a spreadsheet. It writes nothing if the first item cannot be read.
+func (s sheet[T]) write(w io.Writer, items iter.Seq2[T, error]) error {
 	out := csv.NewWriter(w)
 	out.UseCRLF = true
 	err := out.Write(strings.Split(byteOrderMark+s.header, ","))
@@ -42,8 +42,8 @@ func (s Sheet[T]) Write(w io.Writer, items iter.Seq2[T, error]) error {
 	return out.Error()
 }
 
-// JournalSheet has a row for each transaction. The last column is the day, which a spreadsheet can sort and group by.
-var JournalSheet = Sheet[Transaction]{
+// journalSheet has a row for each transaction. The last column is the day, which a spreadsheet can sort and group by.
+var journalSheet = sheet[Transaction]{
 	"id,time,orderId,orderReference,kind,amount,tax,currency,provider,providerReference,date",
 	func(t Transaction) [][]string {
 		return [][]string{{
@@ -53,8 +53,8 @@ var JournalSheet = Sheet[Transaction]{
 	},
 }
 
-// DocumentSheet has a row for each tax rate of each document, so that every column of money can be added up.
-var DocumentSheet = Sheet[*invoice.Document]{
+// documentSheet has a row for each tax rate of each document, so that every column of money can be added up.
+var documentSheet = sheet[*invoice.Document]{
 	"number,kind,date,issuedAt,orderId,orderReference,invoice,reason,country,buyerTaxId,currency,rate,net,tax,total",
 	func(d *invoice.Document) (rows [][]string) {
 		taxes := d.Taxes
@@ -72,16 +72,16 @@ var DocumentSheet = Sheet[*invoice.Document]{
 	},
 }
 
-// TaxSheet has a row for each country, rate and currency.
-var TaxSheet = Sheet[invoice.TaxTotal]{
+// taxSheet has a row for each country, rate and currency.
+var taxSheet = sheet[invoice.TaxTotal]{
 	"country,rate,currency,net,tax",
 	func(t invoice.TaxTotal) [][]string {
 		return [][]string{{t.Country, string(t.Rate), t.Currency, t.Net.String(), t.Tax.String()}}
 	},
 }
 
-// PayoutSheet has a row for each payout.
-var PayoutSheet = Sheet[Payout]{
+// payoutSheet has a row for each payout.
+var payoutSheet = sheet[Payout]{
 	"id,time,provider,reference,status,currency,amount,gross,fees,unexplained,movementCount,date",
 	func(p Payout) [][]string {
 		return [][]string{{
@@ -91,8 +91,8 @@ var PayoutSheet = Sheet[Payout]{
 	},
 }
 
-// PayoutMovementSheet has a row for each movement of each payout.
-var PayoutMovementSheet = Sheet[PayoutMovement]{
+// payoutMovementSheet has a row for each movement of each payout.
+var payoutMovementSheet = sheet[PayoutMovement]{
 	"payout,time,kind,orderId,reference,amount,currency,settledAmount,fee,net,settledCurrency,date",
 	func(m PayoutMovement) [][]string {
 		return [][]string{{
@@ -102,8 +102,8 @@ var PayoutMovementSheet = Sheet[PayoutMovement]{
 	},
 }
 
-// PostingSheet has a row for each posting.
-var PostingSheet = Sheet[PostedEntry]{
+// postingSheet has a row for each posting.
+var postingSheet = sheet[PostedEntry]{
 	"date,entry,account,amount,currency,orderReference,orderId",
 	func(e PostedEntry) (rows [][]string) {
 		for _, p := range e.Postings {

@@ -2,7 +2,6 @@ package api
 
 import (
 	"context"
-	"iter"
 	"time"
 
 	"ordersaga/internal/domain/call"
@@ -116,24 +115,4 @@ func (s *Server) payoutRoutes() {
 		func(ctx context.Context, in *payoutInput) (PayoutInFull, error) {
 			return s.Payout(ctx, in.ID, in.Zone, in.Paging)
 		})
-}
-
-// PayoutMovements yields the movements of all payouts of a period, payout by payout.
-func PayoutMovements(ctx context.Context, books Books, days Days) iter.Seq2[PayoutMovement, error] {
-	return func(yield func(PayoutMovement, error) bool) {
-		for payout, err := range All(func(paging Paging) (List[Payout], error) { return books.Payouts(ctx, days, paging) }) {
-			if err != nil {
-				yield(PayoutMovement{}, err)
-				return
-			}
-			for movement, err := range All(func(paging Paging) (List[PayoutMovement], error) {
-				full, err := books.Payout(ctx, payout.ID, days.Zone, paging)
-				return List[PayoutMovement]{full.Movements, full.Next}, err
-			}) {
-				if !yield(movement, err) || err != nil {
-					return
-				}
-			}
-		}
-	}
 }

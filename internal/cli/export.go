@@ -2,11 +2,9 @@ package cli
 
 import (
 	"context"
-	"iter"
 
 	"ordersaga/internal/api"
 	"ordersaga/internal/api/client"
-	"ordersaga/internal/domain/invoice"
 )
 
 type exportCommand struct {
@@ -33,32 +31,14 @@ type ExportFlags struct {
 	Timezone string `placeholder:"ZONE" help:"The IANA name of the zone that dates are in, such as Europe/London. Otherwise the server's, or UTC for transactions."`
 }
 
-func (f *ExportFlags) days() api.Days {
-	return api.Days{Period: api.Period{From: f.From, To: f.To}, Zone: api.Zone{Timezone: f.Timezone}}
-}
-
-// export writes the items that read yields, as CSV or as JSON.
-func export[T any](f *ExportFlags, streams Streams, sheet api.Sheet[T], read func(*client.Client) iter.Seq2[T, error]) error {
+// write writes an export of the flags' days, as CSV or as JSON. The query has any other filters.
+func (f *ExportFlags) write(ctx context.Context, streams Streams, export api.Export, query api.JournalQuery) error {
+	query.Days = api.Days{Period: api.Period{From: f.From, To: f.To}, Zone: api.Zone{Timezone: f.Timezone}}
 	return f.connect(func(server *client.Client) error {
-		if !f.JSON {
-			return sheet.Write(streams.Out, read(server))
+		if f.JSON {
+			return export.Each(ctx, server, query, func(item any) error { return printJSON(streams.Out, item, "") })
 		}
-		for item, err := range read(server) {
-			if err == nil {
-				err = printJSON(streams.Out, item, "")
-			}
-			if err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-}
-
-// exportList is export for every page of one list.
-func exportList[T any](f *ExportFlags, streams Streams, sheet api.Sheet[T], read func(*client.Client, api.Paging) (api.List[T], error)) error {
-	return export(f, streams, sheet, func(server *client.Client) iter.Seq2[T, error] {
-		return api.All(func(paging api.Paging) (api.List[T], error) { return read(server, paging) })
+		return export.WriteCSV(ctx, server, query, streams.Out)
 	})
 }
 
@@ -69,9 +49,7 @@ type exportTransactionsCommand struct {
 }
 
 func (c *exportTransactionsCommand) Run(ctx context.Context, streams Streams) error {
-	return exportList(&c.ExportFlags, streams, api.JournalSheet, func(server *client.Client, paging api.Paging) (api.List[api.Transaction], error) {
-		return server.Transactions(ctx, api.JournalQuery{Days: c.days(), OrderID: c.Order, Currency: c.Currency}, paging)
-	})
+	return c.write(ctx, streams, api.JournalExport, api.JournalQuery{OrderID: c.Order, Currency: c.Currency})
 }
 
 type exportDocumentsCommand struct {
@@ -80,17 +58,13 @@ type exportDocumentsCommand struct {
 }
 
 func (c *exportDocumentsCommand) Run(ctx context.Context, streams Streams) error {
-	return exportList(&c.ExportFlags, streams, api.DocumentSheet, func(server *client.Client, paging api.Paging) (api.List[*invoice.Document], error) {
-		return server.Documents(ctx, api.DocumentQuery{Days: c.days(), OrderID: c.Order}, paging)
-	})
+	return c.write(ctx, streams, api.DocumentExport, api.JournalQuery{OrderID: c.Order})
 }
 
 type exportTaxCommand struct{ ExportFlags }
 
 func (c *exportTaxCommand) Run(ctx context.Context, streams Streams) error {
-	return exportList(&c.ExportFlags, streams, api.TaxSheet, func(server *client.Client, _ api.Paging) (api.List[invoice.TaxTotal], error) {
-		return server.TaxReport(ctx, c.days())
-	})
+	return c.write(ctx, streams, api.TaxExport, api.JournalQuery{})
 }
 
 type exportPayoutsCommand struct {
@@ -100,19 +74,13 @@ type exportPayoutsCommand struct {
 
 func (c *exportPayoutsCommand) Run(ctx context.Context, streams Streams) error {
 	if c.Movements {
-		return export(&c.ExportFlags, streams, api.PayoutMovementSheet, func(server *client.Client) iter.Seq2[api.PayoutMovement, error] {
-			return api.PayoutMovements(ctx, server, c.days())
-		})
+		return c.write(ctx, streams, api.PayoutMovementExport, api.JournalQuery{})
 	}
-	return exportList(&c.ExportFlags, streams, api.PayoutSheet, func(server *client.Client, paging api.Paging) (api.List[api.Payout], error) {
-		return server.Payouts(ctx, c.days(), paging)
-	})
+	return c.write(ctx, streams, api.PayoutExport, api.JournalQuery{})
 }
 
 type exportPostingsCommand struct{ ExportFlags }
 
 func (c *exportPostingsCommand) Run(ctx context.Context, streams Streams) error {
-	return exportList(&c.ExportFlags, streams, api.PostingSheet, func(server *client.Client, paging api.Paging) (api.List[api.PostedEntry], error) {
-		return server.Postings(ctx, c.days(), paging)
-	})
+	return c.write(ctx, streams, api.PostingExport, api.JournalQuery{})
 }

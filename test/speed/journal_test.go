@@ -61,9 +61,8 @@ func BenchmarkJournal(b *testing.B) {
 	}
 	for name, rows := range map[string]int{"tenth": b.N / 10, "all": b.N} {
 		from, began := nthCharge(b.N-rows).Time, time.Now()
-		must(b, api.JournalSheet.Write(io.Discard, api.All(func(paging api.Paging) (api.List[api.Transaction], error) {
-			return server.Transactions(b.Context(), api.JournalQuery{Days: api.Days{Period: api.Period{From: from.Format(time.RFC3339)}}}, paging)
-		})))
+		query := api.JournalQuery{Days: api.Days{Period: api.Period{From: from.Format(time.RFC3339)}}}
+		must(b, api.JournalExport.WriteCSV(b.Context(), server, query, io.Discard))
 		b.ReportMetric(time.Since(began).Seconds(), "s-export-"+name)
 		report, began := books.NewReport(), time.Now()
 		_, err := provider.Compare(b.Context(), from, nthCharge(b.N).Time, report)
