@@ -85,7 +85,8 @@ func (b *orderBuilder) build() purchase.Draft {
 		if fault := bought.CheckTaxes()[0]; fault.Field != "charges" {
 			b.refuseFor(fault)
 		}
-		b.refuse(b.rows[0], "the discount leaves a line or shipping costing less than its tax; give the tax that is due after the discount")
+		b.refuse(b.rows[0], "the discount leaves a line or shipping costing less than its tax, or with a tax that does not fit its rate; "+
+			"give the tax that is due after the discount")
 	case b.options.NeedsPaymentMethod && draft.PaymentMethod == "" && bought.Total.Units > 0:
 		b.leaveOut(Refused, b.rows[0], noPaymentMethod)
 	}

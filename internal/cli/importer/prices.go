@@ -156,8 +156,8 @@ func (p *pricer) price(draft purchase.Draft) (_ purchase.Draft, firstFaults vali
 			off = max(0, discount-p.sumOfLines(lineDiscountField))
 		}
 		read.TaxIncluded, read.Charges = reading.taxIncluded, slices.Concat(draft.Charges, p.charge(purchase.Discount, off))
-		if p.taxesByRate(&read) && p.header.has(taxField) {
-			p.spreadTaxByRate(&read, p.orderAmount(taxField), off)
+		if p.taxesByRate(&read) {
+			p.spreadTaxByRate(&read)
 		}
 		checked, faults := read.Check(iso4217.Find)
 		if len(faults) == 0 {

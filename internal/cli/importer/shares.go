@@ -1,14 +1,13 @@
 package importer
 
 import (
-	"math"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/purchase"
+	"ordersaga/internal/domain/tax"
 )
 
 // This file finds the parts of an order's discount and tax that belong to its shipping. They never change the order's total,
@@ -33,18 +32,22 @@ func (p *pricer) withShippingShares(draft purchase.Draft) purchase.Draft {
 		draft.Charges = slices.Concat(draft.Charges[:last], p.charge(purchase.Discount, discount-offShipping),
 			[]purchase.Charge{{Kind: purchase.Discount, For: purchase.Shipping, Amount: p.spell(offShipping)}})
 	}
+	if p.taxesByRate(&draft) {
+		p.spreadTaxByRate(&draft)
+		return draft
+	}
 
 	goodsLeft := max(goods-(discount-offShipping), 0)
 	shippingLeft := max(goods+shipping-discount-goodsLeft, 0)
-	prices, tax := p.taxablePrices(draft.Items), p.orderAmount(taxField)
+	prices, total := p.taxablePrices(draft.Items), p.orderAmount(taxField)
 	var taxable int64
 	for _, price := range prices {
 		taxable += price
 	}
-	onShipping := p.taxOnShipping(tax, money.Share(taxable, goodsLeft, goods), shippingLeft, draft.TaxIncluded)
-	if onShipping > draft.Charges[0].Tax.Decimal().Units && !p.taxesByRate(&draft) {
+	onShipping := p.taxOnShipping(total, money.Share(taxable, goodsLeft, goods), shippingLeft, draft.TaxIncluded)
+	if onShipping > draft.Charges[0].Tax.Decimal().Units {
 		draft.Charges[0].Tax = p.unlessZero(onShipping)
-		for i, share := range money.Spread(tax-onShipping, prices) {
+		for i, share := range money.Spread(total-onShipping, prices) {
 			draft.Items[i].Tax = p.unlessZero(share)
 		}
 	}
@@ -66,22 +69,18 @@ func (p *pricer) discountOnShipping(goods, shipping, discount int64) int64 {
 
 // taxOnShipping returns the part of the tax that the taxable goods do not explain. Both prices are after the discounts.
 // With a rate, the goods explain their tax at that rate. Without one, they explain any tax up to their price.
-func (p *pricer) taxOnShipping(tax, goods, shipping int64, taxIncluded bool) int64 {
-	if tax == 0 {
+func (p *pricer) taxOnShipping(total, goods, shipping int64, taxIncluded bool) int64 {
+	if total == 0 {
 		return 0
 	}
 	rate, taxes := p.taxRate()
-	if rate == 0 {
-		return min(max(tax-goods, 0), shipping)
+	if rate == "0" {
+		return min(max(total-goods, 0), shipping)
 	}
-	whole := int64(wholeRate)
-	if taxIncluded {
-		whole += rate
-	}
-	taxOn := func(price int64) int64 { return (money.Share(2*price, rate, whole) + 1) / 2 }
+	taxOn := func(price int64) int64 { return tax.Nearest.On(price, rate, taxIncluded) }
 	// A shop may round each tax of each line, which can be off by half a minor unit every time.
 	rounding := (int64(len(p.rows))*taxes + 1) / 2
-	switch rest, full := tax-taxOn(goods), min(taxOn(shipping), tax); {
+	switch rest, full := total-taxOn(goods), min(taxOn(shipping), total); {
 	case rest <= rounding:
 		return 0
 	case rest >= full-rounding:
@@ -91,14 +90,12 @@ func (p *pricer) taxOnShipping(tax, goods, shipping int64, taxIncluded bool) int
 	}
 }
 
-// wholeRate is 100%. Rates count in millionths, so that 9.975% is exact.
-const wholeRate = 1_000_000
-
 var percentage = regexp.MustCompile(`(\d*[.,]?\d+)[\s\p{Zs}]*%`)
 
 // taxRate adds up the rates of the order's taxes, each from a cell such as "VAT 20%", and counts those taxes.
 // The rate is 0 if one of the taxes states none, or if the order's rows state different ones.
-func (p *pricer) taxRate() (rate, taxes int64) {
+func (p *pricer) taxRate() (rate money.Optional, taxes int64) {
+	var percentages []money.Decimal
 	for _, f := range taxRateFields {
 		var name string
 		for _, r := range p.rows {
@@ -107,7 +104,7 @@ func (p *pricer) taxRate() (rate, taxes int64) {
 			case !p.header.exported && !percentage.MatchString(cell):
 				p.refuse(r, "%s %.40q must be a percentage with its sign, such as 20%%", f, cell)
 			case name != "":
-				return 0, 0
+				return "0", 0
 			default:
 				name = cell
 			}
@@ -117,10 +114,13 @@ func (p *pricer) taxRate() (rate, taxes int64) {
 		}
 		match := percentage.FindStringSubmatch(name)
 		if match == nil {
-			return 0, 0
+			return "0", 0
 		}
-		percent, _ := strconv.ParseFloat(strings.Replace(match[1], ",", ".", 1), 64) // The pattern matches only numbers.
-		rate, taxes = rate+int64(math.Round(min(percent, 100)*wholeRate/100)), taxes+1
+		percent, err := money.Parse(strings.Replace(match[1], ",", ".", 1))
+		if err != nil {
+			return "0", 0
+		}
+		percentages = append(percentages, percent)
 	}
-	return min(rate, wholeRate), taxes
+	return tax.Combined(percentages...), int64(len(percentages))
 }

@@ -71,12 +71,27 @@ func TestAnOrdersTaxIsDividedByItsLinesRates(t *testing.T) {
 		"line_tax_rate": "VAT rate", "shipping": "Post", "shipping_tax_rate": "Post rate", "discount": "Off", "tax": "VAT", "total": "Sum",
 	}}
 	for name, c := range map[string]struct{ rows, want string }{
-		"two rates":        {"1,A,1,100,20%,,,,20,220\n1,B,1,100,0,,,,,", "220.00, A 1x100.00 tax 20.00, B 1x100.00"},
-		"tax included":     {"1,A,1,120,20,,,,25,225\n1,B,1,105,5 %,,,,,", "225.00, A 1x120.00 tax 20.00, B 1x105.00 tax 5.00, tax included"},
-		"rated shipping":   {"1,A,1,100,20,10,20,,22,132", "132.00, A 1x100.00 tax 20.00, shipping 10.00 tax 2.00"},
-		"unrated shipping": {"1,A,1,100,20,10,,,22,132", "132.00, A 1x100.00 tax 20.00, shipping 10.00 tax 2.00"},
-		"a discount":       {"1,A,1,100,20,,,20,22.50,202.50\n1,B,1,100,5,,,,,", "202.50, A 1x100.00 tax 18.00, B 1x100.00 tax 4.50, discount 20.00"},
+		"two rates":                         {"1,A,1,100,20%,,,,20,220\n1,B,1,100,0,,,,,", "220.00, A 1x100.00 tax 20.00, B 1x100.00"},
+		"tax included":                      {"1,A,1,120,20,,,,25,225\n1,B,1,105,5 %,,,,,", "225.00, A 1x120.00 tax 20.00, B 1x105.00 tax 5.00, tax included"},
+		"rated shipping":                    {"1,A,1,100,20,10,20,,22,132", "132.00, A 1x100.00 tax 20.00, shipping 10.00 tax 2.00"},
+		"unrated shipping":                  {"1,A,1,100,20,10,,,22,132", "132.00, A 1x100.00 tax 20.00, shipping 10.00 tax 2.00"},
+		"tax rounded for each unit":         {"1,A,1000,0.04,20,,,,30,170\n1,B,1,100,20,,,,,", "170.00, A 1000x0.04 tax 10.00, B 1x100.00 tax 20.00"},
+		"tax rounded for the order":         {"1,A,1,1.02,20,,,,0.41,2.45\n1,B,1,1.02,20,,,,,", "2.45, A 1x1.02 tax 0.20, B 1x1.02 tax 0.21"},
+		"a bulk line with unrated shipping": {"1,A,1000,0.04,20,5,,,9,54", "54.00, A 1000x0.04 tax 8.00, shipping 5.00 tax 1.00"},
+		"a discount":                        {"1,A,1,100,20,,,20,22.50,202.50\n1,B,1,100,5,,,,,", "202.50, A 1x100.00 tax 18.00, B 1x100.00 tax 4.50, discount 20.00"},
 	} {
 		t.Run(name, func(t *testing.T) { expect(t, bills(header+c.rows, options), "import:1 "+c.want) })
 	}
+}
+
+func TestRatesDivideTheTaxAfterTheDiscountHasBeenPutOnShipping(t *testing.T) {
+	const file = "order_id,sku,quantity,unit_price,Rate,Post,Post rate,Off,Goods,VAT\n1,A,1,100,20,10,20,10,100,20\n"
+	options := columns("line_tax_rate", "Rate", "shipping", "Post", "shipping_tax_rate", "Post rate", "discount", "Off", "discounted_subtotal", "Goods", "tax", "VAT")
+	expect(t, bills(file, options), "import:1 120.00, A 1x100.00 tax 20.00, shipping 10.00, shipping discount 10.00")
+}
+
+func TestAnOrderWhoseRatedTaxIgnoresItsDiscountIsRefusedBeforeItIsSent(t *testing.T) {
+	const file = "order_id,sku,quantity,unit_price,line_tax,line_tax_rate,discount\n1,A,1,100,20,20,50\n"
+	expect(t, bills(file, columns("line_tax", "line_tax", "line_tax_rate", "line_tax_rate", "discount", "discount")),
+		`line 2: order "1" refused: the discount leaves a line or shipping costing less than its tax, or with a tax that does not fit its rate...`)
 }

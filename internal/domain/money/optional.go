@@ -44,15 +44,24 @@ func Share(amount, part, whole int64) int64 {
 // Spread divides an amount in proportion to the weights. No share exceeds its weight. The shares add up to exactly the amount, or to the
 // sum of the weights if that sum is smaller.
 func Spread(amount int64, weights []int64) []int64 {
-	var whole, passed, given int64
-	for _, weight := range weights {
-		whole += weight
-	}
-	shares := make([]int64, len(weights))
+	return Apportion(min(amount, sumOf(weights)), weights)
+}
+
+// Apportion divides all of an amount in proportion to the weights, even if it exceeds their sum. If every weight is zero, so is every share.
+func Apportion(amount int64, weights []int64) []int64 {
+	var passed, given int64
+	shares, whole := make([]int64, len(weights)), sumOf(weights)
 	for i, weight := range weights {
 		passed += weight
-		shares[i] = Share(min(amount, whole), passed, whole) - given
+		shares[i] = Share(amount, passed, whole) - given
 		given += shares[i]
 	}
 	return shares
+}
+
+func sumOf(amounts []int64) (sum int64) {
+	for _, amount := range amounts {
+		sum += amount
+	}
+	return sum
 }

@@ -40,7 +40,7 @@ func (p *Purchase) checkRates(parts []part) (faults validate.Faults) {
 // checkRate accepts the taxes of one rate if they are stated as they are before the order's discounts, and those discounts take off the
 // tax that the rate gives. It also accepts them if they fit what is left after the discounts.
 func (p *Purchase) checkRate(t *taxedAtRate) (faults validate.Faults) {
-	rule := tax.Rule{Rate: t.rate, Included: p.TaxIncluded, ForEachUnit: []tax.Rounding{tax.Nearest, tax.Down, tax.Up}}
+	rule := tax.AnyRounding(t.rate, p.TaxIncluded)
 	misfits := rule.Misfits(t.stated)
 	if len(misfits) == 0 && rule.Miss(t.taken) <= t.lowered {
 		return nil

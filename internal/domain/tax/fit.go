@@ -24,6 +24,11 @@ type Rule struct {
 	ForEachUnit []Rounding
 }
 
+// AnyRounding returns the rule of a shop that may round in any way.
+func AnyRounding(rate money.Optional, included bool) Rule {
+	return Rule{rate, included, []Rounding{Nearest, Down, Up}}
+}
+
 // Misfits returns the indexes of the taxes that no rounding explains.
 //
 // Each tax may be one minor unit off, as when it is the sum of several taxes that were rounded separately. A shop that rounds only the
@@ -51,24 +56,32 @@ func (r Rule) Miss(s Stated) int64 {
 	if partsOf(r.Rate) == 0 && s.Tax != 0 {
 		return math.MaxInt64
 	}
-	on := func(rounding Rounding, price int64) int64 { return rounding.On(price, r.Rate, r.Included) }
 	// A shop that keeps two more decimal places for the tax of a unit is off by up to one minor unit for each 200 units.
 	fine := s.Units / 200
-	miss := max(0, on(Down, s.Price)-s.Tax-fine, s.Tax-on(Up, s.Price)-fine)
-	for _, rounding := range r.ForEachUnit {
-		if miss == 0 {
-			break
-		}
-		// After a discount, some units may cost one minor unit more than the others.
-		unit, dearer := s.Price/s.Units, s.Price%s.Units
-		low, high := on(rounding, unit), on(rounding, unit+min(dearer, 1))
-		beforeDiscount := on(rounding, (s.Price+s.Discount)/s.Units) * s.Units
-		for _, tax := range [...]int64{
-			low * s.Units, high * s.Units, low*(s.Units-dearer) + high*dearer,
-			beforeDiscount - on(Down, s.Discount), beforeDiscount - on(Up, s.Discount),
-		} {
+	miss := max(0, Down.On(s.Price, r.Rate, r.Included)-s.Tax-fine, s.Tax-Up.On(s.Price, r.Rate, r.Included)-fine)
+	if miss > 0 {
+		for _, tax := range r.Ways(s) {
 			miss = min(miss, max(s.Tax-tax, tax-s.Tax))
 		}
 	}
 	return miss
+}
+
+// Ways returns the tax that each way of rounding gives, and ignores the stated one. One index is the same way for every line. The first
+// way rounds the line's tax to the nearest minor unit.
+func (r Rule) Ways(s Stated) []int64 {
+	on := func(rounding Rounding, price int64) int64 { return rounding.On(price, r.Rate, r.Included) }
+	taxes := []int64{on(Nearest, s.Price), on(Down, s.Price), on(Up, s.Price)}
+	// A discount may not divide among the units. A shop then leaves the fraction in the unit's price, or rounds that price, or has some
+	// units cost one minor unit more, or takes the discount's tax off the tax of the full price.
+	cheaper, dearer, countOfDearer := Down.divide(s.Price, s.Units), Up.divide(s.Price, s.Units), s.Price%s.Units
+	for _, rounding := range r.ForEachUnit {
+		low, high := on(rounding, cheaper), on(rounding, dearer)
+		taxes = append(taxes,
+			rounding.divide(on(rounding, s.Price), s.Units)*s.Units,
+			low*s.Units, high*s.Units, on(rounding, Nearest.divide(s.Price, s.Units))*s.Units,
+			low*(s.Units-countOfDearer)+high*countOfDearer,
+			on(rounding, (s.Price+s.Discount)/s.Units)*s.Units-on(rounding, s.Discount))
+	}
+	return taxes
 }

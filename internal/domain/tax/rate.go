@@ -72,11 +72,15 @@ func (r Rounding) On(price int64, rate money.Optional, included bool) int64 {
 	if included {
 		of += parts
 	}
-	tax, fraction := money.Share(price, parts, of), price%of*parts%of
-	if (r == Up && fraction > 0) || (r == Nearest && 2*fraction >= of) {
-		tax++
+	return price/of*parts + r.divide(price%of*parts, of) // Dividing the price first keeps the product from overflowing.
+}
+
+func (r Rounding) divide(amount, by int64) int64 {
+	quotient, rest := amount/by, amount%by
+	if (r == Up && rest > 0) || (r == Nearest && 2*rest >= by) {
+		quotient++
 	}
-	return tax
+	return quotient
 }
 
 // On returns the tax that a rate puts on a price, rounded down.

@@ -46,8 +46,6 @@ func TestARateHasOneSpelling(t *testing.T) {
 	}
 }
 
-var anyRounding = []tax.Rounding{tax.Nearest, tax.Down, tax.Up}
-
 func TestEveryUsualWayOfRoundingFitsAndAnotherRateDoesNot(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		percent, included := rapid.Int64Range(1, 30).Draw(t, "percent"), rapid.Bool().Draw(t, "included")
@@ -73,8 +71,8 @@ func TestEveryUsualWayOfRoundingFitsAndAnotherRateDoesNot(t *testing.T) {
 			prices, taxes = prices+price, taxes+on(price)
 		}
 		ways["the order"][0].Tax += on(prices) - taxes
-		rule := tax.Rule{Rate: money.Optional(fmt.Sprint(percent)), Included: included, ForEachUnit: anyRounding}
-		other := tax.Rule{Rate: money.Optional(fmt.Sprint(percent + 1)), Included: included, ForEachUnit: anyRounding}
+		rule := tax.AnyRounding(money.Optional(fmt.Sprint(percent)), included)
+		other := tax.AnyRounding(money.Optional(fmt.Sprint(percent+1)), included)
 		for way, stated := range ways {
 			if misfits := rule.Misfits(stated); len(misfits) > 0 {
 				t.Fatalf("rounding %s: %v of %+v do not fit", way, misfits, stated)
@@ -87,7 +85,7 @@ func TestEveryUsualWayOfRoundingFitsAndAnotherRateDoesNot(t *testing.T) {
 }
 
 func TestACheapBulkLineFitsOnlyTheTaxesThatRoundingGives(t *testing.T) {
-	rule := tax.Rule{Rate: "20", ForEachUnit: anyRounding}
+	rule := tax.AnyRounding("20", false)
 	var fitting []int64
 	for amount := range int64(2000) {
 		if len(rule.Misfits([]tax.Stated{{Tax: amount, Price: 4000, Units: 1000}})) == 0 {
