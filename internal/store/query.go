@@ -96,15 +96,19 @@ type Mention struct {
 	OrAccented bool
 }
 
+// FoldCase returns the form in which texts are compared in any letter case. That is their lower case, with one form of the Greek sigma:
+// the capital Σ stands for σ, and for ς at the end of a word.
+func FoldCase(text string) string { return strings.ReplaceAll(strings.ToLower(text), "ς", "σ") }
+
 // Test returns the exact test for the rows of a table.
 func (m *Mention) Test(table *Spec) func(Row) bool {
-	text, positions := strings.ToLower(m.Text), make([]int, len(m.Columns))
+	text, positions := FoldCase(m.Text), make([]int, len(m.Columns))
 	for i, name := range m.Columns {
 		positions[i] = table.Position(name)
 	}
 	return func(row Row) bool {
 		return slices.ContainsFunc(positions, func(position int) bool {
-			return strings.Contains(strings.ToLower(row[position].Text), text)
+			return strings.Contains(FoldCase(row[position].Text), text)
 		})
 	}
 }

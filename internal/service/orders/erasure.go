@@ -67,7 +67,7 @@ func (s *Service) Erase(ctx context.Context, by Identifier, text string) (erasur
 			return erasure, cmp.Or(err, refusal)
 		}
 	}
-	if err := s.dropStaleSegments(ctx); err != nil {
+	if err := s.dropSignaturesOfErased(ctx); err != nil {
 		return erasure, err
 	}
 	if err := s.engine.DiscardRecordsOf(ctx, func(value []byte) bool { return namesCustomer(value, text) }); err != nil {
@@ -131,7 +131,7 @@ func (s *Service) EraseOld(ctx context.Context) error {
 	})
 	if erased > 0 {
 		s.engine.Log.Info("old orders were erased", "orders", erased)
-		err = cmp.Or(s.dropStaleSegments(ctx), err)
+		err = cmp.Or(s.dropSignaturesOfErased(ctx), err)
 	}
 	if errors.Is(err, engine.ErrPoison) {
 		return nil // The engine has logged the damaged row, which is not an outage.

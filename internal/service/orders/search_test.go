@@ -196,6 +196,32 @@ func TestAnOrderThatCommitsWhileItsSegmentIsBeingSignedIsFound(t *testing.T) {
 	}
 }
 
+func TestASignatureThatWasMadeBeforeAnErasureIsNotStoredAfterIt(t *testing.T) {
+	s, reports := inprocess.New(t, segmentsOf(1)), 0
+	buyAs(s, "r1", "ann", "ann@example.org", "A")
+	s.Engine("orders").Store = racingStore{s.Engine("orders").Store, func() {
+		if reports++; reports == 2 { // The second report has read the order for its signature.
+			_, err := s.Orders.EraseCustomer(s.Context(), "ann")
+			s.Must(err)
+		}
+	}}
+	sign(s)
+	s.Equal("shards after the erasure", rowsOf(s, "search_shards"), "0")
+	sign(s)
+	s.Equal("shards once signed again", rowsOf(s, "search_shards"), "1")
+}
+
+func TestASearchInCapitalsFindsAGreekNameThatEndsInSigma(t *testing.T) {
+	s := inprocess.New(t, segmentsOf(1))
+	lower, upper := buyAs(s, "r1", "Νίκος", "", "A"), buyAs(s, "r2", "ΝΊΚΟΣ", "", "A")
+	for _, state := range []string{"before signing", "after signing"} {
+		for _, text := range []string{"νίκος", "ΝΊΚΟΣ"} {
+			s.Equal(text+" "+state, idsOf(listed(s, orders.Filter{Text: text}, 10)), fmt.Sprint([]string{upper, lower}))
+		}
+		sign(s)
+	}
+}
+
 func TestAFulfilledOrderWhoseUnitsWereAllShortIsListedAsNotDispatched(t *testing.T) {
 	s := inprocess.New(t, inprocess.ReportedDispatch)
 	id := s.Buy(inprocess.Basket)

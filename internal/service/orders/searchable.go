@@ -3,7 +3,6 @@ package orders
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"ordersaga/internal/engine"
 	"ordersaga/internal/store"
@@ -68,7 +67,7 @@ func readSearchables(ctx context.Context, snapshot store.Reader, of span) (order
 		for _, row := range rows {
 			o := searchable{placedAt: row[placedAt].Int, texts: make([]string, len(searched))}
 			for i, position := range searched {
-				o.texts[i] = strings.ToLower(row[position].Text)
+				o.texts[i] = store.FoldCase(row[position].Text)
 			}
 			decoded, err := linesOfOrders.Decode([]store.Row{{row[0], row[items], row[afterSale]}})
 			if o.damaged = err != nil; !o.damaged {

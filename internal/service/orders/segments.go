@@ -1,6 +1,7 @@
 package orders
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strconv"
@@ -84,8 +85,8 @@ func (s span) marked() []store.Condition {
 	return []store.Condition{store.TextIs("key", store.AtLeast, timeKey(s.From)), store.TextIs("key", store.Below, timeKey(s.Until))}
 }
 
-// edition counts the commits that have changed the segments. Each such commit locks it, and gives up if it has changed since the segments
-// were read. So instances that sign at the same time cannot store segments that overlap.
+// edition counts the erasures and the commits that have changed the segments. Each such commit locks it, and gives up if it has changed
+// since the segments were read. So instances that sign at the same time cannot store segments that overlap.
 type edition struct{ Number int64 }
 
 const editionKey = "edition"
@@ -94,6 +95,13 @@ var editions = store.NewTable("search_edition",
 	store.Derived(func(*edition) string { return editionKey }, store.Text("key", store.Itself[string])),
 	store.Int("number", func(e *edition) *int64 { return &e.Number }),
 ).AddedBy(3)
+
+// editionIn returns the number of the current edition, whose row must have been needed.
+func editionIn(b *engine.Batch) int64 {
+	return cmp.Or(editions.Get(b.Rows, editionKey), new(edition)).Number
+}
+
+func beginEdition(b *engine.Batch) { editions.Put(b.Rows, &edition{editionIn(b) + 1}) }
 
 // markForSearch writes a mark at an order's time. The orders that one commit places have the same time, so they share one mark. The key
 // also has the number of the commit, so that signing, which deletes the marks that it has read, cannot delete a later one.

@@ -4,7 +4,8 @@ import (
 	"encoding/binary"
 	"hash/fnv"
 	"slices"
-	"strings"
+
+	"ordersaga/internal/store"
 )
 
 // A signature tells which of 64 blocks of orders may have a text or a SKU. It is one Bloom filter for each block, stored side by side: bit
@@ -61,7 +62,7 @@ func gramTerm(gram string) term {
 
 // textTerms returns terms that every block has whose orders contain the text, in any letter case. The most telling terms come first.
 func textTerms(text string) (terms []term) {
-	text = strings.ToLower(text)
+	text = store.FoldCase(text)
 	for length := min(longestGram, len(text)); length > 0; length-- {
 		for at := 0; at+length <= len(text) && len(terms) < maxGrams; at++ {
 			if t := gramTerm(text[at : at+length]); !slices.Contains(terms, t) {
@@ -101,7 +102,7 @@ func (s shard) blocksWith(t term) uint64 {
 // searchable is what a signature records of one order.
 type searchable struct {
 	placedAt int64
-	// texts are in lower case.
+	// texts have been through store.FoldCase.
 	texts    []string
 	skuTerms []term
 	// damaged is set if the order's lines cannot be read. Its block then passes every search, so that a list reports the damage.

@@ -93,10 +93,10 @@ func (c *segmentChange) need(b *engine.Batch) {
 }
 
 func (c *segmentChange) apply(b *engine.Batch) {
-	if current := cmp.Or(editions.Get(b.Rows, editionKey), new(edition)); current.Number != c.basis {
+	if editionIn(b) != c.basis {
 		return
 	}
-	editions.Put(b.Rows, &edition{c.basis + 1})
+	beginEdition(b)
 	if c.dropped != nil {
 		segments.Delete(b.Rows, c.dropped.key())
 		for number := range c.dropped.Shards {
@@ -113,7 +113,17 @@ func (c *segmentChange) apply(b *engine.Batch) {
 	}
 }
 
-// dropStaleSegments deletes each stale segment with its signature, which may have hashes of an erased customer's id and e-mail address.
+// dropSignaturesOfErased follows an erasure, and deletes the signatures that have hashes of the customer's id and e-mail address. It first
+// begins a new edition, so that a signature which is being made from the orders as they were before the erasure is never stored.
+func (s *Service) dropSignaturesOfErased(ctx context.Context) error {
+	task := &engine.Task{Need: func(b *engine.Batch) { editions.Need(b.Rows, editionKey) }, Decide: beginEdition}
+	if err := s.engine.Do(ctx, "begin an edition of the search index", task); err != nil {
+		return err
+	}
+	return s.dropStaleSegments(ctx)
+}
+
+// dropStaleSegments deletes each stale segment with its signature.
 func (s *Service) dropStaleSegments(ctx context.Context) (err error) {
 	for more := true; more && err == nil; {
 		more, err = s.changeSegments(ctx, func(_ store.Reader, all []*segment) (*segmentChange, error) {
