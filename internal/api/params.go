@@ -137,6 +137,10 @@ func ParseInstant(text string, zone *time.Location) (time.Time, error) {
 	if earliest := time.Unix(1, 0); at.Before(earliest) {
 		return earliest, nil
 	}
+	// Nothing is newer than this. Reports select totals by keys that begin with the year, and the year 10000 would sort before all others.
+	if latest := time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC); at.After(latest) {
+		return latest, nil
+	}
 	return at, nil
 }
 
