@@ -18,7 +18,7 @@ const bearerScheme = "bearer"
 func describe() huma.Config {
 	config := huma.DefaultConfig("ordersaga", version.String())
 	config.Info.Description = "Takes orders, reserves stock, charges, ships and notifies, and undoes what it did when a step fails."
-	config.Formats = map[string]huma.Format{"application/json": huma.DefaultJSONFormat, "json": huma.DefaultJSONFormat}
+	config.Formats = map[string]huma.Format{"application/json": jsonFormat, "json": jsonFormat}
 	config.CreateHooks, config.DocsPath, config.SchemasPath = nil, "", ""
 	config.Transformers = []huma.Transformer{shortenProblem}
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{bearerScheme: {

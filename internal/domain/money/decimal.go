@@ -87,19 +87,7 @@ func fitsInt64(digits string) bool {
 }
 
 // String formats the number with all of its decimal places.
-func (d Decimal) String() string { return withPoint(strconv.FormatInt(d.Units, 10), d.Scale) }
-
-func withPoint(integer string, scale int) string {
-	if scale <= 0 {
-		return integer
-	}
-	digits := strings.TrimPrefix(integer, "-")
-	sign := integer[:len(integer)-len(digits)]
-	if len(digits) <= scale {
-		digits = strings.Repeat("0", scale+1-len(digits)) + digits
-	}
-	return sign + digits[:len(digits)-scale] + "." + digits[len(digits)-scale:]
-}
+func (d Decimal) String() string { return SumOf(d).String() }
 
 // Compare returns -1, 0 or 1 as d is less than, equal to or greater than other.
 func (d Decimal) Compare(other Decimal) int {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"math/big"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -75,16 +76,34 @@ func (s Sum) Mean(count int64) Sum {
 	return sumOfUnits(mean.Quo(mean, big.NewInt(count)), s.scale)
 }
 
-// String formats the total with all of its decimal places.
-func (s Sum) String() string {
+// Append appends the total to a text, with all of its decimal places.
+func (s Sum) Append(text []byte) []byte {
+	firstDigit := len(text)
 	if s.large == nil {
-		return withPoint(strconv.FormatInt(s.small, 10), s.scale)
+		text = strconv.AppendInt(text, s.small, 10)
+	} else {
+		text = append(text, s.large.String()...)
 	}
-	return withPoint(s.large.String(), s.scale)
+	if s.scale <= 0 {
+		return text
+	}
+	if text[firstDigit] == '-' {
+		firstDigit++
+	}
+	for len(text)-firstDigit <= s.scale {
+		text = slices.Insert(text, firstDigit, '0')
+	}
+	return slices.Insert(text, len(text)-s.scale, '.')
 }
 
+// usualLength is room for the text of nearly every total.
+const usualLength = 24
+
+// String formats the total with all of its decimal places.
+func (s Sum) String() string { return string(s.Append(make([]byte, 0, usualLength))) }
+
 // MarshalJSON writes a JSON number.
-func (s Sum) MarshalJSON() ([]byte, error) { return []byte(s.String()), nil }
+func (s Sum) MarshalJSON() ([]byte, error) { return s.Append(make([]byte, 0, usualLength)), nil }
 
 // UnmarshalJSON reads what MarshalJSON wrote.
 func (s *Sum) UnmarshalJSON(data []byte) error {
