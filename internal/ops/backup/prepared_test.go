@@ -23,7 +23,7 @@ import (
 var preparedTables = map[string][]string{
 	"orders":  {"search_segments", "search_shards", "search_marks"},
 	"payment": {"journal_by_day"},
-	"sales":   {"sales_periods", "product_summaries"},
+	"sales":   {"sales_periods", "product_summaries", "revenue_summaries"},
 }
 
 // prepare runs the background jobs, late enough that the month of the orders so far has ended.
@@ -119,7 +119,7 @@ func TestARestoredShopHasItsSignaturesSummariesAndDailyTotalsAndGivesTheSameAnsw
 	buy("hannah", "B", `,"history":{"placedAt":"2030-01-01T20:00:00Z"}`)
 
 	const before = "[[joanna ann hannah] [bob hannah] 5 of A 4 of B 50.00 on 2030-01-02 40.00 on 2030-01-03 70.00 in 5 rows]"
-	const rows = "map[journal_by_day:2 product_summaries:3 sales_periods:4 search_marks:1 search_segments:2 search_shards:2]"
+	const rows = "map[journal_by_day:2 product_summaries:3 revenue_summaries:3 sales_periods:4 search_marks:1 search_segments:2 search_shards:2]"
 	s.Equal("the answers before the backup", answers(s), before)
 	s.Equal("the prepared rows before the backup", countPrepared(s), rows)
 	restoreIntoSQLite(s)

@@ -1,6 +1,10 @@
 package sales
 
-import "time"
+import (
+	"time"
+
+	"ordersaga/internal/domain/sales"
+)
 
 // Interval is the length of the periods into which a report is split. The empty Interval does not split the report.
 type Interval string
@@ -12,9 +16,14 @@ const (
 	Month Interval = "month"
 )
 
+// quarterHour is the interval of a summary of revenue. No report offers it.
+const quarterHour Interval = "quarter hour"
+
 // Start returns the start of the hour, day or month that contains at, in the time zone of at.
 func (i Interval) Start(at time.Time) time.Time {
-	switch year, month, day := at.Date(); i {
+	switch i {
+	case quarterHour:
+		return at.Truncate(sales.QuarterHour)
 	case Hour:
 		// When daylight saving time ends, the repeated hour is a separate interval. That holds even where clocks go back by 30 minutes.
 		start := at.Add(-(sinceMidnight(at) % time.Hour))
@@ -23,8 +32,10 @@ func (i Interval) Start(at time.Time) time.Time {
 		}
 		return start
 	case Day:
+		year, month, day := at.Date()
 		return StartOfDay(year, month, day, at.Location())
 	case Month:
+		year, month, _ := at.Date()
 		return StartOfDay(year, month, 1, at.Location())
 	}
 	return time.Time{}

@@ -34,8 +34,8 @@ type Revenue struct {
 
 // Revenue returns a row for each interval and currency that has sales, sorted by interval and then by currency.
 func (s *Service) Revenue(ctx context.Context, scope Scope, interval Interval) ([]Revenue, error) {
-	sums, err := s.sum(ctx, hourlyOrders, scope, interval)
-	slices.SortFunc(sums, func(a, b sum) int { return a.compare(b.group) })
+	sums, err := s.sum(ctx, &tally{rollup: hourlyOrders, summaries: revenueSummaries, scope: scope, interval: interval})
+	slices.SortFunc(sums, byGroup)
 	report := make([]Revenue, len(sums))
 	for i, sum := range sums {
 		report[i] = Revenue{
@@ -77,8 +77,8 @@ type ProductSales struct {
 
 // TopProducts returns up to limit best-selling products for each currency. They are ranked by units, or by revenue if byRevenue is set.
 func (s *Service) TopProducts(ctx context.Context, scope Scope, byRevenue bool, limit int) ([]ProductSales, error) {
-	sums, err := s.sum(ctx, hourlyProducts, scope, "")
-	slices.SortFunc(sums, func(a, b sum) int {
+	sums, err := s.sum(ctx, &tally{rollup: hourlyProducts, summaries: productSummaries, scope: scope})
+	slices.SortFunc(sums, func(a, b *sum) int {
 		first, second := cmp.Compare(b.Count, a.Count), b.Revenue.Compare(a.Revenue)
 		if byRevenue {
 			first, second = second, first

@@ -72,7 +72,7 @@ var (
 
 // Schema is the service's database.
 var Schema = engine.NewSchema("sales", Sales.Spec, hourlyProducts.Spec, hourlyOrders.Spec,
-	quarterlyOrders.Spec, periods.Spec, summaries.Spec)
+	quarterlyOrders.Spec, periods.Spec, productSummaries.table.Spec, revenueSummaries.table.Spec)
 
 func hourKey(at time.Time) string { return at.UTC().Format("2006-01-02T15") }
 

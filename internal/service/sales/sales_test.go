@@ -143,6 +143,7 @@ var clockChanges = [][2]string{
 	{"Europe/London", "2026-03-29T01:00:00Z"}, {"Europe/London", "2026-10-25T01:00:00Z"}, {"America/St_Johns", "2026-11-01T04:30:00Z"},
 	{"Australia/Lord_Howe", "2026-04-04T15:00:00Z"}, {"Australia/Lord_Howe", "2026-10-03T15:30:00Z"},
 	{"America/Havana", "2026-03-08T05:00:00Z"}, {"America/Havana", "2026-11-01T05:00:00Z"}, {"Asia/Amman", "2021-10-28T22:00:00Z"},
+	{"Africa/Monrovia", "1971-02-01T00:44:30Z"}, // Its hours then began in the middle of a quarter of an hour of UTC.
 }
 
 func localChange(t rapid.TB, change [2]string) time.Time {
@@ -231,7 +232,9 @@ func TestReportsAgreeWithTheOrdersAccountsInAnyZoneWhateverComesTwiceOrLate(t *t
 		for len(events) > 0 {
 			batch := rapid.IntRange(1, len(events)).Draw(t, "batch")
 			s.receive(events[:batch]...)
-			events = events[batch:]
+			if events = events[batch:]; rapid.Bool().Draw(t, "summarise") {
+				s.must(s.Summarise(context.Background()))
+			}
 		}
 
 		got := s.reported(scope, interval)

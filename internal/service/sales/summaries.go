@@ -2,131 +2,111 @@ package sales
 
 import (
 	"cmp"
-	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/sales"
-	"ordersaga/internal/engine"
 	"ordersaga/internal/store"
 )
 
-// This file has the tables of summaries. A summary holds the totals of all products for a day or a month of UTC in one row, so that a
-// year's best sellers take some dozens of rows and not a row for each hour and product.
-//
-// A sale does not change a summary. Its commit only counts a change of its day, which puts the summaries of that day and month out of
-// date. A report passes over such a summary, and reads the days or hours beneath it.
-
-// period is a day or a month of UTC.
-type period struct {
-	// Key is as 2026-03-14 or 2026-03, so that a month sorts just before its days.
-	Key string
-	// Changes counts the changes of a day's totals. That of a month is not stored: readPeriods adds it up from the days.
-	Changes int64
-	// Summarised is what Changes was when the period's summary was made.
-	Summarised int64
-}
-
-const monthLayout = "2006-01"
-
-func dayKey(at time.Time) string { return at.UTC().Format(time.DateOnly) }
-
-func (p *period) upToDate() bool { return p.Summarised == p.Changes }
-
-func (p *period) isMonth() bool { return len(p.Key) == len(monthLayout) }
-
-func (p *period) bounds() (from, to time.Time) {
-	if p.isMonth() {
-		from, _ = time.Parse(monthLayout, p.Key) // Only this package writes keys.
-		return from, from.AddDate(0, 1, 0)
-	}
-	from, _ = time.Parse(time.DateOnly, p.Key)
-	return from, from.AddDate(0, 0, 1)
-}
-
-var periods = store.NewTable("sales_periods",
-	store.Text("key", func(p *period) *string { return &p.Key }),
-	store.Int("changes", func(p *period) *int64 { return &p.Changes }),
-	store.Int("summarised", func(p *period) *int64 { return &p.Summarised }),
-).AddedBy(3)
-
-// countChange puts the summaries of a day and of its month out of date. The day's row must have been needed.
-func countChange(b *engine.Batch, day string) {
-	p := periodIn(b, day)
-	p.Changes++
-	periods.Put(b.Rows, p)
-}
-
-func periodIn(b *engine.Batch, key string) *period {
-	if p := periods.Get(b.Rows, key); p != nil {
-		return p
-	}
-	return &period{Key: key}
-}
-
-// readPeriods returns the days and months that have sales, and that lie wholly in [from, to). A zero time is no bound. Each month comes
-// just before its days.
-func readPeriods(ctx context.Context, snapshot store.Reader, from, to time.Time) (found []*period, _ error) {
-	where := []store.Condition{store.TextIs("key", store.AtLeast, from.UTC().Format(monthLayout))}
-	if !to.IsZero() {
-		where = append(where, store.TextIs("key", store.Below, dayKey(to)))
-	}
-	month := new(period)
-	err := periods.Visit(ctx, snapshot, store.Query{Where: where}, func(p *period) {
-		if key := p.Key[:min(len(p.Key), len(monthLayout))]; key != month.Key {
-			month = &period{Key: key}
-			found = append(found, month)
-		}
-		if p.isMonth() {
-			month.Summarised = p.Summarised
-		} else {
-			month.Changes, found = month.Changes+p.Changes, append(found, p)
-		}
-	})
-	return slices.DeleteFunc(found, func(p *period) bool {
-		start, end := p.bounds()
-		return start.Before(from) || (!to.IsZero() && end.After(to))
-	}), err
-}
-
-// summary has a line for each currency and product, such as: USD 3 37.50 12.50 "MUG". The figures are units, revenue and refunds.
+// summary holds many totals of a day or a month of UTC in one row, a line for each. So a report of a year reads some dozens of rows, and
+// not a row for each hour and product. Key is the key of the period.
 type summary struct{ Key, Lines string }
 
-var summaries = store.NewTable("product_summaries",
-	store.Text("key", func(s *summary) *string { return &s.Key }),
-	store.Text("lines", func(s *summary) *string { return &s.Lines }).Bulky(),
-).AddedBy(3)
+// summaryKind describes one of the two summaries that each period has. Every line begins with a currency, a count, the revenue and the
+// refunds. The rest of the line depends on the kind.
+type summaryKind struct {
+	table *store.Table[summary]
+	// subject names what is summarised, for a person.
+	subject string
+	// A summary has a line for each sum that results from adding up the rollup by the interval.
+	rollup   *store.Table[rollupRow]
+	interval Interval
+	// spellRest and parseRest write and read the rest of a line.
+	spellRest func(*sum) string
+	parseRest func(rest string, into *sales.Total) error
+}
 
-// summaryLines sorts its lines, so that equal figures always give the same text.
-func summaryLines(figures map[group]*sales.Figure) string {
+// productSummaries have a line for each product, which ends in the SKU:
+//
+//	USD 3 37.50 12.50 "MUG"
+var productSummaries = &summaryKind{
+	table: newSummaryTable("product_summaries"), subject: "the products sold", rollup: hourlyProducts,
+	spellRest: func(s *sum) string { return strconv.Quote(s.sku) },
+	parseRest: func(rest string, into *sales.Total) (err error) {
+		into.SKU, err = strconv.Unquote(rest)
+		return err
+	},
+}
+
+// revenueSummaries have a line for each quarter of an hour, so that they serve every time zone. The line ends in the shipping, the fees,
+// the tax and the Unix time at which the quarter begins:
+//
+//	USD 2 49.70 12.50 4.00 0 8.20 1773478800
+var revenueSummaries = &summaryKind{
+	table: newSummaryTable("revenue_summaries"), subject: "the revenue", rollup: quarterlyOrders, interval: quarterHour,
+	spellRest: func(s *sum) string { return fmt.Sprint(s.Shipping, s.Fees, s.Tax, s.start.Unix()) },
+	parseRest: func(rest string, into *sales.Total) error {
+		rest, sumsErr := cutSums(rest, &into.Shipping, &into.Fees, &into.Tax)
+		seconds, err := strconv.ParseInt(rest, 10, 64)
+		start := time.Unix(seconds, 0).UTC()
+		into.Hour, into.Quarter = start.Truncate(time.Hour), sales.QuarterOf(start)
+		return cmp.Or(sumsErr, err)
+	},
+}
+
+var summaryKinds = []*summaryKind{productSummaries, revenueSummaries}
+
+func newSummaryTable(name string) *store.Table[summary] {
+	return store.NewTable(name,
+		store.Text("key", func(s *summary) *string { return &s.Key }),
+		store.Text("lines", func(s *summary) *string { return &s.Lines }).Bulky(),
+	).AddedBy(3)
+}
+
+// spell returns the lines of a summary. It sorts the sums, so that equal figures always give the same text.
+func (k *summaryKind) spell(sums []*sum) string {
+	slices.SortFunc(sums, byGroup)
 	var lines []byte
-	for _, product := range slices.SortedFunc(maps.Keys(figures), group.compare) {
-		figure := figures[product]
-		lines = fmt.Appendf(lines, "%s %d %s %s %q\n", product.currency, figure.Count, figure.Revenue, figure.Refunded, product.sku)
+	for _, s := range sums {
+		lines = fmt.Appendln(lines, s.currency, s.Count, s.Revenue, s.Refunded, k.spellRest(s))
 	}
 	return string(lines)
 }
 
-// visit calls add with each line of the summary.
-func (s *summary) visit(add func(sales.Total)) error {
+// visit calls add with each line of a summary. The total is only valid during that call.
+func (k *summaryKind) visit(s *summary, add func(*sales.Total)) error {
+	total := new(sales.Total)
 	for line := range strings.Lines(s.Lines) {
-		var cells [4]string
-		for i := range cells {
-			cells[i], line, _ = strings.Cut(line, " ")
-		}
-		total := sales.Total{Currency: cells[0]}
-		var errs [4]error
-		total.SKU, errs[0] = strconv.Unquote(strings.TrimSuffix(line, "\n"))
-		total.Count, errs[1] = strconv.ParseInt(cells[1], 10, 64)
-		errs[2], errs[3] = total.Revenue.UnmarshalJSON([]byte(cells[2])), total.Refunded.UnmarshalJSON([]byte(cells[3]))
-		if err := cmp.Or(errs[:]...); err != nil {
-			return fmt.Errorf("%w: reading the summary of %s: %w", store.ErrBadData, s.Key, err)
+		if err := k.parse(strings.TrimSuffix(line, "\n"), total); err != nil {
+			return fmt.Errorf("%w: reading the summary of %s in %s: %w", store.ErrBadData, k.subject, s.Key, err)
 		}
 		add(total)
 	}
 	return nil
+}
+
+func (k *summaryKind) parse(line string, into *sales.Total) error {
+	currency, line, _ := strings.Cut(line, " ")
+	digits, line, _ := strings.Cut(line, " ")
+	count, countErr := strconv.ParseInt(digits, 10, 64)
+	into.Currency, into.Count = currency, count
+	rest, sumsErr := cutSums(line, &into.Revenue, &into.Refunded)
+	return cmp.Or(countErr, sumsErr, k.parseRest(rest, into))
+}
+
+// cutSums reads the first words of a text into the sums, and returns the rest of the text.
+func cutSums(text string, sums ...*money.Sum) (rest string, _ error) {
+	for _, sum := range sums {
+		var word string
+		word, text, _ = strings.Cut(text, " ")
+		if err := sum.UnmarshalJSON([]byte(word)); err != nil {
+			return "", err
+		}
+	}
+	return text, nil
 }

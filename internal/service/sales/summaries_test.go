@@ -86,20 +86,27 @@ func TestAReportReadsASummaryAndReconciliationFindsAWrongOne(t *testing.T) {
 	s, draft := open(t), purchase.Draft{Items: []purchase.Line{{SKU: sku, Quantity: 1, UnitPrice: pence(100)}}}
 	s.receive(sell(t, "o", time.Date(2020, 1, 9, 9, 0, 0, 0, time.UTC), draft).events...)
 	s.must(s.Summarise(t.Context()))
-	expect := func(units int64, violations int) {
+	expect := func(units, orders int64, violations int) {
 		t.Helper()
 		top, err := s.TopProducts(t.Context(), sales.Scope{}, false, 10)
 		s.must(err)
+		revenue, err := s.Revenue(t.Context(), sales.Scope{}, sales.Hour)
+		s.must(err)
 		wrong, err := sales.WrongSummaries(t.Context(), s.engine.Reader())
-		if s.must(err); len(top) != 1 || top[0].SKU != sku || top[0].Units != units || len(wrong) != violations {
-			t.Errorf("got %v with the violations %v", top, wrong)
+		if s.must(err); len(top) != 1 || top[0].SKU != sku || top[0].Units != units || revenue[0].Orders != orders || len(wrong) != violations {
+			t.Errorf("got %v and %v with the violations %v", top, revenue, wrong)
 		}
 	}
-	expect(1, 0)
-	table := sales.Schema.Tables[slices.IndexFunc(sales.Schema.Tables, func(t *store.Spec) bool { return t.Name == "product_summaries" })]
-	planted := store.Change{Table: table, Updates: []store.Row{{{Text: "2020-01"}, {Text: fmt.Sprintf("GBP 7 1.00 0 %q\n", sku)}}}}
-	s.must(s.engine.Store.Update(t.Context(), func(tx store.Tx) error { return tx.Write(t.Context(), []store.Change{planted}) }))
-	expect(7, 1)
+	expect(1, 1, 0)
+	plant := func(name, lines string) {
+		table := sales.Schema.Tables[slices.IndexFunc(sales.Schema.Tables, func(t *store.Spec) bool { return t.Name == name })]
+		planted := store.Change{Table: table, Updates: []store.Row{{{Text: "2020-01"}, {Text: lines}}}}
+		s.must(s.engine.Store.Update(t.Context(), func(tx store.Tx) error { return tx.Write(t.Context(), []store.Change{planted}) }))
+	}
+	plant("product_summaries", fmt.Sprintf("GBP 7 1.00 0 %q\n", sku))
+	expect(7, 1, 1)
+	plant("revenue_summaries", "GBP 5 1.00 0 0 0 0 1578560400\n")
+	expect(7, 5, 2)
 }
 
 func TestEarlierSalesGetTheTotalsThatNewOnesHave(t *testing.T) {

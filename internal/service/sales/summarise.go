@@ -1,6 +1,7 @@
 package sales
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -36,13 +37,17 @@ func (s *Service) Summarise(ctx context.Context) error {
 	return err
 }
 
-// summarise stores a period's summary with p.Changes, which was read before the totals are. If a sale changes the period in between or
-// later, the summary is therefore out of date from the start.
+// summarise stores a period's summaries with p.Changes, which was read before the totals are. If a sale changes the period in between or
+// later, the summaries are therefore out of date from the start.
 func (s *Service) summarise(ctx context.Context, p *period) error {
-	var lines string
+	lines := map[*summaryKind]string{}
 	err := s.engine.Store.Report(ctx, func(snapshot store.Reader) (err error) {
-		lines, err = p.linesFromParts(ctx, snapshot)
-		return err
+		for _, kind := range summaryKinds {
+			if lines[kind], err = kind.linesFromParts(ctx, snapshot, p); err != nil {
+				return err
+			}
+		}
+		return nil
 	})
 	if err != nil {
 		return err
@@ -50,31 +55,35 @@ func (s *Service) summarise(ctx context.Context, p *period) error {
 	return s.engine.Do(ctx, "summarise the sales of a period", &engine.Task{
 		Need: func(b *engine.Batch) {
 			periods.Need(b.Rows, p.Key)
-			summaries.Need(b.Rows, p.Key)
+			for _, kind := range summaryKinds {
+				kind.table.Need(b.Rows, p.Key)
+			}
 		},
 		Decide: func(b *engine.Batch) {
 			stored := periodIn(b, p.Key)
 			stored.Summarised = p.Changes
 			periods.Put(b.Rows, stored)
-			if len(lines) <= maxSummaryBytes {
-				summaries.Put(b.Rows, &summary{Key: p.Key, Lines: lines})
-			} else {
-				summaries.Delete(b.Rows, p.Key)
+			for _, kind := range summaryKinds {
+				if len(lines[kind]) <= maxSummaryBytes {
+					kind.table.Put(b.Rows, &summary{Key: p.Key, Lines: lines[kind]})
+				} else {
+					kind.table.Delete(b.Rows, p.Key)
+				}
 			}
 		},
 	})
 }
 
 // linesFromParts works out a period's summary from its days or hours, without reading the period's own summary.
-func (p *period) linesFromParts(ctx context.Context, snapshot store.Reader) (string, error) {
+func (k *summaryKind) linesFromParts(ctx context.Context, snapshot store.Reader, p *period) (string, error) {
 	from, to := p.bounds()
 	parts, err := readPeriods(ctx, snapshot, from, to)
 	if err != nil {
 		return "", err
 	}
-	t := newTally(hourlyProducts, Scope{}, "")
-	err = t.addSummaries(ctx, snapshot, slices.DeleteFunc(parts, func(part *period) bool { return part.Key == p.Key }), from, to)
-	return summaryLines(t.figures), err
+	t := &tally{reader: snapshot, rollup: k.rollup, summaries: k, interval: k.interval}
+	err = t.addHours(ctx, slices.DeleteFunc(parts, func(part *period) bool { return part.Key == p.Key }), from, to)
+	return k.spell(t.sums), err
 }
 
 // WrongSummaries returns a violation for each summary that reports would use, and that is not the sum of its days or hours.
@@ -87,17 +96,16 @@ func WrongSummaries(ctx context.Context, snapshot store.Reader) (violations []bo
 		if !p.upToDate() {
 			continue
 		}
-		stored, err := summaries.Find(ctx, snapshot, p.Key)
-		if err != nil {
-			return nil, err
-		}
-		lines, err := p.linesFromParts(ctx, snapshot)
-		if err != nil {
-			return nil, err
-		}
-		if from, _ := p.bounds(); len(stored) > 0 && stored[0].Lines != lines {
-			violations = append(violations, books.Violation{Time: from, Rule: "wrong-sales-total",
-				Detail: fmt.Sprintf("the summary of the products sold in %s is not the sum of that period's totals", p.Key)})
+		for _, kind := range summaryKinds {
+			stored, findErr := kind.table.Find(ctx, snapshot, p.Key)
+			lines, err := kind.linesFromParts(ctx, snapshot, p)
+			if err = cmp.Or(findErr, err); err != nil {
+				return nil, err
+			}
+			if from, _ := p.bounds(); len(stored) > 0 && stored[0].Lines != lines {
+				violations = append(violations, books.Violation{Time: from, Rule: "wrong-sales-total",
+					Detail: fmt.Sprintf("the summary of %s in %s is not the sum of that period's totals", kind.subject, p.Key)})
+			}
 		}
 	}
 	return violations, nil
