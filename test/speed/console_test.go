@@ -17,6 +17,7 @@ import (
 
 	"ordersaga/internal/app"
 	"ordersaga/internal/domain/order"
+	"ordersaga/internal/engine"
 	"ordersaga/internal/service/invoicing"
 	"ordersaga/internal/service/orders"
 )
@@ -49,7 +50,10 @@ func BenchmarkConsole(b *testing.B) {
 	old, chosen := oldestOrder(b, shop), regexp.MustCompile(*consolePages)
 	documents, err := shop.Services.Invoicing.List(b.Context(), invoicing.Filter{OrderID: old.ID}, nil, 1)
 	must(b, err)
-	pages := slices.Concat(consolePagesOf(buy(b, shop), old, documents.Items[0].Number), apiListsOf(old))
+	recent := buy(b, shop)
+	// The audit service may lag behind checkout, and the page of an order shows what it has recorded.
+	must(b, engine.Barrier(b.Context(), shop.Services.Engines, shop.Services.Engines))
+	pages := slices.Concat(consolePagesOf(recent, old, documents.Items[0].Number), apiListsOf(old))
 	pages = slices.Insert(slices.DeleteFunc(pages, func(p page) bool { return !chosen.MatchString(p.name) }), 0, overview)
 
 	times, ratios := map[page][]float64{}, map[page][]float64{}
@@ -190,6 +194,7 @@ func apiListsOf(old *order.Order) []page {
 		{"/orders?q=nobody&status=FULFILLED", none},
 		{"/orders?q=ent", none},
 		{"/orders?q=qz", none},
+		{"/orders?q=00000", some},
 		{"/orders?q=priya.novak", some},
 		{"/orders?q=" + localPart, old.ID},
 		{"/orders?q=" + old.Reference[len("WEB-"):], some},

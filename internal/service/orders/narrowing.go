@@ -1,8 +1,10 @@
 package orders
 
 import (
+	"cmp"
 	"context"
 	"iter"
+	"math/bits"
 	"slices"
 
 	"ordersaga/internal/store"
@@ -57,9 +59,9 @@ func (n narrowing) candidates(ctx context.Context) iter.Seq2[span, error] {
 		}
 		sound := slices.DeleteFunc(all, func(s *segment) bool { return s.stale || s.within(n.period).empty() })
 		slices.Reverse(sound)
-		until := allTime.Until
+		until, probes := allTime.Until, probesOf(n.terms)
 		for some := range slices.Chunk(sound, segmentsAtOnce) {
-			blocks, err := n.matchingBlocks(ctx, some)
+			blocks, err := n.matchingBlocks(ctx, some, probes)
 			if err != nil {
 				yield(span{}, err)
 				return
@@ -77,18 +79,35 @@ func (n narrowing) candidates(ctx context.Context) iter.Seq2[span, error] {
 	}
 }
 
-// matchingBlocks returns, for each segment, a bit for each of its blocks that may have all the terms.
-func (n narrowing) matchingBlocks(ctx context.Context, some []*segment) (map[*segment]uint64, error) {
+// probe is a term of a running search. It counts the shards that were read for it, and the blocks that those have let through.
+type probe struct {
+	term
+	shards, passed int
+}
+
+func probesOf(terms []term) (probes []*probe) {
+	for _, t := range terms {
+		probes = append(probes, &probe{term: t})
+	}
+	return probes
+}
+
+func (p *probe) passedPerShard() float64 { return float64(p.passed) / float64(max(1, p.shards)) }
+
+// matchingBlocks returns, for each segment, a bit for each of its blocks that may have all the terms. It begins with the terms that have
+// been rarest so far, such as the digits in "george8893@example.com", since a segment that is ruled out needs no further shard.
+func (n narrowing) matchingBlocks(ctx context.Context, some []*segment, probes []*probe) (map[*segment]uint64, error) {
+	slices.SortStableFunc(probes, func(a, b *probe) int { return cmp.Compare(a.passedPerShard(), b.passedPerShard()) })
 	blocks := map[*segment]uint64{}
 	for _, s := range some {
 		blocks[s] = ^uint64(0)
 	}
-	for _, t := range n.terms {
+	for _, p := range probes {
 		var keys []string
 		segmentOf := map[string]*segment{}
 		for _, s := range some {
 			if blocks[s] != 0 {
-				key := s.shardKey(t.shardAmong(s.Shards))
+				key := s.shardKey(p.shardAmong(s.Shards))
 				keys, segmentOf[key] = append(keys, key), s
 			}
 		}
@@ -98,7 +117,9 @@ func (n narrowing) matchingBlocks(ctx context.Context, some []*segment) (map[*se
 		}
 		for _, row := range rows {
 			if len(row.Words) == 8*shardWords { // A shard that is cut short, like one that is missing, rules nothing out.
-				blocks[segmentOf[row.Key]] &= shard(row.Words).blocksWith(t)
+				passing := shard(row.Words).blocksWith(p.term)
+				blocks[segmentOf[row.Key]] &= passing
+				p.shards, p.passed = p.shards+1, p.passed+bits.OnesCount64(passing)
 			}
 		}
 	}

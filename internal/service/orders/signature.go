@@ -23,14 +23,14 @@ const (
 	// shardWords makes a shard, in base64, just fit one page of SQLite.
 	shardWords = 360
 	// bytesPerShard is how many bytes of searched text one shard is made for. About a third of the bits are then set.
-	bytesPerShard = 8 * shardWords
+	bytesPerShard = 5 * shardWords
 	// skuWeight is the number of bytes of text that set about as many bits as one SKU does.
-	skuWeight = 3
+	skuWeight = 2
 	// maxShards keeps a signature small enough for one commit. A fuller signature only lets more blocks through.
 	maxShards = 512
-	// longestGram is the longest run of bytes that is a term. Runs of three would not do: there are only 4,096 of them in hexadecimal ids,
-	// and a block has nearly a third of those.
-	longestGram = 4
+	// longestGram is the longest run of bytes that is a term. Shorter runs tell numbers apart too poorly: with the digits of its ids and
+	// references, one block in fifteen has a given run of four digits.
+	longestGram = 5
 	// maxGrams bounds the shards that a search for a long text reads of each signature.
 	maxGrams = 24
 )
@@ -48,19 +48,20 @@ func mix(x uint64) uint64 {
 	return x ^ x>>31
 }
 
-// gramTerm returns the term of a run of at most longestGram bytes. A short run picks more words, since it may be all that a search has.
+// gramTerm returns the term of a run of at most longestGram bytes. A run of up to three picks more words, since it may be all that a search
+// has.
 func gramTerm(gram string) term {
 	packed := uint64(1)
 	for i := range len(gram) {
 		packed = packed<<8 | uint64(gram[i])
 	}
-	if len(gram) == longestGram {
-		return term{mix(packed), 3}
+	if len(gram) <= 3 {
+		return term{mix(packed), 5}
 	}
-	return term{mix(packed), 5}
+	return term{mix(packed), 3}
 }
 
-// textTerms returns terms that every block has whose orders contain the text, in any letter case. The most telling terms come first.
+// textTerms returns terms that every block has whose orders contain the text, in any letter case. The longest runs come first.
 func textTerms(text string) (terms []term) {
 	text = store.FoldCase(text)
 	for length := min(longestGram, len(text)); length > 0; length-- {
