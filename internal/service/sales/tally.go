@@ -109,6 +109,10 @@ func (t *tally) sumFor(key group) *sum {
 
 // addUnlessSplit adds a total that lies within one interval. Of any other total it notes the time, for addSplit.
 func (t *tally) addUnlessSplit(total *sales.Total) {
+	if t.interval == "" {
+		t.add(time.Time{}, total)
+		return
+	}
 	from, to := total.Bounds()
 	switch start := t.start(to.Add(-time.Nanosecond)); {
 	case !start.After(from):
