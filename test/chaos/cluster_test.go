@@ -64,6 +64,7 @@ func failOver(t *testing.T, flow message.Flow) {
 	}
 	t.Logf("broker %d is the controller, coordinates the order service and leads %d partitions in use", leader, led)
 	s.runPhase("after the broker's kill", s.killUnderTraffic(fmt.Sprint("kafka-", leader)))
+	s.Equal("orders that were turned away with a broker down", s.turnedAway.Load(), "0")
 	s.awaitReplication("3 replicas, 2 in sync, 2 needed")
 
 	s.Equal("the standby", testenv.Query(t, s.Database, "SELECT string_agg(state || ' ' || sync_state, ',') FROM pg_stat_replication"), "streaming sync")

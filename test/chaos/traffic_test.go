@@ -26,6 +26,8 @@ type traffic struct {
 	sales sync.Map
 	// ends has, for an order's id, the time of its first notification.
 	ends sync.Map
+	// turnedAway counts the times that an order got no 202, and had to be sent again.
+	turnedAway atomic.Int64
 }
 
 type sale struct {
@@ -68,7 +70,9 @@ func (s *traffic) sell(n int64) {
 	sold := &sale{sent: time.Now()}
 	if err := s.persistFrom(int(n), func(server *client.Client) error {
 		placement, err := server.Place(s.Context(), fmt.Sprint(n), rig.Basket(fmt.Sprint("customer-", n), "A", "A"))
-		id = placement.OrderID
+		if id = placement.OrderID; err != nil {
+			s.turnedAway.Add(1)
+		}
 		return err
 	}); err != nil || id == "" {
 		s.Errorf("order %d: %v", n, err)

@@ -70,6 +70,10 @@ func (b *Bus) createReplicated(ctx context.Context, settings map[string]*string,
 		left = nil
 		for name, answer := range created {
 			answers[name] = answer
+			if errors.Is(answer.Err, kerr.PolicyViolation) {
+				b.log.Warn("the brokers' policy refuses a topic's replicas, so the topic may not outlive a broker",
+					"topic", name, "replicas", try.replicas, "reason", answer.ErrMessage)
+			}
 			if errors.Is(answer.Err, kerr.InvalidReplicationFactor) || errors.Is(answer.Err, kerr.PolicyViolation) {
 				left = append(left, name)
 			}

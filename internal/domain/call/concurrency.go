@@ -84,7 +84,9 @@ func (c *Concurrency) End(ticket Ticket, outcome Outcome, firstTry bool, now tim
 	switch {
 	case ticket.round != r.number || outcome.Local:
 	case outcome.Throttled && firstTry:
-		c.cut(ticket.inFlight*3/4, ticket.inFlight, 1, now)
+		// A 429 can have causes other than the calls in flight, and can hit the first call of a burst. So one 429 at most halves the calls.
+		half := max(1, min(c.limit, max(r.peak, FirstLimit))/2)
+		c.cut(ticket.inFlight*3/4, max(ticket.inFlight, half+1), half, now)
 	case outcome.Status == Unknown:
 		if r.failures++; r.failures > r.size()/8 && r.peak > FirstLimit {
 			c.cut(r.peak/2, r.peak, FirstLimit, now)

@@ -120,6 +120,27 @@ func TestTheLimitFallsAtOnceAndComesBack(t *testing.T) {
 	}
 }
 
+func TestOne429AtMostHalvesTheCallsAndManyLeaveOne(t *testing.T) {
+	for burst, want := range map[int]int{1: call.FirstLimit / 2, 400: 200} {
+		b := newBacklog(400)
+		b.run(10*time.Second, unlimited)
+		for range 500 { // Single calls end the busy round.
+			b.End(b.Begin(1, b.now), answered, true, b.now.Add(usualLatency))
+		}
+		first := b.Begin(1, b.now)
+		b.Begin(burst, b.now)
+		if b.End(first, throttled, true, b.now); b.Limit(b.now) != want {
+			t.Errorf("a 429 to the first of %d calls leaves a limit of %d, want %d", burst, b.Limit(b.now), want)
+		}
+		for range 8 {
+			b.End(b.Begin(1, b.now), throttled, true, b.now)
+		}
+		if b.Limit(b.now) != 1 {
+			t.Errorf("nine 429s in a row leave a limit of %d", b.Limit(b.now))
+		}
+	}
+}
+
 func TestSlownessAndFailuresThatTheCallsDoNotCauseLeaveTheLimitHigh(t *testing.T) {
 	for seed := range uint64(20) {
 		rng, median := rand.New(rand.NewPCG(seed, 0)), usualLatency
