@@ -36,8 +36,8 @@ lint: ## Check types and style, tests included.
 	GOGC=400 golangci-lint run ./...
 	cd bench && go vet ./... && GOGC=400 golangci-lint run ./...
 
-chaos: ## Run the fault suites on a real Kafka and PostgreSQL, and on DuckDB. SKIP leaves tests out by name; any other skip fails.
-	scripts/stack with env ORDERSAGA_TEST_STRICT=1 ORDERSAGA_TEST_SERVERS_ONLY=1 ORDERSAGA_TEST_ALL_FLOWS=$(ALL_FLOWS) bash -ec '\
+chaos: ## Run the fault suites on a real Kafka and PostgreSQL, on DuckDB and in a browser. SKIP leaves tests out by name; any other skip fails.
+	scripts/stack with env ORDERSAGA_TEST_STRICT=1 ORDERSAGA_TEST_BROWSER=1 ORDERSAGA_TEST_SERVERS_ONLY=1 ORDERSAGA_TEST_ALL_FLOWS=$(ALL_FLOWS) bash -ec '\
 		go test -count=1 -vet=off -tags duckdb,chaos -p 1 -parallel 6 -timeout 45m -skip "$(SKIP)" \
 			./internal/store/... ./internal/bus/... ./internal/provider/stripe/... ./test/e2e ./test/faults ./test/chaos; \
 		go -C bench test -count=1 ./...'

@@ -35,6 +35,9 @@ const browserLife = 9 * time.Minute
 
 // Browse starts a browser of a laptop's width. The test fails if a page throws, or breaks its content security policy.
 func (s *Shop) Browse() *Browser {
+	if os.Getenv("ORDERSAGA_TEST_BROWSER") != "1" {
+		testenv.Missing(s, "the browser tests take a minute, so they run only with ORDERSAGA_TEST_BROWSER=1, which `make chaos` sets")
+	}
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(testenv.Tool(s, "chromium")), chromedp.NoSandbox,
 		chromedp.WindowSize(Laptop, 900), chromedp.StartTimeout(time.Minute), chromedp.WSURLReadTimeout(time.Minute))
 	life, end := context.WithTimeout(context.Background(), browserLife)

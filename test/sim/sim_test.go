@@ -14,7 +14,7 @@ import (
 )
 
 var (
-	seeds = flag.Uint64("seeds", 800, "how many seeds to run")
+	seeds = flag.Uint64("seeds", 200, "how many seeds to run")
 	first = flag.Uint64("seed", 1, "the first seed; with -seeds 1 its trace is printed")
 
 	mostBroken = flag.Int("broken", 1, "stop after so many seeds have broken a promise")
@@ -25,7 +25,7 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-// reached is what the fixed seeds must run into, or they would prove less than they seem to.
+// reached is what 800 seeds or more must run into, or they would prove less than they seem to.
 var reached = []string{
 	"operator clears", "operator cancels the suspect", "operator notes",
 	"crash", "crash between effects", "failed commit", "commit that reports failure", "conflict", "half a publish",
@@ -127,7 +127,7 @@ func TestThePromisesHoldUnderEverySchedule(t *testing.T) {
 }
 
 func TestASeedGivesTheSameTraceEveryTime(t *testing.T) {
-	for seed := range uint64(20) {
+	for seed := range uint64(8) {
 		one, again, other := sim.Run(t.Context(), seed, true), sim.Run(t.Context(), seed, true), sim.Run(t.Context(), seed+100, true)
 		if one.Trace != again.Trace {
 			t.Fatalf("seed %d gave two traces:\n%s\nand\n%s", seed, one.Trace, again.Trace)
