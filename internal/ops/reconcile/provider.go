@@ -151,7 +151,7 @@ func (p Provider) updateList(ctx context.Context, period *books.Comparison, bega
 			}
 		}
 		var found, mended []books.Finding
-		err := p.lookCloser(ctx, some, from, func(history books.History) {
+		err := p.lookCloser(ctx, some, from, listed, func(history books.History) {
 			still, gone := sortOut(history, listed[history.OrderID], period.To)
 			found, mended = append(found, still...), append(mended, gone...)
 		})
@@ -242,24 +242,48 @@ func (p Provider) read(ctx context.Context, from time.Time, visit func(call.Move
 	return nil
 }
 
+// movementsOf returns what the provider's records have about some orders, from a time on.
+func (p Provider) movementsOf(ctx context.Context, orderIDs []string, from time.Time) (map[string][]call.Movement, error) {
+	theirs := make(map[string][]call.Movement, len(orderIDs))
+	for _, id := range orderIDs {
+		theirs[id] = nil
+	}
+	return theirs, p.read(ctx, before(from), func(m call.Movement) {
+		if movements, wanted := theirs[m.OrderID]; wanted {
+			theirs[m.OrderID] = append(movements, m)
+		}
+	})
+}
+
+// lacksItsCharge reports movements of this deployment that follow a charge which is not among them.
+func lacksItsCharge(movements []call.Movement) bool {
+	return slices.ContainsFunc(movements, func(m call.Movement) bool { return !m.Unmarked }) &&
+		!slices.ContainsFunc(movements, func(m call.Movement) bool { return m.Kind == call.MovementCharge })
+}
+
 // lookCloser reads the provider's records before the journal. Whatever they have of ordersaga's doing is then
 // in the journal, or is a call that still has no outcome.
-func (p Provider) lookCloser(ctx context.Context, orderIDs []string, from time.Time, visit func(books.History)) error {
-	theirs := make(map[string][]call.Movement, len(orderIDs))
+//
+// Nothing says when an order began that is neither known nor listed. If the records show no charge for such an order, they are read from
+// their beginning. Otherwise the refund that mends an old stray charge would itself count as a difference.
+func (p Provider) lookCloser(
+	ctx context.Context, orderIDs []string, from time.Time, listed map[string][]books.Finding, visit func(books.History),
+) error {
+	var undated []string
 	for _, id := range orderIDs {
 		history, placedAt, err := p.Payments.History(ctx, id)
 		if err != nil {
 			return err
-		}
-		if theirs[id] = nil; history.Known {
+		} else if history.Known {
 			from = earlier(from, placedAt)
+		} else if len(listed[id]) == 0 {
+			undated = append(undated, id)
 		}
 	}
-	err := p.read(ctx, before(from), func(m call.Movement) {
-		if movements, suspect := theirs[m.OrderID]; suspect {
-			theirs[m.OrderID] = append(movements, m)
-		}
-	})
+	theirs, err := p.movementsOf(ctx, orderIDs, from)
+	if err == nil && !from.IsZero() && slices.ContainsFunc(undated, func(id string) bool { return lacksItsCharge(theirs[id]) }) {
+		theirs, err = p.movementsOf(ctx, orderIDs, time.Time{})
+	}
 	if err != nil {
 		return err
 	}

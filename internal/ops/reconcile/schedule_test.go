@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"ordersaga/internal/domain/books"
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/money"
 	"ordersaga/internal/engine"
@@ -40,5 +41,31 @@ func TestTheDefaultScheduleComparesOnceTheProcessHasSettledAndOnlyWithAProviderT
 			}
 			now = now.Add(10 * time.Minute)
 		}
+	}
+}
+
+func TestTheRefundOfAStrayChargeFromBeforeThePeriodIsNoDifference(t *testing.T) {
+	now, log := time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC), slog.New(slog.DiscardHandler)
+	clock := func() time.Time { return now }
+	e := engine.New(engine.Config{Schema: payment.Schema, Store: memory.New(payment.Schema), Now: clock, Log: log})
+	payments := payment.New(e, map[string]payment.Provider{"default": {Provider: step.Provider{Kind: "http"}}}, engine.CallLimits{Workers: 1})
+	dollar, lastHour := money.Money{Minor: 100, Currency: money.Currency{Code: "USD", Digits: 2}}, now.Add(-time.Hour)
+	statement := func(_ context.Context, from time.Time) iter.Seq2[call.Movement, error] {
+		return func(yield func(call.Movement, error) bool) {
+			for _, m := range []call.Movement{
+				{Kind: call.MovementCharge, OrderID: "mended", Reference: "ch_1", Amount: dollar, Time: now.AddDate(-1, 0, 0)},
+				{Kind: call.MovementRefund, OrderID: "mended", Reference: "re_1", Amount: dollar, Time: lastHour},
+				{Kind: call.MovementRefund, OrderID: "never charged", Reference: "re_2", Amount: dollar, Time: lastHour},
+			} {
+				if !m.Time.Before(from) && !yield(m, nil) {
+					return
+				}
+			}
+		}
+	}
+	provider := Provider{Payments: payments, Statements: map[string]Statement{"default": statement}, Now: clock}
+	found, err := provider.Compare(t.Context(), lastHour, now, books.NewReport())
+	if err != nil || len(found) != 1 || found[0].OrderID != "never charged" {
+		t.Errorf("the differences are %+v (%v)", found, err)
 	}
 }
