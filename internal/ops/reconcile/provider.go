@@ -274,7 +274,8 @@ func (p Provider) lookCloser(
 		history, placedAt, err := p.Payments.History(ctx, id)
 		if err != nil {
 			return err
-		} else if history.Known {
+		}
+		if history.Known {
 			from = earlier(from, placedAt)
 		} else if len(listed[id]) == 0 {
 			undated = append(undated, id)
