@@ -96,6 +96,14 @@ func (d *drill) noteRefusals(r *request, keysOfTheDay []string) {
 	if d.refused[r] > 0 && d.hasStatement {
 		d.world.seen["refusal that a restore has lost"]++
 		d.worthOfTheDay[r], r.reckoning, r.retraced = r.worth.minor, d.atBackup[r], true
+		if emptied := turningBack(d.read(r.id)) && !slices.Contains(d.cancelled, r); emptied {
+			// The loss of its last units has cancelled the order. Units that are entered without money do not, so the manual has it cancelled.
+			d.cancelled, d.onceMended = append(d.cancelled, r), append(d.onceMended, func() {
+				if d.mended[r] {
+					d.cancelAgain(r)
+				}
+			})
+		}
 	}
 }
 

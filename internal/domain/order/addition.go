@@ -145,11 +145,12 @@ func (o *Order) closePayments(addition string, now time.Time) (messages []messag
 }
 
 // claims lists the refused refunds whose money the shop still owes. The balance sets what the shop owes against money that is only held
-// or awaited. That would hide the refused refund of a failed addition, which is owed whatever becomes of that money.
+// or awaited, or whose refused capture can be retried. That would hide the refused refund of a failed addition, which is owed whatever
+// becomes of that money.
 func (o *Order) claims(b payment.Balance) []payment.Claim {
-	claims := b.Claims
+	claims, mayStillCome := b.Claims, b.Held+b.Awaited > 0 || o.captureFailed()
 	for i := range o.AfterSales {
-		if entry := o.AfterSales[i].Entry; entry.Kind == aftersale.AdditionFailed && b.Held+b.Awaited > 0 {
+		if entry := o.AfterSales[i].Entry; entry.Kind == aftersale.AdditionFailed && mayStillCome {
 			for _, claim := range o.Ledger.For(entry.Of).Balance(0).Claims {
 				claims = append(slices.DeleteFunc(claims, func(c payment.Claim) bool { return c.Operation.ID() == claim.Operation.ID() }), claim)
 			}

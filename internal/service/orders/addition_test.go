@@ -249,6 +249,19 @@ func TestTheRefusedRefundOfAFailedAdditionIsFlaggedWhileTheOrdersOwnMoneyIsOnlyH
 	s.Settled()
 }
 
+func TestARefusedCaptureDoesNotHideTheRefusedRefundOfAFailedAddition(t *testing.T) {
+	s := inprocess.New(t, inprocess.ReportedDispatch, inprocess.CaptureOnDispatch)
+	id := s.Buy(inprocess.Basket)
+	for _, operation := range []call.Operation{call.Book, call.Refund, call.Capture} {
+		s.Provider.Always(operation, inprocess.Refuse)
+	}
+	s.Report(id, add("B", 1, ""))
+	s.Report(id, aftersale.Request{Kind: aftersale.Shipment})
+	s.Provider.Always(call.Refund, inprocess.Accept)
+	s.Act(id, orders.Retry(""))
+	s.Equal("the money after a retry", s.Order(id).Balance().Kept(), "0")
+}
+
 func TestATransferThatIsTooMuchForAnExchangeDoesNotGoBackToTheCard(t *testing.T) {
 	s := inprocess.New(t)
 	id := s.Buy(inprocess.Basket)
