@@ -32,8 +32,8 @@ func (e *Engine) Read(types []message.Type, handle func(*message.Message) *Task)
 	e.reading.types[e.reading.erasure] = true
 }
 
-// Listen is Read for services such as sales and notification, which may lag because checkout does not wait for them. Under load they pause after each
-// delivery.
+// Listen is Read for services such as sales and notification, which may lag because checkout does not wait for them. Under load they
+// pause after each delivery.
 func (e *Engine) Listen(types []message.Type, handle func(*message.Message) *Task) {
 	e.Read(types, handle)
 	e.listens = true

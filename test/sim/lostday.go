@@ -97,7 +97,8 @@ func (d *drill) noteRefusals(r *request, keysOfTheDay []string) {
 		d.world.seen["refusal that a restore has lost"]++
 		d.worthOfTheDay[r], r.reckoning, r.retraced = r.worth.minor, d.atBackup[r], true
 		if emptied := turningBack(d.read(r.id)) && !slices.Contains(d.cancelled, r); emptied {
-			// The loss of its last units has cancelled the order. Units that are entered without money do not, so the manual has it cancelled.
+			// A shortage of its last units has cancelled the order. Entering that shortage again without a refund does not cancel it, so the
+			// manual tells the operator to cancel the order.
 			d.cancelled, d.onceMended = append(d.cancelled, r), append(d.onceMended, func() {
 				if d.mended[r] {
 					d.cancelAgain(r)

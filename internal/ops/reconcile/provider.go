@@ -255,7 +255,7 @@ func (p Provider) movementsOf(ctx context.Context, orderIDs []string, from time.
 	})
 }
 
-// lacksItsCharge reports movements of this deployment that follow a charge which is not among them.
+// lacksItsCharge reports that an order has movements with this deployment's mark, and that none of its movements is a charge.
 func lacksItsCharge(movements []call.Movement) bool {
 	return slices.ContainsFunc(movements, func(m call.Movement) bool { return !m.Unmarked }) &&
 		!slices.ContainsFunc(movements, func(m call.Movement) bool { return m.Kind == call.MovementCharge })
@@ -264,8 +264,8 @@ func lacksItsCharge(movements []call.Movement) bool {
 // lookCloser reads the provider's records before the journal. Whatever they have of ordersaga's doing is then
 // in the journal, or is a call that still has no outcome.
 //
-// Nothing says when an order began that is neither known nor listed. If the records show no charge for such an order, they are read from
-// their beginning. Otherwise the refund that mends an old stray charge would itself count as a difference.
+// An order that has no payment record and no listed difference has no date from which to read. If the records that were read show no charge
+// for such an order, all records are read. Otherwise the refund that mends an old stray charge would itself count as a difference.
 func (p Provider) lookCloser(
 	ctx context.Context, orderIDs []string, from time.Time, listed map[string][]books.Finding, visit func(books.History),
 ) error {

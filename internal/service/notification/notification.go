@@ -139,7 +139,7 @@ func (n *Notification) withLines(b *engine.Batch) *purchase.Purchase {
 }
 
 func request(b *engine.Batch, n *Notification) call.Request {
-	// The fulfilment of an order of history is no news. Its row is kept only for its lines, which later notifications take.
+	// The shop is not notified that an order of history is fulfilled. That row is kept only so that later notifications have the order's lines.
 	if !n.SentAt.IsZero() || (n.Type == message.OrderFulfilled && n.Purchase.History != nil) {
 		return call.Request{}
 	}
