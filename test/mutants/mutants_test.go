@@ -137,7 +137,7 @@ var mutants = []struct{ without, file, from, to string }{
 	{"refunding a failed addition", "domain/order/addition.go", "free > 0 && !own.Any(asked)", "free < 0 && !own.Any(asked)"},
 	{"putting a failed addition's units on sale again", "domain/inventory/addition.go", "p.commit(-line.Quantity)", ""},
 	{"setting a pending addition's money aside", "domain/aftersale/addition.go", "addition, a.all.Without(addition)", "addition, a.all"},
-	{"refunding the rest of an exchange", "domain/aftersale/exchange.go", "min(owed, surplus.Minor)", "min(owed, 0)"},
+	{"refunding the rest of an exchange", "domain/aftersale/exchange.go", "min(owed, unspent.Minor,", "min(owed, 0,"},
 	{"cancelling a parcel that nothing needs", "domain/order/changes.go", " o.cancelUnneededBooking(now),", ""},
 	{"cancelling every parcel of a cancelled order", "domain/carrier/carrier.go", "case len(live) > 0:", "case len(live) > 0 && live[0] == booking.Checkout:"},
 	{"erasing the address of a booking", "domain/booking/booking.go", "if c.Parcel != nil {", "if false {"},

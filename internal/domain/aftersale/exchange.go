@@ -83,17 +83,18 @@ func (a *Account) PlanExchange(part string, addition *Entry) Plan {
 		return Plan{}
 	}
 	surplus := AmountOf(credit.Split).Minus(AmountOf(addition.Added.Worth().Sum()))
-	ledger := a.ledger
+	ledger, unspent := a.ledger, surplus
 	if a.entry(a.paying) == addition { // The addition's own payments now join the balance.
-		ledger = a.all
+		ledger, unspent = a.all, surplus.Plus(a.all.For(a.paying).TakenAsAsked())
 	}
+	// The customer may have paid for more than the difference, if the return's own money was missing then and has come since.
 	owed := ledger.Balance(a.worth.Total()-surplus.Minor).Owed() - a.Balance().Owed()
-	owed = max(0, min(owed, surplus.Minor)) // Any more that the shop owes is an overpayment, which goes back the way it came.
+	owed = max(0, min(owed, unspent.Minor, credit.Total())) // Any more that the shop owes is an overpayment, which goes back the way it came.
 	entry := &Entry{Kind: Exchange, Of: addition.Of, Lines: lines}
 	a.setAmounts(entry, spread(owed, credit.Split), credit)
 	a.nameUnits(entry)
 	for i, refunded := range money.Spread(owed, shares) {
 		lines[i].Refunded, lines[i].Worth = a.given(refunded), a.given(shares[i])
 	}
-	return Plan{Part: part, Entry: entry, Operations: ledger.Refund(part, surplus.Portion(owed))}
+	return Plan{Part: part, Entry: entry, Operations: ledger.Refund(part, unspent.Portion(owed))}
 }

@@ -37,6 +37,17 @@ func (l Ledger) AdditionOf(paymentID string) string {
 	return ""
 }
 
+// TakenAsAsked adds up the money that the payments hold, but counts none of them for more than it was opened for.
+func (l Ledger) TakenAsAsked() (sum Amount) {
+	for i := range l {
+		if op := &l[i]; op.Opens() {
+			net := l.Of(op.Payment).Net()
+			sum = sum.Plus(net.Portion(min(max(net.Minor, 0), op.Amount.Minor)))
+		}
+	}
+	return sum
+}
+
 // OnlyTaken reports that nothing has happened to a payment since its money was taken. Nobody can have been asked to refund such a payment
 // by hand, so it is safe to give it back at any time, as when it succeeds after the order was cancelled.
 func (l Ledger) OnlyTaken(paymentID string) bool {

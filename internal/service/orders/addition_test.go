@@ -262,6 +262,22 @@ func TestARefusedCaptureDoesNotHideTheRefusedRefundOfAFailedAddition(t *testing.
 	s.Equal("the money after a retry", s.Order(id).Balance().Kept(), "0")
 }
 
+func TestAnExchangeGivesTheReturnsWorthBackIfItsRefusedCaptureSucceedsAfterTheAdditionWasCharged(t *testing.T) {
+	s := inprocess.New(t, inprocess.ReportedDispatch, inprocess.CaptureOnDispatch)
+	id := s.Buy(inprocess.Basket)
+	s.Provider.Always(call.Capture, inprocess.Refuse)
+	s.Report(id, aftersale.Request{Kind: aftersale.Shipment})
+	exchange := add("B", 2, "")
+	exchange.Adding.Payments = []purchase.ListedPayment{{Provider: "manual"}}
+	exchange.Of = s.Report(id, aftersale.Request{Kind: aftersale.Return, Lines: of(1, 1), KeepMoney: true})
+	s.Report(id, exchange)
+	s.Provider.Always(call.Capture, inprocess.Accept)
+	s.Act(id, orders.Retry(""))
+	s.Report(id, aftersale.Request{Kind: aftersale.MoneyReceived, Amount: "14"})
+	s.Equal("the order", []any{s.Order(id).Balance().Due, s.Order(id).Attention, s.Journal(id)}, "[0  [charge 20.00 charge 14.00 refund -10.00]]")
+	s.Settled()
+}
+
 func TestATransferThatIsTooMuchForAnExchangeDoesNotGoBackToTheCard(t *testing.T) {
 	s := inprocess.New(t)
 	id := s.Buy(inprocess.Basket)
