@@ -148,7 +148,7 @@ func TestEachCreditKeepsToTheRatesOfWhatItNamesAndItsCorrectionUndoesItsPostings
 		}
 		priced := func(field string, units int64) string {
 			price, rate := pounds("price", 5000), rapid.SampledFrom([]money.Optional{"0", "5.5", "20"}).Draw(t, "rate")
-			return fmt.Sprintf(`"%s":%s,"taxRate":%s,"tax":%s}`, field, price, rate, money.Decimal{Units: tax.On(units*price.Units, rate, false), Scale: 2})
+			return fmt.Sprintf(`"%s":%s,"taxRate":%s,"tax":%s}`, field, price, rate, money.Decimal{Units: tax.Down.On(units*price.Units, rate, false), Scale: 2})
 		}
 		line := func() string { return `{"sku":"A","quantity":2,` + priced("unitPrice", 2) }
 		s := sell(t, `"items":[`+line()+","+line()+","+line()+`],"charges":[{"kind":"shipping",`+priced("amount", 1)+`]`)

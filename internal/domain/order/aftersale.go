@@ -256,8 +256,6 @@ func (o *Order) checkFits(request aftersale.Request) error {
 		return fmt.Errorf("%w: it is about to be cancelled", ErrUnfitting)
 	case request.Kind == aftersale.Shipment && o.RefusesShipments(), request.Kind == aftersale.Picking && o.DispatchBlocked() != "":
 		return fmt.Errorf("%w: its dispatch is blocked. %s", ErrUnfitting, strings.TrimSuffix(o.DispatchBlocked(), "."))
-	case o.asksCarrierAgain():
-		return fmt.Errorf("%w: the carrier is being asked again to cancel it", ErrUnfitting)
 	case fromWarehouse && o.DispatchMode != purchase.OnReport:
 		return fmt.Errorf("%w: 0 units are left to ship, since all units counted as dispatched on booking (see --dispatch)", ErrUnfitting)
 	case request.Kind == aftersale.Cancellation || request.Kind == aftersale.AddressChange || request.Kind == aftersale.Addition:

@@ -89,7 +89,7 @@ func (o *Order) carriesNothing(id string, account *aftersale.Account) bool {
 // cancelUnneededBooking asks the carrier, once, to cancel a booking that nothing needs. An order that is about to be cancelled leaves its
 // empty bookings to that cancellation.
 func (o *Order) cancelUnneededBooking(now time.Time) []message.Message {
-	if len(o.Bookings) == 0 || o.Bookings.Any((*booking.Call).Awaited) || o.asksCarrierAgain() {
+	if len(o.Bookings) == 0 || o.Bookings.Any((*booking.Call).Awaited) {
 		return nil
 	}
 	account, needed := o.Account(), o.neededBookings()

@@ -33,8 +33,9 @@ func TestOnlyAFinishedOrderWithoutAFlagIsErasedAndNoRepeatedFactBringsTheCustome
 		for i := range facts {
 			o.Receive(&facts[i], now)
 		}
+		status, flagged := o.Status, o.Attention != ""
 		kept, _ := json.Marshal([]any{o, effect, o.Retry("", now)})
-		if strings.Contains(string(kept), "Bob") == erasable || o.Status != h.status || (o.Attention != "") != h.flagged {
+		if strings.Contains(string(kept), "Bob") == erasable || status != h.status || flagged != h.flagged {
 			t.Errorf("%s: after the erasure there is %s", h.name, kept)
 		}
 	}

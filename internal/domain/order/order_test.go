@@ -145,3 +145,24 @@ func TestABookingThatLandsAfterItWasCalledOffNeverFulfilsTheOrder(t *testing.T) 
 		t.Errorf("the order is %s, with attention %q, while its refund is under way", o.Status, o.Attention)
 	}
 }
+
+func TestAnOrderIsCancellingWhileTheCarrierIsAskedAgain(t *testing.T) {
+	tooLate := []message.Type{message.StockReserved, message.PaymentApproved, message.ShipmentBooked, message.ShipmentCancelRefused}
+	for answer, want := range map[message.Type]order.Status{message.ShipmentCancelRefused: order.Fulfilled, message.ShipmentCancelled: order.Cancelling} {
+		o, _ := order.Place("o", purchase.Purchase{}, message.Choreography, saga.ReserveFirst(), now)
+		o.Cancel(message.Requested, "", now)
+		facts := history{facts: slices.Concat(tooLate, []message.Type{answer})}.messages()
+		for i := range tooLate {
+			o.Receive(&facts[i], now)
+		}
+		for range 2 { // The first retry may be lost on its way.
+			asks := slices.ContainsFunc(o.Retry("", now).Messages, func(m message.Message) bool { return m.RetryRefused })
+			if !asks || o.Status != order.Cancelling || !o.Consistent() {
+				t.Fatalf("after a retry the order is %s, and the carrier is asked: %v", o.Status, asks)
+			}
+		}
+		if o.Receive(&facts[len(tooLate)], now); o.Status != want || (o.Attention != "") != (want == order.Fulfilled) {
+			t.Errorf("after %s the order is %s, with the flag %q", answer, o.Status, o.Attention)
+		}
+	}
+}

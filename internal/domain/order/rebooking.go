@@ -43,7 +43,7 @@ func (o *Order) unitsToCarry(fits func(id string) bool) (units []aftersale.Units
 
 // unbookedUnits lists the units whose parcel has been cancelled, unless a cancellation or a change of address is still at work on them.
 func (o *Order) unbookedUnits() []aftersale.Units {
-	if len(o.Bookings) == 0 || o.Status != Fulfilled || o.DeferredCancel != nil || o.asksCarrierAgain() || o.pending(aftersale.AddressChange) != nil {
+	if len(o.Bookings) == 0 || o.Status != Fulfilled || o.DeferredCancel != nil || o.pending(aftersale.AddressChange) != nil {
 		return nil
 	}
 	live := o.Bookings.Live()

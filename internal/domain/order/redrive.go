@@ -18,14 +18,17 @@ var ErrLeftOut = errors.New("left out")
 // captures and the booking of a missing parcel.
 func (o *Order) Retry(note string, now time.Time) Effect {
 	blocked := slices.ContainsFunc(o.Steps(), func(step message.Step) bool { return o.Progress[step].Blocked() })
-	retryRefused := (blocked || o.asksCarrierAgain()) && o.mayRetryRefusals()
-	if shipping := o.Progress[message.Shipping]; retryRefused && o.CancelRefused() && shipping.Blocked() {
-		// The carrier may now cancel at any moment, so the order must refuse shipments and returns until the carrier answers. This placeholder
-		// notice has that effect (see asksCarrierAgain), and the shipping step's next fact replaces it.
+	shipping := o.Progress[message.Shipping]
+	retryRefused := (blocked || shipping.Retrying()) && o.mayRetryRefusals()
+	var cancelling Effect
+	if retryRefused && o.CancelRefused() && shipping.Blocked() {
+		// The carrier may now cancel at any moment, and the refund follows at once. So the order must be CANCELLING before the carrier is
+		// asked. This placeholder notice has that effect, and the shipping step's next fact replaces it.
 		shipping.Notice, shipping.NoticeSeq = &message.Fact{Type: message.StepWaiting, Step: message.Shipping, Time: now}, shipping.Seq
 		o.Progress[message.Shipping] = shipping
+		cancelling = o.advance(now)
 	}
-	effect := o.redrive(note, retryRefused, now)
+	effect := o.redrive(note, retryRefused, now).after(cancelling.Messages)
 	effect.Messages = append(effect.Messages, o.redriveAfterSales(true, now)...)
 	asked := o.rebook(true, now)
 	if o.mayRetryRefusals() {
@@ -40,11 +43,6 @@ func (o *Order) Retry(note string, now time.Time) Effect {
 		}
 	}
 	return effect
-}
-
-// asksCarrierAgain reports that a retry has put a refused cancellation to the carrier once more, and has had no answer yet.
-func (o *Order) asksCarrierAgain() bool {
-	return o.CancelRefused() && o.Progress[message.Shipping].Notice != nil
 }
 
 // HasRefusedRefund reports money that the customer is owed, and that a retry would ask the provider to pay.

@@ -76,7 +76,7 @@ func TestADiscountIsAcceptedWithItsTaxAndRefusedWithoutIt(t *testing.T) {
 			draft.Items = append(draft.Items, line)
 		}
 		amount, rate := rapid.Int64Range(2500, 4900).Draw(t, "discount"), draft.Items[0].TaxRate
-		for _, stated := range []int64{0, tax.On(amount, rate, draft.TaxIncluded)} {
+		for _, stated := range []int64{0, tax.Down.On(amount, rate, draft.TaxIncluded)} {
 			draft.Charges = []purchase.Charge{{Kind: purchase.Discount, Amount: pence(amount), Tax: money.Given(pence(stated)), TaxRate: rate}}
 			bought, faults := draft.Check(pounds)
 			if faults = append(faults, bought.CheckTaxes()...); (len(faults) == 0) != (stated > 0) {

@@ -137,8 +137,12 @@ func (r Report) WrittenOff() bool {
 	return r.Result == message.UndoRefused && r.Overruled && r.Accepted
 }
 
-// Blocked reports that the step's undo was refused, and waits for a person. It is false if there is a newer Notice, which means that the
-// undo is being retried.
+// Retrying reports that the step's undo was refused and is being tried again, as a newer Notice shows.
+func (r Report) Retrying() bool {
+	return r.Result == message.UndoRefused && r.Notice != nil && !r.Accepted
+}
+
+// Blocked reports that the step's undo was refused, and waits for a person.
 func (r Report) Blocked() bool {
 	return r.Result == message.UndoRefused && r.Notice == nil && !r.Accepted
 }

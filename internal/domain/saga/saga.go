@@ -52,10 +52,11 @@ func (p Plan) refusedOrUndone(progress Progress) bool {
 }
 
 // CannotBeUndone reports that the carrier has refused to cancel the shipment, and that no step up to shipping has been refused or undone.
-// The order is then fulfilled, even if steps after shipping have been undone or refused.
+// The order is then fulfilled, even if steps after shipping have been undone or refused. While the carrier is being asked again, the
+// order is being cancelled, just as it was when the carrier was first asked.
 func (p Plan) CannotBeUndone(progress Progress) bool {
 	for i, step := range p {
-		if progress[step].Result == message.UndoRefused && StepNamed(step).Undo.RefusalFulfils {
+		if report := progress[step]; report.Result == message.UndoRefused && !report.Retrying() && StepNamed(step).Undo.RefusalFulfils {
 			return !p[:i+1].refusedOrUndone(progress)
 		}
 	}

@@ -82,6 +82,3 @@ func (r Rounding) divide(amount, by int64) int64 {
 	}
 	return quotient
 }
-
-// On returns the tax that a rate puts on a price, rounded down.
-func On(price int64, rate money.Optional, included bool) int64 { return Down.On(price, rate, included) }

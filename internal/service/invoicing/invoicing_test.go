@@ -203,7 +203,7 @@ func taxOn(price int64, rate money.Optional, included bool) money.Optional {
 	if rate == "" {
 		rate = "10"
 	}
-	return money.Given(money.Decimal{Units: tax.On(price, rate, included), Scale: 2})
+	return money.Given(money.Decimal{Units: tax.Down.On(price, rate, included), Scale: 2})
 }
 
 func anyGoods(t *rapid.T, included bool) (items []purchase.Line, charges []purchase.Charge) {
