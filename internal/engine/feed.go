@@ -52,9 +52,12 @@ type Feed struct {
 	publisher   *Engine
 	readers     []*reader
 	wakeTrimmer retry.Signal
-	// trimmed, headAtCheck and checkedAt have no lock, as only Trim's goroutine uses them.
+	// inherited is the id of the newest row that the outbox had when the process started.
+	inherited int64
+	// trimmed, headAtCheck, checkedAt and saved have no lock, as only Trim's goroutine uses them.
 	trimmed, headAtCheck int64
 	checkedAt            time.Time
+	saved                []position
 
 	mu sync.Mutex
 	// window caches the decoded outbox rows with windowFrom < id <= head.
@@ -82,7 +85,7 @@ func Join(ctx context.Context, engines ...*Engine) error {
 	}
 	for _, publisher := range engines {
 		f := &Feed{publisher: publisher, wakeTrimmer: retry.NewSignal()}
-		stored, err := publisher.storedPositions(ctx)
+		stored, err := f.storedPositions(ctx)
 		if err != nil {
 			return fmt.Errorf("loading the readers' positions in the outbox of %s: %w", publisher.Name(), err)
 		}
@@ -104,17 +107,16 @@ func Join(ctx context.Context, engines ...*Engine) error {
 
 // storedPositions returns each reader's stored position, but ignores a position beyond the newest outbox row. Either the outbox is empty
 // and no position is needed, or its ids have restarted, as after a move to another server, and the position would skip new rows.
-func (e *Engine) storedPositions(ctx context.Context) (map[string]int64, error) {
-	newest, err := e.outboxEnd(ctx, true)
-	if err != nil {
+func (f *Feed) storedPositions(ctx context.Context) (_ map[string]int64, err error) {
+	if f.inherited, err = f.publisher.outboxEnd(ctx, true); err != nil {
 		return nil, err
 	}
 	stored := map[string]int64{}
-	for p, err := range positions.All(ctx, e.Reader(), store.Query{}) {
+	for p, err := range positions.All(ctx, f.publisher.Reader(), store.Query{}) {
 		if err != nil {
 			return nil, err
 		}
-		if p.ID <= newest {
+		if p.ID <= f.inherited {
 			stored[p.Reader] = p.ID
 		}
 	}
@@ -258,15 +260,26 @@ func (f *Feed) Trim(ctx context.Context) error {
 		}
 		f.trimmed = slowest
 	}
+	if !f.checkpointIsDue(slowest, head) || slices.Equal(current, f.saved) {
+		return nil
+	}
+	if err := f.publisher.submit(ctx, []*Task{savePositions(current)}); err != nil {
+		return err
+	}
+	f.saved = current
+	return nil
+}
+
+// checkpointIsDue reports that a reader has lagged for checkpointAfter. Until the rows from before the start are handled, a checkpoint is
+// always due. Otherwise a process that keeps crashing soon after its start would answer the same rows each time, and its outbox would grow.
+func (f *Feed) checkpointIsDue(slowest, head int64) bool {
 	now := f.publisher.Now()
 	if now.Sub(f.checkedAt) < checkpointAfter {
-		return nil
+		return slowest < f.inherited
 	}
-	lagging := slowest < f.headAtCheck
-	if f.checkedAt, f.headAtCheck = now, head; !lagging {
-		return nil
-	}
-	return f.publisher.submit(ctx, []*Task{savePositions(current)})
+	lagging := slowest < max(f.headAtCheck, f.inherited)
+	f.checkedAt, f.headAtCheck = now, head
+	return lagging
 }
 
 func savePositions(current []position) *Task {

@@ -81,12 +81,7 @@ func (t *tills) storm() {
 	case roll < 26 && w.outside.outage != "":
 		w.outside.outage = ""
 	case roll >= 95: // Few orders would get as far as waiting for their customers by single steps.
-		// A host that crashes every few steps reads its feeds again and again, and answers each repeat, so its work need never end.
-		turnsLeft := 50 * len(w.processes)
 		w.workOff(func(p *process) []bool {
-			if turnsLeft--; turnsLeft < 0 {
-				return nil
-			}
 			w.revive()
 			return []bool{p.consume(true), p.claim(), p.call(), p.record(), p.relay()}
 		})
