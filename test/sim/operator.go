@@ -40,7 +40,11 @@ func (s *shop) retry(r *request, note string) {
 	o := s.read(r.id)
 	before := show(o)
 	s.apply("retries", orders.Retry(note), r.id)
-	asked, owed := show(s.read(r.id)).refunding-before.refunding, max(0, -before.due-before.refunding)
+	after := s.read(r.id)
+	asked, owed := show(after).refunding-before.refunding, max(0, -before.due-before.refunding)
+	if o.CancelRefused() && after.Status == order.Cancelling { // It also shows the refund that waits for the carrier's new answer.
+		asked = after.Balance().Refunding - before.refunding
+	}
 	if o.Status == order.Fulfilled && (asked > owed || asked < owed && !o.Settling() && len(o.LostMovements) == 0) {
 		s.world.fail("the shop owes %d for %s, and a retry asks for %d", owed, r.id, asked)
 	}

@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"slices"
 	"strconv"
 
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
 const (
@@ -41,6 +43,15 @@ func replicationsToTry(configured int16, usual kadm.CreateTopicResponse) (tries 
 		tries = append(tries, replication{replicas: count})
 	}
 	return tries
+}
+
+// hasFewReplicas reports that a partition of the topic has fewer replicas than createReplicated would give it on so many brokers.
+func (b *Bus) hasFewReplicas(topic *kmsg.MetadataResponseTopic, brokers int) bool {
+	wanted := int(b.config.Replication)
+	if wanted == brokersDefault {
+		wanted = min(safeReplicas, brokers)
+	}
+	return slices.ContainsFunc(topic.Partitions, func(p kmsg.MetadataResponseTopicPartition) bool { return len(p.Replicas) < wanted })
 }
 
 // createReplicated creates topics with the safest replication that the cluster accepts, and returns the broker's last answer about each.

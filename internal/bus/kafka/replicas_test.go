@@ -2,6 +2,8 @@ package kafka_test
 
 import (
 	"fmt"
+	"log/slog"
+	"strings"
 	"testing"
 
 	"github.com/twmb/franz-go/pkg/kadm"
@@ -55,6 +57,29 @@ func TestANewTopicOutlivesABrokerIfTheClusterIsLargeEnough(t *testing.T) {
 				t.Errorf("got %s, want %s", got, c.want)
 			}
 		})
+	}
+}
+
+func TestATopicWithFewerReplicasThanTheClusterCouldKeepIsNamedInTheLog(t *testing.T) {
+	for brokers, warns := range map[int]bool{1: false, 3: true} {
+		cluster, err := kfake.NewCluster(kfake.NumBrokers(brokers))
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer cluster.Close()
+		var log strings.Builder
+		for _, replicas := range []int16{1, -1} { // The first start creates the topic, and the second has the default flags.
+			config := kafka.Config{Brokers: cluster.ListenAddrs(), Partitions: 1, Replication: replicas, Log: slog.New(slog.NewTextHandler(&log, nil))}
+			opened, err := kafka.Open(t.Context(), config)
+			if err != nil {
+				t.Fatal(err)
+			}
+			bustest.Publish(t, opened, bus.Record{Topic: message.Orders})
+			opened.Close()
+			if warned := strings.Contains(log.String(), "few replicas"); warned != (warns && replicas == -1) {
+				t.Errorf("with %d brokers and a flag of %d, the log says %q", brokers, replicas, log.String())
+			}
+		}
 	}
 }
 

@@ -47,7 +47,9 @@ type topicIdentity struct {
 type topicMetadata struct {
 	topicIdentity
 	allowed operations
-	err     error
+	// fewReplicas says that the topic has fewer replicas than a new topic would get.
+	fewReplicas bool
+	err         error
 }
 
 func (b *Bus) newTopicSet(topics map[string]topicIdentity) *topicSet {
@@ -154,6 +156,9 @@ func (b *Bus) recordRefresh(topics map[string]topicMetadata, refreshErr error) {
 			if known && (before != topic.topicIdentity || wasDenied) {
 				changed = true
 			}
+			if topic.fewReplicas && !known {
+				b.log.Warn("a topic has few replicas, so losing a broker may lose messages: reassign its partitions to more brokers", "topic", name)
+			}
 			identities[name] = topic.topicIdentity
 		}
 	}
@@ -217,6 +222,7 @@ func (b *Bus) describeTopics(ctx context.Context, names []string) (map[string]to
 		described := topicMetadata{
 			topicIdentity: topicIdentity{id: topic.TopicID, partitions: len(topic.Partitions)},
 			allowed:       operations(topic.AuthorizedOperations),
+			fewReplicas:   b.hasFewReplicas(&topic, len(response.Brokers)),
 		}
 		if err := kerr.ErrorForCode(topic.ErrorCode); err != nil {
 			described = topicMetadata{err: fmt.Errorf("looking up the topic %s: %w", *topic.Topic, err)}

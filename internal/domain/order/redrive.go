@@ -20,21 +20,22 @@ func (o *Order) Retry(note string, now time.Time) Effect {
 	blocked := slices.ContainsFunc(o.Steps(), func(step message.Step) bool { return o.Progress[step].Blocked() })
 	shipping := o.Progress[message.Shipping]
 	retryRefused := (blocked || shipping.Retrying()) && o.mayRetryRefusals()
-	var cancelling Effect
-	if retryRefused && o.CancelRefused() && shipping.Blocked() {
-		// The carrier may now cancel at any moment, and the refund follows at once. So the order must be CANCELLING before the carrier is
-		// asked. This placeholder notice has that effect, and the shipping step's next fact replaces it.
+	cancelsAgain := retryRefused && o.CancelRefused() && shipping.Blocked()
+	effect := o.redrive(note, retryRefused, now)
+	effect.Messages = append(effect.Messages, o.redriveAfterSales(true, now)...)
+	var asked []message.Message
+	if cancelsAgain {
+		// The carrier may now cancel at any moment, and the refund follows at once, so the order must not stay FULFILLED. This placeholder
+		// notice makes it CANCELLING, and the shipping step's next fact replaces the notice.
 		shipping.Notice, shipping.NoticeSeq = &message.Fact{Type: message.StepWaiting, Step: message.Shipping, Time: now}, shipping.Seq
 		o.Progress[message.Shipping] = shipping
-		cancelling = o.advance(now)
+	} else {
+		asked = o.rebook(true, now)
 	}
-	effect := o.redrive(note, retryRefused, now).after(cancelling.Messages)
-	effect.Messages = append(effect.Messages, o.redriveAfterSales(true, now)...)
-	asked := o.rebook(true, now)
 	if o.mayRetryRefusals() {
 		asked = append(asked, o.retryRefused(now)...)
 	}
-	if len(asked) > 0 {
+	if len(asked) > 0 || cancelsAgain {
 		effect.Messages = append(effect.Messages, o.advance(now).after(asked).Messages...)
 	}
 	for i := range effect.Messages { // Mark the events as repeats, since the sales service may have counted them before.
