@@ -157,6 +157,8 @@ func (o *Order) Admit(key string, request aftersale.Request, reason string, now 
 	messages = append(messages, o.requestOperations(now, plan.Operations...)...)
 	if request.Kind == aftersale.Cancellation || request.Kind == aftersale.Shortage {
 		o.cancelIfEmpty()
+	} else {
+		o.cancelIfEmptyAndRefunded()
 	}
 	return Admission{Part: plan.Part, Plan: plan}, o.advance(now).after(messages), nil
 }

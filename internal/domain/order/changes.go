@@ -86,7 +86,7 @@ func partAfter(change string, kind aftersale.Kind) string {
 
 // cancelIfEmpty has the order cancelled if none of its units has shipped and none is left. The cancellation gives the charges back, and
 // Resume begins it once the last request has gone through. An order whose last units were reported short without a refund is left alone
-// unless it is worth nothing, since the cancellation would refund them.
+// until it is worth nothing, since the cancellation would refund them.
 func (o *Order) cancelIfEmpty() {
 	if a := o.Account(); a.Dispatch() != aftersale.None || a.Unshipped() > 0 || o.cancellationBegun() || o.DeferredCancel != nil ||
 		o.pending(aftersale.Addition) != nil {
@@ -102,5 +102,12 @@ func (o *Order) cancelIfEmpty() {
 			o.DeferredCancel = &DeferredCancel{Reason: message.OutOfStock, Note: "all of its units were short or cancelled", Actor: o.actor}
 		}
 		return
+	}
+}
+
+// cancelIfEmptyAndRefunded is cancelIfEmpty for a refund, which may follow a shortage that was reported without one.
+func (o *Order) cancelIfEmptyAndRefunded() {
+	if o.Status == Fulfilled && len(o.AfterSales) > 0 && o.Worth() == 0 {
+		o.cancelIfEmpty()
 	}
 }

@@ -60,11 +60,12 @@ func (o *Order) CancelOnceCaughtUp(reason message.Reason, note string, now time.
 // Resume must be called after each change of an order. It records the accepted lost movements and starts a deferred cancellation, once
 // nothing holds them back.
 func (o *Order) Resume(now time.Time) []message.Message {
-	deferred := o.DeferredCancel
-	if deferred != nil && len(o.LostMovements) > 0 && !o.shopHoldsMoney() {
+	if o.DeferredCancel != nil && len(o.LostMovements) > 0 && !o.shopHoldsMoney() {
 		o.acceptLostMovements()
 	}
 	messages := o.recordAcceptedMovements(now)
+	o.cancelIfEmptyAndRefunded() // The refund may have been made at the provider.
+	deferred := o.DeferredCancel
 	if deferred == nil || o.cancelMustWait() {
 		return messages
 	}

@@ -325,3 +325,15 @@ func TestIfTheCarrierCancelsOnlyOneOfTwoParcelsThatOneIsBookedAgain(t *testing.T
 		s.Settled()
 	}
 }
+
+func TestAnOrderWhoseUnitsAreShortWithoutARefundIsCancelledOnceItHasBeenRefunded(t *testing.T) {
+	for _, refund := range []aftersale.Request{{Kind: aftersale.Refund, Amount: "20"}, {Kind: aftersale.ProviderRefund, Amount: "20", Reference: "re_1"}} {
+		s := inprocess.New(t, inprocess.ReportedDispatch)
+		id := s.Buy(inprocess.Basket)
+		s.Report(id, aftersale.Request{Kind: aftersale.Shortage, Lines: of(1, 2), KeepMoney: true})
+		s.Equal("before the refund", s.Status(id), "FULFILLED")
+		s.Report(id, refund)
+		s.Equal("after it", []any{s.Status(id), s.Journal(id), liveParcels(s, id)}, "[CANCELLED OUT_OF_STOCK [charge 20.00 refund -20.00] []]")
+		s.Settled()
+	}
+}
