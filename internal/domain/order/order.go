@@ -155,6 +155,7 @@ func (o *Order) Receive(m *message.Message, now time.Time) Effect {
 	if !slices.Contains(o.Steps(), step) {
 		return Effect{}
 	}
+	try := o.undecidedTry()
 	ledgerChanged, stepChanged := o.mergeOperations(m.Operations), m.Part == "" && o.Progress.Record(m)
 	stockAnswered := (m.Type == message.StockMoved || m.Type == message.MoveRefused) && o.noteStockMoved(m.Part)
 	if !ledgerChanged && !stepChanged && !stockAnswered && (m.Booking == nil || !o.Bookings.Merge(m.Booking)) {
@@ -164,7 +165,7 @@ func (o *Order) Receive(m *message.Message, now time.Time) Effect {
 	o.dropChargesOfLostRecord(m)
 	var messages []message.Message
 	if ledgerChanged {
-		messages = o.followOperations("", now)
+		messages = append(o.followOperations("", now), o.refundExcessOf(try, now)...)
 	} else if m.Type == message.MoveRefused {
 		messages = o.failAddition(o.AfterSale(m.Part), nil, m.Reason, m.Detail, now)
 	}

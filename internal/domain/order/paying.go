@@ -155,6 +155,23 @@ func (o *Order) withdrawTooLargeTry(now time.Time) []message.Message {
 	return o.stateOutcome(try, payment.Outcome{Status: payment.Withdrawn}, now)
 }
 
+// undecidedTry returns the id of the payment that may yet bring the rest of a fulfilled order's money, or "".
+func (o *Order) undecidedTry() string {
+	if try := o.Ledger.For("").NextCharge(); try != nil && o.Status == Fulfilled {
+		return try.Payment
+	}
+	return ""
+}
+
+// refundExcessOf refunds what a try has taken beyond what was still due. That happens if the try succeeds before withdrawTooLargeTry can
+// call it off.
+func (o *Order) refundExcessOf(paymentID string, now time.Time) []message.Message {
+	if paymentID == "" || o.Ledger.Opening(paymentID).State() != payment.Succeeded || o.Balance().Held > 0 || !o.mayRetryRefusals() {
+		return nil
+	}
+	return o.payDebt("the payment was for more than was still due", now)
+}
+
 // checkTakesMoney refuses another try at paying, or the record of money that has arrived, if the order's state does not allow it.
 func (o *Order) checkTakesMoney(kind aftersale.Kind) error {
 	switch ending := o.cancelling() || o.DeferredCancel != nil; {

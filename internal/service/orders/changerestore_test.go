@@ -69,3 +69,16 @@ func TestALostChargeThatIsRecordedPaysTheAdditionWhichWaitsForIt(t *testing.T) {
 		s.Equal("the order", []any{s.Status(id), additions(s, id), s.Provider.Keys(call.Capture), s.Order(id).Balance().Due}, "[FULFILLED [DONE] 2 0 0]")
 	}
 }
+
+func TestALostRefundCanBeEnteredAgainWhileTheCancellationOfAnEmptiedOrderWaitsForIt(t *testing.T) {
+	s := inprocess.New(t, inprocess.ReportedDispatch)
+	id := s.Buy(inprocess.TaxedBasket)
+	s.Report(id, drop(1, 3))
+	further := lostRefund(100)
+	further.Reference = "further refund"
+	lose(s, id, lostRefund(611), further)
+	s.Report(id, drop(2, 1))
+	refusedWith(s, ask(s, id, aftersale.Request{Kind: aftersale.Refund, Amount: "2.00"}), "it would refund 2.00 USD")
+	s.Report(id, aftersale.Request{Kind: aftersale.Refund, Amount: "1.00"})
+	s.Equal("the order", []any{s.Status(id), s.Journal(id)[2:]}, "[CANCELLED REQUESTED [refund -6.11 refund -1.00 refund -3.80]]")
+}

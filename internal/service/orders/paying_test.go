@@ -343,6 +343,21 @@ func TestARefundCallsOffAPendingTryThatIsNowTooLarge(t *testing.T) {
 	s.Settled()
 }
 
+func TestATryThatSucceedsAsItIsCalledOffForBeingTooLargeHasItsExcessRefunded(t *testing.T) {
+	s := inprocess.New(t)
+	s.Provider.Script(call.Charge, func(request call.Request) call.Outcome {
+		if request.Intent == call.Perform {
+			return redirected
+		}
+		return inprocess.Accept
+	})
+	id := s.Buy(inprocess.BasketWith(`"payments":[{"provider":"manual"}],"terms":"720h"`))
+	s.Report(id, try("ideal"))
+	s.Report(id, aftersale.Request{Kind: aftersale.Refund, Amount: "8.00"})
+	s.Equal("the order", []any{s.Status(id), s.Journal(id)}, "[FULFILLED [charge 20.00 refund -8.00]]")
+	s.Settled()
+}
+
 func TestACardThatPaysInPlaceOfATransferEndsTheWaitForIt(t *testing.T) {
 	s := inprocess.New(t)
 	id := s.Buy(inprocess.BasketWith(`"payments":[{"provider":"manual"}]`))
