@@ -37,6 +37,8 @@ type process struct {
 	outcomes []*engine.Task
 	// fetched is how many rows the outbox had had when the feed last read it.
 	fetched int
+	// failures counts the steps that have failed since one last succeeded.
+	failures int
 }
 
 func (p *process) String() string { return fmt.Sprintf("%s#%d", p.db.schema.Service, p.number) }
@@ -140,10 +142,18 @@ func (p *process) work() bool {
 	return p.claim()
 }
 
-// expect lets a step fail only while faults are injected, or its database is locked.
+// expect lets a step fail only while faults are injected, or its database is locked. An error that keeps coming is no injected fault.
 func (p *process) expect(err error) bool {
-	if err != nil && p.world.faultRate == 0 && !errors.Is(err, errLocked) {
+	switch {
+	case err == nil:
+		p.failures = 0
+	case errors.Is(err, errLocked):
+	case p.world.faultRate == 0:
 		p.world.fail("%s failed with no fault injected: %w", p, err)
+	case p.failures == maxFailures:
+		p.world.fail("%s fails every time: %w", p, err)
+	default:
+		p.failures++
 	}
 	return err == nil
 }

@@ -24,6 +24,8 @@ const (
 	maxCalmRounds = 200
 	// maxWorkRounds is far more steps than a process needs to work off all that is waiting for it.
 	maxWorkRounds = 3000
+	// maxFailures is far more steps than injected faults ever spoil in a row.
+	maxFailures = 500
 )
 
 // Outcome is how a seed went.
