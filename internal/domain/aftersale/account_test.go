@@ -234,3 +234,16 @@ func TestARefundForOnePartIsLimitedToWhatIsLeftOfThatPart(t *testing.T) {
 		t.Errorf("the order is still worth %+v", a.Worth())
 	}
 }
+
+func TestEachTryGetsANumberOfItsOwnWhileListedPaymentsAreStillUnknown(t *testing.T) {
+	bought := basket(t)
+	bought.Payments = make([]purchase.ListedPayment, 3)
+	ledger := payment.Ledger{payment.OpenAt(payment.DefaultProvider, payment.First, payment.CheckoutPart, payment.Amount{Minor: 100}, false)}
+	for _, want := range []string{"4", "5", "6"} {
+		plan, err := aftersale.Open(bought, ledger, false).Plan("try "+want, aftersale.Request{Kind: aftersale.PaymentTry}, time.Time{})
+		if err != nil || plan.Operations[0].Payment != want {
+			t.Fatalf("the try that should be payment %s has the plan %+v (%v)", want, plan, err)
+		}
+		ledger = append(ledger, plan.Operations...)
+	}
+}

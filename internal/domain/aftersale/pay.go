@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"time"
 
 	"ordersaga/internal/domain/money"
@@ -90,8 +91,14 @@ func (a *Account) PlanOverpayment(part, provider string, minor int64) Plan {
 	return Plan{Part: part, Entry: &Entry{Kind: PaymentTry, Amount: a.given(minor)}, Operations: []payment.Operation{op}}
 }
 
+// nextPaymentNumber returns a number that no payment has. The ledger may still lack some of the listed payments, whose numbers come first.
 func (a *Account) nextPaymentNumber() int {
-	return max(len(a.all.Payments()), len(a.purchase.Payments), 1) + 1
+	highest := max(len(a.purchase.Payments), 1)
+	for _, id := range a.all.Payments() {
+		number, _ := strconv.Atoi(id) // Every id is a number.
+		highest = max(highest, number)
+	}
+	return highest + 1
 }
 
 // additionToPay returns the part of the addition that waits for money, or "". Another try goes to that addition before any other debt.
