@@ -152,6 +152,9 @@ func (o *Order) unpaidCapture(capture *payment.Operation, amount payment.Amount)
 	if amount.Minor == 0 {
 		t.explanation = "Nothing is left to pay, but the customer's money is still on hold. Retry the order to release it."
 	}
+	if o.undecidedTry() != "" {
+		t.explanation += " A new payment is pending, and until it has ended a retry leaves the hold alone."
+	}
 	return t.offering(o.byHand(capture, amount)).offering(NotCharged, func(request ResolveRequest, now time.Time) []message.Message {
 		o.AcceptedShortfall = min(o.Balance().Shortfall(), o.AcceptedShortfall+amount.Minor)
 		messages := o.publishResolution(capture.Part, request, message.UndoRefused, now)

@@ -238,7 +238,9 @@ func (o *Order) retryRefused(now time.Time) (messages []message.Message) {
 			attempts = append(attempts, o.Ledger.Next(op.Payment, op.Part, payment.Refund, op.Amount.Portion(claim.Minor)))
 		}
 	}
-	attempts = append(attempts, o.planCaptures(o.refusedCaptures())...)
+	if o.undecidedTry() == "" { // The try and the capture would both take the same debt.
+		attempts = append(attempts, o.planCaptures(o.refusedCaptures())...)
+	}
 	if o.unclaimedDebt() > 0 {
 		messages = o.payDebt("the shop owed this", now)
 	}

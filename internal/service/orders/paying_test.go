@@ -358,6 +358,22 @@ func TestATryThatSucceedsAsItIsCalledOffForBeingTooLargeHasItsExcessRefunded(t *
 	s.Settled()
 }
 
+func TestARetryDoesNotCaptureWhatAPendingTryMayStillPay(t *testing.T) {
+	s := inprocess.New(t, inprocess.ReportedDispatch, inprocess.CaptureOnDispatch)
+	b := bank{"ideal": redirected}.open(s)
+	id := s.Buy(inprocess.Basket)
+	s.Provider.Always(call.Capture, inprocess.Refuse)
+	s.Report(id, shipAll)
+	s.Report(id, try("ideal"))
+	s.Provider.Always(call.Capture, inprocess.Accept)
+	s.Act(id, orders.Retry(""))
+	s.Equal("while the try is pending", []any{s.Journal(id), strings.Contains(s.Order(id).Attention, "leaves the hold alone")}, "[[] true]")
+	b["ideal"] = declined
+	s.Advance(time.Hour)
+	s.Act(id, orders.Retry(""))
+	s.Equal("once it is declined", []any{s.Status(id), s.Journal(id)}, "[FULFILLED [charge 20.00]]")
+}
+
 func TestACardThatPaysInPlaceOfATransferEndsTheWaitForIt(t *testing.T) {
 	s := inprocess.New(t)
 	id := s.Buy(inprocess.BasketWith(`"payments":[{"provider":"manual"}]`))
