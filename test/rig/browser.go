@@ -11,6 +11,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
@@ -239,7 +241,20 @@ func (b *Browser) Print(name string) int {
 }
 
 // Submit presses Enter, and waits for the next page.
-func (b *Browser) Submit() { b.shop.Helper(); b.leave(func() { b.Type(kb.Enter) }) }
+//
+// The key and its character go in one event, as from a keyboard. Type sends them apart, so after a link that goes back, the character
+// could reach the earlier page and press the button that still has the focus there.
+func (b *Browser) Submit() {
+	b.shop.Helper()
+	enter := *kb.Encode('\r')[0]
+	enter.Text = kb.Enter
+	b.leave(func() {
+		b.shop.Must(chromedp.Do(b.tab, chromedp.Func(func(ctx context.Context, tab *chromedp.Target) error {
+			_, err := cdp.Call(ctx, tab, input.DispatchKeyEvent, enter)
+			return err
+		})))
+	})
+}
 
 // Tick reaches a checkbox or a group of radio buttons, and presses the space bar.
 func (b *Browser) Tick(label string) {
