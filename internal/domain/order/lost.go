@@ -84,16 +84,22 @@ func (o *Order) dropRecordedMovements() {
 	o.LostMovements = slices.DeleteFunc(o.LostMovements, func(lost LostMovement) bool {
 		ledger := o.ledgerAt(lost.Provider)
 		if lost.Kind == call.MovementCharge {
-			return slices.ContainsFunc(ledger.Payments(), func(id string) bool {
-				// Two charges can have one amount, and only their references tell them apart. A person's reference may be missing or wrong.
-				own := ledger.Of(id)
-				return own.Balance(0).Paid == lost.Minor && own.Any(func(op *payment.Operation) bool {
-					return op.Moved().Minor > 0 && (op.Reference() == lost.Reference || op.Reference() == "" || op.VouchedAt != nil)
-				})
-			})
+			return slices.ContainsFunc(ledger.Payments(), func(id string) bool { return lost.isChargeOf(ledger.Of(id)) })
 		}
 		known := ledger.Known(payment.AnyPayment, aftersale.OperationKinds[cashier.KindAtProvider(lost.Kind)], lost.Reference)
 		return known != nil && (lost.Kind != call.MovementRefundFailed || known.Has(payment.FailedLater))
+	})
+}
+
+// isChargeOf reports that one payment's operations have the lost charge. Two charges can have one amount, and only their references tell
+// them apart. A person's reference may be missing or wrong.
+func (m LostMovement) isChargeOf(own payment.Ledger) bool {
+	named := func(reference string) bool { return reference == m.Reference || reference == "" }
+	return own.Any(func(op *payment.Operation) bool {
+		if capture := op.Find(payment.CapturedToo); capture != nil { // The payment also has money that did not come through the provider.
+			return capture.Minor == m.Minor && named(capture.Reference)
+		}
+		return op.Moved().Minor > 0 && own.Balance(0).Paid == m.Minor && (named(op.Reference()) || op.VouchedAt != nil)
 	})
 }
 

@@ -202,6 +202,21 @@ func TestACaptureAtTheProviderAfterAPaymentByHandIsPutToAPerson(t *testing.T) {
 	}
 }
 
+func TestALostCaptureIsNotRecordedAgainBesideAPaymentByHand(t *testing.T) {
+	for answer, paid := range map[order.Resolution]string{order.SamePayment: "10000", order.SeparatePayment: "14000"} {
+		d := paidByTransfer()
+		d.order.NoteLostMovements([]order.LostMovement{lost(call.MovementCharge, d.payments.Reference, 40)}, d.tick())
+		d.onPayments(func(decision *cashier.Decision) {
+			captured := d.movement(call.MovementCharge, "", 4000).Amount
+			must(0, decision.Notice(call.Notice{Reference: d.payments.Reference, Captured: &captured}))
+		})
+		d.deliverAll()
+		expect(t, "the question", fmt.Sprint(d.order.Resolutions()), "[same-payment separate-payment]")
+		d.say(answer)
+		expect(t, string(answer), fmt.Sprint(d.order.Balance().Paid, d.order.LostMovements), paid+" []")
+	}
+}
+
 func TestAPaymentByHandThatCrossesACaptureAtTheProviderIsPutToAPerson(t *testing.T) {
 	for answer, paid := range map[order.Resolution]int64{order.SamePayment: 10000, order.SeparatePayment: 20000} {
 		d := held()
