@@ -134,6 +134,9 @@ func (o *Order) Admit(key string, request aftersale.Request, reason string, now 
 	}
 	units := o.Account()
 	plan, err := units.Plan(receipt.Key, request, now)
+	if recorded := o.recordedRefundFor(request, err, now); recorded != "" {
+		plan, err = aftersale.Plan{Part: recorded}, nil
+	}
 	if err != nil {
 		return Admission{}, Effect{}, err
 	} else if recordedBefore := plan.Entry == nil; recordedBefore {

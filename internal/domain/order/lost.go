@@ -267,6 +267,24 @@ func (o *Order) checkNotRepeatOfLostRefund(payout int64, now time.Time) error {
 	return nil
 }
 
+// recordedRefundFor returns the part of the lost refund that a request repeats, or "". It is for a request that finds nothing left to
+// refund, because the order took that lost refund for its cancellation's and recorded it, and the carrier then refused to cancel.
+func (o *Order) recordedRefundFor(request aftersale.Request, refusal error, now time.Time) string {
+	if request.Kind != aftersale.Refund || !errors.Is(refusal, aftersale.ErrExceeds) || !o.CancelRefused() || o.Worth() > 0 {
+		return ""
+	}
+	for _, sale := range o.AfterSales {
+		if sale.Entry.Kind != aftersale.ProviderRefund || sale.PaidAs == "" || !now.Before(sale.Facts[0].Time.Add(duplicateRefundWindow)) {
+			continue
+		}
+		claimed := slices.ContainsFunc(o.Receipts, func(r Receipt) bool { return r.Part == sale.Part })
+		if !claimed && (request.Amount == "" || request.Amount.Decimal().Compare(sale.Entry.Amount.Decimal()) == 0) {
+			return sale.Part
+		}
+	}
+	return ""
+}
+
 // mayRecordLostMovements reports that the order has lost movements which will not be recorded unless a person acts.
 func (o *Order) mayRecordLostMovements() bool {
 	return !o.catchingUp() && slices.ContainsFunc(o.unexplainedMovements(), func(lost LostMovement) bool { return !lost.Accepted })

@@ -82,3 +82,19 @@ func TestALostRefundCanBeEnteredAgainWhileTheCancellationOfAnEmptiedOrderWaitsFo
 	s.Report(id, aftersale.Request{Kind: aftersale.Refund, Amount: "1.00"})
 	s.Equal("the order", []any{s.Status(id), s.Journal(id)[2:]}, "[CANCELLED REQUESTED [refund -6.11 refund -1.00 refund -3.80]]")
 }
+
+func TestALostRefundThatWasTakenForARefusedCancellationsAnswersItsRequestOnce(t *testing.T) {
+	s := inprocess.New(t, inprocess.ReportedDispatch)
+	id := s.Buy(inprocess.TaxedBasket)
+	s.Provider.Always(call.Cancel, inprocess.Refuse)
+	s.Report(id, drop(1, 3))
+	rest := lostRefund(480)
+	rest.Reference = "the rest"
+	lose(s, id, lostRefund(611), rest)
+	s.Report(id, drop(2, 1))
+	again := aftersale.Request{Kind: aftersale.Refund, Amount: "4.8"}
+	refusedWith(s, ask(s, id, aftersale.Request{Kind: aftersale.Refund, Amount: "4"}), "can still be refunded")
+	s.Report(id, again)
+	refusedWith(s, ask(s, id, again), "can still be refunded")
+	s.Equal("the journal", s.Journal(id)[2:], "[refund -4.80 refund -6.11]")
+}
