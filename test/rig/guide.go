@@ -73,6 +73,8 @@ func FollowGuide(t *testing.T, page string, edits ...string) {
 func StartStorefront(t *testing.T) (shop, api string) {
 	script, _ := filepath.Abs("../../examples/storefront/run") // It fails only without a working directory, and the script then fails too.
 	r := newReader(t)
+	// The script compiles ordersaga. On a cold cache that can take longer than a server may take to start, so the cache is filled first.
+	r.run(fmt.Sprintf("go -C %q/../.. build ./cmd/ordersaga ./examples/...", filepath.Dir(script)), "")
 	r.serve(fmt.Sprintf("SHOP=%s API=%s PROVIDER=%s %s", r.address("shop"), r.address("api"), r.address("provider"), script))
 	return "http://" + r.address("shop"), "http://" + r.address("api")
 }

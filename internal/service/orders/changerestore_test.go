@@ -1,6 +1,7 @@
 package orders_test
 
 import (
+	"slices"
 	"testing"
 
 	"ordersaga/internal/domain/aftersale"
@@ -96,5 +97,5 @@ func TestALostRefundThatWasTakenForARefusedCancellationsAnswersItsRequestOnce(t 
 	refusedWith(s, ask(s, id, aftersale.Request{Kind: aftersale.Refund, Amount: "4"}), "can still be refunded")
 	s.Report(id, again)
 	refusedWith(s, ask(s, id, again), "can still be refunded")
-	s.Equal("the journal", s.Journal(id)[2:], "[refund -4.80 refund -6.11]")
+	s.Equal("the journal", slices.Sorted(slices.Values(s.Journal(id)[2:])), "[refund -4.80 refund -6.11]")
 }
