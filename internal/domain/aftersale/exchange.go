@@ -83,11 +83,12 @@ func (a *Account) PlanExchange(part string, addition *Entry) Plan {
 		return Plan{}
 	}
 	surplus := AmountOf(credit.Split).Minus(AmountOf(addition.Added.Worth().Sum()))
+	// unspent is the part of the return's worth that has not paid for the addition. It exceeds the surplus if the order was unpaid when the
+	// addition was charged, as after a refused capture, because the customer was then charged more than the difference.
 	ledger, unspent := a.ledger, surplus
 	if a.entry(a.paying) == addition { // The addition's own payments now join the balance.
 		ledger, unspent = a.all, surplus.Plus(a.all.For(a.paying).TakenAsAsked())
 	}
-	// The customer may have paid for more than the difference, if the return's own money was missing then and has come since.
 	owed := ledger.Balance(a.worth.Total()-surplus.Minor).Owed() - a.Balance().Owed()
 	owed = max(0, min(owed, unspent.Minor, credit.Total())) // Any more that the shop owes is an overpayment, which goes back the way it came.
 	entry := &Entry{Kind: Exchange, Of: addition.Of, Lines: lines}

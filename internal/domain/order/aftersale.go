@@ -257,7 +257,8 @@ func (o *Order) checkFits(request aftersale.Request) error {
 		return o.checkTakesMoney(request.Kind)
 	case o.Status != Fulfilled:
 		return fmt.Errorf("%w: it is %s, and this needs a FULFILLED order", ErrUnfitting, o.Status)
-	case o.DeferredCancel != nil && (request.Kind != aftersale.Refund || !o.mayRecordLostMovements()): // It waits for a lost refund to be entered.
+	// A deferred cancellation waits until the refunds that a restore has lost are entered again, so it must not refuse those refunds.
+	case o.DeferredCancel != nil && (request.Kind != aftersale.Refund || !o.mayRecordLostMovements()):
 		return fmt.Errorf("%w: it is about to be cancelled", ErrUnfitting)
 	case request.Kind == aftersale.Shipment && o.RefusesShipments(), request.Kind == aftersale.Picking && o.DispatchBlocked() != "":
 		return fmt.Errorf("%w: its dispatch is blocked. %s", ErrUnfitting, strings.TrimSuffix(o.DispatchBlocked(), "."))

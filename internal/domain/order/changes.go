@@ -105,7 +105,8 @@ func (o *Order) cancelIfEmpty() {
 	}
 }
 
-// cancelIfEmptyAndRefunded is cancelIfEmpty for a refund, which may follow a shortage that was reported without one.
+// cancelIfEmptyAndRefunded has an empty order cancelled once it is worth nothing. That happens when its last units were reported short
+// without a refund, and the money was refunded later.
 func (o *Order) cancelIfEmptyAndRefunded() {
 	if o.Status == Fulfilled && len(o.AfterSales) > 0 && o.Worth() == 0 {
 		o.cancelIfEmpty()

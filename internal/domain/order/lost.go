@@ -267,8 +267,11 @@ func (o *Order) checkNotRepeatOfLostRefund(payout int64, now time.Time) error {
 	return nil
 }
 
-// recordedRefundFor returns the part of the lost refund that a request repeats, or "". It is for a request that finds nothing left to
-// refund, because the order took that lost refund for its cancellation's and recorded it, and the carrier then refused to cancel.
+// recordedRefundFor returns the part of the lost refund that a request repeats, or "".
+//
+// After a restore, a cancellation records the order's lost refunds by itself if they add up to all the money. If the carrier then refuses
+// to cancel, the shop may still send the request that made one of those refunds. That request finds nothing left to refund, and is
+// answered with the recorded refund instead of an error.
 func (o *Order) recordedRefundFor(request aftersale.Request, refusal error, now time.Time) string {
 	if request.Kind != aftersale.Refund || !errors.Is(refusal, aftersale.ErrExceeds) || !o.CancelRefused() || o.Worth() > 0 {
 		return ""
