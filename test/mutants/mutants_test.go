@@ -89,7 +89,7 @@ var mutants = []struct{ without, file, from, to string }{
 	{"a refund's part in its key", "domain/call/key.go", "{string(id.Step), id.Part}", "{string(id.Step)}"},
 	{"the limit of a refund for one part", "domain/aftersale/refund.go", "a.leftOf(target), ", ""},
 	{"a line's refund lowering its returns", "domain/aftersale/account.go", "a.parts[index].credited += entry.Credited().Total()", "_ = index"},
-	{"the tax of a return's fee", "domain/aftersale/credit.go", "entry.FeeTax = a.given(kept.Tax)", ""},
+	{"the tax of a return's fee", "domain/aftersale/credit.go", "entry.FeeTax = a.given(feeTax)", ""},
 	{"a discount for shipping coming off shipping", "domain/purchase/discounts.go", "takeOff(off, shipping, byNet).cost",
 		"takeOff(takeOff(off, lines, byNet), shipping, byNet).cost"},
 	{"a return paying only what is owed", "domain/aftersale/credit.go", "AmountOf(credit.Split).Portion(owed)", "AmountOf(credit.Split)"},

@@ -65,18 +65,6 @@ func (s shares) scaledTo(minor float64) shares {
 	return shares{}.plus(minor/s.total(), s)
 }
 
-// atRatesOf returns the same net and the same tax, each spread over the rates as it is in other. What other has nothing of has no rate.
-func (s shares) atRatesOf(other shares) shares {
-	var nets, taxes shares
-	for i, share := range other {
-		nets[i].net, taxes[i].tax = share.net, share.tax
-	}
-	if other.tax() == 0 {
-		taxes[0].tax = 1
-	}
-	return nets.scaledTo(s.total()-s.tax()).plus(1, taxes.scaledTo(s.tax()))
-}
-
 // part is a line of an order, its shipping or its fees.
 type part struct {
 	placed shares
@@ -229,7 +217,7 @@ func (v *worth) repay(name string, lines []aftersale.Units, fee int64) (preferre
 	kept := taken.scaledTo(float64(fee))
 	all := &v.parts[len(v.parts)-1]
 	if v.minor, v.shares = v.minor+fee, v.shares.plus(1, kept); fee > 0 {
-		all.placed, all.left = all.placed.scaledTo(float64(all.left)).plus(1, kept.atRatesOf(preferred)), all.left+fee
+		all.placed, all.left = all.placed.scaledTo(float64(all.left)).plus(1, preferred.scaledTo(float64(fee))), all.left+fee
 	}
 	v.credits[name] = credit{price - fee, taken.plus(-1, kept), wholeOrder}
 	v.rounding += float64(min(fee, 1))

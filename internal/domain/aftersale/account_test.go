@@ -197,6 +197,18 @@ func TestShippingHasItsOwnTaxAfterARefundForTheWholeOrder(t *testing.T) {
 	}
 }
 
+func TestAReturnsFeeHasTheUnitsOwnTaxAfterARefundForTheWholeOrder(t *testing.T) {
+	a := paidFor(basket(t), true)
+	if _, err := a.Admit(aftersale.Request{Kind: aftersale.Refund, Amount: "10.00"}); err != nil {
+		t.Fatal(err)
+	}
+	// Each of the three mugs costs 9.43, of which 1.80 is tax.
+	entry, err := a.Admit(aftersale.Request{Kind: aftersale.Return, Lines: units(1, 3), Fee: "9.43"})
+	if err != nil || entry.FeeTax != "1.80" {
+		t.Errorf("%+v, %v", entry, err)
+	}
+}
+
 func TestARefundForOnePartIsLimitedToWhatIsLeftOfThatPart(t *testing.T) {
 	a := paidFor(basket(t), true)
 	for _, step := range []struct {

@@ -116,8 +116,11 @@ func (a *Account) owedFor(worth, credit int64) int64 {
 // paid out while the money is only on hold, because the capture will be lower instead.
 func (a *Account) creditUnits(part string, entry *Entry, credit value, shares []int64, fee int64) Plan {
 	kept := credit.portion(fee)
-	if credit = credit.minus(kept); kept.Tax > 0 {
-		entry.FeeTax = a.given(kept.Tax)
+	credit = credit.minus(kept)
+	// The fee has the units' own tax, even if a refund for the whole order has left less tax to credit.
+	fullPrice, _ := a.fullPriceOf(entry.Lines)
+	if feeTax := fullPrice.portion(fee).Tax; feeTax > 0 {
+		entry.FeeTax = a.given(feeTax)
 	}
 	owed := a.owedFor(a.worth.Total(), credit.Total())
 	withheld := a.owedFor(a.worth.Total()-a.Balance().Disputed, credit.Total()) - owed
