@@ -161,7 +161,7 @@ func (o *Order) Admit(key string, request aftersale.Request, reason string, now 
 	if request.Kind == aftersale.Cancellation || request.Kind == aftersale.Shortage {
 		o.cancelIfEmpty()
 	} else {
-		o.cancelIfEmptyAndRefunded()
+		o.cancelIfEmptyAndRefunded(o.AfterSales[len(o.AfterSales)-1:])
 	}
 	return Admission{Part: plan.Part, Plan: plan}, o.advance(now).after(messages), nil
 }

@@ -105,10 +105,11 @@ func (o *Order) cancelIfEmpty() {
 	}
 }
 
-// cancelIfEmptyAndRefunded has an empty order cancelled once it is worth nothing. That happens when its last units were reported short
-// without a refund, and the money was refunded later.
-func (o *Order) cancelIfEmptyAndRefunded() {
-	if o.Status == Fulfilled && len(o.AfterSales) > 0 && o.Worth() == 0 {
+// cancelIfEmptyAndRefunded has an empty order cancelled if the new entries have left it worth nothing. That happens when its last units
+// were reported short without a refund, and the money is refunded later.
+func (o *Order) cancelIfEmptyAndRefunded(entered []AfterSale) {
+	lowersWorth := func(sale AfterSale) bool { return sale.Entry.Credited().Total() > 0 }
+	if o.Status == Fulfilled && slices.ContainsFunc(entered, lowersWorth) && o.Worth() == 0 {
 		o.cancelIfEmpty()
 	}
 }

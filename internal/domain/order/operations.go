@@ -116,6 +116,7 @@ func (o *Order) mergeOperations(incoming payment.Ledger) (changed bool) {
 // followOperations brings the order's account in line with its ledger. It adds an entry for each movement made at the provider, and
 // publishes OrderRefunded for each paid refund, each only once. The reason is set if the shop reported the movement itself.
 func (o *Order) followOperations(reason string, now time.Time) (messages []message.Message) {
+	known := len(o.AfterSales)
 	for i := range o.Ledger { // The loop skips operations that it appends itself, which have no outcome yet.
 		op := o.Ledger[i].Clone()
 		switch {
@@ -137,6 +138,7 @@ func (o *Order) followOperations(reason string, now time.Time) (messages []messa
 			messages = append(messages, o.publishAbout(sale, message.Fact{Type: message.OrderRefunded, ProviderReference: op.Reference()}, now)...)
 		}
 	}
+	o.cancelIfEmptyAndRefunded(o.AfterSales[known:])
 	return messages
 }
 

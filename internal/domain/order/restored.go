@@ -64,7 +64,6 @@ func (o *Order) Resume(now time.Time) []message.Message {
 		o.acceptLostMovements()
 	}
 	messages := o.recordAcceptedMovements(now)
-	o.cancelIfEmptyAndRefunded() // The refund may have been made at the provider.
 	deferred := o.DeferredCancel
 	if deferred == nil || o.cancelMustWait() {
 		return messages

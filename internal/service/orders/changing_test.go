@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/call"
@@ -324,6 +325,20 @@ func TestIfTheCarrierCancelsOnlyOneOfTwoParcelsThatOneIsBookedAgain(t *testing.T
 		s.Equal("after a retry", []any{s.Status(id), liveParcels(s, id)}, "[CANCELLED REQUESTED []]")
 		s.Settled()
 	}
+}
+
+func TestANoteDoesNotCancelAnOrderThatWasWhollyShortBeforeTheUpgrade(t *testing.T) {
+	s := inprocess.New(t, inprocess.ReportedDispatch)
+	o, now := s.Order(s.Buy(inprocess.Basket)), time.Now()
+	if _, _, err := o.Admit("short", aftersale.Request{Kind: aftersale.Shortage, Lines: of(1, 2)}, "", now); err != nil {
+		t.Fatal(err)
+	}
+	o.DeferredCancel = nil // Format 2 did not cancel such an order.
+	if _, err := o.AddNote("The customer has called.", now); err != nil {
+		t.Fatal(err)
+	}
+	o.Resume(now)
+	s.Equal("the order", []any{o.Status, o.Worth(), o.DeferredCancel == nil}, "[FULFILLED 0 true]")
 }
 
 func TestAnOrderWhoseUnitsAreShortWithoutARefundIsCancelledOnceItHasBeenRefunded(t *testing.T) {
