@@ -35,7 +35,7 @@ func convertOrders(ctx context.Context, page *engine.Conversion) error {
 	for _, s := range sagas {
 		sagaOf[s.OrderID] = s
 	}
-	var moreSettling int64
+	var recount orders.Recount
 	for _, stored := range page.Rows {
 		old, oldErr := oldOrders.Decode([]store.Row{{stored[0], stored[progress], stored[afterSale]}})
 		stored = slices.Clone(stored)
@@ -47,15 +47,16 @@ func convertOrders(ctx context.Context, page *engine.Conversion) error {
 		}
 		o := convertedOrder{Order: decoded[0], old: old[0], now: page.Now, wasIndexed: stored[activeSince].Int != 0}
 		o.Saga = sagaOf[o.ID]
+		recount.Add(o.Status, o.wasIndexed, -1)
+		status := o.Status
 		page.Publish(o.convert()...)
+		recount.Add(o.Status, o.Settling(), +1)
 		engine.Update(page, table, o.Order)
-		if was, is := o.wasIndexed, o.Settling(); o.Status.Final() && was != is {
-			moreSettling += map[bool]int64{true: 1, false: -1}[is]
+		if o.Saga != nil && o.Status != status {
+			engine.Update(page, orders.Sagas, o.Saga)
 		}
 	}
-	if moreSettling != 0 {
-		orders.CorrectSettling(page, "upgrade from "+ids[0], moreSettling)
-	}
+	recount.Store(page, "upgrade from "+ids[0])
 	return nil
 }
 
@@ -91,6 +92,10 @@ func (o convertedOrder) convert() (messages []message.Message) {
 	if !o.Status.Final() && !o.wasIndexed { // Inventory takes a reservation of format 1 for dispatched, unless it is told otherwise.
 		subject := saga.Subject{OrderID: o.ID, Flow: o.Flow, Purchase: &o.Purchase}
 		messages = append(messages, subject.Message(message.Fact{Type: message.CommitStock, Time: o.now}, 1))
+	}
+	if o.Status == order.Fulfilled && o.Progress[message.Shipping].Retrying() {
+		// The carrier has been asked again to cancel the parcel. Such an order is now CANCELLING, so that it cannot ship meanwhile.
+		messages = append(messages, o.Reconsider(o.now).Messages...)
 	}
 	if o.Status == order.Fulfilled { // Neither format blocked an order that was unpaid.
 		messages = append(messages, o.RecordBlocks(o.now).Messages...)

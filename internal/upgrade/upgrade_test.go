@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -15,6 +16,8 @@ import (
 
 	"ordersaga/internal/domain/call"
 	"ordersaga/internal/domain/cashier"
+	"ordersaga/internal/domain/message"
+	"ordersaga/internal/domain/order"
 	"ordersaga/internal/engine"
 	"ordersaga/internal/service/orders"
 	"ordersaga/internal/service/payment"
@@ -131,5 +134,30 @@ func TestTheOrderEndsWithThePaymentServicesLedger(t *testing.T) {
 				t.Errorf("%s: the order has %+v, and the payment service %+v", stored.Name, op, told)
 			}
 		}
+	}
+}
+
+func TestAnOrderWhoseCarrierIsAskedAgainToCancelBecomesCancelling(t *testing.T) {
+	// In format 2, such an order was FULFILLED, and the carrier's refusal had a newer notice.
+	refusal := regexp.MustCompile(`"shipping":\["undoRefused",2,.*?\]`)
+	const askedAgain = `"shipping":["undoRefused",2,0,"ref",0,0,["StepStalled",1893456037182095,0,0,0,"shipping"],3]`
+	tried := map[message.Flow]bool{}
+	for _, stored := range storedOrders(t) {
+		cells := stored.Rows["orders"][0]
+		if cells["status"].Text != "FULFILLED" || !refusal.MatchString(cells["progress"].Text) {
+			continue
+		}
+		cells["progress"] = store.Value{Text: refusal.ReplaceAllString(cells["progress"].Text, askedAgain)}
+		reader := stored.upgraded(t, orders.Schema, nil)
+		o := all(t, orders.Orders, reader)[0]
+		if tried[o.Flow] = true; o.Flow == message.Orchestration {
+			o.Saga = all(t, orders.Sagas, reader)[0]
+		}
+		if o.Status != order.Cancelling || !o.Consistent() {
+			t.Errorf("%s is %s, and its saga is %+v", stored.Name, o.Status, o.Saga)
+		}
+	}
+	if len(tried) != 2 {
+		t.Errorf("only these flows were tried: %v", tried)
 	}
 }

@@ -234,6 +234,9 @@ func (o *Order) Consistent() bool {
 	return o.Status == o.statusAt(position) && (o.Saga == nil || o.Saga.At(position))
 }
 
+// Reconsider gives the order the status that follows from its facts and its steps' reports, and returns what it must then publish.
+func (o *Order) Reconsider(now time.Time) Effect { return o.advance(now) }
+
 // advance appends the facts, and then recomputes the order's status, timeouts, blocks and flag. It returns the messages to send.
 func (o *Order) advance(now time.Time, facts ...message.Fact) Effect {
 	published, before := len(o.Facts), o.Status

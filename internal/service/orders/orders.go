@@ -173,19 +173,23 @@ func classOf(o *order.Order) countClass {
 }
 
 func (s *Service) count(b *engine.Batch, c countClass, delta int64) {
+	share := s.tallyIn(b)
+	share.add(c, delta)
+	tallies.Put(b.Rows, share)
+}
+
+func (t *tally) add(c countClass, delta int64) {
 	i := slices.Index(order.Statuses[:], c.status)
 	if i < 0 {
 		return
 	}
-	share := s.tallyIn(b)
-	share.Counts[i] += delta
+	t.Counts[i] += delta
 	if c.waiting {
-		share.Waiting += delta
+		t.Waiting += delta
 	}
 	if c.settling {
-		share.Settling += delta
+		t.Settling += delta
 	}
-	tallies.Put(b.Rows, share)
 }
 
 func (s *Service) tallyIn(b *engine.Batch) *tally {

@@ -177,9 +177,20 @@ var tallies = func() *store.Table[tally] {
 	return store.NewTable("order_counts", fields...)
 }()
 
-// CorrectSettling adds by to the count of settling orders during a conversion. The slot must be new, and not used by any instance.
-func CorrectSettling(page *engine.Conversion, slot string, by int64) {
-	engine.Append(page, tallies, &tally{Slot: slot, Settling: by})
+// Recount collects what a conversion changes in the counts of orders.
+type Recount struct{ change tally }
+
+// Add adds delta to the count of a status. If settling is set, a finished order also counts as settling.
+func (r *Recount) Add(status order.Status, settling bool, delta int64) {
+	r.change.add(countClass{status: status, settling: status.Final() && settling}, delta)
+}
+
+// Store stores the changes, if there are any. The slot must be new, and not used by any instance.
+func (r *Recount) Store(page *engine.Conversion, slot string) {
+	if r.change != (tally{}) {
+		r.change.Slot = slot
+		engine.Append(page, tallies, &r.change)
+	}
 }
 
 type uptimeRow struct {
