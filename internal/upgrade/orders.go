@@ -71,6 +71,7 @@ type convertedOrder struct {
 
 // convert returns the messages that must be published with the order.
 func (o convertedOrder) convert() (messages []message.Message) {
+	oldFlag := o.Attention
 	o.Progress = saga.Progress{}
 	for step, report := range o.old.Progress {
 		o.Progress[step] = report.today()
@@ -101,7 +102,7 @@ func (o convertedOrder) convert() (messages []message.Message) {
 		messages = append(messages, o.RecordBlocks(o.now).Messages...)
 	}
 	if paidTwice { // The books count that refund once, so no flag follows from them.
-		effect, _ := o.AddNote("Before the upgrade, this order was flagged: "+o.Attention, o.now)
+		effect, _ := o.AddNote("Before the upgrade, this order was flagged: "+oldFlag, o.now)
 		messages = append(messages, effect.Messages...)
 	}
 	return append(messages, o.Unacknowledged(o.now)...)

@@ -141,13 +141,18 @@ func TestAnOrderWhoseCarrierIsAskedAgainToCancelBecomesCancelling(t *testing.T) 
 	// In format 2, such an order was FULFILLED, and the carrier's refusal had a newer notice.
 	refusal := regexp.MustCompile(`"shipping":\["undoRefused",2,.*?\]`)
 	const askedAgain = `"shipping":["undoRefused",2,0,"ref",0,0,["StepStalled",1893456037182095,0,0,0,"shipping"],3]`
+	// These orders also get a flag that only a note can keep, since the new status replaces the flag.
+	charge := regexp.MustCompile(`"payment":\["done",1,.*?\]`)
+	const refundedTwice, flag = `"payment":["done",1,0,"ref",0,0,["RefundRepeated",1893456037182095],3]`, "A refund may have been paid twice."
 	tried := map[message.Flow]bool{}
 	for _, stored := range storedOrders(t) {
 		cells := stored.Rows["orders"][0]
-		if cells["status"].Text != "FULFILLED" || !refusal.MatchString(cells["progress"].Text) {
+		progress := cells["progress"].Text
+		if cells["status"].Text != "FULFILLED" || !refusal.MatchString(progress) || !charge.MatchString(progress) {
 			continue
 		}
-		cells["progress"] = store.Value{Text: refusal.ReplaceAllString(cells["progress"].Text, askedAgain)}
+		cells["progress"] = store.Value{Text: charge.ReplaceAllString(refusal.ReplaceAllString(progress, askedAgain), refundedTwice)}
+		cells["attention"], cells["flagged_at"] = store.Value{Text: flag}, cells["placed_at"]
 		reader := stored.upgraded(t, orders.Schema, nil)
 		o := all(t, orders.Orders, reader)[0]
 		if tried[o.Flow] = true; o.Flow == message.Orchestration {
@@ -155,6 +160,9 @@ func TestAnOrderWhoseCarrierIsAskedAgainToCancelBecomesCancelling(t *testing.T) 
 		}
 		if o.Status != order.Cancelling || !o.Consistent() {
 			t.Errorf("%s is %s, and its saga is %+v", stored.Name, o.Status, o.Saga)
+		}
+		if notes := o.Notes(); !strings.Contains(fmt.Sprint(notes), flag) {
+			t.Errorf("%s has lost its flag, and its notes are %v", stored.Name, notes)
 		}
 	}
 	if len(tried) != 2 {
