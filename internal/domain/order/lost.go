@@ -277,7 +277,12 @@ func (o *Order) recordedRefundFor(request aftersale.Request, refusal error, now 
 		return ""
 	}
 	for _, sale := range o.AfterSales {
-		if sale.Entry.Kind != aftersale.ProviderRefund || sale.PaidAs == "" || !now.Before(sale.Facts[0].Time.Add(duplicateRefundWindow)) {
+		recordedAt := sale.Facts[0].Time
+		cancelledSince := func(f message.Fact) bool {
+			return f.Type == message.CancellationRequested && !f.Time.Before(recordedAt)
+		}
+		if sale.Entry.Kind != aftersale.ProviderRefund || sale.PaidAs == "" || !slices.ContainsFunc(o.Facts, cancelledSince) ||
+			!now.Before(recordedAt.Add(duplicateRefundWindow)) {
 			continue
 		}
 		claimed := slices.ContainsFunc(o.Receipts, func(r Receipt) bool { return r.Part == sale.Part })

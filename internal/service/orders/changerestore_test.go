@@ -3,6 +3,7 @@ package orders_test
 import (
 	"slices"
 	"testing"
+	"time"
 
 	"ordersaga/internal/domain/aftersale"
 	"ordersaga/internal/domain/call"
@@ -98,4 +99,15 @@ func TestALostRefundThatWasTakenForARefusedCancellationsAnswersItsRequestOnce(t 
 	s.Report(id, again)
 	refusedWith(s, ask(s, id, again), "can still be refunded")
 	s.Equal("the journal", slices.Sorted(slices.Values(s.Journal(id)[2:])), "[refund -4.80 refund -6.11]")
+}
+
+func TestALostRefundThatIsRecordedAfterARefusedCancellationAnswersNoRequest(t *testing.T) {
+	s := inprocess.New(t, inprocess.ReportedDispatch)
+	id := s.Buy(inprocess.Basket)
+	s.Provider.Always(call.Cancel, inprocess.Refuse)
+	s.Act(id, orders.Cancel(""))
+	s.Advance(time.Minute)
+	lose(s, id, lostRefund(2000))
+	s.Resolve(id, order.Recorded)
+	refusedWith(s, ask(s, id, aftersale.Request{Kind: aftersale.Refund, Line: 1}), "can still be refunded")
 }
