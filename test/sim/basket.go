@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"ordersaga/internal/domain/aftersale"
+	"ordersaga/internal/domain/call"
+	"ordersaga/internal/domain/message"
 	"ordersaga/internal/domain/money"
 	"ordersaga/internal/domain/order"
 	"ordersaga/internal/domain/purchase"
@@ -119,6 +121,10 @@ func (c *changes) follow(r *request) *order.Order {
 			c.enterAddition(r, asked)
 		} else if isNews {
 			b.failed = append(b.failed, asked.Adding.Items[0].Name)
+			// Only an exchange can be left unpaid without a payment, since a refund may take the return's money meanwhile.
+			if view.Reason == message.PaymentDeclined && asked.Of == "" && len(o.Ledger.For(call.PartOf(view.ID))) == 0 {
+				w.fail("the addition %s was declined, although no payment was tried for it", view.ID)
+			}
 		}
 	}
 	for _, l := range b.lines {
