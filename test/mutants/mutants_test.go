@@ -42,8 +42,9 @@ var mutants = []struct{ without, file, from, to string }{
 	{"judging by the rule of the order's time", "domain/fraud/history.go", "!placedAt.Before(period.Since)", "true"},
 	{"a lease counting as sent", "domain/call/schedule.go", "s.DueAt, s.Leased, s.Unsent = until, true, false", "s.DueAt, s.Leased = until, true"},
 	{"a lease that runs out", "domain/call/schedule.go", "return !s.DueAt.IsZero() &&", "return !s.Leased && !s.DueAt.IsZero() &&"},
-	// The answer claims the notices that came during its call. Raising only op.Answered would remove nothing, because the rule for a frozen
-	// worker's answer would then ask the provider again.
+	{"a notice that outlasts a recheck in flight", "domain/cashier/calls.go", "Status != call.Pending && request.Prompt > op.Answered {\n\t\top.Answered = request.Prompt",
+		"Status != call.Pending {\n\t\top.Answered = op.Prompts"},
+	// This mutant raises request.Prompt too. Otherwise the rule for a frozen worker's answer would ask again after a refund's first call.
 	{"a notice that outlasts the call in flight", "domain/cashier/calls.go", "request.Prompt > op.Answered {\n",
 		"request.Prompt >= op.Answered && op.Prompts > op.Answered {\n\t\trequest.Prompt = op.Prompts\n"},
 	{"a feed's position following the commit", "engine/inbox.go", "err := e.receive(ctx, records); err != nil", "err := e.receive(ctx, records); err != nil && false"},

@@ -18,6 +18,8 @@ type outside struct {
 	ledger  map[string]*account
 	// refunds are those that may yet fail.
 	refunds []failable
+	// rechecked is the key of the refund that the provider has just been asked about again, or "".
+	rechecked string
 	// putOff has the webhooks that were refused as too early.
 	putOff []func()
 	// tickets are the steps that have answered "pending".
@@ -151,7 +153,7 @@ func (o *outside) serve(request call.Request) (outcome call.Outcome) {
 	case intent == call.Perform, intent == call.Abandon && !canVoid:
 		outcome = o.perform(request)
 	case intent == call.Recheck:
-		outcome = o.answers[request.Key]
+		outcome, o.rechecked = o.answers[request.Key], request.Key
 	case !canVoid:
 		outcome.Status = call.Unsupported
 	default:

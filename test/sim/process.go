@@ -255,9 +255,7 @@ func (p *process) callWith(caller *engine.Caller) bool {
 	}
 	refunds := len(w.outside.refunds)
 	outcome := caller.Perform(w.ctx, job)
-	if len(w.outside.refunds) > refunds && w.fault("refund that fails at once", 1.5) {
-		w.outside.failNewestRefundAtOnce()
-	}
+	w.outside.overtakeAnswer(len(w.outside.refunds) > refunds)
 	if w.fault("frozen worker", 1) {
 		w.thaw = append(w.thaw, func() {
 			w.log("a worker of %s wakes and records its call", p)

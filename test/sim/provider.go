@@ -197,10 +197,24 @@ func (o *outside) endHold(r *request) int64 {
 // failable is a refund that has been paid, and may yet fail.
 type failable struct{ orderID, part, reference string }
 
-// failNewestRefundAtOnce has a refund fail, and its webhooks arrive, before ordersaga has recorded the provider's answer to the call.
-func (o *outside) failNewestRefundAtOnce() {
-	w, waiting := o.world, len(o.world.thaw)
-	o.failRefund(len(o.refunds) - 1)
+// overtakeAnswer may have news of a refund arrive between the provider's answer to a call and ordersaga's record of that answer. The
+// argument says whether the call has paid the newest refund. Two weights are high, because the recheck's fault needs the other one first.
+func (o *outside) overtakeAnswer(paidRefund bool) {
+	w, newest := o.world, len(o.refunds)-1
+	rechecked := slices.IndexFunc(o.refunds, func(refund failable) bool { return refund.reference == o.rechecked })
+	waiting := len(w.thaw)
+	switch {
+	case paidRefund && w.fault("refund that fails at once", 1.5):
+		o.failRefund(newest)
+	case paidRefund && w.fault("refund that is announced at once", 8):
+		refund := o.refunds[newest]
+		o.notify(func() call.Notice {
+			return call.Notice{OrderID: refund.orderID, Part: refund.part, Operation: call.Refund, Status: call.Done, Reference: chargeOf(refund.orderID)}
+		})
+	case rechecked >= 0 && w.fault("refund that fails during a recheck", 8):
+		o.failRefund(rechecked)
+	}
+	o.rechecked = ""
 	webhooks := slices.Clone(w.thaw[waiting:])
 	w.thaw = w.thaw[:waiting]
 	for _, deliver := range webhooks {

@@ -31,6 +31,7 @@ var reached = []string{
 	"crash", "crash between effects", "failed commit", "commit that reports failure", "conflict", "half a publish",
 	"frozen relay", "frozen consumer", "frozen worker", "rewind", "wipe", "deadline",
 	"lost request", "lost reply", "request that lands late", "refund that failed later", "refund that fails at once",
+	"refund that is announced at once", "refund that fails during a recheck",
 	"local bus", "lagging topic", "locked listener", "provider outage", "too many requests", "open circuit breaker",
 	"long downtime", "restore from a copy", "another fraud rule",
 	"refund refused", "cancel refused", "recheck refund refused", "abandon charge abandoned", "abandon charge done",
