@@ -197,8 +197,9 @@ func (o *outside) endHold(r *request) int64 {
 // failable is a refund that has been paid, and may yet fail.
 type failable struct{ orderID, part, reference string }
 
-// overtakeAnswer may have news of a refund arrive between the provider's answer to a call and ordersaga's record of that answer. The
-// argument says whether the call has paid the newest refund. Two weights are high, because the recheck's fault needs the other one first.
+// overtakeAnswer may deliver a refund's webhooks after the provider has answered a call, and before ordersaga has recorded that answer.
+// The argument paidRefund says whether the call has paid a new refund. A webhook that announces the refund's success makes ordersaga
+// recheck the refund, and the refund may then fail during that recheck. Few seeds meet both of these faults, so their weights are high.
 func (o *outside) overtakeAnswer(paidRefund bool) {
 	w, newest := o.world, len(o.refunds)-1
 	rechecked := slices.IndexFunc(o.refunds, func(refund failable) bool { return refund.reference == o.rechecked })
