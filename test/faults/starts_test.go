@@ -33,7 +33,11 @@ func TestATrialThatInheritsTheLiveShopsStoreDoesNotJoinIt(t *testing.T) {
 		open(s)
 		trial := restoreForATrial(s)
 		refusesToStart(s, slices.Concat(s.Flags, asATrial, []string{trial}), "orders.db holds the data of orders, which would go unused")
-		refusesToStart(s, slices.Concat(s.Flags, asATrial), "another instance is running payment", "--payment-provider http")
+		// The refusal names the service whose heartbeat comes first, so each start changes only one provider.
+		for _, flag := range asATrial {
+			name, _, _ := strings.Cut(flag, "=")
+			refusesToStart(s, append(slices.Clone(s.Flags), flag), "another instance is running", name+" http")
+		}
 		for _, id := range s.Rush(4, oneA) {
 			s.Effects(s.Ends(id, "FULFILLED").OrderID, "[charge book]")
 		}
