@@ -78,6 +78,16 @@ func (s storedOrder) upgraded(t *testing.T, schema store.Schema, leftOut *store.
 	return e.Reader()
 }
 
+// upgradedOrder upgrades the order service's rows, and returns the order with its saga, if it has one.
+func (s storedOrder) upgradedOrder(t *testing.T) *order.Order {
+	reader := s.upgraded(t, orders.Schema, nil)
+	o := all(t, orders.Orders, reader)[0]
+	if o.Flow == message.Orchestration {
+		o.Saga = all(t, orders.Sagas, reader)[0]
+	}
+	return o
+}
+
 func all[R any](t *testing.T, table *store.Table[R], reader store.Reader) []*R {
 	return must(table.Page(t.Context(), reader, store.Query{Limit: 1000})).Items
 }
@@ -123,7 +133,7 @@ func TestTheLedgerStandsForJustTheRowsThatTheJournalHas(t *testing.T) {
 func TestTheOrderEndsWithThePaymentServicesLedger(t *testing.T) {
 	for _, stored := range storedOrders(t) {
 		ledger := all(t, payment.Payments.Table, stored.upgraded(t, paymentSchema, nil))[0].Ledger
-		o := all(t, orders.Orders, stored.upgraded(t, orders.Schema, nil))[0]
+		o := stored.upgradedOrder(t)
 		for i := range ledger {
 			o.Ledger.Merge(&ledger[i])
 		}
@@ -133,6 +143,14 @@ func TestTheOrderEndsWithThePaymentServicesLedger(t *testing.T) {
 			case told == nil || told.Moved() != op.Moved() || told.State() != op.State():
 				t.Errorf("%s: the order has %+v, and the payment service %+v", stored.Name, op, told)
 			}
+		}
+	}
+}
+
+func TestEveryOrderHasTheStatusThatFollowsFromItsRecords(t *testing.T) {
+	for _, stored := range storedOrders(t) {
+		if o := stored.upgradedOrder(t); !o.Consistent() {
+			t.Errorf("%s is %s, and its ledger is %+v", stored.Name, o.Status, o.Ledger)
 		}
 	}
 }
@@ -153,11 +171,8 @@ func TestAnOrderWhoseCarrierIsAskedAgainToCancelBecomesCancelling(t *testing.T) 
 		}
 		cells["progress"] = store.Value{Text: charge.ReplaceAllString(refusal.ReplaceAllString(progress, askedAgain), refundedTwice)}
 		cells["attention"], cells["flagged_at"] = store.Value{Text: flag}, cells["placed_at"]
-		reader := stored.upgraded(t, orders.Schema, nil)
-		o := all(t, orders.Orders, reader)[0]
-		if tried[o.Flow] = true; o.Flow == message.Orchestration {
-			o.Saga = all(t, orders.Sagas, reader)[0]
-		}
+		o := stored.upgradedOrder(t)
+		tried[o.Flow] = true
 		if o.Status != order.Cancelling || !o.Consistent() {
 			t.Errorf("%s is %s, and its saga is %+v", stored.Name, o.Status, o.Saga)
 		}
