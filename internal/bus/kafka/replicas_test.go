@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -80,6 +81,44 @@ func TestATopicWithFewerReplicasThanTheClusterCouldKeepIsNamedInTheLog(t *testin
 				t.Errorf("with %d brokers and a flag of %d, the log says %q", brokers, replicas, log.String())
 			}
 		}
+	}
+}
+
+func TestATopicGetsTheMostReplicasThatAPolicyAllowsAndTheLogSaysWhy(t *testing.T) {
+	cluster, err := kfake.NewCluster(kfake.NumBrokers(3))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer cluster.Close()
+	const reason = "at most two replicas"
+	cluster.ControlKey(kmsg.CreateTopics.Int16(), func(request kmsg.Request) (kmsg.Response, error, bool) {
+		cluster.KeepControl()
+		response := request.ResponseKind().(*kmsg.CreateTopicsResponse)
+		topics := request.(*kmsg.CreateTopicsRequest).Topics
+		for i, topic := range topics {
+			switch {
+			case topic.ReplicationFactor == -1: // This stands for the brokers' default.
+				topics[i].ReplicationFactor = 1
+			case topic.ReplicationFactor > 2:
+				refusal := kmsg.CreateTopicsResponseTopic{Topic: topic.Topic, ErrorCode: kerr.PolicyViolation.Code, ErrorMessage: new(reason)}
+				response.Topics = append(response.Topics, refusal)
+			}
+		}
+		return response, nil, len(response.Topics) > 0
+	})
+	var log strings.Builder
+	config := kafka.Config{Brokers: cluster.ListenAddrs(), Partitions: 1, Replication: -1, Log: slog.New(slog.NewTextHandler(&log, nil))}
+	opened, err := kafka.Open(t.Context(), config)
+	if err != nil {
+		t.Fatal(err)
+	}
+	bustest.Publish(t, opened, bus.Record{Topic: message.Orders})
+	opened.Close()
+	if got, want := replicationOf(t, cluster, string(message.Orders)), "2 replicas, 1 needed"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+	if !strings.Contains(log.String(), "policy refuses") || !strings.Contains(log.String(), reason) {
+		t.Errorf("the log says %q", log.String())
 	}
 }
 
