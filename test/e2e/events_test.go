@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -43,7 +44,9 @@ func TestAWaitingReaderIsAnsweredByTheNextEvent(t *testing.T) {
 	s := alone(t)
 	s.Start()
 	none, cursor := s.ReadLog("")
-	go s.Stock("A", 1)
+	var stocking sync.WaitGroup
+	defer stocking.Wait() // The event can arrive before the answer to the request that caused it.
+	stocking.Go(func() { s.Stock("A", 1) })
 	page, err := s.Events(s.Context(), cursor, time.Minute)
 	s.Must(err)
 	s.Equal("the events before and after", []any{len(none), len(page.Items)}, "[0 1]")
