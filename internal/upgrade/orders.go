@@ -140,8 +140,9 @@ func (o convertedOrder) readAfterSale(sale *order.AfterSale, old oldAfterSale) {
 		op.Kind = payment.Capture
 	case entry.Refund == nil || old.Uncaptured || entry.Kind == aftersale.Correction:
 		return
-	case old.Payment.Seq == 0 && o.captureWasSkipped():
-		// Format 2 asked for a refund only after the capture. So this refund was never asked for, and there is no money to give back.
+	case o.Status == order.Cancelled && old.Payment.Seq == 0:
+		// The payment service has reported nothing about this refund, although a cancellation waited for every refund that had been asked
+		// for. So the refund was still waiting for the capture when the hold was released, and there is no money to give back.
 		return
 	}
 	if old.Skipped {
@@ -150,12 +151,6 @@ func (o convertedOrder) readAfterSale(sale *order.AfterSale, old oldAfterSale) {
 		return
 	}
 	o.readReport(op, old.Payment, sale.Facts)
-}
-
-// captureWasSkipped reports that a cancellation released the hold before its capture was made.
-func (o convertedOrder) captureWasSkipped() bool {
-	capture := o.Ledger.CaptureOf(payment.First)
-	return capture != nil && capture.State() == payment.Dropped
 }
 
 func (o convertedOrder) readMovement(sale *order.AfterSale, amount payment.Amount, recorded bool) {

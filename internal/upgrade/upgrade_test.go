@@ -155,6 +155,27 @@ func TestEveryOrderHasTheStatusThatFollowsFromItsRecords(t *testing.T) {
 	}
 }
 
+func TestACancelledOrderAsksForNoRefundOfMoneyThatWasNeverCaptured(t *testing.T) {
+	// In this order a refund waited for the capture, and a cancellation then released the hold. The payment service skipped the capture.
+	const name = "826-end o3"
+	const skipped = `{"result":"undone","seq":3,"detail":"the order's cancellation releases the hold"},"skipped":true`
+	for capture, report := range map[string]string{
+		"skipped": skipped, "refused": `{"result":"undoRefused","seq":2}`, "unanswered": `{"result":"done"}`,
+	} {
+		fixtures := storedOrders(t) // Each case changes its own copy.
+		stored := fixtures[slices.IndexFunc(fixtures, func(s storedOrder) bool { return s.Name == name })]
+		cells := stored.Rows["orders"][0]
+		before, after, found := strings.Cut(cells["after_sale"].Text, skipped)
+		if !found {
+			t.Fatalf("%s has no skipped capture", name)
+		}
+		cells["after_sale"] = store.Value{Text: before + report + after}
+		if o := stored.upgradedOrder(t); !o.Consistent() || !o.Waives(&o.AfterSales[1]) {
+			t.Errorf("with a capture that is %s, the order is %s, and its ledger is %+v", capture, o.Status, o.Ledger)
+		}
+	}
+}
+
 func TestAnOrderWhoseCarrierIsAskedAgainToCancelBecomesCancelling(t *testing.T) {
 	// In format 2, such an order was FULFILLED, and the carrier's refusal had a newer notice.
 	refusal := regexp.MustCompile(`"shipping":\["undoRefused",2,.*?\]`)
