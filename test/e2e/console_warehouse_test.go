@@ -64,7 +64,7 @@ func (c counter) sixtyOrdersLeaveWithoutTheirPagesBeingOpened(width int64) {
 	c.Until("orders that wait", func() any { return c.count(aftersale.None) }, "60")
 	for _, batch := range []int{50, 10} {
 		c.onAll("Start picking")
-		c.b.Click(fmt.Sprintf("Start picking %d orders", batch))
+		c.b.PressDistant(fmt.Sprintf("Start picking %d orders", batch))
 		c.b.Shows(fmt.Sprintf("You began to pick %d orders.", batch), "<b>A. Reader</b>, 12 Mill Lane", "next-day", "Linen shirt, M", "Being picked")
 		c.b.Fits("dispatch-list")
 
@@ -81,7 +81,7 @@ func (c counter) sixtyOrdersLeaveWithoutTheirPagesBeingOpened(width int64) {
 		c.b.Reach("parcel")
 		c.b.Type("155\r156\r") // A scanner ends each number with Enter.
 		c.b.Fits("dispatch-in-bulk")
-		c.b.Click(fmt.Sprintf("Dispatch %d orders", batch))
+		c.b.PressDistant(fmt.Sprintf("Dispatch %d orders", batch))
 		c.b.Shows(fmt.Sprintf("You dispatched %d orders.", batch))
 	}
 	c.b.Shows("Nothing to dispatch")
@@ -168,7 +168,7 @@ func (c counter) ordersWithANoteOrWithoutStockDoNotLeaveInBulk() {
 	c.b.Shows("Too few units of RARE are on hand")
 	c.b.Value(`document.querySelectorAll("[name=read]")[1].click()`)
 	c.fitsBothWidths("dispatch-with-notes")
-	c.b.Click("Dispatch 3 orders")
+	c.b.PressDistant("Dispatch 3 orders")
 	c.b.Shows("You dispatched 2 orders.", "NOTED: It has a note that you did not tick as read.")
 	c.Equal("orders that still wait", c.count(aftersale.None), "2")
 	c.b.Open("/console/orders/" + ids["NOTED"])

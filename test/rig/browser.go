@@ -13,6 +13,7 @@ import (
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
@@ -112,10 +113,10 @@ func (b *Browser) Await(expression, want string) {
 // Lacks fails the test if the page has one of the texts.
 func (b *Browser) Lacks(texts ...string) {
 	b.shop.Helper()
-	page := b.Value("document.body.innerText")
+	shown := b.Value("document.body.innerText")
 	for _, text := range texts {
-		if strings.Contains(page, text) {
-			b.shop.Errorf("%q is on the page:\n%s", text, page)
+		if strings.Contains(shown, text) {
+			b.shop.Errorf("%q is on the page:\n%s", text, shown)
 		}
 	}
 }
@@ -145,14 +146,27 @@ func (b *Browser) Point(selector string) {
 	b.shop.Must(chromedp.Do(b.tab, chromedp.MouseEvent("mouseMoved", x, y)))
 }
 
-// Back goes back a page.
-func (b *Browser) Back() { b.shop.Helper(); b.leave(func() { b.Value("history.back()") }) }
+// Back presses the browser's Back button, and waits for the earlier page.
+func (b *Browser) Back() {
+	b.shop.Helper()
+	b.leave(func(ctx context.Context, tab *chromedp.Target) error {
+		history, err := cdp.Call(ctx, tab, page.GetNavigationHistory, cdp.Empty{})
+		if err != nil {
+			return err
+		}
+		earlier := page.NavigateToHistoryEntryParams{EntryID: history.Entries[history.CurrentIndex-1].ID}
+		_, err = cdp.Call(ctx, tab, page.NavigateToHistoryEntry, earlier)
+		return err
+	})
+}
 
-// leave does something that loads another page, and waits for that.
-func (b *Browser) leave(do func()) {
+// leave gives the browser a command that loads another page, and waits for that page.
+//
+// The command must not be a script. Chromium reports a script as failed when its page is left before the script's result has arrived.
+func (b *Browser) leave(command func(context.Context, *chromedp.Target) error) {
 	b.shop.Helper()
 	b.Value(`(window.left = true, addEventListener("pagehide", () => delete window.left))`)
-	do()
+	b.shop.Must(chromedp.Do(b.tab, chromedp.Func(command)))
 	b.Await("!window.left", "true")
 }
 
@@ -175,9 +189,9 @@ func (b *Browser) Shows(texts ...string) {
 	b.shop.Helper()
 	for _, text := range texts {
 		testenv.Eventually(b.shop, func() error {
-			page, err := b.Eval(`document.readyState == "complete" && document.body.innerText`)
-			if err == nil && !strings.Contains(page, text) {
-				return fmt.Errorf("%q is not on the page:\n%s", text, page)
+			shown, err := b.Eval(`document.readyState == "complete" && document.body.innerText`)
+			if err == nil && !strings.Contains(shown, text) {
+				return fmt.Errorf("%q is not on the page:\n%s", text, shown)
 			}
 			return err
 		})
@@ -219,13 +233,12 @@ func (b *Browser) Press(label string) {
 	b.Submit()
 }
 
-// Click is Press with the pointer, for a button that comes after more controls than a person would tab through.
-func (b *Browser) Click(label string) {
+// PressDistant is Press for a button that comes after more controls than a person would tab through. It moves the focus straight there.
+func (b *Browser) PressDistant(label string) {
 	b.shop.Helper()
 	b.Shows(label)
-	b.leave(func() {
-		b.Value(fmt.Sprintf(`[...document.querySelectorAll("main button")].find(e => e.innerText == %q).click()`, label))
-	})
+	b.Value(fmt.Sprintf(`[...document.querySelectorAll("main button")].find(e => e.innerText == %q).focus()`, label))
+	b.Submit()
 }
 
 var pdfPage = regexp.MustCompile(`/Type /Page\b`)
@@ -248,11 +261,9 @@ func (b *Browser) Submit() {
 	b.shop.Helper()
 	enter := *kb.Encode('\r')[0]
 	enter.Text = kb.Enter
-	b.leave(func() {
-		b.shop.Must(chromedp.Do(b.tab, chromedp.Func(func(ctx context.Context, tab *chromedp.Target) error {
-			_, err := cdp.Call(ctx, tab, input.DispatchKeyEvent, enter)
-			return err
-		})))
+	b.leave(func(ctx context.Context, tab *chromedp.Target) error {
+		_, err := cdp.Call(ctx, tab, input.DispatchKeyEvent, enter)
+		return err
 	})
 }
 
