@@ -218,6 +218,11 @@ func (o convertedOrder) readCancellation() {
 	for i := range o.Ledger {
 		leaveToCancellation(&o.Ledger[i])
 	}
+	if o.Ledger.Balance(0).Held > 0 {
+		// The order has not heard the result of its capture, which decides between a refund and a release. The payment service knows
+		// the result, and announces its whole ledger when it is upgraded.
+		return
+	}
 	report, rest := o.old.Progress[message.Payment], o.Ledger.Cancellation()
 	if b := o.Ledger.Balance(0); report.Result == message.Undone && b.Paid > 0 {
 		refund := o.Ledger.Net().Portion(cmp.Or(report.UndoAmount, money.Given(o.Total)).Decimal().Units)

@@ -170,8 +170,16 @@ func TestACancelledOrderAsksForNoRefundOfMoneyThatWasNeverCaptured(t *testing.T)
 			t.Fatalf("%s has no skipped capture", name)
 		}
 		cells["after_sale"] = store.Value{Text: before + report + after}
-		if o := stored.upgradedOrder(t); !o.Consistent() || !o.Waives(&o.AfterSales[1]) {
+		o := stored.upgradedOrder(t)
+		if !o.Consistent() || !o.Waives(&o.AfterSales[1]) || o.Balance().Refunded != 0 {
 			t.Errorf("with a capture that is %s, the order is %s, and its ledger is %+v", capture, o.Status, o.Ledger)
+		}
+		told := all(t, payment.Payments.Table, stored.upgraded(t, paymentSchema, nil))[0].Ledger
+		for i := range told {
+			o.Ledger.Merge(&told[i])
+		}
+		if b := o.Balance(); !o.Consistent() || b.Paid != 0 || b.Refunded != 0 || b.Hold != 0 {
+			t.Errorf("with a capture that was %s, the order has the balance %+v once the payment service has reported", capture, b)
 		}
 	}
 }

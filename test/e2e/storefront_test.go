@@ -31,6 +31,7 @@ func TestTheStorefrontTakesASecondCardARedirectAndAGiftCard(t *testing.T) {
 	b.Press("Refuse")
 	b.Shows("refused at the bank")
 	pay("bank", "Pay 80.00")
+	b.Shows("Example Bank", "80.00 USD")
 	b.Press("Approve")
 	b.Shows(thanks)
 
