@@ -132,6 +132,9 @@ type Message struct {
 	DeclaredSteps []Step `json:"declaredSteps,omitempty"`
 	// EarlierData is set on DoStep. It has the Data that each earlier step of the plan attached to its result.
 	EarlierData map[Step]document.Object `json:"earlierData,omitempty"`
+	// Overruled marks a step's result that follows one which is normally the step's last, as when a carrier books a parcel that a person
+	// had resolved as not booked. A reader that has missed the earlier result then still knows that the order is being cancelled.
+	Overruled bool `json:"overruled,omitempty"`
 	// Provider is the kind of provider that took a payment.
 	Provider string `json:"provider,omitempty"`
 	// Simulated marks the facts of a step that ran against a simulated provider.

@@ -40,6 +40,7 @@ func (d *Decision) Changed() bool {
 func (d *Decision) Messages() []message.Message {
 	messages := d.record.Messages(d.record.Facts, d.unpublished)
 	for i := range messages {
+		messages[i].Overruled = d.step.Overrules(d.record.Facts[:messages[i].Seq])
 		if messages[i].Reached = d.reached; messages[i].Type == d.step.Action.Done {
 			messages[i].ProviderReference = d.record.Reference
 		}

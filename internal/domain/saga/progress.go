@@ -2,6 +2,7 @@ package saga
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"ordersaga/internal/domain/document"
@@ -84,7 +85,7 @@ func (r Report) With(step *Step, m *message.Message) (Report, bool) {
 }
 
 func (r *Report) takeResult(step *Step, result message.Result, m *message.Message) {
-	r.Overruled = r.Overruled || step.normallyFinal(r.Result)
+	r.Overruled = r.Overruled || m.Overruled || step.normallyFinal(r.Result)
 	r.Skipped = m.Type == step.Undo.Skipped && r.Result == "" && !r.WasPending
 	r.Result, r.Seq, r.Detail, r.Accepted = result, m.Seq, m.Detail, false
 	r.InDoubt, r.Simulated = m.InDoubt, m.Simulated
@@ -98,6 +99,12 @@ func (r *Report) takeResult(step *Step, result message.Result, m *message.Messag
 // is not for payment, because a refund may fail days after it was accepted.
 func (s *Step) normallyFinal(result message.Result) bool {
 	return result == message.Refused || (result == message.Undone && s.Undo.RefusalFulfils)
+}
+
+// Overrules reports whether the last of a step's facts is a result that follows one which is normally the step's last.
+func (s *Step) Overrules(facts message.Facts) bool {
+	wasFinal := func(earlier message.Fact) bool { return s.normallyFinal(ResultOf(earlier.Type)) }
+	return ResultOf(facts.Last().Type) != "" && slices.ContainsFunc(facts[:len(facts)-1], wasFinal)
 }
 
 // HoldsNothing reports that the step has refused the order or has been undone.
