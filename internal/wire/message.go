@@ -159,6 +159,7 @@ func check(topic message.Topic, m *message.Message) error {
 	require(m.Flow == message.Choreography || m.Flow == message.Orchestration, "flow", "must be choreography or orchestration")
 	require(kind.Result != message.Refused || m.Reason != "", "reason", "is required")
 	faults.Add("reason", validate.Text(string(m.Reason), validate.MaxTextBytes))
+	faults.Add("overruledReason", validate.Text(string(m.OverruledReason), validate.MaxTextBytes))
 	faults.Add("detail", validate.Text(m.Detail, maxDetailBytes))
 	faults.Add("actor", validate.Text(m.Actor, validate.MaxTextBytes))
 	faults.Add("traceparent", validate.Text(m.Trace, validate.MaxTextBytes))

@@ -2,6 +2,7 @@ package order_test
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	"ordersaga/internal/domain/call"
@@ -13,8 +14,8 @@ import (
 )
 
 // lateBooking returns what the shipping service publishes when a person resolves a booking as not booked, and the carrier then makes
-// that booking and refuses to cancel it.
-func lateBooking(t *testing.T) (published []message.Message) {
+// that booking and gives this answer to the request to cancel it.
+func lateBooking(t *testing.T, toCancellation call.Status) (published []message.Message) {
 	var record participant.Record
 	decide := func(play func(*participant.Decision) error) {
 		decision := participant.Begin(saga.Shipping, &record, now)
@@ -34,30 +35,40 @@ func lateBooking(t *testing.T) (published []message.Message) {
 	booking := record.Request(saga.Shipping)
 	receive(message.Fact{Type: message.OrderResolved, Step: message.Shipping, Settled: message.Refused})
 	answer(booking, call.Done)
-	answer(record.Request(saga.Shipping), call.Refused)
+	answer(record.Request(saga.Shipping), toCancellation)
 	return published
 }
 
-func TestALateBookingNeverFulfilsAnOrderThatHasMissedTheEarlierFacts(t *testing.T) {
-	published := lateBooking(t)
-	var types []message.Type
-	for _, m := range published {
-		types = append(types, m.Type)
-	}
-	if fmt.Sprint(types) != "[ShipmentRefused StepWaiting ShipmentCancelRefused]" {
-		t.Fatalf("the shipping service published %v", types)
-	}
+// paidOrderAfter returns an order that has its stock and its payment, and has then received the messages.
+func paidOrderAfter(flow message.Flow, messages []message.Message) *order.Order {
+	o, _ := order.Place("o", purchase.Purchase{}, flow, saga.ReserveFirst(), now)
 	paid := history{facts: []message.Type{message.StockReserved, message.PaymentApproved}}.messages()
-	for _, flow := range []message.Flow{message.Choreography, message.Orchestration} {
-		for missed := range published {
-			o, _ := order.Place("o", purchase.Purchase{}, flow, saga.ReserveFirst(), now)
-			for _, arrivals := range [][]message.Message{paid, published[missed:]} {
-				for _, m := range arrivals {
-					o.Receive(&m, now)
-				}
-			}
-			if o.Status != order.Cancelling || o.Attention == "" || o.Facts.Has(message.OrderFulfilled) {
-				t.Errorf("in %s, with %d facts missed, the order is %s, with attention %q", flow, missed, o.Status, o.Attention)
+	for _, m := range slices.Concat(paid, messages) {
+		o.Receive(&m, now)
+	}
+	return o
+}
+
+func TestALateBookingCancelsAnOrderAlikeThatHasMissedTheEarlierFacts(t *testing.T) {
+	for answer, last := range map[call.Status]message.Type{call.Refused: message.ShipmentCancelRefused, call.Done: message.ShipmentCancelled} {
+		published := lateBooking(t, answer)
+		if len(published) != 3 || published[0].Type != message.ShipmentRefused || published[2].Type != last {
+			t.Fatalf("the shipping service published %v", published)
+		}
+		for _, flow := range []message.Flow{message.Choreography, message.Orchestration} {
+			for missed := range published {
+				t.Run(fmt.Sprintf("%s/%s/%d missed", last, flow, missed), func(t *testing.T) {
+					o := paidOrderAfter(flow, published[missed:])
+					if o.Status != order.Cancelling || o.Facts.Has(message.OrderFulfilled) || (o.Attention != "") != (answer == call.Refused) {
+						t.Errorf("the order is %s, with attention %q", o.Status, o.Attention)
+					}
+					if o.Reason != message.ShippingRefused || (o.Saga != nil && o.Saga.FailureReason != o.Reason) {
+						t.Errorf("the order's reason is %q, and its saga is %+v", o.Reason, o.Saga)
+					}
+					if got, want := o.Progress[message.Shipping], paidOrderAfter(flow, published).Progress[message.Shipping]; got != want {
+						t.Errorf("the step's report is %+v, but with no fact missed it is %+v", got, want)
+					}
+				})
 			}
 		}
 	}

@@ -2,6 +2,7 @@
 package order
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -170,7 +171,7 @@ func (o *Order) Receive(m *message.Message, now time.Time) Effect {
 		messages = o.failAddition(o.AfterSale(m.Part), nil, m.Reason, m.Detail, now)
 	}
 	if o.Reason == "" && stepChanged {
-		o.Reason = m.Reason
+		o.Reason = cmp.Or(m.OverruledReason, m.Reason)
 	}
 	// A callback has refused this step, but the step's own reply of "done" crossed that callback. The accepted refusal wins, so cancel.
 	if answer := o.answerTo(step); answer.Settled == message.Refused && o.Progress[step].Result == message.Done && !o.cancellationBegun() {

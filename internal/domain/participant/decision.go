@@ -40,7 +40,8 @@ func (d *Decision) Changed() bool {
 func (d *Decision) Messages() []message.Message {
 	messages := d.record.Messages(d.record.Facts, d.unpublished)
 	for i := range messages {
-		messages[i].Overruled = d.step.Overrules(d.record.Facts[:messages[i].Seq])
+		overruled, found := d.step.Overruled(d.record.Facts[:messages[i].Seq])
+		messages[i].Overruled, messages[i].OverruledReason = found, overruled.Reason
 		if messages[i].Reached = d.reached; messages[i].Type == d.step.Action.Done {
 			messages[i].ProviderReference = d.record.Reference
 		}

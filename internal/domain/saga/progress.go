@@ -86,7 +86,7 @@ func (r Report) With(step *Step, m *message.Message) (Report, bool) {
 
 func (r *Report) takeResult(step *Step, result message.Result, m *message.Message) {
 	r.Overruled = r.Overruled || m.Overruled || step.normallyFinal(r.Result)
-	r.Skipped = m.Type == step.Undo.Skipped && r.Result == "" && !r.WasPending
+	r.Skipped = m.Type == step.Undo.Skipped && r.Result == "" && !r.WasPending && !r.Overruled
 	r.Result, r.Seq, r.Detail, r.Accepted = result, m.Seq, m.Detail, false
 	r.InDoubt, r.Simulated = m.InDoubt, m.Simulated
 	if r.NoticeSeq < m.Seq {
@@ -101,10 +101,13 @@ func (s *Step) normallyFinal(result message.Result) bool {
 	return result == message.Refused || (result == message.Undone && s.Undo.RefusalFulfils)
 }
 
-// Overrules reports whether the last of a step's facts is a result that follows one which is normally the step's last.
-func (s *Step) Overrules(facts message.Facts) bool {
-	wasFinal := func(earlier message.Fact) bool { return s.normallyFinal(ResultOf(earlier.Type)) }
-	return ResultOf(facts.Last().Type) != "" && slices.ContainsFunc(facts[:len(facts)-1], wasFinal)
+// Overruled returns the result that the last of a step's facts overrules, which is an earlier one that is normally the step's last.
+func (s *Step) Overruled(facts message.Facts) (overruled message.Fact, found bool) {
+	i := slices.IndexFunc(facts[:len(facts)-1], func(earlier message.Fact) bool { return s.normallyFinal(ResultOf(earlier.Type)) })
+	if i < 0 || ResultOf(facts.Last().Type) == "" {
+		return message.Fact{}, false
+	}
+	return facts[i], true
 }
 
 // HoldsNothing reports that the step has refused the order or has been undone.
