@@ -135,7 +135,7 @@ type Message struct {
 	// Overruled marks a step's result that follows one which is normally the step's last, as when a carrier books a parcel that a person
 	// had resolved as not booked. A reader that has missed the earlier result then still knows that the order is being cancelled.
 	Overruled bool `json:"overruled,omitempty"`
-	// OverruledReason is set with Overruled if the earlier result was a refusal. It is that refusal's Reason.
+	// OverruledReason is set if this result overrules the step's earlier refusal of the order. It repeats that refusal's Reason.
 	OverruledReason Reason `json:"overruledReason,omitempty"`
 	// Provider is the kind of provider that took a payment.
 	Provider string `json:"provider,omitempty"`

@@ -14,8 +14,8 @@ import (
 )
 
 // lateBooking returns what the shipping service publishes when a person resolves a booking as not booked, and the carrier then makes
-// that booking and gives this answer to the request to cancel it.
-func lateBooking(t *testing.T, toCancellation call.Status) (published []message.Message) {
+// that booking. The carrier answers the request to cancel the booking with cancelAnswer.
+func lateBooking(t *testing.T, cancelAnswer call.Status) (published []message.Message) {
 	var record participant.Record
 	decide := func(play func(*participant.Decision) error) {
 		decision := participant.Begin(saga.Shipping, &record, now)
@@ -35,7 +35,7 @@ func lateBooking(t *testing.T, toCancellation call.Status) (published []message.
 	booking := record.Request(saga.Shipping)
 	receive(message.Fact{Type: message.OrderResolved, Step: message.Shipping, Settled: message.Refused})
 	answer(booking, call.Done)
-	answer(record.Request(saga.Shipping), toCancellation)
+	answer(record.Request(saga.Shipping), cancelAnswer)
 	return published
 }
 
@@ -49,11 +49,15 @@ func paidOrderAfter(flow message.Flow, messages []message.Message) *order.Order 
 	return o
 }
 
-func TestALateBookingCancelsAnOrderAlikeThatHasMissedTheEarlierFacts(t *testing.T) {
+func TestAnOrderThatMissedARefusalIsStillCancelledAfterALateBooking(t *testing.T) {
 	for answer, last := range map[call.Status]message.Type{call.Refused: message.ShipmentCancelRefused, call.Done: message.ShipmentCancelled} {
 		published := lateBooking(t, answer)
-		if len(published) != 3 || published[0].Type != message.ShipmentRefused || published[2].Type != last {
-			t.Fatalf("the shipping service published %v", published)
+		var types []message.Type
+		for _, m := range published {
+			types = append(types, m.Type)
+		}
+		if !slices.Equal(types, []message.Type{message.ShipmentRefused, message.StepWaiting, last}) {
+			t.Fatalf("the shipping service published %v", types)
 		}
 		for _, flow := range []message.Flow{message.Choreography, message.Orchestration} {
 			for missed := range published {

@@ -101,7 +101,7 @@ func (s *Step) normallyFinal(result message.Result) bool {
 	return result == message.Refused || (result == message.Undone && s.Undo.RefusalFulfils)
 }
 
-// Overruled returns the result that the last of a step's facts overrules, which is an earlier one that is normally the step's last.
+// Overruled returns the earlier fact that normally ends the step, such as a refusal, if the step's newest fact reports another result.
 func (s *Step) Overruled(facts message.Facts) (overruled message.Fact, found bool) {
 	i := slices.IndexFunc(facts[:len(facts)-1], func(earlier message.Fact) bool { return s.normallyFinal(ResultOf(earlier.Type)) })
 	if i < 0 || ResultOf(facts.Last().Type) == "" {
